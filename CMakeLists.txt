@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.25)
+project(tapline VERSION 0.1.0 DESCRIPTION "A simulator of sequence memories as hardware" LANGUAGES CXX)
+
+option(TAPLINE_TESTS "Build the tests" ON)
+option(TAPLINE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# Fused multiply-adds would make results depend on the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${TAPLINE_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+include(cmake/Folders.cmake)
+
+add_library(tapline_modules STATIC)
+tapline_add_folder(tapline_modules modules)
+target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                                  $<INSTALL_INTERFACE:include/tapline>)
+target_compile_features(tapline_modules PUBLIC cxx_std_20)
+# Debian builds SystemC as C++17, and the library checks that its users say the same.
+target_compile_definitions(tapline_modules PUBLIC SC_CPLUSPLUS=201703L)
+target_link_libraries(tapline_modules PUBLIC PkgConfig::SystemC fmt::fmt
+                                      PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>)
+
+add_library(tapline_topologies STATIC)
+tapline_add_folder(tapline_topologies topologies)
+tapline_embed(tapline_topologies shipped_topologies topologies/library/*.yaml)
+target_link_libraries(tapline_topologies PUBLIC tapline_modules
+                                         PRIVATE yaml-cpp PkgConfig::xxHash $<BUILD_INTERFACE:Boost::headers>)
+
+add_library(tapline_sim STATIC)
+tapline_add_folder(tapline_sim sim)
+tapline_embed(tapline_sim shipped_configs configs/*.yaml)
+tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
+set_source_files_properties(sim/cli/version.cpp PROPERTIES COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}"
+                                                           SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(tapline_sim PUBLIC tapline_topologies
+  PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
+          Threads::Threads ${TAPLINE_LIBCSV}
+          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+add_executable(tapline sim/cli/sc_main.cpp)
+target_link_libraries(tapline PRIVATE tapline_sim)
+
+include(cmake/Install.cmake OPTIONAL)
+
+if(TAPLINE_TESTS)
+  enable_testing()
+  include(tests/Tests.cmake)
+endif()

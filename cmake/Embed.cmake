@@ -1,0 +1,16 @@
+# Compiles text files into a target, so that the program needs no data folder.
+# Defines `std::span<const Resource> tapline::<function>()`, whose entries are named by file name.
+function(tapline_embed target function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(READ "${file}" text)
+    string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"sv},\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(output "${PROJECT_BINARY_DIR}/generated/${function}.cpp")
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/resources.cpp.in" "${output}" @ONLY)
+  target_sources(${target} PRIVATE "${output}")
+  set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()

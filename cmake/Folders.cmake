@@ -1,0 +1,16 @@
+# Adds every source below a folder to a target. Sources that share a folder form one unity group, which lint uses.
+function(tapline_add_folder target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/sim/cli/sc_main\\.cpp$|/tests/fuzz/")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(RELATIVE_PATH parent BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(MAKE_C_IDENTIFIER "${parent}" group)
+    # Highway includes a kernel file once for each instruction set, so it must stand alone.
+    if(NOT source MATCHES "_kernels\\.cpp$")
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+    endif()
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "modules/core/parameters.hpp"
+#include "modules/core/state.hpp"
+#include "modules/core/units.hpp"
+#include "modules/frames/frame.hpp"
+
+namespace tapline {
+
+class FrameStore;
+
+/// What the modelled hardware holds and has done, whatever short cuts the host took.
+struct Cost {
+  Bits stored;
+  Bits read;
+  Bits written;
+  std::uint64_t adds = 0;
+  std::uint64_t multiplies = 0;
+};
+
+/// By the names that the kind declares.
+using Statistics = std::map<std::string, std::uint64_t>;
+
+/// What one port of a module is wired to.
+struct PortSetup {
+  FrameStore* frames = nullptr;
+  Shape shape;
+  /// For each channel of the port, the steps by which its frames trail the system's input.
+  std::vector<Steps> delays;
+};
+
+/// All that a behaviour may know of the system around it.
+struct Setup {
+  Parameters parameters;
+  std::map<std::string, PortSetup> ports;
+  Bits pixel_bits{8};      ///< 1 when every frame of the simulation is black and white.
+  std::uint64_t seed = 1;  ///< Derived from the experiment's seed and the module's name.
+};
+
+/// The work of a module, free of SystemC. Each family adds its own calls.
+class Behaviour {
+ public:
+  Behaviour() = default;
+  Behaviour(const Behaviour&) = delete;
+  Behaviour& operator=(const Behaviour&) = delete;
+  virtual ~Behaviour() = default;
+
+  virtual Cost cost() const { return {}; }
+  virtual Statistics statistics() const { return {}; }
+  /// What the user must hear of, such as refused patterns.
+  virtual std::vector<std::string> warnings() const { return {}; }
+  virtual State save() const { return {}; }
+  /// Called at most once, before any step. Throws InputError if the state does not fit.
+  virtual void load(const State& /*state*/) {}
+};
+
+}  // namespace tapline

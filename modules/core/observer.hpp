@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "modules/core/signals.hpp"
+#include "modules/core/units.hpp"
+
+namespace tapline {
+
+/// A channel's control wires. `ready` is the AND of all its sinks.
+struct Handshake {
+  bool valid = false;
+  bool ready = false;
+  bool fixate = false;
+};
+
+/// Watches a simulation without changing it. Calls come in the order of their edges. Channels and modules are
+/// numbered as in the netlist. Before edge 0 every wire is low and every module idle.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  /// The wires hold these values from this edge on. Some or all of them may be as before.
+  virtual void wires(Cycles /*edge*/, std::size_t /*channel*/, Handshake /*control*/, const Token& /*data*/) {
+  }
+  virtual void wires(Cycles /*edge*/, std::size_t /*channel*/, Handshake /*control*/,
+                     const Answer& /*data*/) {}
+
+  /// The sinks take this value on this edge.
+  virtual void transfer(Cycles /*edge*/, std::size_t /*channel*/, const Token& /*token*/) {}
+  virtual void transfer(Cycles /*edge*/, std::size_t /*channel*/, const Answer& /*answer*/) {}
+
+  /// The winner is a network's best neuron, or a comparator's best candidate.
+  virtual void module_state(Cycles /*edge*/, std::size_t /*module*/, Phase /*phase*/,
+                            std::optional<std::uint32_t> /*winner*/) {}
+
+  /// The driver offers the next step's tokens from this edge on. The nth token or set on every channel
+  /// belongs to the nth step, although a delay line may hand over its token before the step begins.
+  virtual void step(Cycles /*edge*/, std::size_t /*script_entry*/, const Token& /*cs*/, const Token& /*us*/) {
+  }
+
+  /// The last step ended on this edge.
+  virtual void finish(Cycles /*edge*/) {}
+};
+
+}  // namespace tapline

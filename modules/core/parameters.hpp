@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace tapline {
+
+/// An exact share, so that 2 of 3 meets 2/3. Both terms are at most 10^9.
+struct Fraction {
+  std::uint64_t numerator = 0;
+  std::uint64_t denominator = 1;
+
+  bool met_by(std::uint64_t part, std::uint64_t whole) const {
+    return part * denominator >= numerator * whole;
+  }
+  bool operator==(const Fraction&) const = default;
+};
+
+/// A whole number, a real, a fraction, a switch, or one of a list of words.
+using ParameterValue = std::variant<std::uint64_t, double, Fraction, bool, std::string>;
+
+struct ParameterSpec {
+  std::string name;
+  ParameterValue fallback;  ///< The default. Its alternative is the parameter's type.
+  double minimum = 0;       ///< Both bounds are included, and apply to numbers and fractions.
+  double maximum = 0;
+  std::vector<std::string> choices{};
+  std::string unit{};
+  std::string description{};
+  /// If set, the default is the value of this earlier parameter of the same module.
+  std::string follows{};
+  /// If set, the default is this parameter of the modules that drive the inputs: the least, where they
+  /// differ. `fallback` serves when none of them has it.
+  std::string follows_upstream{};
+};
+
+ParameterSpec whole_parameter(std::string name, std::uint64_t fallback, std::uint64_t minimum,
+                              std::uint64_t maximum, std::string unit, std::string description);
+ParameterSpec real_parameter(std::string name, double fallback, double minimum, double maximum,
+                             std::string description);
+/// From 0 to 1.
+ParameterSpec fraction_parameter(std::string name, Fraction fallback, std::string description);
+ParameterSpec switch_parameter(std::string name, bool fallback, std::string description);
+/// The first choice is the default.
+ParameterSpec choice_parameter(std::string name, std::vector<std::string> choices, std::string description);
+
+/// The checked value of every parameter of one module.
+struct Parameters {
+  std::map<std::string, ParameterValue, std::less<>> values;
+
+  /// The defaults of `specs`, except for `changes`.
+  static Parameters of(const std::vector<ParameterSpec>& specs, const Parameters& changes);
+
+  std::uint64_t whole(std::string_view name) const { return std::get<std::uint64_t>(at(name)); }
+  double real(std::string_view name) const { return std::get<double>(at(name)); }
+  Fraction fraction(std::string_view name) const { return std::get<Fraction>(at(name)); }
+  bool is_on(std::string_view name) const { return std::get<bool>(at(name)); }
+  const std::string& choice(std::string_view name) const { return std::get<std::string>(at(name)); }
+  const ParameterValue& at(std::string_view name) const;
+};
+
+/// As a user would type it.
+std::string to_text(const ParameterValue& value);
+
+}  // namespace tapline

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <span>
+#include <string_view>
+
+#include "modules/frames/frame.hpp"
+
+namespace tapline {
+
+/// What a step is for. Every channel carries one token, or one set of answers, in every step.
+enum class Mode : std::uint8_t {
+  clear,   ///< Forget recent frames: a new script entry follows.
+  prime,   ///< Fill the delay lines, before a cyclic sequence is learned.
+  learn,   ///< Associate the delayed CS with the US.
+  settle,  ///< Learning is over, for now.
+  recall,
+};
+
+enum class Content : std::uint8_t {
+  blank,  ///< A gap, an empty delay line, or a network that carries no signal.
+  frame,
+  end,        ///< The end marker.
+  unknown,    ///< Don't know.
+  ambiguous,  ///< A tied vote.
+  absent,     ///< No outside frame: the gate passes its feedback.
+};
+
+/// What a `token` channel carries.
+struct Token {
+  Mode mode = Mode::clear;
+  Content content = Content::blank;
+  FrameId frame = no_frame;  ///< `no_frame` unless the content is a frame.
+  /// From a comparator, for reports alone: the best candidate's votes, and the votes that could have been
+  /// cast.
+  std::uint32_t votes = 0;
+  std::uint32_t voters = 0;
+
+  bool is_frame() const { return content == Content::frame; }
+  bool operator==(const Token&) const = default;
+};
+
+/// The number of a learning step, counted from 0 over all that a system has learned.
+using Place = std::uint32_t;
+
+/// What an `answer` channel carries: one association of a network's set.
+///
+/// In recall the content is a frame or the end marker, else `unknown` (no match) or `blank` (no signal).
+/// In every other mode a network answers once, when its work is done, and repeats the US.
+/// The spans hold until the network starts its next step.
+struct Answer {
+  Mode mode = Mode::clear;
+  Content content = Content::blank;
+  bool last = true;  ///< No association follows in this step.
+  FrameId frame = no_frame;
+  float match = 0;  ///< The similarity of the CS to what it recalled, from 0 to 1.
+  std::span<const Place>
+      places{};  ///< Where the association occurred, in rising order, if the network tags it.
+  std::span<const double>
+      field{};  ///< Unthresholded sums, if the network leaves the threshold to its comparator.
+
+  bool operator==(const Answer& other) const {
+    return mode == other.mode && content == other.content && last == other.last && frame == other.frame &&
+           match == other.match && same(places, other.places) && same(field, other.field);
+  }
+
+ private:
+  template <typename Item>
+  static bool same(std::span<Item> a, std::span<Item> b) {
+    return a.data() == b.data() && a.size() == b.size();
+  }
+};
+
+enum class ChannelType : std::uint8_t { token, answer };
+
+/// What a module is doing: its `state` in a waveform.
+enum class Phase : std::uint8_t {
+  idle,     ///< Waiting for input.
+  stalled,  ///< Holding an output that has not been taken.
+  moving,   ///< From here on, the phases count as busy.
+  searching,
+  learning,
+  fetching,
+  comparing,
+};
+
+std::string_view name_of(Mode mode);
+std::string_view name_of(Content content);
+std::string_view name_of(ChannelType type);
+std::string_view name_of(Phase phase);
+
+// sc_signal prints its values.
+std::ostream& operator<<(std::ostream& stream, const Token& token);
+std::ostream& operator<<(std::ostream& stream, const Answer& answer);
+
+}  // namespace tapline

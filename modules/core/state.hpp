@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "modules/core/error.hpp"
+#include "modules/frames/frame.hpp"
+
+namespace tapline {
+
+/// Frames as a module holds them: handles into the store for frames of that many pixels. `no_frame` may
+/// occur.
+struct FrameList {
+  std::size_t pixels = 0;
+  std::vector<FrameId> frames;
+
+  bool operator==(const FrameList&) const = default;
+};
+
+using Wholes = std::vector<std::uint64_t>;
+using Reals = std::vector<double>;
+
+/// What a module has learned, as named arrays.
+struct State {
+  std::map<std::string, std::variant<Wholes, Reals, FrameList>> arrays;
+
+  template <typename Array>
+  const Array& get(const std::string& name) const {
+    const auto found = arrays.find(name);
+    const Array* array = found == arrays.end() ? nullptr : std::get_if<Array>(&found->second);
+    if (array == nullptr) throw InputError("the array '" + name + "' is missing or has the wrong type");
+    return *array;
+  }
+
+  /// For `Behaviour::load`, which must not trust a file.
+  static void require(bool consistent) {
+    if (!consistent) throw InputError("its arrays do not fit the module or each other");
+  }
+
+  bool operator==(const State&) const = default;
+};
+
+}  // namespace tapline

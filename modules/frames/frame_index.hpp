@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "modules/frames/frame_store.hpp"
+
+namespace tapline {
+
+/// A row of a FrameIndex: a neuron, a patch or a candidate. Slots count from 0, in order of arrival.
+using Slot = std::uint32_t;
+
+struct Match {
+  Score score = Score::none;
+  std::span<const Slot> winners;  ///< All that tie, in rising order. Holds until the next call on the index.
+};
+
+/// A set of frames that can be searched for the best match. The answer is always that of scoring every row.
+/// An index is cheap to make, and must not outlive its store.
+class FrameIndex {
+ public:
+  FrameIndex(FrameStore& frames, Metric metric);
+  FrameIndex(FrameIndex&& other) noexcept;
+  FrameIndex& operator=(FrameIndex&& other) noexcept;
+  ~FrameIndex();
+
+  /// Several slots may hold one frame.
+  Slot add(FrameId frame);
+  /// With `no_frame`, the slot stays empty until it is given a frame again.
+  void replace(Slot slot, FrameId frame);
+  FrameId operator[](Slot slot) const;
+  /// Empty slots count too.
+  std::size_t size() const;
+
+  /// The slots with the highest score, if that is at least `threshold`; otherwise no winners.
+  Match best(FrameId query, Score threshold);
+
+ private:
+  struct Rows;
+  std::unique_ptr<Rows> rows_;
+};
+
+}  // namespace tapline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "modules/core/parameters.hpp"
+
+namespace tapline {
+
+enum class Metric : std::uint8_t { pearson, cosine, euclidean };
+
+/// The integer by which hardware and host alike rank matches. docs/timing.md defines it.
+enum class Score : std::uint32_t {
+  none = 0,                     ///< Never a match.
+  perfect = 1U << 24U,          ///< A similarity of 1.
+  identical = (1U << 24U) + 1,  ///< The equality flag, which outranks every score.
+};
+
+/// The least score that meets a similarity above 0 and up to 1. Only identical frames meet 1.
+Score threshold_for(Metric metric, double similarity);
+/// The similarity that a score stands for, from 0 to 1.
+double similarity_of(Metric metric, Score score);
+
+/// The `similarity` parameter of a kind, and its value.
+ParameterSpec metric_parameter();
+Metric metric_of(const Parameters& parameters);
+/// A parameter whose value suits `threshold_for`.
+ParameterSpec threshold_parameter(std::string name, double fallback, std::string description);
+
+}  // namespace tapline

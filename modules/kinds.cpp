@@ -1,0 +1,22 @@
+#include "modules/core/kind.hpp"
+
+namespace tapline {
+
+// A line here makes a kind available to every topology. Each function is defined beside the kind's behaviour.
+#define TAPLINE_SHIPPED_KINDS(KIND) \
+  KIND(input_gate_kind)             \
+  KIND(delay_line_kind)             \
+  KIND(mcpn_kind)                   \
+  KIND(set_comparator_kind)
+
+#define TAPLINE_DECLARE_KIND(function) Kind function();
+TAPLINE_SHIPPED_KINDS(TAPLINE_DECLARE_KIND)
+
+Registry shipped_kinds() {
+  Registry registry;
+#define TAPLINE_ADD_KIND(function) registry.add(function());
+  TAPLINE_SHIPPED_KINDS(TAPLINE_ADD_KIND)
+  return registry;
+}
+
+}  // namespace tapline

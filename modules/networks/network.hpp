@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "modules/core/behaviour.hpp"
+#include "modules/core/kind.hpp"
+#include "modules/core/signals.hpp"
+
+namespace tapline {
+
+struct Association {
+  FrameId frame = no_frame;  ///< `no_frame` is the end marker.
+  Cycles fetch{};            ///< To read it out, before it can be offered.
+  std::span<const Place> places{};
+  std::span<const double> field{};
+};
+
+/// What a CS recalls. The wrapper empties it before each call.
+struct Response {
+  std::vector<Association> associations;  ///< None: don't know.
+  float match = 0;
+  std::optional<std::uint32_t> winner;
+};
+
+struct Lesson {
+  Cycles cycles;
+  std::optional<std::uint32_t> winner{};
+};
+
+/// An associative network. It hears only of the steps in which it carries a signal; each call returns the
+/// cycles that the hardware takes for it. Its ports in `Setup` are `cs`, `us` and `out`.
+class Network : public Behaviour {
+ public:
+  /// A `us` of `no_frame` is the end marker.
+  virtual Lesson learn(FrameId cs, FrameId us, Place place) = 0;
+  /// Learning is over, until the next call of `learn`.
+  virtual Cycles settle() { return {}; }
+  virtual Cycles recall(FrameId cs, Response& response) = 0;
+  /// An association of the last response is being read out. A consumer that fixates leaves the rest unread.
+  virtual void count_fetch(const Association& /*association*/) {}
+};
+
+using NetworkFactory = std::function<std::unique_ptr<Network>(const Setup&)>;
+
+/// Completes `kind` with the ports and the SystemC wrapper that all networks share.
+Kind network_kind(Kind kind, NetworkFactory make);
+
+}  // namespace tapline

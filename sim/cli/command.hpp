@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "modules/core/kind.hpp"
+
+namespace tapline {
+
+struct Experiment;
+
+enum class ExitStatus : int { done = 0, unmet = 1, bad_input = 2, failure = 3 };
+
+struct Option {
+  enum class Takes : std::uint8_t { nothing, one_value, a_value_each_time };
+
+  std::string
+      names;  ///< `--json`, `-o,--output`, or `CONFIG` for a positional. `Arguments` goes by the last.
+  std::string help;
+  Takes takes = Takes::one_value;
+  std::string value_name{};  ///< For the help text: `FILE`.
+  bool required = false;
+  bool hidden = false;
+};
+
+/// What the user typed for each option that they gave.
+struct Arguments {
+  std::map<std::string, std::vector<std::string>> given;
+
+  bool has(const std::string& name) const { return given.contains(name); }
+  std::optional<std::string> value(const std::string& name) const;
+  std::vector<std::string> values(const std::string& name) const;
+};
+
+/// A subcommand, described without CLI11, which is slow to compile.
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Option> options;
+  std::function<ExitStatus(const Arguments&, const Registry&)> run;
+};
+
+/// `CONFIG` and `--set`, followed by `others`.
+std::vector<Option> with_config_options(std::vector<Option> others);
+/// The experiment that those two options name.
+Experiment experiment_from(const Arguments& arguments, const Registry& registry);
+
+/// Writes each to standard error.
+void print_warnings(const std::vector<std::string>& warnings);
+
+// Each is defined beside the code that does its job.
+Command run_command();
+Command check_command();
+Command draw_command();
+Command kinds_command();
+Command schema_command();
+Command examples_command();
+Command analyze_command();
+Command sweep_command();
+Command rtl_command();
+
+}  // namespace tapline

@@ -1,0 +1,7 @@
+#include "sim/cli/version.hpp"
+
+namespace tapline {
+
+std::string_view version() { return TAPLINE_VERSION; }
+
+}  // namespace tapline

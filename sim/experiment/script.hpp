@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "modules/core/error.hpp"
+#include "modules/core/units.hpp"
+#include "modules/frames/frame.hpp"
+#include "topologies/config/node.hpp"
+
+namespace tapline {
+
+/// Why a recall stopped.
+enum class Stop : std::uint8_t { steps, end, unknown, ambiguous };
+
+std::string_view name_of(Stop stop);
+
+/// How each frame is spoilt on its way in.
+struct Noise {
+  double invert = 0;       ///< The share of pixels that are inverted.
+  std::uint64_t move = 0;  ///< The number of active pixels that are moved.
+};
+
+enum class Ending : std::uint8_t {
+  marker,  ///< The end marker follows the last frame.
+  open,    ///< Nothing does.
+  cyclic,  ///< The first frame does.
+};
+
+/// A sequence as the user gave it, free of noise.
+struct StoredSequence {
+  Sequence cs;
+  Sequence us;  ///< Empty when it equals the CS.
+  Ending ending = Ending::marker;
+  /// If set, the US of every step, the step after the last frame included.
+  FrameId label = no_frame;
+
+  FrameId us_at(std::size_t position) const;
+};
+
+struct Learn {
+  StoredSequence sequence;
+  Noise noise;
+  std::uint64_t presentations = 1;
+};
+
+/// Frames that are shown to a system that is recalling.
+struct Cue {
+  Sequence frames;
+  Noise noise;
+  Range hold{1, 1};  ///< Each frame stays for a seeded number of steps in this range.
+};
+
+struct Recall {
+  Cue cue;
+  std::optional<Steps> steps;  ///< None: the number of frames learned so far.
+  std::optional<Sequence> expect;
+  std::optional<Stop> expect_stop;
+};
+
+struct Predict {
+  Cue cue;
+  std::optional<Sequence> expect;  ///< `no_frame` expects no answer.
+};
+
+/// Asks for the label of the stored sequence that the cue comes from.
+struct Classify {
+  Cue cue;
+  std::optional<FrameId> expect;  ///< `no_frame` expects the system to decline.
+};
+
+/// Asks a network for the association set of one frame.
+struct List {
+  Cue cue;
+  std::optional<std::uint64_t> first;  ///< Fixates on this association, counted from 1.
+  std::optional<Sequence> expect;
+};
+
+/// Recalls from every stored position, or from a sample of them.
+struct Evaluate {
+  Steps cue_length{3};
+  Noise noise;
+  double gap_rate = 0;
+  Steps steps{1};  ///< The frames that must follow rightly; fewer where the sequence ends sooner.
+  std::optional<std::uint64_t> samples;
+};
+
+struct Entry {
+  Location where;
+  std::variant<Learn, Recall, Predict, Classify, List, Evaluate> action;
+};
+
+using Script = std::vector<Entry>;
+
+}  // namespace tapline

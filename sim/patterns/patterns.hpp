@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "modules/frames/frame_store.hpp"
+#include "topologies/config/inputs.hpp"
+
+namespace tapline {
+
+/// Named frames of one shape.
+class Patterns {
+ public:
+  /// `source` is the value of a config's `patterns`; null means `letters`. Throws InputError.
+  Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs);
+  Patterns(const Patterns&) = delete;
+  Patterns& operator=(const Patterns&) = delete;
+  ~Patterns();
+
+  Shape shape() const;
+  FrameStore& frames() const;
+
+  /// The frame of a name that the script uses. Fonts and random codes make it on first use.
+  FrameId frame_of(std::string_view name, const Location& where);
+  /// The frame that `{range: ...}` and random sequences mean by a number: the nth of a file or of the
+  /// letters, the random code of that name, or the nth printable character of a font.
+  FrameId frame_at(std::uint64_t number, const Location& where);
+  /// Names a frame from a saved memory. A name that is known already keeps its frame.
+  void add(std::string_view name, FrameId frame);
+
+  /// The pattern that a frame equals, or else best matches at Pearson 0.98 or more; `no_frame` if there is
+  /// none.
+  FrameId identify(FrameId frame) const;
+  /// The first name of that pattern.
+  std::optional<std::string> name_of(FrameId frame) const;
+  /// Every name so far, with its frame, in order.
+  std::vector<std::pair<std::string, FrameId>> all() const;
+
+  /// Clipped glyphs, and names with identical frames.
+  std::vector<std::string> warnings() const;
+  /// How a file's values were brought into 0..255, if they had to be: pixel = round((value - low) * 255 /
+  /// (high - low)).
+  struct Scaling {
+    double low = 0;
+    double high = 0;
+  };
+  std::optional<Scaling> scaling() const;
+
+ private:
+  struct Table;
+  std::unique_ptr<Table> table_;
+};
+
+}  // namespace tapline

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "modules/core/behaviour.hpp"
+#include "modules/core/signals.hpp"
+#include "sim/experiment/script.hpp"
+
+namespace tapline {
+
+/// What every script entry reports.
+struct EntryResult {
+  std::size_t entry = 0;  ///< Its index in the script.
+  Cycles cycles;
+  Sequence cue;                         ///< As shown to the system: with noise, gaps and held frames.
+  std::optional<bool> expectation_met;  ///< None if the entry expects nothing.
+};
+
+struct RecallResult : EntryResult {
+  Sequence output;
+  Stop stop = Stop::steps;
+};
+
+struct PredictionResult : EntryResult {
+  std::vector<Token> answers;  ///< One for each frame of the cue.
+};
+
+struct ClassificationResult : EntryResult {
+  Token answer;  ///< A label's frame, or why there is none.
+};
+
+struct ListResult : EntryResult {
+  Sequence associations;  ///< Each once, in the order offered. `no_frame` is the end marker.
+};
+
+/// Each trial counts once. `wrong` has a wrong frame or a misplaced end; the last two stopped before any
+/// error.
+struct EvaluationResult : EntryResult {
+  std::uint64_t right = 0;
+  std::uint64_t wrong = 0;
+  std::uint64_t ambiguous = 0;
+  std::uint64_t unknown = 0;
+
+  std::uint64_t trials() const { return right + wrong + ambiguous + unknown; }
+};
+
+/// The steps of one mode.
+struct StepTimes {
+  Steps steps;
+  Cycles total;
+  Cycles worst;
+};
+
+struct ModuleResult {
+  /// These three add up to the run's cycles.
+  Cycles busy;
+  Cycles stalled;
+  Cycles idle;
+  Cost cost;
+  Statistics statistics;
+};
+
+struct Result {
+  Cycles cycles;
+  StepTimes learning;
+  StepTimes recalling;
+  StepTimes overhead;  ///< Clearing, priming and settling. The three totals add up to `cycles`.
+  std::vector<RecallResult> recalls;
+  std::vector<PredictionResult> predictions;
+  std::vector<ClassificationResult> classifications;
+  std::vector<ListResult> lists;
+  std::vector<EvaluationResult> evaluations;
+  std::vector<ModuleResult> modules;  ///< In the netlist's order.
+  std::vector<std::string> warnings;
+  std::size_t unmet_expectations = 0;
+  /// With `RunOptions::keep_memory`: what each module has learned, in the netlist's order.
+  std::vector<State> states;
+};
+
+}  // namespace tapline

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_library(TAPLINE_RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_executable(tapline_tests)
+tapline_add_folder(tapline_tests tests)
+# Tests spend their time in the libraries and the program; optimising them only slows the build.
+target_compile_options(tapline_tests PRIVATE -O0)
+target_link_libraries(tapline_tests PRIVATE tapline_sim GTest::gmock nlohmann_json::nlohmann_json hwy::hwy
+                                            ZLIB::ZLIB PNG::PNG ${TAPLINE_RAPIDCHECK})
+set_source_files_properties(tests/support/paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+  "TAPLINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TAPLINE_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+add_dependencies(tapline_tests tapline)
+# A process a test, since SystemC runs one simulation a process.
+gtest_discover_tests(tapline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                     PROPERTIES TIMEOUT 600)

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "modules/core/error.hpp"
+#include "modules/core/kind.hpp"
+#include "modules/frames/frame.hpp"
+
+namespace tapline {
+
+/// A port of a module, or a terminal of the system.
+struct Endpoint {
+  std::optional<std::size_t> module;  ///< None: a terminal.
+  std::string port;
+};
+
+/// One channel: a driver and its sinks. Every output of a module has one, even if nothing reads it.
+struct Net {
+  std::string name;  ///< The driver's: `gate.out`, `net_2.out` or `cs`.
+  ChannelType type = ChannelType::token;
+  Endpoint driver;
+  std::vector<Endpoint> sinks;  ///< An `answer` channel has at most one.
+  Shape shape;
+  /// The most steps of delay on a path from `cs` or `us` to here that visits no module twice.
+  Steps delay;
+};
+
+struct Instance {
+  std::string name;   ///< In an array, the group's name and the position from 1: `net_2`.
+  std::string group;  ///< The key under `modules`.
+  const Kind* kind = nullptr;
+  Parameters parameters;
+  Location where;
+  std::map<std::string, std::vector<std::size_t>>
+      ports;  ///< The nets of each port; several for a port array.
+};
+
+/// A checked design, as plain data. Its registry must outlive it.
+struct Netlist {
+  std::string name;  ///< A shipped name, a file's stem, or `inline`.
+  Location where;
+  std::vector<Instance> modules;
+  std::vector<Net> nets;
+
+  // The nets at the terminals. At least one of the three outputs is connected.
+  std::size_t cs = 0;                 ///< Input: the outside frame.
+  std::size_t us = 0;                 ///< Input: the frame to learn, and the step's mode.
+  std::optional<std::size_t> out;     ///< Tokens: the system's output.
+  std::optional<std::size_t> answer;  ///< Tokens: the comparator's answer, even during a cue.
+  std::optional<std::size_t> sets;    ///< Answers: a network's association set.
+
+  Steps longest_delay;             ///< The most of any net.
+  std::size_t delays_in_line = 0;  ///< The most delaying modules on any of those paths.
+};
+
+}  // namespace tapline
