@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "modules/core/parameters.hpp"
+#include "modules/frames/frame.hpp"
 
 namespace tapline {
 
@@ -16,6 +16,9 @@ enum class Score : std::uint32_t {
   perfect = 1U << 24U,          ///< A similarity of 1.
   identical = (1U << 24U) + 1,  ///< The equality flag, which outranks every score.
 };
+
+/// The score by its definition, for frames of one size. FrameStore::score gives the same, faster.
+Score score_of(Metric metric, Pixels a, Pixels b);
 
 /// The least score that meets a similarity above 0 and up to 1. Only identical frames meet 1.
 Score threshold_for(Metric metric, double similarity);

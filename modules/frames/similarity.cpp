@@ -1,0 +1,76 @@
+#include "modules/frames/similarity.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "modules/frames/sums.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr auto full_scale = static_cast<std::uint32_t>(Score::perfect);
+
+Score scaled_ratio(__uint128_t part, __uint128_t whole) {
+  return Score{static_cast<std::uint32_t>(part * full_scale / whole)};
+}
+
+Score squared_cosine(__uint128_t c, __uint128_t v, __uint128_t w) {
+  return c == 0 ? Score::none : scaled_ratio(c * c, v * w);
+}
+
+}  // namespace
+
+Score score_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t products) {
+  if (metric == Metric::cosine) return squared_cosine(products, x.squares, y.squares);
+  if (metric == Metric::euclidean) {
+    const std::uint64_t farthest = count * 255 * 255;
+    return scaled_ratio(farthest - (x.squares + y.squares - 2 * products), farthest);
+  }
+  if (count * products <= x.pixels * y.pixels) return Score::none;
+  return squared_cosine(count * products - x.pixels * y.pixels, count * x.squares - x.pixels * x.pixels,
+                        count * y.squares - y.pixels * y.pixels);
+}
+
+Score score_of(Metric metric, Pixels a, Pixels b) {
+  if (std::ranges::equal(a, b)) return Score::identical;
+  Sums x;
+  Sums y;
+  std::uint64_t products = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const std::uint64_t left = a[i];
+    const std::uint64_t right = b[i];
+    x = {x.pixels + left, x.squares + left * left};
+    y = {y.pixels + right, y.squares + right * right};
+    products += left * right;
+  }
+  return score_from(metric, a.size(), x, y, products);
+}
+
+Score threshold_for(Metric metric, double similarity) {
+  if (similarity >= 1) return Score::identical;
+  const double distance = 1 - similarity;
+  const double share = metric == Metric::euclidean ? 1 - distance * distance : similarity * similarity;
+  return Score{std::max(1U, static_cast<std::uint32_t>(share * full_scale))};
+}
+
+double similarity_of(Metric metric, Score score) {
+  const double share = static_cast<double>(std::min(score, Score::perfect)) / full_scale;
+  return metric == Metric::euclidean ? 1 - std::sqrt(1 - share) : std::sqrt(share);
+}
+
+ParameterSpec metric_parameter() {
+  return choice_parameter("similarity", {"pearson", "cosine", "euclidean"}, "How two frames are compared.");
+}
+
+Metric metric_of(const Parameters& parameters) {
+  const std::string& name = parameters.choice("similarity");
+  if (name == "pearson") return Metric::pearson;
+  return name == "cosine" ? Metric::cosine : Metric::euclidean;
+}
+
+ParameterSpec threshold_parameter(std::string name, double fallback, std::string description) {
+  return real_parameter(std::move(name), fallback, 0, 1, std::move(description));
+}
+
+}  // namespace tapline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "modules/frames/similarity.hpp"
+
+namespace tapline {
+
+/// All that a score needs of one frame alone.
+struct Sums {
+  std::uint64_t pixels = 0;
+  std::uint64_t squares = 0;
+};
+
+/// The score of two unequal frames of `count` pixels, where `products` is the sum of x times y.
+Score score_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t products);
+
+}  // namespace tapline
