@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "modules/core/resource.hpp"
+#include "sim/patterns/source.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr Shape letter_shape{11, 11};
+
+class Letters final : public PatternSource {
+ public:
+  Letters(FrameStores& stores, NameTable& names) {
+    std::istringstream drawing{std::string{find_resource(shipped_assets(), "letters.txt").value()}};
+    for (std::string name; drawing >> name;) {
+      std::vector<std::uint8_t> pixels;
+      for (char mark = 0; pixels.size() < letter_shape.pixels() && drawing >> mark;) {
+        pixels.push_back(mark == '#' ? 255 : 0);
+      }
+      names.add(name, stores.of_size(letter_shape.pixels()).intern(pixels));
+      order_ += name;
+    }
+  }
+
+  Shape shape() const override { return letter_shape; }
+
+  FrameId make(std::string_view name, const Location& where) override {
+    throw InputError(where,
+                     fmt::format("no pattern is named '{}': the shipped letters are A-Z and 0-9; for other "
+                                 "names, set 'patterns' to a font or to random codes",
+                                 name));
+  }
+
+  std::string name_at(std::uint64_t number, const Location& where) override {
+    if (number < order_.size()) return order_.substr(number, 1);
+    throw InputError(where,
+                     fmt::format("there is no pattern number {}: the shipped letters are numbered 0..{}; "
+                                 "for more, set 'patterns' to random codes",
+                                 number, order_.size() - 1));
+  }
+
+ private:
+  std::string order_;
+};
+
+}  // namespace
+
+std::unique_ptr<PatternSource> letter_source(FrameStores& stores, NameTable& names) {
+  return std::make_unique<Letters>(stores, names);
+}
+
+}  // namespace tapline
