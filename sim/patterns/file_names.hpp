@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tapline {
+
+std::string lower_case(std::string_view text);
+/// With its dot, in lower case.
+std::string extension_of(const std::string& path);
+/// Orders runs of digits by their value, so that 2 comes before 10, and letters whatever their case.
+bool naturally_before(std::string_view a, std::string_view b);
+
+}  // namespace tapline

@@ -1,0 +1,96 @@
+#include "sim/patterns/frame_writer.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+
+#include <filesystem>
+
+#include "modules/core/error.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/patterns/file_names.hpp"
+#include "sim/patterns/name_table.hpp"
+
+namespace tapline {
+namespace {
+
+void write_npy(const std::string& path, const std::vector<Pixels>& frames, Shape shape) {
+  constexpr std::size_t header_bytes = 118;  // The data then starts at byte 128, a multiple of 64.
+  const std::string axes =
+      shape.height == 1 ? std::to_string(shape.width) : fmt::format("{}, {}", shape.height, shape.width);
+  const std::string header =
+      fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", frames.size(), axes);
+  AtomicFile file(path);
+  file.write(
+      fmt::format("\x93NUMPY\x01{0:c}{1:c}{0:c}{2:<{3}}\n", 0, header_bytes, header, header_bytes - 1));
+  for (const Pixels frame : frames) file.write({reinterpret_cast<const char*>(frame.data()), frame.size()});
+  file.commit();
+}
+
+void write_rows(const std::string& path, const std::vector<Pixels>& frames, char separator) {
+  AtomicFile file(path);
+  std::string row;
+  for (const Pixels frame : frames) {
+    row.clear();
+    for (const std::uint8_t pixel : frame) row.append(std::to_string(pixel)).push_back(separator);
+    row.back() = '\n';
+    file.write(row);
+  }
+  file.commit();
+}
+
+/// Pictures of an earlier, longer run would pass for part of this one, and they may be the user's own.
+void refuse_other_pictures(const std::string& folder, std::size_t count) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const auto number = number_in(entry.path().stem().string());
+    if (extension_of(entry.path()) == ".png" && (!number || *number >= count)) {
+      throw InputError(
+          Location::in(folder),
+          fmt::format("the folder holds {}, which would be mixed with these {} frames; empty it or "
+                      "name another",
+                      entry.path().filename().string(), count));
+    }
+  }
+}
+
+void write_pictures(const std::string& folder, const std::vector<Pixels>& frames, Shape shape) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::system_error(error, "cannot write " + folder);
+  refuse_other_pictures(folder, frames.size());
+  for (std::size_t position = 0; position < frames.size(); ++position) {
+    write_file(fmt::format("{}/{}.png", folder, position), encode_png(frames[position], shape));
+  }
+}
+
+}  // namespace
+
+void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape) {
+  const std::vector<std::uint8_t> blank(shape.pixels());
+  std::vector<Pixels> rows;
+  for (const FrameId frame : frames) rows.push_back(frame == no_frame ? Pixels{blank} : store[frame]);
+  const std::string extension = extension_of(path);
+  if (extension == ".npy") {
+    write_npy(path, rows, shape);
+  } else if (extension == ".csv" || extension == ".tsv") {
+    write_rows(path, rows, extension == ".csv" ? ',' : '\t');
+  } else {
+    write_pictures(path, rows, shape);
+  }
+}
+
+std::string encode_png(Pixels pixels, Shape shape) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = static_cast<png_uint_32>(shape.width);
+  image.height = static_cast<png_uint_32>(shape.height);
+  image.format = PNG_FORMAT_GRAY;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
+    throw std::runtime_error(fmt::format("cannot encode a PNG: {}", image.message));
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace tapline
