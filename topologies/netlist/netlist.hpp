@@ -25,7 +25,7 @@ struct Net {
   Endpoint driver;
   std::vector<Endpoint> sinks;  ///< An `answer` channel has at most one.
   Shape shape;
-  /// The most steps of delay on a path from `cs` or `us` to here that visits no module twice.
+  /// The most steps of delay on a path from `cs` or `us` to here that takes no feedback connection.
   Steps delay;
 };
 
@@ -55,6 +55,13 @@ struct Netlist {
 
   Steps longest_delay;             ///< The most of any net.
   std::size_t delays_in_line = 0;  ///< The most delaying modules on any of those paths.
+
+  std::vector<std::string> warnings{};
+
+  /// `net_2.cs`, or a terminal's name.
+  std::string name_of(const Endpoint& end) const {
+    return end.module ? modules[*end.module].name + "." + end.port : end.port;
+  }
 };
 
 }  // namespace tapline

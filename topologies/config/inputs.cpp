@@ -1,0 +1,92 @@
+#include "topologies/config/inputs.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <utf8.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <iterator>
+#include <memory>
+#include <system_error>
+
+#include "modules/core/limits.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline {
+namespace {
+
+[[noreturn]] void refuse_unreadable(const std::string& path, const Location& named_at) {
+  const std::string cause = std::generic_category().message(errno);
+  throw InputError(named_at, fmt::format("cannot read '{}': {}", path, cause));
+}
+
+void check_file_size(const std::string& path, const Location& named_at, std::uint64_t size,
+                     std::uint64_t limit) {
+  if (size > limit)
+    throw InputError(named_at, fmt::format("'{}' is larger than the limit of {} bytes", path, limit));
+}
+
+/// The text in the encoding that its byte-order mark declares. Windows saves "Unicode" as UTF-16.
+std::string decoded(std::string bytes, const std::string& path) {
+  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  const bool big_endian = bytes.starts_with("\xfe\xff");
+  if (!big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
+  const auto byte = [&](std::size_t at) {
+    return static_cast<unsigned char>(bytes[at ^ (big_endian ? 1 : 0)]);
+  };
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
+    units += static_cast<char16_t>(byte(at) | byte(at + 1) << 8U);
+  try {
+    return utf8::utf16to8(units);
+  } catch (const utf8::exception&) {
+    throw InputError(Location::in(path), "the file is marked as UTF-16, but is not; save it as UTF-8");
+  }
+}
+
+}  // namespace
+
+std::string Inputs::read(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0) refuse_unreadable(path, named_at);
+  check_file_size(path, named_at, status.st_size, limit);
+
+  // The spare byte finds the end of a plain file in one read. A pipe has no size, so its buffer grows.
+  std::string bytes(status.st_size + 1, '\0');
+  std::size_t filled = 0;
+  while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
+    check_file_size(path, named_at, filled, limit);
+    bytes.resize(2 * filled);
+  }
+  if (std::ferror(file.get()) != 0) refuse_unreadable(path, named_at);
+  check_file_size(path, named_at, filled, limit);
+  bytes.resize(filled);
+  hashes_[path] = content_hash(bytes);
+  return bytes;
+}
+
+std::string Inputs::read_text(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  std::string text = decoded(read(path, named_at, limit), path);
+  const auto invalid = utf8::find_invalid(text.begin(), text.end());
+  if (invalid != text.end()) {
+    const auto line = static_cast<std::uint32_t>(std::count(text.begin(), invalid, '\n') + 1);
+    throw InputError(Location::in(path, line), "this line is not UTF-8; save the file as UTF-8");
+  }
+  return text;
+}
+
+Node Inputs::read_yaml(const std::string& path, const Location& named_at) {
+  // The parser checks each value for UTF-8, so a comment may be in any encoding.
+  return parse_yaml(decoded(read(path, named_at, limits::yaml_bytes), path), path);
+}
+
+std::string content_hash(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace tapline

@@ -1,0 +1,90 @@
+#include "topologies/config/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "topologies/config/node.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::size_t longest_quote = 60;
+constexpr std::size_t most_names_listed = 16;
+
+/// The fewest insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string result{text};
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) result.append(&part == parts.data() ? "" : separator).append(part);
+  return result;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string result = "'";
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool starts_character = (byte & 0xc0U) != 0x80U;
+    if (starts_character && result.size() > longest_quote) return result + "...'";
+    result += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  }
+  return result + "'";
+}
+
+std::string suggest(std::string_view typed, const std::vector<std::string>& valid) {
+  if (valid.empty()) return "there are none";
+  const std::string wanted = lower_case(typed.substr(0, longest_quote));
+  const std::string* nearest = nullptr;
+  std::size_t least = std::max<std::size_t>(1, (wanted.size() + 1) / 3) + 1;
+  for (const std::string& name : valid) {
+    const std::size_t distance = edit_distance(wanted, lower_case(name.substr(0, longest_quote)));
+    if (distance < least && (distance < name.size() || distance == 0)) {
+      least = distance;
+      nearest = &name;
+    }
+  }
+  if (nearest) return fmt::format("did you mean {}?", in_quotes(*nearest));
+  if (valid.size() == 1) return "expected " + valid.front();
+  std::vector<std::string> listed = valid;
+  if (listed.size() > most_names_listed) {
+    listed.resize(most_names_listed);
+    listed.emplace_back("...");
+  }
+  return "expected one of: " + joined(listed);
+}
+
+}  // namespace tapline

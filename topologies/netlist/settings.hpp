@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "topologies/netlist/variables.hpp"
+
+namespace tapline {
+
+/// A config's `set`, with nested maps turned into dotted keys. Each value's `key` is its whole dotted key.
+class Settings {
+ public:
+  explicit Settings(const Node& settings);
+
+  /// In the order given. Of two with one key, the later is kept.
+  const std::vector<Node>& all() const { return values_; }
+  const Node* find(const std::string& key) const;
+  /// Those for one group or module, by parameter.
+  std::map<std::string, const Node*> of(const std::string& owner) const;
+
+ private:
+  void add(const Node& map, const std::string& prefix, int levels_left);
+
+  std::vector<Node> values_;
+  std::map<std::string, std::size_t> positions_;
+};
+
+/// Gives each of a topology's `parameters` its setting, or else its default.
+Variables bind_parameters(const Node& topology, const Settings& settings, std::vector<std::string>& warnings);
+
+}  // namespace tapline

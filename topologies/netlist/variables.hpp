@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "topologies/config/node.hpp"
+
+namespace tapline {
+
+/// The values of a topology's parameters, for `$name`.
+class Variables {
+ public:
+  /// `value` may use the parameters that were defined before it.
+  void define(const std::string& name, const Node& value);
+
+  /// Replaces each `$name`, and `$each` if `each` is given. The result is placed where its value came from.
+  Node expand(const Node& value, const Node* each = nullptr) const;
+  /// The members that a `for_each` value stands for: a list, a range, or a list that holds ranges.
+  std::vector<Node> members(const Node& value) const;
+
+ private:
+  const Node& look_up(const std::string& name, const Node& user, const Node* each) const;
+  Node expand_text(const Node& value, const Node* each) const;
+
+  std::map<std::string, Node> values_;
+  std::size_t stored_items_ = 0;
+};
+
+/// The names after each `$` of a text.
+std::vector<std::string> variables_in(const std::string& text);
+
+/// Whether a name is letters, digits and underscores, starting with a letter.
+bool is_identifier(std::string_view name);
+
+}  // namespace tapline
