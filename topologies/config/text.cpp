@@ -65,6 +65,16 @@ std::string in_quotes(std::string_view text) {
   return result + "'";
 }
 
+std::string stem_of(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return std::string{path.substr(0, path.rfind('.'))};
+}
+
+std::string first_sentence(const std::string& text) {
+  const std::size_t stop = text.find(". ");
+  return stop == std::string::npos ? text : text.substr(0, stop + 1);
+}
+
 std::string suggest(std::string_view typed, const std::vector<std::string>& valid) {
   if (valid.empty()) return "there are none";
   const std::string wanted = lower_case(typed.substr(0, longest_quote));

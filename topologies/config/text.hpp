@@ -12,5 +12,26 @@ std::string_view trimmed(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// A user's text for a message: in single quotes, on one line, and cut if it is long.
 std::string in_quotes(std::string_view text);
+/// A file's name without its folders and extension.
+std::string stem_of(std::string_view path);
+std::string first_sentence(const std::string& text);
+
+/// The `name` of each.
+template <typename Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+/// The keys of a map.
+template <typename Map>
+std::vector<std::string> keys_of(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
 
 }  // namespace tapline

@@ -46,22 +46,4 @@ const PortSpec* find_port(const Kind& kind, std::string_view name);
 /// The modules that drive a module's inputs.
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
 
-/// The `name` of each.
-template <typename Items>
-std::vector<std::string> names_of(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
-}
-
-/// The keys of a map.
-template <typename Map>
-std::vector<std::string> keys_of(const Map& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& entry : map) keys.push_back(entry.first);
-  return keys;
-}
-
 }  // namespace tapline

@@ -124,10 +124,9 @@ class Expander {
 
 /// Every key that a setting could have, but for those of single members.
 std::vector<std::string> setting_keys(const Draft& draft, std::vector<std::string> keys) {
-  const std::vector<Instance>& modules = draft.netlist.modules;
-  for (std::size_t at = 0; at < modules.size(); at += draft.groups.at(modules[at].group).size) {
-    for (const ParameterSpec& spec : modules[at].kind->parameters)
-      keys.push_back(modules[at].group + "." + spec.name);
+  for (const auto members : groups_of(draft.netlist)) {
+    for (const ParameterSpec& spec : members[0].kind->parameters)
+      keys.push_back(members[0].group + "." + spec.name);
   }
   return keys;
 }
@@ -161,6 +160,15 @@ void refuse_stray_settings(const Draft& draft, const Node& topology, const Setti
 }
 
 }  // namespace
+
+std::vector<std::span<const Instance>> groups_of(const Netlist& netlist) {
+  std::vector<std::span<const Instance>> groups;
+  for (std::span rest{netlist.modules}; !rest.empty(); rest = rest.subspan(groups.back().size())) {
+    const auto in_group = [&](const Instance& module) { return module.group == rest.front().group; };
+    groups.emplace_back(rest.begin(), std::ranges::find_if_not(rest, in_group));
+  }
+  return groups;
+}
 
 void add_modules(Draft& draft, const Node& topology, const Settings& settings, const Variables& variables,
                  const Registry& registry) {

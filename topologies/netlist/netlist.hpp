@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -63,5 +64,8 @@ struct Netlist {
     return end.module ? modules[*end.module].name + "." + end.port : end.port;
   }
 };
+
+/// The modules of each key under `modules`, in order.
+std::vector<std::span<const Instance>> groups_of(const Netlist& netlist);
 
 }  // namespace tapline

@@ -11,14 +11,6 @@
 #include "topologies/netlist/draft.hpp"
 
 namespace tapline {
-namespace {
-
-std::string stem_of(std::string_view path) {
-  path.remove_prefix(path.rfind('/') + 1);
-  return std::string{path.substr(0, path.rfind('.'))};
-}
-
-}  // namespace
 
 Topology find_topology(const Node& choice, Inputs& inputs) {
   if (choice.is_map()) return {"inline", choice};

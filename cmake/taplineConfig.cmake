@@ -1,0 +1,16 @@
+# find_package(tapline) defines tapline::tapline. The libraries are static, so their dependencies are found too.
+include(CMakeFindDependencyMacro)
+find_dependency(PkgConfig)
+pkg_check_modules(SystemC REQUIRED QUIET IMPORTED_TARGET systemc)
+pkg_check_modules(xxHash REQUIRED QUIET IMPORTED_TARGET libxxhash)
+pkg_check_modules(divsufsort REQUIRED QUIET IMPORTED_TARGET libdivsufsort)
+find_dependency(Boost COMPONENTS filesystem)
+find_dependency(fmt)
+find_dependency(Freetype)
+find_dependency(hwy)
+find_dependency(PNG)
+find_dependency(Threads)
+find_dependency(yaml-cpp)
+find_dependency(ZLIB)
+
+include("${CMAKE_CURRENT_LIST_DIR}/taplineTargets.cmake")
