@@ -2,41 +2,88 @@
 
 #include <algorithm>
 
+#include "modules/frames/search_table.hpp"
+
 namespace tapline {
 
 struct FrameIndex::Rows {
+  /// Up to this size, scoring every row is cheaper than keeping a table.
+  static constexpr std::size_t few = 3;
+
+  Rows(FrameStore& store, Metric ranked_by) : frames(&store), metric(ranked_by) {}
+
   FrameStore* frames;
   Metric metric;
-  std::vector<FrameId> slots;
+  std::uint32_t size_at_joining = 0;
+  KeyChains<FrameId> slots;
   std::vector<Slot> winners;
+  /// From the first search that needs one. It has every frame of `slots`.
+  std::shared_ptr<SearchTable> table;
+
+  void add_winners(FrameId frame) {
+    for (Slot slot = slots.find(frame); slot != no_position; slot = slots.next(slot)) winners.push_back(slot);
+  }
+
+  Score score_every_row(FrameId query, Score best) {
+    for (Slot slot = 0; slot < slots.size(); ++slot) {
+      if (slots[slot] == no_frame) continue;
+      const Score score = frames->score(metric, query, slots[slot]);
+      if (score > best) winners.clear();
+      if (score >= best) winners.push_back(slot);
+      best = std::max(best, score);
+    }
+    return best;
+  }
+
+  Score search_table(FrameId query, Score best) {
+    // Each move follows growth in proportion to its cost. An index that has doubled may have caught up with
+    // others.
+    const std::size_t doubled = std::size_t{2} * slots.size();
+    if (!table || table->size() > doubled + 32 || slots.size() / 2 > size_at_joining) {
+      table = SearchTable::suited_to(slots, frames->contents(), metric);
+      size_at_joining = slots.size();
+    }
+    for (const Hit& hit : table->search(query, best, slots)) {
+      if (hit.score < best || !slots.contains(hit.frame)) continue;
+      if (hit.score > best) winners.clear();
+      best = hit.score;
+      add_winners(hit.frame);
+    }
+    return best;
+  }
 };
 
-FrameIndex::FrameIndex(FrameStore& frames, Metric metric) : rows_(std::make_unique<Rows>(&frames, metric)) {}
+FrameIndex::FrameIndex(FrameStore& frames, Metric metric) : rows_(std::make_unique<Rows>(frames, metric)) {}
 FrameIndex::FrameIndex(FrameIndex&& other) noexcept = default;
 FrameIndex& FrameIndex::operator=(FrameIndex&& other) noexcept = default;
 FrameIndex::~FrameIndex() = default;
 
 Slot FrameIndex::add(FrameId frame) {
-  rows_->slots.push_back(frame);
-  return static_cast<Slot>(size() - 1);
+  if (rows_->table) rows_->table->include(frame);
+  return rows_->slots.append(frame);
 }
-void FrameIndex::replace(Slot slot, FrameId frame) { rows_->slots[slot] = frame; }
+
+void FrameIndex::replace(Slot slot, FrameId frame) {
+  if (rows_->table) rows_->table->include(frame);
+  rows_->slots.replace(slot, frame);
+}
+
 FrameId FrameIndex::operator[](Slot slot) const { return rows_->slots[slot]; }
 std::size_t FrameIndex::size() const { return rows_->slots.size(); }
 
 Match FrameIndex::best(FrameId query, Score threshold) {
+  if (query == no_frame) return {};
   std::vector<Slot>& winners = rows_->winners;
   winners.clear();
-  Score best = std::max(threshold, Score{1});
-  for (Slot slot = 0; slot < size(); ++slot) {
-    const FrameId frame = (*this)[slot];
-    if (frame == no_frame || (best == Score::identical && frame != query)) continue;
-    const Score score = rows_->frames->score(rows_->metric, query, frame);
-    if (score > best) winners.clear();
-    if (score >= best) winners.push_back(slot);
-    best = std::max(best, score);
+  rows_->add_winners(query);
+  Score score = Score::identical;
+  if (winners.empty() && threshold < Score::identical) {
+    const Score least = std::max(threshold, Score{1});
+    score = size() <= Rows::few ? rows_->score_every_row(query, least) : rows_->search_table(query, least);
   }
-  return winners.empty() ? Match{} : Match{best, winners};
+  if (winners.empty()) return {};
+  if (winners.size() > 1) std::ranges::sort(winners);
+  return {score, winners};
 }
 
 }  // namespace tapline

@@ -3,38 +3,60 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <deque>
-#include <unordered_map>
+#include <array>
+#include <stdexcept>
+
+#include "modules/frames/search_kernels.hpp"
+#include "modules/frames/store_contents.hpp"
 
 namespace tapline {
 
-struct FrameStore::Contents {
-  std::size_t pixels = 0;
-  bool all_binary = true;
-  std::deque<std::vector<std::uint8_t>> frames;
-  std::unordered_multimap<std::uint64_t, FrameId> by_hash;
-};
+FrameStore::Contents::Contents(std::size_t count) : pixels(count), ones_(count + kernels::overrun, 1) {}
+
+Row FrameStore::Contents::keep(Pixels frame) {
+  if (unused_.size() < pixels) {
+    const std::size_t bytes = std::max<std::size_t>(rows.size(), 64) * pixels;
+    chunks_.push_back(std::make_unique_for_overwrite<Chunk>(bytes + kernels::overrun));
+    unused_ = {chunks_.back().get(), bytes};
+  }
+  const std::uint8_t* kept = unused_.data();
+  std::ranges::copy(frame, unused_.begin());
+  unused_ = unused_.subspan(pixels);
+
+  std::array<std::uint64_t, 2> sums{};
+  kernels::multiply(kept, std::array<const std::uint8_t*, 2>{ones_.data(), kept}, pixels, sums.data());
+  return {kept, {sums[0], sums[1]}};
+}
 
 FrameStore::FrameStore(std::size_t pixels) : contents_(std::make_unique<Contents>(pixels)) {}
 FrameStore::~FrameStore() = default;
 
 FrameId FrameStore::intern(Pixels frame) {
-  const std::uint64_t hash = XXH3_64bits(frame.data(), frame.size());
-  for (auto [at, end] = contents_->by_hash.equal_range(hash); at != end; ++at)
-    if (std::ranges::equal((*this)[at->second], frame)) return at->second;
-  const FrameId id{static_cast<std::uint32_t>(size())};
-  contents_->frames.emplace_back(frame.begin(), frame.end());
-  contents_->by_hash.emplace(hash, id);
-  contents_->all_binary &= std::ranges::all_of(frame, [](int pixel) { return pixel == 0 || pixel == 255; });
-  return id;
+  if (frame.size() != pixels()) throw std::logic_error("a frame went to the store of another size");
+  KeyChains<std::uint32_t>& hashes = contents_->hashes;
+  const auto hash = static_cast<std::uint32_t>(XXH3_64bits(frame.data(), frame.size()));
+  for (std::uint32_t at = hashes.find(hash); at != no_position; at = hashes.next(at))
+    if (std::equal(frame.data(), frame.data() + frame.size(), contents_->rows[at].pixels)) return FrameId{at};
+
+  const Row row = contents_->keep(frame);
+  contents_->rows.push_back(row);
+  contents_->all_binary = contents_->all_binary && row.sums.binary();
+  return FrameId{hashes.append(hash)};
 }
 
-Pixels FrameStore::operator[](FrameId frame) const { return contents_->frames[index_of(frame)]; }
+Pixels FrameStore::operator[](FrameId frame) const { return {contents_->row(frame).pixels, pixels()}; }
+
 Score FrameStore::score(Metric metric, FrameId a, FrameId b) const {
-  return a == b ? Score::identical : score_of(metric, (*this)[a], (*this)[b]);
+  if (a == b) return Score::identical;
+  const Row x = contents_->row(a);
+  const Row y = contents_->row(b);
+  std::uint64_t products = 0;
+  kernels::multiply(x.pixels, {&y.pixels, 1}, pixels(), &products);
+  return score_from(metric, pixels(), x.sums, y.sums, products);
 }
+
 std::size_t FrameStore::pixels() const { return contents_->pixels; }
-std::size_t FrameStore::size() const { return contents_->frames.size(); }
+std::size_t FrameStore::size() const { return contents_->rows.size(); }
 bool FrameStore::all_binary() const { return contents_->all_binary; }
 
 }  // namespace tapline

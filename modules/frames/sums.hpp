@@ -11,6 +11,9 @@ namespace tapline {
 struct Sums {
   std::uint64_t pixels = 0;
   std::uint64_t squares = 0;
+
+  /// x (255 - x) is never negative, so its sum is 0 only if every pixel is 0 or 255.
+  bool binary() const { return squares == 255 * pixels; }
 };
 
 /// The score of two unequal frames of `count` pixels, where `products` is the sum of x times y.

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+#include "modules/frames/sums.hpp"
+
+namespace tapline {
+
+/// For one query, every metric ranks rows by `scale * products - weight * offset`, where `scale` and `offset`
+/// depend on the row alone. Floats hold this *closeness* with every rounding in the row's favour, so a row
+/// below `least_for(score)` is certain to score less than that, and needs no exact score.
+class Closeness {
+ public:
+  Closeness(Metric metric, std::size_t pixels, Sums sums)
+      : metric_(metric),
+        pixels_(static_cast<double>(pixels)),
+        sum_(static_cast<double>(sums.pixels)),
+        spread_(static_cast<double>(
+            metric == Metric::pearson ? pixels * sums.squares - sums.pixels * sums.pixels : sums.squares)) {}
+
+  /// What the metric subtracts from each pixel, and the squared length of what is left.
+  double centre() const { return metric_ == Metric::pearson ? sum_ / pixels_ : 0; }
+  double energy() const { return metric_ == Metric::pearson ? spread_ / pixels_ : spread_; }
+  /// Whether the frame scores 0 against all but its equal.
+  bool matches_nothing() const { return metric_ != Metric::euclidean && spread_ == 0; }
+
+  // Of a row.
+  double exact_scale() const {
+    if (metric_ == Metric::euclidean) return 2;
+    if (matches_nothing()) return 0;
+    return (metric_ == Metric::pearson ? pixels_ : 1) / std::sqrt(spread_);
+  }
+  float scale() const { return static_cast<float>(exact_scale() * (1 + margin)); }
+  float offset() const {
+    const double exact = metric_ == Metric::euclidean ? spread_ : centre() * exact_scale();
+    return static_cast<float>(exact * (1 - margin));
+  }
+
+  // Of a query.
+  float weight() const { return metric_ == Metric::euclidean ? 1 : static_cast<float>(sum_); }
+  /// The weight for products of frames that have had their centres subtracted.
+  float centred_weight() const { return metric_ == Metric::euclidean ? 1 : 0; }
+  float least_for(Score score) const {
+    const double share = static_cast<double>(score) / static_cast<double>(Score::perfect);
+    const double exact = metric_ == Metric::euclidean ? spread_ - 255 * 255 * pixels_ * (1 - share) - 0.5
+                                                      : std::sqrt(share * spread_);
+    return static_cast<float>(exact - std::abs(exact) * margin);
+  }
+
+ private:
+  /// Sixteen roundings of a float. No term goes through more than six.
+  static constexpr double margin = 0x1p-20;
+
+  Metric metric_;
+  double pixels_;
+  double sum_;
+  double spread_;  ///< The v of docs/timing.md.
+};
+
+}  // namespace tapline

@@ -1,0 +1,146 @@
+#include "modules/frames/search_table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+
+namespace tapline {
+namespace {
+
+constexpr std::size_t most_tables_on_offer = 16;
+/// Findings are forgotten all at once. These sizes keep that rare even for networks 10,000 steps apart.
+constexpr std::size_t most_findings = 1U << 17U;
+constexpr std::size_t most_hits = 1U << 20U;
+
+/// One search of a table's rows. It lists each row that reaches the bar, and held rows raise the bar.
+struct Sweep {
+  static constexpr std::size_t batch = 128;
+
+  std::size_t pixels;
+  Metric metric;
+  const KeyChains<FrameId>& frames;
+  Screen& screen;
+  const KeyChains<FrameId>& held;
+  Row query;
+  Score bar;
+  std::vector<Hit>& hits;
+  Closeness closeness{metric, pixels, query.sums};
+  float least = closeness.least_for(bar);
+
+  // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing the batches would double the cost of a small
+  // search.
+  void run(std::size_t first) {
+    if (closeness.matches_nothing()) return;
+    std::array<std::uint32_t, batch> rows;
+    const std::optional<Screen::Bounds> bounds = screen.bound(query, first);
+    if (!bounds) {
+      for (; first < screen.size(); first += batch) {
+        const std::span part(rows.data(), std::min(batch, screen.size() - first));
+        std::iota(part.begin(), part.end(), static_cast<std::uint32_t>(first));
+        read(part);
+      }
+      return;
+    }
+    // The likeliest row goes first, to raise the bar for all the others.
+    rows[0] = static_cast<std::uint32_t>(bounds->likeliest);
+    if (bounds->of_row[rows[0]] >= least) read({rows.data(), 1});
+    bounds->of_row[rows[0]] = -std::numeric_limits<float>::infinity();
+    for (first -= first % kernels::block_rows; first < screen.size();)
+      read({rows.data(), kernels::pick(bounds->of_row, least, first, screen.size(), rows)});
+  }
+
+  void read(std::span<const std::uint32_t> rows) {
+    std::array<const std::uint8_t*, batch> starts;
+    std::array<std::uint64_t, batch> products;
+    for (std::size_t at = 0; at < rows.size(); ++at) starts[at] = screen[rows[at]].pixels;
+    kernels::multiply(query.pixels, {starts.data(), rows.size()}, pixels, products.data());
+    const float weight = closeness.weight();
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      if (screen.closeness(rows[at], products[at], weight) >= least) score(rows[at], products[at]);
+  }
+  // NOLINTEND(cppcoreguidelines-init-variables)
+
+  void score(std::uint32_t row, std::uint64_t products) {
+    const Hit hit{frames[row], score_from(metric, pixels, query.sums, screen[row].sums, products)};
+    if (hit.score < bar) return;
+    hits.push_back(hit);
+    if (hit.score == bar || !held.contains(hit.frame)) return;
+    bar = hit.score;
+    least = closeness.least_for(bar);
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& held,
+                                                    FrameStore::Contents& store, Metric metric) {
+  auto& tables = store.tables;
+  std::erase_if(tables, [](const auto& table) { return table.expired(); });
+  const auto found = std::ranges::find_if(tables, [&](const auto& offer) {
+    const std::shared_ptr<SearchTable> table = offer.lock();
+    return table->metric_ == metric && table->suits(held);
+  });
+  const bool is_new = found == tables.end();
+  auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
+  for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
+  if (is_new) tables.push_back(table);
+  if (tables.size() > most_tables_on_offer)
+    tables.erase(
+        std::ranges::min_element(tables, {}, [](const auto& offer) { return offer.lock()->size(); }));
+  return table;
+}
+
+SearchTable::SearchTable(const FrameStore::Contents& store, Metric metric)
+    : store_(&store), metric_(metric), screen_(store.pixels, metric) {}
+
+bool SearchTable::suits(const KeyChains<FrameId>& held) const {
+  if (size() > held.size() + held.size() / 2 + 16) return false;
+  std::size_t missing = 0;
+  for (std::uint32_t slot = 0; slot < held.size(); ++slot)
+    if (held[slot] != no_frame && !frames_.contains(held[slot]) && ++missing > held.size() / 4) return false;
+  return true;
+}
+
+void SearchTable::include(FrameId frame) {
+  if (frame == no_frame || frames_.contains(frame)) return;
+  frames_.append(frame);
+  screen_.append(store_->row(frame));
+}
+
+SearchTable::Finding& SearchTable::finding_for(FrameId query) {
+  if (findings_.size() >= most_findings || hits_.size() >= most_hits) {
+    queries_.clear();
+    findings_.clear();
+    hits_.clear();
+  }
+  const std::uint32_t known = queries_.find(query);
+  if (known != no_position) return findings_[known];
+  queries_.append(query);
+  return findings_.emplace_back();
+}
+
+std::span<const Hit> SearchTable::hits_of(const Finding& finding) const {
+  return std::span(hits_).subspan(finding.first_hit, finding.hits);
+}
+
+std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const KeyChains<FrameId>& held) {
+  Finding& finding = finding_for(query);
+  Score bar = threshold;
+  for (const Hit& hit : hits_of(finding))
+    if (hit.score > bar && held.contains(hit.frame)) bar = hit.score;
+  // The index that made the finding had a better match than this one has, so its list may be too short.
+  if (bar < finding.bar) finding = {};
+  if (finding.rows == size()) return hits_of(finding);
+
+  const auto first_hit = static_cast<std::uint32_t>(hits_.size());
+  for (std::uint32_t at = 0; at < finding.hits; ++at) hits_.push_back(hits_[finding.first_hit + at]);
+  Sweep sweep{store_->pixels, metric_, frames_, screen_, held, store_->row(query), bar, hits_};
+  sweep.run(finding.rows);
+  const auto beaten = [&](const Hit& hit) { return hit.score < sweep.bar; };
+  hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
+  finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit};
+  return hits_of(finding);
+}
+
+}  // namespace tapline

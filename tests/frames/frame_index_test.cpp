@@ -1,0 +1,197 @@
+#include "modules/frames/frame_index.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "modules/frames/search_table.hpp"
+#include "tests/frames/sample_frames.hpp"
+
+namespace tapline::frame_tests {
+namespace {
+
+using Slots = std::vector<Slot>;
+
+Slots winners_of(const Match& match) { return {match.winners.begin(), match.winners.end()}; }
+
+/// An index beside a plain list of its frames.
+struct CheckedIndex {
+  FrameStore* store;
+  Metric metric;
+  FrameIndex index{*store, metric};
+  std::vector<FrameId> plain{};
+
+  void add(FrameId frame) {
+    EXPECT_EQ(index.add(frame), plain.size());
+    plain.push_back(frame);
+  }
+
+  void replace(std::size_t slot, FrameId frame) {
+    index.replace(static_cast<Slot>(slot), frame);
+    plain[slot] = frame;
+  }
+
+  Match by_brute_force(FrameId query, Score threshold, Slots& winners) const {
+    Score best = Score::none;
+    for (Slot slot = 0; slot < plain.size(); ++slot) {
+      if (plain[slot] == no_frame) continue;
+      const Score score = score_of(metric, (*store)[query], (*store)[plain[slot]]);
+      if (score == Score::none || score < std::max(threshold, best)) continue;
+      if (score > best) winners.clear();
+      winners.push_back(slot);
+      best = score;
+    }
+    return {best, winners};
+  }
+
+  Slots search(FrameId query, Score threshold) {
+    Slots expected;
+    const Score score = by_brute_force(query, threshold, expected).score;
+    const Match match = index.best(query, threshold);
+    EXPECT_EQ(match.score, score);
+    EXPECT_EQ(winners_of(match), expected);
+    return expected;
+  }
+};
+
+TEST(FrameIndex, ReportsTiesInOrderAndAnIdenticalFrameAlone) {
+  FrameStore store(4);
+  const FrameId ramp = store.intern(Bytes{1, 2, 3, 4});
+  const FrameId steeper = store.intern(Bytes{2, 4, 6, 8});
+  FrameIndex index(store, Metric::pearson);
+  for (const FrameId frame : {steeper, ramp, store.intern(Bytes{4, 3, 2, 1}), steeper}) index.add(frame);
+  const FrameId raised = store.intern(Bytes{11, 12, 13, 14});
+
+  EXPECT_EQ(winners_of(index.best(raised, Score::perfect)), (Slots{0, 1, 3}));
+  EXPECT_EQ(winners_of(index.best(raised, Score::identical)), Slots{});
+  EXPECT_EQ(winners_of(index.best(ramp, Score{1})), Slots{1});
+  index.replace(1, no_frame);
+  EXPECT_EQ(winners_of(index.best(ramp, Score{1})), (Slots{0, 3}));
+  EXPECT_EQ(winners_of(index.best(no_frame, Score{1})), Slots{});
+  EXPECT_EQ(index.size(), 4);
+  EXPECT_EQ(index[1], no_frame);
+}
+
+/// Four indexes, three of one metric, take the same changes with some left out, and the same queries at
+/// different times.
+void churn(std::size_t pixels, Metric metric, Random& random, const std::function<Bytes()>& draw) {
+  FrameStore store(pixels);
+  std::vector<CheckedIndex> indexes;
+  for (const Metric each : {metric, metric, metric, Metric::cosine}) indexes.push_back({&store, each});
+  for (int step = 0; step < 500 && !testing::Test::HasFailure(); ++step) {
+    const FrameId frame = store.intern(draw());
+    const bool grows = step < 3 || random.below(step < 200 ? 3 : 30) == 0;
+    const std::uint64_t slot = random.next();
+    for (CheckedIndex& index : indexes) {
+      const FrameId recent{
+          static_cast<std::uint32_t>(store.size() - 1 - random.below(std::min(store.size(), 4UL)))};
+      const FrameId any{static_cast<std::uint32_t>(random.below(store.size()))};
+      index.search(recent, threshold_for(index.metric, static_cast<double>(random.below(5)) / 4));
+      if (step % 8 == 0) index.search(any, Score::none);
+      if (step > 0 && random.below(12) == 0) continue;
+      if (grows) {
+        index.add(frame);
+      } else {
+        index.replace(slot % std::min<std::size_t>(index.plain.size(), 1 + step / 5),
+                      step % 16 == 0 ? no_frame : frame);
+      }
+    }
+  }
+}
+
+TEST(FrameIndex, EqualsBruteForceOnBinaryFrames) {
+  Random random{5};
+  on_every_target([&](const char* target) {
+    SCOPED_TRACE(target);
+    for (const Metric metric : all_metrics)
+      churn(37, metric, random, [&] { return binary_frame(random, 37, 8); });
+  });
+}
+
+TEST(FrameIndex, EqualsBruteForceOnGreyFrames) {
+  Random random{6};
+  on_every_target([&](const char* target) {
+    SCOPED_TRACE(target);
+    for (const Metric metric : all_metrics)
+      churn(70, metric, random, [&] { return banded_frame(random, 70); });
+  });
+}
+
+TEST(FrameIndex, EqualsBruteForceOnAwkwardFrames) {
+  Random random{7};
+  for (const Metric metric : all_metrics) {
+    // Repeats, constants and ties.
+    for (const std::size_t pixels : {1, 2, 4})
+      churn(pixels, metric, random, [&] { return grey_frame(random, pixels, 0, 3); });
+    // So little contrast that floats cancel.
+    churn(300, metric, random, [&] { return grey_frame(random, 300, 254, 255); });
+    // A rare grey frame among binary ones.
+    churn(40, metric, random,
+          [&] { return random.below(90) == 0 ? grey_frame(random, 40) : binary_frame(random, 40); });
+  }
+}
+
+TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
+  Random random{8};
+  for (const Metric metric : all_metrics) {
+    FrameStore store(64);
+    std::vector<CheckedIndex> indexes;
+    for (int n = 0; n < 2; ++n) indexes.push_back({&store, metric});
+    // The second growth makes it learn its basis again.
+    for (const std::size_t size : {600, 2'500}) {
+      while (indexes[0].plain.size() < size) {
+        const FrameId frame = store.intern(banded_frame(random, 64));
+        indexes[0].add(frame);
+        if (random.below(10) > 0) indexes[1].add(frame);
+      }
+      const auto noisy = [&] {
+        return store.intern(inverted(random, store[indexes[0].plain[random.below(size)]], random.below(8)));
+      };
+      for (int warming = 0; warming < 1'500; ++warming) indexes[0].index.best(noisy(), Score{1});
+      for (int step = 0; step < 100; ++step) {
+        const FrameId query = noisy();
+        for (CheckedIndex& index : indexes) {
+          const Slots winners = index.search(query, threshold_for(metric, 0.6));
+          if (!winners.empty() && step % 3 == 0) index.replace(winners[0], query);
+        }
+      }
+    }
+  }
+}
+
+TEST(FrameIndex, SiblingsShareOneTableWhichShedsOldFrames) {
+  Random random{9};
+  FrameStore store(20);
+  std::vector<FrameIndex> siblings;
+  for (int n = 0; n < 5; ++n) siblings.emplace_back(store, Metric::pearson);
+  for (Slot step = 0; step < 2'000; ++step) {
+    const FrameId frame = store.intern(grey_frame(random, 20));
+    for (FrameIndex& index : siblings) {
+      index.best(frame, Score{1});
+      if (step < 100) index.add(frame);
+      index.replace(step % 100, frame);
+    }
+  }
+  std::vector<std::size_t> sizes;
+  for (const auto& offer : store.contents().tables)
+    if (const auto table = offer.lock()) sizes.push_back(table->size());
+  ASSERT_EQ(sizes.size(), 1);
+  EXPECT_LT(sizes[0], 250);
+}
+
+TEST(FrameIndex, StaysRightAfterForgettingOldSearches) {
+  Random random{10};
+  FrameStore store(8);
+  CheckedIndex index{&store, Metric::pearson};
+  while (index.plain.size() < 20) index.add(store.intern(grey_frame(random, 8)));
+  for (int step = 0; step < 140'000; ++step) {
+    const FrameId query = store.intern(grey_frame(random, 8));
+    index.index.best(query, Score{1});
+    if (step % 100 == 0)
+      index.search(FrameId{static_cast<std::uint32_t>(random.below(store.size()))}, Score{1});
+  }
+}
+
+}  // namespace
+}  // namespace tapline::frame_tests
