@@ -1,0 +1,50 @@
+"""Frames for the cases, one a row."""
+
+import functools
+import gzip
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import numpy.typing as npt
+
+Frames = npt.NDArray[np.uint8]
+Floats = npt.NDArray[np.float32]
+Split = Literal["train", "t10k"]
+
+
+def fashion_file(split: Split = "train") -> Path:
+    return Path(f"/usr/share/datasets/fashion-mnist/{split}-images-idx3-ubyte.gz")
+
+
+@functools.cache
+def fashion(split: Split = "train") -> Frames:
+    """Fashion-MNIST (Xiao, Rasul and Vollgraf, 2017): 60,000 training and 10,000 test images of 28x28."""
+    pixels = np.frombuffer(gzip.decompress(fashion_file(split).read_bytes()), np.uint8, offset=16)
+    return pixels.reshape(-1, 784)
+
+
+def random_frames(count: int, pixels: int, seed: int = 1) -> Frames:
+    return np.random.default_rng(seed).integers(0, 256, (count, pixels), dtype=np.uint8)
+
+
+def binary(frames: Frames) -> Frames:
+    return (frames >= 128).astype(np.uint8) * np.uint8(255)
+
+
+def with_noise(frames: Frames, share: float, seed: int = 1) -> Frames:
+    """Inverts that share of each frame's pixels, as `noise` does in a script."""
+    random = np.random.default_rng(seed)
+    noisy = frames.copy()
+    pixels = frames.shape[1]
+    for frame in noisy:
+        frame[random.choice(pixels, round(share * pixels), replace=False)] ^= 255
+    return noisy
+
+
+def normalised(frames: Frames) -> Floats:
+    """Centred and of length 1, so that an inner product is Pearson's R."""
+    rows = frames.astype(np.float32)
+    rows -= rows.mean(axis=1, keepdims=True)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return rows
