@@ -12,10 +12,13 @@ namespace tapline {
 #define TAPLINE_DECLARE_KIND(function) Kind function();
 TAPLINE_SHIPPED_KINDS(TAPLINE_DECLARE_KIND)
 
+void add_place_kinds(Registry& registry);
+
 Registry shipped_kinds() {
   Registry registry;
 #define TAPLINE_ADD_KIND(function) registry.add(function());
   TAPLINE_SHIPPED_KINDS(TAPLINE_ADD_KIND)
+  add_place_kinds(registry);
   return registry;
 }
 

@@ -29,6 +29,12 @@ class Comparator : public Behaviour {
   virtual Verdict decide(Mode mode) = 0;
 };
 
+/// The rule of every vote. `best` is the leading candidate, with `no_frame` for the end marker.
+Verdict judge(FrameId best, std::uint32_t votes, std::uint32_t voters, bool tied, Fraction confidence);
+
+/// The parameters of a vote: `confidence`, and `similarity` and `agreement`, which follow the networks'.
+std::vector<ParameterSpec> vote_parameters();
+
 using ComparatorFactory = std::function<std::unique_ptr<Comparator>(const Setup&)>;
 
 /// Completes `kind` with the ports and the SystemC wrapper that all comparators share.

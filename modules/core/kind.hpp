@@ -57,6 +57,9 @@ struct Kind {
   std::string needs{};
 };
 
+/// For `Kind::keeps_binary`.
+inline bool always_binary(const Parameters& /*parameters*/) { return true; }
+
 /// The kinds that a topology may name.
 class Registry {
  public:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
 namespace tapline {
 
@@ -31,5 +32,12 @@ class Random {
  private:
   std::uint64_t state_ = 0;
 };
+
+/// A name as a key for `Random`.
+inline std::uint64_t text_key(std::string_view text) {
+  std::uint64_t key = text.size();
+  for (const char letter : text) key = Random{key, static_cast<unsigned char>(letter)}.next();
+  return key;
+}
 
 }  // namespace tapline

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "modules/core/state.hpp"
+#include "sim/experiment/energy.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/patterns/patterns.hpp"
 #include "topologies/netlist/topology.hpp"
@@ -52,10 +53,13 @@ struct Experiment {
   Topology topology;
   Netlist netlist;
   Picoseconds clock{1000};
+  EnergyTable energy;
   Past past;
 
   /// 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
+  /// The most steps that the script can take.
+  Steps most_steps() const;
 };
 
 /// Each of these throws InputError.

@@ -1,0 +1,111 @@
+#include <utility>
+
+#include "modules/comparators/comparator.hpp"
+#include "modules/core/frame_port.hpp"
+#include "modules/core/match_list.hpp"
+
+namespace tapline {
+namespace {
+
+class SetComparator final : public Comparator {
+ public:
+  explicit SetComparator(const Setup& setup)
+      : confidence_(setup.parameters.fraction("confidence")),
+        agreement_(Likeness::of(*setup.ports.at("in").frames, setup.parameters, "agreement")),
+        ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("lanes"), setup.pixel_bits),
+        pipeline_(agreement_.exact() ? 0 : setup.parameters.whole("pipeline")),
+        inputs_(setup.ports.at("in").delays.size()) {}
+
+  Cycles take(std::size_t input, const Answer& answer) override {
+    Cycles cycles{1};
+    if (answer.mode != Mode::recall || answer.content == Content::blank) return cycles;
+    if (answer.last) ++voters_;
+    if (answer.content == Content::unknown) return cycles;
+
+    if (candidates_.size() > 0) cycles += candidates_.size() * ram_.pass() + pipeline_;
+    comparisons_ += candidates_.size();
+    if (const auto position = candidates_.find(answer.frame, agreement_)) {
+      Candidate& candidate = candidates_[*position];
+      if (std::exchange(candidate.last_voter, input) != input) ++candidate.votes;
+      return cycles;
+    }
+    candidates_.add({answer.frame, 1, input});
+    return cycles + ram_.pass();
+  }
+
+  Verdict decide(Mode mode) override {
+    if (mode != Mode::recall) return {};
+    Verdict verdict = count_votes();
+    if (verdict.content == Content::frame) {
+      verdict.cycles += ram_.pass();
+      ++frames_out_;
+    }
+    frames_in_ += candidates_.size();
+    most_candidates_ = std::max(most_candidates_, candidates_.size());
+    candidates_.clear();
+    voters_ = 0;
+    return verdict;
+  }
+
+  Cost cost() const override {
+    // Beside its frame, a candidate has an end flag, its votes and its last voter.
+    const Bits row = ram_.frame_bits() + Bits{1} + address_bits(inputs_ + 1) + address_bits(inputs_);
+    Cost cost{.stored = most_candidates_ * row,
+              .read = frames_out_ * ram_.frame_bits(),
+              .written = frames_in_ * row};
+    ram_.count_scoring(cost, comparisons_);
+    return cost;
+  }
+
+  Statistics statistics() const override {
+    return {{"comparisons", comparisons_}, {"most_candidates", most_candidates_}};
+  }
+
+ private:
+  struct Candidate {
+    FrameId pattern;
+    std::uint32_t votes;
+    std::size_t last_voter;  ///< A set may offer a pattern twice, and still has one vote for it.
+
+    FrameId frame() const { return pattern; }
+  };
+
+  Verdict count_votes() const {
+    const auto best = std::ranges::max_element(candidates_, {}, &Candidate::votes);
+    if (best == candidates_.end()) return judge(no_frame, 0, voters_, false, confidence_);
+    const bool tied = std::ranges::count(candidates_, best->votes, &Candidate::votes) > 1;
+    Verdict verdict = judge(best->pattern, best->votes, voters_, tied, confidence_);
+    if (!tied) verdict.winner = static_cast<std::uint32_t>(best - candidates_.begin());
+    return verdict;
+  }
+
+  Fraction confidence_;
+  Likeness agreement_;
+  FramePort ram_;
+  Cycles pipeline_;
+  std::size_t inputs_;
+  MatchList<Candidate> candidates_;
+  std::uint32_t voters_ = 0;
+  std::uint64_t comparisons_ = 0;
+  std::uint64_t frames_in_ = 0;
+  std::uint64_t frames_out_ = 0;
+  std::size_t most_candidates_ = 0;
+};
+
+}  // namespace
+
+Kind set_comparator_kind() {
+  std::vector<ParameterSpec> parameters = vote_parameters();
+  parameters.insert(parameters.end(), {lanes_parameter(), pipeline_parameter()});
+  return comparator_kind(
+      {.name = "set_comparator",
+       .description =
+           "Gives a pattern one vote for each association set that holds it, and never guesses (1999).",
+       .parameters = std::move(parameters),
+       .statistics = {{"comparisons", "frames", "Associations compared with a candidate."},
+                      {"most_candidates", "frames", "The most candidates in one step."}},
+       .keeps_binary = always_binary},
+      [](const Setup& setup) { return std::make_unique<SetComparator>(setup); });
+}
+
+}  // namespace tapline

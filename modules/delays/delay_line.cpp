@@ -1,0 +1,57 @@
+#include <deque>
+
+#include "modules/core/frame_port.hpp"
+#include "modules/delays/delay.hpp"
+
+namespace tapline {
+namespace {
+
+class DelayLine final : public Delay {
+ public:
+  explicit DelayLine(const Setup& setup)
+      : steps_(setup.parameters.whole("steps")),
+        ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("bus"), setup.pixel_bits) {}
+
+  Shift shift(const Token& input) override {
+    ++shifts_;
+    Shift shift{no_frame, ram_.pass() + Cycles{1}};
+    if (input.mode == Mode::clear) {
+      frames_.clear();
+      return shift;
+    }
+    frames_.push_back(input.frame);
+    if (frames_.size() == steps_.count) {
+      shift.next = frames_.front();
+      frames_.pop_front();
+    }
+    return shift;
+  }
+
+  Cost cost() const override {
+    // Beside each frame is a bit that tells it from a blank. A line of one step is a register, with no RAM.
+    const Bits slot = ram_.frame_bits() + Bits{1};
+    const Bits moved = steps_ > Steps{1} ? shifts_ * slot : Bits{};
+    return {.stored = steps_.count * slot, .read = moved, .written = moved};
+  }
+
+ private:
+  Steps steps_;
+  FramePort ram_;
+  std::deque<FrameId> frames_;  ///< Those since the last clear that have yet to come out.
+  std::uint64_t shifts_ = 0;
+};
+
+}  // namespace
+
+Kind delay_line_kind() {
+  return delay_kind(
+      {.name = "delay_line",
+       .description = "Outputs the frame of a fixed number of steps ago.",
+       .parameters = {whole_parameter("steps", 1, 1, limits::delay_steps, "steps", "The delay."),
+                      bus_parameter()},
+       .delay = [](const Parameters& parameters) { return Steps{parameters.whole("steps")}; },
+       .keeps_binary = always_binary},
+      [](const Setup& setup) { return std::make_unique<DelayLine>(setup); });
+}
+
+}  // namespace tapline

@@ -1,0 +1,55 @@
+#include "modules/delays/delay.hpp"
+#include "modules/kernel/module.hpp"
+
+namespace tapline {
+namespace {
+
+class DelayModule final : public Module {
+ public:
+  DelayModule(const Wiring& wiring, std::unique_ptr<Delay> delay)
+      : Module(wiring), delay_(std::move(delay)), in_(wiring, "in"), out_(wiring, "out") {}
+
+  Behaviour* behaviour() override { return delay_.get(); }
+
+ private:
+  void start() override {
+    out_.offer(next_);
+    in_.accept();
+    enter(Phase::stalled);
+  }
+
+  void on_edge() override {
+    if (phase() == Phase::moving) {
+      start();
+      return;
+    }
+    const bool received = in_.received();
+    if (!out_.taken()) return;
+    if (received) {
+      const Shift shift = delay_->shift(in_.value());
+      // The mode goes on a step late, so a clear works its way down a chain of lines.
+      next_ = {in_.value().mode, shift.next == no_frame ? Content::blank : Content::frame, shift.next};
+      work(Phase::moving, shift.cycles);
+    } else if (phase() == Phase::stalled) {
+      enter(Phase::idle);
+    }
+  }
+
+  std::unique_ptr<Delay> delay_;
+  Input<Token> in_;
+  Output<Token> out_;
+  Token next_;
+};
+
+}  // namespace
+
+Kind delay_kind(Kind kind, DelayFactory make) {
+  kind.ports = {{"in", Direction::input, ChannelType::token, "This step's frame."},
+                {"out", Direction::output, ChannelType::token, "An earlier frame, or a blank."}};
+  kind.make = [make = std::move(make)](const Wiring& wiring) {
+    return std::make_shared<DelayModule>(wiring, make(wiring.setup));
+  };
+  return kind;
+}
+
+}  // namespace tapline

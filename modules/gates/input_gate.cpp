@@ -1,0 +1,52 @@
+#include "modules/core/kind.hpp"
+#include "modules/kernel/module.hpp"
+
+namespace tapline {
+namespace {
+
+/// An outside frame or gap is the system's output; only in its absence does the comparator's answer pass.
+Token choose(const Token& external, const Token& feedback) {
+  const Token& chosen = external.content == Content::absent ? feedback : external;
+  return {external.mode, chosen.content, chosen.frame};
+}
+
+class InputGate final : public Module {
+ public:
+  explicit InputGate(const Wiring& wiring)
+      : Module(wiring), external_(wiring, "external"), feedback_(wiring, "feedback"), out_(wiring, "out") {}
+
+ private:
+  void start() override {
+    external_.accept();
+    feedback_.accept();
+    enter(Phase::idle);
+  }
+
+  void on_edge() override {
+    if (phase() == Phase::stalled) {
+      if (out_.taken()) start();
+    } else if (all_of(external_.received(), feedback_.received())) {
+      out_.offer(choose(external_.value(), feedback_.value()));
+      enter(Phase::stalled);
+    }
+  }
+
+  Input<Token> external_;
+  Input<Token> feedback_;
+  Output<Token> out_;
+};
+
+}  // namespace
+
+Kind input_gate_kind() {
+  return {
+      .name = "input_gate",
+      .description = "Passes the outside frame while there is one, and otherwise the comparator's answer.",
+      .ports = {{"external", Direction::input, ChannelType::token, "The outside frame."},
+                {"feedback", Direction::input, ChannelType::token, "The comparator's answer."},
+                {"out", Direction::output, ChannelType::token, "The system's output."}},
+      .make = [](const Wiring& wiring) { return std::make_shared<InputGate>(wiring); },
+      .keeps_binary = always_binary};
+}
+
+}  // namespace tapline

@@ -1,0 +1,7 @@
+#include "modules/core/kind.hpp"
+
+namespace tapline {
+
+void add_place_kinds(Registry& /*registry*/) {}
+
+}  // namespace tapline

@@ -1,0 +1,36 @@
+#include "sim/cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/experiment/experiment.hpp"
+
+namespace tapline {
+
+std::optional<std::string> Arguments::value(const std::string& name) const {
+  const std::vector<std::string> all = values(name);
+  return all.empty() ? std::nullopt : std::optional{all.back()};
+}
+
+std::vector<std::string> Arguments::values(const std::string& name) const {
+  return has(name) ? given.at(name) : std::vector<std::string>{};
+}
+
+std::vector<Option> with_config_options(std::vector<Option> others) {
+  others.insert(others.begin(),
+                {{.names = "CONFIG", .help = "The experiment, in YAML", .required = true},
+                 {"--set", "Change a parameter: networks=5, delays=[1,2,5], net.lanes=32, seed=2",
+                  Option::Takes::a_value_each_time, "KEY=VALUE"}});
+  return others;
+}
+
+Experiment experiment_from(const Arguments& arguments, const Registry& registry) {
+  std::vector<Setting> settings;
+  for (const std::string& text : arguments.values("--set")) settings.push_back(parse_setting(text));
+  return load_experiment(arguments.value("CONFIG").value_or(""), settings, registry);
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+}  // namespace tapline

@@ -1,0 +1,32 @@
+#include "sim/experiment/energy.hpp"
+
+#include <limits>
+
+namespace tapline {
+
+double EnergyTable::picojoules(const Cost& cost) const {
+  const auto fitting = sram.lower_bound(ceil_div(cost.stored.count, 8));
+  const double access = fitting == sram.end() ? sram.rbegin()->second : fitting->second;
+  return static_cast<double>((cost.read + cost.written).count) / 64 * access +
+         static_cast<double>(cost.adds) * add + static_cast<double>(cost.multiplies) * multiply;
+}
+
+EnergyTable read_energy(const Node& source, Inputs& inputs) {
+  constexpr double most = 1e9;
+  const Node node = source.is_scalar() ? inputs.read_yaml(source.as_path(), source.where) : source;
+  node.allow_keys({"add", "multiply", "sram"});
+  EnergyTable table;
+  if (const Node* add = node.find("add")) table.add = add->as_real(0, most);
+  if (const Node* multiply = node.find("multiply")) table.multiply = multiply->as_real(0, most);
+  if (const Node* sram = node.find("sram")) {
+    if (sram->as_map().empty()) sram->fail("expected at least one size, such as {8192: 10}");
+    table.sram.clear();
+    for (const Node& size : sram->as_map()) {
+      const Node bytes = Node::scalar(size.key, size.key_where);
+      table.sram[bytes.as_whole(1, std::numeric_limits<std::int64_t>::max())] = size.as_real(0, most);
+    }
+  }
+  return table;
+}
+
+}  // namespace tapline

@@ -1,0 +1,107 @@
+#include "sim/experiment/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "sim/experiment/script_checks.hpp"
+#include "sim/experiment/script_reader.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline {
+namespace {
+
+const Node& value_or_null(const Node& config, std::string_view key) {
+  static const Node null;
+  const Node* value = config.find(key);
+  return value ? *value : null;
+}
+
+Picoseconds read_period(const Node& node) {
+  const std::string& text = node.as_text();
+  double number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  std::string unit;
+  for (const char letter : std::string_view{rest}) {
+    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const std::map<std::string, double> scales{{"ps", 1},   {"ns", 1e3}, {"us", 1e6},
+                                             {"µs", 1e6}, {"ms", 1e9}, {"s", 1e12}};
+  if (error != std::errc{} || !scales.contains(unit)) {
+    node.fail(fmt::format("expected a period in ps, ns, us, ms or s, such as 2.5 ns; found '{}'", text));
+  }
+  const double picoseconds = number * scales.at(unit);
+  const bool usable =
+      picoseconds >= 2 && picoseconds <= 1e12 && std::abs(picoseconds - std::round(picoseconds)) < 1e-3;
+  if (!usable)
+    node.fail(fmt::format("the period must be whole picoseconds, from 2 ps to 1 s; found '{}'", text));
+  return Picoseconds{static_cast<std::uint64_t>(std::llround(picoseconds))};
+}
+
+void check_config_keys(const Node& config) {
+  if (!config.is_map()) config.fail("expected a config, with the keys `topology` and `script`");
+  if (config.find("vary")) config.fail("this is a sweep; run it with `tapline sweep`");
+  config.allow_keys(
+      {"topology", "set", "clock", "seed", "patterns", "us_patterns", "sequences", "script", "energy"});
+  config.at("topology");
+  config.at("script");
+}
+
+}  // namespace
+
+Bits Experiment::pixel_bits() const {
+  const bool binary = std::ranges::all_of(workload->stores.all(),
+                                          [](const auto& store) { return store.second.all_binary(); }) &&
+                      std::ranges::all_of(netlist.modules, [](const Instance& module) {
+                        return module.kind->keeps_binary && module.kind->keeps_binary(module.parameters);
+                      });
+  return Bits{binary ? 1U : 8U};
+}
+
+std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
+  check_config_keys(config);
+  auto workload = std::make_shared<Workload>();
+  if (const Node* seed = config.find("seed")) {
+    workload->seed = seed->as_whole(0, std::numeric_limits<std::uint64_t>::max());
+  }
+  const auto load = [&](const Node& source) {
+    return std::make_shared<Patterns>(source, workload->seed, workload->stores, inputs);
+  };
+  workload->patterns = workload->us_patterns = load(value_or_null(config, "patterns"));
+  if (const Node* source = config.find("us_patterns")) {
+    workload->us_patterns = load(*source);
+  } else if (uses_labels(config)) {
+    workload->us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"));
+  }
+  workload->script = read_script(config, *workload, inputs);
+  return workload;
+}
+
+Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inputs inputs,
+                           const Registry& registry) {
+  check_config_keys(config);
+  Experiment experiment{std::move(config), std::move(inputs), std::move(workload)};
+  const Node& node = experiment.config;
+  if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);
+  if (const Node* energy = node.find("energy")) experiment.energy = read_energy(*energy, experiment.inputs);
+  experiment.topology = find_topology(node.at("topology"), experiment.inputs);
+  experiment.netlist =
+      build_netlist(experiment.topology, value_or_null(node, "set"), registry,
+                    experiment.workload->patterns->shape(), experiment.workload->us_patterns->shape());
+  check_script(experiment);
+  return experiment;
+}
+
+Experiment load_experiment(const std::string& path, const std::vector<Setting>& settings,
+                           const Registry& registry) {
+  Inputs inputs;
+  Node config = inputs.read_yaml(path, {});
+  for (const Setting& setting : settings) apply_setting(config, setting);
+  std::shared_ptr<Workload> workload = load_workload(config, inputs);
+  return make_experiment(std::move(config), std::move(workload), std::move(inputs), registry);
+}
+
+}  // namespace tapline

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/patterns/patterns.hpp"
+
+namespace tapline {
+
+/// Turns the ways of writing a sequence into frames, and remembers the sequences that have names.
+class SequenceReader {
+ public:
+  SequenceReader(std::uint64_t seed, Inputs& inputs) : seed_(seed), inputs_(inputs) {}
+
+  /// A null in a list becomes `no_frame`. `name`, if given, is a scalar by which later entries can slice the
+  /// result.
+  Sequence read(const Node& node, Patterns& patterns, const Node* name = nullptr);
+  /// One sequence for each line of a text file that is not empty.
+  std::vector<Sequence> read_lines(const Node& path, Patterns& patterns);
+
+ private:
+  struct Named {
+    Sequence frames;
+    const Patterns* patterns;
+  };
+
+  void append(Sequence& sequence, const Node& node, Patterns& patterns, const std::string& name);
+  void append_text_file(Sequence& sequence, const Node& node, Patterns& patterns);
+  void append_random(Sequence& sequence, const Node& node, Patterns& patterns, const std::string& name);
+  void append_slice(Sequence& sequence, const Node& node, const Patterns& patterns);
+  std::string read_text(const Node& path);
+  /// Refuses a sequence or a script that would grow past its limit.
+  void reserve(const Sequence& sequence, std::uint64_t frames, const Node& node);
+
+  std::uint64_t seed_;
+  Inputs& inputs_;
+  std::map<std::string, Named> named_;
+  std::map<std::uint64_t, std::uint64_t> draws_;  ///< How often each random sequence has been asked for.
+  std::uint64_t total_frames_ = 0;
+};
+
+}  // namespace tapline

@@ -1,0 +1,13 @@
+#include <stdexcept>
+
+#include "sim/cli/command.hpp"
+
+namespace tapline {
+
+Command rtl_command() {
+  return {"rtl", "Not built yet", {}, [](const Arguments&, const Registry&) -> ExitStatus {
+            throw std::logic_error("this command is not built yet");
+          }};
+}
+
+}  // namespace tapline

@@ -1,0 +1,63 @@
+#include "topologies/elaborate/system.hpp"
+
+#include <algorithm>
+
+#include "modules/core/random.hpp"
+
+namespace tapline {
+namespace {
+
+std::unique_ptr<ChannelBase> make_channel(const Net& net, Clock& clock, std::size_t number) {
+  // SystemC keeps the dot for its hierarchy. No module's name has a hyphen, so none can collide with this.
+  std::string name = "net-" + net.name;
+  std::ranges::replace(name, '.', '-');
+  if (net.type == ChannelType::token) return std::make_unique<Channel<Token>>(name.c_str(), clock, number);
+  return std::make_unique<Channel<Answer>>(name.c_str(), clock, number);
+}
+
+}  // namespace
+
+System::System(const sc_core::sc_module_name& name, const Netlist& netlist, FrameStores& stores,
+               SystemOptions options)
+    : sc_core::sc_module(name),
+      netlist_(netlist),
+      stores_(stores),
+      pixel_bits_(options.pixel_bits),
+      clock_("clk", std::move(options.clock)),
+      wakes_(netlist.modules.size() + 1) {
+  for (const Net& net : netlist.nets) channels_.push_back(make_channel(net, clock_, channels_.size()));
+  for (const Instance& instance : netlist.modules) {
+    Wiring wiring = wiring_for(modules_.size(), instance.ports);
+    wiring.setup.parameters = instance.parameters;
+    wiring.setup.seed = Random{options.seed, text_key(instance.name)}.next();
+    const sc_core::sc_module_name module_name(instance.name.c_str());
+    modules_.push_back(instance.kind->make(wiring));
+  }
+}
+
+Wiring System::terminals() {
+  std::map<std::string, std::vector<std::size_t>> ports{{"cs", {netlist_.cs}}, {"us", {netlist_.us}}};
+  if (netlist_.out) ports["out"] = {*netlist_.out};
+  if (netlist_.answer) ports["answer"] = {*netlist_.answer};
+  if (netlist_.sets) ports["sets"] = {*netlist_.sets};
+  return wiring_for(modules_.size(), ports);
+}
+
+Module* System::module(std::size_t number) const { return dynamic_cast<Module*>(modules_.at(number).get()); }
+
+Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {
+  Wiring wiring{{.pixel_bits = pixel_bits_}, clock_, number, wakes_[number], {}};
+  for (const auto& [port, nets] : ports) {
+    PortSetup& setup = wiring.setup.ports[port];
+    for (const std::size_t index : nets) {
+      const Net& net = netlist_.nets[index];
+      setup.frames = &stores_.of_size(net.shape.pixels());
+      setup.shape = net.shape;
+      setup.delays.push_back(net.delay);
+      wiring.channels[port].push_back(channels_[index].get());
+    }
+  }
+  return wiring;
+}
+
+}  // namespace tapline

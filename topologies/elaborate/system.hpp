@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <systemc>
+#include <vector>
+
+#include "modules/frames/frame_store.hpp"
+#include "modules/kernel/module.hpp"
+#include "topologies/netlist/netlist.hpp"
+
+namespace tapline {
+
+struct SystemOptions {
+  ClockOptions clock{};
+  Bits pixel_bits{8};  ///< 1 only if every frame will be black and white.
+  std::uint64_t seed = 1;
+};
+
+/// A netlist as SystemC modules and channels under one clock. Build it in `sc_main`, before the simulation
+/// starts.
+class System final : public sc_core::sc_module {
+ public:
+  /// The netlist and the stores must outlive the system.
+  System(const sc_core::sc_module_name& name, const Netlist& netlist, FrameStores& stores,
+         SystemOptions options = {});
+
+  Clock& clock() { return clock_; }
+  /// For the one module that drives the system: outputs `cs` and `us`, and those of the inputs `out`,
+  /// `answer` and `sets` that the netlist connects.
+  Wiring terminals();
+  /// By its number in the netlist. Null for a plain `sc_module`.
+  Module* module(std::size_t number) const;
+
+ private:
+  Wiring wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports);
+
+  const Netlist& netlist_;
+  FrameStores& stores_;
+  Bits pixel_bits_;
+  Clock clock_;
+  std::deque<sc_core::sc_event> wakes_;
+  std::vector<std::unique_ptr<ChannelBase>> channels_;
+  std::vector<std::shared_ptr<sc_core::sc_module>> modules_;
+};
+
+}  // namespace tapline
