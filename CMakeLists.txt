@@ -44,7 +44,7 @@ set_source_files_properties(sim/cli/version.cpp PROPERTIES COMPILE_DEFINITIONS T
                                                            SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
-          Threads::Threads ${TAPLINE_LIBCSV}
+          PkgConfig::isal PkgConfig::cbor Threads::Threads ${TAPLINE_LIBCSV}
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 add_executable(tapline sim/cli/sc_main.cpp)

@@ -41,7 +41,7 @@ Setting parse_setting(const std::string& key_and_value) {
     throw InputError(fmt::format("--set {}: expected KEY=VALUE, such as networks=5", key_and_value));
   }
   const std::string key = key_and_value.substr(0, equals);
-  Node value = parse_yaml(key_and_value.substr(equals + 1), "--set " + key);
+  Node value = parse_yaml(key_and_value.substr(equals + 1), "--set");
   value.key = key;
   value.key_where = value.where;
   return {key, std::move(value)};
