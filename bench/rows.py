@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 
 def number(value: float) -> str:
@@ -30,8 +29,6 @@ class Ratio:
     peer_seconds: float
     target: float | None = None
 
-    HEADINGS: ClassVar[tuple[str, ...]] = ("work", "tapline", "peer", "peer's time", "ratio", "target", "met")
-
     @property
     def met(self) -> bool | None:
         return None if self.target is None else self.peer_seconds >= self.target * self.seconds
@@ -52,8 +49,6 @@ class Limit:
     unit: str
     limit: float | None = None
 
-    HEADINGS: ClassVar[tuple[str, ...]] = ("work", "measured", "limit", "met")
-
     @property
     def met(self) -> bool | None:
         return None if self.limit is None else self.value <= self.limit
@@ -65,6 +60,11 @@ class Limit:
 
 Row = Ratio | Limit
 
+HEADINGS: dict[type[Row], list[str]] = {
+    Ratio: ["work", "tapline", "peer", "peer's time", "ratio", "target", "met"],
+    Limit: ["work", "measured", "limit", "met"],
+}
+
 
 def line(cells: Sequence[str]) -> str:
     return "| " + " | ".join(cells) + " |"
@@ -72,8 +72,8 @@ def line(cells: Sequence[str]) -> str:
 
 def tables(rows: Sequence[Row]) -> str:
     blocks = []
-    for kind in (Ratio, Limit):
+    for kind, headings in HEADINGS.items():
         lines = [line(row.cells()) for row in rows if isinstance(row, kind)]
         if lines:
-            blocks.append("\n".join([line(kind.HEADINGS), "|---" * len(kind.HEADINGS) + "|", *lines]))
+            blocks.append("\n".join([line(headings), "|---" * len(headings) + "|", *lines]))
     return "\n\n".join(blocks)

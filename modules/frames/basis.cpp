@@ -88,6 +88,7 @@ Basis::Basis(std::span<const Row> sample, std::size_t pixels, Metric metric)
 void Basis::set_gains() {
   for (Direction& direction : directions_) direction.gain = 1;
   std::vector<Coordinates> products;
+  products.reserve(directions());
   for (const Direction& direction : directions_)
     products.push_back(
         project({direction.pixels.data(), {static_cast<std::uint64_t>(direction.sum)}}, zero_level));
@@ -109,8 +110,8 @@ void Basis::set_gains() {
 Basis::Coordinates Basis::project(Row frame, double centre) const {
   Coordinates coordinates{};
   if (directions_.empty()) {
-    for (std::size_t at = 0; at < count_; ++at)
-      coordinates[at] = frame.pixels[at * (pixels_ / count_)] - centre;
+    const std::size_t spacing = pixels_ / count_;
+    for (std::size_t at = 0; at < count_; ++at) coordinates[at] = frame.pixels[at * spacing] - centre;
     return coordinates;
   }
   std::array<const std::uint8_t*, most_components> rows{};

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "modules/frames/search_table.hpp"
@@ -132,31 +133,34 @@ TEST(FrameIndex, EqualsBruteForceOnAwkwardFrames) {
   }
 }
 
+/// Grows two indexes, the second with a tenth left out, and searches them often enough to pay for sketches.
+void grow_and_search(std::array<CheckedIndex, 2>& indexes, std::size_t size, Random& random) {
+  auto& [whole, partial] = indexes;
+  FrameStore& store = *whole.store;
+  while (whole.plain.size() < size) {
+    whole.add(store.intern(banded_frame(random, store.pixels())));
+    if (random.below(10) > 0) partial.add(whole.plain.back());
+  }
+  const auto noisy = [&] {
+    return store.intern(inverted(random, store[whole.plain[random.below(size)]], random.below(8)));
+  };
+  for (int warming = 0; warming < 1'500; ++warming) whole.index.best(noisy(), Score{1});
+  for (int step = 0; step < 100; ++step) {
+    const FrameId query = noisy();
+    for (CheckedIndex& index : indexes) {
+      const Slots winners = index.search(query, threshold_for(index.metric, 0.6));
+      if (!winners.empty() && step % 3 == 0) index.replace(winners[0], query);
+    }
+  }
+}
+
 TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
   Random random{8};
   for (const Metric metric : all_metrics) {
     FrameStore store(64);
-    std::vector<CheckedIndex> indexes;
-    for (int n = 0; n < 2; ++n) indexes.push_back({&store, metric});
-    // The second growth makes it learn its basis again.
-    for (const std::size_t size : {600, 2'500}) {
-      while (indexes[0].plain.size() < size) {
-        const FrameId frame = store.intern(banded_frame(random, 64));
-        indexes[0].add(frame);
-        if (random.below(10) > 0) indexes[1].add(frame);
-      }
-      const auto noisy = [&] {
-        return store.intern(inverted(random, store[indexes[0].plain[random.below(size)]], random.below(8)));
-      };
-      for (int warming = 0; warming < 1'500; ++warming) indexes[0].index.best(noisy(), Score{1});
-      for (int step = 0; step < 100; ++step) {
-        const FrameId query = noisy();
-        for (CheckedIndex& index : indexes) {
-          const Slots winners = index.search(query, threshold_for(metric, 0.6));
-          if (!winners.empty() && step % 3 == 0) index.replace(winners[0], query);
-        }
-      }
-    }
+    std::array<CheckedIndex, 2> indexes{{{&store, metric}, {&store, metric}}};
+    grow_and_search(indexes, 600, random);
+    grow_and_search(indexes, 2'500, random);  // Enough growth to learn the basis again.
   }
 }
 
@@ -164,7 +168,7 @@ TEST(FrameIndex, SiblingsShareOneTableWhichShedsOldFrames) {
   Random random{9};
   FrameStore store(20);
   std::vector<FrameIndex> siblings;
-  for (int n = 0; n < 5; ++n) siblings.emplace_back(store, Metric::pearson);
+  while (siblings.size() < 5) siblings.emplace_back(store, Metric::pearson);
   for (Slot step = 0; step < 2'000; ++step) {
     const FrameId frame = store.intern(grey_frame(random, 20));
     for (FrameIndex& index : siblings) {

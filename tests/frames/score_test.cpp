@@ -75,7 +75,7 @@ TEST(SearchKernels, MultiplyAsAPlainLoopDoes) {
       std::vector<std::uint64_t> expected;
       for (std::size_t row = 0; row < 13; ++row) {
         rows.push_back(&block[row]);
-        expected.push_back(std::inner_product(&frame[0], &frame[pixels], rows.back(), std::uint64_t{0}));
+        expected.push_back(std::inner_product(frame.data(), &frame[pixels], rows.back(), std::uint64_t{0}));
       }
       std::vector<std::uint64_t> products(rows.size());
       kernels::multiply(frame.data(), rows, pixels, products.data());
