@@ -29,6 +29,8 @@ ExitStatus check_config(const Arguments& arguments, const Registry& registry) {
   const Experiment experiment = experiment_from(arguments, registry);
   print_warnings(experiment.netlist.warnings);
   print_warnings(experiment.workload->patterns->warnings());
+  if (experiment.workload->us_patterns != experiment.workload->patterns)
+    print_warnings(experiment.workload->us_patterns->warnings());
   print_result(arguments.has("--resolved") ? emit_yaml(resolved_config(experiment))
                                            : check_summary(*arguments.value("CONFIG"), experiment));
   return ExitStatus::done;

@@ -1,6 +1,7 @@
 #include "sim/inspect/resolved.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -10,7 +11,8 @@ namespace tapline {
 namespace {
 
 void make_paths_absolute(Node& node) {
-  if (node.is_scalar() && (node.key == "file" || node.key == "font" || node.key == "text_file"))
+  constexpr std::array path_keys{"file", "font", "text_file", "lines"};
+  if (node.is_scalar() && std::ranges::count(path_keys, node.key) > 0)
     node.text = std::filesystem::absolute(node.as_path());
   for (Node& child : node.children) make_paths_absolute(child);
 }
@@ -85,7 +87,14 @@ Node resolved_config(const Experiment& experiment) {
   config.set("patterns", Node::scalar("letters"));
   for (Node value : experiment.config.children) {
     if (value.key == "topology" || value.key == "set" || value.is_null()) continue;
-    make_paths_absolute(value);
+    if (value.key == "energy" && value.is_scalar()) {
+      config.set("energy", Inputs{}.read_yaml(value.as_path(), value.where));
+      continue;
+    }
+    // The keys under `sequences` are the user's names, and may be `file` too.
+    for (Node& child : value.children) {
+      if (value.key != "sequences" || !child.is_scalar()) make_paths_absolute(child);
+    }
     config.set(value.key, value);
   }
   return config;

@@ -31,7 +31,7 @@ void check_file_size(const std::string& path, const Location& named_at, std::uin
 
 /// The text in the encoding that its byte-order mark declares. Windows saves "Unicode" as UTF-16.
 std::string decoded(std::string bytes, const std::string& path) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  if (bytes.starts_with("\xef\xbb\xbf")) return std::move(bytes.erase(0, 3));
   const bool big_endian = bytes.starts_with("\xfe\xff");
   if (!big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
   const auto byte = [&](std::size_t at) {
@@ -69,8 +69,12 @@ std::string Inputs::read(const std::string& path, const Location& named_at, std:
   return bytes;
 }
 
+std::string Inputs::read_decoded(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  return decoded(read(path, named_at, limit), path);
+}
+
 std::string Inputs::read_text(const std::string& path, const Location& named_at, std::uint64_t limit) {
-  std::string text = decoded(read(path, named_at, limit), path);
+  std::string text = read_decoded(path, named_at, limit);
   const auto invalid = utf8::find_invalid(text.begin(), text.end());
   if (invalid != text.end()) {
     const auto line = static_cast<std::uint32_t>(std::count(text.begin(), invalid, '\n') + 1);
@@ -81,7 +85,7 @@ std::string Inputs::read_text(const std::string& path, const Location& named_at,
 
 Node Inputs::read_yaml(const std::string& path, const Location& named_at) {
   // The parser checks each value for UTF-8, so a comment may be in any encoding.
-  return parse_yaml(decoded(read(path, named_at, limits::yaml_bytes), path), path);
+  return parse_yaml(read_decoded(path, named_at, limits::yaml_bytes), path);
 }
 
 std::string content_hash(std::string_view bytes) {
