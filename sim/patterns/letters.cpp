@@ -25,6 +25,7 @@ class Letters final : public PatternSource {
   }
 
   Shape shape() const override { return letter_shape; }
+  Naming naming() const override { return Naming::listed; }
 
   FrameId make(std::string_view name, const Location& where) override {
     throw InputError(where,

@@ -18,6 +18,11 @@ class NameTable {
  public:
   using Entry = std::pair<std::string, FrameId>;
 
+  NameTable() = default;
+  /// No copies: the look-up tables point into the entries.
+  NameTable(NameTable&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's may throw
+  NameTable& operator=(NameTable&&) = default;
+
   /// `no_frame` if the name is unknown.
   FrameId find(std::string_view name) const;
   /// The name must be new.

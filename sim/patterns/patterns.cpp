@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "modules/frames/frame_index.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/source.hpp"
 
 namespace tapline {
@@ -11,13 +14,16 @@ namespace {
 constexpr double least_similarity_to_name = 0.98;
 
 std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t seed, FrameStores& stores,
-                                           Inputs& /*inputs*/, NameTable& names) {
-  if (source.is_null()) return letter_source(stores, names);
-  if (source.is_scalar()) {
-    source.as_choice({"letters"});
+                                           Inputs& inputs, NameTable& names) {
+  if (source.is_null() || (source.is_scalar() && lower_case(source.text) == "letters")) {
     return letter_source(stores, names);
   }
-  source.allow_keys({"random"});
+  if (!source.is_map())
+    source.fail("expected letters, {font: PATH}, {file: PATH} or {random: {size: N, active: N}}");
+  if (source.find("file")) return file_source(source, stores, inputs, names);
+  if (source.find("font")) return font_source(source, stores, inputs);
+  source.allow_keys(source.find("random") ? std::vector<std::string>{"random"}
+                                          : std::vector<std::string>{"file", "font", "random"});
   return random_source(source.at("random"), seed, stores, names);
 }
 
@@ -43,6 +49,8 @@ Shape Patterns::shape() const { return table_->source->shape(); }
 
 FrameStore& Patterns::frames() const { return *table_->frames; }
 
+bool Patterns::is_listed() const { return table_->source->naming() == Naming::listed; }
+
 FrameId Patterns::frame_of(std::string_view name, const Location& where) {
   FrameId frame = table_->names.find(name);
   if (frame == no_frame) {
@@ -58,6 +66,26 @@ FrameId Patterns::frame_at(std::uint64_t number, const Location& where) {
 
 void Patterns::add(std::string_view name, FrameId frame) {
   if (table_->names.find(name) == no_frame) table_->names.add(name, frame);
+}
+
+void Patterns::check_room(std::uint64_t count, const Location& where) const {
+  table_->source->check_room(count, where);
+}
+
+std::map<FrameId, FrameId> Patterns::adopt(const std::vector<std::pair<std::string_view, FrameId>>& saved,
+                                           const Location& where) {
+  const Naming naming = table_->source->naming();
+  const NameTable own = naming == Naming::listed ? NameTable{} : std::exchange(table_->names, {});
+  table_->index.reset();
+  for (const auto& [name, frame] : saved) {
+    add(name, naming == Naming::drawn && own.find(name) != no_frame ? own.find(name) : frame);
+  }
+  std::map<FrameId, FrameId> replacements;
+  for (const auto& [name, frame] : own.entries()) {
+    if (naming == Naming::drawn) add(name, frame);
+    if (const FrameId now = frame_of(name, where); now != frame) replacements.emplace(frame, now);
+  }
+  return replacements;
 }
 
 FrameId Patterns::identify(FrameId frame) const {
@@ -83,10 +111,13 @@ std::vector<std::string> Patterns::warnings() const {
   std::vector<std::string> twins;
   for (const auto& [name, frame] : table_->names.entries()) {
     const std::string& first = *table_->names.first_name(frame);
-    if (&first != &name) twins.push_back(fmt::format("'{}' as '{}'", name, first));
+    if (&first != &name && twins.size() < abridged_items)
+      twins.push_back(fmt::format("'{}' as '{}'", name, first));
   }
-  if (!twins.empty()) {
-    warnings.push_back("names with identical frames are reported under the first: " + abridged(twins));
+  const std::size_t count = table_->names.entries().size() - table_->names.distinct().size();
+  if (count > 0) {
+    warnings.push_back("names with identical frames are reported under the first: " +
+                       abridged(twins, count - twins.size()));
   }
   return warnings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,14 +24,22 @@ class Patterns {
 
   Shape shape() const;
   FrameStore& frames() const;
+  /// Whether every name is there from the start, as with a file, rather than made on first use.
+  bool is_listed() const;
 
   /// The frame of a name that the script uses. Fonts and random codes make it on first use.
   FrameId frame_of(std::string_view name, const Location& where);
   /// The frame that `{range: ...}` and random sequences mean by a number: the nth of a file or of the
   /// letters, the random code of that name, or the nth printable character of a font.
   FrameId frame_at(std::uint64_t number, const Location& where);
-  /// Names a frame from a saved memory. A name that is known already keeps its frame.
+  /// Refuses at once if `count` distinct names are more than the source can give frames to.
+  void check_room(std::uint64_t count, const Location& where) const;
+  /// A name that is known already keeps its frame.
   void add(std::string_view name, FrameId frame);
+  /// Takes in the names of a saved memory, as if they had been used before the script's. A saved random code
+  /// outranks a fresh one, so this returns what each frame that has lost its name must be replaced by.
+  std::map<FrameId, FrameId> adopt(const std::vector<std::pair<std::string_view, FrameId>>& saved,
+                                   const Location& where);
 
   /// The pattern that a frame equals, or else best matches at Pearson 0.98 or more; `no_frame` if there is
   /// none.

@@ -30,6 +30,7 @@ class RandomCodes final : public PatternSource {
         code_(shape.pixels()) {}
 
   Shape shape() const override { return shape_; }
+  Naming naming() const override { return Naming::coded; }
 
   FrameId make(std::string_view name, const Location& where) override {
     check_room(names_.distinct().size() + 1, where);
@@ -43,8 +44,7 @@ class RandomCodes final : public PatternSource {
     return std::to_string(number);
   }
 
- private:
-  void check_room(std::uint64_t count, const Location& where) const {
+  void check_room(std::uint64_t count, const Location& where) const override {
     if (count > limits::data_bytes / code_.size()) {
       throw InputError(where, fmt::format("{} random codes of {} pixels are past the limit of {} bytes",
                                           count, code_.size(), limits::data_bytes));
@@ -57,6 +57,7 @@ class RandomCodes final : public PatternSource {
     }
   }
 
+ private:
   /// Floyd's sampling: one draw an active pixel.
   FrameId draw(Random& random) {
     std::ranges::fill(code_, 0);

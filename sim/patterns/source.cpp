@@ -33,11 +33,12 @@ Shape shape_in(const Node& size) {
   return checked_shape(*width, *height, size.where);
 }
 
-std::string abridged(const std::vector<std::string>& items) {
-  const std::size_t shown = std::min<std::size_t>(items.size(), 5);
+std::string abridged(const std::vector<std::string>& items, std::size_t unlisted) {
+  const std::size_t shown = std::min<std::size_t>(items.size(), abridged_items);
   std::string text;
   for (std::size_t item = 0; item < shown; ++item) text += (item == 0 ? "" : ", ") + items[item];
-  return shown == items.size() ? text : fmt::format("{} and {} more", text, items.size() - shown);
+  const std::size_t more = items.size() - shown + unlisted;
+  return more == 0 ? text : fmt::format("{} and {} more", text, more);
 }
 
 }  // namespace tapline

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/patterns/array.hpp"
+#include "sim/patterns/name_table.hpp"
+
+namespace tapline {
+namespace {
+
+std::string_view header_bytes(ByteStream& stream, std::size_t count, const Location& where) {
+  const std::string_view bytes = stream.take(count);
+  if (bytes.size() < count) throw InputError(where, "the file ends inside its header");
+  return bytes;
+}
+
+std::uint64_t header_number(ByteStream& stream, std::size_t count, std::endian order, const Location& where) {
+  const std::string_view bytes = header_bytes(stream, count, where);
+  std::uint64_t number = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    number = number << 8U | static_cast<std::uint8_t>(bytes[order == std::endian::big ? i : count - 1 - i]);
+  }
+  return number;
+}
+
+/// The Python dictionary that heads an NPY file.
+class NpyDictionary {
+ public:
+  NpyDictionary(std::string_view text, Location where) : text_(text), where_(std::move(where)) {
+    std::erase(text_, ' ');
+    std::ranges::replace(text_, '"', '\'');
+  }
+
+  ArrayLayout layout() const {
+    const std::string_view order = after("fortran_order");
+    if (!order.starts_with("True") && !order.starts_with("False")) fail("fortran_order");
+    return {type(), axes(), order.starts_with("True")};
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view key) const {
+    throw InputError(where_, fmt::format("the NPY header has no valid '{}'", key));
+  }
+
+  std::string_view after(std::string_view key) const {
+    const std::string marker = fmt::format("'{}':", key);
+    const std::size_t start = text_.find(marker);
+    if (start == std::string::npos) fail(key);
+    return std::string_view{text_}.substr(start + marker.size());
+  }
+
+  std::string_view enclosed(std::string_view key, char open, char close) const {
+    const std::string_view rest = after(key);
+    const std::size_t end = rest.find(close, 1);
+    if (!rest.starts_with(open) || end == std::string_view::npos) fail(key);
+    return rest.substr(1, end - 1);
+  }
+
+  NumberType type() const {
+    std::string_view code = after("descr").starts_with('[') ? "records" : enclosed("descr", '\'', '\'');
+    const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
+    if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+    for (const std::string_view known :
+         {"b1", "u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"}) {
+      if (code == known)
+        return {code[0] == 'b' ? 'u' : code[0], static_cast<std::size_t>(code[1] - '0'), order};
+    }
+    throw InputError(where_,
+                     fmt::format("the array's type is '{}'; save it as bool, integers or floats of up "
+                                 "to 64 bits",
+                                 code.substr(0, 20)));
+  }
+
+  std::vector<std::uint64_t> axes() const {
+    std::vector<std::uint64_t> lengths;
+    for (std::string_view rest = enclosed("shape", '(', ')'); !rest.empty();) {
+      std::string_view item = rest.substr(0, rest.find(','));
+      rest.remove_prefix(std::min(item.size() + 1, rest.size()));
+      if (item.ends_with('L')) item.remove_suffix(1);  // Python 2 wrote these.
+      const auto length = number_in(item);
+      if (!length) fail("shape");
+      lengths.push_back(*length);
+    }
+    return lengths;
+  }
+
+  std::string text_;
+  Location where_;
+};
+
+ArrayLayout npy_header(ByteStream& stream, const Location& where) {
+  const std::uint64_t version = header_number(stream, 2, std::endian::big, where) >> 8U;
+  if (version < 1 || version > 3) {
+    throw InputError(where, fmt::format("this is NPY version {}; versions 1 to 3 can be read", version));
+  }
+  const std::uint64_t length = header_number(stream, version == 1 ? 2 : 4, std::endian::little, where);
+  if (length > 0xffff)
+    throw InputError(where, fmt::format("the NPY header claims to be {} bytes long", length));
+  return NpyDictionary(header_bytes(stream, length, where), where).layout();
+}
+
+std::optional<NumberType> idx_type(char code) {
+  switch (code) {
+    case 0x08:
+      return NumberType{'u', 1, std::endian::big};
+    case 0x09:
+      return NumberType{'i', 1, std::endian::big};
+    case 0x0b:
+      return NumberType{'i', 2, std::endian::big};
+    case 0x0c:
+      return NumberType{'i', 4, std::endian::big};
+    case 0x0d:
+      return NumberType{'f', 4, std::endian::big};
+    case 0x0e:
+      return NumberType{'f', 8, std::endian::big};
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+ArrayLayout read_array_header(ByteStream& stream, const Location& where) {
+  const std::string magic{header_bytes(stream, 4, where)};
+  if (magic == "\x93NUM" && header_bytes(stream, 2, where) == "PY") return npy_header(stream, where);
+  if (magic.starts_with("PK")) {
+    throw InputError(where, "this is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv");
+  }
+  const auto type = magic[0] == 0 && magic[1] == 0 ? idx_type(magic[2]) : std::nullopt;
+  if (!type) {
+    throw InputError(where,
+                     "this is no NPY or IDX file, and its name does not end in .csv, .tsv, .txt or .png");
+  }
+  ArrayLayout layout{*type, std::vector<std::uint64_t>(static_cast<std::uint8_t>(magic[3]))};
+  for (std::uint64_t& length : layout.axes) length = header_number(stream, 4, std::endian::big, where);
+  return layout;
+}
+
+}  // namespace tapline

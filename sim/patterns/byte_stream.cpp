@@ -1,0 +1,81 @@
+#include "sim/patterns/byte_stream.hpp"
+
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tapline {
+namespace {
+
+void start_member(inflate_state& state) {
+  isal_inflate_init(&state);
+  state.crc_flag = ISAL_GZIP;
+}
+
+}  // namespace
+
+bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
+
+ByteStream::ByteStream(std::string_view bytes) : rest_(bytes) {}
+ByteStream::ByteStream(const ByteStream& other) = default;
+ByteStream& ByteStream::operator=(const ByteStream& other) = default;
+ByteStream::~ByteStream() = default;
+
+ByteStream ByteStream::inflating(std::string_view bytes, Location where) {
+  ByteStream stream(bytes);
+  stream.where_ = std::move(where);
+  start_member(stream.inflater_.emplace_back());
+  return stream;
+}
+
+std::string_view ByteStream::take(std::size_t count) {
+  if (inflater_.empty()) {
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+  // The buffer grows with the data that is really there, whatever was asked for.
+  constexpr std::size_t most_growth = 1U << 20U;
+  std::size_t filled = 0;
+  while (filled < count) {
+    const std::size_t room = std::min(count - filled, most_growth);
+    if (buffer_.size() < filled + room) buffer_.resize(filled + room);
+    const std::size_t added = inflate_into(&buffer_[filled], room);
+    filled += added;
+    if (added < room) break;
+  }
+  return {buffer_.data(), filled};
+}
+
+std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
+  inflate_state& state = inflater_.front();
+  std::size_t filled = 0;
+  while (filled < room) {
+    if (state.block_state == ISAL_BLOCK_FINISH) {
+      if (!is_gzip(rest_)) break;
+      start_member(state);
+    }
+    const auto offered = static_cast<std::uint32_t>(std::min<std::size_t>(rest_.size(), 1U << 30U));
+    state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(rest_.data()));
+    state.avail_in = offered;
+    state.next_out = reinterpret_cast<std::uint8_t*>(target + filled);
+    state.avail_out = static_cast<std::uint32_t>(room - filled);
+    if (isal_inflate(&state) != ISAL_DECOMP_OK) throw InputError(where_, "the gzip data is damaged");
+    rest_.remove_prefix(offered - state.avail_in);
+    filled = room - state.avail_out;
+    if (filled < room && rest_.empty() && state.block_state != ISAL_BLOCK_FINISH) {
+      throw InputError(where_, "the gzip data is cut short");
+    }
+  }
+  return filled;
+}
+
+std::uint64_t ByteStream::most_left() const {
+  if (inflater_.empty()) return rest_.size();
+  constexpr std::uint64_t best_deflate_ratio = 1032;
+  constexpr std::uint64_t held_by_inflater = 1024;
+  return (rest_.size() + held_by_inflater) * best_deflate_ratio;
+}
+
+}  // namespace tapline

@@ -1,0 +1,98 @@
+#include "sim/patterns/csv_cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "sim/patterns/file_names.hpp"
+#include "sim/patterns/numbers.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::string_view decimal_digits = "0123456789";
+
+template <typename Number>
+std::optional<double> parsed_whole_text(std::string_view text) {
+  Number value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool valid = error == std::errc{} && stop == text.data() + text.size();
+  return valid && std::abs(static_cast<double>(value)) <= largest_value ? std::optional<double>{value}
+                                                                        : std::nullopt;
+}
+
+/// With plain spaces and minus signs, and no space around it.
+std::string tidied(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, char>, 4> typeset{
+      {{"\u00a0", ' '}, {"\u202f", ' '}, {"\u2212", '-'}, {"\u2019", '\''}}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto* sign =
+        std::ranges::find_if(typeset, [&](const auto& pair) { return text.starts_with(pair.first); });
+    plain += sign == typeset.end() ? text.front() : sign->second;
+    text.remove_prefix(sign == typeset.end() ? 1 : sign->first.size());
+  }
+  plain.erase(plain.find_last_not_of(' ') + 1);
+  return plain.erase(0, plain.find_first_not_of(' '));
+}
+
+std::optional<double> spelled_number(std::string_view text, char decimal) {
+  std::string plain = text.starts_with('-') ? "-" : "";
+  if (text.find_first_of("+-") == 0) text.remove_prefix(1);
+  const std::string_view lead = text.substr(0, text.find_first_not_of(decimal_digits));
+  plain += lead;
+  text.remove_prefix(lead.size());
+  const char grouping = decimal == '.' ? ',' : '.';
+  const bool may_group = !lead.empty() && lead.size() <= 3 && lead.front() != '0';
+  while (may_group && !text.empty() && (text[0] == grouping || text[0] == ' ' || text[0] == '\'')) {
+    if (std::min(text.find_first_not_of(decimal_digits, 1), text.size()) != 4) return std::nullopt;
+    plain += text.substr(1, 3);
+    text.remove_prefix(4);
+  }
+  if (text.find(grouping) != std::string_view::npos) return std::nullopt;
+  plain += text;
+  std::ranges::replace(plain, decimal, '.');
+  return parsed_whole_text<double>(plain);
+}
+
+/// Three runs of digits with a colon, dash, slash or point between, as in 2024-01-31; or 12:30; or 31 Jan
+/// 2024.
+bool is_time(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(decimal_digits);
+  if (first == 0 || first == std::string_view::npos || first + 1 == text.size()) return false;
+  if (text[first] == ':') return true;
+  const bool is_mark = std::string_view{"-/. "}.find(text[first]) != std::string_view::npos;
+  const std::size_t second = text.find(text[first], first + 2);
+  return is_mark && second != std::string_view::npos &&
+         text.find_first_of(decimal_digits, second) == second + 1;
+}
+
+CellKind kind_of_text(const std::string& lower) {
+  if (is_time(lower)) return CellKind::time;
+  constexpr std::array missing{"nan", "inf", "infinity", "na", "n/a", "null", "none", "?"};
+  if (std::ranges::find(missing, lower) != missing.end()) return CellKind::faulty;
+  // Amounts of money count too: a column of them must not pass for labels.
+  for (const std::string_view start : {"#n", "#div", "#value", "#ref", "$", "\u20ac", "\u00a3", "\u00a5"}) {
+    if (lower.starts_with(start) && (start[0] != '#' || lower.ends_with('!') || lower == "#n/a"))
+      return CellKind::faulty;
+  }
+  return lower.find_first_of("0123456789+-.,(<>") == 0 ? CellKind::faulty : CellKind::label;
+}
+
+}  // namespace
+
+Cell read_cell(std::string_view text, char decimal) {
+  if (const auto value = parsed_whole_text<int>(text)) return {CellKind::number, *value};
+  if (const auto value = decimal == '.' ? parsed_whole_text<double>(text) : std::nullopt) {
+    return {CellKind::number, *value};
+  }
+  const std::string plain = lower_case(tidied(text));
+  if (plain.empty()) return {};
+  if (const auto value = spelled_number(plain, decimal)) return {CellKind::number, *value};
+  if (plain == "true" || plain == "false") return {CellKind::number, plain == "true" ? 1.0 : 0.0};
+  return {kind_of_text(plain)};
+}
+
+}  // namespace tapline

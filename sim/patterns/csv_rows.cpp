@@ -1,0 +1,68 @@
+#include "sim/patterns/csv_rows.hpp"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tapline {
+
+CsvRows::CsvRows(std::string_view text, char separator, Location file)
+    : rest_(text), separator_(separator), file_(std::move(file)), parser_(std::make_unique<csv_parser>()) {
+  csv_init(parser_.get(), CSV_REPALL_NL);
+  csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
+  csv_set_blk_size(parser_.get(), 1U << 16U);
+}
+
+CsvRows::~CsvRows() { csv_free(parser_.get()); }
+
+bool CsvRows::next() {
+  cells_.clear();
+  ends_.clear();
+  while (ends_.empty() && !rest_.empty()) {
+    read_row();
+    while (!ends_.empty() && (*this)[size() - 1].empty()) ends_.pop_back();
+  }
+  return !ends_.empty();
+}
+
+void CsvRows::read_row() {
+  first_line_ = lines_ + 1;
+  if (rest_.starts_with("# ")) {
+    take_line();
+    return;
+  }
+  for (row_ended_ = false; !row_ended_;) {
+    if (rest_.empty()) throw InputError(where(), "a quote is opened and never closed");
+    feed(take_line());
+    feed("\n");
+  }
+  if (size() > most_csv_columns) {
+    throw InputError(where(), fmt::format("this row is past the limit of {} pixels", limits::frame_pixels));
+  }
+}
+
+std::string_view CsvRows::take_line() {
+  const auto* end = std::ranges::find_if(rest_, [](char byte) { return byte == '\n' || byte == '\r'; });
+  const std::string_view line{rest_.begin(), end};
+  rest_.remove_prefix(line.size());
+  if (rest_.starts_with("\r\n")) rest_.remove_prefix(1);
+  if (!rest_.empty()) rest_.remove_prefix(1);
+  ++lines_;
+  return line;
+}
+
+void CsvRows::feed(std::string_view text) {
+  const auto on_cell = [](void* cell, std::size_t length, void* self) {
+    auto& rows = *static_cast<CsvRows*>(self);
+    if (rows.size() > most_csv_columns || (length == 0 && rows.separator_ == ' ')) return;
+    if (length > 0) rows.cells_.append(static_cast<const char*>(cell), length);
+    rows.ends_.push_back(rows.cells_.size());
+  };
+  const auto on_row = [](int /*terminator*/, void* self) { static_cast<CsvRows*>(self)->row_ended_ = true; };
+  if (csv_parse(parser_.get(), text.data(), text.size(), on_cell, on_row, this) != text.size())
+    throw std::bad_alloc();
+}
+
+}  // namespace tapline

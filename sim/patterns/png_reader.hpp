@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "sim/patterns/array.hpp"
+
+namespace tapline {
+
+/// Pictures of one size, as grey values of 8 bits, or of 16 if any picture has that many.
+class PictureStack {
+ public:
+  /// `count` pictures will be added.
+  explicit PictureStack(std::size_t count) : count_(count) {}
+
+  /// Throws InputError.
+  void add(std::string_view png, const Location& where);
+
+  const DecodedArray& array() const { return array_; }
+  /// The whole 16-bit range, if the pictures are 8-bit ones that were saved with 16.
+  std::optional<Patterns::Scaling> scale() const;
+
+ private:
+  void check_shape(Shape shape, const Location& where);
+  void append(const std::vector<std::uint16_t>& greys, std::size_t bytes);
+
+  std::size_t count_;
+  DecodedArray array_;
+  bool eight_bits_suffice_ = true;
+};
+
+}  // namespace tapline
