@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/memory/memory.hpp"
+
+namespace tapline {
+namespace {
+
+/// Parameters that set what work costs, or how a stored memory is searched, but not what it means.
+constexpr std::array free_parameters{"lanes", "engines", "bus_width", "pipeline_depth"};
+
+/// A comparator stores nothing that its parameters give a meaning to, and is idle while networks learn.
+bool is_comparator(const Kind& kind) {
+  return std::ranges::any_of(kind.ports, [](const PortSpec& port) {
+    return port.direction == Direction::input && port.type == ChannelType::answer;
+  });
+}
+
+ModuleDesign describe_module(const Instance& module, const Netlist& netlist) {
+  ModuleDesign design{module.name, module.kind->name, {}, {}};
+  for (const PortSpec& port : module.kind->ports) {
+    if (port.direction != Direction::input || !module.ports.contains(port.name)) continue;
+    std::string& drivers = design.inputs[port.name];
+    for (const std::size_t net : module.ports.at(port.name))
+      drivers += (drivers.empty() ? "" : ", ") + netlist.nets[net].name;
+  }
+  for (const auto& [name, value] : module.parameters.values) design.parameters[name] = to_text(value);
+  return design;
+}
+
+std::string value_or(const std::map<std::string, std::string>& texts, const std::string& key,
+                     const std::string& fallback) {
+  const auto found = texts.find(key);
+  return found == texts.end() ? fallback : found->second;
+}
+
+std::string module_mismatch(const ModuleDesign& saved, const State& state, const ModuleDesign& own,
+                            const Kind& kind) {
+  const auto differs = [&](std::string_view what, std::string_view there, std::string_view here) {
+    return fmt::format("{}{} is {} there and {} here", own.name, what, there, here);
+  };
+  if (saved.kind != own.kind) return differs("", "a " + saved.kind, "a " + own.kind);
+  for (const auto& [port, drivers] : own.inputs) {
+    const std::string there = value_or(saved.inputs, port, "nothing");
+    if (there != drivers) return differs("." + port, "driven by " + there, "by " + drivers);
+  }
+  if (is_comparator(kind) && state.arrays.empty()) return "";
+  for (const ParameterSpec& spec : kind.parameters) {
+    if (std::ranges::find(free_parameters, spec.name) != free_parameters.end()) continue;
+    // A parameter that is newer than the memory had its default.
+    const std::string there = value_or(saved.parameters, spec.name, to_text(spec.fallback));
+    if (there != own.parameters.at(spec.name))
+      return differs("." + spec.name, there, own.parameters.at(spec.name));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<ModuleDesign> describe_modules(const Netlist& netlist) {
+  std::vector<ModuleDesign> designs;
+  for (const Instance& module : netlist.modules) designs.push_back(describe_module(module, netlist));
+  return designs;
+}
+
+std::string design_mismatch(const Memory& memory, const Netlist& netlist) {
+  for (const auto& [saved, own] : {std::pair{memory.cs.shape, netlist.nets[netlist.cs].shape},
+                                   std::pair{memory.us.shape, netlist.nets[netlist.us].shape}}) {
+    if (saved != own)
+      return fmt::format("frames are {}x{} there and {}x{} here", saved.width, saved.height, own.width,
+                         own.height);
+  }
+  std::map<std::string_view, std::size_t> unmatched;
+  for (std::size_t i = 0; i < memory.modules.size(); ++i) {
+    if (!unmatched.emplace(memory.modules[i].name, i).second)
+      return "it has two modules named " + memory.modules[i].name;
+  }
+  for (const Instance& module : netlist.modules) {
+    const auto saved = unmatched.extract(module.name);
+    if (saved.empty()) return "it has no module " + module.name;
+    const std::size_t i = saved.mapped();
+    std::string cause =
+        module_mismatch(memory.modules[i], memory.states[i], describe_module(module, netlist), *module.kind);
+    if (!cause.empty()) return cause;
+  }
+  return unmatched.empty() ? "" : fmt::format("its module {} is missing here", unmatched.begin()->first);
+}
+
+}  // namespace tapline

@@ -1,0 +1,105 @@
+#include "sim/memory/memory_file.hpp"
+
+#include <fmt/core.h>
+
+#include "modules/core/limits.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/memory/memory.hpp"
+
+namespace tapline {
+namespace {
+
+/// Replaces frames throughout a script.
+struct FrameReplacer {
+  std::map<FrameId, FrameId> cs;
+  std::map<FrameId, FrameId> us;
+
+  static void replace(FrameId& frame, const std::map<FrameId, FrameId>& by) {
+    if (const auto found = by.find(frame); found != by.end()) frame = found->second;
+  }
+
+  static void replace(Sequence& frames, const std::map<FrameId, FrameId>& by) {
+    for (FrameId& frame : frames) replace(frame, by);
+  }
+
+  void operator()(Learn& learn) const {
+    replace(learn.sequence.cs, cs);
+    replace(learn.sequence.us, us);
+    replace(learn.sequence.label, us);
+  }
+
+  void operator()(Evaluate& /*evaluate*/) const {}
+
+  template <typename Question>
+  void operator()(Question& question) const {
+    replace(question.cue.frames, cs);
+    if (question.expect) replace(*question.expect, us);
+  }
+};
+
+std::map<FrameId, FrameId> adopt_names(const SavedPatterns& saved, Patterns& patterns, const Location& file) {
+  std::vector<std::pair<std::string_view, FrameId>> names;
+  for (std::size_t i = 0; i < saved.names.size(); ++i) names.emplace_back(saved.names[i], saved.frames[i]);
+  return patterns.adopt(names, file);
+}
+
+void adopt_names(const Memory& memory, Workload& workload, const Location& file) {
+  FrameReplacer replacer;
+  replacer.cs = adopt_names(memory.cs, *workload.patterns, file);
+  replacer.us = workload.us_patterns == workload.patterns
+                    ? replacer.cs
+                    : adopt_names(memory.us, *workload.us_patterns, file);
+  for (Entry& entry : workload.script) std::visit(replacer, entry.action);
+}
+
+/// Of a data file, only what was learned is kept: it may hold far more.
+void keep_names(const Patterns& patterns, const std::vector<bool>& learned, SavedPatterns& saved) {
+  for (auto& [name, frame] : patterns.all()) {
+    if (patterns.is_listed() && (learned.empty() || !learned[index_of(frame)])) continue;
+    saved.names.push_back(std::move(name));
+    saved.frames.push_back(frame);
+  }
+}
+
+}  // namespace
+
+void load_memory(const std::string& path, Experiment& experiment) {
+  const Location file = Location::in(path);
+  Workload& workload = *experiment.workload;
+  Memory memory = decode_memory(experiment.inputs.read(path, Location::in("--load"), 4 * limits::data_bytes),
+                                workload.stores, file);
+  if (const std::string cause = design_mismatch(memory, experiment.netlist); !cause.empty()) {
+    throw InputError(file, fmt::format("this memory was saved from another design (topology '{}'): {}",
+                                       memory.topology, cause));
+  }
+  adopt_names(memory, workload, file);
+  experiment.past = {memory.entries, std::move(memory.sequences), {}, path};
+  for (std::size_t i = 0; i < memory.modules.size(); ++i) {
+    if (!memory.states[i].arrays.empty())
+      experiment.past.modules[memory.modules[i].name] = std::move(memory.states[i]);
+  }
+}
+
+void save_memory(const std::string& path, const Experiment& experiment, const Result& result) {
+  const Workload& workload = *experiment.workload;
+  Memory memory{.topology = experiment.netlist.name,
+                .entries = experiment.past.entries + workload.script.size(),
+                .cs = {workload.patterns->shape()},
+                .us = {workload.us_patterns->shape()},
+                .sequences = experiment.past.sequences,
+                .modules = describe_modules(experiment.netlist),
+                .states = result.states};
+  for (const Entry& entry : workload.script) {
+    if (const auto* learn = std::get_if<Learn>(&entry.action)) memory.sequences.push_back(learn->sequence);
+  }
+  auto learned = frames_in_use(memory, workload.stores);
+  keep_names(*workload.patterns, learned[memory.cs.shape.pixels()], memory.cs);
+  if (workload.us_patterns != workload.patterns)
+    keep_names(*workload.us_patterns, learned[memory.us.shape.pixels()], memory.us);
+
+  AtomicFile file(path);
+  encode_memory(memory, workload.stores, [&](std::string_view bytes) { file.write(bytes); });
+  file.commit();
+}
+
+}  // namespace tapline
