@@ -17,6 +17,8 @@ std::uint64_t little_endian(std::string_view bytes) {
   return value;
 }
 
+bool has_gap(const Sequence& frames) { return std::ranges::find(frames, no_frame) != frames.end(); }
+
 class MemoryDecoder {
  public:
   MemoryDecoder(std::string_view bytes, FrameStores& stores, const Location& where)
@@ -125,9 +127,8 @@ class MemoryDecoder {
     for (std::size_t left = in_.key("names").list(); left > 0; --left)
       patterns.names.emplace_back(in_.text());
     patterns.frames = read_frames("frames", patterns.shape);
-    in_.require(
-        patterns.frames.size() == patterns.names.size() && std::ranges::count(patterns.frames, no_frame) == 0,
-        "a frame for each name");
+    in_.require(patterns.frames.size() == patterns.names.size() && !has_gap(patterns.frames),
+                "a frame for each name");
     return patterns;
   }
 
@@ -146,6 +147,7 @@ class MemoryDecoder {
                                                   memory_.cs.shape.pixels() == memory_.us.shape.pixels());
     in_.require(!sequence.cs.empty() && (us_is_cs || sequence.us.size() == sequence.cs.size()),
                 "a US for each CS");
+    in_.require(!has_gap(sequence.cs) && !has_gap(sequence.us), "a sequence without gaps");
   }
 
   std::map<std::string, std::string> read_texts(std::string_view key) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "modules/core/limits.hpp"
+#include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/memory/memory.hpp"
 
@@ -68,12 +69,18 @@ void load_memory(const std::string& path, Experiment& experiment) {
   Workload& workload = *experiment.workload;
   Memory memory = decode_memory(experiment.inputs.read(path, Location::in("--load"), 4 * limits::data_bytes),
                                 workload.stores, file);
+  if (!memory.us.names.empty() && workload.us_patterns == workload.patterns) {
+    throw InputError(file,
+                     "this memory was learned with labels or `us_patterns`, and this config has neither; add "
+                     "a `classify` entry, or the same `us_patterns`");
+  }
   if (const std::string cause = design_mismatch(memory, experiment.netlist); !cause.empty()) {
     throw InputError(file, fmt::format("this memory was saved from another design (topology '{}'): {}",
                                        memory.topology, cause));
   }
   adopt_names(memory, workload, file);
   experiment.past = {memory.entries, std::move(memory.sequences), {}, path};
+  check_script(experiment);
   for (std::size_t i = 0; i < memory.modules.size(); ++i) {
     if (!memory.states[i].arrays.empty())
       experiment.past.modules[memory.modules[i].name] = std::move(memory.states[i]);

@@ -33,7 +33,7 @@ Shape shape_of_axes(std::vector<std::uint64_t> axes, std::uint64_t pixels, const
   constexpr std::uint64_t most_channels = 4;
   axes.erase(axes.begin());
   std::uint64_t width = axes.empty() ? 1 : axes.back();
-  if (axes.size() >= 3 && width <= most_channels) width *= axes[axes.size() - 2];
+  if (axes.size() >= 3 && width <= std::min(most_channels, axes.front())) width *= axes[axes.size() - 2];
   return checked_shape(width, pixels / width, where);
 }
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <string>
 
-#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -44,6 +44,7 @@ std::optional<double> spelled_number(std::string_view text, char decimal) {
   const std::string_view lead = text.substr(0, text.find_first_not_of(decimal_digits));
   plain += lead;
   text.remove_prefix(lead.size());
+  if (lead.empty() && text.starts_with(',')) return std::nullopt;  // A separator after a space.
   const char grouping = decimal == '.' ? ',' : '.';
   const bool may_group = !lead.empty() && lead.size() <= 3 && lead.front() != '0';
   while (may_group && !text.empty() && (text[0] == grouping || text[0] == ' ' || text[0] == '\'')) {

@@ -9,6 +9,7 @@
 #include "modules/core/limits.hpp"
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/source.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -94,8 +95,7 @@ class TableReader {
   }
 
   std::string cell_fault(std::size_t column, std::string_view expected) const {
-    return fmt::format("column {} holds '{}'; expected {}", column + 1, rows_[column].substr(0, 40),
-                       expected);
+    return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), expected);
   }
 
   /// pandas and R head their row numbers with an empty cell.

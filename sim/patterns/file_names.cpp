@@ -4,6 +4,8 @@
 #include <cctype>
 #include <tuple>
 
+#include "topologies/config/text.hpp"
+
 namespace tapline {
 namespace {
 
@@ -17,12 +19,6 @@ std::tuple<int, std::size_t, std::string_view> take_sort_key(std::string_view& n
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
 
 std::string extension_of(const std::string& path) {
   const std::size_t dot = path.find_last_of("./");

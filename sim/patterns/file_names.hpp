@@ -5,7 +5,6 @@
 
 namespace tapline {
 
-std::string lower_case(std::string_view text);
 /// With its dot, in lower case.
 std::string extension_of(const std::string& path);
 /// Orders runs of digits by their value, so that 2 comes before 10, and letters whatever their case.

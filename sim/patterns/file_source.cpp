@@ -11,6 +11,7 @@
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/png_reader.hpp"
 #include "sim/patterns/source.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -91,9 +92,9 @@ class FileSource final : public PatternSource {
   Naming naming() const override { return Naming::listed; }
 
   FrameId make(std::string_view name, const Location& where) override {
-    throw InputError(where,
-                     fmt::format("no pattern is named '{}': those of {} are named '{}' to '{}'", name, path_,
-                                 names_.entries().front().first, names_.entries()[count_ - 1].first));
+    throw InputError(
+        where, fmt::format("no pattern is named {}: those of {} are named '{}' to '{}'", in_quotes(name),
+                           path_, names_.entries().front().first, names_.entries()[count_ - 1].first));
   }
 
   std::string name_at(std::uint64_t number, const Location& where) override {
@@ -146,7 +147,7 @@ class FileSource final : public PatternSource {
     PictureStack pictures(paths.size());
     std::vector<std::string> stems;
     for (const std::string& path : paths) {
-      stems.push_back(utf8::replace_invalid(std::filesystem::path(path).stem().string()));
+      stems.push_back(utf8::replace_invalid(stem_of(path)));
       pictures.add(inputs.read(path, named_at_, most_picture_bytes), Location::in(path));
     }
     if (!options_.scale) options_.scale = pictures.scale();

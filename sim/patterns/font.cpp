@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/patterns/source.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -114,8 +115,8 @@ class Font final : public PatternSource {
   std::vector<InkDot> draw(std::string_view name, const Location& where) {
     const std::u32string codes = utf8::utf8to32(utf8::replace_invalid(std::string{name}));
     if (codes.size() != 1) {
-      throw InputError(where,
-                       fmt::format("no pattern is named '{}': a font's names are single characters", name));
+      throw InputError(where, fmt::format("no pattern is named {}: a font's names are single characters",
+                                          in_quotes(name)));
     }
     // White space is blank, whatever stand-in a font has for it.
     if (codes[0] == ' ' || (codes[0] >= '\t' && codes[0] <= '\r')) return {};

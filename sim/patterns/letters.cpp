@@ -4,6 +4,7 @@
 
 #include "modules/core/resource.hpp"
 #include "sim/patterns/source.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -29,9 +30,9 @@ class Letters final : public PatternSource {
 
   FrameId make(std::string_view name, const Location& where) override {
     throw InputError(where,
-                     fmt::format("no pattern is named '{}': the shipped letters are A-Z and 0-9; for other "
+                     fmt::format("no pattern is named {}: the shipped letters are A-Z and 0-9; for other "
                                  "names, set 'patterns' to a font or to random codes",
-                                 name));
+                                 in_quotes(name)));
   }
 
   std::string name_at(std::uint64_t number, const Location& where) override {

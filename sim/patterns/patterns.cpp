@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "modules/frames/frame_index.hpp"
-#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/source.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

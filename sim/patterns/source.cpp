@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "modules/core/limits.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 
@@ -35,8 +36,7 @@ Shape shape_in(const Node& size) {
 
 std::string abridged(const std::vector<std::string>& items, std::size_t unlisted) {
   const std::size_t shown = std::min<std::size_t>(items.size(), abridged_items);
-  std::string text;
-  for (std::size_t item = 0; item < shown; ++item) text += (item == 0 ? "" : ", ") + items[item];
+  const std::string text = joined({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(shown)});
   const std::size_t more = items.size() - shown + unlisted;
   return more == 0 ? text : fmt::format("{} and {} more", text, more);
 }
