@@ -8,7 +8,7 @@ namespace tapline {
 namespace {
 
 /// Parameters that set what work costs, or how a stored memory is searched, but not what it means.
-constexpr std::array free_parameters{"lanes", "engines", "bus_width", "pipeline_depth"};
+constexpr std::array free_parameters{"lanes", "engines", "bus", "pipeline", "recall_threshold"};
 
 /// A comparator stores nothing that its parameters give a meaning to, and is idle while networks learn.
 bool is_comparator(const Kind& kind) {

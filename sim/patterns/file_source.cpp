@@ -115,7 +115,7 @@ class FileSource final : public PatternSource {
 
   void read_table(const CsvOptions& options, Inputs& inputs) {
     const DecodedArray table =
-        read_csv(inputs.read_text(path_, named_at_, limits::data_bytes), options, file_);
+        read_csv(inputs.read_decoded(path_, named_at_, limits::data_bytes), options, file_);
     warnings_ = table.warnings;
     add_frames(table.layout, ByteStream(table.bytes), {});
   }
