@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "modules/core/limits.hpp"
 #include "sim/experiment/sequence_reader.hpp"
@@ -38,6 +39,28 @@ Stop read_stop(const Node& node) {
   return static_cast<Stop>(std::ranges::find(names, node.as_choice(names)) - names.begin());
 }
 
+const Verb& verb_of(const Node& entry) {
+  const char* expected = "expected one of learn, recall, predict, classify, list and evaluate";
+  if (!entry.is_map()) entry.fail(fmt::format("{}, as in `- learn: ABC`", expected));
+  const Verb* found = nullptr;
+  for (const Verb& verb : script_verbs()) {
+    if (!entry.find(verb.name)) continue;
+    if (found)
+      entry.fail(
+          fmt::format("one entry has both `{}` and `{}`; start each with a dash", found->name, verb.name));
+    found = &verb;
+  }
+  if (found) return *found;
+  // A misspelt verb is the likely cause.
+  std::vector<std::string> keys;
+  for (const Verb& verb : script_verbs()) {
+    keys.insert(keys.begin(), verb.name);
+    keys.insert(keys.end(), verb.keys.begin(), verb.keys.end());
+  }
+  entry.allow_keys(keys);
+  entry.fail(expected);
+}
+
 class ScriptReader {
  public:
   ScriptReader(const Workload& workload, Inputs& inputs)
@@ -49,43 +72,18 @@ class ScriptReader {
   }
 
   void read(const Node& entry) {
+    constexpr std::array readers{&ScriptReader::learn,    &ScriptReader::recall, &ScriptReader::predict,
+                                 &ScriptReader::classify, &ScriptReader::list,   &ScriptReader::evaluate};
     const Verb& verb = verb_of(entry);
     std::vector<std::string> keys = verb.keys;
-    keys.insert(keys.end(), {verb.name, "noise", "move"});
+    keys.push_back(verb.name);
     entry.allow_keys(keys);
-    (this->*verb.read)(entry, entry.at(verb.name));
+    (this->*readers.at(&verb - script_verbs().data()))(entry, entry.at(verb.name));
   }
 
   Script take() { return std::move(script_); }
 
  private:
-  struct Verb {
-    std::string name;
-    std::vector<std::string> keys;
-    void (ScriptReader::*read)(const Node& entry, const Node& subject);
-  };
-
-  const Verb& verb_of(const Node& entry) const {
-    const char* expected = "expected one of learn, recall, predict, classify, list and evaluate";
-    if (!entry.is_map()) entry.fail(fmt::format("{}, as in `- learn: ABC`", expected));
-    const Verb* found = nullptr;
-    for (const Verb& verb : verbs_) {
-      if (!entry.find(verb.name)) continue;
-      if (found)
-        entry.fail(
-            fmt::format("one entry has both `{}` and `{}`; start each with a dash", found->name, verb.name));
-      found = &verb;
-    }
-    if (found) return *found;
-    std::vector<std::string> keys{"noise", "move"};
-    for (const Verb& verb : verbs_) {
-      keys.insert(keys.begin(), verb.name);
-      keys.insert(keys.end(), verb.keys.begin(), verb.keys.end());
-    }
-    entry.allow_keys(keys);
-    entry.fail(expected);
-  }
-
   Noise noise(const Node& entry) const {
     return {optional_share(entry, "noise"),
             optional_whole(entry, "move", 0, cs_.shape().pixels() / 2).value_or(0)};
@@ -187,13 +185,6 @@ class ScriptReader {
     script_.push_back({entry.where, evaluate});
   }
 
-  const std::vector<Verb> verbs_{
-      {"learn", {"us", "label", "name", "cyclic", "end", "presentations"}, &ScriptReader::learn},
-      {"recall", {"name", "hold", "steps", "expect", "expect_stop"}, &ScriptReader::recall},
-      {"predict", {"name", "hold", "expect"}, &ScriptReader::predict},
-      {"classify", {"name", "hold", "expect"}, &ScriptReader::classify},
-      {"list", {"first", "expect"}, &ScriptReader::list},
-      {"evaluate", {"cue_length", "gap_rate", "steps"}, &ScriptReader::evaluate}};
   Patterns& cs_;
   Patterns& us_;
   SequenceReader sequences_;
@@ -201,6 +192,17 @@ class ScriptReader {
 };
 
 }  // namespace
+
+const std::vector<Verb>& script_verbs() {
+  static const std::vector<Verb> verbs{
+      {"learn", {"noise", "move", "name", "us", "label", "cyclic", "end", "presentations"}},
+      {"recall", {"noise", "move", "name", "hold", "steps", "expect", "expect_stop"}},
+      {"predict", {"noise", "move", "name", "hold", "expect"}},
+      {"classify", {"noise", "move", "name", "hold", "expect"}},
+      {"list", {"noise", "move", "first", "expect"}},
+      {"evaluate", {"noise", "move", "cue_length", "gap_rate", "steps"}}};
+  return verbs;
+}
 
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
   ScriptReader reader(workload, inputs);

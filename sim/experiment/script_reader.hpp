@@ -4,6 +4,15 @@
 
 namespace tapline {
 
+/// The word that begins a script entry, and the other keys that such an entry may have.
+struct Verb {
+  std::string name;
+  std::vector<std::string> keys;
+};
+
+/// In the order of `Entry::action`'s alternatives.
+const std::vector<Verb>& script_verbs();
+
 /// Reads a config's `sequences` and `script` with the workload's patterns.
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs);
 
