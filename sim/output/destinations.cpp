@@ -1,0 +1,73 @@
+#include "sim/output/destinations.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "modules/core/error.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/output/printable.hpp"
+#include "sim/patterns/file_names.hpp"
+
+namespace tapline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With links followed, whether or not the file exists yet.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path full = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? path : full.has_filename() ? full : full.parent_path();
+}
+
+bool overwrites(const Destination& destination, const fs::path& target, const std::string& path) {
+  const fs::path other = resolved(path);
+  return other == target ||
+         (destination.is_folder && other.parent_path() == target && extension_of(path) == ".png");
+}
+
+void check_writable(const Destination& destination) {
+  if (!destination.is_folder) {
+    // Opening a pipe would make its reader see the end.
+    if (!is_stream(destination.path)) const AtomicFile trial(destination.path);
+    return;
+  }
+  fs::path existing = fs::absolute(destination.path);
+  for (std::error_code error; !fs::exists(existing, error);) existing = existing.parent_path();
+  if (::access((existing / ".").c_str(), W_OK) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + destination.path);
+  }
+}
+
+}  // namespace
+
+void check_destinations(const std::vector<Destination>& destinations,
+                        const std::vector<std::string>& inputs) {
+  for (const Destination& destination : destinations) {
+    if (destination.path.empty()) throw InputError(destination.option + " needs the name of a file");
+    if (is_stream(destination.path)) continue;
+    const fs::path target = resolved(destination.path);
+    // Nothing that is yet to be made can have been read.
+    std::error_code error;
+    for (const std::string& input : fs::exists(target, error) ? inputs : std::vector<std::string>{}) {
+      if (input == destination.may_replace || !overwrites(destination, target, input)) continue;
+      throw InputError(fmt::format("{} would overwrite {}, which this run reads; name another file",
+                                   destination.option, printable(input)));
+    }
+    for (const Destination& other : destinations) {
+      if (&other == &destination || !overwrites(destination, target, other.path)) continue;
+      throw InputError(fmt::format("{} and {} would both write {}", destination.option, other.option,
+                                   printable(other.path)));
+    }
+  }
+  for (const Destination& destination : destinations) check_writable(destination);
+}
+
+bool is_stream(const std::string& path) {
+  std::error_code error;
+  return fs::is_other(path, error);
+}
+
+}  // namespace tapline

@@ -1,0 +1,175 @@
+#include "sim/output/json_result.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/cli/version.hpp"
+#include "sim/output/summary.hpp"
+
+namespace tapline {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// A file's name need not be UTF-8.
+std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json names_json(const Patterns& patterns, const Sequence& frames) {
+  Json::array_t names;
+  names.reserve(frames.size());
+  for (const FrameId frame : frames) names.push_back(or_null(patterns.name_of(frame)));
+  return names;
+}
+
+Json own_keys(const Patterns& patterns, const RecallResult& recall) {
+  return {{"output", names_json(patterns, recall.output)}, {"stop", name_of(recall.stop)}};
+}
+
+Json own_keys(const Patterns& patterns, const PredictionResult& prediction) {
+  Json::array_t names;
+  Json::array_t contents;
+  for (const Token& answer : prediction.answers) {
+    names.push_back(or_null(patterns.name_of(answer.frame)));
+    contents.emplace_back(name_of(answer.content));
+  }
+  Json keys;
+  keys["output"] = std::move(names);
+  keys["answers"] = std::move(contents);
+  return keys;
+}
+
+Json own_keys(const Patterns& patterns, const ClassificationResult& classification) {
+  const Token& answer = classification.answer;
+  return {{"label", or_null(patterns.name_of(answer.frame))}, {"answer", name_of(answer.content)}};
+}
+
+Json own_keys(const Patterns& patterns, const ListResult& list) {
+  Sequence frames = list.associations;
+  const bool end = std::erase(frames, no_frame) > 0;
+  return {{"output", names_json(patterns, frames)}, {"end", end}};
+}
+
+Json own_keys(const Patterns& /*patterns*/, const EvaluationResult& evaluation) {
+  return {{"right", evaluation.right},         {"wrong", evaluation.wrong},
+          {"ambiguous", evaluation.ambiguous}, {"unknown", evaluation.unknown},
+          {"trials", evaluation.trials()},     {"accuracy", or_null(accuracy_of(evaluation))}};
+}
+
+Json times_json(const StepTimes& times) {
+  return {{"steps", times.steps.count},
+          {"cycles", times.total.count},
+          {"mean_cycles", or_null(mean_cycles(times))},
+          {"worst_cycles", times.steps == Steps{0} ? Json() : Json(times.worst.count)}};
+}
+
+Json cost_json(const ModuleResult& module, double picojoules) {
+  return {{"busy_cycles", module.busy.count},
+          {"stalled_cycles", module.stalled.count},
+          {"idle_cycles", module.idle.count},
+          {"stored_bits", module.cost.stored.count},
+          {"bits_read", module.cost.read.count},
+          {"bits_written", module.cost.written.count},
+          {"adds", module.cost.adds},
+          {"multiplies", module.cost.multiplies},
+          {"energy_estimate_pj", picojoules}};
+}
+
+Json total_json(const Summary& summary) {
+  Json total = cost_json({summary.busy, summary.stalled, summary.idle, summary.cost}, summary.picojoules);
+  total["frames_learned"] = summary.frames_learned.count;
+  total["stored_bits_per_frame"] = or_null(summary.stored_bits_per_frame);
+  return total;
+}
+
+Json scaling_json(const Patterns& patterns) {
+  const auto scaling = patterns.scaling();
+  return scaling ? Json{{"low", scaling->low}, {"high", scaling->high}} : Json();
+}
+
+/// One line a key, entry or module: easy to read and to compare, and never the whole tree in memory.
+class ResultLines {
+ public:
+  explicit ResultLines(const Experiment& experiment) : experiment_(experiment) {}
+
+  void add(std::string_view key, const Json& value) { start(key).append(dumped(value)); }
+
+  template <typename Report>
+  void add_entries(std::string_view key, const std::vector<Report>& reports) {
+    add_lines(key, "[]", reports.size(), [&](std::size_t number) {
+      const Report& report = reports[number];
+      Json entry = own_keys(*experiment_.workload->us_patterns, report);
+      entry["cycles"] = report.cycles.count;
+      entry["entry"] = report.entry + 1;
+      entry["expect_met"] = or_null(report.expectation_met);
+      return dumped(entry);
+    });
+  }
+
+  void add_modules(const std::vector<ModuleResult>& modules) {
+    add_lines("modules", "{}", modules.size(), [&](std::size_t number) {
+      const Instance& instance = experiment_.netlist.modules[number];
+      const ModuleResult& module = modules[number];
+      Json keys{{"kind", instance.kind->name}};
+      keys.update(cost_json(module, experiment_.energy.picojoules(module.cost)));
+      keys["statistics"] = module.statistics;
+      return dumped(instance.name) + ": " + dumped(keys);
+    });
+  }
+
+  std::string close() { return std::move(text_.append("\n}\n")); }
+
+ private:
+  std::string& start(std::string_view key) {
+    return text_.append(text_.empty() ? "{\n  \"" : ",\n  \"").append(key).append("\": ");
+  }
+
+  template <typename Line>
+  void add_lines(std::string_view key, std::string_view brackets, std::size_t count, const Line& line) {
+    start(key).push_back(brackets.front());
+    for (std::size_t number = 0; number < count; ++number) {
+      text_.append(number == 0 ? "\n    " : ",\n    ").append(line(number));
+    }
+    text_.append(count == 0 ? "" : "\n  ").push_back(brackets.back());
+  }
+
+  const Experiment& experiment_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string json_result(const Experiment& experiment, const Result& result) {
+  const Summary summary = summarise(experiment, result);
+  const Workload& workload = *experiment.workload;
+  ResultLines lines(experiment);
+  lines.add("format", result_format);
+  lines.add("version", version());
+  lines.add("topology", experiment.netlist.name);
+  lines.add("seed", workload.seed);
+  lines.add("clock_ps", experiment.clock.count);
+  lines.add("pixel_bits", experiment.pixel_bits().count);
+  lines.add("cycles", result.cycles.count);
+  lines.add_entries("recalls", result.recalls);
+  lines.add_entries("predictions", result.predictions);
+  lines.add_entries("classifications", result.classifications);
+  lines.add_entries("lists", result.lists);
+  lines.add_entries("evaluations", result.evaluations);
+  lines.add("expectations", {{"met", summary.expectations - summary.unmet_expectations},
+                             {"unmet", summary.unmet_expectations}});
+  lines.add("learning", times_json(result.learning));
+  lines.add("recalling", times_json(result.recalling));
+  lines.add("overhead", times_json(result.overhead));
+  lines.add_modules(result.modules);
+  lines.add("total", total_json(summary));
+  lines.add("warnings", warnings_of(experiment, result));
+  lines.add("scaling", scaling_json(*workload.patterns));
+  lines.add("us_scaling", scaling_json(*workload.us_patterns));
+  lines.add("inputs", experiment.inputs.hashes());
+  return lines.close();
+}
+
+}  // namespace tapline

@@ -1,0 +1,84 @@
+#include "sim/output/summary.hpp"
+
+#include "sim/output/printable.hpp"
+
+namespace tapline {
+namespace {
+
+std::optional<double> ratio_of(std::uint64_t part, std::uint64_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Steps frames_learned_by(const Experiment& experiment) {
+  Steps frames;
+  for (const StoredSequence& sequence : experiment.past.sequences) frames += Steps{sequence.cs.size()};
+  for (const Entry& entry : experiment.workload->script) {
+    if (const auto* learn = std::get_if<Learn>(&entry.action)) frames += Steps{learn->sequence.cs.size()};
+  }
+  return frames;
+}
+
+void add_module(Summary& summary, const ModuleResult& module, const EnergyTable& energy) {
+  summary.busy += module.busy;
+  summary.stalled += module.stalled;
+  summary.idle += module.idle;
+  summary.cost.stored += module.cost.stored;
+  summary.cost.read += module.cost.read;
+  summary.cost.written += module.cost.written;
+  summary.cost.adds += module.cost.adds;
+  summary.cost.multiplies += module.cost.multiplies;
+  // Module by module, since an access costs by the size of its own RAM.
+  summary.picojoules += energy.picojoules(module.cost);
+}
+
+void add_trials(EvaluationResult& total, const EvaluationResult& evaluation) {
+  total.right += evaluation.right;
+  total.wrong += evaluation.wrong;
+  total.ambiguous += evaluation.ambiguous;
+  total.unknown += evaluation.unknown;
+}
+
+template <typename Report>
+std::size_t expectations_in(const std::vector<Report>& reports) {
+  std::size_t count = 0;
+  for (const EntryResult& report : reports) count += report.expectation_met.has_value() ? 1 : 0;
+  return count;
+}
+
+}  // namespace
+
+Summary summarise(const Experiment& experiment, const Result& result) {
+  Summary summary{result.cycles, result.learning, result.recalling, result.overhead};
+  for (const ModuleResult& module : result.modules) add_module(summary, module, experiment.energy);
+  summary.frames_learned = frames_learned_by(experiment);
+  summary.stored_bits_per_frame = ratio_of(summary.cost.stored.count, summary.frames_learned.count);
+  for (const EvaluationResult& evaluation : result.evaluations) add_trials(summary.evaluated, evaluation);
+  summary.expectations = expectations_in(result.recalls) + expectations_in(result.predictions) +
+                         expectations_in(result.classifications) + expectations_in(result.lists);
+  summary.unmet_expectations = result.unmet_expectations;
+  return summary;
+}
+
+std::optional<double> mean_cycles(const StepTimes& times) {
+  return ratio_of(times.total.count, times.steps.count);
+}
+
+std::optional<double> accuracy_of(const EvaluationResult& evaluation) {
+  return ratio_of(evaluation.right, evaluation.trials());
+}
+
+std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result) {
+  std::vector<std::string> all;
+  const auto add = [&](const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) all.push_back(printable(warning));
+  };
+  const Workload& workload = *experiment.workload;
+  add(workload.patterns->warnings());
+  if (workload.us_patterns != workload.patterns) add(workload.us_patterns->warnings());
+  add(experiment.netlist.warnings);
+  add(result.warnings);
+  return all;
+}
+
+}  // namespace tapline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/experiment/experiment.hpp"
+#include "sim/run/result.hpp"
+
+namespace tapline {
+
+/// A run in a few numbers. Every result, report and sweep row takes its totals from here.
+struct Summary {
+  Cycles cycles;
+  StepTimes learning;
+  StepTimes recalling;
+  StepTimes overhead;
+
+  // Summed over the modules.
+  Cycles busy;
+  Cycles stalled;
+  Cycles idle;
+  Cost cost;
+  double picojoules = 0;  ///< An estimate.
+
+  /// The lengths of the sequences learned, a loaded memory's included. Presentations do not multiply them.
+  Steps frames_learned;
+  std::optional<double> stored_bits_per_frame;
+
+  EvaluationResult evaluated;  ///< The counts of all `evaluate` entries.
+  std::size_t expectations = 0;
+  std::size_t unmet_expectations = 0;
+};
+
+Summary summarise(const Experiment& experiment, const Result& result);
+
+/// Cycles a step; none if there was no step.
+std::optional<double> mean_cycles(const StepTimes& times);
+/// The share of trials that were right; none if there was no trial.
+std::optional<double> accuracy_of(const EvaluationResult& evaluation);
+
+/// Those of the patterns, the netlist and the run, each safe to print.
+std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result);
+
+}  // namespace tapline

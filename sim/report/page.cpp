@@ -1,0 +1,58 @@
+#include "sim/report/page.hpp"
+
+#include <stdexcept>
+
+#include "modules/core/resource.hpp"
+#include "sim/cli/version.hpp"
+#include "sim/output/printable.hpp"
+
+namespace tapline {
+namespace {
+
+std::string asset_text(std::string_view name) {
+  const auto text = find_resource(shipped_assets(), name);
+  if (!text) throw std::logic_error("there is no asset " + std::string{name});
+  return std::string{*text};
+}
+
+TemplateData asset_texts(const std::vector<std::string>& names) {
+  TemplateData texts{TemplateData::type::list};
+  for (const std::string& name : names) texts.push_back(asset_text(name));
+  return texts;
+}
+
+}  // namespace
+
+std::string render_template(std::string_view asset, const TemplateData& data) {
+  kainjow::mustache::mustache page{asset_text(asset)};
+  page.set_custom_escape(
+      [](const std::string& text) { return kainjow::mustache::html_escape(printable(text)); });
+  std::string html = page.render(data);
+  if (!page.is_valid()) throw std::logic_error(std::string{asset} + ": " + page.error_message());
+  return html;
+}
+
+std::string json_for_script(std::string_view json) {
+  std::string safe;
+  for (const char letter : json) {
+    if (letter == '<') {
+      safe += "\\u003c";
+    } else {
+      safe += letter;
+    }
+  }
+  return safe;
+}
+
+std::string render_page(const Page& page) {
+  TemplateData data;
+  data.set("title", page.title);
+  data.set("body", page.body);
+  data.set("version", std::string{version()});
+  data.set("shared_style", asset_text("page.css"));
+  data.set("styles", asset_texts(page.styles));
+  data.set("scripts", asset_texts(page.scripts));
+  return render_template("page.html", data);
+}
+
+}  // namespace tapline
