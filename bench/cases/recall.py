@@ -1,0 +1,34 @@
+"""Free recall: the papers' design against waking every module on every edge, and all of Fashion-MNIST."""
+
+from collections.abc import Iterator
+
+from bench import data
+from bench.configs import frames_from, mann
+from bench.harness import Bench, require
+from bench.rows import Limit, Ratio, Row
+
+
+def letters(bench: Bench, steps: int = 100_000) -> Row:
+    learn = [{"learn": sequence, "cyclic": True} for sequence in ("ABCDEFGHI", "I23456", "JKLJMNJOP")]
+    config = bench.write("letters.yaml", mann("letters", [*learn, {"recall": "GHI", "steps": steps}]))
+    ours = bench.tapline("run", config, "--json")
+    peer = bench.tapline("run", config, "--json", "--every-edge", repeats=1)
+    require(len(ours.json()["recalls"][0]["output"]) == steps, "the recall runs to its last step")
+    require(all(ours.json()[key] == peer.json()[key] for key in ("cycles", "recalls")), "both runs agree")
+    return Ratio(f"free recall, 11x11, {steps:,} steps", ours.seconds, "`--every-edge`", peer.seconds, 20)
+
+
+def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
+    script = [
+        {"learn": frames_from(0, size)},
+        {"recall": frames_from(0, 3), "noise": 0.02, "expect": frames_from(3, size - 3)},
+    ]
+    config = bench.write("fashion.yaml", mann({"file": str(data.fashion_file())}, script))
+    work = f"learn and recall {size:,} Fashion-MNIST images"
+    yield Limit(work, bench.tapline("run", config, "--json").seconds, "s")
+    yield Limit(work, bench.peak_megabytes("run", config, "--json"), "MB", 141)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    yield letters(bench)
+    yield from fashion(bench)

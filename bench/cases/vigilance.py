@@ -1,0 +1,73 @@
+"""Learning noisy images with a vigilance below 1, against an incremental NumPy loop."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bench import data
+from bench.configs import frames_from, mann, saved
+from bench.harness import Bench, require
+from bench.rows import Ratio, Row
+
+NETWORKS = 3
+VIGILANCE = 0.8
+
+
+class NumpyLayer:
+    """One network's competitive layer, without its associations."""
+
+    def __init__(self, frames: data.Frames) -> None:
+        self.frames = frames
+        self.queries = data.normalised(frames)
+        self.rows = self.queries.copy()
+        self.sums = frames.astype(np.int32)
+        self.counts = np.ones(len(frames), np.int32)
+        self.neurons = 1
+
+    def learn(self, step: int) -> None:
+        scores = self.rows[: self.neurons] @ self.queries[step]
+        winner = int(scores.argmax())
+        if scores[winner] >= VIGILANCE:
+            self.sums[winner] += self.frames[step]
+            self.counts[winner] += 1
+            mean = np.floor(self.sums[winner] / self.counts[winner] + 0.5).astype(np.uint8)
+            self.rows[winner] = data.normalised(mean[None])[0]
+        else:
+            self.rows[self.neurons] = self.queries[step]
+            self.sums[self.neurons] = self.frames[step]
+            self.neurons += 1
+
+    def learn_all(self) -> None:
+        for step in range(1, len(self.frames)):
+            self.learn(step)
+
+    def learn_sample(self, steps: range, final_neurons: int) -> None:
+        """Growth slows as a layer fills, so taking it as even flatters the peer."""
+        for step in steps:
+            self.neurons = max(1, final_neurons * step // len(self.frames))
+            self.learn(step)
+
+
+def measure_size(bench: Bench, size: int, in_full: bool) -> Row:
+    frames = data.with_noise(data.fashion()[:size], 0.05)
+    settings = {"networks": NETWORKS, "net.vigilance": VIGILANCE}
+    config = bench.write(
+        "learn.yaml", mann(saved(bench, frames), [{"learn": frames_from(0, size)}], settings)
+    )
+    run = bench.tapline("run", config, "--json", repeats=3 if in_full else 1)
+    neurons = run.json()["modules"]["net_1"]["statistics"]["neurons"]
+
+    layer = NumpyLayer(frames)
+    if in_full:
+        seconds = bench.time(layer.learn_all, repeats=1)
+        require(abs(layer.neurons - neurons) < size / 200, "both grow about as many neurons")
+    else:
+        steps = range(0, size, 100)
+        seconds = bench.time(lambda: layer.learn_sample(steps, neurons), repeats=1) * steps.step
+    work = f"learn {size:,} noisy images, vigilance {VIGILANCE}, {NETWORKS} networks"
+    return Ratio(work, run.seconds, "NumPy loop", NETWORKS * seconds, 5)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    yield measure_size(bench, 10_000, in_full=True)
+    yield measure_size(bench, 60_000, in_full=False)
