@@ -23,6 +23,18 @@ std::optional<double> parsed_whole_text(std::string_view text) {
                                                                         : std::nullopt;
 }
 
+/// A number with no grouping, as nearly all are.
+std::optional<double> plain_number(std::string_view text, char decimal) {
+  if (const auto value = parsed_whole_text<int>(text)) return value;
+  if (decimal == '.') return parsed_whole_text<double>(text);
+  const std::size_t comma = text.find(',');
+  std::array<char, 32> copy{};
+  if (comma == 0 || comma >= text.size() || text.size() > copy.size()) return std::nullopt;
+  text.copy(copy.data(), text.size());
+  copy[comma] = '.';
+  return parsed_whole_text<double>({copy.data(), text.size()});
+}
+
 /// With plain spaces and minus signs, and no space around it.
 std::string tidied(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, char>, 4> typeset{
@@ -70,25 +82,24 @@ bool is_time(std::string_view text) {
          text.find_first_of(decimal_digits, second) == second + 1;
 }
 
-CellKind kind_of_text(const std::string& lower) {
+CellKind kind_of_text(std::string_view lower) {
   if (is_time(lower)) return CellKind::time;
-  constexpr std::array missing{"nan", "inf", "infinity", "na", "n/a", "null", "none", "?"};
-  if (std::ranges::find(missing, lower) != missing.end()) return CellKind::faulty;
-  // Amounts of money count too: a column of them must not pass for labels.
-  for (const std::string_view start : {"#n", "#div", "#value", "#ref", "$", "\u20ac", "\u00a3", "\u00a5"}) {
-    if (lower.starts_with(start) && (start[0] != '#' || lower.ends_with('!') || lower == "#n/a"))
-      return CellKind::faulty;
-  }
-  return lower.find_first_of("0123456789+-.,(<>") == 0 ? CellKind::faulty : CellKind::label;
+  constexpr std::array missing{"nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "none", "?"};
+  const bool is_error = lower.starts_with('#') && lower.ends_with('!');
+  if (is_error || std::ranges::find(missing, lower) != missing.end()) return CellKind::faulty;
+  // A column of money, or of full-width digits, must not pass for labels.
+  constexpr std::array signs{"$", "\u20ac", "\u00a3", "\u00a5", "\xef\xbc"};
+  const bool starts_as_number =
+      lower.find_first_of("0123456789+-.,<>") == 0 ||
+      (lower[0] == '(' && lower.find_first_of(decimal_digits) == 1) ||
+      std::ranges::any_of(signs, [&](std::string_view sign) { return lower.starts_with(sign); });
+  return starts_as_number ? CellKind::faulty : CellKind::label;
 }
 
 }  // namespace
 
 Cell read_cell(std::string_view text, char decimal) {
-  if (const auto value = parsed_whole_text<int>(text)) return {CellKind::number, *value};
-  if (const auto value = decimal == '.' ? parsed_whole_text<double>(text) : std::nullopt) {
-    return {CellKind::number, *value};
-  }
+  if (const auto value = plain_number(text, decimal)) return {CellKind::number, *value};
   const std::string plain = lower_case(tidied(text));
   if (plain.empty()) return {};
   if (const auto value = spelled_number(plain, decimal)) return {CellKind::number, *value};

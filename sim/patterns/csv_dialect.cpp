@@ -67,56 +67,46 @@ CsvDialect find_separator(std::string_view text, const CsvOptions& options) {
   return {separator, '.', try_separator(sample, separator).columns};
 }
 
-/// A cell that shows something about the decimal mark.
-struct Witness {
-  Location where;
-  std::string text;
-};
-
+/// What the cells so far show about the decimal mark.
 struct DecimalEvidence {
-  std::optional<Witness> point;
-  std::optional<Witness> comma;
-  std::optional<Witness> either;  ///< Such as 1.234, whose mark may group thousands.
+  std::optional<char> settled;  ///< By a cell that only one mark can explain.
+  std::string either;           ///< The first cell such as 1.234, whose mark may group thousands.
+  Location either_at;
   bool unmarked = false;
 
   void add(const CsvRows& rows, std::size_t column) {
-    const std::string_view text = rows[column];
-    const Cell with_point = read_cell(text, '.');
-    const Cell with_comma = read_cell(text, ',');
-    const bool point_fits = with_point.kind == CellKind::number;
-    const bool comma_fits = with_comma.kind == CellKind::number;
-    if (!point_fits && !comma_fits) return;
-    std::optional<Witness>* witness = point_fits ? &point : &comma;
-    if (point_fits && comma_fits) witness = with_point.value == with_comma.value ? nullptr : &either;
-    unmarked = unmarked || witness == nullptr;
-    if (witness && !*witness) *witness = Witness{rows.where(), std::string{text}};
+    const Cell with_point = read_cell(rows[column], '.');
+    const Cell with_comma = read_cell(rows[column], ',');
+    if (settled || (with_point.kind != CellKind::number && with_comma.kind != CellKind::number)) return;
+    if (with_point.kind != with_comma.kind) {
+      settled = with_point.kind == CellKind::number ? '.' : ',';
+    } else if (with_point.value == with_comma.value) {
+      unmarked = true;
+    } else if (either.empty()) {
+      either = rows[column];
+      either_at = rows.where();
+    }
   }
 };
 
 char find_decimal(std::string_view text, const CsvDialect& dialect, const Location& file) {
   const bool points_are_usual = dialect.separator != ';';
   const auto lacks = [&](char mark) { return text.find(mark) == std::string_view::npos; };
-  if (lacks(',') ? points_are_usual || lacks('.') : dialect.separator == ',' && lacks('"')) return '.';
+  if (dialect.separator == ',' ? lacks('"') : lacks(',') && lacks('.')) return '.';
   DecimalEvidence seen;
-  for (CsvRows rows(text, dialect.separator, file); rows.next();) {
+  for (CsvRows rows(text, dialect.separator, file); !seen.settled && rows.next();) {
     if (rows.size() != dialect.columns.size()) continue;
     for (std::size_t column = 0; column < rows.size(); ++column) {
       if (dialect.columns[column] == CellKind::number) seen.add(rows, column);
     }
   }
-  if (seen.point && seen.comma) {
-    throw InputError(seen.comma->where,
-                     fmt::format("'{}' has a decimal comma, but '{}' on line {} has a decimal point",
-                                 seen.comma->text, seen.point->text, seen.point->where.line));
-  }
-  if (seen.point || seen.comma || !seen.either) return seen.comma ? ',' : '.';
-  const char mark = seen.either->text.find(',') == std::string::npos ? '.' : ',';
+  if (seen.settled || seen.either.empty()) return seen.settled.value_or('.');
+  const char mark = seen.either.find(',') == std::string::npos ? '.' : ',';
   // If every number has the mark, the two readings differ by one factor, which scaling removes.
   if (!seen.unmarked || (mark == '.' && points_are_usual)) return mark;
-  throw InputError(seen.either->where,
-                   fmt::format("the '{}' in '{}' may mark decimals or group thousands; set "
-                               "'decimal: point' or 'decimal: comma'",
-                               mark, seen.either->text));
+  throw InputError(seen.either_at, fmt::format("the '{}' in '{}' may mark decimals or group thousands; set "
+                                               "'decimal: point' or 'decimal: comma'",
+                                               mark, seen.either));
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ class TableReader {
       if (column >= cells_.size())
         return fmt::format("this row has {} cells, but column {} is needed", cells_.size(), column + 1);
       if (cells_[column].kind == CellKind::empty) return fmt::format("column {} is empty", column + 1);
-      if (cells_[column].kind != CellKind::number) return cell_fault(column, "a number");
+      if (cells_[column].kind != CellKind::number) return cell_fault(column, number_form(column));
     }
     if (!options_.columns.empty()) return "";
     if (cells_.size() > width() || used_.empty()) {
@@ -86,20 +86,33 @@ class TableReader {
     for (std::size_t column = 0; used_.size() < width() && column < cells_.size(); ++column) {
       const CellKind usual = dialect_.columns[column];
       const CellKind found = cells_[column].kind;
-      if (usual == CellKind::time && found != usual) return cell_fault(column, "a date or time");
-      if (usual != CellKind::number && found == CellKind::number && !is_index(column)) {
+      if (column == 0 && usual == CellKind::time && found != usual)
+        return cell_fault(column, "a date or time");
+      if (usual != CellKind::number && found == CellKind::number && !is_bookkeeping(column)) {
         return cell_fault(column, "no number, as in the other rows");
       }
     }
     return "";
   }
 
+  std::string number_form(std::size_t column) const {
+    const bool uses_points = dialect_.decimal == '.';
+    if (read_cell(rows_[column], uses_points ? ',' : '.').kind != CellKind::number) return "a number";
+    return uses_points ? "a decimal point, as elsewhere" : "a decimal comma, as elsewhere";
+  }
+
   std::string cell_fault(std::size_t column, std::string_view expected) const {
     return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), expected);
   }
 
-  /// pandas and R head their row numbers with an empty cell.
-  bool is_index(std::size_t column) const { return column == 0 && !header_.empty() && header_[0].empty(); }
+  /// Whether the header says that a column's numbers are about the row, and no part of it. pandas and R head
+  /// their row numbers with an empty cell.
+  bool is_bookkeeping(std::size_t column) const {
+    if (column >= header_.size()) return false;
+    const std::string word = lower_case(header_[column].substr(0, header_[column].find_first_of(" ([")));
+    constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "label"};
+    return word.empty() ? column == 0 : std::ranges::find(words, word) != words.end();
+  }
 
   /// Whether the cells from `first` on are 0, 1, 2..., as pandas names the columns of an array.
   bool counts_from(std::size_t first) const {
@@ -118,7 +131,8 @@ class TableReader {
 
   void read_top_row() {
     if (is_header()) {
-      header_ = row_text();
+      // A row of units may follow the names.
+      if (header_.empty() || doubt_) header_ = row_text();
       doubt_.reset();
       return;
     }
@@ -135,16 +149,18 @@ class TableReader {
     }
   }
 
-  /// NaN and its like have no spaces; a title that starts with a digit has.
+  /// NaN and its like, but not a title that starts with a digit, which has spaces, nor a row of units.
   bool is_missing_row() const {
-    return has(CellKind::faulty) && rows_[0].find(' ') == std::string_view::npos;
+    return has(CellKind::faulty) && rows_[0].find(' ') == std::string_view::npos &&
+           rows_[cells_.size() - 1] != "-";
   }
 
   /// Settings above a header may hold numbers. With no header after it, the row is faulty data.
   void doubt_top_row(const std::string& cause) {
     if (doubt_) return;
-    doubt_.emplace(rows_.where(),
-                   header_.empty() ? cause + "; if this row is a header, set 'header: true'" : cause);
+    doubt_.emplace(rows_.where(), header_.empty() && has(CellKind::label)
+                                      ? cause + "; if this row is a header, set 'header: true'"
+                                      : cause);
   }
 
   void start_data() {
@@ -169,7 +185,8 @@ class TableReader {
   }
 
   void leave_out_columns() {
-    if (is_index(0) && used_.size() > 1) std::erase(used_, 0);
+    const auto is_left_out = [&](std::size_t column) { return is_bookkeeping(column); };
+    if (!std::ranges::all_of(used_, is_left_out)) std::erase_if(used_, is_left_out);
     std::vector<std::string> left_out;
     for (std::size_t column = 0; column < width(); ++column) {
       if (dialect_.columns[column] != CellKind::empty && !std::ranges::binary_search(used_, column)) {
@@ -178,8 +195,9 @@ class TableReader {
     }
     if (left_out.empty()) return;
     array_.warnings.push_back(
-        fmt::format("{}: columns of text, times or row numbers are no part of the frames: {}", file_.text(),
-                    abridged(left_out)));
+        fmt::format("{}: these columns hold times, labels or row numbers, and are left out of the frames: "
+                    "{}; set 'columns' to choose",
+                    file_.text(), abridged(left_out)));
   }
 
   void read_later_row() {
