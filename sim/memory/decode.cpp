@@ -6,16 +6,10 @@
 #include "modules/core/limits.hpp"
 #include "sim/memory/cbor.hpp"
 #include "sim/memory/memory.hpp"
+#include "sim/patterns/byte_stream.hpp"
 
 namespace tapline {
 namespace {
-
-std::uint64_t little_endian(std::string_view bytes) {
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i)
-    value |= std::uint64_t{static_cast<std::uint8_t>(bytes[i])} << (8 * i);
-  return value;
-}
 
 bool has_gap(const Sequence& frames) { return std::ranges::find(frames, no_frame) != frames.end(); }
 

@@ -71,20 +71,21 @@ std::string design_mismatch(const Memory& memory, const Netlist& netlist) {
       return fmt::format("frames are {}x{} there and {}x{} here", saved.width, saved.height, own.width,
                          own.height);
   }
-  std::map<std::string_view, std::size_t> unmatched;
-  for (std::size_t i = 0; i < memory.modules.size(); ++i) {
-    if (!unmatched.emplace(memory.modules[i].name, i).second)
-      return "it has two modules named " + memory.modules[i].name;
+  std::map<std::string_view, std::size_t> saved;
+  for (std::size_t i = 0; i < memory.modules.size(); ++i) saved.emplace(memory.modules[i].name, i);
+  for (const Instance& module : netlist.modules) {
+    if (!saved.contains(module.name)) return "it has no module " + module.name;
+  }
+  if (memory.modules.size() != netlist.modules.size()) {
+    return fmt::format("it has {} modules, and this one {}", memory.modules.size(), netlist.modules.size());
   }
   for (const Instance& module : netlist.modules) {
-    const auto saved = unmatched.extract(module.name);
-    if (saved.empty()) return "it has no module " + module.name;
-    const std::size_t i = saved.mapped();
+    const std::size_t i = saved.at(module.name);
     std::string cause =
         module_mismatch(memory.modules[i], memory.states[i], describe_module(module, netlist), *module.kind);
     if (!cause.empty()) return cause;
   }
-  return unmatched.empty() ? "" : fmt::format("its module {} is missing here", unmatched.begin()->first);
+  return "";
 }
 
 }  // namespace tapline

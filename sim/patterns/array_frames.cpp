@@ -57,20 +57,26 @@ class FrameCursor {
         item_bytes_(layout.type.bytes),
         frame_bytes_(pixels * item_bytes_),
         frames_(frames) {
-    if (stream_.most_left() < frames_ * frame_bytes_) fail_short();
+    const std::strong_ordering held = stream_.compare_rest(frames_ * frame_bytes_);
+    if (std::is_lt(held)) fail_short();
+    if (std::is_gt(held)) fail_long();
     if (layout.first_axis_fastest && layout.axes.front() == frames) find_offsets(layout.axes);
   }
 
   /// Empty after the last frame.
   std::string_view next() {
     if (position_ == frames_) {
-      if (!stream_.take(1).empty()) throw InputError(where_, "the file holds more data than its header says");
+      if (!stream_.take(1).empty()) fail_long();
       return {};
     }
     return offsets_.empty() ? next_in_order() : next_gathered();
   }
 
  private:
+  [[noreturn]] void fail_long() const {
+    throw InputError(where_, "the file holds more data than its header says");
+  }
+
   [[noreturn]] void fail_short() const {
     throw InputError(where_,
                      fmt::format("the file is cut short: its header claims {} frames, or {} bytes of data",
@@ -167,11 +173,12 @@ ArrayFrames intern_array(const ArrayLayout& layout, const ByteStream& numbers, c
   ArrayFrames result{frame_shape(layout, count, options.size, where), {}, options.scale};
   std::vector<std::uint8_t> pixels(result.shape.pixels());
   const std::size_t frames = count / pixels.size();
-  FrameCursor cursor(layout, numbers, frames, pixels.size(), where);
+
   if (frames > limits::sequence_frames) {
     throw InputError(where,
                      fmt::format("{} frames are past the limit of {}", frames, limits::sequence_frames));
   }
+  FrameCursor cursor(layout, numbers, frames, pixels.size(), where);
   if (!options.scale) result.scaling = find_scaling(cursor, layout.type, where);
 
   FrameStore& store = stores.of_size(pixels.size());

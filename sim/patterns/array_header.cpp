@@ -15,12 +15,9 @@ std::string_view header_bytes(ByteStream& stream, std::size_t count, const Locat
 }
 
 std::uint64_t header_number(ByteStream& stream, std::size_t count, std::endian order, const Location& where) {
-  const std::string_view bytes = header_bytes(stream, count, where);
-  std::uint64_t number = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    number = number << 8U | static_cast<std::uint8_t>(bytes[order == std::endian::big ? i : count - 1 - i]);
-  }
-  return number;
+  std::string bytes{header_bytes(stream, count, where)};
+  if (order == std::endian::big) std::ranges::reverse(bytes);
+  return little_endian(bytes);
 }
 
 /// The Python dictionary that heads an NPY file.

@@ -71,11 +71,24 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
   return filled;
 }
 
-std::uint64_t ByteStream::most_left() const {
-  if (inflater_.empty()) return rest_.size();
-  constexpr std::uint64_t best_deflate_ratio = 1032;
-  constexpr std::uint64_t held_by_inflater = 1024;
-  return (rest_.size() + held_by_inflater) * best_deflate_ratio;
+std::strong_ordering ByteStream::compare_rest(std::uint64_t count) const {
+  if (inflater_.empty()) return rest_.size() <=> count;
+  // A gzip file ends with the length of its last member. If that agrees, inflating it twice would be a waste.
+  if (rest_.size() >= 4 &&
+      little_endian(rest_.substr(rest_.size() - 4)) == inflater_.front().total_out + count) {
+    return std::strong_ordering::equal;
+  }
+  ByteStream copy = *this;
+  std::uint64_t found = 0;
+  for (std::size_t more = 1; more > 0 && found <= count; found += more) more = copy.take(1U << 18U).size();
+  return found <=> count;
+}
+
+std::uint64_t little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    value |= std::uint64_t{static_cast<std::uint8_t>(bytes[i])} << (8 * i);
+  return value;
 }
 
 }  // namespace tapline

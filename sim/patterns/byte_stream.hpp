@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -24,8 +25,9 @@ class ByteStream {
 
   /// The next `count` bytes, or all that are left. They hold until the next call.
   std::string_view take(std::size_t count);
-  /// No more than this many bytes are left.
-  std::uint64_t most_left() const;
+  /// How the bytes that are left compare with `count`, found in constant memory. A forged gzip file may
+  /// give `equal` wrongly.
+  std::strong_ordering compare_rest(std::uint64_t count) const;
 
  private:
   std::size_t inflate_into(char* target, std::size_t room);
@@ -37,5 +39,7 @@ class ByteStream {
 };
 
 bool is_gzip(std::string_view bytes);
+/// Of up to 8 bytes.
+std::uint64_t little_endian(std::string_view bytes);
 
 }  // namespace tapline

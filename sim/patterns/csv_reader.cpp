@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "modules/core/limits.hpp"
@@ -28,6 +29,13 @@ void append_value(DecodedArray& array, double value) {
     for (const char byte : std::exchange(array.bytes, {})) append_double(static_cast<std::uint8_t>(byte));
   }
   append_double(value);
+}
+
+/// Whether a heading, such as `Time (s)`, says that its numbers are about the row and no part of it.
+bool names_bookkeeping(std::string_view heading) {
+  constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "label"};
+  return std::ranges::find(words, lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))))) !=
+         words.end();
 }
 
 /// Sorts rows into titles, a header, data and a footer. A row with numbers is dropped only if it is plainly
@@ -80,15 +88,15 @@ class TableReader {
       if (cells_[column].kind != CellKind::number) return cell_fault(column, number_form(column));
     }
     if (!options_.columns.empty()) return "";
-    if (cells_.size() > width() || used_.empty()) {
+    // Under a wider header, some rows may end in a remark.
+    if (cells_.size() > std::max(width(), header_.size()) || used_.empty()) {
       return fmt::format("this row has {} cells, but the rows of numbers have {}", cells_.size(), width());
     }
-    for (std::size_t column = 0; used_.size() < width() && column < cells_.size(); ++column) {
-      const CellKind usual = dialect_.columns[column];
-      const CellKind found = cells_[column].kind;
-      if (column == 0 && usual == CellKind::time && found != usual)
-        return cell_fault(column, "a date or time");
-      if (usual != CellKind::number && found == CellKind::number && !is_bookkeeping(column)) {
+    if (dialect_.columns[0] == CellKind::time && cells_[0].kind != CellKind::time)
+      return cell_fault(0, "a date or time");
+    for (std::size_t column = 0; column < cells_.size(); ++column) {
+      const bool takes_numbers = column < width() && dialect_.columns[column] == CellKind::number;
+      if (!takes_numbers && cells_[column].kind == CellKind::number) {
         return cell_fault(column, "no number, as in the other rows");
       }
     }
@@ -103,15 +111,6 @@ class TableReader {
 
   std::string cell_fault(std::size_t column, std::string_view expected) const {
     return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), expected);
-  }
-
-  /// Whether the header says that a column's numbers are about the row, and no part of it. pandas and R head
-  /// their row numbers with an empty cell.
-  bool is_bookkeeping(std::size_t column) const {
-    if (column >= header_.size()) return false;
-    const std::string word = lower_case(header_[column].substr(0, header_[column].find_first_of(" ([")));
-    constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "label"};
-    return word.empty() ? column == 0 : std::ranges::find(words, word) != words.end();
   }
 
   /// Whether the cells from `first` on are 0, 1, 2..., as pandas names the columns of an array.
@@ -129,11 +128,20 @@ class TableReader {
     return has(CellKind::label) && !has(CellKind::number) && cells_.size() >= width() && cells_.size() > 1;
   }
 
+  /// There may be several: a wide title, the names, the units.
+  void read_header() {
+    // pandas and R head their row numbers with an empty cell.
+    numbered_rows_ = rows_[0].empty() && (header_.empty() || numbered_rows_);
+    header_ = row_text();
+    doubt_.reset();
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      if (names_bookkeeping(header_[column])) bookkeeping_.insert(column);
+    }
+  }
+
   void read_top_row() {
     if (is_header()) {
-      // A row of units may follow the names.
-      if (header_.empty() || doubt_) header_ = row_text();
-      doubt_.reset();
+      read_header();
       return;
     }
     const std::string cause = fault();
@@ -185,7 +193,9 @@ class TableReader {
   }
 
   void leave_out_columns() {
-    const auto is_left_out = [&](std::size_t column) { return is_bookkeeping(column); };
+    const auto is_left_out = [&](std::size_t column) {
+      return bookkeeping_.contains(column) || (column == 0 && numbered_rows_);
+    };
     if (!std::ranges::all_of(used_, is_left_out)) std::erase_if(used_, is_left_out);
     std::vector<std::string> left_out;
     for (std::size_t column = 0; column < width(); ++column) {
@@ -239,6 +249,8 @@ class TableReader {
   std::vector<Cell> cells_;
   std::vector<std::string> header_;
   std::optional<InputError> doubt_;  ///< About an earlier row, which is a fault if data follows it.
+  std::set<std::size_t> bookkeeping_;
+  bool numbered_rows_ = false;
   bool lone_title_ = false;
   std::optional<Location> counting_row_;
   std::uint64_t frames_ = 0;

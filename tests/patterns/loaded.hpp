@@ -1,0 +1,61 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "sim/patterns/patterns.hpp"
+#include "tests/support/sandbox.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline::testing {
+
+using Rows = std::vector<std::vector<int>>;
+
+/// The patterns that a config in a sandbox would get.
+struct Loaded {
+  Loaded(const Sandbox& box, const std::string& yaml, std::uint64_t seed = 1)
+      : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs) {}
+
+  std::vector<int> pixels(const std::string& name) {
+    const Pixels frame = patterns.frames()[patterns.frame_of(name, {})];
+    return {frame.begin(), frame.end()};
+  }
+
+  Rows rows() {
+    Rows all;
+    for (const auto& [name, frame] : patterns.all()) all.push_back(pixels(name));
+    return all;
+  }
+
+  FrameStores stores;
+  Inputs inputs;
+  Patterns patterns;
+};
+
+/// Whether `action` throws an InputError whose message holds `cause`.
+template <typename Action>
+::testing::AssertionResult refuses(Action action, const std::string& cause) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    if (std::string{error.what()}.find(cause) != std::string::npos) return ::testing::AssertionSuccess();
+    return ::testing::AssertionFailure() << "expected '" << cause << "' in: " << error.what();
+  }
+  return ::testing::AssertionFailure() << "accepted, instead of: " << cause;
+}
+
+inline ::testing::AssertionResult refuses_patterns(const Sandbox& box, const std::string& yaml,
+                                                   const std::string& cause) {
+  return refuses([&] { const Loaded loaded(box, yaml); }, cause);
+}
+
+/// Runs Python in the sandbox, and gives what it prints.
+inline std::string python(const Sandbox& box, const std::string& code) {
+  const ProcessResult result = run_process("/usr/bin/python3", {"-c", code}, {.folder = box.path()});
+  EXPECT_EQ(result.status, 0) << result.err;
+  return result.out;
+}
+
+}  // namespace tapline::testing
