@@ -61,6 +61,9 @@ void fuzz_config(std::string_view text) {
 }  // namespace
 }  // namespace tapline
 
+// SystemC's library does not link without this.
+extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tapline;

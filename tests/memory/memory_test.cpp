@@ -75,9 +75,9 @@ TEST(Memories, RunningMeansAndLabelsGoOn) {
   const std::string noisy = "- {learn: ABCDE, noise: 0.05, presentations: 3}\n";
   expect_same_as_unbroken("topology: mann\nset: {net.vigilance: 0.6, net.us_vigilance: 0.6}",
                           {noisy, noisy + "- {recall: AB, noise: 0.1}\n"});
-  expect_same_as_unbroken("topology: mann",
+  expect_same_as_unbroken("topology: associator",
                           {"- {learn: ABCD, label: first}\n", "- {learn: EFGH, label: second}\n",
-                           "- {classify: FG}\n- {classify: BC}\n"});
+                           "- {learn: X, label: third}\n- {list: F}\n- {list: B}\n"});
 }
 
 TEST(Memories, RandomCodesThatWereRedrawnOrHaveAnotherSeedKeepTheirNames) {
