@@ -55,6 +55,10 @@ struct Kind {
   /// The extras that its answers carry, and those that it needs of the answers it takes: "places" or "field".
   std::function<std::string(const Parameters&)> provides{};
   std::string needs{};
+  /// What the host allocates for weights before anything is learned, given the pixels at the first and last
+  /// port.
+  std::function<std::uint64_t(const Parameters&, std::size_t input_pixels, std::size_t output_pixels)>
+      host_bytes{};
 };
 
 /// For `Kind::keeps_binary`.

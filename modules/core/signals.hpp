@@ -36,6 +36,7 @@ struct Token {
   /// cast.
   std::uint32_t votes = 0;
   std::uint32_t voters = 0;
+  bool fed_back = false;  ///< From a gate: the frame is the system's own, not an outside one.
 
   bool is_frame() const { return content == Content::frame; }
   bool operator==(const Token&) const = default;

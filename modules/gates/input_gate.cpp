@@ -6,8 +6,9 @@ namespace {
 
 /// An outside frame or gap is the system's output; only in its absence does the comparator's answer pass.
 Token choose(const Token& external, const Token& feedback) {
-  const Token& chosen = external.content == Content::absent ? feedback : external;
-  return {external.mode, chosen.content, chosen.frame};
+  const bool fed_back = external.content == Content::absent;
+  const Token& chosen = fed_back ? feedback : external;
+  return {.mode = external.mode, .content = chosen.content, .frame = chosen.frame, .fed_back = fed_back};
 }
 
 class InputGate final : public Module {

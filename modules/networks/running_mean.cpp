@@ -26,6 +26,13 @@ FrameId Precision::round(Pixels frame) const {
   return frames_->intern(rounded);
 }
 
+RunningMean RunningMean::copy() const {
+  RunningMean twin{frame_};
+  twin.count_ = count_;
+  if (sums_) twin.sums_ = std::make_unique<Sums>(*sums_);
+  return twin;
+}
+
 void RunningMean::merge(FrameId frame, const Precision& precision) {
   if (!sums_ && frame == frame_) {
     ++count_;

@@ -34,6 +34,9 @@ class RunningMean {
  public:
   explicit RunningMean(FrameId first) : frame_(first) {}
 
+  /// A mean that goes on from here by itself.
+  RunningMean copy() const;
+
   /// The mean, rounded (halves up) to a pixel and then to the weights' precision.
   FrameId frame() const { return frame_; }
   std::uint32_t count() const { return count_; }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "modules/core/limits.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
 #include "topologies/config/yaml.hpp"
@@ -50,6 +51,23 @@ void check_config_keys(const Node& config) {
   config.at("script");
 }
 
+void check_host_memory(const Netlist& netlist) {
+  double total = 0;
+  for (const Instance& module : netlist.modules) {
+    const Kind& kind = *module.kind;
+    if (!kind.host_bytes) continue;
+    const auto pixels = [&](const PortSpec& port) {
+      return netlist.nets[module.ports.at(port.name).front()].shape.pixels();
+    };
+    total += static_cast<double>(
+        kind.host_bytes(module.parameters, pixels(kind.ports.front()), pixels(kind.ports.back())));
+    if (total <= limits::data_bytes) continue;
+    throw InputError(module.where, fmt::format("with {}, the dense weights need {:.1f} GiB, past the limit "
+                                               "of {} GiB; use smaller frames or fewer networks",
+                                               module.name, total * 0x1p-30, limits::data_bytes >> 30U));
+  }
+}
+
 }  // namespace
 
 Bits Experiment::pixel_bits() const {
@@ -91,6 +109,7 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   experiment.netlist =
       build_netlist(experiment.topology, value_or_null(node, "set"), registry,
                     experiment.workload->patterns->shape(), experiment.workload->us_patterns->shape());
+  check_host_memory(experiment.netlist);
   check_script(experiment);
   return experiment;
 }

@@ -93,6 +93,7 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
     const Node& range = node.at("range");
     const Range numbers = range.as_range(0, last_number);
     reserve(sequence, numbers.size(), range);
+    patterns.check_room(numbers.size(), range.where);
     for (std::uint64_t number = numbers.first; number <= numbers.last; ++number) {
       sequence.push_back(patterns.frame_at(number, range.where));
     }
@@ -117,6 +118,7 @@ void SequenceReader::append_random(Sequence& sequence, const Node& node, Pattern
   const Node& vocabulary = node.at("vocabulary");
   const std::uint64_t symbols = vocabulary.as_whole(1, last_number);
   reserve(sequence, length, node);
+  patterns.check_room(std::min(length, symbols), vocabulary.where);
   // A vocabulary that the patterns cannot supply is refused whatever is drawn.
   patterns.frame_at(symbols - 1, vocabulary.where);
 
