@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "modules/core/signals.hpp"
+#include "modules/core/state.hpp"
+
+namespace tapline {
+
+/// The places of one presentation of a sequence.
+struct PlaceRun {
+  Place first = 0;
+  std::uint32_t length = 0;
+  bool cyclic = false;
+
+  bool holds(Place place) const { return place - first < length; }
+};
+
+/// Where sequences begin, end and wrap, as the modes of the steps tell it.
+class PlaceMap {
+ public:
+  /// Call it for every step.
+  void observe(Mode mode);
+
+  std::size_t size() const { return run_numbers_.size(); }
+  const PlaceRun& run_of(Place place) const { return runs_[run_numbers_[place]]; }
+  /// The place one step on, unless the sequence ends here.
+  std::optional<Place> after(Place place) const {
+    const PlaceRun& run = run_of(place);
+    if (run.holds(place + 1)) return place + 1;
+    return run.cyclic ? std::optional{run.first} : std::nullopt;
+  }
+
+  void save(State& state) const;
+  /// The runs must add up to `places`.
+  void load(const State& state, std::size_t places);
+
+ private:
+  void begin_run(bool cyclic);
+  void add_place();
+
+  std::vector<PlaceRun> runs_;
+  std::vector<std::uint32_t> run_numbers_;
+  Mode last_mode_ = Mode::clear;
+};
+
+}  // namespace tapline

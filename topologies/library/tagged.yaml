@@ -1,0 +1,18 @@
+# Associations remember their places and the comparator votes on those: d networks recall any sequence of degree d.
+parameters:
+  networks: 3
+  delays: 1..$networks
+modules:
+  gate: {kind: input_gate}
+  line: {kind: delay_line, for_each: $delays, steps: $each}
+  net: {kind: mcpn, for_each: $delays, places: true}
+  vote: {kind: place_comparator, confidence: 2/3}
+connections:
+  - cs -> gate.external
+  - gate.out -> line.in
+  - line.out -> net.cs
+  - us -> net.us
+  - net.out -> vote.in
+  - vote.out -> gate.feedback
+  - gate.out -> out
+  - vote.out -> answer
