@@ -22,5 +22,5 @@ def saved(bench: Bench, frames: Frames) -> Entry:
 
 
 def mann(patterns: object, script: Sequence[Entry], settings: Entry | None = None) -> Entry:
-    hardware = {"net.lanes": 16, "net.engines": 1, **(settings or {})}
+    hardware: Entry = {"net.lanes": 16, "net.engines": 1, **(settings or {})}
     return {"topology": "mann", "set": hardware, "patterns": patterns, "script": script}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench import data, searches
-from bench.configs import frames_from, mann, saved
+from bench.configs import Entry, frames_from, mann, saved
 from bench.harness import Bench, require
 from bench.rows import Row
 
@@ -28,7 +28,7 @@ class Job:
         frames = self.stored if self.unseen is None else np.concatenate([self.stored, self.unseen])
         shown = frames_from(0, min(size, STEPS)) if self.unseen is None else frames_from(size, STEPS)
         # Each entry has noise of its own, so no query repeats.
-        predictions = [{"predict": shown, "noise": self.noise}] * max(1, STEPS // size)
+        predictions: list[Entry] = [{"predict": shown, "noise": self.noise}] * max(1, STEPS // size)
         script = [{"learn": frames_from(0, size)}, *predictions]
         config = bench.write("predict.yaml", mann(saved(bench, frames), script, {"networks": networks}))
         run = bench.tapline("run", config, "--json", repeats=3 if size <= STEPS else 1)

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from bench import data
-from bench.configs import frames_from, mann
+from bench.configs import Entry, frames_from, mann
 from bench.harness import Bench, require
 from bench.rows import Limit, Ratio, Row
 
 
 def letters(bench: Bench, steps: int = 100_000) -> Row:
-    learn = [{"learn": sequence, "cyclic": True} for sequence in ("ABCDEFGHI", "I23456", "JKLJMNJOP")]
-    config = bench.write("letters.yaml", mann("letters", [*learn, {"recall": "GHI", "steps": steps}]))
+    script: list[Entry] = [{"learn": each, "cyclic": True} for each in ("ABCDEFGHI", "I23456", "JKLJMNJOP")]
+    script.append({"recall": "GHI", "steps": steps})
+    config = bench.write("letters.yaml", mann("letters", script))
     ours = bench.tapline("run", config, "--json")
     peer = bench.tapline("run", config, "--json", "--every-edge", repeats=1)
     require(len(ours.json()["recalls"][0]["output"]) == steps, "the recall runs to its last step")
@@ -19,7 +20,7 @@ def letters(bench: Bench, steps: int = 100_000) -> Row:
 
 
 def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
-    script = [
+    script: list[Entry] = [
         {"learn": frames_from(0, size)},
         {"recall": frames_from(0, 3), "noise": 0.02, "expect": frames_from(3, size - 3)},
     ]
