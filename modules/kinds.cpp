@@ -6,7 +6,16 @@ namespace tapline {
 #define TAPLINE_SHIPPED_KINDS(KIND) \
   KIND(input_gate_kind)             \
   KIND(delay_line_kind)             \
+  KIND(variable_delay_kind)         \
   KIND(mcpn_kind)                   \
+  KIND(dystal_kind)                 \
+  KIND(focpn_kind)                  \
+  KIND(backprop_kind)               \
+  KIND(hopfield_kind)               \
+  KIND(hebbian_kind)                \
+  KIND(average_comparator_kind)     \
+  KIND(threshold_comparator_kind)   \
+  KIND(attractor_comparator_kind)   \
   KIND(set_comparator_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();

@@ -1,0 +1,225 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "modules/comparators/comparator.hpp"
+#include "modules/core/frame_port.hpp"
+#include "modules/networks/levels.hpp"
+
+namespace tapline {
+namespace {
+
+enum class Coefficients : std::uint8_t { equal, delay, match };
+
+Coefficients coefficients_of(const std::string& name) {
+  if (name == "equal") return Coefficients::equal;
+  return name == "delay" ? Coefficients::delay : Coefficients::match;
+}
+
+void add_levels(Levels& sums, double weight, std::span<const double> levels) {
+  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += weight * levels[at];
+}
+
+void divide_levels(Levels& sums, double divisor) {
+  for (double& sum : sums) sum /= divisor;
+}
+
+/// The comparator units of Wang and Alkon (1995, section 3).
+class AverageComparator final : public Comparator {
+ public:
+  explicit AverageComparator(const Setup& setup)
+      : frames_(*setup.ports.at("in").frames),
+        delays_(setup.ports.at("in").delays),
+        coefficients_(coefficients_of(setup.parameters.choice("coefficients"))),
+        confidence_(setup.parameters.fraction("confidence")),
+        shades_(static_cast<unsigned>(setup.parameters.whole("shades"))),
+        tolerance_(setup.parameters.real("tolerance")),
+        grey_tolerance_(setup.parameters.real("grey_tolerance")),
+        ram_(frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
+        offers_(delays_.size()) {}
+
+  Cycles take(std::size_t input, const Answer& answer) override {
+    if (answer.mode == Mode::learn && input == 0) palette_.see(frames_, answer.frame);
+    if (answer.mode != Mode::recall || answer.content == Content::blank) return Cycles{1};
+    if (answer.last) ++voters_;
+    if (answer.content == Content::unknown) return Cycles{1};
+
+    gather(offers_[offered_], answer);
+    ++frames_in_;
+    if (!answer.last) return ram_.pass() + Cycles{1};
+    offers_[offered_].input = input;
+    offers_[offered_].weight = coefficient(input, answer);
+    comparisons_ += offered_++;
+    return offered_ * ram_.pass() + Cycles{1};
+  }
+
+  Verdict decide(Mode mode) override {
+    if (mode != Mode::recall) return {};
+    const auto [group, tied] = largest_group();
+    Verdict verdict = judge(no_frame, static_cast<std::uint32_t>(group.size()), voters_, tied, confidence_);
+    if (verdict.content == Content::end) {
+      verdict.frame = average(group);
+      if (verdict.frame != no_frame) verdict.content = Content::frame;
+      verdict.winner = static_cast<std::uint32_t>(offers_[group.front()].input);
+      verdict.cycles += (group.size() + 1) * ram_.pass();
+      averaged_ += group.size();
+    }
+    outvoted_ += offered_ - group.size();
+    offered_ = 0;
+    voters_ = 0;
+    return verdict;
+  }
+
+  Cost cost() const override {
+    // Each answer is held as recalled and as scaled, with its end flag and coefficient.
+    const Bits row = 2 * ram_.frame_bits() + Bits{16};
+    return {.stored = offers_.size() * row,
+            .read = (comparisons_ + averaged_) * ram_.frame_bits(),
+            .written = frames_in_ * row,
+            .adds = (comparisons_ + averaged_) * frames_.pixels(),
+            .multiplies = averaged_ * frames_.pixels()};
+  }
+
+  Statistics statistics() const override { return {{"comparisons", comparisons_}, {"outvoted", outvoted_}}; }
+
+  State save() const override {
+    State state;
+    palette_.save(state);
+    return state;
+  }
+  void load(const State& state) override { palette_.load(state); }
+
+ private:
+  /// One network's answer; the mean of them, if it has a set.
+  struct Offer {
+    FrameId frame = no_frame;  ///< As recalled, before any scaling.
+    Levels output;
+    double weight = 0;
+    std::size_t input = 0;
+  };
+  using Group = std::vector<std::size_t>;
+
+  void gather(Offer& offer, const Answer& answer) {
+    offer.frame = answer.frame;
+    if (answer.field.empty()) {
+      Target(frames_, answer.frame).copy_to(offer.output);
+    } else {
+      offer.output.assign(answer.field.begin(), answer.field.end());
+    }
+    if (answer.last && set_size_ == 0) return;
+
+    if (set_size_++ == 0) set_sums_.assign(offer.output.size(), 0);
+    add_levels(set_sums_, 1, offer.output);
+    if (!answer.last) return;
+    offer.output = set_sums_;
+    divide_levels(offer.output, std::exchange(set_size_, 0));
+    offer.frame = round_levels(frames_, offer.output, all_shades);
+  }
+
+  double coefficient(std::size_t input, const Answer& answer) const {
+    if (coefficients_ == Coefficients::match) return answer.match;
+    if (coefficients_ == Coefficients::equal) return 1;
+    return 1 / static_cast<double>(std::max(delays_[input], Steps{1}).count);
+  }
+
+  unsigned shades() const {
+    if (shades_ > 0) return shades_;
+    return palette_.grey() ? all_shades : 2;
+  }
+
+  bool conflict(const Offer& a, const Offer& b) const {
+    if (a.frame == b.frame) return false;
+    if (std::abs(a.output.back() - b.output.back()) > half_level) return true;
+    // Rounded up, since the blend of black and white is stored as 127.
+    const double most =
+        std::ceil(palette_.grey() ? grey_tolerance_ * palette_.range() : tolerance_ * full_level);
+    const Target x(frames_, a.frame);
+    const Target y(frames_, b.frame);
+    for (std::size_t pixel = 0; pixel < frames_.pixels(); ++pixel) {
+      if (std::abs(x[pixel] - y[pixel]) > most) return true;
+    }
+    return false;
+  }
+
+  /// Each answer that is in no group yet starts one, which the others join in order if they conflict with no
+  /// member. Returns the largest, and whether another is as large.
+  std::pair<Group, bool> largest_group() const {
+    std::vector<bool> grouped(offered_);
+    Group largest;
+    bool tied = false;
+    for (std::size_t first = 0; first < offered_; ++first) {
+      if (grouped[first]) continue;
+      Group group{first};
+      for (std::size_t other = 0; other < offered_; ++other) {
+        const auto objects = [&](std::size_t member) { return conflict(offers_[member], offers_[other]); };
+        if (other == first || std::ranges::any_of(group, objects)) continue;
+        group.push_back(other);
+        grouped[other] = true;
+      }
+      if (group.size() >= largest.size()) tied = group.size() == largest.size();
+      if (group.size() > largest.size()) largest = std::move(group);
+    }
+    return {std::move(largest), tied};
+  }
+
+  FrameId average(const Group& group) {
+    sums_.assign(frames_.pixels() + 1, 0);
+    double weights = 0;
+    for (const std::size_t member : group) {
+      add_levels(sums_, offers_[member].weight, offers_[member].output);
+      weights += offers_[member].weight;
+    }
+    divide_levels(sums_, weights);
+    return round_levels(frames_, sums_, shades());
+  }
+
+  FrameStore& frames_;
+  std::vector<Steps> delays_;
+  Coefficients coefficients_;
+  Fraction confidence_;
+  unsigned shades_;
+  double tolerance_;
+  double grey_tolerance_;
+  FramePort ram_;
+  Palette palette_;
+
+  std::vector<Offer> offers_;
+  std::size_t offered_ = 0;
+  std::uint32_t voters_ = 0;
+  Levels set_sums_;
+  std::uint32_t set_size_ = 0;
+  Levels sums_;
+
+  std::uint64_t frames_in_ = 0;
+  std::uint64_t comparisons_ = 0;
+  std::uint64_t averaged_ = 0;
+  std::uint64_t outvoted_ = 0;
+};
+
+}  // namespace
+
+Kind average_comparator_kind() {
+  return comparator_kind(
+      {.name = "average_comparator",
+       .description = "Takes the weighted average of the answers that agree, and rounds it to shades (1995).",
+       .parameters =
+           {choice_parameter("coefficients", {"equal", "delay", "match"},
+                             "Each network's weight: 1, one over its delay, or the similarity of its match."),
+            fraction_parameter("confidence", {2, 3}, "The share of the carrying networks that must agree."),
+            whole_parameter("shades", 0, 0, all_shades, "shades",
+                            "Of the output. 0 means 2, or 256 once a grey frame has been learned."),
+            real_parameter("tolerance", 0.5, 0, 1,
+                           "Answers conflict if a pixel differs by more than this share of the range."),
+            real_parameter("grey_tolerance", 0.25, 0, 1, "The same, once a grey frame has been learned."),
+            lanes_parameter()},
+       .statistics = {{"comparisons", "frames", "Pairs of answers checked for a conflict."},
+                      {"outvoted", "answers", "Left out of the largest group."}},
+       .keeps_binary = [](const Parameters& parameters) { return parameters.whole("shades") <= 2; },
+       .conflict =
+           [](const Parameters& parameters) {
+             return parameters.whole("shades") == 1 ? "shades must be at least 2, or 0 to suit the data" : "";
+           }},
+      [](const Setup& setup) { return std::make_unique<AverageComparator>(setup); });
+}
+
+}  // namespace tapline

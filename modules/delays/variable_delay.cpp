@@ -1,0 +1,190 @@
+#include <deque>
+#include <map>
+
+#include "modules/core/frame_port.hpp"
+#include "modules/delays/delay.hpp"
+#include "modules/frames/frame_index.hpp"
+#include "modules/networks/running_mean.hpp"
+
+namespace tapline {
+namespace {
+
+/// A delay that counts patterns, not steps: while a cue holds one pattern, the line stands still and its
+/// output persists. Two noisy copies of one glyph can be less alike than two glyphs, so it tells a change by
+/// recognising each frame among those that it has learned.
+class VariableDelay final : public Delay {
+ public:
+  explicit VariableDelay(const Setup& setup)
+      : steps_(setup.parameters.whole("steps")),
+        precision_(*setup.ports.at("in").frames, Bits{8}),
+        vigilance_(threshold_for(metric_of(setup.parameters), setup.parameters.real("vigilance"))),
+        recall_threshold_(
+            threshold_for(metric_of(setup.parameters), setup.parameters.real("recall_threshold"))),
+        index_(precision_.frames(), metric_of(setup.parameters)),
+        line_ram_(precision_.frames().pixels(), setup.parameters.whole("bus"), setup.pixel_bits),
+        pattern_ram_(precision_.frames().pixels(), setup.parameters.whole("lanes"),
+                     vigilance_ == Score::identical ? setup.pixel_bits : Bits{8}),
+        engines_(setup.parameters.whole("engines")),
+        pipeline_(setup.parameters.whole("pipeline")) {}
+
+  Shift shift(const Token& input) override {
+    cycles_ = Cycles{1};
+    if (input.mode == Mode::clear || input.mode == Mode::settle) {
+      line_.clear();
+      run_ = {};
+    } else if (input.mode != Mode::recall) {
+      learn(input);
+    } else if (input.fed_back) {
+      push(input.frame);
+    } else {
+      follow_cue(input.frame);
+    }
+    return {line_.size() == steps_.count ? line_.front() : no_frame, cycles_};
+  }
+
+  Cost cost() const override {
+    const Bits slot = line_ram_.frame_bits() + Bits{1};
+    const Bits repeat = 2 * address_bits(patterns_.size()) + address_bits(steps_.count + 1);
+    const auto repeats =
+        std::ranges::count_if(shortest_runs_, [](const auto& run) { return run.second > 1; });
+    Cost cost{.stored = steps_.count * slot + patterns_.size() * pattern_ram_.frame_bits() + repeats * repeat,
+              .read = pushes_ * slot,
+              .written = pushes_ * slot + patterns_written_ * pattern_ram_.frame_bits()};
+    pattern_ram_.count_scoring(cost, compared_);
+    return cost;
+  }
+
+  Statistics statistics() const override { return {{"patterns", patterns_.size()}, {"holds", holds_}}; }
+
+  State save() const override {
+    std::vector<const RunningMean*> means;
+    means.reserve(patterns_.size());
+    for (const RunningMean& pattern : patterns_) means.push_back(&pattern);
+    Wholes runs;
+    for (const auto& [pair, length] : shortest_runs_)
+      runs.insert(runs.end(), {pair.first, pair.second, length});
+    State state{{{"runs", std::move(runs)}}};
+    RunningMean::save(state, "pattern", precision_.frames().pixels(), means);
+    return state;
+  }
+
+  void load(const State& state) override {
+    patterns_ = RunningMean::load(state, "pattern", precision_.frames().pixels());
+    for (const RunningMean& pattern : patterns_) {
+      State::require(pattern.frame() != no_frame);
+      index_.add(pattern.frame());
+    }
+    const auto& runs = state.get<Wholes>("runs");
+    State::require(runs.size() % 3 == 0);
+    for (std::size_t at = 0; at < runs.size(); at += 3) {
+      State::require(runs[at] < patterns_.size() && runs[at + 1] < patterns_.size() &&
+                     runs[at + 2] <= steps_.count);
+      shortest_runs_[{static_cast<Slot>(runs[at]), static_cast<Slot>(runs[at + 1])}] = runs[at + 2];
+    }
+  }
+
+ private:
+  static constexpr Slot gap = 0xffffffffU;
+  static constexpr Slot stranger = gap - 1;
+
+  /// The latest pattern, and how often in a row it has entered the line.
+  struct Run {
+    Slot pattern = gap;
+    std::uint64_t length = 0;
+  };
+
+  /// Learning goes at one frame a step, so every frame counts, doubled or not.
+  void learn(const Token& input) {
+    const Slot pattern = input.is_frame() ? store(input.frame) : gap;
+    if (pattern != run_.pattern) {
+      if (input.mode == Mode::learn && pattern != gap && run_.pattern != gap) {
+        std::uint64_t& shortest =
+            shortest_runs_.try_emplace({run_.pattern, pattern}, steps_.count).first->second;
+        shortest = std::min(shortest, run_.length);
+      }
+      run_ = {pattern};
+    }
+    push(input.frame);
+  }
+
+  void follow_cue(FrameId frame) {
+    const Slot pattern = frame == no_frame ? gap : recognise(frame, recall_threshold_);
+    if (pattern == run_.pattern) {
+      ++holds_;
+      return;
+    }
+    // A cue cannot show a doubled frame, so what follows it says that it was one.
+    const auto learned = shortest_runs_.find({run_.pattern, pattern});
+    while (learned != shortest_runs_.end() && run_.length < learned->second) push(line_.back());
+    run_ = {pattern};
+    push(frame);
+  }
+
+  Slot recognise(FrameId frame, Score threshold) {
+    compared_ += patterns_.size();
+    if (!patterns_.empty()) cycles_ += ceil_div(patterns_.size(), engines_) * pattern_ram_.pass() + pipeline_;
+    const Match match = index_.best(frame, threshold);
+    return match.winners.empty() ? stranger : match.winners.front();
+  }
+
+  Slot store(FrameId frame) {
+    const Slot known = recognise(frame, vigilance_);
+    if (known != stranger && vigilance_ == Score::identical) return known;
+    cycles_ += pattern_ram_.pass();
+    ++patterns_written_;
+    if (known == stranger) return index_.add(patterns_.emplace_back(frame).frame());
+    patterns_[known].merge(frame, precision_);
+    index_.replace(known, patterns_[known].frame());
+    return known;
+  }
+
+  void push(FrameId frame) {
+    line_.push_back(frame);
+    if (line_.size() > steps_.count) line_.pop_front();
+    cycles_ += line_ram_.pass();
+    ++run_.length;
+    ++pushes_;
+  }
+
+  Steps steps_;
+  Precision precision_;
+  Score vigilance_;
+  Score recall_threshold_;
+  std::vector<RunningMean> patterns_;
+  FrameIndex index_;
+  /// For a pattern and the next one: the fewest times in a row that the first came, up to the line's length.
+  std::map<std::pair<Slot, Slot>, std::uint64_t> shortest_runs_;
+  std::deque<FrameId> line_;
+  Run run_;
+
+  FramePort line_ram_;
+  FramePort pattern_ram_;
+  std::uint64_t engines_;
+  Cycles pipeline_;
+  Cycles cycles_;  ///< Of this step.
+  std::uint64_t pushes_ = 0;
+  std::uint64_t holds_ = 0;
+  std::uint64_t compared_ = 0;
+  std::uint64_t patterns_written_ = 0;
+};
+
+}  // namespace
+
+Kind variable_delay_kind() {
+  return delay_kind(
+      {.name = "variable_delay",
+       .description = "Outputs the frame of a fixed number of patterns ago, however long a cue holds each.",
+       .parameters =
+           {whole_parameter("steps", 1, 1, limits::delay_steps, "steps", "The delay, at the learned rate."),
+            metric_parameter(),
+            threshold_parameter("vigilance", 1, "The similarity at which learned frames are one pattern."),
+            threshold_parameter("recall_threshold", 0.5, "The least similarity that recognises a frame."),
+            lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},
+       .statistics = {{"patterns", "patterns", "That it can recognise."},
+                      {"holds", "steps", "In which a cue held its pattern, and the line stood still."}},
+       .delay = [](const Parameters& parameters) { return Steps{parameters.whole("steps")}; },
+       .keeps_binary = always_binary},
+      [](const Setup& setup) { return std::make_unique<VariableDelay>(setup); });
+}
+
+}  // namespace tapline

@@ -1,0 +1,171 @@
+#include <numeric>
+
+#include "modules/core/frame_port.hpp"
+#include "modules/networks/network.hpp"
+#include "modules/networks/patches.hpp"
+
+namespace tapline {
+namespace {
+
+class Dystal final : public Network {
+ public:
+  explicit Dystal(const Setup& setup)
+      : cs_frames_(*setup.ports.at("cs").frames),
+        us_frames_(*setup.ports.at("us").frames),
+        patches_(setup),
+        least_match_(similarity_of(
+            metric_of(setup.parameters),
+            threshold_for(metric_of(setup.parameters), setup.parameters.real("recall_threshold")))),
+        scaled_(setup.parameters.is_on("scaled")),
+        lanes_(setup.parameters.whole("lanes")),
+        engines_(setup.parameters.whole("engines")),
+        pipeline_(setup.parameters.whole("pipeline")),
+        pass_(ram().pass()) {}
+
+  Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
+    palette_.see(cs_frames_, cs);
+    palette_.see(us_frames_, us);
+    const Cycles searching = search();
+    const Patches::Changes changes = patches_.learn(cs, us);
+    const std::uint64_t merged = patches_.averages() ? changes.updated : 0;
+    created_ += changes.created;
+    merged_ += merged;
+    return {searching + ceil_div(changes.created + merged, engines_) * (pass_ + Cycles{1})};
+  }
+
+  Cycles recall(FrameId cs, Response& response) override {
+    patches_.recall(cs, excitation_);
+    auto& [outputs, similarity, winner] = excitation_;
+    const auto match = static_cast<float>(std::accumulate(similarity.begin(), similarity.end(), 0.0) /
+                                          static_cast<double>(similarity.size()));
+    if (match < static_cast<float>(least_match_)) {
+      ++unknowns_;
+      return search();
+    }
+    const FrameId frame = round_levels(us_frames_, outputs, all_shades);
+    if (scaled_) {
+      // The end flag is no shade, so a poor match does not dim it.
+      for (std::size_t pixel = 0; pixel + 1 < outputs.size(); ++pixel) outputs[pixel] *= similarity[pixel];
+      products_ += us_frames_.pixels();
+    }
+    response.associations.push_back({.frame = frame, .fetch = Cycles{1}, .field = outputs});
+    response.match = match;
+    response.winner = winner;
+    return search();
+  }
+
+  Cost cost() const override {
+    const Bits count = address_bits(patches_.largest_mean() + 1);
+    const std::uint64_t weights = patches_.window_pixels() + 1;
+    const Bits sums = patches_.averages() ? weights * (weight_bits() + count) + count : Bits{};
+    const Bits patch = ram().frame_bits() + weight_bits() + sums;
+    Cost cost{.stored = patches_.count() * patch,
+              .read = merged_ * sums,
+              .written = (created_ + merged_) * patch,
+              .adds = merged_ * weights,
+              .multiplies = merged_ * weights + products_};
+    ram().count_scoring(cost, compared_);
+    return cost;
+  }
+
+  Statistics statistics() const override {
+    return {{"patches", patches_.count()},
+            {"shared_patches", patches_.shared_count()},
+            {"searches", searches_},
+            {"unknowns", unknowns_}};
+  }
+
+  State save() const override {
+    State state;
+    patches_.save(state);
+    palette_.save(state);
+    return state;
+  }
+
+  void load(const State& state) override {
+    patches_.load(state);
+    palette_.load(state);
+  }
+
+ private:
+  Bits weight_bits() const { return Bits{palette_.grey() || patches_.averages() ? 8U : 1U}; }
+  FramePort ram() const { return {patches_.window_pixels(), lanes_, weight_bits()}; }
+
+  Cycles search() {
+    ++searches_;
+    compared_ += patches_.count();
+    return patches_.count() == 0 ? Cycles{} : ceil_div(patches_.count(), engines_) * pass_ + pipeline_;
+  }
+
+  const FrameStore& cs_frames_;
+  FrameStore& us_frames_;
+  Patches patches_;
+  Palette palette_;
+  double least_match_;
+  bool scaled_;
+  std::uint64_t lanes_;
+  std::uint64_t engines_;
+  Cycles pipeline_;
+  Cycles pass_;
+  Patches::Excitation excitation_;
+
+  std::uint64_t searches_ = 0;
+  std::uint64_t unknowns_ = 0;
+  std::uint64_t compared_ = 0;
+  std::uint64_t created_ = 0;
+  std::uint64_t merged_ = 0;
+  std::uint64_t products_ = 0;
+};
+
+std::vector<ParameterSpec> dystal_parameters() {
+  ParameterSpec low = threshold_parameter(
+      "low_vigilance", 1,
+      "T_L. From here up to T_H, a patch is made only if one with another UCS fits better.");
+  low.follows = "vigilance";
+  return {metric_parameter(),
+          threshold_parameter(
+              "vigilance", 1,
+              "T_H: the similarity at which a CS merges into a patch. At 1, only its equal does."),
+          low,
+          real_parameter("us_tolerance", 0, 0, 1,
+                         "The share of the range by which a UCS may differ from a patch's."),
+          threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
+          whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
+                          "The side of each neuron's square receptive field; 0 for the whole frame."),
+          switch_parameter("scaled", true, "Whether a neuron's output is its UCS times the similarity."),
+          lanes_parameter(),
+          engines_parameter(),
+          pipeline_parameter()};
+}
+
+/// The first patch of every receptive field, with its index.
+std::uint64_t dystal_bytes(const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
+  constexpr std::uint64_t index_bytes = 1000;
+  const std::uint64_t window = parameters.whole("field") * parameters.whole("field");
+  return window == 0 || window >= inputs ? 0 : outputs * (window + index_bytes);
+}
+
+}  // namespace
+
+Kind dystal_kind() {
+  return network_kind(
+      {.name = "dystal",
+       .description =
+           "The Dystal network (1995): each output neuron keeps its own patches, and the best one fires.",
+       .parameters = dystal_parameters(),
+       .statistics = {{"patches", "patches", "Held by all neurons together."},
+                      {"shared_patches", "patches",
+                       "The same, with equal patches of several neurons as one."},
+                      {"searches", "searches", "In learning and recall."},
+                      {"unknowns", "answers", "Recalls answered with don't know."}},
+       .conflict =
+           [](const Parameters& parameters) {
+             const bool crossed = parameters.real("low_vigilance") > parameters.real("vigilance");
+             return crossed ? "low_vigilance (T_L) cannot be above vigilance (T_H)" : "";
+           },
+       .provides = provides_field,
+       .host_bytes = dystal_bytes},
+      [](const Setup& setup) { return std::make_unique<Dystal>(setup); });
+}
+
+}  // namespace tapline

@@ -1,0 +1,217 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "modules/core/frame_port.hpp"
+#include "modules/core/random.hpp"
+#include "modules/frames/frame_index.hpp"
+#include "modules/networks/levels.hpp"
+#include "modules/networks/network.hpp"
+
+namespace tapline {
+namespace {
+
+/// Hecht-Nielsen's forward-only counterpropagation network (1999, section II).
+class Focpn final : public Network {
+ public:
+  explicit Focpn(const Setup& setup)
+      : cs_frames_(*setup.ports.at("cs").frames),
+        us_frames_(*setup.ports.at("us").frames),
+        size_(setup.parameters.whole("neurons")),
+        cs_decay_(setup.parameters.real("decay")),
+        us_decay_(setup.parameters.real("us_decay")),
+        metric_(metric_of(setup.parameters)),
+        vigilance_(threshold_for(metric_, setup.parameters.real("vigilance"))),
+        recall_threshold_(threshold_for(metric_, setup.parameters.real("recall_threshold"))),
+        starts_random_(setup.parameters.choice("start") == "random"),
+        competition_(cs_frames_, metric_),
+        searched_(cs_frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
+        fetched_(us_frames_.pixels() + 1, setup.parameters.whole("bus"), Bits{8}),
+        engines_(setup.parameters.whole("engines")),
+        pipeline_(setup.parameters.whole("pipeline")) {
+    Random random{setup.seed, setup.parameters.whole("seed")};
+    while (starts_random_ && neurons_.size() < size_) {
+      Levels incoming(cs_frames_.pixels() + 1);
+      std::ranges::generate(incoming.begin(), incoming.end() - 1, [&] { return random.unit() * full_level; });
+      commit({.incoming = std::move(incoming)});
+    }
+  }
+
+  Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
+    const Cycles searching = search();
+    const Slot winner = compete(cs);
+    Unit& neuron = neurons_[winner];
+    approach(neuron.incoming, Target(cs_frames_, cs), cs_decay_, neuron.wins);
+    approach(neuron.outgoing, Target(us_frames_, us), us_decay_, neuron.wins);
+    ++neuron.wins;
+    ++lessons_;
+    competition_.replace(winner, round_levels(cs_frames_, neuron.incoming, all_shades));
+    return {searching + searched_.pass() + fetched_.pass() + Cycles{2}, winner};
+  }
+
+  Cycles recall(FrameId cs, Response& response) override {
+    const Match match = competition_.best(cs, recall_threshold_);
+    if (match.winners.empty() || neurons_[match.winners.front()].wins == 0) {
+      ++unknowns_;
+      return search();
+    }
+    const Levels& outgoing = neurons_[match.winners.front()].outgoing;
+    response.associations.push_back({.frame = round_levels(us_frames_, outgoing, all_shades),
+                                     .fetch = fetched_.pass() + Cycles{2},
+                                     .field = outgoing});
+    response.match = static_cast<float>(similarity_of(metric_, match.score));
+    response.winner = match.winners.front();
+    return search();
+  }
+
+  void count_fetch(const Association& /*association*/) override { ++fetches_; }
+
+  Cost cost() const override {
+    // Searches and fetches read the upper half of each 16-bit weight, which is a pixel.
+    const Bits neuron = 2 * (searched_.frame_bits() + fetched_.frame_bits()) + Bits{16};
+    const std::uint64_t moved = lessons_ * (cs_frames_.pixels() + us_frames_.pixels() + 1);
+    Cost cost{.stored = size_ * neuron,
+              .read = lessons_ * neuron + fetches_ * fetched_.frame_bits(),
+              .written = lessons_ * neuron,
+              .adds = 2 * moved,
+              .multiplies = moved};
+    searched_.count_scoring(cost, compared_);
+    return cost;
+  }
+
+  Statistics statistics() const override {
+    const auto used = std::ranges::count_if(neurons_, [](const Unit& neuron) { return neuron.wins > 0; });
+    return {{"used_neurons", used}, {"searches", searches_}, {"unknowns", unknowns_}, {"crowded", crowded_}};
+  }
+
+  std::vector<std::string> warnings() const override {
+    if (crowded_ == 0) return {};
+    return {
+        fmt::format("all {} neurons are in use, so {} new frames were blended into others", size_, crowded_)};
+  }
+
+  State save() const override {
+    Wholes wins;
+    Reals weights;
+    for (const Unit& neuron : neurons_) {
+      wins.push_back(neuron.wins);
+      weights.insert(weights.end(), neuron.incoming.begin(), neuron.incoming.end() - 1);
+      weights.insert(weights.end(), neuron.outgoing.begin(), neuron.outgoing.end());
+    }
+    return {{{"wins", std::move(wins)}, {"weights", std::move(weights)}}};
+  }
+
+  void load(const State& state) override {
+    const auto& wins = state.get<Wholes>("wins");
+    const auto& weights = state.get<Reals>("weights");
+    const std::size_t inputs = cs_frames_.pixels();
+    const std::size_t row = inputs + us_frames_.pixels() + 1;
+    State::require(wins.size() <= size_ && weights.size() == wins.size() * row &&
+                   std::ranges::all_of(weights, [](double weight) { return weight > -1 && weight < 256; }));
+    neurons_.clear();
+    competition_ = FrameIndex(cs_frames_, metric_);
+    for (const double* next = weights.data(); neurons_.size() < wins.size(); next += row) {
+      commit({{next, next + inputs}, {next + inputs, next + row}, wins[neurons_.size()]});
+    }
+  }
+
+ private:
+  struct Unit {
+    Levels incoming{};  ///< Its end flag stays 0.
+    Levels outgoing{};
+    std::uint64_t wins = 0;
+  };
+
+  Slot commit(Unit neuron) {
+    neuron.incoming.resize(cs_frames_.pixels() + 1);
+    neuron.outgoing.resize(us_frames_.pixels() + 1);
+    return competition_.add(
+        round_levels(cs_frames_, neurons_.emplace_back(std::move(neuron)).incoming, all_shades));
+  }
+
+  Slot compete(FrameId cs) {
+    if (const Match known = competition_.best(cs, vigilance_); !known.winners.empty())
+      return known.winners[0];
+    if (neurons_.size() < size_) return commit({});
+    if (!starts_random_) ++crowded_;
+    // All scores of 0 tie, and the first neuron wins a tie.
+    const Match nearest = competition_.best(cs, Score{1});
+    return nearest.winners.empty() ? 0 : nearest.winners.front();
+  }
+
+  static void approach(Levels& weights, const Target& target, double decay, std::uint64_t wins) {
+    const double slowness = 1 + decay * static_cast<double>(wins);
+    for (std::size_t at = 0; at < weights.size(); ++at) weights[at] += (target[at] - weights[at]) / slowness;
+  }
+
+  Cycles search() {
+    ++searches_;
+    compared_ += neurons_.size();
+    return neurons_.empty() ? Cycles{} : ceil_div(neurons_.size(), engines_) * searched_.pass() + pipeline_;
+  }
+
+  FrameStore& cs_frames_;
+  FrameStore& us_frames_;
+  std::uint64_t size_;
+  double cs_decay_;
+  double us_decay_;
+  Metric metric_;
+  Score vigilance_;
+  Score recall_threshold_;
+  bool starts_random_;
+  std::vector<Unit> neurons_;  ///< Those that compete so far.
+  FrameIndex competition_;     ///< Their rounded incoming weights.
+
+  FramePort searched_;
+  FramePort fetched_;
+  std::uint64_t engines_;
+  Cycles pipeline_;
+  std::uint64_t searches_ = 0;
+  std::uint64_t compared_ = 0;
+  std::uint64_t lessons_ = 0;
+  std::uint64_t fetches_ = 0;
+  std::uint64_t unknowns_ = 0;
+  std::uint64_t crowded_ = 0;
+};
+
+std::vector<ParameterSpec> focpn_parameters() {
+  ParameterSpec us_decay = real_parameter("us_decay", 1, 0, 1000, "The same for the outgoing weights.");
+  us_decay.follows = "decay";
+  return {
+      whole_parameter("neurons", 1024, 1, 10'000'000, "neurons", "The size of the competitive layer."),
+      choice_parameter("start", {"samples", "random"},
+                       "Whether neurons start at the first new frames, or all at random weights."),
+      whole_parameter("seed", 0, 0, 1'000'000'000, "", "Varies a random start within one experiment's seed."),
+      real_parameter("decay", 1, 0, 1000,
+                     "After n wins, the incoming weights learn at the rate 1 / (1 + n x decay)."),
+      us_decay,
+      metric_parameter(),
+      threshold_parameter("vigilance", 1, "A CS less similar than this to all neurons takes an unused one."),
+      threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
+      lanes_parameter(),
+      engines_parameter(),
+      bus_parameter(),
+      pipeline_parameter()};
+}
+
+}  // namespace
+
+Kind focpn_kind() {
+  return network_kind(
+      {.name = "focpn",
+       .description =
+           "Forward-only counterpropagation: a competitive layer of fixed size, with one US a neuron.",
+       .parameters = focpn_parameters(),
+       .statistics = {{"used_neurons", "neurons", "Those that have won at least once."},
+                      {"searches", "searches", "Competitions, in learning and recall."},
+                      {"unknowns", "answers", "Recalls answered with don't know."},
+                      {"crowded", "frames", "New frames that found no unused neuron."}},
+       .provides = provides_field,
+       .host_bytes =
+           [](const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
+             return parameters.whole("neurons") * (inputs + outputs + 2) * sizeof(double);
+           }},
+      [](const Setup& setup) { return std::make_unique<Focpn>(setup); });
+}
+
+}  // namespace tapline

@@ -1,0 +1,18 @@
+# A Fukushima-style baseline: two-state neurons sum Hebbian synapses at each delay.
+parameters:
+  networks: 3
+  delays: 1..$networks
+modules:
+  gate: {kind: input_gate}
+  line: {kind: delay_line, for_each: $delays, steps: $each}
+  net: {kind: hebbian, for_each: $delays}
+  vote: {kind: threshold_comparator}
+connections:
+  - cs -> gate.external
+  - gate.out -> line.in
+  - line.out -> net.cs
+  - us -> net.us
+  - net.out -> vote.in
+  - vote.out -> gate.feedback
+  - gate.out -> out
+  - vote.out -> answer
