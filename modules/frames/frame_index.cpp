@@ -35,7 +35,7 @@ struct FrameIndex::Rows {
     return best;
   }
 
-  Score search_table(FrameId query, Score best) {
+  SearchTable& current_table() {
     // Each move follows growth in proportion to its cost. An index that has doubled may have caught up with
     // others.
     const std::size_t doubled = std::size_t{2} * slots.size();
@@ -43,7 +43,11 @@ struct FrameIndex::Rows {
       table = SearchTable::suited_to(slots, frames->contents(), metric);
       size_at_joining = slots.size();
     }
-    for (const Hit& hit : table->search(query, best, slots)) {
+    return *table;
+  }
+
+  Score search_table(FrameId query, Score best) {
+    for (const Hit& hit : current_table().search(query, best, slots)) {
       if (hit.score < best || !slots.contains(hit.frame)) continue;
       if (hit.score > best) winners.clear();
       best = hit.score;
@@ -84,6 +88,22 @@ Match FrameIndex::best(FrameId query, Score threshold) {
   if (winners.empty()) return {};
   if (winners.size() > 1) std::ranges::sort(winners);
   return {score, winners};
+}
+
+std::vector<std::pair<Score, Slot>> FrameIndex::reaching(FrameId query, Score threshold) {
+  std::vector<std::pair<Score, Slot>> reached;
+  if (query == no_frame) return reached;
+  const KeyChains<FrameId>& slots = rows_->slots;
+  const auto add = [&](FrameId frame, Score score) {
+    for (Slot slot = slots.find(frame); slot != no_position; slot = slots.next(slot))
+      reached.emplace_back(score, slot);
+  };
+  add(query, Score::identical);
+  if (threshold == Score::identical) return reached;
+  // With no frames of its own to raise the bar, a search lists all that reach it.
+  for (const Hit& hit : rows_->current_table().search(query, std::max(threshold, Score{1}), {}))
+    if (hit.score >= threshold && hit.frame != query) add(hit.frame, hit.score);
+  return reached;
 }
 
 }  // namespace tapline

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "modules/frames/frame_store.hpp"
 
@@ -35,6 +37,8 @@ class FrameIndex {
 
   /// The slots with the highest score, if that is at least `threshold`; otherwise no winners.
   Match best(FrameId query, Score threshold);
+  /// Every slot whose score is at least `threshold`, in no particular order.
+  std::vector<std::pair<Score, Slot>> reaching(FrameId query, Score threshold);
 
  private:
   struct Rows;

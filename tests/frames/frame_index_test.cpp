@@ -33,26 +33,36 @@ struct CheckedIndex {
     plain[slot] = frame;
   }
 
-  Match by_brute_force(FrameId query, Score threshold, Slots& winners) const {
-    Score best = Score::none;
+  using Scored = std::vector<std::pair<Score, Slot>>;
+
+  Scored by_brute_force(FrameId query, Score threshold) const {
+    Scored reached;
     for (Slot slot = 0; slot < plain.size(); ++slot) {
       if (plain[slot] == no_frame) continue;
       const Score score = score_of(metric, (*store)[query], (*store)[plain[slot]]);
-      if (score == Score::none || score < std::max(threshold, best)) continue;
-      if (score > best) winners.clear();
-      winners.push_back(slot);
-      best = score;
+      if (score != Score::none && score >= threshold) reached.emplace_back(score, slot);
     }
-    return {best, winners};
+    return reached;
+  }
+
+  void check_reaching(FrameId query, Score threshold) {
+    Scored reached = index.reaching(query, threshold);
+    std::ranges::sort(reached, {}, &Scored::value_type::second);
+    EXPECT_EQ(reached, by_brute_force(query, threshold));
   }
 
   Slots search(FrameId query, Score threshold) {
-    Slots expected;
-    const Score score = by_brute_force(query, threshold, expected).score;
+    Score best = Score::none;
+    Slots winners;
+    for (const auto& [score, slot] : by_brute_force(query, threshold)) {
+      if (score > best) winners.clear();
+      if (score >= best) winners.push_back(slot);
+      best = std::max(best, score);
+    }
     const Match match = index.best(query, threshold);
-    EXPECT_EQ(match.score, score);
-    EXPECT_EQ(winners_of(match), expected);
-    return expected;
+    EXPECT_EQ(match.score, best);
+    EXPECT_EQ(winners_of(match), winners);
+    return winners;
   }
 };
 
@@ -90,6 +100,7 @@ void churn(std::size_t pixels, Metric metric, Random& random, const std::functio
       const FrameId any{static_cast<std::uint32_t>(random.below(store.size()))};
       index.search(recent, threshold_for(index.metric, static_cast<double>(random.below(5)) / 4));
       if (step % 8 == 0) index.search(any, Score::none);
+      if (step % 8 == 1) index.check_reaching(recent, threshold_for(index.metric, random.unit()));
       if (step > 0 && random.below(12) == 0) continue;
       if (grows) {
         index.add(frame);
@@ -149,6 +160,7 @@ void grow_and_search(std::array<CheckedIndex, 2>& indexes, std::size_t size, Ran
     const FrameId query = noisy();
     for (CheckedIndex& index : indexes) {
       const Slots winners = index.search(query, threshold_for(index.metric, 0.6));
+      if (step % 10 == 1) index.check_reaching(query, threshold_for(index.metric, 0.7));
       if (!winners.empty() && step % 3 == 0) index.replace(winners[0], query);
     }
   }

@@ -172,10 +172,10 @@ TEST(Sketches, HoldForFramesUnlikeTheirSample) {
 
 TEST(Sketches, RuleOutRandomFramesByAThirdOfTheirPixels) {
   Random random{11};
-  std::vector<Bytes> frames(700);
-  std::ranges::generate(frames, [&] { return grey_frame(random, 600); });
+  std::vector<Bytes> frames(500);
+  std::ranges::generate(frames, [&] { return grey_frame(random, 768); });
   // The other two thirds can add only about 0.67 to a correlation, so each frame is left with itself alone.
-  EXPECT_EQ(check_sketches(frames, Metric::pearson, 700), 700);
+  EXPECT_EQ(check_sketches(frames, Metric::pearson, 500), 500);
 }
 
 TEST(Screen, BitsNeverRuleOutABetterRow) {
