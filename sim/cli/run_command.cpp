@@ -1,32 +1,61 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <map>
+#include <optional>
 
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/memory/memory_file.hpp"
 #include "sim/output/destinations.hpp"
+#include "sim/output/explanation.hpp"
 #include "sim/output/json_result.hpp"
+#include "sim/output/progress.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/output/text_result.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/frame_writer.hpp"
+#include "sim/report/run_report.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/trace/gtkwave.hpp"
+#include "sim/trace/waveform.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
-void check_output_paths(const Arguments& arguments, const Experiment& experiment) {
-  const std::string loaded = arguments.value("--load").value_or("");
-  std::vector<Destination> destinations;
-  if (const auto path = arguments.value("--save")) destinations.push_back({"--save", *path, false, loaded});
-  if (const auto path = arguments.value("--frames")) {
-    const std::string extension = extension_of(*path);
-    destinations.push_back(
-        {"--frames", *path, extension != ".npy" && extension != ".csv" && extension != ".tsv"});
+std::optional<TraceOptions> trace_options(const Arguments& arguments) {
+  if (const auto path = arguments.value("--vcd")) {
+    const auto window = arguments.value("--window");
+    return TraceOptions{*path, arguments.values("--trace"),
+                        window ? std::optional{parse_window(*window)} : std::nullopt};
   }
-  std::vector<std::string> inputs = keys_of(experiment.inputs.hashes());
-  check_destinations(destinations, inputs);
+  for (const char* option : {"--trace", "--window"}) {
+    if (arguments.has(option))
+      throw InputError(fmt::format("{} limits a waveform, so it needs --vcd FILE", option));
+  }
+  return std::nullopt;
 }
 
+std::vector<Destination> destinations_of(const Arguments& arguments) {
+  std::vector<Destination> all;
+  if (const auto path = arguments.value("--save")) {
+    all.push_back({.option = "--save", .path = *path, .may_replace = arguments.value("--load").value_or("")});
+  }
+  if (const auto path = arguments.value("--frames")) {
+    const std::string extension = extension_of(*path);
+    all.push_back({"--frames", *path, extension != ".npy" && extension != ".csv" && extension != ".tsv"});
+  }
+  if (const auto path = arguments.value("--report")) all.push_back({"--report", *path});
+  if (const auto path = arguments.value("--vcd")) {
+    all.push_back({"--vcd", *path});
+    const ViewerFiles files = viewer_files(*path);
+    if (!is_stream(*path)) all.insert(all.end(), {{"--vcd", files.view}, {"--vcd", files.filter}});
+  }
+  return all;
+}
+
+/// Of every recall and prediction, in the script's order.
 Sequence output_frames(const Result& result) {
   std::map<std::size_t, Sequence> by_entry;
   for (const RecallResult& recall : result.recalls) by_entry[recall.entry] = recall.output;
@@ -38,33 +67,105 @@ Sequence output_frames(const Result& result) {
   return frames;
 }
 
-ExitStatus run(const Arguments& arguments, const Registry& registry) {
+/// One simulation, with all that the user asked to see of it.
+class Run {
+ public:
+  Run(const Arguments& arguments, const Experiment& experiment, const std::optional<TraceOptions>& trace)
+      : arguments_(arguments), experiment_(experiment), names_(experiment) {
+    if (trace) observers_.push_back(&waveform_.emplace(experiment, names_, *trace));
+    if (arguments.has("--report")) {
+      for (Observer* observer : report_.emplace(experiment, names_).observers())
+        observers_.push_back(observer);
+    }
+    if (!arguments.has("--explain")) return;
+    StepRecorder::Sink sink;
+    if (arguments.has("--json")) {
+      sink = std::bind_front(&JsonExplanation::add, &json_explanation_.emplace(experiment.netlist, names_));
+    } else {
+      sink = std::bind_front(&Explanation::add, &explanation_.emplace(experiment, names_, terminal_));
+    }
+    observers_.push_back(&recorder_.emplace(experiment.netlist, std::move(sink)));
+  }
+
+  ExitStatus run() {
+    const Result result = simulated();
+    const EntryViews entries(experiment_, result, names_);
+    write_files(result, entries);
+    if (explanation_) explanation_->finish();
+    print_result(
+        arguments_.has("--json")
+            ? json_result(experiment_, result, json_explanation_ ? &*json_explanation_ : nullptr)
+            : text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
+    print_warnings(warnings_of(experiment_, result));
+    for (const std::string& complaint : entries.complaints()) fmt::print(stderr, "{}\n", complaint);
+    return result.unmet_expectations == 0 ? ExitStatus::done : ExitStatus::unmet;
+  }
+
+ private:
+  Result simulated() {
+    ProgressBar bar("steps");
+    RunOptions options{observers_, arguments_.has("--every-edge"), arguments_.has("--save")};
+    // Tables that are printed as the run goes on show its progress themselves.
+    if (!explanation_)
+      options.progress = [&bar](Steps done, Steps most) { bar.update(done.count, most.count); };
+    return simulate(experiment_, options);
+  }
+
+  /// The memory comes first, since it is the dearest to make again.
+  void write_files(const Result& result, const EntryViews& entries) {
+    if (const auto path = arguments_.value("--save")) save_memory(*path, experiment_, result);
+    if (waveform_) print_warnings(waveform_->commit());
+    if (const auto path = arguments_.value("--report")) {
+      write_file(*path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
+    }
+    if (const auto path = arguments_.value("--frames")) {
+      const Patterns& patterns = *experiment_.workload->us_patterns;
+      write_frames(*path, output_frames(result), patterns.frames(), patterns.shape());
+    }
+  }
+
+  const Arguments& arguments_;
+  const Experiment& experiment_;
+  const Terminal terminal_ = Terminal::of(STDOUT_FILENO);
+  FrameNames names_;
+  std::optional<Waveform> waveform_;
+  std::optional<RunReport> report_;
+  std::optional<Explanation> explanation_;
+  std::optional<JsonExplanation> json_explanation_;
+  std::optional<StepRecorder> recorder_;
+  std::vector<Observer*> observers_;
+};
+
+ExitStatus run_experiment(const Arguments& arguments, const Registry& registry) {
+  const std::optional<TraceOptions> trace = trace_options(arguments);
   Experiment experiment = experiment_from(arguments, registry);
   if (const auto path = arguments.value("--load")) load_memory(*path, experiment);
-  check_output_paths(arguments, experiment);
-  const Result result = simulate(
-      experiment, {.every_edge = arguments.has("--every-edge"), .keep_memory = arguments.has("--save")});
-  if (const auto path = arguments.value("--save")) save_memory(*path, experiment, result);
-  if (const auto path = arguments.value("--frames")) {
-    const Patterns& patterns = *experiment.workload->us_patterns;
-    write_frames(*path, output_frames(result), patterns.frames(), patterns.shape());
-  }
-  print_warnings(warnings_of(experiment, result));
-  print_result(json_result(experiment, result));
-  return result.unmet_expectations == 0 ? ExitStatus::done : ExitStatus::unmet;
+  check_destinations(destinations_of(arguments), keys_of(experiment.inputs.hashes()));
+  return Run(arguments, experiment, trace).run();
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Simulate an experiment",
-          with_config_options(
-              {{"--json", "Print the result as JSON", Option::Takes::nothing},
-               {"--frames", "Write the output frames", Option::Takes::one_value, "PATH"},
-               {"--save", "Save what has been learned", Option::Takes::one_value, "FILE"},
-               {"--load", "Start from a saved memory", Option::Takes::one_value, "FILE"},
-               {"--every-edge", "Wake every module on every clock edge", Option::Takes::nothing}}),
-          run};
+  using Takes = Option::Takes;
+  return {
+      "run", "Simulate an experiment",
+      with_config_options(
+          {{"--json", "Print the result as JSON", Takes::nothing},
+           {"--explain", "Show each step's delayed inputs, association sets and vote", Takes::nothing},
+           {"--no-pictures", "Print frames by name only", Takes::nothing},
+           {"--report", "Write a page with the netlist, frames, votes, timeline and cost", Takes::one_value,
+            "FILE.html"},
+           {"--vcd", "Write a waveform, and beside it a save file for GTKWave", Takes::one_value, "FILE"},
+           {"--trace", "Trace only these signals: clk, net_1, '*.state'", Takes::a_value_each_time, "GLOB"},
+           {"--window", "Trace only these cycles; either end may be left out", Takes::one_value, "FROM..TO"},
+           {"--frames", "Write the output frames: .npy, .csv, .tsv, or else a folder of PNG",
+            Takes::one_value, "PATH"},
+           {"--save", "Save what has been learned", Takes::one_value, "FILE"},
+           {"--load", "Start from a saved memory", Takes::one_value, "FILE"},
+           {"--every-edge", "Wake every module on every clock edge: slower, with the same result",
+            Takes::nothing}}),
+      run_experiment};
 }
 
 }  // namespace tapline

@@ -90,6 +90,38 @@ Json scaling_json(const Patterns& patterns) {
   return scaling ? Json{{"low", scaling->low}, {"high", scaling->high}} : Json();
 }
 
+Json value_json(FrameNames& names, std::size_t net, Content content, FrameId frame) {
+  Json value{{"content", name_of(content)}};
+  if (content != Content::frame) return value;
+  const FrameNames::Identity identity = names.identify(net, frame);
+  value["name"] = or_null(identity.name);
+  if (!identity.name) value["nearest"] = or_null(identity.nearest);
+  return value;
+}
+
+Json token_json(FrameNames& names, const StepRecord& step, std::size_t net) {
+  return value_json(names, net, step.nets[net].token.content, step.nets[net].token.frame);
+}
+
+Json network_json(FrameNames& names, const StepRecord& step, const Voters::Network& network) {
+  Json::array_t inputs;
+  for (const std::size_t net : network.inputs) inputs.push_back(token_json(names, step, net));
+  const Crossing& out = step.nets[network.out];
+  Json::array_t answers;
+  for (const Offer& offer : out.offers) {
+    Json& answer = answers.emplace_back(value_json(names, network.out, offer.content, offer.frame));
+    if (offer.place_count == 0) continue;
+    answer["places"] = offer.first_places;
+    answer["place_count"] = offer.place_count;
+  }
+  Json keys;
+  keys["inputs"] = std::move(inputs);
+  keys["answers"] = std::move(answers);
+  keys["winner"] = or_null(out.winner);
+  if (step.mode == Mode::recall && !out.offers.empty()) keys["match"] = out.offers.front().match;
+  return keys;
+}
+
 /// One line a key, entry or module: easy to read and to compare, and never the whole tree in memory.
 class ResultLines {
  public:
@@ -120,6 +152,10 @@ class ResultLines {
     });
   }
 
+  void add_explanation(const std::vector<std::string>& steps) {
+    add_lines("explanation", "[]", steps.size(), [&](std::size_t number) { return steps[number]; });
+  }
+
   std::string close() { return std::move(text_.append("\n}\n")); }
 
  private:
@@ -142,7 +178,33 @@ class ResultLines {
 
 }  // namespace
 
-std::string json_result(const Experiment& experiment, const Result& result) {
+JsonExplanation::JsonExplanation(const Netlist& netlist, FrameNames& names)
+    : netlist_(netlist), names_(names), voters_(Voters::of(netlist)) {}
+
+void JsonExplanation::add(const StepRecord& step) {
+  Json keys{{"entry", step.entry + 1},
+            {"step", step.position},
+            {"mode", name_of(step.mode)},
+            {"start", step.start.count},
+            {"cycles", step.cycles.count}};
+  keys["cs"] = token_json(names_, step, netlist_.cs);
+  keys["us"] = token_json(names_, step, netlist_.us);
+  keys["out"] = netlist_.out ? token_json(names_, step, *netlist_.out) : Json();
+  Json& networks = keys["networks"] = Json::object();
+  for (const Voters::Network& network : voters_.networks)
+    networks[network.name] = network_json(names_, step, network);
+  Json& comparators = keys["comparators"] = Json::object();
+  for (const Voters::Comparator& comparator : voters_.comparators) {
+    Json& verdict = comparators[comparator.name] = token_json(names_, step, comparator.out);
+    verdict["votes"] = step.nets[comparator.out].token.votes;
+    verdict["voters"] = step.nets[comparator.out].token.voters;
+    verdict["winner"] = or_null(step.nets[comparator.out].winner);
+  }
+  lines_.push_back(dumped(keys));
+}
+
+std::string json_result(const Experiment& experiment, const Result& result,
+                        const JsonExplanation* explanation) {
   const Summary summary = summarise(experiment, result);
   const Workload& workload = *experiment.workload;
   ResultLines lines(experiment);
@@ -169,6 +231,7 @@ std::string json_result(const Experiment& experiment, const Result& result) {
   lines.add("scaling", scaling_json(*workload.patterns));
   lines.add("us_scaling", scaling_json(*workload.us_patterns));
   lines.add("inputs", experiment.inputs.hashes());
+  if (explanation) lines.add_explanation(explanation->lines());
   return lines.close();
 }
 

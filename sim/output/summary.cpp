@@ -19,19 +19,6 @@ Steps frames_learned_by(const Experiment& experiment) {
   return frames;
 }
 
-void add_module(Summary& summary, const ModuleResult& module, const EnergyTable& energy) {
-  summary.busy += module.busy;
-  summary.stalled += module.stalled;
-  summary.idle += module.idle;
-  summary.cost.stored += module.cost.stored;
-  summary.cost.read += module.cost.read;
-  summary.cost.written += module.cost.written;
-  summary.cost.adds += module.cost.adds;
-  summary.cost.multiplies += module.cost.multiplies;
-  // Module by module, since an access costs by the size of its own RAM.
-  summary.picojoules += energy.picojoules(module.cost);
-}
-
 void add_trials(EvaluationResult& total, const EvaluationResult& evaluation) {
   total.right += evaluation.right;
   total.wrong += evaluation.wrong;
@@ -49,8 +36,9 @@ std::size_t expectations_in(const std::vector<Report>& reports) {
 }  // namespace
 
 Summary summarise(const Experiment& experiment, const Result& result) {
-  Summary summary{result.cycles, result.learning, result.recalling, result.overhead};
-  for (const ModuleResult& module : result.modules) add_module(summary, module, experiment.energy);
+  const auto [sum, picojoules] = bill_of(result.modules, experiment.energy);
+  Summary summary{result.cycles, result.learning, result.recalling, result.overhead, sum.busy,
+                  sum.stalled,   sum.idle,        sum.cost,         picojoules};
   summary.frames_learned = frames_learned_by(experiment);
   summary.stored_bits_per_frame = ratio_of(summary.cost.stored.count, summary.frames_learned.count);
   for (const EvaluationResult& evaluation : result.evaluations) add_trials(summary.evaluated, evaluation);
@@ -58,6 +46,24 @@ Summary summarise(const Experiment& experiment, const Result& result) {
                          expectations_in(result.classifications) + expectations_in(result.lists);
   summary.unmet_expectations = result.unmet_expectations;
   return summary;
+}
+
+Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy) {
+  Bill bill;
+  ModuleResult& sum = bill.sum;
+  for (const ModuleResult& module : modules) {
+    sum.busy += module.busy;
+    sum.stalled += module.stalled;
+    sum.idle += module.idle;
+    sum.cost.stored += module.cost.stored;
+    sum.cost.read += module.cost.read;
+    sum.cost.written += module.cost.written;
+    sum.cost.adds += module.cost.adds;
+    sum.cost.multiplies += module.cost.multiplies;
+    // Module by module, since an access costs by the size of its own RAM.
+    bill.picojoules += energy.picojoules(module.cost);
+  }
+  return bill;
 }
 
 std::optional<double> mean_cycles(const StepTimes& times) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,14 @@ struct Summary {
 };
 
 Summary summarise(const Experiment& experiment, const Result& result);
+
+/// What some modules cost together.
+struct Bill {
+  ModuleResult sum;  ///< Without statistics.
+  double picojoules = 0;
+};
+
+Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy);
 
 /// Cycles a step; none if there was no step.
 std::optional<double> mean_cycles(const StepTimes& times);

@@ -1,5 +1,6 @@
 #include "sim/output/terminal.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -27,6 +28,10 @@ Terminal Terminal::of(int descriptor) {
     terminal.columns = std::max<std::size_t>(size.ws_col, narrowest);
   }
   return terminal;
+}
+
+std::string Terminal::styled(Style style, std::string_view text) const {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), text) : std::string{text};
 }
 
 }  // namespace tapline

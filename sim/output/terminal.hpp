@@ -1,8 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <string_view>
 
 namespace tapline {
+
+/// By their ANSI codes.
+enum class Style : int { bold = 1, faint = 2, bad = 31, good = 32 };
 
 /// What can be shown on an output stream.
 struct Terminal {
@@ -11,6 +16,8 @@ struct Terminal {
   std::size_t columns = 100;
 
   static Terminal of(int descriptor);
+
+  std::string styled(Style style, std::string_view text) const;
 };
 
 }  // namespace tapline

@@ -16,7 +16,7 @@ std::string asset_text(std::string_view name) {
 }
 
 TemplateData asset_texts(const std::vector<std::string>& names) {
-  TemplateData texts{TemplateData::type::list};
+  TemplateData texts = template_list();
   for (const std::string& name : names) texts.push_back(asset_text(name));
   return texts;
 }

@@ -9,6 +9,13 @@
 namespace tapline {
 
 using TemplateData = kainjow::mustache::data;
+using TemplateObject = kainjow::mustache::object;
+
+inline TemplateData template_list() { return TemplateData::type::list; }
+/// For a section that is left out unless the condition holds. An empty text would not hide it.
+inline TemplateData text_if(bool condition, const std::string& text) {
+  return condition ? TemplateData{text} : TemplateData{false};
+}
 
 /// Fills a Mustache template from an assets/ folder. `{{name}}` is always text, in an element or a quoted
 /// attribute; `{{{name}}}` is for markup of our own.

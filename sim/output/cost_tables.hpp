@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/experiment/experiment.hpp"
+#include "sim/inspect/columns.hpp"
+#include "sim/run/result.hpp"
+
+namespace tapline {
+
+/// Headings, a row for each kind of step, and the total.
+TextRows step_rows(const Result& result);
+
+/// Headings, the modules, and the total. With more than `most` modules an array takes one row, and the
+/// modules past `most` rows share another.
+TextRows module_rows(const Experiment& experiment, const Result& result, std::size_t most);
+
+/// One sentence for each source of patterns whose values had to be scaled.
+std::vector<std::string> scaling_notes(const Workload& workload);
+
+}  // namespace tapline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/output/frame_names.hpp"
+#include "sim/output/strip.hpp"
+#include "sim/run/result.hpp"
+
+namespace tapline {
+
+/// A script entry and what came of it, in printable words, for the terminal and for the report.
+struct EntryView {
+  std::string settings;  ///< `5% noise, cyclic`.
+  std::optional<Strip> input;
+  std::optional<Strip> output;
+  std::optional<Strip> expected;
+  std::string outcome;  ///< Such as why a recall stopped.
+  std::optional<bool> met;
+  std::string difference;  ///< The first, if the expectation is unmet.
+};
+
+/// Script entries in a row that are all shown, or all left out.
+struct EntrySpan {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  bool shown = true;
+};
+
+std::string_view verb_of(const Entry& entry);
+/// `file:line`.
+std::string place_of(const Entry& entry);
+
+class EntryViews {
+ public:
+  EntryViews(const Experiment& experiment, const Result& result, FrameNames& names);
+
+  /// A long strip keeps its start, its end and its first difference.
+  EntryView view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const;
+  /// Keeps the first `most` entries that ask something, and a few of: those that learn, evaluate or fail.
+  std::vector<EntrySpan> abridged(std::size_t most) const;
+  /// One message for each of the first unmet expectations.
+  std::vector<std::string> complaints() const;
+
+ private:
+  const Experiment& experiment_;
+  FrameNames& names_;
+  std::vector<const EntryResult*> results_;  ///< By entry; null for one that learns.
+};
+
+}  // namespace tapline

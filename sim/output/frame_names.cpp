@@ -1,0 +1,93 @@
+#include "sim/output/frame_names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "modules/frames/frame_index.hpp"
+#include "sim/output/printable.hpp"
+
+namespace tapline {
+namespace {
+
+/// Where recall accepts a match by default.
+constexpr double least_likeness = 0.5;
+
+}  // namespace
+
+std::string shown_name(std::string_view name) {
+  constexpr std::size_t widest = 40;
+  const bool confusing = name.empty() || name.find_first_of(" ,{}@") != std::string_view::npos ||
+                         name.find_first_of("(~?'") == 0 || name == "·" || name.starts_with("…");
+  const std::string text = cut_to(printable(name), widest);
+  return confusing ? fmt::format("'{}'", text) : text;
+}
+
+std::string shown_content(Content content) {
+  return content == Content::blank ? "·" : fmt::format("({})", name_of(content));
+}
+
+bool has_answer_port(const Instance& module, Direction direction) {
+  return std::ranges::any_of(module.kind->ports, [&](const PortSpec& port) {
+    return port.type == ChannelType::answer && port.direction == direction;
+  });
+}
+
+FrameNames::FrameNames(const Experiment& experiment) : experiment_(experiment) {
+  for (std::size_t net = 0; net < experiment.netlist.nets.size(); ++net) sources_.push_back(sources_of(net));
+}
+
+FrameNames::~FrameNames() = default;
+
+std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
+  const Netlist& netlist = experiment_.netlist;
+  const Net& channel = netlist.nets[net];
+  std::vector<const Patterns*> sources{experiment_.workload->patterns.get(),
+                                       experiment_.workload->us_patterns.get()};
+  const auto& driver = channel.driver.module;
+  if (sources[0] == sources[1]) {
+    sources.pop_back();
+  } else if (net == netlist.us || channel.type == ChannelType::answer ||
+             (driver && has_answer_port(netlist.modules[*driver], Direction::input))) {
+    std::swap(sources[0], sources[1]);
+  }
+  std::erase_if(sources,
+                [&](const Patterns* source) { return source->shape().pixels() != channel.shape.pixels(); });
+  return sources;
+}
+
+FrameNames::Identity FrameNames::identify(std::size_t net, FrameId frame) {
+  Identity best;
+  if (frame == no_frame) return best;
+  for (const Patterns* patterns : sources_[net]) {
+    const Identity& identity = identify_in(*patterns, frame);
+    if (identity.name) return identity;
+    if (!best.nearest) best = identity;
+  }
+  return best;
+}
+
+const FrameNames::Identity& FrameNames::identify_in(const Patterns& patterns, FrameId frame) {
+  auto& [index, known] = neighbours_[&patterns];
+  const auto [place, is_new] = known.try_emplace(frame);
+  Identity& identity = place->second;
+  if (!is_new) return identity;
+  identity.name = patterns.name_of(frame);
+  if (identity.name) return identity;
+  if (!index) {
+    index = std::make_unique<FrameIndex>(patterns.frames(), Metric::pearson);
+    for (const auto& pattern : patterns.all()) index->add(pattern.second);
+  }
+  const Match match = index->best(frame, threshold_for(Metric::pearson, least_likeness));
+  if (!match.winners.empty()) identity.nearest = patterns.name_of((*index)[match.winners.front()]);
+  return identity;
+}
+
+std::string FrameNames::label(std::size_t net, Content content, FrameId frame) {
+  if (content != Content::frame) return shown_content(content);
+  const Identity identity = identify(net, frame);
+  if (identity.name) return shown_name(*identity.name);
+  return identity.nearest ? fmt::format("~{}", shown_name(*identity.nearest)) : "?";
+}
+
+}  // namespace tapline

@@ -1,0 +1,80 @@
+#include "sim/output/step_recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tapline {
+
+StepRecorder::StepRecorder(const Netlist& netlist, Sink sink)
+    : netlist_(netlist),
+      sink_(std::move(sink)),
+      step_on_(netlist.nets.size()),
+      fixating_(netlist.nets.size()),
+      winners_(netlist.modules.size()) {}
+
+void StepRecorder::wires(Cycles /*edge*/, std::size_t channel, Handshake control, const Answer& /*data*/) {
+  fixating_[channel] = control.fixate;
+}
+
+void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Token& token) {
+  crossing_on(channel).token = token;
+  ++step_on_[channel];
+}
+
+void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Answer& answer) {
+  constexpr std::size_t most_places = 16;
+  const auto places = answer.places.first(std::min(answer.places.size(), most_places));
+  crossing_on(channel).offers.push_back({answer.content,
+                                         answer.frame,
+                                         answer.match,
+                                         !answer.field.empty(),
+                                         answer.places.size(),
+                                         {places.begin(), places.end()}});
+  if (answer.last || fixating_[channel]) ++step_on_[channel];
+}
+
+void StepRecorder::module_state(Cycles /*edge*/, std::size_t module, Phase /*phase*/,
+                                std::optional<std::uint32_t> winner) {
+  winners_[module] = winner;
+}
+
+void StepRecorder::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
+  end_step(edge);
+  hand_over_until(std::min(begun_, std::ranges::min(step_on_)));
+  position_ = us.mode == Mode::learn || us.mode == Mode::recall ? position_ + 1 : 0;
+  StepRecord& record = record_of(begun_++);
+  record.entry = script_entry;
+  record.position = position_;
+  record.mode = us.mode;
+  record.start = edge;
+}
+
+void StepRecorder::finish(Cycles edge) {
+  end_step(edge);
+  hand_over_until(begun_);
+}
+
+StepRecord& StepRecorder::record_of(std::uint64_t step) {
+  while (first_open_ + open_.size() <= step) open_.emplace_back().nets.resize(netlist_.nets.size());
+  return open_[step - first_open_];
+}
+
+Crossing& StepRecorder::crossing_on(std::size_t channel) {
+  Crossing& crossing = record_of(step_on_[channel]).nets[channel];
+  if (const auto& driver = netlist_.nets[channel].driver.module) crossing.winner = winners_[*driver];
+  return crossing;
+}
+
+void StepRecorder::end_step(Cycles edge) {
+  if (begun_ == 0) return;
+  StepRecord& record = record_of(begun_ - 1);
+  record.cycles = edge - record.start;
+}
+
+void StepRecorder::hand_over_until(std::uint64_t step) {
+  for (; first_open_ < step; ++first_open_, open_.pop_front()) {
+    if (open_.front().position > 0) sink_(open_.front());
+  }
+}
+
+}  // namespace tapline

@@ -1,0 +1,136 @@
+#include "sim/output/text_result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/output/cost_tables.hpp"
+#include "sim/output/pictures.hpp"
+#include "sim/output/printable.hpp"
+#include "sim/output/summary.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::size_t most_entries_printed = 40;
+constexpr std::size_t most_names_in_a_line = 32;
+constexpr std::size_t most_lines_of_pictures = 200;
+
+class EntryPrinter {
+ public:
+  EntryPrinter(const Workload& workload, const EntryViews& entries, const Terminal& terminal,
+               bool with_pictures)
+      : workload_(workload),
+        entries_(entries),
+        terminal_(terminal),
+        picture_lines_left_(with_pictures ? most_lines_of_pictures : 0) {}
+
+  std::string text_of(std::size_t number) {
+    const Entry& entry = workload_.script[number];
+    const bool learns = std::holds_alternative<Learn>(entry.action);
+    const std::size_t most_names = learns ? most_names_in_a_line / 2 : most_names_in_a_line;
+    const EntryView view = entries_.view(number, most_names, most_names);
+    std::string text = learns && after_learning_ ? "" : "\n";
+    after_learning_ = learns;
+    text += heading(entry, view);
+    if (learns) return text;
+    if (view.output && picture_lines_left_ > 0) text += pictures_of(number);
+    text += fmt::format("  {}{}\n", view.outcome,
+                        view.met == true ? "; " + terminal_.styled(Style::good, "as expected") : "");
+    if (view.met == false) {
+      if (view.expected) text += fmt::format("  expected {}\n", view.expected->text());
+      text += fmt::format("  {}\n", terminal_.styled(Style::bad, "unmet expect: " + view.difference));
+    }
+    return text;
+  }
+
+ private:
+  std::string heading(const Entry& entry, const EntryView& view) const {
+    std::string text = terminal_.styled(Style::bold, verb_of(entry));
+    if (view.input) text += fmt::format(" {}", view.input->text());
+    if (view.output) text += fmt::format(" → {}", terminal_.styled(Style::bold, view.output->text()));
+    const std::string aside =
+        fmt::format("({}{}{})", view.settings, view.settings.empty() ? "" : "; ", place_of(entry));
+    return fmt::format("{}  {}\n", text, terminal_.styled(Style::faint, aside));
+  }
+
+  /// About two rows of them.
+  std::string pictures_of(std::size_t number) {
+    const std::size_t in_a_row = pictures_in_a_row(workload_.us_patterns->shape(), terminal_);
+    const bool predicts = std::holds_alternative<Predict>(workload_.script[number].action);
+    const std::size_t most = std::clamp<std::size_t>(in_a_row, 3, 12);
+    const std::size_t cue = entries_.view(number, most, most).input->stills.size();
+    const EntryView view = entries_.view(number, most, predicts ? most : 2 * most - std::min(cue, most));
+    // Each answer of a prediction stands under the frame that it follows.
+    std::string text = predicts
+                           ? draw_strips({*view.input}, terminal_) + draw_strips({*view.output}, terminal_)
+                           : draw_strips({*view.input, *view.output}, terminal_);
+    picture_lines_left_ -= std::min<std::size_t>(picture_lines_left_, std::ranges::count(text, '\n'));
+    return text;
+  }
+
+  const Workload& workload_;
+  const EntryViews& entries_;
+  const Terminal& terminal_;
+  std::size_t picture_lines_left_;
+  bool after_learning_ = false;
+};
+
+std::string table_text(const TextRows& rows, std::size_t first_number, const Terminal& terminal) {
+  const std::string text = aligned(rows, 0, first_number);
+  const std::size_t end_of_headings = text.find('\n');
+  return fmt::format("\n{}{}", terminal.styled(Style::faint, text.substr(0, end_of_headings)),
+                     text.substr(end_of_headings));
+}
+
+std::string closing_lines(const Experiment& experiment, const Summary& summary, const Terminal& terminal) {
+  std::string text = fmt::format("\n{}, or {}", counted(summary.cycles.count, "cycle"),
+                                 simulated_time(experiment, summary.cycles));
+  if (summary.stored_bits_per_frame) {
+    text +=
+        fmt::format("; {} bits stored for each of {} learned", with_tenths(*summary.stored_bits_per_frame),
+                    counted(summary.frames_learned.count, "frame"));
+  }
+  text += ".\n";
+  if (summary.expectations == 0) return text;
+  const std::string verdict =
+      fmt::format("{} of {} met.", with_commas(summary.expectations - summary.unmet_expectations),
+                  counted(summary.expectations, "expectation"));
+  return text + terminal.styled(summary.unmet_expectations == 0 ? Style::good : Style::bad, verdict) + "\n";
+}
+
+}  // namespace
+
+std::string simulated_time(const Experiment& experiment, Cycles cycles) {
+  return from_pico(static_cast<double>(cycles.count) * static_cast<double>(experiment.clock.count), "s");
+}
+
+std::string design_in_brief(const Experiment& experiment) {
+  const Shape shape = experiment.workload->patterns->shape();
+  return fmt::format("{}, frames of {}x{} at {} a pixel, a clock of {}, seed {}",
+                     counted(experiment.netlist.modules.size(), "module"), shape.width, shape.height,
+                     counted(experiment.pixel_bits().count, "bit"), simulated_time(experiment, Cycles{1}),
+                     experiment.workload->seed);
+}
+
+std::string text_result(const Experiment& experiment, const Result& result, const EntryViews& entries,
+                        const Terminal& terminal, bool with_pictures) {
+  constexpr std::size_t most_modules = 12;
+  std::string text = fmt::format("{}: {}\n", terminal.styled(Style::bold, printable(experiment.netlist.name)),
+                                 design_in_brief(experiment));
+  for (const std::string& note : scaling_notes(*experiment.workload)) text += note + "\n";
+  EntryPrinter printer(*experiment.workload, entries, terminal, with_pictures);
+  for (const EntrySpan& span : entries.abridged(most_entries_printed)) {
+    if (span.shown) {
+      for (std::size_t entry = span.first; entry < span.first + span.count; ++entry)
+        text += printer.text_of(entry);
+    } else {
+      text += fmt::format("… {} more not shown; --json has every result\n", with_commas(span.count));
+    }
+  }
+  text += table_text(step_rows(result), 1, terminal);
+  text += table_text(module_rows(experiment, result, most_modules), 2, terminal);
+  return text + closing_lines(experiment, summarise(experiment, result), terminal);
+}
+
+}  // namespace tapline

@@ -1,0 +1,227 @@
+#include "sim/report/run_report.hpp"
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/inspect/drawing.hpp"
+#include "sim/output/cost_tables.hpp"
+#include "sim/output/printable.hpp"
+#include "sim/output/summary.hpp"
+#include "sim/output/text_result.hpp"
+#include "sim/output/thumbnail.hpp"
+#include "sim/patterns/frame_writer.hpp"
+#include "sim/report/page.hpp"
+#include "sim/report/timeline_chart.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::size_t most_entries = 30;
+constexpr std::size_t most_stills = 16;
+constexpr std::size_t most_steps = 40;
+constexpr std::size_t most_step_columns = 20;
+constexpr std::size_t most_modules = 40;
+constexpr std::size_t most_inputs = 20;
+constexpr std::size_t most_groups_drawn = 100;
+constexpr std::size_t longest_picture_side = 64;
+
+std::string png_address(const Patterns& patterns, FrameId frame) {
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
+  const Thumbnail picture = thumbnail_of(patterns.frames()[frame], patterns.shape(), longest_picture_side);
+  const std::string png = encode_png(picture.pixels, picture.shape);
+  std::string address = "data:image/png;base64,";
+  return address.append(Base64(png.begin()), Base64(png.end())).append((3 - png.size() % 3) % 3, '=');
+}
+
+TemplateData strip_data(const Strip& strip) {
+  TemplateData stills = template_list();
+  for (const Still& still : strip.stills) {
+    const bool pictured = still.frame != no_frame;
+    stills.push_back(TemplateObject{
+        {"label", still.left_out > 0 ? with_commas(still.left_out) + " more" : still.label},
+        {"picture", text_if(pictured, pictured ? png_address(*strip.patterns, still.frame) : "")},
+        {"cut", still.left_out > 0},
+        {"wrong", still.wrong}});
+  }
+  return TemplateObject{{"title", strip.title}, {"stills", stills}};
+}
+
+std::string table_html(const TextRows& rows, std::size_t first_number, bool with_total) {
+  const auto row_data = [&](const std::vector<std::string>& row) {
+    TemplateData cells = template_list();
+    for (std::size_t at = 0; at < row.size(); ++at)
+      cells.push_back(TemplateObject{{"text", row[at]}, {"number", at >= first_number}});
+    return TemplateData{"cells", cells};
+  };
+  TemplateData body = template_list();
+  for (std::size_t at = 1; at + (with_total ? 1 : 0) < rows.size(); ++at) body.push_back(row_data(rows[at]));
+  return render_template("run_table.html",
+                         TemplateObject{{"head", row_data(rows.front())},
+                                        {"body", body},
+                                        {"total", with_total ? row_data(rows.back()) : TemplateData{false}}});
+}
+
+TemplateData sample_data(const StepSample& sample, bool open) {
+  const std::size_t kept = sample.rows.size() - 1;
+  const std::string steps = counted(sample.steps, "step");
+  return TemplateObject{
+      {"summary", kept < sample.steps ? fmt::format("The first {} of {}", kept, steps) : steps},
+      {"open", open},
+      {"table", table_html(sample.rows, SIZE_MAX, false)}};
+}
+
+TemplateData entry_data(const Entry& entry, const EntryView& view, const TemplateData& sample) {
+  TemplateData strips = template_list();
+  for (const auto* strip : {&view.input, &view.output, &view.expected}) {
+    if (*strip && !(*strip)->stills.empty()) strips.push_back(strip_data(**strip));
+  }
+  return TemplateObject{{"verb", std::string{verb_of(entry)}},
+                        {"place", place_of(entry)},
+                        {"settings", view.settings},
+                        {"outcome", text_if(!view.outcome.empty(), view.outcome)},
+                        {"met", view.met == true},
+                        {"difference", text_if(view.met == false, view.difference)},
+                        {"strips", strips},
+                        {"sample", sample}};
+}
+
+TemplateData script_data(const Script& script, const EntryViews& entries,
+                         const std::map<std::size_t, StepSample>& samples) {
+  TemplateData list = template_list();
+  bool first_query = true;
+  for (const EntrySpan& span : entries.abridged(most_entries)) {
+    if (!span.shown) list.push_back(TemplateData{"left_out", with_commas(span.count)});
+    for (std::size_t entry = span.first; span.shown && entry < span.first + span.count; ++entry) {
+      const EntryView view = entries.view(entry, most_stills, most_stills);
+      const bool open = !view.outcome.empty() && (std::exchange(first_query, false) || view.met == false);
+      const auto sample = samples.find(entry);
+      list.push_back(TemplateData{
+          "entry",
+          entry_data(script[entry], view,
+                     sample == samples.end() ? TemplateData{false} : sample_data(sample->second, open))});
+    }
+  }
+  return list;
+}
+
+TemplateData tiles_of(const Experiment& experiment, const Summary& summary) {
+  TemplateData tiles = template_list();
+  const auto add = [&](const std::string& figure, const std::string& caption, const char* style = "") {
+    tiles.push_back(TemplateObject{{"figure", figure}, {"caption", caption}, {"style", style}});
+  };
+  if (summary.expectations > 0) {
+    add(fmt::format("{} of {}", with_commas(summary.expectations - summary.unmet_expectations),
+                    with_commas(summary.expectations)),
+        "expectations met", summary.unmet_expectations == 0 ? "good" : "bad");
+  }
+  if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
+    add(percent(summary.evaluated.right, trials), "right, of " + counted(trials, "trial"));
+  }
+  add(with_commas(summary.cycles.count), "cycles, or " + simulated_time(experiment, summary.cycles));
+  if (const auto mean = mean_cycles(summary.recalling)) {
+    add(with_tenths(*mean), "cycles a step of recall");
+  }
+  const auto& per_frame = summary.stored_bits_per_frame;
+  add(with_commas(summary.cost.stored.count),
+      per_frame ? fmt::format("bits stored, {} a frame", with_tenths(*per_frame)) : "bits stored");
+  add(from_pico(summary.picojoules, "J"), "energy, an estimate");
+  return tiles;
+}
+
+TemplateData netlist_data(const Netlist& netlist) {
+  if (groups_of(netlist).size() > most_groups_drawn) {
+    return {"why_not", "it is too large to read here; tapline draw makes a picture of it"};
+  }
+  try {
+    return {"svg", netlist_svg(netlist)};
+  } catch (const std::exception& error) {
+    return {"why_not", error.what()};
+  }
+}
+
+TextRows statistics_rows(const Netlist& netlist, const Result& result) {
+  TextRows rows{{"module", "statistics"}};
+  for (std::size_t module = 0; module < std::min(netlist.modules.size(), most_modules); ++module) {
+    std::vector<std::string> figures;
+    for (const auto& [name, value] : result.modules[module].statistics)
+      figures.push_back(fmt::format("{} {}", name, with_commas(value)));
+    if (!figures.empty()) rows.push_back({netlist.modules[module].name, joined(figures, " · ")});
+  }
+  if (netlist.modules.size() > most_modules) rows.push_back({"…", "--json has those of every module"});
+  return rows;
+}
+
+TextRows input_rows(const Inputs& inputs) {
+  TextRows rows{{"file", "XXH3-128"}};
+  for (const auto& [path, hash] : inputs.hashes()) {
+    if (rows.size() > most_inputs) {
+      rows.push_back({with_commas(inputs.hashes().size() - most_inputs) + " more", ""});
+      break;
+    }
+    rows.push_back({path, hash});
+  }
+  return rows;
+}
+
+TemplateData text_list(const std::vector<std::string>& texts) {
+  TemplateData list = template_list();
+  for (std::size_t at = 0; at < std::min(texts.size(), most_modules); ++at) list.push_back(texts[at]);
+  if (texts.size() > most_modules)
+    list.push_back(fmt::format("and {} more", with_commas(texts.size() - most_modules)));
+  return list;
+}
+
+/// Keeps the first networks, and the last two columns, which hold the vote and the output.
+std::vector<std::string> narrowed(std::vector<std::string> row, bool is_heading) {
+  if (row.size() <= most_step_columns) return row;
+  const std::size_t left_out = row.size() - most_step_columns + 1;
+  const auto cut = row.erase(row.end() - 1 - static_cast<std::ptrdiff_t>(left_out), row.end() - 2);
+  *(cut - 1) = is_heading ? with_commas(left_out) + " more" : "…";
+  return row;
+}
+
+}  // namespace
+
+RunReport::RunReport(const Experiment& experiment, FrameNames& names)
+    : experiment_(experiment),
+      table_(experiment.netlist, names),
+      recorder_(experiment.netlist, [this](const StepRecord& step) { sample(step); }),
+      timeline_(std::min(experiment.netlist.modules.size(), most_modules)) {}
+
+void RunReport::sample(const StepRecord& step) {
+  if (!samples_.contains(step.entry)) {
+    // Twice, since evaluations have a share of the page of their own.
+    if (entries_sampled_[step.mode] == 2 * most_entries) return;
+    ++entries_sampled_[step.mode];
+    samples_[step.entry].rows.push_back(narrowed(table_.headings(step.mode), true));
+  }
+  StepSample& sample = samples_[step.entry];
+  if (++sample.steps <= most_steps) sample.rows.push_back(narrowed(table_.row(step), false));
+}
+
+std::string RunReport::html(const std::string& title, const Result& result, const EntryViews& entries) const {
+  const Netlist& netlist = experiment_.netlist;
+  const TemplateObject data{{"title", title},
+                            {"topology", netlist.name},
+                            {"design", design_in_brief(experiment_)},
+                            {"scaling", text_list(scaling_notes(*experiment_.workload))},
+                            {"warnings", text_list(warnings_of(experiment_, result))},
+                            {"tiles", tiles_of(experiment_, summarise(experiment_, result))},
+                            {"netlist", netlist_data(netlist)},
+                            {"script", script_data(experiment_.workload->script, entries, samples_)},
+                            {"timeline", timeline_html(experiment_, timeline_, result.cycles)},
+                            {"modules", table_html(module_rows(experiment_, result, most_modules), 2, true)},
+                            {"steps", table_html(step_rows(result), 1, true)},
+                            {"statistics", table_html(statistics_rows(netlist, result), SIZE_MAX, false)},
+                            {"inputs", table_html(input_rows(experiment_.inputs), SIZE_MAX, false)}};
+  return render_page(
+      {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});
+}
+
+}  // namespace tapline

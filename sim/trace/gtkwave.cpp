@@ -1,0 +1,139 @@
+#include "sim/trace/gtkwave.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+#include "sim/io/atomic_file.hpp"
+#include "sim/output/printable.hpp"
+#include "sim/patterns/file_names.hpp"
+
+namespace tapline {
+namespace {
+
+/// GTKWave drops this line when it saves the file.
+constexpr std::string_view signature =
+    "[*] Written by tapline, and replaced by the next run unless GTKWave saves it";
+
+// GTKWave's flags for a trace.
+constexpr unsigned in_hexadecimal = 0x22;
+constexpr unsigned in_decimal = 0x24;
+constexpr unsigned in_binary = 0x28;
+constexpr unsigned as_comment = 0x200;
+constexpr unsigned translated = 0x2000;
+
+template <typename Enum>
+std::vector<std::string_view> words_up_to(Enum last) {
+  std::vector<std::string_view> words;
+  for (unsigned code = 0; code <= static_cast<unsigned>(last); ++code)
+    words.push_back(name_of(static_cast<Enum>(code)));
+  return words;
+}
+
+struct Coding {
+  Field field;
+  std::string_view name;
+  unsigned radix;
+  std::string_view key;  ///< A value as GTKWave shows it in that radix.
+  std::vector<std::string_view> words;
+};
+
+/// A filter goes by the text that GTKWave would show. Each field's text has its own length, so one filter
+/// serves all.
+std::vector<Coding> codings(std::span<const std::string> labels) {
+  return {{Field::state, "state", in_binary, "{:04b}", words_up_to(Phase::comparing)},
+          {Field::mode, "mode", in_binary, "{:03b}", words_up_to(Mode::recall)},
+          {Field::content, "content", in_decimal, "{}", words_up_to(Content::absent)},
+          {Field::name, "name", in_hexadecimal, "{:08X}", {labels.begin(), labels.end()}}};
+}
+
+std::string filter_text(const std::vector<Coding>& all) {
+  std::string text;
+  for (const Coding& coding : all) {
+    text += fmt::format("# {}\n", coding.name);
+    for (std::size_t code = 0; code < coding.words.size(); ++code) {
+      // GTKWave would take a leading question mark for the start of a colour.
+      const std::string_view word = coding.words[code] == "?" ? "(no pattern)" : coding.words[code];
+      text += fmt::format("{} {}\n", fmt::format(fmt::runtime(coding.key), code), word);
+    }
+  }
+  return text;
+}
+
+/// On one line, since a further line of a save file could start a program.
+std::string full_path(const std::string& path) {
+  return printable(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string());
+}
+
+std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, const std::string& filter) {
+  const bool is_vector = probe.bits > 1 && probe.field != Field::match;
+  const std::string name =
+      fmt::format("{}.{}{}", top_scope, probe.path, is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
+  const auto coding = std::ranges::find(all, probe.field, &Coding::field);
+  if (coding != all.end()) return fmt::format("@{:x}\n^1 {}\n{}\n", coding->radix | translated, filter, name);
+  const unsigned radix = probe.field == Field::frame ? in_hexadecimal : in_decimal;
+  return fmt::format("@{:x}\n{}\n", probe.bits == 1 ? in_binary : radix, name);
+}
+
+std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, const std::vector<Coding>& all) {
+  constexpr double pixels_of_waves = 1000;
+  constexpr double pixels_a_zoom_unit = 200;
+  const ViewerFiles files = viewer_files(vcd_path);
+  const double zoom =
+      -std::log2(static_cast<double>(setup.length) * pixels_a_zoom_unit / pixels_of_waves / 10);
+  std::string text = fmt::format(
+      "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n[treeopen] "
+      "{}.\n"
+      "[sst_expanded] 0\n[signals_width] 230\n",
+      signature, full_path(vcd_path), full_path(files.view), setup.start, zoom, top_scope);
+  const std::string filter = full_path(files.filter);
+  std::string scope;
+  for (const Probe& probe : setup.probes) {
+    if (!probe.shown) continue;
+    const std::size_t dot = probe.path.find('.');
+    if (dot != std::string::npos && probe.path.compare(0, dot, scope) != 0) {
+      scope = probe.path.substr(0, dot);
+      text += fmt::format("@{:x}\n-{}\n", as_comment, scope);
+    }
+    text += trace_lines(probe, all, filter);
+  }
+  return text;
+}
+
+bool is_anothers(const std::string& path) {
+  std::string first_line;
+  return std::getline(std::ifstream(path), first_line) && first_line != signature;
+}
+
+}  // namespace
+
+ViewerFiles viewer_files(const std::string& vcd_path) {
+  const std::string stem =
+      extension_of(vcd_path) == ".vcd" ? vcd_path.substr(0, vcd_path.rfind('.')) : vcd_path;
+  return {stem + ".gtkw", stem + ".gtkw-filter"};
+}
+
+bool write_viewer_files(const std::string& vcd_path, const ViewerSetup& setup) {
+  const ViewerFiles files = viewer_files(vcd_path);
+  const std::vector<Coding> all = codings(setup.labels);
+  write_file(files.filter, filter_text(all));
+  if (is_anothers(files.view)) return false;
+  write_file(files.view, view_text(vcd_path, setup, all));
+  return true;
+}
+
+std::vector<std::string> code_legend() {
+  std::vector<std::string> lines;
+  for (const Coding& coding : codings({})) {
+    if (coding.words.empty()) continue;
+    std::string& line = lines.emplace_back(fmt::format("{}:", coding.name));
+    for (std::size_t code = 0; code < coding.words.size(); ++code)
+      line += fmt::format(" {}={}", code, coding.words[code]);
+  }
+  return lines;
+}
+
+}  // namespace tapline

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "modules/core/units.hpp"
+#include "modules/frames/frame.hpp"
+#include "sim/io/atomic_file.hpp"
+
+namespace tapline {
+
+/// The text of a value change dump (IEEE 1364), with time in cycles of one clock. SystemC's own tracer drops
+/// the last instant, ignores failed writes, and compares every signal at every edge.
+class VcdFile {
+ public:
+  VcdFile(std::string path, Picoseconds period);
+
+  /// Adds a name for a wire. The dots of `path` part its scopes; a scope's names must come together.
+  void declare(std::string_view path, std::string_view type, std::uint64_t bits, std::string_view code);
+  void comment(std::string_view text);
+  void end_declarations();
+  /// The short text by which the file knows its nth wire.
+  static std::string code_for(std::size_t wire);
+
+  void begin_edge(Cycles edge);
+  /// From the falling edge of cycle `from` to the rising edge `to`.
+  void run_clock(Cycles from, Cycles to, std::string_view code);
+  void keyword(std::string_view word);
+
+  void bit(bool value, std::string_view code);
+  void number(std::uint64_t value, std::string_view code);
+  void unknown(std::string_view code);
+  void real(float value, std::string_view code);
+  /// The first pixel is the most significant. With one bit a pixel, ink is 1.
+  void frame(Pixels pixels, Bits pixel_bits, std::string_view code);
+
+  std::uint64_t bytes() const { return written_ + used_; }
+  /// In the file's unit of time.
+  std::uint64_t time_of(Cycles edge) const { return edge.count * 2 * half_period_; }
+  void commit();
+
+ private:
+  /// Room for so many more bytes. `keep` then says where those that were written end.
+  char* room(std::size_t bytes);
+  void keep(const char* end) { used_ = static_cast<std::size_t>(end - buffer_.data()); }
+  void append(std::string_view text);
+  void enter_scopes(const std::vector<std::string>& scopes);
+  void flush();
+
+  AtomicFile file_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  std::uint64_t written_ = 0;
+  std::uint64_t half_period_;
+  std::vector<std::string> scopes_;
+};
+
+}  // namespace tapline

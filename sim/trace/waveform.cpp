@@ -1,0 +1,241 @@
+#include "sim/trace/waveform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "sim/output/destinations.hpp"
+#include "sim/output/printable.hpp"
+#include "sim/trace/gtkwave.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::uint32_t untraced = UINT32_MAX;
+constexpr std::uint64_t no_winner = UINT64_MAX;
+
+std::size_t slot_of(std::size_t owner, Field field) {
+  return owner * field_count + static_cast<std::size_t>(field);
+}
+
+std::uint64_t name_key(Content content, FrameId frame) {
+  return static_cast<std::uint64_t>(content) << 32U | index_of(frame);
+}
+
+std::uint64_t value_at_reset(Field field) {
+  if (field == Field::frame) return index_of(no_frame);
+  if (field == Field::name) return name_key(Content::blank, no_frame);
+  if (field == Field::winner) return no_winner;
+  return field == Field::clk ? 1 : 0;
+}
+
+}  // namespace
+
+Window parse_window(const std::string& text) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string::npos || text.find("...") != std::string::npos) {
+    throw InputError(fmt::format("--window: expected cycles such as 1000..2000, 1000.. or ..2000; found {}",
+                                 in_quotes(text)));
+  }
+  const auto cycle_in = [](std::string_view part, Cycles otherwise) {
+    if (trimmed(part).empty()) return otherwise;
+    return Cycles{
+        Node::scalar(std::string{trimmed(part)}, Location::in("--window")).as_whole(0, Window{}.last.count)};
+  };
+  const Window window{cycle_in(text.substr(0, dots), Window{}.first),
+                      cycle_in(text.substr(dots + 2), Window{}.last)};
+  if (window.last < window.first)
+    throw InputError(fmt::format("--window: {} ends before it starts", in_quotes(text)));
+  return window;
+}
+
+Waveform::Waveform(const Experiment& experiment, FrameNames& names, const TraceOptions& options)
+    : experiment_(experiment),
+      names_(names),
+      path_(options.path),
+      window_(options.window.value_or(Window{})),
+      limited_(!options.window),
+      pixel_bits_(experiment.pixel_bits()),
+      probes_(choose_probes(experiment.netlist, pixel_bits_, options.globs)),
+      file_(options.path, experiment.clock),
+      signal_at_(std::max(experiment.netlist.nets.size(), experiment.netlist.modules.size()) * field_count,
+                 untraced) {
+  for (const std::string& line : code_legend()) file_.comment(line);
+  for (const Probe& probe : probes_) declare(probe);
+  file_.end_declarations();
+}
+
+void Waveform::declare(const Probe& probe) {
+  std::uint32_t& number = signal_at_[slot_of(probe.owner, probe.field)];
+  if (number == untraced) {
+    number = static_cast<std::uint32_t>(signals_.size());
+    signals_.push_back(
+        {probe.field, probe.owner, probe.bits, VcdFile::code_for(number), value_at_reset(probe.field)});
+  }
+  const std::string& code = signals_[number].code;
+  if (probe.field == Field::clk) clock_code_ = code;
+  file_.declare(fmt::format("{}.{}", top_scope, probe.path), probe.field == Field::match ? "real" : "wire",
+                probe.bits, code);
+}
+
+template <typename Data>
+void Waveform::set_channel(Cycles edge, std::size_t channel, Handshake control, const Data& data) {
+  move_to(edge);
+  set(channel, Field::valid, control.valid ? 1 : 0);
+  set(channel, Field::ready, control.ready ? 1 : 0);
+  set(channel, Field::mode, static_cast<std::uint64_t>(data.mode));
+  set(channel, Field::content, static_cast<std::uint64_t>(data.content));
+  set(channel, Field::frame, index_of(data.frame));
+  set(channel, Field::name, name_key(data.content, data.frame));
+}
+
+void Waveform::wires(Cycles edge, std::size_t channel, Handshake control, const Token& data) {
+  set_channel(edge, channel, control, data);
+  set(channel, Field::votes, data.votes);
+  set(channel, Field::voters, data.voters);
+}
+
+void Waveform::wires(Cycles edge, std::size_t channel, Handshake control, const Answer& data) {
+  set_channel(edge, channel, control, data);
+  set(channel, Field::fixate, control.fixate ? 1 : 0);
+  set(channel, Field::last, data.last ? 1 : 0);
+  set(channel, Field::match, std::bit_cast<std::uint32_t>(data.match));
+}
+
+void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
+                            std::optional<std::uint32_t> winner) {
+  move_to(edge);
+  set(module, Field::state, static_cast<std::uint64_t>(phase));
+  set(module, Field::winner, winner ? *winner : no_winner);
+}
+
+void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& /*us*/) {
+  move_to(edge);
+  set(0, Field::entry, script_entry + 1);
+  set(0, Field::step, ++steps_);
+}
+
+void Waveform::finish(Cycles edge) {
+  move_to(edge);
+  if (edge < window_.first) {
+    notes_.push_back(
+        fmt::format("the run ended at cycle {}, before --window begins, so {} holds that cycle alone",
+                    edge.count, printable(path_)));
+    window_.first = edge;
+  }
+  // The last values are held for a cycle, or a viewer would give them no width.
+  move_to(edge + Cycles{1});
+  write_time(std::min(edge, window_.last) + Cycles{1});
+}
+
+void Waveform::set(std::size_t owner, Field field, std::uint64_t value) {
+  const std::uint32_t number = signal_at_[slot_of(owner, field)];
+  if (number == untraced) return;
+  Signal& signal = signals_[number];
+  if (signal.value == value) return;
+  signal.value = value;
+  if (!std::exchange(signal.listed, true)) changed_.push_back(number);
+}
+
+/// A wire may be set several times on one edge, so an edge is written only when a later one begins.
+void Waveform::move_to(Cycles edge) {
+  if (edge == now_) return;
+  if (first_) {
+    if (now_ <= window_.last) write_changes();
+  } else if (edge > window_.first) {
+    write_all(window_.first);
+  }
+  now_ = edge;
+}
+
+void Waveform::write_all(Cycles edge) {
+  first_ = last_ = edge;
+  file_.begin_edge(edge);
+  file_.keyword("dumpvars");
+  for (Signal& signal : signals_) write(signal);
+  file_.keyword("end");
+}
+
+void Waveform::write_changes() {
+  for (const std::uint32_t number : changed_) {
+    Signal& signal = signals_[number];
+    signal.listed = false;
+    if (signal.value == signal.written) continue;
+    if (last_ < now_) write_time(now_);
+    write(signal);
+  }
+  changed_.clear();
+}
+
+void Waveform::write_time(Cycles edge) {
+  constexpr std::uint64_t least_bytes_a_cycle = 12;
+  const std::uint64_t clock_bytes = clock_code_.empty() ? 0 : (edge - last_).count * least_bytes_a_cycle;
+  if (limited_ && file_.bytes() + clock_bytes > most_unasked_bytes) {
+    throw InputError(fmt::format(
+        "{} would pass {} GiB by cycle {}, so it was not written. Choose cycles, as in --window 0..100000, "
+        "or signals "
+        "without clk, as in --trace '*.name'. --window 0.. asks for every cycle, whatever the size",
+        printable(path_), most_unasked_bytes >> 30U, edge.count));
+  }
+  if (clock_code_.empty()) {
+    file_.begin_edge(edge);
+  } else {
+    file_.run_clock(last_, edge, clock_code_);
+  }
+  last_ = edge;
+}
+
+void Waveform::write(Signal& signal) {
+  signal.written = signal.value;
+  if (signal.field == Field::frame) {
+    write_frame(signal);
+  } else if (signal.field == Field::name) {
+    file_.number(number_of_name(signal), signal.code);
+  } else if (signal.field == Field::match) {
+    file_.real(std::bit_cast<float>(static_cast<std::uint32_t>(signal.value)), signal.code);
+  } else if (signal.bits == 1) {
+    file_.bit(signal.value != 0, signal.code);
+  } else if (signal.value == no_winner) {
+    file_.unknown(signal.code);
+  } else {
+    file_.number(signal.value, signal.code);
+  }
+}
+
+void Waveform::write_frame(const Signal& signal) {
+  const auto frame = static_cast<FrameId>(signal.value);
+  const FrameStore& store = experiment_.workload->stores.of_size(signal.bits / pixel_bits_.count);
+  if (signal.bits == 1) {
+    file_.bit(frame != no_frame && store[frame].front() != 0, signal.code);
+  } else if (frame == no_frame) {
+    file_.number(0, signal.code);
+  } else {
+    file_.frame(store[frame], pixel_bits_, signal.code);
+  }
+}
+
+std::uint64_t Waveform::number_of_name(const Signal& signal) {
+  std::string label = names_.label(signal.owner, static_cast<Content>(signal.value >> 32U),
+                                   static_cast<FrameId>(signal.value & UINT32_MAX));
+  return label_numbers_.try_emplace(std::move(label), label_numbers_.size()).first->second;
+}
+
+std::vector<std::string> Waveform::commit() {
+  file_.commit();
+  if (is_stream(path_)) return notes_;
+  constexpr Cycles most_cycles_in_view{1000};
+  const Cycles first = first_.value_or(last_);
+  ViewerSetup setup{probes_, std::vector<std::string>(label_numbers_.size()), file_.time_of(first),
+                    file_.time_of(std::min(last_ - first, most_cycles_in_view))};
+  for (const auto& [label, number] : label_numbers_) setup.labels[number] = label;
+  if (!write_viewer_files(path_, setup)) {
+    notes_.push_back(fmt::format("{} was saved by another program, so it is kept; delete it to get a new one",
+                                 printable(viewer_files(path_).view)));
+  }
+  return notes_;
+}
+
+}  // namespace tapline
