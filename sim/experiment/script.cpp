@@ -10,7 +10,7 @@ std::string_view name_of(Stop stop) {
 }
 
 FrameId StoredSequence::us_at(std::size_t position) const {
-  if (label != no_frame) return label;
+  if (has_label()) return label;
   if (position >= cs.size() && ending != Ending::cyclic) return no_frame;
   return (us.empty() ? cs : us)[position % cs.size()];
 }

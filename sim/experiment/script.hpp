@@ -39,6 +39,7 @@ struct StoredSequence {
   /// If set, the US of every step, the step after the last frame included.
   FrameId label = no_frame;
 
+  bool has_label() const { return label != no_frame; }
   /// Goes round a cyclic sequence. Past the end of any other it is the label, or else `no_frame`.
   FrameId us_at(std::size_t position) const;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "modules/core/limits.hpp"
 
 namespace tapline {
@@ -79,10 +81,10 @@ Steps Experiment::most_steps() const {
 void check_script(const Experiment& experiment) {
   Demand demand(experiment);
   const auto pixels = static_cast<double>(experiment.workload->patterns->shape().pixels());
-  bool labelled = false;
+  bool labelled = std::ranges::any_of(experiment.past.sequences, &StoredSequence::has_label);
   for (const Entry& entry : experiment.workload->script) {
     const auto* learn = std::get_if<Learn>(&entry.action);
-    labelled = labelled || (learn && learn->sequence.label != no_frame);
+    labelled = labelled || (learn && learn->sequence.has_label());
     check_terminal(entry, experiment.netlist, labelled);
     std::visit(demand, entry.action);
     if (demand.steps() > limits::script_steps) {

@@ -41,7 +41,7 @@ void Presenter::present(const Learn& learn, std::uint64_t presentation) {
   const StoredSequence& stored = learn.sequence;
   const Sequence cs = prepare({stored.cs, learn.noise}, presentation);
   const auto us_at = [&](std::size_t position) {
-    if (stored.label != no_frame || position == cs.size()) return stored.label;
+    if (stored.has_label() || position == cs.size()) return stored.label;
     if (stored.us.empty()) return cs[position];
     return us_noise_.spoil(stored.us[position], learn.noise, random(Draw::us_noise, presentation, position));
   };
