@@ -6,9 +6,9 @@
 namespace tapline {
 
 void Registry::add(Kind kind) {
-  const std::string name = kind.name;
-  if (!kinds_.try_emplace(name, std::move(kind)).second)
-    throw std::logic_error("two kinds are named " + name);
+  if (kinds_.contains(kind.name)) throw std::logic_error("two kinds are named " + kind.name);
+  Kind& place = kinds_[kind.name];
+  place = std::move(kind);
 }
 
 const Kind* Registry::find(std::string_view name) const {

@@ -84,10 +84,10 @@ class Channel final : public ChannelBase {
       : ChannelBase(name, clock), number_(number) {}
 
   const Data& read() const { return data_.read(); }
-  void write(const Data& data) { data_.write(data); }
+  void write(const Data& data) { data_.write(written_ = data); }
 
   void report_wires(Observer& observer, Cycles edge) const override {
-    observer.wires(edge, number_, next(), data_.get_new_value());
+    observer.wires(edge, number_, next(), written_);
   }
   void report_transfer(Observer& observer, Cycles edge) const override {
     observer.transfer(edge, number_, read());
@@ -95,6 +95,7 @@ class Channel final : public ChannelBase {
 
  private:
   std::size_t number_;
+  Data written_;  ///< What the wire will hold after this edge.
   Wire<Data> data_{"data"};
 };
 

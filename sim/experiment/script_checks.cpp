@@ -84,7 +84,7 @@ void check_script(const Experiment& experiment) {
   bool labelled = std::ranges::any_of(experiment.past.sequences, &StoredSequence::has_label);
   for (const Entry& entry : experiment.workload->script) {
     const auto* learn = std::get_if<Learn>(&entry.action);
-    labelled = labelled || (learn && learn->sequence.has_label());
+    labelled = labelled || (learn != nullptr && learn->sequence.has_label());
     check_terminal(entry, experiment.netlist, labelled);
     std::visit(demand, entry.action);
     if (demand.steps() > limits::script_steps) {

@@ -48,7 +48,7 @@ Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* 
   if (node.is_null()) node.fail("expected a sequence, such as ABC, [A, B, C] or {range: 0..9}");
   Sequence sequence;
   append(sequence, node, patterns, name ? name->as_text() : "");
-  if (name && !named_.try_emplace(name->as_text(), Named{sequence, &patterns}).second) {
+  if (name != nullptr && !named_.try_emplace(name->as_text(), Named{sequence, &patterns}).second) {
     name->fail(fmt::format("another sequence is already named '{}'", name->as_text()));
   }
   return sequence;
@@ -104,7 +104,7 @@ void SequenceReader::append_text_file(Sequence& sequence, const Node& node, Patt
   node.allow_keys({"text_file", "white_space"});
   const Node& path = node.at("text_file");
   const Node* white_space = node.find("white_space");
-  const bool collapse = white_space && white_space->as_choice({"keep", "collapse"}) == "collapse";
+  const bool collapse = white_space != nullptr && white_space->as_choice({"keep", "collapse"}) == "collapse";
   const std::string text = collapse ? collapse_white_space(read_text(path)) : read_text(path);
   reserve(sequence, text.size(), path);
   const std::uint32_t start = collapse ? 0 : 1;
