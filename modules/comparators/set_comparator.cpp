@@ -34,8 +34,8 @@ class SetComparator final : public Comparator {
   }
 
   Verdict decide(Mode mode) override {
-    if (mode != Mode::recall) return {};
-    Verdict verdict = count_votes();
+    // Networks that hear the mode at different times can disagree on it, and no vote may outlive its step.
+    Verdict verdict = mode == Mode::recall ? count_votes() : Verdict{};
     if (verdict.content == Content::frame) {
       verdict.cycles += ram_.pass();
       ++frames_out_;

@@ -1,0 +1,96 @@
+// Compares every transfer on one channel with the simulator's: its edge, its mode and content, and every pixel.
+// The channel's lines of transfers.hex begin at FIRST, and end with one whose edge never comes.
+// A line is the edge, a digit for `last`, and a token as in steps.hex.
+module tapline_checker #(
+    parameter NAME = "channel",
+    parameter integer PIXELS = 1,
+    parameter integer PIXEL_BITS = 1,
+    parameter integer FIRST = 0
+) (
+    input  wire                         clk,
+    input  wire                         rst,
+    input  wire                         idle,
+    input  wire                         valid,
+    input  wire                         ready,
+    input  wire                         last,
+    input  wire [                  2:0] mode,
+    input  wire [                  2:0] content,
+    input  wire [PIXELS*PIXEL_BITS-1:0] frame,
+    output reg                          differs
+);
+  localparam [2:0] FRAME = 1;
+
+  integer        line;
+  reg     [63:0] due;
+
+  task show(input is_last, input [2:0] its_mode, input [2:0] its_content);
+    begin
+      case (its_mode)
+        0: $write("clear");
+        1: $write("prime");
+        2: $write("learn");
+        3: $write("settle");
+        4: $write("recall");
+        default: $write("mode %0d", its_mode);
+      endcase
+      case (its_content)
+        0: $write(" blank");
+        1: $write(" frame");
+        2: $write(" end");
+        3: $write(" unknown");
+        4: $write(" ambiguous");
+        5: $write(" absent");
+        default: $write(" content %0d", its_content);
+      endcase
+      if (is_last !== 1) $write(" with more to follow");
+    end
+  endtask
+
+  task fail;
+    begin
+      differs <= 1;
+      $write("FAIL at edge %0d, step %0d, channel %0s: ", tapline_bench.now, tapline_bench.step, NAME);
+    end
+  endtask
+
+  task compare_pixels(input [PIXELS*PIXEL_BITS-1:0] wanted);
+    integer pixel;
+    if (frame !== wanted) begin
+      pixel = 0;
+      while (frame[pixel*PIXEL_BITS+:PIXEL_BITS] === wanted[pixel*PIXEL_BITS+:PIXEL_BITS]) pixel = pixel + 1;
+      fail;
+      $display("pixel %0d is %0d in the Verilog and %0d in the simulator", pixel, frame[pixel*PIXEL_BITS+:PIXEL_BITS],
+               wanted[pixel*PIXEL_BITS+:PIXEL_BITS]);
+    end
+  endtask
+
+  task compare(input [43:0] wanted);
+    if ({3'b0, last, 1'b0, mode, 1'b0, content} !== wanted[43:32]) begin
+      fail;
+      $write("the Verilog transfers ");
+      show(last, mode, content);
+      $write(", and the simulator ");
+      show(wanted[40], wanted[38:36], wanted[34:32]);
+      $display;
+    end else if (content == FRAME) compare_pixels(tapline_bench.frames[wanted[31:0]][PIXELS*PIXEL_BITS-1:0]);
+  endtask
+
+  always @(posedge clk)
+    if (rst) begin
+      differs <= 0;
+      line <= FIRST;
+      due <= tapline_bench.transfers[FIRST][107:44];
+    end else if (!idle && tapline_bench.now == due) begin
+      if ((valid && ready) === 1) compare(tapline_bench.transfers[line][43:0]);
+      else begin
+        fail;
+        $display("the simulator transfers, and the Verilog does not (valid %b, ready %b)", valid, ready);
+      end
+      line <= line + 1;
+      due  <= tapline_bench.transfers[line+1][107:44];
+    end else if (!idle && (valid && ready) !== 0) begin
+      fail;
+      if (&due) $display("the Verilog transfers, and the simulator has no transfer left");
+      else $display("the Verilog transfers, and the simulator not until edge %0d", due);
+    end
+endmodule

@@ -1,0 +1,145 @@
+// Gives each pattern one vote for each association set that holds it, and never guesses. Input i has field i of each
+// `in` port. A step with more than CANDIDATES different answers ends in `unknown`.
+module tapline_set_comparator #(
+    parameter integer PIXELS = 121,
+    parameter integer PIXEL_BITS = 1,
+    parameter integer INPUTS = 3,
+    parameter integer LANES = 16,
+    parameter integer CANDIDATES = 8,
+    parameter integer CONFIDENCE_NUMERATOR = 2,
+    parameter integer CONFIDENCE_DENOMINATOR = 3
+) (
+    input  wire                                clk,
+    input  wire                                rst,
+    input  wire [                  INPUTS-1:0] in_valid,
+    output wire [                  INPUTS-1:0] in_ready,
+    output wire [                  INPUTS-1:0] in_fixate,
+    input  wire [                  INPUTS-1:0] in_last,
+    input  wire [                3*INPUTS-1:0] in_mode,
+    input  wire [                3*INPUTS-1:0] in_content,
+    input  wire [PIXELS*PIXEL_BITS*INPUTS-1:0] in_frame,
+    output wire                                out_valid,
+    input  wire                                out_ready,
+    output reg  [                         2:0] out_mode,
+    output reg  [                         2:0] out_content,
+    output wire [       PIXELS*PIXEL_BITS-1:0] out_frame
+);
+  localparam [2:0] RECALL = 4;
+  localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3, AMBIGUOUS = 4;
+  localparam [2:0] START = 0, RECEIVE = 1, DECODE = 2, COMPARE = 3, WRITE = 4, DECIDE = 5, READ_OUT = 6, OFFER = 7;
+
+  localparam integer BITS = PIXELS * PIXEL_BITS;
+  localparam integer WIDTH = (LANES < PIXELS ? LANES : PIXELS) * PIXEL_BITS;
+  localparam integer WORDS = (PIXELS + LANES - 1) / LANES;
+  localparam integer WORD_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
+  localparam integer ROW_BITS = CANDIDATES > 0 ? $clog2(CANDIDATES + 1) : 1;
+  localparam integer INPUT_BITS = INPUTS > 1 ? $clog2(INPUTS) : 1;
+  localparam integer VOTE_BITS = $clog2(INPUTS + 1);
+  localparam [INPUTS-1:0] FIRST_INPUT = 1;
+
+  reg  [           2:0] state;
+  wire [INPUT_BITS-1:0] source;
+  wire                  last_source;
+  reg  [           2:0] content;  // Of the answer in hand.
+  reg                   last;
+
+  // The step's vote so far.
+  reg  [  ROW_BITS-1:0] count, leader;
+  reg  [ VOTE_BITS-1:0] voters, leader_votes;
+  reg                   leader_is_end, tied, overflowed;
+
+  // `row` and `word` are what this cycle compares, writes or reads out. The RAM is asked for the word after.
+  reg  [  ROW_BITS-1:0] row;
+  wire [ WORD_BITS-1:0] word;
+  wire                  last_word;
+  wire [  ROW_BITS-1:0] next_row = row + 1'b1;
+  wire [     WIDTH-1:0] answer_word, candidate_word;
+  wire                  candidate_is_end;
+  wire [ VOTE_BITS-1:0] candidate_votes;
+  wire [INPUT_BITS-1:0] candidate_voter;
+  reg                   equal_before, known;
+
+  wire speaks = out_mode == RECALL && content != BLANK;
+  wire proposes = speaks && content != UNKNOWN;
+  wire is_end = content == END;
+  wire equal = (word == 0 || equal_before) && candidate_word == answer_word;
+  wire hit = state == COMPARE && last_word && (is_end ? candidate_is_end : !candidate_is_end && equal);
+  wire compared = state == COMPARE && last_word && next_row == count;
+  wire is_new = (state == DECODE && proposes && count == 0) || (compared && !known && !hit);
+  wire full = count == CANDIDATES[ROW_BITS-1:0];
+  wire written = state == WRITE && last_word;
+  wire answer_done = (state == DECODE && !proposes) || (compared && !is_new) || (is_new && full) || written;
+
+  // A set may offer a pattern twice, and still has one vote for it.
+  wire                 casts = written || (hit && candidate_voter != source);
+  wire [VOTE_BITS-1:0] votes = written ? 1 : candidate_votes + 1'b1;
+
+  wire [63:0] share = leader_votes * CONFIDENCE_DENOMINATOR[31:0];
+  wire [63:0] quorum = voters * CONFIDENCE_NUMERATOR[31:0];
+  wire [64:0] margin = share - quorum;
+  wire unsure = count == 0 || overflowed || margin[64];
+  wire [2:0] verdict = out_mode != RECALL ? BLANK : unsure ? UNKNOWN : tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
+  wire unused = &margin[63:0];
+
+  wire streams = state == COMPARE || state == READ_OUT;
+  wire read = (state == DECODE && proposes && count != 0) || (state == COMPARE && !compared) ||
+      (state == DECIDE && verdict == FRAME) || (state == READ_OUT && !last_word);
+  wire [ ROW_BITS-1:0] read_row = state == DECODE ? 0 : state != COMPARE ? leader : last_word ? next_row : row;
+  wire [WORD_BITS-1:0] read_word = streams && !last_word ? word + 1'b1 : 0;
+  wire takes = state == RECEIVE && in_valid[source];
+
+  assign in_ready  = state == RECEIVE ? FIRST_INPUT << source : 0;
+  assign in_fixate = 0;
+  assign out_valid = state == OFFER;
+
+  tapline_counter #(.COUNT(INPUTS), .BITS(INPUT_BITS)) sources (
+      .clk(clk), .clear(rst), .step(answer_done && last), .value(source), .last(last_source));
+  tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
+      .clk(clk), .clear(rst), .step(streams || state == WRITE), .value(word), .last(last_word));
+  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH), .WORD_BITS(WORD_BITS)) buffer (
+      .clk(clk), .load(takes), .load_frame(in_frame[source*BITS+:BITS]), .shift(state == READ_OUT),
+      .shift_word(candidate_word), .index(word), .word(answer_word), .frame(out_frame));
+  tapline_ram #(.WIDTH(WIDTH), .ROWS(CANDIDATES), .WORDS(WORDS), .ROW_BITS(ROW_BITS), .WORD_BITS(WORD_BITS)) frames (
+      .clk(clk), .write(state == WRITE), .write_row(row), .write_word(word), .write_data(answer_word),
+      .read(read), .read_row(read_row), .read_word(read_word), .read_data(candidate_word));
+  tapline_ram #(.WIDTH(1 + VOTE_BITS + INPUT_BITS), .ROWS(CANDIDATES), .ROW_BITS(ROW_BITS)) tallies (
+      .clk(clk), .write(casts), .write_row(row), .write_word(1'b0), .write_data({is_end, votes, source}),
+      .read(read && read_word == 0), .read_row(read_row), .read_word(1'b0),
+      .read_data({candidate_is_end, candidate_votes, candidate_voter}));
+
+  always @(posedge clk) begin
+    equal_before <= equal;
+    if (takes) begin
+      {out_mode, content, last} <= {in_mode[3*source+:3], in_content[3*source+:3], in_last[source]};
+      {row, known} <= 0;
+    end
+    if (state == COMPARE && last_word) {row, known} <= {next_row, known || hit};
+    if (state == DECIDE) out_content <= verdict;
+  end
+
+  always @(posedge clk)
+    if (state == START || state == OFFER) begin
+      {count, voters, leader_votes, overflowed} <= 0;
+    end else begin
+      if (state == DECODE && speaks && last) voters <= voters + 1'b1;
+      if (written) count <= next_row;
+      if (is_new && full) overflowed <= 1;
+      if (casts && votes > leader_votes) {leader, leader_votes, leader_is_end, tied} <= {row, votes, is_end, 1'b0};
+      else if (casts && votes == leader_votes) tied <= 1;
+    end
+
+  always @(posedge clk)
+    if (rst) state <= START;
+    else if (answer_done) state <= last && last_source ? DECIDE : RECEIVE;
+    else if (is_new) state <= WRITE;
+    else
+      case (state)
+        START: state <= RECEIVE;
+        RECEIVE: if (takes) state <= DECODE;
+        DECODE: state <= COMPARE;
+        COMPARE, WRITE: ;
+        DECIDE: state <= verdict == FRAME ? READ_OUT : OFFER;
+        READ_OUT: if (last_word) state <= OFFER;
+        OFFER: if (out_ready) state <= RECEIVE;
+      endcase
+endmodule

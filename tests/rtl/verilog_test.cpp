@@ -1,0 +1,274 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "tests/rtl/random_design.hpp"
+#include "tests/support/paths.hpp"
+
+namespace tapline::testing {
+namespace {
+
+/// Learns A -> B in one network with frames of 8 words, and lists it.
+constexpr const char* one_pair = R"(topology: associator
+script:
+  - {learn: A, us: B, end: open}
+  - {list: A, expect: B}
+)";
+
+::testing::AssertionResult has(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
+}
+
+class Verilog : public ::testing::Test {
+ protected:
+  ProcessResult rtl(const std::string& config, std::vector<std::string> options = {}) const {
+    options.insert(options.begin(), {"rtl", config, "-o", "the design"});
+    return sandbox.tapline(options);
+  }
+
+  ProcessResult rtl_of(const std::string& text, const std::vector<std::string>& options = {}) const {
+    return rtl(sandbox.write("config.yaml", text), options);
+  }
+
+  ProcessResult tool(const std::string& name, const std::string& package,
+                     const std::vector<std::string>& arguments) const {
+    return run_process(find_program(name, package), arguments, {.folder = sandbox.path("the design")});
+  }
+
+  void expect_clean_lint() const {
+    const ProcessResult lint = tool("verilator", "verilator", {"--lint-only", "-Wall", "-f", "design.f"});
+    EXPECT_EQ(lint.status, 0);
+    EXPECT_EQ(lint.out + lint.err, "");
+  }
+
+  /// Icarus Verilog has four states and needs no C++ compiler, so it is the quick way to run a short script.
+  std::string icarus() const {
+    const ProcessResult built =
+        tool("iverilog", "iverilog", {"-g2005", "-o", "bench.vvp", "-c", "design.f", "-c", "bench.f"});
+    return built.status == 0 ? tool("vvp", "iverilog", {"bench.vvp"}).out : built.err;
+  }
+
+  void expect_verified(const std::string& config,
+                       const std::vector<std::string>& options = {"--verify"}) const {
+    const ProcessResult run = rtl(config, options);
+    EXPECT_EQ(run.status, 0) << run.out << run.err;
+    EXPECT_TRUE(has(run.out, "PASS"));
+    expect_clean_lint();
+  }
+
+  void edit(const std::string& file, const std::string& from, const std::string& to) const {
+    std::string text = sandbox.read("the design/" + file);
+    ASSERT_TRUE(has(text, from));
+    sandbox.write("the design/" + file, text.replace(text.find(from), from.size(), to));
+  }
+
+  void expect_refusal(const std::vector<std::string>& settings, const std::string& cause) const {
+    std::vector<std::string> options;
+    for (const std::string& setting : settings) options.insert(options.end(), {"--set", setting});
+    const ProcessResult run = rtl_of("topology: mann\nscript: [learn: AB]\n", options);
+    EXPECT_EQ(run.status, 2);
+    EXPECT_TRUE(has(run.err, cause));
+    EXPECT_FALSE(sandbox.has("the design"));
+  }
+
+  Sandbox sandbox;  // NOLINT(readability-identifier-naming): tests use it as their own
+};
+
+TEST_F(Verilog, MatchesThe1999Experiments) {
+  expect_verified(source_path("configs/paper-1999.yaml"));
+  ASSERT_EQ(rtl(source_path("configs/referee.yaml")).status, 0);
+  EXPECT_TRUE(has(icarus(), "PASS"));
+}
+
+TEST_F(Verilog, MatchesOnFashionFrames) {
+  expect_verified(sandbox.write("config.yaml", fmt::format(R"(topology: mann
+set: {{networks: 2, net.engines: 2}}
+patterns: {{file: {}}}
+script:
+  - learn: {{range: 0..14}}
+  - {{recall: {{range: 0..2}}, noise: 0.05, expect: {{range: 3..14}}, expect_stop: end}}
+  - {{predict: {{range: 100..109}}}}
+)",
+                                                           fashion_training_images)));
+}
+
+// TAPLINE_RTL_DESIGNS=50 ./dev test 'Verilog.*Verilator' runs fifty.
+TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
+  const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
+  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 3); ++seed) {
+    SCOPED_TRACE(write_random_design(sandbox, seed));
+    expect_verified("config.yaml");
+  }
+}
+
+TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
+  for (std::uint64_t seed = 1001; seed <= 1024; ++seed) {
+    SCOPED_TRACE(write_random_design(sandbox, seed));
+    const ProcessResult run = rtl("config.yaml");
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_TRUE(has(icarus(), "PASS"));
+  }
+}
+
+// By docs/timing.md the last answer crosses on edge 58. Two clears and a settle take 3 cycles each, learning
+// takes 3 + (8 + 8 + 1), and the list 3 + (8 + 8) + (8 + 2).
+TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
+  ASSERT_EQ(rtl_of(one_pair).status, 0);
+  edit("tapline_top.v", ".PIPELINE(8)", ".PIPELINE(9)");
+  const ProcessResult late = rtl("config.yaml", {"--verify", "--keep-design"});
+  EXPECT_EQ(late.status, 1);
+  EXPECT_EQ(
+      late.out,
+      "FAIL at edge 58, step 5, channel net.out: the simulator transfers, and the Verilog does not (valid 0, "
+      "ready 1)\n");
+
+  edit("tapline_top.v", ".PIPELINE(9)", ".PIPELINE(7)");
+  EXPECT_EQ(icarus(),
+            "FAIL at edge 57, step 5, channel net.out: the Verilog transfers, and the simulator not until "
+            "edge 58\n");
+}
+
+TEST_F(Verilog, WrongDataFailsTheCheck) {
+  ASSERT_EQ(rtl_of(one_pair).status, 0);
+  edit("tapline_top.v", "assign sets_frame = c_net_frame;",
+       "assign sets_frame = c_net_frame | 121'd1 << 11;");
+  EXPECT_TRUE(has(icarus(), "step 2, channel net.out: pixel 11 is 1 in the Verilog and 0 in the simulator"));
+
+  ASSERT_EQ(rtl("config.yaml").status, 0);
+  edit("tapline_mcpn.v", "is_end ? END : FRAME", "is_end ? FRAME : END");
+  EXPECT_TRUE(has(icarus(), "the Verilog transfers recall end, and the simulator recall frame"));
+}
+
+TEST_F(Verilog, AComparatorWithTooFewRowsNeverGuesses) {
+  ASSERT_EQ(rtl_of("topology: mann\nset: {networks: 1}\nscript: [learn: AB, learn: AC, recall: A]\n").status,
+            0);
+  edit("tapline_top.v", ".CANDIDATES(2)", ".CANDIDATES(1)");
+  // With no row to write it ends the step early, so the checker is told to look at every transfer.
+  edit("bench/tapline_checker.v", "tapline_bench.now == due", "valid && ready");
+  EXPECT_TRUE(has(icarus(), "the Verilog transfers recall unknown, and the simulator recall ambiguous"));
+}
+
+TEST_F(Verilog, KeywordsAndLookalikesCanNameModules) {
+  ASSERT_EQ(rtl_of(R"(topology:
+  modules:
+    input: {kind: input_gate}
+    verilator: {kind: delay_line}
+    c_input_valid: {kind: mcpn}
+    rst: {kind: set_comparator}
+    m__idle: {kind: mcpn}
+  connections: [cs -> input.external, input.out -> verilator.in, verilator.out -> c_input_valid.cs,
+                us -> c_input_valid.us, c_input_valid.out -> rst.in, rst.out -> input.feedback, input.out -> out,
+                us -> m__idle.cs, us -> m__idle.us]
+script: [learn: AB, recall: A]
+)")
+                .status,
+            0);
+  expect_clean_lint();
+  EXPECT_TRUE(has(icarus(), "PASS"));
+}
+
+TEST_F(Verilog, AScriptThatLearnsNothingNeedsNoRam) {
+  ASSERT_EQ(rtl_of("topology: mann\nset: {networks: 1}\nscript: [predict: AB]\n").status, 0);
+  expect_clean_lint();
+  EXPECT_TRUE(has(icarus(), "PASS"));
+}
+
+TEST_F(Verilog, NetworksThatDisagreeOnTheModeLeaveNoVotesBehind) {
+  ASSERT_EQ(rtl_of(R"(topology:
+  modules:
+    late: {kind: delay_line}
+    net: {kind: mcpn, for_each: 1..2}
+    vote: {kind: set_comparator}
+  connections: [cs -> net.cs, us -> net_1.us, us -> late.in, late.out -> net_2.us, net.out -> vote.in,
+                vote.out -> answer]
+script: [learn: ABC, predict: ABC, predict: CA]
+)")
+                .status,
+            0);
+  EXPECT_TRUE(has(icarus(), "PASS"));
+}
+
+TEST_F(Verilog, WhatHasNoVerilogIsRefusedByName) {
+  expect_refusal({"net_2.vigilance=0.9"}, "module 'net_2' has no Verilog for `vigilance: 0.9`; it must be 1");
+  expect_refusal({"net.us_vigilance=0.9"}, "`us_vigilance: 0.9`");
+  expect_refusal({"vote.agreement=0.9"}, "module 'vote' has no Verilog for `agreement: 0.9`");
+  expect_refusal({"net.when_full=evict"}, "`when_full: evict`; it must be refuse");
+  expect_refusal({"net.places=true"}, "`places: true`");
+  expect_refusal({"net.engines=1025"}, "`engines: 1025`; the limit is 1024");
+  expect_refusal({"net.capacity=100000000"}, "stored bits; the limit is 2147483647");
+  expect_refusal({"topology=dystal"}, "module 'net_1' has no Verilog for its kind, dystal");
+}
+
+TEST_F(Verilog, ARefusalGivesTheModulesLine) {
+  const ProcessResult run = rtl_of(R"(topology:
+  modules:
+    net: {kind: mcpn, vigilance: 0.5}
+  connections: [cs -> net.cs, us -> net.us, net.out -> sets]
+script: [learn: A]
+)");
+  EXPECT_TRUE(has(run.err, "config.yaml:3:5: module 'net'"));
+}
+
+TEST_F(Verilog, AMissingToolIsNamedWithItsPackage) {
+  ::setenv("PATH", sandbox.path().c_str(), 1);
+  const ProcessResult verify = rtl_of(one_pair, {"--verify"});
+  EXPECT_EQ(verify.status, 3);
+  EXPECT_TRUE(has(verify.err, "install the package verilator"));
+  EXPECT_TRUE(has(rtl("config.yaml", {"--synth"}).err, "install the package yosys"));
+  EXPECT_EQ(rtl("config.yaml").status, 0);
+}
+
+TEST_F(Verilog, AFolderThatCannotBeMadeIsNamed) {
+  sandbox.write("the design", "a file");
+  const ProcessResult run = rtl_of(one_pair);
+  EXPECT_EQ(run.status, 3);
+  EXPECT_TRUE(has(run.err, "the design"));
+  EXPECT_EQ(sandbox.read("the design"), "a file");
+  EXPECT_EQ(sandbox.tapline({"rtl", "config.yaml"}).status, 2);
+}
+
+/// With one space between words.
+std::string squeezed(const std::string& text) {
+  std::istringstream stream(text);
+  std::string words;
+  for (std::string word; stream >> word;) words += word + " ";
+  return words;
+}
+
+TEST_F(Verilog, YosysFindsTheSimulatorsBitsInThePapersDesign) {
+  const ProcessResult run =
+      rtl(source_path("configs/paper-1999.yaml"),
+          {"--synth", "--set", "net.capacity=32", "--set", "net.association_capacity=32"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  const std::string report = squeezed(run.out);
+  EXPECT_TRUE(has(report, "latches: 0 "));
+  EXPECT_TRUE(has(report, "SB_RAM40_4K "));
+  // A frame is 8 words of 16 bits, and a link 6 bits: 32 x (128 + 6) + 32 x (128 + 1 + 6).
+  EXPECT_TRUE(has(report, "net_1 8608 0 8608 8608 "));
+  // Two frames and their flags in RAM, and one in the output register.
+  EXPECT_TRUE(has(report, "line_3 258 129 387 387 "));
+}
+
+TEST_F(Verilog, YosysReportsALatchOrOtherBits) {
+  ASSERT_EQ(rtl_of(R"(topology:
+  modules: {line: {kind: delay_line, steps: 3}}
+  connections: [cs -> line.in, line.out -> out]
+patterns: {random: {size: 16, active: 4}}
+script: [recall: A]
+)")
+                .status,
+            0);
+  edit("tapline_top.v", ".STEPS(3)", ".STEPS(4)");
+  edit("tapline_top.v", "assign out_mode = c_line_mode;",
+       "reg [2:0] kept; always @* if (out_valid) kept = c_line_mode; assign out_mode = kept;");
+  const ProcessResult run = rtl("config.yaml", {"--synth", "--keep-design"});
+  EXPECT_EQ(run.status, 1) << run.err;
+  EXPECT_TRUE(has(squeezed(run.out), "latches: 1 "));
+  EXPECT_TRUE(has(squeezed(run.out), "line 51 17 68 51 (differs)"));
+}
+
+}  // namespace
+}  // namespace tapline::testing
