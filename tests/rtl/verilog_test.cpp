@@ -132,10 +132,11 @@ TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
 }
 
 TEST_F(Verilog, WrongDataFailsTheCheck) {
+  // Pixel 11 is in the stem of the B.
   ASSERT_EQ(rtl_of(one_pair).status, 0);
   edit("tapline_top.v", "assign sets_frame = c_net_frame;",
-       "assign sets_frame = c_net_frame | 121'd1 << 11;");
-  EXPECT_TRUE(has(icarus(), "step 2, channel net.out: pixel 11 is 1 in the Verilog and 0 in the simulator"));
+       "assign sets_frame = c_net_frame & ~(121'd1 << 11);");
+  EXPECT_TRUE(has(icarus(), "step 2, channel net.out: pixel 11 is 0 in the Verilog and 1 in the simulator"));
 
   ASSERT_EQ(rtl("config.yaml").status, 0);
   edit("tapline_mcpn.v", "is_end ? END : FRAME", "is_end ? FRAME : END");

@@ -54,10 +54,11 @@ module tapline_checker #(
   endtask
 
   task compare_pixels(input [PIXELS*PIXEL_BITS-1:0] wanted);
-    integer pixel;
+    integer place, pixel;
     if (frame !== wanted) begin
       pixel = 0;
-      while (frame[pixel*PIXEL_BITS+:PIXEL_BITS] === wanted[pixel*PIXEL_BITS+:PIXEL_BITS]) pixel = pixel + 1;
+      for (place = PIXELS * PIXEL_BITS - 1; place >= 0; place = place - 1)
+        if (frame[place] !== wanted[place]) pixel = place / PIXEL_BITS;
       fail;
       $display("pixel %0d is %0d in the Verilog and %0d in the simulator", pixel, frame[pixel*PIXEL_BITS+:PIXEL_BITS],
                wanted[pixel*PIXEL_BITS+:PIXEL_BITS]);
