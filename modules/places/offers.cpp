@@ -6,8 +6,8 @@ namespace tapline {
 
 void Offers::add(std::span<const Place> places, FrameId frame) {
   // Learning only ever appends to an association's places, so a known last place means a known list.
-  const bool known = !places.empty() && places.front() <= places.back() &&
-      places.back() < links_.size() && links_[places.back()].association == places.front();
+  const bool known = !places.empty() && places.front() <= places.back() && places.back() < links_.size() &&
+                     links_[places.back()].association == places.front();
   if (!known) {
     check_places(places, links_.size());
     for (std::size_t position = 0; position < places.size(); ++position) {

@@ -40,7 +40,9 @@ class PlaceComparator final : public Comparator {
     return cost;
   }
 
-  Statistics statistics() const override { return {{"places", places_}, {"places_offered", places_offered_}}; }
+  Statistics statistics() const override {
+    return {{"places", places_}, {"places_offered", places_offered_}};
+  }
 
   State save() const override { return {{{"places", Wholes{places_}}}}; }
 
@@ -84,7 +86,8 @@ class PlaceComparator final : public Comparator {
 Kind place_comparator_kind() {
   return comparator_kind(
       {.name = "place_comparator",
-       .description = "Gives a place one vote for each network that offers it, and outputs the winner's frame.",
+       .description =
+           "Gives a place one vote for each network that offers it, and outputs the winner's frame.",
        .parameters = PlaceVote::parameters(),
        .statistics = {{"places", "places", "Steps learned; each has a counter."},
                       {"places_offered", "places", "Votes cast."}},

@@ -104,7 +104,8 @@ Kind place_tracker_kind() {
   parameters.push_back(engines_parameter());
   return comparator_kind(
       {.name = "place_tracker",
-       .description = "Counts how many of the frames so far fit each place, and outputs the best place's frame.",
+       .description =
+           "Counts how many of the frames so far fit each place, and outputs the best place's frame.",
        .parameters = std::move(parameters),
        .statistics = {{"places", "places", "Steps learned; each has a counter."},
                       {"patterns", "frames", "Distinct patterns that the places name."},

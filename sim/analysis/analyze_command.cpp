@@ -1,13 +1,84 @@
-#include <stdexcept>
+#include <algorithm>
+#include <set>
 
+#include "sim/analysis/findings.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/io/atomic_file.hpp"
 
 namespace tapline {
+namespace {
+
+std::optional<std::uint64_t> whole_option(const Arguments& arguments, const std::string& name,
+                                          std::uint64_t least, std::uint64_t most) {
+  const std::optional<std::string> text = arguments.value(name);
+  return text ? std::optional{Node::scalar(*text, Location::in(name)).as_whole(least, most)} : std::nullopt;
+}
+
+/// The delays of the networks that a comparator hears. A tracker's context is its whole cue, whatever they
+/// are.
+void describe_design(const Netlist& netlist, AnalysisRequest& request) {
+  std::set<Distance> delays;
+  for (const Net& net : netlist.nets) {
+    if (net.type != ChannelType::answer || net.sinks.empty() || !net.sinks.front().module) continue;
+    const std::string& comparator = netlist.modules[*net.sinks.front().module].kind->name;
+    if (comparator == "place_tracker" || net.delay == Steps{0}) continue;
+    if (comparator == "place_comparator") request.voting = Voting::on_places;
+    delays.insert(static_cast<Distance>(std::min<std::uint64_t>(net.delay.count, endless / 2)));
+  }
+  request.delays.assign(delays.begin(), delays.end());
+}
+
+bool learns_inexactly(const Instance& module) {
+  const Parameters& values = module.parameters;
+  return module.kind->name == "mcpn" && (values.real("vigilance") < 1 || values.real("us_vigilance") < 1 ||
+                                         values.whole("weight_bits") < 8 || values.whole("capacity") > 0 ||
+                                         values.whole("association_capacity") > 0);
+}
+
+ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) {
+  AnalysisRequest request;
+  request.longest_delay = whole_option(arguments, "--longest-delay", 1, longest_chosen_delay);
+  request.effort = whole_option(arguments, "--effort", 1, 1'000'000).value_or(request.effort);
+  request.examples = whole_option(arguments, "--examples", 0, 1000).value_or(request.examples);
+  const Experiment experiment = experiment_from(arguments, registry);
+  describe_design(experiment.netlist, request);
+
+  Findings findings{*experiment.workload};
+  bool inexact = std::ranges::any_of(experiment.netlist.modules, learns_inexactly);
+  for (const Entry& entry : experiment.workload->script) {
+    const auto* learn = std::get_if<Learn>(&entry.action);
+    if (learn == nullptr) continue;
+    findings.sequences.push_back(&learn->sequence);
+    inexact = inexact || learn->noise.invert > 0 || learn->noise.move > 0;
+  }
+  if (findings.sequences.empty()) {
+    experiment.config.at("script").fail("there is nothing to analyze, since the script has no `learn` entry");
+  }
+  print_warnings(experiment.netlist.warnings);
+  print_warnings(experiment.workload->patterns->warnings());
+  if (inexact) {
+    print_warnings(
+        {"this config learns with noise, merges or rounds frames, or limits capacity; the analysis is of "
+         "the clean sequences, stored whole"});
+  }
+  findings.analysis = analyze(findings.sequences, request);
+  print_result(arguments.has("--json") ? findings_as_json(findings) : findings_as_text(findings));
+  return ExitStatus::done;
+}
+
+}  // namespace
 
 Command analyze_command() {
-  return {"analyze", "Not built yet", {}, [](const Arguments&, const Registry&) -> ExitStatus {
-            throw std::logic_error("this command is not built yet");
-          }};
+  constexpr auto one = Option::Takes::one_value;
+  return {
+      "analyze", "Say what the learned sequences need, without simulating",
+      with_config_options(
+          {{"--json", "Print the result as JSON", Option::Takes::nothing},
+           {"--longest-delay", "Choose delays up to this one; default: the networks needed, at most 64", one,
+            "N"},
+           {"--examples", "Show this many ambiguous steps; default: 5", one, "N"},
+           {"--effort", "Let the searches work N times as long before they settle for a bound", one, "N"}}),
+      analyze_config};
 }
 
 }  // namespace tapline

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/experiment/script.hpp"
+
+namespace tapline {
+
+/// A frame's number, from 1. CS frames and targets are numbered apart, targets from the commonest.
+using Symbol = std::uint32_t;
+constexpr Symbol no_symbol = 0;
+
+/// A number of frames back. Also a length of context, which `endless` gives where a cycle has no bound.
+using Distance = std::uint32_t;
+constexpr Distance endless = 0xffffffffU;
+
+/// A position in a corpus. What was learned there is its target, and the frames before it are its context.
+struct Spot {
+  std::uint32_t index = 0;
+  std::uint32_t offset = 0;  ///< From the start of its strand.
+};
+
+/// Spots in rising order, for each symbol.
+class SpotLists {
+ public:
+  SpotLists() = default;
+  SpotLists(std::span<const Spot> spots, std::span<const Symbol> symbols, std::size_t count);
+  std::span<const Spot> operator[](Symbol symbol) const {
+    return std::span{spots_}.subspan(starts_[symbol], starts_[symbol + 1] - starts_[symbol]);
+  }
+
+ private:
+  std::vector<Spot> spots_;
+  std::vector<std::uint32_t> starts_;
+};
+
+/// The distinct sequences, end to end. Repeats of a sequence, and turns of a cycle, teach nothing new, so
+/// they share one strand.
+class Corpus {
+ public:
+  /// A cycle has a spot for each frame of its shortest period. Any other has one more, after its last frame.
+  struct Strand {
+    std::uint32_t first = 0;
+    std::uint32_t spots = 0;
+    bool cyclic = false;
+    std::size_t sequence = 0;  ///< The first that has this strand.
+  };
+  /// Where a sequence starts.
+  struct Start {
+    std::size_t strand = 0;
+    std::uint32_t offset = 0;
+  };
+
+  explicit Corpus(std::span<const StoredSequence* const> sequences);
+
+  const std::vector<Strand>& strands() const { return strands_; }
+  const Strand& strand_of(Spot spot) const { return strands_[strand_numbers_[spot.index]]; }
+  const std::vector<Start>& starts() const { return starts_; }
+  std::size_t size() const { return symbols_.size(); }
+  std::size_t symbol_count() const { return symbol_count_; }
+  std::size_t target_count() const { return target_frames_.size() - 1; }
+
+  /// The spots that have a target, in order.
+  std::span<const Spot> steps() const { return steps_; }
+  std::span<const Spot> spots_with_symbol(Symbol symbol) const { return by_symbol_[symbol]; }
+  std::span<const Spot> steps_with_target(Symbol target) const { return by_target_[target]; }
+  Symbol symbol(std::size_t index) const { return symbols_[index]; }
+  Symbol target(std::size_t index) const { return targets_[index]; }
+  /// `no_frame` is the end marker.
+  FrameId frame_of_target(Symbol target) const { return target_frames_[target]; }
+
+  Distance context_length(Spot spot) const { return strand_of(spot).cyclic ? endless : spot.offset; }
+  /// The number of steps whose context has at least `length` frames.
+  std::uint64_t steps_with_context(Distance length) const;
+  /// Whether this is the last step of a sequence that ends.
+  bool is_last_step(Spot step) const;
+
+  Symbol before(Spot spot, Distance distance) const {
+    if (distance <= spot.offset) return symbols_[spot.index - distance];
+    const Strand& strand = strand_of(spot);
+    if (!strand.cyclic) return no_symbol;
+    return symbols_[strand.first + strand.spots - 1 - (distance - spot.offset - 1) % strand.spots];
+  }
+  std::optional<Spot> after(Spot spot, Distance distance) const {
+    const Strand& strand = strand_of(spot);
+    std::uint32_t offset = spot.offset + distance;
+    if (offset >= strand.spots) {
+      if (!strand.cyclic) return std::nullopt;
+      offset %= strand.spots;
+    }
+    return Spot{strand.first + offset, offset};
+  }
+
+ private:
+  class Numbering;
+
+  void add_strand(const StoredSequence& sequence, Strand strand, Numbering& symbols, Numbering& targets);
+  void rank_targets(const Numbering& targets);
+  void list_spots();
+
+  std::vector<Strand> strands_;
+  std::vector<Start> starts_;
+  std::vector<std::uint32_t> strand_numbers_;
+  std::vector<Symbol> symbols_;
+  std::vector<Symbol> targets_;
+  std::size_t symbol_count_ = 0;
+  std::vector<FrameId> target_frames_;
+  std::vector<Spot> steps_;
+  SpotLists by_symbol_;
+  SpotLists by_target_;
+};
+
+}  // namespace tapline

@@ -1,0 +1,159 @@
+#include "tests/exact/model.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tapline::testing::exact {
+namespace {
+
+/// The frame `delay` before a step, or 0.
+char frame_before(const Words& words, WordStep step, int delay) {
+  const Word& word = words[step.word];
+  const int size = static_cast<int>(word.cs.size());
+  if (!word.cyclic() && delay > step.position) return 0;
+  return word.cs[((step.position - delay) % size + size) % size];
+}
+
+char target_at(const Words& words, WordStep step) { return words[step.word].target(step.position); }
+
+}  // namespace
+
+char Word::target(int position) const {
+  const std::string& targets = us.empty() ? cs : us;
+  return !cyclic() && position == static_cast<int>(cs.size()) ? end_marker : targets[position % cs.size()];
+}
+
+std::optional<std::string> Word::context(int position, int length) const {
+  if (!cyclic() && position < length) return std::nullopt;
+  std::string run;
+  for (int delay = length; delay > 0; --delay) run += cs[(position + length * cs.size() - delay) % cs.size()];
+  return run;
+}
+
+Words random_words(Random& random, int longest) {
+  const std::uint64_t letters = 2 + random.below(4);
+  Words words(1 + random.below(3));
+  for (Word& word : words) {
+    word.ending = static_cast<Ending>(random.below(3));
+    for (std::uint64_t left = 1 + random.below(longest); left > 0; --left) {
+      word.cs += static_cast<char>('A' + random.below(letters));
+    }
+  }
+  if (random.below(4) == 0) {
+    Word copy = words.front();
+    if (copy.cyclic()) copy.cs = *copy.context(1, static_cast<int>(copy.cs.size() * (1 + random.below(2))));
+    words.push_back(copy);
+  }
+  return words;
+}
+
+std::string yaml_list(const std::string& letters) {
+  std::string list;
+  for (const char letter : letters)
+    list += (list.empty() ? "" : ", ") + (letter == gap ? "null" : std::string{letter});
+  return "[" + list + "]";
+}
+
+std::string learn_entries(const Words& words) {
+  std::string entries;
+  for (const Word& word : words) {
+    entries += "- {learn: " + yaml_list(word.cs) + (word.us.empty() ? "" : ", us: " + yaml_list(word.us));
+    if (word.ending != Ending::marker) entries += word.cyclic() ? ", cyclic: true" : ", end: open";
+    entries += "}\n";
+  }
+  return entries;
+}
+
+std::vector<int> one_to(int last) {
+  std::vector<int> numbers(last);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  return numbers;
+}
+
+std::vector<WordStep> steps_after(const Words& words, int length) {
+  std::vector<WordStep> steps;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (int position = words[word].cyclic() ? 0 : length; position < words[word].places(); ++position) {
+      steps.push_back({word, position});
+    }
+  }
+  return steps;
+}
+
+std::map<WordStep, std::set<char>> mann_rivals(const Words& words, const std::vector<int>& delays) {
+  std::map<std::pair<int, char>, std::set<char>> sets;
+  for (const int delay : delays) {
+    for (const WordStep step : steps_after(words, delay)) {
+      sets[{delay, frame_before(words, step, delay)}].insert(target_at(words, step));
+    }
+  }
+  std::map<WordStep, std::set<char>> rivals;
+  for (const WordStep step : steps_after(words, delays.back())) {
+    for (const char target : sets[{delays[0], frame_before(words, step, delays[0])}]) {
+      const auto offers = [&](int delay) {
+        return sets[{delay, frame_before(words, step, delay)}].contains(target);
+      };
+      if (target != target_at(words, step) && std::ranges::all_of(delays, offers))
+        rivals[step].insert(target);
+    }
+  }
+  return rivals;
+}
+
+std::map<WordStep, std::set<char>> tagged_rivals(const Words& words, const std::vector<int>& delays) {
+  const std::vector<WordStep> steps = steps_after(words, delays.back());
+  std::map<WordStep, std::set<char>> rivals;
+  for (const WordStep step : steps) {
+    for (const WordStep other : steps) {
+      const auto fits = [&](int delay) {
+        return frame_before(words, step, delay) == frame_before(words, other, delay);
+      };
+      if (target_at(words, other) != target_at(words, step) && std::ranges::all_of(delays, fits)) {
+        rivals[step].insert(target_at(words, other));
+      }
+    }
+  }
+  return rivals;
+}
+
+std::optional<int> degree_of(const Words& words) {
+  int frames = 0;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    const int size = static_cast<int>(words[word].cs.size());
+    frames += size;
+    if (words[word].ending == Ending::marker && tagged_rivals(words, one_to(size)).contains({word, size})) {
+      return std::nullopt;
+    }
+  }
+  for (int degree = 1; degree <= 2 * frames; ++degree) {
+    if (tagged_rivals(words, one_to(degree)).empty()) return degree;
+  }
+  return std::nullopt;
+}
+
+std::vector<WordStep> occurrences(const Words& words, const std::string& run) {
+  std::vector<WordStep> found;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (int end = 1; end <= static_cast<int>(words[word].cs.size()); ++end) {
+      if (words[word].context(end, static_cast<int>(run.size())) == run) found.push_back({word, end});
+    }
+  }
+  return found;
+}
+
+char vote_on_places(const Words& words, const std::string& cue, const std::vector<int>& delays) {
+  std::vector<int> voters = delays;
+  std::erase_if(voters, [&](int delay) {
+    return delay > static_cast<int>(cue.size()) || cue[cue.size() - delay] == gap;
+  });
+  std::map<std::size_t, std::set<char>> by_votes{{0, {}}};
+  for (const WordStep step : steps_after(words, 0)) {
+    const auto fits = [&](int delay) { return frame_before(words, step, delay) == cue[cue.size() - delay]; };
+    by_votes[std::ranges::count_if(voters, fits)].insert(target_at(words, step));
+  }
+  const auto& [votes, targets] = *by_votes.rbegin();
+  if (votes == 0 || 3 * votes < 2 * voters.size()) return '?';
+  return targets.size() > 1 ? '*' : *targets.begin();
+}
+
+}  // namespace tapline::testing::exact

@@ -1,0 +1,242 @@
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/exact/model.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tapline::testing::exact {
+namespace {
+
+using nlohmann::json;
+
+/// Codes so unlike that a frame which was not learned matches nothing.
+std::string config_of(const std::string& topology, const std::string& script,
+                      const std::vector<int>& delays = {1}) {
+  return "topology: " + topology + "\nset: {delays: " + json(delays).dump() +
+         "}\npatterns: {random: {size: 256, active: 32}}\nscript:\n" + script;
+}
+
+char letter_for(const std::string& content) {
+  return std::map<std::string, char>{{"end", end_marker}, {"unknown", '?'}, {"ambiguous", '*'}}.at(content);
+}
+
+/// In the letters of `vote_on_places`.
+std::string answers_of(const json& prediction) {
+  std::string answers = spelled(prediction);
+  for (std::size_t at = 0; at < answers.size(); ++at) {
+    if (prediction["answers"][at] != "frame") answers[at] = letter_for(prediction["answers"][at]);
+  }
+  return answers;
+}
+
+std::string replay_of(const json& recall) {
+  return spelled(recall) + (recall["stop"] == "steps" ? "" : std::string{letter_for(recall["stop"])});
+}
+
+/// Pieces of the words, spoilt by gaps and wrong or unknown letters.
+std::string random_cue(Random& random, const Words& words) {
+  std::string cue;
+  while (cue.size() < 14) {
+    const std::string& word = words[random.below(words.size())].cs;
+    cue += (word + word).substr(random.below(word.size()), 1 + random.below(12));
+  }
+  for (char& letter : cue) {
+    if (random.below(6) == 0) letter = std::string{gap, gap, 'A', 'Z'}[random.below(4)];
+  }
+  return cue;
+}
+
+/// Learning and recall alternate, so that lists of places grow after they were first offered.
+void expect_votes_of_model(const std::string& topology, std::uint64_t seed, const std::vector<int>& delays) {
+  Random random{seed};
+  Words words;
+  std::string script;
+  std::vector<std::string> expected;
+  for (int round = 0; round < 2; ++round) {
+    const Words more = random_words(random, 14);
+    words.insert(words.end(), more.begin(), more.end());
+    script += learn_entries(more);
+    for (int trial = 0; trial < 10; ++trial) {
+      const std::string cue = random_cue(random, words);
+      script += "- predict: " + yaml_list(cue) + "\n";
+      std::string& answers = expected.emplace_back();
+      for (int length = 1; length <= std::ssize(cue); ++length) {
+        answers +=
+            vote_on_places(words, cue.substr(0, length), topology == "tagged" ? delays : one_to(length));
+      }
+    }
+  }
+  const json result = Sandbox().result(config_of(topology, script, delays));
+  for (std::size_t trial = 0; trial < expected.size(); ++trial) {
+    ASSERT_EQ(answers_of(result["predictions"][trial]), expected[trial]) << "prediction " << trial << "\n"
+                                                                         << script;
+  }
+}
+
+TEST(Tagged, VotesAsTheRulesSayOnSpoiltCues) {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    expect_votes_of_model("tagged", seed,
+                          seed % 4 == 0 ? std::vector{1, 3, 7} : one_to(1 + static_cast<int>(seed % 5)));
+  }
+}
+
+TEST(Tracker, CountsAsTheRulesSayOnSpoiltCues) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) expect_votes_of_model("tracker", seed, {1});
+}
+
+std::string continuation(const Word& word, int position, int most) {
+  std::string rest;
+  for (; std::ssize(rest) < most && (word.cyclic() || position < word.places()); ++position)
+    rest += word.target(position);
+  return rest;
+}
+
+TEST(Tagged, RecallsEverySequenceWithAsManyNetworksAsItsDegree) {
+  int recalls = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random{seed, 5};
+    const Words words = random_words(random, 16);
+    const std::optional<int> degree = degree_of(words);
+    if (!degree) continue;
+    std::string script = learn_entries(words);
+    std::vector<std::string> expected;
+    for (const auto [word, position] : steps_after(words, *degree)) {
+      expected.push_back(continuation(words[word], position, 20));
+      script += "- {recall: " + yaml_list(*words[word].context(position, *degree)) +
+                ", noise: 0.05, steps: " + std::to_string(expected.back().size()) + "}\n";
+    }
+    const json result = Sandbox().result(config_of("tagged", script, one_to(*degree)));
+    for (std::size_t trial = 0; trial < expected.size(); ++trial, ++recalls) {
+      ASSERT_EQ(replay_of(result["recalls"][trial]), expected[trial]) << script;
+    }
+  }
+  EXPECT_GT(recalls, 200);
+}
+
+/// What all occurrences of the cue go on with, and `*` where they part.
+std::string common_continuation(const Words& words, const std::string& cue, int most) {
+  std::set<std::string> rests;
+  for (const auto [word, end] : occurrences(words, cue)) rests.insert(continuation(words[word], end, most));
+  const std::string& first = *rests.begin();
+  const auto parting = std::ranges::mismatch(first, *rests.rbegin()).in1;
+  return rests.size() == 1 ? first : std::string{first.begin(), parting} + '*';
+}
+
+TEST(Tracker, StopsExactlyWhereTheOccurrencesOfItsCuePart) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Random random{seed, 6};
+    Words words = random_words(random, 16);
+    for (Word& word : words) word.ending = word.cyclic() ? Ending::cyclic : Ending::marker;
+    std::string script = learn_entries(words);
+    std::vector<std::string> expected;
+    for (const int length : {1, 2, 3, 5}) {
+      for (const auto [word, position] : steps_after(words, length)) {
+        const std::string cue = *words[word].context(position, length);
+        expected.push_back(common_continuation(words, cue, 20));
+        script += "- {recall: " + yaml_list(cue) + ", noise: 0.05, steps: 20}\n";
+      }
+    }
+    const json result = Sandbox().result(config_of("tracker", script));
+    for (std::size_t trial = 0; trial < expected.size(); ++trial) {
+      ASSERT_EQ(replay_of(result["recalls"][trial]), expected[trial]) << "recall " << trial << "\n" << script;
+    }
+  }
+}
+
+TEST(Tracker, CountsDoNotRunOnIntoTheNextSequence) {
+  const json result = Sandbox().result(config_of("tracker", R"(
+- {learn: ABCDEF, end: open}
+- {learn: GHIJ, end: open}
+- predict: [A, B, C, D, E, F, null, null]
+- predict: ABCDEFG)"));
+  EXPECT_EQ(answers_of(result["predictions"][0]), "BCDEF???");
+  EXPECT_EQ(answers_of(result["predictions"][1]), "BCDEF??");
+}
+
+TEST(Places, CostWhatTheManualWorksOut) {
+  const std::string script = "\nscript: [{learn: ABAC}, {recall: AB, expect: AC, expect_stop: end}]";
+  // A frame passes in 8 cycles and takes 128 bits. The five places are swept in one cycle.
+  const json tracker = Sandbox().result("topology: tracker" + script)["modules"]["vote"];
+  const int learning = 5 * 3 + 8 + (16 + 8) + 24 + (24 + 8);
+  EXPECT_EQ(tracker["busy_cycles"], 3 * 2 + learning + (3 + 6 + 12 + 14 + 4));
+  EXPECT_EQ(tracker["stored_bits"], 3 * 128 + 5 * (2 + 3 + 3));
+
+  const json tagged = Sandbox().result("topology: tagged\nset: {networks: 2}" + script)["modules"]["vote"];
+  EXPECT_EQ(tagged["busy_cycles"], 8 * 3 + (4 + 23 + 40 + 40 + 32));
+  EXPECT_EQ(tagged["stored_bits"], 5 * 2 + 2 * 129);
+}
+
+TEST(Places, BothDesignsGiveThePapersRecalls) {
+  for (const std::string topology : {"tagged", "tracker"}) {
+    for (const std::string config : {"paper-1999", "referee"}) {
+      const ProcessResult run = Sandbox().tapline(
+          {"run", source_path("configs/" + config + ".yaml"), "--set", "topology=" + topology});
+      EXPECT_EQ(run.status, 0) << run.out << run.err;
+    }
+  }
+}
+
+TEST(Places, NoisyTrainingGivesCleanFramesEvenAfterAGap) {
+  const std::string script = R"(
+- {learn: ABCABD, noise: 0.02, presentations: 9}
+- {recall: [A, B, C], expect: ABD, expect_stop: end}
+- {recall: [B, C, null], expect: BD, expect_stop: end}
+- {recall: [A], expect: B, expect_stop: ambiguous})";
+  for (const std::string& config : {config_of("tagged", script, {1, 2, 3}), config_of("tracker", script)}) {
+    const ProcessResult run = Sandbox().run(config, {"--set", "net.vigilance=0.7"});
+    EXPECT_EQ(run.status, 0) << run.out << run.err;
+  }
+}
+
+TEST(Places, ASavedMemoryGoesOnAsIfNeverStopped) {
+  const std::string first = "- {learn: ABCABD, cyclic: true}\n- learn: XABY\n";
+  const std::string second =
+      "- learn: QABR\n- predict: [C, A, null, D, A, B]\n- predict: XABY\n- predict: QAB\n";
+  for (const auto& [topology, delays] : {std::pair{"tagged", one_to(3)}, {"tracker", {1}}}) {
+    const Sandbox sandbox;
+    sandbox.result(config_of(topology, first, delays), {"--save", "memory"});
+    const json resumed = sandbox.result(config_of(topology, second, delays), {"--load", "memory"});
+    const json whole = sandbox.result(config_of(topology, first + second, delays));
+    const std::vector<std::string> expected{"ABDABC", "ABY$", "ABR"};
+    for (std::size_t trial = 0; trial < expected.size(); ++trial) {
+      EXPECT_EQ(answers_of(resumed["predictions"][trial]), expected[trial]);
+      EXPECT_EQ(resumed["predictions"][trial]["cycles"], whole["predictions"][trial]["cycles"]);
+    }
+  }
+}
+
+TEST(Tracker, HearsOneNetworkAndSaysSo) {
+  const ProcessResult run =
+      Sandbox().run(config_of("tracker", "- learn: REFEREE\n- {recall: REF, expect: EREE}", {3, 1}));
+  EXPECT_EQ(run.status, 0);
+  EXPECT_NE(run.err.find("ignores all but the one with the shortest delay"), std::string::npos) << run.err;
+}
+
+TEST(Classifier, NamesTheSequenceOfAFragmentOrDeclines) {
+  const json result = Sandbox().result(read_file(source_path("configs/classify.yaml")));
+  std::string answers;
+  for (const json& entry : result["classifications"]) {
+    answers += entry[entry["label"].is_null() ? "answer" : "label"].get<std::string>() + " ";
+  }
+  EXPECT_EQ(answers, "alphabet digits detours detours ambiguous unknown ");
+}
+
+TEST(Classifier, NamesEveryNoisyFragmentAsLongAsTheDegree) {
+  // The same letters in three orders: no one frame says anything.
+  const std::string config = R"(topology: classifier
+script:
+- {learn: ABCDEF, label: up}
+- {learn: FEDCBA, label: down}
+- {learn: ACEBFD, label: mixed, cyclic: true}
+- {evaluate: all, cue_length: 2, noise: 0.05}
+- {evaluate: all, cue_length: 1})";
+  const Sandbox sandbox;
+  const json evaluations = sandbox.result(config)["evaluations"];
+  EXPECT_EQ(evaluations[0]["right"], 5 + 5 + 6);
+  EXPECT_EQ(evaluations[1]["ambiguous"], 18);
+  EXPECT_EQ(json::parse(sandbox.tapline({"analyze", "config.yaml", "--json"}).out)["degree"], 2);
+}
+
+}  // namespace
+}  // namespace tapline::testing::exact
