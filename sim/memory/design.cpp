@@ -8,13 +8,19 @@ namespace tapline {
 namespace {
 
 /// Parameters that set what work costs, or how a stored memory is searched, but not what it means.
-constexpr std::array free_parameters{"lanes", "engines", "bus", "pipeline", "recall_threshold"};
+constexpr std::array free_parameters{"lanes", "engines", "bus", "pipeline", "recall_threshold", "sweeps"};
 
-/// A comparator stores nothing that its parameters give a meaning to, and is idle while networks learn.
 bool is_comparator(const Kind& kind) {
   return std::ranges::any_of(kind.ports, [](const PortSpec& port) {
     return port.direction == Direction::input && port.type == ChannelType::answer;
   });
+}
+
+bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state) {
+  if (std::ranges::find(free_parameters, spec.name) != free_parameters.end()) return true;
+  // A comparator's parameters only decide answers, except those of a learning rule that it shares with its
+  // networks.
+  return is_comparator(kind) && (state.arrays.empty() || spec.follows_upstream.empty());
 }
 
 ModuleDesign describe_module(const Instance& module, const Netlist& netlist) {
@@ -45,9 +51,9 @@ std::string module_mismatch(const ModuleDesign& saved, const State& state, const
     const std::string there = value_or(saved.inputs, port, "nothing");
     if (there != drivers) return differs("." + port, "driven by " + there, "by " + drivers);
   }
-  if (is_comparator(kind) && state.arrays.empty()) return "";
+
   for (const ParameterSpec& spec : kind.parameters) {
-    if (std::ranges::find(free_parameters, spec.name) != free_parameters.end()) continue;
+    if (may_differ(spec, kind, state)) continue;
     // A parameter that is newer than the memory had its default.
     const std::string there = value_or(saved.parameters, spec.name, to_text(spec.fallback));
     if (there != own.parameters.at(spec.name))
@@ -60,6 +66,7 @@ std::string module_mismatch(const ModuleDesign& saved, const State& state, const
 
 std::vector<ModuleDesign> describe_modules(const Netlist& netlist) {
   std::vector<ModuleDesign> designs;
+  designs.reserve(netlist.modules.size());
   for (const Instance& module : netlist.modules) designs.push_back(describe_module(module, netlist));
   return designs;
 }

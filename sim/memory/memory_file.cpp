@@ -40,6 +40,7 @@ struct FrameReplacer {
 
 std::map<FrameId, FrameId> adopt_names(const SavedPatterns& saved, Patterns& patterns, const Location& file) {
   std::vector<std::pair<std::string_view, FrameId>> names;
+  names.reserve(saved.names.size());
   for (std::size_t i = 0; i < saved.names.size(); ++i) names.emplace_back(saved.names[i], saved.frames[i]);
   return patterns.adopt(names, file);
 }

@@ -39,8 +39,7 @@ Reading try_separator(std::string_view sample, char separator) {
       }
       forms[form] += number_bytes;
     }
-  } catch (
-      const InputError&) {  // NOLINT(bugprone-empty-catch): reported, with its line, if this separator wins
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reported if this separator wins
   }
   Reading best;
   for (const auto& [form, number_bytes] : forms) {

@@ -74,8 +74,8 @@ class TableReader {
   bool has(CellKind kind) const { return std::ranges::find(cells_, kind, &Cell::kind) != cells_.end(); }
 
   std::vector<std::string> row_text() const {
-    std::vector<std::string> texts;
-    for (std::size_t column = 0; column < rows_.size(); ++column) texts.emplace_back(rows_[column]);
+    std::vector<std::string> texts(rows_.size());
+    for (std::size_t column = 0; column < rows_.size(); ++column) texts[column] = rows_[column];
     return texts;
   }
 

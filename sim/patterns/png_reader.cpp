@@ -49,8 +49,8 @@ class PngDecoder {
   std::vector<png_byte> read_samples(Shape shape) {
     const std::size_t row_bytes = shape.width * 4 * sample_bytes();
     std::vector<png_byte> samples(shape.height * row_bytes);
-    std::vector<png_bytep> rows;
-    for (std::size_t y = 0; y < shape.height; ++y) rows.push_back(&samples[y * row_bytes]);
+    std::vector<png_bytep> rows(shape.height);
+    for (std::size_t y = 0; y < shape.height; ++y) rows[y] = &samples[y * row_bytes];
     guarded([&] {
       png_set_expand(png_);
       png_set_gray_to_rgb(png_);

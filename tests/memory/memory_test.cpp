@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "modules/core/random.hpp"
 #include "modules/core/resource.hpp"
+#include "sim/patterns/frame_writer.hpp"
 #include "tests/patterns/loaded.hpp"
 #include "tests/support/paths.hpp"
 
@@ -29,16 +31,25 @@ json answers_of(const std::vector<json>& results) {
 void expect_same_as_unbroken(const std::string& head, const std::vector<std::string>& parts) {
   const Sandbox box;
   std::string whole = head + "\nscript:\n";
+  for (const std::string name : {"A", "B", "C", "D", "E", "F", "G", "H", "J", "K", "L", "M", "N"}) {
+    Random random{static_cast<std::uint64_t>(name[0])};
+    std::vector<std::uint8_t> pixels(64);
+    for (std::uint8_t& pixel : pixels) pixel = static_cast<std::uint8_t>(random.below(256));
+    box.write("grey/" + name + ".png", encode_png(pixels, {8, 8}));
+  }
+  std::string frames;  // Blends have no names, so the results alone would not show them to differ.
   std::vector<json> results;
   for (const std::string& part : parts) {
-    std::vector<std::string> arguments{"--save", "m"};
+    std::vector<std::string> arguments{"--save", "m", "--frames", "out.csv"};
     if (!results.empty()) arguments.insert(arguments.end(), {"--load", "m"});
     results.push_back(box.result(std::string{head}.append("\nscript:\n").append(part), arguments));
+    frames += box.read("out.csv");
     whole += part;
   }
-  const json expected = answers_of({box.result(whole)});
+  const json expected = answers_of({box.result(whole, {"--frames", "out.csv"})});
   EXPECT_FALSE(expected.empty());
   EXPECT_EQ(answers_of(results), expected) << head;
+  EXPECT_EQ(frames, box.read("out.csv")) << head;
 }
 
 std::vector<std::string> topology_names() {
@@ -60,8 +71,9 @@ TEST_P(EachTopology, LoadingAndGoingOnEqualsAnUnbrokenRun) {
     questions += "- {recall: ABC, noise: 0.1}\n- {recall: JKL, noise: 0.03}\n- {recall: H}\n";
   if (connects("answer")) questions += "- {predict: BCDEJKLJM, noise: 0.15}\n";
   if (connects("sets")) questions += "- {list: J, noise: 0.05}\n- {list: A}\n";
-  for (const std::string& patterns : {std::string{"letters"}, std::string{"{random: {size: 64, active: 24}}"},
-                                      std::string{"{font: "} + wenquanyi_font + "}"}) {
+  for (const std::string& patterns :
+       {std::string{"{file: grey}"}, std::string{"{random: {size: 64, active: 24}}"},
+        std::string{"{font: "} + wenquanyi_font + "}"}) {
     expect_same_as_unbroken("topology: " + GetParam() + "\npatterns: " + patterns,
                             {"- {learn: ABCDEFGH, cyclic: true}\n" + questions,
                              "- {learn: JKLJMN, noise: 0.02, presentations: 2}\n" + questions, questions});
@@ -75,9 +87,9 @@ TEST(Memories, RunningMeansAndLabelsGoOn) {
   const std::string noisy = "- {learn: ABCDE, noise: 0.05, presentations: 3}\n";
   expect_same_as_unbroken("topology: mann\nset: {net.vigilance: 0.6, net.us_vigilance: 0.6}",
                           {noisy, noisy + "- {recall: AB, noise: 0.1}\n"});
-  expect_same_as_unbroken("topology: associator",
+  expect_same_as_unbroken("topology: classifier",
                           {"- {learn: ABCD, label: first}\n", "- {learn: EFGH, label: second}\n",
-                           "- {learn: X, label: third}\n- {list: F}\n- {list: B}\n"});
+                           "- {classify: FG}\n- {classify: BC}\n"});
 }
 
 TEST(Memories, RandomCodesThatWereRedrawnOrHaveAnotherSeedKeepTheirNames) {

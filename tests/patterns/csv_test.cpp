@@ -4,7 +4,11 @@
 namespace tapline::testing {
 namespace {
 
-using namespace std::string_literals;
+std::string as_utf16(const std::string& ascii) {
+  std::string bytes = "\xff\xfe";
+  for (const char letter : ascii) bytes += {letter, '\0'};
+  return bytes;
+}
 
 Rows table_rows(const std::string& text, const std::string& options = "") {
   const Sandbox box;
@@ -17,18 +21,8 @@ TEST(CsvFiles, FormsThatPeopleSaveGiveTheCleanResult) {
            "12,0,255\n7,8,9\n",
            "12,0,255\r\n7,8,9",
            "12,0,255\r7,8,9\r",
-           "\xef\xbb\xbf"
-           "12;0;255\r\n7;8;9\r\n",
-           "\xff\xfe"
-           "1\0"
-           "2\0\t\0"
-           "0\0\t\0"
-           "2\0"
-           "5\0"
-           "5\0\n\0"
-           "7\0\t\0"
-           "8\0\t\0"
-           "9\0"s,
+           "\ufeff12;0;255\r\n7;8;9\r\n",
+           as_utf16("12\t0\t255\r\n7\t8\t9"),
            "12\t0\t255\n7\t8\t9\n",
            "12|0|255\n7|8|9\n",
            " 12  0 255\n  7  8   9\n",
@@ -43,8 +37,7 @@ TEST(CsvFiles, FormsThatPeopleSaveGiveTheCleanResult) {
            "12,0\t0\t255\n7\t8\t9\n",
            "a,b,c\n12,0,255\n7,8,9\n",
            "\"a, \"\"x\"\"\",\"b\nb\",c\n12,0,255\n7,8,9\n",
-           "t \xb0"
-           "C;b;c\n12;0;255\n7;8;9\n",
+           "t \260C;b;c\n12;0;255\n7;8;9\n",
            "sep=;\n12;0;255\n7;8;9\n",
            "Sensors; hall 3, east,,\nRate,100\n\na,b,c\nV,V,A\n12,0,255\n7,8,9\n",
            "2024 survey\n12,0,255\n7,8,9\nEnd of report\n",

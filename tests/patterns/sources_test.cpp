@@ -170,7 +170,11 @@ TEST(Fonts, WenQuanYiFitsElevenByEleven) {
   for (char letter = '0'; letter <= 'z'; ++letter) {
     if (std::isalnum(letter) != 0) loaded.pixels({letter});
   }
-  for (const char* name : {"中", "国", "人", "王"}) loaded.pixels(name);
+  // The characters of the 1995 paper, three bytes each.
+  const std::string chinese =
+      "一丁七万三不丑丙丛个丰串久之二五从仓儿八六冬凡凹出刀刁分办北十半卜厂厄"
+      "反吊呆大夫寸尔尺巴币干平并当戈才打斗方旦本朵比电白百石而耳虫贝达长风飞";
+  for (std::size_t at = 0; at < chinese.size(); at += 3) loaded.pixels(chinese.substr(at, 3));
   EXPECT_EQ(loaded.patterns.warnings(), std::vector<std::string>{});
   const std::vector<int> one = loaded.pixels("一");
   EXPECT_EQ(picture_of({one.begin() + 55, one.begin() + 66}, 11), "########### ");
