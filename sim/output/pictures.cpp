@@ -12,7 +12,7 @@ namespace tapline {
 namespace {
 
 constexpr std::size_t margin = 2;
-constexpr std::size_t between_tiles = 1;
+constexpr std::size_t between_tiles = 2;
 constexpr std::size_t widest_picture = 32;
 
 /// A picture with its title above and its label below. Every line takes `width` columns.
@@ -98,7 +98,8 @@ std::string side_by_side(const std::vector<Tile>& tiles, const Terminal& termina
 }  // namespace
 
 std::size_t pictures_in_a_row(Shape shape, const Terminal& terminal) {
-  return (terminal.columns - margin) / (terminal_thumbnail({}, shape, terminal).shape.width + between_tiles);
+  return (terminal.columns - margin + between_tiles) /
+         (terminal_thumbnail({}, shape, terminal).shape.width + between_tiles);
 }
 
 std::string draw_strips(const std::vector<Strip>& strips, const Terminal& terminal) {

@@ -22,7 +22,7 @@ constexpr std::string_view signature =
 constexpr unsigned in_hexadecimal = 0x22;
 constexpr unsigned in_decimal = 0x24;
 constexpr unsigned in_binary = 0x28;
-constexpr unsigned as_comment = 0x200;
+
 constexpr unsigned translated = 0x2000;
 
 template <typename Enum>
@@ -70,8 +70,9 @@ std::string full_path(const std::string& path) {
 
 std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, const std::string& filter) {
   const bool is_vector = probe.bits > 1 && probe.field != Field::match;
-  const std::string name =
-      fmt::format("{}.{}{}", top_scope, probe.path, is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
+  // With an alias, since GTKWave would leave out the scopes.
+  const std::string name = fmt::format("+{{{1}}} {0}.{1}{2}", top_scope, probe.path,
+                                       is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
   const auto coding = std::ranges::find(all, probe.field, &Coding::field);
   if (coding != all.end()) return fmt::format("@{:x}\n^1 {}\n{}\n", coding->radix | translated, filter, name);
   const unsigned radix = probe.field == Field::frame ? in_hexadecimal : in_decimal;
@@ -79,26 +80,18 @@ std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, cons
 }
 
 std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, const std::vector<Coding>& all) {
-  constexpr double pixels_of_waves = 1000;
+  constexpr double pixels_of_waves = 1080;
   constexpr double pixels_a_zoom_unit = 200;
   const ViewerFiles files = viewer_files(vcd_path);
-  const double zoom =
-      -std::log2(static_cast<double>(setup.length) * pixels_a_zoom_unit / pixels_of_waves / 10);
+  const double zoom = -std::log2(static_cast<double>(setup.length) * pixels_a_zoom_unit / pixels_of_waves);
   std::string text = fmt::format(
       "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n[treeopen] "
       "{}.\n"
-      "[sst_expanded] 0\n[signals_width] 230\n",
+      "[sst_expanded] 0\n[signals_width] 240\n",
       signature, full_path(vcd_path), full_path(files.view), setup.start, zoom, top_scope);
   const std::string filter = full_path(files.filter);
-  std::string scope;
   for (const Probe& probe : setup.probes) {
-    if (!probe.shown) continue;
-    const std::size_t dot = probe.path.find('.');
-    if (dot != std::string::npos && probe.path.compare(0, dot, scope) != 0) {
-      scope = probe.path.substr(0, dot);
-      text += fmt::format("@{:x}\n-{}\n", as_comment, scope);
-    }
-    text += trace_lines(probe, all, filter);
+    if (probe.shown) text += trace_lines(probe, all, filter);
   }
   return text;
 }

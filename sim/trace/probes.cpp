@@ -21,7 +21,7 @@ class ProbeList {
         {"clk", Field::clk, 0, 1, true}, {"entry", Field::entry, 0, 32, true}, {"step", Field::step, 0, 64}};
     add_channel("cs", netlist_.cs, {Field::name});
     add_channel("us", netlist_.us, {Field::mode, Field::name});
-    if (netlist_.out) add_channel("out", *netlist_.out, {Field::valid, Field::name});
+    if (netlist_.out) add_channel("out", *netlist_.out, {Field::name});
     if (netlist_.answer) add_channel("answer", *netlist_.answer, {});
     if (netlist_.sets) add_channel("sets", *netlist_.sets, {});
     for (std::size_t number = 0; number < netlist_.modules.size(); ++number) add_module(number);
@@ -33,14 +33,16 @@ class ProbeList {
     const Instance& module = netlist_.modules[number];
     const bool decides =
         has_answer_port(module, Direction::input) || has_answer_port(module, Direction::output);
-    probes_.push_back({module.name + ".state", Field::state, number, 4, true});
+    probes_.push_back({module.name + ".state", Field::state, number, 4, decides});
     probes_.push_back({module.name + ".winner", Field::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
       const auto wired = module.ports.find(port.name);
       if (wired == module.ports.end()) continue;
       std::vector<Field> shown;
-      if (port.direction == Direction::output) shown = {Field::name};
-      if (port.direction == Direction::output && decides) shown = {Field::valid, Field::ready, Field::name};
+      if (decides && port.direction == Direction::output) shown = {Field::valid, Field::ready, Field::name};
+      if (decides && port.direction == Direction::input && port.type == ChannelType::token &&
+          wired->second != std::vector{netlist_.us})
+        shown = {Field::name};
       for (std::size_t at = 0; at < wired->second.size(); ++at) {
         const std::string suffix = port.array ? fmt::format("_{}", at + 1) : "";
         add_channel(fmt::format("{}.{}{}", module.name, port.name, suffix), wired->second[at], shown);

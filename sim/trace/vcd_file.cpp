@@ -52,11 +52,12 @@ char* end_vector(char* at, std::string_view code) {
 VcdFile::VcdFile(std::string path, Picoseconds period)
     : file_(std::move(path)), buffer_(buffer_bytes), half_period_(period.count * 500) {
   // The coarsest unit that keeps both edges exact gives the shortest lines.
-  constexpr std::array multiples{1, 10, 100};
+  constexpr std::array multiples{1U, 10U, 100U};
   constexpr std::array units{"fs", "ps", "ns", "us", "ms"};
   std::size_t power = 0;
   for (; half_period_ % 10 == 0; half_period_ /= 10) ++power;
-  append(fmt::format("$version tapline {} $end\n$timescale {} {} $end\n", version(), multiples.at(power % 3),
+  multiple_ = multiples.at(power % 3);
+  append(fmt::format("$version tapline {} $end\n$timescale {} {} $end\n", version(), multiple_,
                      units.at(power / 3)));
 }
 

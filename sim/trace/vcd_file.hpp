@@ -36,11 +36,12 @@ class VcdFile {
   void frame(Pixels pixels, Bits pixel_bits, std::string_view code);
 
   std::uint64_t bytes() const { return written_ + used_; }
-  /// In the file's unit of time.
-  std::uint64_t time_of(Cycles edge) const { return edge.count * 2 * half_period_; }
+  /// In the unit that the timescale is a multiple of, as viewers count.
+  std::uint64_t viewer_time_of(Cycles edge) const { return time_of(edge) * multiple_; }
   void commit();
 
  private:
+  std::uint64_t time_of(Cycles edge) const { return edge.count * 2 * half_period_; }
   /// Room for so many more bytes. `keep` then says where those that were written end.
   char* room(std::size_t bytes);
   void keep(const char* end) { used_ = static_cast<std::size_t>(end - buffer_.data()); }
@@ -52,7 +53,8 @@ class VcdFile {
   std::vector<char> buffer_;
   std::size_t used_ = 0;
   std::uint64_t written_ = 0;
-  std::uint64_t half_period_;
+  std::uint64_t half_period_;  ///< In units of the timescale.
+  std::uint64_t multiple_ = 1;
   std::vector<std::string> scopes_;
 };
 

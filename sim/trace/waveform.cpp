@@ -112,10 +112,14 @@ void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
   set(module, Field::winner, winner ? *winner : no_winner);
 }
 
-void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& /*us*/) {
+void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
+  constexpr std::size_t steps_in_view = 6;
   move_to(edge);
   set(0, Field::entry, script_entry + 1);
   set(0, Field::step, ++steps_);
+  if (edge < window_.first || edge > window_.last) return;
+  if (us.mode == Mode::recall && !std::exchange(recall_in_view_, true)) in_view_.clear();
+  if (in_view_.size() <= steps_in_view) in_view_.push_back(edge);
 }
 
 void Waveform::finish(Cycles edge) {
@@ -226,10 +230,10 @@ std::uint64_t Waveform::number_of_name(const Signal& signal) {
 std::vector<std::string> Waveform::commit() {
   file_.commit();
   if (is_stream(path_)) return notes_;
-  constexpr Cycles most_cycles_in_view{1000};
-  const Cycles first = first_.value_or(last_);
-  ViewerSetup setup{probes_, std::vector<std::string>(label_numbers_.size()), file_.time_of(first),
-                    file_.time_of(std::min(last_ - first, most_cycles_in_view))};
+  if (in_view_.size() < 3) in_view_ = {first_.value_or(last_), last_};
+  ViewerSetup setup{probes_, std::vector<std::string>(label_numbers_.size()),
+                    file_.viewer_time_of(in_view_.front()),
+                    file_.viewer_time_of(in_view_.back() - in_view_.front())};
   for (const auto& [label, number] : label_numbers_) setup.labels[number] = label;
   if (!write_viewer_files(path_, setup)) {
     notes_.push_back(fmt::format("{} was saved by another program, so it is kept; delete it to get a new one",

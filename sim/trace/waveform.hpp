@@ -88,6 +88,9 @@ class Waveform final : public Observer {
   std::optional<Cycles> first_;  ///< The first edge in the file.
   Cycles last_;                  ///< The latest edge in it.
   std::uint64_t steps_ = 0;
+  std::vector<Cycles>
+      in_view_;  ///< The starts of the steps that a viewer opens on: the first recall's, if any.
+  bool recall_in_view_ = false;
   std::vector<std::string> notes_;
 };
 
