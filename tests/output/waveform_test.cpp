@@ -33,6 +33,13 @@ std::map<std::string, std::string> filter_of(const std::string& text) {
   return words;
 }
 
+/// Each waveform numbers its names in its own way.
+Dump::Changes in_words(Dump::Changes changes, const std::string& filter) {
+  const auto words = filter_of(filter);
+  for (auto& change : changes) change.second = words.at(fmt::format("{:08X}", std::stoul(change.second, nullptr, 2)));
+  return changes;
+}
+
 TEST(Waveform, EveryWireSurvivesTheRoundTripThroughFst) {
   const Sandbox sandbox;
   sandbox.result(referee_config, {"--vcd", "w.vcd"});
@@ -193,7 +200,12 @@ TEST(Waveform, AWindowIsASliceOfTheWhole) {
       const Dump::Changes& all = whole.changes(name);
       Dump::Changes slice(all.upper_bound(start), all.lower_bound(name == "clk" ? end + 1 : end));
       slice[start] = whole.at(name, start);
-      EXPECT_EQ(part.changes(name), slice) << name << " from " << first;
+      Dump::Changes found = part.changes(name);
+if (name.ends_with(".name")) {
+slice = in_words(slice, sandbox.read("whole.gtkw-filter"));
+found = in_words(found, sandbox.read("part.gtkw-filter"));
+}
+EXPECT_EQ(found, slice) << name << " from " << first;
     }
   }
   const ProcessResult late = sandbox.run(referee_config, {"--vcd", "late.vcd", "--window", "1e9.."});
