@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <exception>
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -90,7 +92,7 @@ class Run {
   ExitStatus run() {
     const Result result = simulated();
     const EntryViews entries(experiment_, result, names_);
-    write_files(result, entries);
+    const std::exception_ptr failure = write_files(result, entries);
     if (explanation_) explanation_->finish();
     print_result(
         arguments_.has("--json")
@@ -98,6 +100,7 @@ class Run {
             : text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
     print_warnings(warnings_of(experiment_, result));
     for (const std::string& complaint : entries.complaints()) fmt::print(stderr, "{}\n", complaint);
+    if (failure) std::rethrow_exception(failure);
     return result.unmet_expectations == 0 ? ExitStatus::done : ExitStatus::unmet;
   }
 
@@ -111,17 +114,29 @@ class Run {
     return simulate(experiment_, options);
   }
 
-  /// The memory comes first, since it is the dearest to make again.
-  void write_files(const Result& result, const EntryViews& entries) {
-    if (const auto path = arguments_.value("--save")) save_memory(*path, experiment_, result);
-    if (waveform_) print_warnings(waveform_->commit());
-    if (const auto path = arguments_.value("--report")) {
-      write_file(*path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
-    }
-    if (const auto path = arguments_.value("--frames")) {
+  /// One file that fails must not cost the others, or the result. Returns the last failure.
+  std::exception_ptr write_files(const Result& result, const EntryViews& entries) {
+    std::exception_ptr failure;
+    std::string message;
+    const auto write = [&](const std::string& option, const std::function<void(const std::string&)>& writer) {
+      try {
+        if (const auto path = arguments_.value(option)) writer(*path);
+      } catch (const std::exception& error) {
+        if (failure) fmt::print(stderr, "error: {}\n", message);
+        failure = std::current_exception();
+        message = error.what();
+      }
+    };
+    write("--save", [&](const std::string& path) { save_memory(path, experiment_, result); });
+    write("--vcd", [&](const std::string& /*path*/) { print_warnings(waveform_->commit()); });
+    write("--report", [&](const std::string& path) {
+      write_file(path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
+    });
+    write("--frames", [&](const std::string& path) {
       const Patterns& patterns = *experiment_.workload->us_patterns;
-      write_frames(*path, output_frames(result), patterns.frames(), patterns.shape());
-    }
+      write_frames(path, output_frames(result), patterns.frames(), patterns.shape());
+    });
+    return failure;
   }
 
   const Arguments& arguments_;

@@ -1,6 +1,9 @@
 #include "sim/output/json_result.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
+
+#include <unordered_map>
 
 #include "sim/cli/version.hpp"
 #include "sim/output/summary.hpp"
@@ -18,46 +21,57 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json names_json(const Patterns& patterns, const Sequence& frames) {
-  Json::array_t names;
-  names.reserve(frames.size());
-  for (const FrameId frame : frames) names.push_back(or_null(patterns.name_of(frame)));
-  return names;
-}
+/// The keys that are particular to each kind of entry. They are spelt directly, since a tree of a million
+/// frames would take longer than their simulation.
+class EntryKeys {
+ public:
+  explicit EntryKeys(const Patterns& patterns) : patterns_(patterns) {}
 
-Json own_keys(const Patterns& patterns, const RecallResult& recall) {
-  return {{"output", names_json(patterns, recall.output)}, {"stop", name_of(recall.stop)}};
-}
-
-Json own_keys(const Patterns& patterns, const PredictionResult& prediction) {
-  Json::array_t names;
-  Json::array_t contents;
-  for (const Token& answer : prediction.answers) {
-    names.push_back(or_null(patterns.name_of(answer.frame)));
-    contents.emplace_back(name_of(answer.content));
+  std::string of(const RecallResult& recall) {
+    return fmt::format(R"("output":[{}],"stop":"{}")", names_of(recall.output), name_of(recall.stop));
   }
-  Json keys;
-  keys["output"] = std::move(names);
-  keys["answers"] = std::move(contents);
-  return keys;
-}
 
-Json own_keys(const Patterns& patterns, const ClassificationResult& classification) {
-  const Token& answer = classification.answer;
-  return {{"label", or_null(patterns.name_of(answer.frame))}, {"answer", name_of(answer.content)}};
-}
+  std::string of(const PredictionResult& prediction) {
+    Sequence frames;
+    std::string contents;
+    for (const Token& answer : prediction.answers) {
+      frames.push_back(answer.frame);
+      contents.append(contents.empty() ? "\"" : ",\"").append(name_of(answer.content)).push_back('"');
+    }
+    return fmt::format(R"("output":[{}],"answers":[{}])", names_of(frames), contents);
+  }
 
-Json own_keys(const Patterns& patterns, const ListResult& list) {
-  Sequence frames = list.associations;
-  const bool end = std::erase(frames, no_frame) > 0;
-  return {{"output", names_json(patterns, frames)}, {"end", end}};
-}
+  std::string of(const ClassificationResult& classification) {
+    const Token& answer = classification.answer;
+    return fmt::format(R"("label":{},"answer":"{}")", names_of({answer.frame}), name_of(answer.content));
+  }
 
-Json own_keys(const Patterns& /*patterns*/, const EvaluationResult& evaluation) {
-  return {{"right", evaluation.right},         {"wrong", evaluation.wrong},
-          {"ambiguous", evaluation.ambiguous}, {"unknown", evaluation.unknown},
-          {"trials", evaluation.trials()},     {"accuracy", or_null(accuracy_of(evaluation))}};
-}
+  std::string of(const ListResult& list) {
+    Sequence frames = list.associations;
+    const bool end = std::erase(frames, no_frame) > 0;
+    return fmt::format(R"("output":[{}],"end":{})", names_of(frames), end);
+  }
+
+  static std::string of(const EvaluationResult& evaluation) {
+    return fmt::format(R"("right":{},"wrong":{},"ambiguous":{},"unknown":{},"trials":{},"accuracy":{})",
+                       evaluation.right, evaluation.wrong, evaluation.ambiguous, evaluation.unknown,
+                       evaluation.trials(), dumped(or_null(accuracy_of(evaluation))));
+  }
+
+ private:
+  std::string names_of(const Sequence& frames) {
+    std::string text;
+    for (const FrameId frame : frames) {
+      std::string& name = names_[frame];
+      if (name.empty()) name = dumped(or_null(patterns_.name_of(frame)));
+      text.append(text.empty() ? "" : ",").append(name);
+    }
+    return text;
+  }
+
+  const Patterns& patterns_;
+  std::unordered_map<FrameId, std::string> names_;
+};
 
 Json times_json(const StepTimes& times) {
   return {{"steps", times.steps.count},
@@ -125,7 +139,8 @@ Json network_json(FrameNames& names, const StepRecord& step, const Voters::Netwo
 /// One line a key, entry or module: easy to read and to compare, and never the whole tree in memory.
 class ResultLines {
  public:
-  explicit ResultLines(const Experiment& experiment) : experiment_(experiment) {}
+  explicit ResultLines(const Experiment& experiment)
+      : experiment_(experiment), entry_keys_(*experiment.workload->us_patterns) {}
 
   void add(std::string_view key, const Json& value) { start(key).append(dumped(value)); }
 
@@ -133,11 +148,8 @@ class ResultLines {
   void add_entries(std::string_view key, const std::vector<Report>& reports) {
     add_lines(key, "[]", reports.size(), [&](std::size_t number) {
       const Report& report = reports[number];
-      Json entry = own_keys(*experiment_.workload->us_patterns, report);
-      entry["cycles"] = report.cycles.count;
-      entry["entry"] = report.entry + 1;
-      entry["expect_met"] = or_null(report.expectation_met);
-      return dumped(entry);
+      return fmt::format(R"({{{},"cycles":{},"entry":{},"expect_met":{}}})", entry_keys_.of(report),
+                         report.cycles.count, report.entry + 1, dumped(or_null(report.expectation_met)));
     });
   }
 
@@ -153,6 +165,11 @@ class ResultLines {
   }
 
   void add_explanation(const std::vector<std::string>& steps) {
+    // Growing by doubling would triple the memory that a long explanation takes.
+    constexpr std::size_t punctuation = 32;
+    std::size_t size = text_.size() + punctuation;
+    for (const std::string& step : steps) size += step.size() + punctuation;
+    text_.reserve(size);
     add_lines("explanation", "[]", steps.size(), [&](std::size_t number) { return steps[number]; });
   }
 
@@ -173,6 +190,7 @@ class ResultLines {
   }
 
   const Experiment& experiment_;
+  EntryKeys entry_keys_;
   std::string text_;
 };
 

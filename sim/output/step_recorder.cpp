@@ -27,7 +27,7 @@ void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Answer& 
   crossing_on(channel).offers.push_back({answer.content,
                                          answer.frame,
                                          answer.match,
-                                         !answer.field.empty(),
+
                                          answer.places.size(),
                                          {places.begin(), places.end()}});
   if (answer.last || fixating_[channel]) ++step_on_[channel];

@@ -110,7 +110,7 @@ std::string StepTable::network_cell(const StepRecord& step, const Voters::Networ
 
 std::string StepTable::offer_text(const Offer& offer, std::size_t net) const {
   constexpr std::size_t most_places = 3;
-  std::string label = offer.has_sums ? "(sums)" : names_.label(net, offer.content, offer.frame);
+  std::string label = names_.label(net, offer.content, offer.frame);
   const std::size_t shown = std::min(offer.place_count, most_places);
   for (std::size_t at = 0; at < shown; ++at)
     label += fmt::format("{}{}", at == 0 ? '@' : ',', offer.first_places[at]);

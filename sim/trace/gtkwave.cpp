@@ -70,8 +70,10 @@ std::string full_path(const std::string& path) {
 
 std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, const std::string& filter) {
   const bool is_vector = probe.bits > 1 && probe.field != Field::match;
-  // With an alias, since GTKWave would leave out the scopes.
-  const std::string name = fmt::format("+{{{1}}} {0}.{1}{2}", top_scope, probe.path,
+  // GTKWave shows only what follows the last dot.
+  std::string alias = probe.path;
+  std::ranges::replace(alias, '.', ' ');
+  const std::string name = fmt::format("+{{{}}} {}.{}{}", alias, top_scope, probe.path,
                                        is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
   const auto coding = std::ranges::find(all, probe.field, &Coding::field);
   if (coding != all.end()) return fmt::format("@{:x}\n^1 {}\n{}\n", coding->radix | translated, filter, name);
@@ -87,7 +89,7 @@ std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, con
   std::string text = fmt::format(
       "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n[treeopen] "
       "{}.\n"
-      "[sst_expanded] 0\n[signals_width] 240\n",
+      "[sst_expanded] 0\n[signals_width] 190\n",
       signature, full_path(vcd_path), full_path(files.view), setup.start, zoom, top_scope);
   const std::string filter = full_path(files.filter);
   for (const Probe& probe : setup.probes) {

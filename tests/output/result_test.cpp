@@ -61,6 +61,16 @@ script:
   EXPECT_EQ(list["end"], false);
 }
 
+TEST(JsonResult, AClassificationHasALabelOrAReason) {
+  const json found = Sandbox().result(R"(topology: classifier
+script: [{learn: ABCD, label: one}, {learn: XBCY, label: two}, {classify: XBC}, {classify: BC}, {classify: 777}])")
+                         ["classifications"];
+  EXPECT_EQ(found[0]["label"], "two");
+  EXPECT_EQ(found[1].at("label"), nullptr);
+  EXPECT_EQ(found[1]["answer"], "ambiguous");
+  EXPECT_EQ(found[2]["answer"], "unknown");
+}
+
 TEST(JsonResult, TotalsAddUp) {
   const json result =
       Sandbox().result(std::string{referee_config} + "energy: {add: 1, multiply: 0, sram: {8: 64}}\n");
@@ -211,6 +221,16 @@ TEST(Destinations, AnUnwritablePathFailsBeforeTheSimulation) {
     EXPECT_TRUE(holds(run.err, "cannot write file/inside"));
     EXPECT_EQ(run.out, "");
   }
+}
+
+TEST(Destinations, AFailedWriteCostsNeitherTheResultNorTheOtherFiles) {
+  const Sandbox sandbox;
+  const ProcessResult run =
+      sandbox.run(referee_config, {"--json", "--save", "/dev/full", "--frames", "out.csv"});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_TRUE(holds(run.err, "cannot write /dev/full"));
+  EXPECT_EQ(spelled(json::parse(run.out)["recalls"][0]), "E");
+  EXPECT_TRUE(sandbox.has("out.csv"));
 }
 
 TEST(Destinations, FramesFollowTheScriptsOrder) {

@@ -114,6 +114,16 @@ TEST(TextResult, ExplainPrintsThePapersTables) {
   EXPECT_TRUE(holds(out, " 3 E → {F, R, E} R → {F, E} · (ambiguous) 2/2 (ambiguous)\n"));
 }
 
+TEST(TextResult, ExplainShowsThePlacesOfTaggedNetworks) {
+  const std::string out =
+      squeezed(Sandbox().run(referee_config, {"--explain", "--set", "topology=tagged"}).out);
+  // Counted from 0, ERE is at places 3 to 5 of REFEREE.
+  EXPECT_TRUE(holds(out, " 4 E → {F@2, R@4, E@6} R → {F@2, E@6} E → {R@4, E@6} E@6 3/3 E\n"));
+  EXPECT_TRUE(holds(
+      Sandbox().run("{topology: tracker, script: [{learn: AXAXAXAXAX}, {recall: A}]}", {"--explain"}).out,
+      "A → {X@1,3,5+2}"));
+}
+
 TEST(TextResult, ExplainMarksNoisyFramesAndTurnsWideTablesOnTheirSide) {
   const std::string out = squeezed(
       Sandbox()

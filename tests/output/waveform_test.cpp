@@ -36,7 +36,8 @@ std::map<std::string, std::string> filter_of(const std::string& text) {
 /// Each waveform numbers its names in its own way.
 Dump::Changes in_words(Dump::Changes changes, const std::string& filter) {
   const auto words = filter_of(filter);
-  for (auto& change : changes) change.second = words.at(fmt::format("{:08X}", std::stoul(change.second, nullptr, 2)));
+  for (auto& change : changes)
+    change.second = words.at(fmt::format("{:08X}", std::stoul(change.second, nullptr, 2)));
   return changes;
 }
 
@@ -175,8 +176,8 @@ TEST(Waveform, ShowsThePapersSetsByNameWithTheirWinners) {
   EXPECT_EQ(dump.at("net_1.winner", 0), std::string(32, 'x'));
 
   const std::string view = sandbox.read("w.gtkw");
-  EXPECT_TRUE(holds(view, "w.gtkw-filter\n+{out.name} tapline.out.name[31:0]\n"));
-  EXPECT_TRUE(holds(view, "w.gtkw-filter\n+{net_1.state} tapline.net_1.state[3:0]\n"));
+  EXPECT_TRUE(holds(view, "w.gtkw-filter\n+{out name} tapline.out.name[31:0]\n"));
+  EXPECT_TRUE(holds(view, "w.gtkw-filter\n+{net_1 state} tapline.net_1.state[3:0]\n"));
 }
 
 TEST(Waveform, AWindowIsASliceOfTheWhole) {
@@ -201,11 +202,11 @@ TEST(Waveform, AWindowIsASliceOfTheWhole) {
       Dump::Changes slice(all.upper_bound(start), all.lower_bound(name == "clk" ? end + 1 : end));
       slice[start] = whole.at(name, start);
       Dump::Changes found = part.changes(name);
-if (name.ends_with(".name")) {
-slice = in_words(slice, sandbox.read("whole.gtkw-filter"));
-found = in_words(found, sandbox.read("part.gtkw-filter"));
-}
-EXPECT_EQ(found, slice) << name << " from " << first;
+      if (name.ends_with(".name")) {
+        slice = in_words(slice, sandbox.read("whole.gtkw-filter"));
+        found = in_words(found, sandbox.read("part.gtkw-filter"));
+      }
+      EXPECT_EQ(found, slice) << name << " from " << first;
     }
   }
   const ProcessResult late = sandbox.run(referee_config, {"--vcd", "late.vcd", "--window", "1e9.."});
