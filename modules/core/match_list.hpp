@@ -2,21 +2,20 @@
 
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
-#include "modules/frames/frame_store.hpp"
+#include "modules/frames/frame_index.hpp"
 
 namespace tapline {
 
 /// When two frames count as the same pattern.
 struct Likeness {
-  const FrameStore* frames = nullptr;
+  FrameStore* frames = nullptr;
   Metric metric = Metric::pearson;
   Score threshold = Score::identical;
 
   /// From the parameter `similarity`, and a threshold parameter of this name.
-  static Likeness of(const FrameStore& frames, const Parameters& parameters, std::string_view threshold) {
+  static Likeness of(FrameStore& frames, const Parameters& parameters, std::string_view threshold) {
     const Metric metric = metric_of(parameters);
     return {&frames, metric, threshold_for(metric, parameters.real(threshold))};
   }
@@ -25,14 +24,13 @@ struct Likeness {
 };
 
 /// A list of items that each have a `frame()`, usually short: a neuron's associations, or a vote's
-/// candidates. `no_frame`, the end marker, matches only itself. Under an exact likeness, no item's frame may
-/// change.
+/// candidates. `no_frame`, the end marker, matches only itself.
 template <typename Item>
 class MatchList {
  public:
   /// The position of the best match; the first, if several tie.
   std::optional<std::size_t> find(FrameId frame, const Likeness& likeness) {
-    if (likeness.exact() && items_.size() > longest_scan) return look_up(frame);
+    if (items_.size() > longest_scan && frame != no_frame) return look_up(frame, likeness);
     for (std::size_t position = 0; position < items_.size(); ++position) {
       if (items_[position].frame() == frame) return position;
     }
@@ -40,9 +38,14 @@ class MatchList {
   }
 
   Item& add(Item item) { return items_.emplace_back(std::move(item)); }
+  /// Must follow any change to an item's frame.
+  void changed(std::size_t position) {
+    if (index_ && position < index_->size())
+      index_->replace(static_cast<Slot>(position), items_[position].frame());
+  }
   void clear() {
     items_.clear();
-    positions_.reset();
+    index_.reset();
   }
 
   Item& operator[](std::size_t position) { return items_[position]; }
@@ -51,14 +54,13 @@ class MatchList {
   auto end() const { return items_.end(); }
 
  private:
-  static constexpr std::size_t longest_scan = 64;
+  static constexpr std::size_t longest_scan = 32;
 
-  std::optional<std::size_t> look_up(FrameId frame) {
-    if (!positions_) positions_ = std::make_unique<Positions>();
-    auto& [by_frame, covered] = *positions_;
-    for (; covered < items_.size(); ++covered) by_frame.try_emplace(items_[covered].frame(), covered);
-    const auto found = by_frame.find(frame);
-    return found == by_frame.end() ? std::nullopt : std::optional{found->second};
+  std::optional<std::size_t> look_up(FrameId frame, const Likeness& likeness) {
+    if (!index_) index_ = std::make_unique<FrameIndex>(*likeness.frames, likeness.metric);
+    while (index_->size() < items_.size()) index_->add(items_[index_->size()].frame());
+    const Match match = index_->best(frame, likeness.threshold);
+    return match.winners.empty() ? std::nullopt : std::optional<std::size_t>{match.winners.front()};
   }
 
   std::optional<std::size_t> nearest(FrameId frame, const Likeness& likeness) const {
@@ -75,13 +77,8 @@ class MatchList {
     return winner;
   }
 
-  struct Positions {
-    std::unordered_map<FrameId, std::size_t> by_frame;
-    std::size_t covered = 0;
-  };
-
   std::vector<Item> items_;
-  std::unique_ptr<Positions> positions_;
+  std::unique_ptr<FrameIndex> index_;  ///< Only once the list is long.
 };
 
 }  // namespace tapline

@@ -43,6 +43,7 @@ Lesson Mcpn::learn(FrameId cs, FrameId us, Place place) {
   if (const auto known = neuron.associations.find(us, us_vigilance_)) {
     Outgoing& association = neuron.associations[*known];
     association.us.merge(us, us_precision_);
+    neuron.associations.changed(*known);
     return {cycles + hardware_.merge_us(association.us.count()) + tag(association, place), winner};
   }
   if (!make_room(0, cycles)) return {cycles, winner};

@@ -96,7 +96,7 @@ TEST_F(McpnTest, AFullNetworkEvictsItsOldestNeuron) {
 
 TEST_F(McpnTest, ALargeSetHoldsEachPatternOnce) {
   const auto network = make();
-  Sequence expected;
+  Sequence expected{no_frame};
   for (int ink = 1; ink < 200; ++ink) expected.push_back(dot(3, static_cast<std::uint8_t>(ink)));
   for (int pass = 0; pass < 2; ++pass) {
     for (const FrameId us : expected) network->learn(dot(0), us, 0);
@@ -142,6 +142,8 @@ struct Cluster {
 TEST_F(McpnTest, LearnsAsThePaperSaysEvenAcrossASave) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     Random random{seed};
+    // The last seed gives few neurons with long lists, which are searched through an index.
+    const bool long_lists = seed == 9;
     const auto noisy = [&](std::uint64_t prototype) {
       Random base{seed, prototype};
       Image image(pixels);
@@ -151,9 +153,9 @@ TEST_F(McpnTest, LearnsAsThePaperSaysEvenAcrossASave) {
     const Parameters vigilance{{{"vigilance", 0.85}, {"us_vigilance", 0.8}}};
     auto network = make(vigilance);
     std::vector<Cluster> neurons;
-    for (Place place = 0; place < 120; ++place) {
-      const Image cs = noisy(random.below(6));
-      const Image us = noisy(random.below(3));
+    for (Place place = 0; place < (long_lists ? 200 : 120); ++place) {
+      const Image cs = noisy(random.below(long_lists ? 1 : 6));
+      const Image us = noisy(random.below(long_lists ? 60 : 3));
       network->learn(id(cs), id(us), place);
       Cluster::absorb(Cluster::absorb(neurons, cs, 0.85).associations, us, 0.8);
       if (place != 60) continue;
