@@ -24,6 +24,15 @@ void divide_levels(Levels& sums, double divisor) {
   for (double& sum : sums) sum /= divisor;
 }
 
+int largest_difference(Pixels a, Pixels b) {
+  std::uint8_t largest = 0;
+  for (std::size_t at = 0; at < a.size(); ++at) {
+    const auto difference = static_cast<std::uint8_t>(a[at] > b[at] ? a[at] - b[at] : b[at] - a[at]);
+    largest = largest > difference ? largest : difference;
+  }
+  return largest;
+}
+
 /// The comparator units of Wang and Alkon (1995, section 3).
 class AverageComparator final : public Comparator {
  public:
@@ -36,6 +45,7 @@ class AverageComparator final : public Comparator {
         tolerance_(setup.parameters.real("tolerance")),
         grey_tolerance_(setup.parameters.real("grey_tolerance")),
         ram_(frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
+        blank_(frames_.pixels()),
         offers_(delays_.size()) {}
 
   Cycles take(std::size_t input, const Answer& answer) override {
@@ -133,12 +143,11 @@ class AverageComparator final : public Comparator {
     // Rounded up, since the blend of black and white is stored as 127.
     const double most =
         std::ceil(palette_.grey() ? grey_tolerance_ * palette_.range() : tolerance_ * full_level);
-    const Target x(frames_, a.frame);
-    const Target y(frames_, b.frame);
-    for (std::size_t pixel = 0; pixel < frames_.pixels(); ++pixel) {
-      if (std::abs(x[pixel] - y[pixel]) > most) return true;
-    }
-    return false;
+    return largest_difference(pixels_of(a), pixels_of(b)) > most;
+  }
+
+  Pixels pixels_of(const Offer& offer) const {
+    return offer.frame == no_frame ? blank_ : frames_[offer.frame];
   }
 
   /// Each answer that is in no group yet starts one, which the others join in order if they conflict with no
@@ -182,6 +191,7 @@ class AverageComparator final : public Comparator {
   double grey_tolerance_;
   FramePort ram_;
   Palette palette_;
+  std::vector<std::uint8_t> blank_;  ///< The pixels of the end marker.
 
   std::vector<Offer> offers_;
   std::size_t offered_ = 0;
@@ -197,6 +207,10 @@ class AverageComparator final : public Comparator {
 };
 
 }  // namespace
+
+std::unique_ptr<Comparator> make_average_comparator(const Setup& setup) {
+  return std::make_unique<AverageComparator>(setup);
+}
 
 Kind average_comparator_kind() {
   return comparator_kind(
@@ -219,7 +233,7 @@ Kind average_comparator_kind() {
            [](const Parameters& parameters) {
              return parameters.whole("shades") == 1 ? "shades must be at least 2, or 0 to suit the data" : "";
            }},
-      [](const Setup& setup) { return std::make_unique<AverageComparator>(setup); });
+      make_average_comparator);
 }
 
 }  // namespace tapline

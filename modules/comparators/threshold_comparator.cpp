@@ -154,11 +154,19 @@ Kind summing_kind(Kind kind, ComparatorFactory make) {
 
 }  // namespace
 
+std::unique_ptr<Comparator> make_threshold_comparator(const Setup& setup) {
+  return std::make_unique<ThresholdComparator>(setup);
+}
+
 Kind threshold_comparator_kind() {
   return summing_kind({.name = "threshold_comparator",
                        .description = "Sums the networks' fields, and fires each pixel above a threshold.",
                        .parameters = {lanes_parameter()}},
-                      [](const Setup& setup) { return std::make_unique<ThresholdComparator>(setup); });
+                      make_threshold_comparator);
+}
+
+std::unique_ptr<Comparator> make_attractor_comparator(const Setup& setup) {
+  return std::make_unique<AttractorComparator>(setup);
 }
 
 Kind attractor_comparator_kind() {
@@ -177,7 +185,7 @@ Kind attractor_comparator_kind() {
            "A Hopfield network of the learned frames, which the networks' fields push to the next one.",
        .parameters = std::move(parameters),
        .host_bytes = Synapses::host_bytes},
-      [](const Setup& setup) { return std::make_unique<AttractorComparator>(setup); });
+      make_attractor_comparator);
 }
 
 }  // namespace tapline

@@ -180,14 +180,16 @@ class Backprop final : public Network {
 
 }  // namespace
 
+std::unique_ptr<Network> make_backprop(const Setup& setup) { return std::make_unique<Backprop>(setup); }
+
 Kind backprop_kind() {
   return network_kind(
       {.name = "backprop",
        .description = "A perceptron with a hidden layer, trained in epochs once learning is over.",
        .parameters = MultiplierArray::after(
-           {whole_parameter("hidden", 64, 1, 100'000, "neurons", "The size of the hidden layer."),
-            whole_parameter("epochs", 200, 1, 1'000'000, "epochs", "Passes over all pairs."),
-            real_parameter("rate", 0.5, 0, 2, "The first epoch's learning rate. It falls evenly towards 0."),
+           {whole_parameter("hidden", 128, 1, 100'000, "neurons", "The size of the hidden layer."),
+            whole_parameter("epochs", 600, 1, 1'000'000, "epochs", "Passes over all pairs."),
+            real_parameter("rate", 1, 0, 2, "The first epoch's learning rate. It falls evenly towards 0."),
             real_parameter("jitter", 0.05, 0, 0.5, "The chance that training inverts a pixel of the CS."),
             whole_parameter("seed", 0, 0, 1'000'000'000, "", "Varies training within one experiment's seed."),
             bus_parameter()}),
@@ -198,7 +200,7 @@ Kind backprop_kind() {
            [](const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
              return Matrix::bytes(parameters.whole("hidden") + 1, inputs + outputs + 2);
            }},
-      [](const Setup& setup) { return std::make_unique<Backprop>(setup); });
+      make_backprop);
 }
 
 }  // namespace tapline

@@ -1,4 +1,4 @@
-#include <numeric>
+
 
 #include "modules/core/frame_port.hpp"
 #include "modules/networks/network.hpp"
@@ -13,10 +13,7 @@ class Dystal final : public Network {
       : cs_frames_(*setup.ports.at("cs").frames),
         us_frames_(*setup.ports.at("us").frames),
         patches_(setup),
-        least_match_(similarity_of(
-            metric_of(setup.parameters),
-            threshold_for(metric_of(setup.parameters), setup.parameters.real("recall_threshold")))),
-        scaled_(setup.parameters.is_on("scaled")),
+        recent_(1 + recent_pixels / us_frames_.pixels()),
         lanes_(setup.parameters.whole("lanes")),
         engines_(setup.parameters.whole("engines")),
         pipeline_(setup.parameters.whole("pipeline")),
@@ -28,29 +25,29 @@ class Dystal final : public Network {
     const Cycles searching = search();
     const Patches::Changes changes = patches_.learn(cs, us);
     const std::uint64_t merged = patches_.averages() ? changes.updated : 0;
+    ++lessons_;
     created_ += changes.created;
     merged_ += merged;
     return {searching + ceil_div(changes.created + merged, engines_) * (pass_ + Cycles{1})};
   }
 
   Cycles recall(FrameId cs, Response& response) override {
-    patches_.recall(cs, excitation_);
-    auto& [outputs, similarity, winner] = excitation_;
-    const auto match = static_cast<float>(std::accumulate(similarity.begin(), similarity.end(), 0.0) /
-                                          static_cast<double>(similarity.size()));
-    if (match < static_cast<float>(least_match_)) {
+    // Recall that runs free meets the same few frames again and again.
+    Recollection& recent = recent_[index_of(cs) % recent_.size()];
+    if (recent.cs != cs || recent.lessons != lessons_) {
+      recent.cs = cs;
+      recent.lessons = lessons_;
+      recent.known = patches_.recall(cs, recent.excitation);
+    }
+    if (!recent.known) {
       ++unknowns_;
       return search();
     }
-    const FrameId frame = round_levels(us_frames_, outputs, all_shades);
-    if (scaled_) {
-      // The end flag is no shade, so a poor match does not dim it.
-      for (std::size_t pixel = 0; pixel + 1 < outputs.size(); ++pixel) outputs[pixel] *= similarity[pixel];
-      products_ += us_frames_.pixels();
-    }
+    const auto& [frame, outputs, match, winner] = recent.excitation;
     response.associations.push_back({.frame = frame, .fetch = Cycles{1}, .field = outputs});
     response.match = match;
     response.winner = winner;
+    products_ += us_frames_.pixels();
     return search();
   }
 
@@ -88,6 +85,16 @@ class Dystal final : public Network {
   }
 
  private:
+  static constexpr std::size_t recent_pixels = 65'536;
+
+  /// The host's note of a recall, which holds until the next lesson.
+  struct Recollection {
+    FrameId cs = no_frame;
+    std::uint64_t lessons = 0;
+    bool known = false;
+    Patches::Excitation excitation;
+  };
+
   Bits weight_bits() const { return Bits{palette_.grey() || patches_.averages() ? 8U : 1U}; }
   FramePort ram() const { return {patches_.window_pixels(), lanes_, weight_bits()}; }
 
@@ -98,17 +105,16 @@ class Dystal final : public Network {
   }
 
   const FrameStore& cs_frames_;
-  FrameStore& us_frames_;
+  const FrameStore& us_frames_;
   Patches patches_;
   Palette palette_;
-  double least_match_;
-  bool scaled_;
+  std::vector<Recollection> recent_;
   std::uint64_t lanes_;
   std::uint64_t engines_;
   Cycles pipeline_;
   Cycles pass_;
-  Patches::Excitation excitation_;
 
+  std::uint64_t lessons_ = 0;
   std::uint64_t searches_ = 0;
   std::uint64_t unknowns_ = 0;
   std::uint64_t compared_ = 0;
@@ -127,8 +133,9 @@ std::vector<ParameterSpec> dystal_parameters() {
               "vigilance", 1,
               "T_H: the similarity at which a CS merges into a patch. At 1, only its equal does."),
           low,
-          real_parameter("us_tolerance", 0, 0, 1,
-                         "The share of the range by which a UCS may differ from a patch's."),
+          real_parameter("us_tolerance", -1, -1, 1,
+                         "The share of the range by which a UCS may differ from a patch's. "
+                         "Below 0: none at a vigilance of 1, and otherwise all."),
           threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
           whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
                           "The side of each neuron's square receptive field; 0 for the whole frame."),
@@ -146,6 +153,8 @@ std::uint64_t dystal_bytes(const Parameters& parameters, std::size_t inputs, std
 }
 
 }  // namespace
+
+std::unique_ptr<Network> make_dystal(const Setup& setup) { return std::make_unique<Dystal>(setup); }
 
 Kind dystal_kind() {
   return network_kind(
@@ -165,7 +174,7 @@ Kind dystal_kind() {
            },
        .provides = provides_field,
        .host_bytes = dystal_bytes},
-      [](const Setup& setup) { return std::make_unique<Dystal>(setup); });
+      make_dystal);
 }
 
 }  // namespace tapline

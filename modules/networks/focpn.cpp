@@ -196,6 +196,8 @@ std::vector<ParameterSpec> focpn_parameters() {
 
 }  // namespace
 
+std::unique_ptr<Network> make_focpn(const Setup& setup) { return std::make_unique<Focpn>(setup); }
+
 Kind focpn_kind() {
   return network_kind(
       {.name = "focpn",
@@ -211,7 +213,7 @@ Kind focpn_kind() {
            [](const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
              return parameters.whole("neurons") * (inputs + outputs + 2) * sizeof(double);
            }},
-      [](const Setup& setup) { return std::make_unique<Focpn>(setup); });
+      make_focpn);
 }
 
 }  // namespace tapline

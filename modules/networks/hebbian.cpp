@@ -38,6 +38,8 @@ class Hebbian final : public Network {
 
 }  // namespace
 
+std::unique_ptr<Network> make_hebbian(const Setup& setup) { return std::make_unique<Hebbian>(setup); }
+
 Kind hebbian_kind() {
   return network_kind({.name = "hebbian",
                        .description = "Hebbian synapses from every pixel of the CS to every pixel of the US.",
@@ -46,7 +48,7 @@ Kind hebbian_kind() {
                        .keeps_binary = always_binary,
                        .provides = provides_field,
                        .host_bytes = Synapses::host_bytes},
-                      [](const Setup& setup) { return std::make_unique<Hebbian>(setup); });
+                      make_hebbian);
 }
 
 }  // namespace tapline

@@ -24,7 +24,7 @@ class Hopfield final : public Network {
 
   Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
     palette_.see(us_frames_, us);
-    Vector pattern = input_activities_of(cs_frames_, cs);
+    Vector pattern = clamp_to(cs);
     std::ranges::copy(activities_of(us_frames_, us), std::back_inserter(pattern));
     if (!projects_) return {store(1, pattern)};
 
@@ -37,18 +37,21 @@ class Hopfield final : public Network {
 
   Cycles recall(FrameId cs, Response& response) override {
     if (patterns_ == 0) return {};
-    const Vector sums = weights_.times(input_activities_of(cs_frames_, cs));
+    const Vector sums = weights_.times(clamp_to(cs));
     Vector free_sums(sums.data() + clamped_, sums.data() + sums.size());
     Vector state(free_);
-    std::uint64_t sweeps = 1;
-    while (sweep(state, free_sums) > settled && sweeps < most_sweeps_) ++sweeps;
+    std::uint64_t sweeps = 0;
+    bool at_rest = false;
+    for (; !at_rest && sweeps < most_sweeps_; ++sweeps) at_rest = sweep(state, free_sums) <= settled;
     sweeps_ += sweeps;
+    const Cycles cycles = array_.multiply(free_, clamped_) + array_.multiply(free_, free_, sweeps);
+    if (!at_rest) return cycles;
 
     levels_ = levels_of(state);
     response.associations.push_back(
         {.frame = round_levels(us_frames_, levels_, palette_.answer_shades()), .field = levels_});
     response.match = 1;
-    return array_.multiply(free_, clamped_) + array_.multiply(free_, free_, sweeps);
+    return cycles;
   }
 
   Cost cost() const override {
@@ -84,6 +87,14 @@ class Hopfield final : public Network {
  private:
   static constexpr float negligible = 1e-5F;
   static constexpr float settled = 1.F / 1024;  ///< An eighth of a shade.
+
+  /// Under projection the CS is amplified. That leaves a stored pair's US the state of least energy, and
+  /// makes the way there short even when frames are much alike.
+  Vector clamp_to(FrameId cs) const {
+    Vector clamped(clamped_);
+    add_scaled(clamped, projects_ ? 16 : 1, input_activities_of(cs_frames_, cs));
+    return clamped;
+  }
 
   Cycles store(float scale, const Vector& pattern) {
     ++patterns_;
@@ -127,6 +138,8 @@ class Hopfield final : public Network {
 
 }  // namespace
 
+std::unique_ptr<Network> make_hopfield(const Setup& setup) { return std::make_unique<Hopfield>(setup); }
+
 Kind hopfield_kind() {
   return network_kind(
       {.name = "hopfield",
@@ -136,7 +149,7 @@ Kind hopfield_kind() {
                 "rule", {"projection", "hebb"},
                 "The projection rule stores correlated patterns; Hebb's needs uncorrelated ones."),
             whole_parameter("sweeps", 100, 1, 100'000, "sweeps",
-                            "The most updates of each neuron in a recall.")}),
+                            "Updates of each neuron; if they do not settle, it does not know.")}),
        .statistics = {{"patterns", "patterns", "Pairs that changed the weights."},
                       {"sweeps", "sweeps", "Updates of every free neuron, over all recalls."}},
        .provides = provides_field,
@@ -144,7 +157,7 @@ Kind hopfield_kind() {
            [](const Parameters& /*parameters*/, std::size_t inputs, std::size_t outputs) {
              return Matrix::bytes(inputs + outputs + 1, inputs + outputs + 1);
            }},
-      [](const Setup& setup) { return std::make_unique<Hopfield>(setup); });
+      make_hopfield);
 }
 
 }  // namespace tapline

@@ -13,9 +13,11 @@ int nearest_whole(double value, int top) {
 
 }  // namespace
 
-void Target::copy_to(Levels& levels) const {
-  levels.assign(pixels_.begin(), pixels_.end());
+void Target::copy_to(Levels& levels, double gain) const {
   levels.resize(size());
+  const auto rest =
+      std::ranges::transform(pixels_, levels.begin(), [gain](int pixel) { return pixel * gain; });
+  std::fill(rest.out, levels.end(), 0);
   levels.back() = (*this)[flag_];
 }
 

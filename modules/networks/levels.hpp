@@ -32,7 +32,8 @@ class Target {
     if (neuron < pixels_.size()) return pixels_[neuron];
     return pixels_.empty() && neuron == flag_ ? 255 : 0;
   }
-  void copy_to(Levels& levels) const;
+  /// The gain applies to the pixels alone.
+  void copy_to(Levels& levels, double gain = 1) const;
 
  private:
   Pixels pixels_;

@@ -5,6 +5,16 @@
 #include <map>
 
 namespace tapline {
+namespace {
+
+/// A lowered vigilance means noisy training. Unless each inverted UCS is averaged away, it makes a stray
+/// patch that a noisy cue may fit best, and recall gets worse with more presentations.
+double us_tolerance_of(const Parameters& parameters) {
+  if (parameters.real("us_tolerance") >= 0) return parameters.real("us_tolerance");
+  return parameters.real("vigilance") < 1 ? 1 : 0;
+}
+
+}  // namespace
 
 Patches::Patches(const Setup& setup)
     : fields_(setup.ports.at("cs"), setup.ports.at("us").shape, setup.parameters.whole("field")),
@@ -14,7 +24,8 @@ Patches::Patches(const Setup& setup)
       high_(threshold_for(metric_, setup.parameters.real("vigilance"))),
       low_(threshold_for(metric_, setup.parameters.real("low_vigilance"))),
       recall_threshold_(threshold_for(metric_, setup.parameters.real("recall_threshold"))),
-      us_tolerance_(setup.parameters.real("us_tolerance") * full_level) {
+      us_tolerance_(us_tolerance_of(setup.parameters) * full_level),
+      scaled_(setup.parameters.is_on("scaled")) {
   while (by_field_.size() < fields_.size()) by_field_.push_back({FrameIndex{fields_.windows(), metric_}});
 }
 
@@ -42,11 +53,8 @@ void Patches::visit_best_first(std::size_t field, FrameId window, Score least, c
   if (tier_.empty() || visit_tier(match.score) || match.score == least) return;
 
   // Some neurons own none of the best patches.
-  std::vector<std::pair<Score, Slot>> rest;
-  for (Slot slot = 0; slot < index.size(); ++slot) {
-    const Score score = fields_.windows().score(metric_, window, index[slot]);
-    if (score >= least && score < match.score) rest.emplace_back(score, slot);
-  }
+  std::vector<std::pair<Score, Slot>> rest = index.reaching(window, least);
+  std::erase_if(rest, [&](const auto& hit) { return hit.first == match.score; });
   std::ranges::make_heap(rest);
   while (!rest.empty()) {
     const Score score = rest.front().first;
@@ -150,34 +158,65 @@ Slot Patches::add(std::size_t field, Patch patch) {
   return index.add(patches.emplace_back(std::move(patch)).cs.frame());
 }
 
-void Patches::recall(FrameId cs, Excitation& excitation) {
+/// Leaves in `outputs` the sum of each neuron's UCS values that tie.
+void Patches::excite(std::size_t field, FrameId window, Excitation& excitation) {
+  const std::vector<Patch>& patches = by_field_[field].patches;
+  std::size_t unserved = fields_.neurons(field).size();
+  visit_best_first(field, window, recall_threshold_, [&](Score score, std::span<const Slot> tier) {
+    const double similarity = similarity_of(metric_, score);
+    if (!excitation.winner) excitation.winner = static_cast<std::uint32_t>(patches[tier.front()].lesson);
+    for (const Slot slot : tier) {
+      for_owners(field, patches[slot], [&](Neuron neuron, double ucs) {
+        Finding& finding = findings_[neuron];
+        if (score < finding.best) return;
+        if (finding.ties++ == 0) --unserved;
+        finding.best = score;
+        finding.similarity = similarity;
+        excitation.outputs[neuron] += ucs;
+      });
+    }
+    return unserved == 0;
+  });
+}
+
+/// The usual case, in which one patch that all neurons share wins alone.
+bool Patches::recall_as_one(FrameId cs, Excitation& excitation) {
+  if (fields_.size() > 1) return false;
+  const Match match = by_field_[0].index.best(fields_.view(0, cs), recall_threshold_);
+  if (match.winners.size() != 1) return false;
+  const Patch& patch = by_field_[0].patches[match.winners[0]];
+  if (!patch.owners.empty() || !patch.drift.empty()) return false;
+
+  const double similarity = similarity_of(metric_, match.score);
+  excitation.frame = patch.first_us;
+  excitation.match = static_cast<float>(similarity);
+  excitation.winner = static_cast<std::uint32_t>(patch.lesson);
+  Target(*us_frames_, patch.first_us).copy_to(excitation.outputs, scaled_ ? similarity : 1);
+  return true;
+}
+
+bool Patches::recall(FrameId cs, Excitation& excitation) {
+  if (recall_as_one(cs, excitation)) return true;
+  Levels& outputs = excitation.outputs;
   findings_.assign(us_frames_->pixels() + 1, {});
-  excitation.ucs.assign(findings_.size(), 0);
-  excitation.similarity.assign(findings_.size(), 0);
+  outputs.assign(findings_.size(), 0);
   excitation.winner.reset();
-  for (std::size_t field = 0; field < fields_.size(); ++field) {
-    const std::vector<Patch>& patches = by_field_[field].patches;
-    std::size_t unserved = fields_.neurons(field).size();
-    const auto excite = [&](Score score, std::span<const Slot> tier) {
-      const double similarity = similarity_of(metric_, score);
-      if (!excitation.winner) excitation.winner = static_cast<std::uint32_t>(patches[tier.front()].lesson);
-      for (const Slot slot : tier) {
-        for_owners(field, patches[slot], [&](Neuron neuron, double ucs) {
-          Finding& finding = findings_[neuron];
-          if (score < finding.best) return;
-          if (finding.ties++ == 0) --unserved;
-          finding.best = score;
-          excitation.ucs[neuron] += ucs;
-          excitation.similarity[neuron] = similarity;
-        });
-      }
-      return unserved == 0;
-    };
-    visit_best_first(field, fields_.view(field, cs), recall_threshold_, excite);
+  for (std::size_t field = 0; field < fields_.size(); ++field)
+    excite(field, fields_.view(field, cs), excitation);
+
+  double similarities = 0;
+  for (std::size_t neuron = 0; neuron < outputs.size(); ++neuron) {
+    if (findings_[neuron].ties > 1) outputs[neuron] /= findings_[neuron].ties;
+    similarities += findings_[neuron].similarity;
   }
-  for (std::size_t neuron = 0; neuron < findings_.size(); ++neuron) {
-    if (findings_[neuron].ties > 1) excitation.ucs[neuron] /= findings_[neuron].ties;
+  excitation.match = static_cast<float>(similarities / static_cast<double>(outputs.size()));
+  if (excitation.match < static_cast<float>(similarity_of(metric_, recall_threshold_))) return false;
+  excitation.frame = round_levels(*us_frames_, outputs, all_shades);
+  // The end flag is no shade, so a poor match does not dim it.
+  for (std::size_t pixel = 0; scaled_ && pixel + 1 < outputs.size(); ++pixel) {
+    outputs[pixel] *= findings_[pixel].similarity;
   }
+  return true;
 }
 
 std::uint64_t Patches::shared_count() const {

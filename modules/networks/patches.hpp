@@ -26,15 +26,18 @@ class Patches {
     std::uint64_t updated = 0;
   };
 
-  /// For each neuron, of its most excited patches. Both are 0 if none reaches the recall threshold.
+  /// What the most excited patches give. A neuron with none at the recall threshold has a UCS and a
+  /// similarity of 0.
   struct Excitation {
-    Levels ucs;
-    Levels similarity;
+    FrameId frame = no_frame;  ///< The neurons' UCS values, rounded.
+    Levels outputs;
+    float match = 0;                      ///< The neurons' mean similarity.
     std::optional<std::uint32_t> winner;  ///< The lesson that made the first field's best patch.
   };
 
   Changes learn(FrameId cs, FrameId us);
-  void recall(FrameId cs, Excitation& excitation);
+  /// Returns false for don't know: the mean similarity is below the recall threshold.
+  bool recall(FrameId cs, Excitation& excitation);
 
   /// Whether an update can change a patch.
   bool averages() const { return high_ != Score::identical || us_tolerance_ >= 1; }
@@ -68,6 +71,7 @@ class Patches {
     Score score = Score::none;  ///< Of P_m; `none` while there is no P_m.
     Slot patch = 0;
     std::uint32_t ties = 0;
+    double similarity = 0;  ///< In recall, of the patches that tie.
   };
 
   /// Takes patches that tie, oldest first. Returns whether every neuron is served.
@@ -79,6 +83,8 @@ class Patches {
   void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
   std::span<const Neuron> owners_of(std::size_t field, const Patch& patch) const;
 
+  bool recall_as_one(FrameId cs, Excitation& excitation);
+  void excite(std::size_t field, FrameId window, Excitation& excitation);
   void find_matches(std::size_t field, FrameId window, const Target& target);
   void learn_in(std::size_t field, FrameId window, FrameId us, Changes& changes);
   void update(std::size_t field, Slot slot, std::span<const Neuron> neurons, FrameId window,
@@ -87,13 +93,14 @@ class Patches {
   Slot add(std::size_t field, Patch patch);
 
   ReceptiveFields fields_;
-  const FrameStore* us_frames_;
+  FrameStore* us_frames_;
   Precision precision_;
   Metric metric_;
   Score high_;
   Score low_;
   Score recall_threshold_;
   double us_tolerance_;
+  bool scaled_;
 
   std::deque<Field> by_field_;
   std::uint64_t lessons_ = 0;

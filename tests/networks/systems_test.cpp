@@ -1,0 +1,216 @@
+// The shipped topologies, as a user runs them.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+#include "tests/support/paths.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tapline::testing {
+namespace {
+
+constexpr std::array averaging_systems{"dystal", "focpn", "backprop", "hopfield"};
+constexpr std::array baselines{"fukushima", "delayed_hopfield"};
+
+std::string shipped(const std::string& name) { return read_file(source_path("configs/" + name + ".yaml")); }
+
+/// The 1995 config up to its first recall.
+std::string twenty_sequences() {
+  const std::string config = shipped("paper-1995");
+  return config.substr(0, config.find("  - {recall"));
+}
+
+std::string recalled(const nlohmann::json& result, std::size_t recall = 0) {
+  const auto& entry = result["recalls"][recall];
+  return spelled(entry) + " " + entry["stop"].get<std::string>();
+}
+
+class EverySystem : public ::testing::TestWithParam<const char*> {
+ protected:
+  static std::string config(const std::string& script) {
+    return fmt::format("topology: {}\npatterns: {{random: {{size: 10x10, active: 50}}}}\nscript: [{}]\n",
+                       GetParam(), script);
+  }
+};
+
+TEST_P(EverySystem, RecallsUncorrelatedFramesAndCanBeWatched) {
+  const Sandbox box;
+  const std::string experiment = config("learn: ABCDEF, {recall: A, noise: 0.05}");
+  EXPECT_EQ(recalled(box.result(experiment, {"--vcd", "run.vcd"})), "BCDEF end");
+  EXPECT_NE(box.read("run.vcd").find("net_1"), std::string::npos);
+  const ProcessResult explained = box.run(experiment, {"--explain"});
+  EXPECT_EQ(explained.status, 0);
+  EXPECT_NE(explained.out.find("net_1"), std::string::npos);
+  EXPECT_EQ(box.tapline({"draw", "config.yaml", "-o", "netlist.svg"}).status, 0);
+  EXPECT_NE(box.read("netlist.svg").find("vote"), std::string::npos);
+}
+
+TEST_P(EverySystem, GoesOnFromASavedMemoryAsIfUnbroken) {
+  const Sandbox box;
+  const std::string rest = "learn: XYYZ, {recall: AB, noise: 0.2}, {recall: XYYZ, noise: 0.1}, recall: X";
+  const auto unbroken = box.result(config("learn: ABCD, " + rest));
+  box.result(config("learn: ABCD"), {"--save", "first.memory"});
+  const auto resumed = box.result(config(rest), {"--load", "first.memory"});
+  for (std::size_t recall = 0; recall < 3; ++recall) {
+    EXPECT_EQ(recalled(resumed, recall), recalled(unbroken, recall));
+    EXPECT_EQ(resumed["recalls"][recall]["cycles"], unbroken["recalls"][recall]["cycles"]);
+  }
+}
+
+TEST_P(EverySystem, DoesNotKnowBeforeItHasLearned) {
+  EXPECT_EQ(recalled(Sandbox{}.result(config("{recall: A, steps: 2}"))), " unknown");
+}
+
+INSTANTIATE_TEST_SUITE_P(Systems, EverySystem,
+                         ::testing::Values("dystal", "focpn", "backprop", "hopfield", "fukushima",
+                                           "delayed_hopfield", "rate_independent"),
+                         [](const auto& test) { return test.param; });
+
+TEST(Systems, DystalGivesTheWholeTableOfThe1995Paper) {
+  const std::array table{"BCDEFGHIA steps", "? unknown",       "23456I steps",
+                         "ABCDEFGHI steps", "EFGHIABCD steps", " unknown",
+                         "6I2345 steps",    "23456I steps",    "NJOPJKLJM steps"};
+  for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
+    const auto result = Sandbox{}.result(shipped("paper-1995"), {"--set", seed});
+    for (std::size_t row = 0; row < table.size(); ++row) EXPECT_EQ(recalled(result, row), table.at(row));
+    EXPECT_EQ(result["evaluations"][0]["right"], 126);
+    EXPECT_LE(result["modules"]["net_1"]["statistics"]["shared_patches"], 126) << "one for each lesson";
+  }
+}
+
+TEST(Systems, DystalBlendsTwoSuccessorsWithHalvesDown) {
+  const Sandbox box;
+  box.write("frames.csv", "1,1,0,0,0,0\n0,0,1,1,1,0\n0,0,0,1,1,1\n");
+  box.result(
+      "{topology: dystal, patterns: {file: frames.csv}, "
+      "script: [learn: [0, 1], learn: [0, 2], {recall: [0], steps: 1}]}",
+      {"--frames", "blend.csv"});
+  EXPECT_EQ(box.read("blend.csv"), "0,0,0,255,255,0\n");
+}
+
+TEST(Systems, DystalRecallsMoreCleanlyAfterMoreNoisyPresentations) {
+  const auto wrong_pixels = [](int presentations) {
+    const Sandbox box;
+    const auto frames = [&](const std::string& learning) {
+      box.result("{topology: dystal, set: {net.vigilance: 0.6}, script: [{learn: AKTX4, cyclic: true" +
+                     learning + "}, {recall: TX4, noise: 0.05, steps: 5}]}",
+                 {"--frames", "frames.csv"});
+      std::string pixels = box.read("frames.csv");
+      std::erase_if(pixels, [](char letter) { return letter != '0' && letter != '2'; });
+      return pixels;
+    };
+    const std::string clean = frames("");
+    const std::string noisy = frames(fmt::format(", noise: 0.05, presentations: {}", presentations));
+    EXPECT_EQ(noisy.size(), 5 * 121);
+    int wrong = 0;
+    for (std::size_t at = 0; at < noisy.size(); ++at) wrong += noisy[at] == clean.at(at) ? 0 : 1;
+    return wrong;
+  };
+  EXPECT_EQ(wrong_pixels(1), 5 * 6) << "each frame is the one that was shown";
+  EXPECT_LT(wrong_pixels(3), 5 * 3) << "a majority of three is wrong at under 1% of the pixels";
+  EXPECT_EQ(wrong_pixels(15), 0);
+}
+
+TEST(Systems, HeteroAssociativeNetworksCannotRecallReferee) {
+  const auto recall = [](const char* topology) {
+    return recalled(Sandbox{}.result(fmt::format(
+        "{{topology: {}, script: [{{learn: REFEREE, end: open}}, {{recall: REF, steps: 4}}]}}", topology)));
+  };
+  EXPECT_EQ(recall("mann"), "EREE steps");
+  for (const char* topology : averaging_systems) EXPECT_NE(recall(topology), "EREE steps") << topology;
+}
+
+TEST(Systems, DefaultsRecallGreyFramesOrDecline) {
+  const Sandbox box;
+  const std::string config = fmt::format(
+      "{{topology: mann, patterns: {{file: {}}}, script: [learn: [0, 1, 2, 3, 4], {{recall: [0], noise: "
+      "0.02}}]}}",
+      "/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz");
+  const auto with = [](const std::string& topology) {
+    return std::vector<std::string>{"--set", "topology=" + topology};
+  };
+  for (const char* topology : averaging_systems) {
+    EXPECT_EQ(recalled(box.result(config, with(topology))), "1234 end") << topology;
+  }
+  for (const char* topology : baselines) {
+    EXPECT_EQ(recalled(box.result(config, with(topology))), " unknown");
+    EXPECT_NE(box.run(config, with(topology)).err.find("cannot hold grey frames"), std::string::npos);
+  }
+}
+
+TEST(Systems, EveryKindOfNetworkMayFeedEitherComparator) {
+  const Sandbox box;
+  for (const std::string kind : {"mcpn", "dystal", "focpn", "backprop", "hopfield", "hebbian"}) {
+    for (const std::string topology : {"mann", "dystal"}) {
+      const auto result = box.result("{topology: " + topology + ", set: {net.kind: " + kind +
+                                     "}, script: [learn: AKTX4, {recall: AK, noise: 0.02}]}");
+      EXPECT_EQ(recalled(result), "TX4 end") << kind << " in " << topology;
+    }
+  }
+}
+
+TEST(Systems, TheShippedExamplesMeetTheirExpectations) {
+  for (const char* name : {"mixed-networks", "noisy-learning", "any-rate"}) {
+    EXPECT_GT(Sandbox{}.result(shipped(name))["expectations"]["met"], 0) << name;
+  }
+}
+
+TEST(Systems, AbsurdDenseWeightsAreRefused) {
+  for (const char* topology : {"hopfield", "fukushima", "delayed_hopfield"}) {
+    const ProcessResult refusal = Sandbox{}.run(fmt::format(
+        "{{topology: {}, patterns: {{random: {{size: 256x256, active: 9}}}}, script: [learn: AB]}}",
+        topology));
+    EXPECT_EQ(refusal.status, 2);
+    EXPECT_NE(refusal.err.find("weights"), std::string::npos) << refusal.err;
+  }
+}
+
+TEST(RateIndependence, HeldNoisyCuesRecallEachOfTheTwentySequences) {
+  std::string config = twenty_sequences();
+  int cues = 0;
+  for (std::size_t at = 0; (at = twenty_sequences().find("learn: ", at)) != std::string::npos; ++cues) {
+    at += 7;
+    const std::string sequence = config.substr(at, config.find(',', at) - at);
+    const int frames = sequence[0] == 'A' || sequence[0] == 'J' ? 9 : 6;
+    config += fmt::format("  - {{recall: {0}, hold: 1..5, noise: 0.05, steps: {1}, expect: {0}}}\n", sequence,
+                          frames);
+  }
+  EXPECT_EQ(cues, 20);
+  const Sandbox box;
+  for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
+    EXPECT_EQ(box.run(config, {"--set", "topology=rate_independent", "--set", seed}).status, 0);
+  }
+  EXPECT_EQ(box.run(config, {"--set", "topology=mann"}).status, 1) << "fixed delays lose their place";
+}
+
+TEST(RateIndependence, DoubledFramesAreRecalledAndRestoredInsideACue) {
+  const auto result = Sandbox{}.result(R"(
+topology: rate_independent
+script:
+  - learn: STEEPLY
+  - {recall: ST, hold: 1..5, noise: 0.05}
+  - {recall: STEEP, hold: 1..5, noise: 0.05}
+  - {recall: STEE, hold: 1..5, noise: 0.05}
+  - {recall: [S, null, E], hold: 2..5}
+)");
+  EXPECT_EQ(recalled(result, 0), "EEPLY end");
+  EXPECT_EQ(recalled(result, 1), "LY end");
+  EXPECT_EQ(recalled(result, 2), "EPLY end")
+      << "a cue that ends in EE cannot be told from one that holds an E";
+  EXPECT_EQ(recalled(result, 3), "EPLY end");
+}
+
+TEST(RateIndependence, AHeldFrameCostsASearchAndNoShift) {
+  // The line searches 2 patterns at L = 8 with a pipeline of 8, and shifts in B = 8.
+  const auto busy = [](int hold) {
+    const auto result = Sandbox{}.result(fmt::format(
+        "{{topology: rate_independent, script: [learn: AB, {{recall: A, hold: {}, steps: 1}}]}}", hold));
+    return result["modules"]["line_1"]["busy_cycles"].get<int>();
+  };
+  EXPECT_EQ(busy(4) - busy(1), 3 * (1 + 2 * 8 + 8));
+}
+
+}  // namespace
+}  // namespace tapline::testing
