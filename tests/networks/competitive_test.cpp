@@ -97,7 +97,7 @@ TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
     Rig rig({4, 4}, seed);
     const bool local = seed % 2 == 1;
     const double high = Doubles{1, 0.85, 0.6}[seed / 2 % 3];
-    const Setup setup =
+    const auto setup =
         rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
                               {"vigilance", high},
                               {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},

@@ -221,7 +221,7 @@ TEST(Backprop, AgreesWithLiteralGradientDescent) {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     Rig rig({18, 1}, seed);
     const std::uint64_t hidden = 1 + rig.random.below(20);
-    const Setup setup = rig.setup(
+    const auto setup = rig.setup(
         "backprop", {{{"hidden", hidden}, {"epochs", std::uint64_t{6}}, {"rate", 0.4}, {"seed", seed}}});
     const auto network = make_backprop(setup);
     const Pairs pairs(rig, *network, 5, seed % 2 == 1);
