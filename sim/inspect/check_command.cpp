@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "sim/cli/command.hpp"
+#include "sim/inspect/inspected.hpp"
 #include "sim/inspect/resolved.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "topologies/config/yaml.hpp"
@@ -26,8 +27,7 @@ std::string check_summary(const std::string& path, const Experiment& experiment)
 }
 
 ExitStatus check_config(const Arguments& arguments, const Registry& registry) {
-  const Experiment experiment = experiment_from(arguments, registry);
-  print_warnings(experiment.netlist.warnings);
+  const Experiment experiment = inspected_experiment(arguments, registry);
   print_warnings(experiment.workload->patterns->warnings());
   if (experiment.workload->us_patterns != experiment.workload->patterns)
     print_warnings(experiment.workload->us_patterns->warnings());

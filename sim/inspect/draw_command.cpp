@@ -1,22 +1,24 @@
 #include "sim/cli/command.hpp"
-#include "sim/experiment/experiment.hpp"
 #include "sim/inspect/drawing.hpp"
+#include "sim/inspect/inspected.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
+auto picture_for(const std::string& path) {
+  const std::string name = lower_case(path);
+  if (name.ends_with(".svg")) return netlist_svg;
+  if (name.ends_with(".png")) return netlist_png;
+  if (name.ends_with(".dot") || name.ends_with(".gv")) return netlist_dot;
+  throw InputError("-o: " + in_quotes(path) + " must end in .svg, .png or .dot");
+}
+
 ExitStatus draw(const Arguments& arguments, const Registry& registry) {
   const auto path = arguments.value("--output");
-  const std::string name = lower_case(path.value_or(".svg"));
-  const auto picture = name.ends_with(".svg")                            ? netlist_svg
-                       : name.ends_with(".png")                          ? netlist_png
-                       : name.ends_with(".dot") || name.ends_with(".gv") ? netlist_dot
-                                                                         : nullptr;
-  if (picture == nullptr) throw InputError("-o: " + in_quotes(*path) + " must end in .svg, .png or .dot");
-  const Experiment experiment = experiment_from(arguments, registry);
-  print_warnings(experiment.netlist.warnings);
+  const auto picture = picture_for(path.value_or(".svg"));
+  const Experiment experiment = inspected_experiment(arguments, registry);
   if (path) {
     write_file(*path, picture(experiment.netlist));
   } else {

@@ -16,8 +16,8 @@ namespace tapline {
 namespace {
 
 constexpr std::size_t longest_unfolded_array = 8;
-/// Past this many boxes and arrows, a careful layout takes minutes.
-constexpr std::size_t most_parts_laid_out_with_care = 400;
+/// Past this many boxes and arrows, a layout in ranks is too slow.
+constexpr std::size_t most_parts_laid_out_with_care = 3000;
 constexpr const char* token_colour = "#455a64";
 constexpr const char* answer_colour = "#c75b00";
 
@@ -137,6 +137,25 @@ Arrows arrows_of(const Netlist& netlist, const std::vector<Box>& boxes) {
   return arrows;
 }
 
+/// Stacks the members of each array in order, unless they feed each other.
+std::string stacking_statements(const Netlist& netlist, const std::vector<Box>& boxes) {
+  std::map<std::string, std::vector<std::string>> arrays;
+  for (const Box box : boxes) arrays[box.front().group].push_back('"' + box.front().name + '"');
+  for (const Net& net : netlist.nets) {
+    for (const Endpoint& sink : net.sinks) {
+      if (sink.module && net.driver.module &&
+          netlist.modules[*sink.module].group == netlist.modules[*net.driver.module].group)
+        arrays.erase(netlist.modules[*sink.module].group);
+    }
+  }
+  std::string text;
+  for (const auto& [group, members] : arrays) {
+    if (members.size() > 1)
+      text += fmt::format("  {{rank=same {} [style=invis]}}\n", joined(members, " -> "));
+  }
+  return text;
+}
+
 std::string terminal_statements(const Netlist& netlist) {
   std::string text;
   const auto add = [&](const char* name, std::optional<std::size_t> net) {
@@ -176,6 +195,7 @@ std::string netlist_dot(const Netlist& netlist) {
   if (boxes.size() + arrows.size() > most_parts_laid_out_with_care) text += "  layout=sfdp overlap=scale\n";
   text += terminal_statements(netlist);
   for (const Box box : boxes) text += box_statement(box);
+  text += stacking_statements(netlist, boxes);
   for (const auto& [arrow, count] : arrows) {
     const auto& [tail, head, type] = arrow;
     text += fmt::format("  {} -> {} [color=\"{}\" penwidth={}{}]\n", tail, head,

@@ -26,62 +26,68 @@ Node spelt_out(const Instance& module) {
   return values;
 }
 
-/// Writes what the members share into the group's entry, and the rest into `member_settings`.
+bool is_formula(const Node* value) { return value != nullptr && value->text.find('$') != std::string::npos; }
+
+/// Writes the parameters into the group's entry, and where a member differs, into `exceptions`. A formula
+/// stays one, so that `--set networks=5` still rewires.
 void resolve_group(Node& entry, std::span<const Instance> members, const Settings& settings,
-                   Node& member_settings) {
+                   Node& exceptions) {
   for (const auto& [key, value] : settings.of(entry.key)) entry.set(key, *value);
   std::vector<Node> values;
   for (const Instance& member : members) values.push_back(spelt_out(member));
-  const auto all_have = [&](const std::string& key, const std::string* text) {
-    return std::ranges::all_of(values, [&](const Node& member) {
-      const Node* value = member.find(key);
-      return value != nullptr && (text == nullptr || value->text == *text);
-    });
+  const auto is_overruled = [&](std::size_t at, const std::string& key) {
+    return members[at].name != entry.key && settings.find(members[at].name + "." + key) != nullptr;
   };
-  // What follows a topology's parameter stays a formula, so that `--set networks=5` still rewires.
+  const auto all_have = [&](const std::string& key) {
+    return std::ranges::all_of(values, [&](const Node& member) { return member.find(key) != nullptr; });
+  };
+
   std::erase_if(entry.children,
-                [&](const Node& value) { return value.key != "for_each" && !all_have(value.key, nullptr); });
-  Node shared;
+                [&](const Node& value) { return value.key != "for_each" && !all_have(value.key); });
   for (const Node& value : values.front().children) {
-    const Node* written = entry.find(value.key);
-    if (!all_have(value.key, &value.text)) continue;
-    shared.set(value.key, value);
-    const bool is_formula = written != nullptr && written->text.find('$') != std::string::npos;
-    if (!is_formula) entry.set(value.key, value);
+    if (!all_have(value.key) || is_formula(entry.find(value.key))) continue;
+    std::size_t typical = 0;
+    while (typical + 1 < members.size() && is_overruled(typical, value.key)) ++typical;
+    entry.set(value.key, values[typical].at(value.key));
   }
   for (std::size_t at = 0; at < members.size(); ++at) {
-    const auto own = settings.of(members[at].name);
     for (Node& value : values[at].children) {
-      const Node* written = entry.find(value.key);
-      const bool is_formula = written != nullptr && written->text.find('$') != std::string::npos;
-      const bool overruled = members[at].name != entry.key && own.contains(value.key);
-      if (is_formula ? !overruled : shared.find(value.key) != nullptr) continue;
+      const Node* shared = entry.find(value.key);
+      if (is_formula(shared) ? !is_overruled(at, value.key) : shared != nullptr && shared->text == value.text)
+        continue;
       value.key = members[at].name + "." + value.key;
-      member_settings.children.push_back(std::move(value));
+      exceptions.children.push_back(std::move(value));
     }
   }
+}
+
+/// A config's `topology` and `set`.
+Node resolved_design(const Experiment& experiment) {
+  const Node* given = experiment.config.find("set");
+  const Settings settings{given != nullptr ? *given : Node{}};
+  Node topology = experiment.topology.text;
+  Node exceptions{.type = Node::Type::map};
+  for (Node& section : topology.children) {
+    if (section.key == "modules") {
+      auto entry = section.children.begin();
+      for (const auto members : groups_of(experiment.netlist))
+        resolve_group(*entry++, members, settings, exceptions);
+    } else if (section.key == "parameters") {
+      for (Node& parameter : section.children) {
+        if (const Node* setting = settings.find(parameter.key)) parameter = *setting;
+      }
+    }
+  }
+  Node design;
+  design.set("topology", std::move(topology));
+  if (!exceptions.children.empty()) design.set("set", std::move(exceptions));
+  return design;
 }
 
 }  // namespace
 
 Node resolved_config(const Experiment& experiment) {
-  const Node* given = experiment.config.find("set");
-  const Settings settings{given != nullptr ? *given : Node{}};
-  Node topology = experiment.topology.text;
-  Node member_settings{.type = Node::Type::map};
-  for (Node& section : topology.children) {
-    for (std::size_t at = 0; section.key == "parameters" && at < section.children.size(); ++at) {
-      if (const Node* setting = settings.find(section.children[at].key)) section.children[at] = *setting;
-    }
-    if (section.key != "modules") continue;
-    auto entry = section.children.begin();
-    for (const auto members : groups_of(experiment.netlist))
-      resolve_group(*entry++, members, settings, member_settings);
-  }
-
-  Node config;
-  config.set("topology", std::move(topology));
-  if (!member_settings.children.empty()) config.set("set", std::move(member_settings));
+  Node config = resolved_design(experiment);
   config.set("clock", Node::scalar(std::to_string(experiment.clock.count) + " ps"));
   config.set("seed", Node::scalar(std::to_string(experiment.workload->seed)));
   config.set("patterns", Node::scalar("letters"));

@@ -1,13 +1,146 @@
-#include <stdexcept>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
+#include <set>
+
+#include "modules/core/resource.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/experiment/script_reader.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "topologies/config/text.hpp"
+#include "topologies/config/yaml.hpp"
 
 namespace tapline {
+namespace {
+
+using Json = nlohmann::json;
+
+Json json_of(const Node& node) {
+  if (node.is_null()) return nullptr;
+  if (node.is_scalar())
+    return !node.quoted && Json::accept(node.text) ? Json::parse(node.text) : Json(node.text);
+  Json result = node.is_map() ? Json::object() : Json::array();
+  for (const Node& child : node.children)
+    (node.is_map() ? result[child.key] : result.emplace_back()) = json_of(child);
+  return result;
+}
+
+Json reference_to(const std::string& definition) { return {{"$ref", "#/definitions/" + definition}}; }
+
+Json closed_object(Json properties) {
+  return {{"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
+}
+
+Json value_schema(const ParameterSpec& spec) {
+  if (std::holds_alternative<bool>(spec.fallback)) return reference_to("switch");
+  if (std::holds_alternative<std::string>(spec.fallback)) return {{"enum", spec.choices}};
+  const bool whole = std::holds_alternative<std::uint64_t>(spec.fallback);
+  return {{"allOf", Json::array({reference_to(whole ? "count" : "number")})},
+          {"minimum", spec.minimum},
+          {"maximum", spec.maximum}};
+}
+
+/// Defines `KIND.PARAMETER` for each parameter, and `module`.
+void define_kinds(Json& definitions, const Registry& registry) {
+  definitions["kind"]["anyOf"] =
+      Json::array({{{"enum", keys_of(registry.kinds())}}, reference_to("formula")});
+  Json& module = definitions["module"];
+  for (const auto& [name, kind] : registry.kinds()) {
+    Json properties{{"kind", {{"description", kind.description}}}, {"for_each", reference_to("members")}};
+    for (const ParameterSpec& spec : kind.parameters) {
+      const std::string definition = name + "." + spec.name;
+      definitions[definition] = {{"description", spec.description},
+                                 {"anyOf", Json::array({value_schema(spec), reference_to("formula")})}};
+      properties[spec.name] = reference_to(definition);
+    }
+    Json rule{{"then", closed_object(properties)}};
+    rule["if"]["properties"]["kind"]["const"] = name;
+    module["allOf"].push_back(rule);
+  }
+}
+
+/// For a topology that the schema cannot see: a dotted key must at least end in some kind's parameter.
+Json any_settings(const Registry& registry) {
+  std::set<std::string> names{"kind", "for_each"};
+  for (const auto& [name, kind] : registry.kinds()) {
+    for (const ParameterSpec& spec : kind.parameters) names.insert(spec.name);
+  }
+  return {{"pattern", fmt::format("^\\w+(\\.({}))?$", joined({names.begin(), names.end()}, "|"))}};
+}
+
+Json settings_of(const Node& topology, const Registry& registry) {
+  Json settings = closed_object(Json::object());
+  settings["type"] = Json::array({"object", "null"});
+  if (const Node* parameters = topology.find("parameters")) {
+    for (const Node& parameter : parameters->children)
+      settings["properties"][parameter.key] = reference_to("members");
+  }
+  for (const Node& module : topology.at("modules").children) {
+    const std::string owners = "^" + module.key + (module.find("for_each") ? "(_[0-9]+)?" : "");
+    const Kind* kind = registry.find(module.at("kind").text);
+    if (kind == nullptr) {
+      settings["patternProperties"][owners + "(\\.|$)"] = true;
+      continue;
+    }
+    Json values{{"for_each", reference_to("members")}};
+    for (const ParameterSpec& spec : kind->parameters)
+      values[spec.name] = reference_to(kind->name + "." + spec.name);
+    settings["patternProperties"][owners + "$"] = closed_object(values);
+    for (const auto& [name, value] : values.items()) {
+      settings["properties"][module.key + "." + name] = value;
+      if (module.find("for_each"))
+        settings["patternProperties"][fmt::format("{}\\.{}$", owners, name)] = value;
+    }
+  }
+  return settings;
+}
+
+void define_shipped_topologies(Json& schema, const Registry& registry) {
+  for (const Resource& file : shipped_topologies()) {
+    schema["definitions"]["shipped"]["enum"].push_back(stem_of(file.name));
+    Json rule;
+    rule["if"]["properties"] = {{"topology", {{"const", stem_of(file.name)}}},
+                                {"set", reference_to("same_kinds")}};
+    rule["then"]["properties"]["set"] = settings_of(parse_yaml(file.text, std::string{file.name}), registry);
+    schema["allOf"].push_back(rule);
+  }
+}
+
+void define_entries(Json& entry) {
+  for (const auto& [verb, keys] : script_verbs()) {
+    Json form;
+    form["required"].push_back(verb);
+    form["propertyNames"]["enum"] = keys;
+    form["propertyNames"]["enum"].push_back(verb);
+    entry["anyOf"].push_back(form);
+  }
+}
+
+ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
+  Json schema = json_of(parse_yaml(*find_resource(shipped_assets(), "schema.yaml"), "schema.yaml"));
+  define_kinds(schema["definitions"], registry);
+  define_entries(schema["definitions"]["entry"]);
+  schema["definitions"]["settings"]["propertyNames"] = any_settings(registry);
+  define_shipped_topologies(schema, registry);
+  if (arguments.has("--topology") && arguments.has("--sweep"))
+    throw InputError("give only one of --topology and --sweep");
+  if (arguments.has("--topology") || arguments.has("--sweep")) {
+    Json part = schema["definitions"][arguments.has("--sweep") ? "sweep" : "topology"];
+    for (const char* key : {"$schema", "definitions"}) part[key] = schema[key];
+    schema = part;
+  }
+  print_result(schema.dump(1) + "\n");
+  return ExitStatus::done;
+}
+
+}  // namespace
 
 Command schema_command() {
-  return {"schema", "Not built yet", {}, [](const Arguments&, const Registry&) -> ExitStatus {
-            throw std::logic_error("this command is not built yet");
-          }};
+  return {"schema",
+          "Print a JSON Schema of configs, for an editor",
+          {{"--topology", "That of topology files instead", Option::Takes::nothing},
+           {"--sweep", "That of sweeps instead", Option::Takes::nothing}},
+          print_schema};
 }
 
 }  // namespace tapline

@@ -125,6 +125,10 @@ TEST_F(NetlistTest, ASettingIsNeverIgnoredInSilence) {
   EXPECT_EQ(overruled.modules.size(), 6U);
   EXPECT_EQ(joined(overruled.warnings), "c.yaml:1:11: 'networks: 5' is overruled by 'delays', which lists 2");
 
+  EXPECT_TRUE(build(ring, "{networks: 2, delays: [1, 5]}").warnings.empty());
+  EXPECT_EQ(joined(build(ring_with("1..$networks", "[1, 2]"), "networks: 5").warnings),
+            "c.yaml:1:11: setting 'networks' has no effect, since nothing here uses $networks");
+
   settings = parse_yaml("delays: [1, 2]", "c.yaml");
   settings.set("networks", parse_yaml("5", "--set"));
   EXPECT_TRUE(refuses([&] { build(ring, settings); }, {"make them agree"}));

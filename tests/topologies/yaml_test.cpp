@@ -64,6 +64,12 @@ TEST(Yaml, KeepsNamesAsTyped) {
             R"([Y, N, NO, ON, 0123, 1.0, null, null, "null"])");
 }
 
+TEST(Yaml, ReadsWhatWasCopiedFromAWebPage) {
+  EXPECT_EQ(one_line("```yaml\na:\n\u00a0\u00a0-\u00a0{b:\u00a01}\n```\n"), "{a: [{b: 1}]}");
+  for (const char* kept : {"x\u00a0y", "'x:\u00a0y'", "|-\n  x:\u00a0y"})
+    EXPECT_TRUE(value(kept).text.ends_with("\u00a0y")) << kept;
+}
+
 TEST(Yaml, NamesTheCauseOfASyntaxError) {
   EXPECT_TRUE(refuses_yaml("script:\n\t- learn: AB\n", {"c.yaml:2:1", "tab"}));
   EXPECT_TRUE(refuses_yaml("set:\n  a: 1\n  \tb: 2\n", {"c.yaml:3:3", "tab"}));

@@ -7,6 +7,30 @@
 #include "modules/core/limits.hpp"
 
 namespace tapline {
+namespace {
+
+/// Undoes what copying from a web page does: Markdown's fences, and no-break spaces where YAML needs plain
+/// ones. From a quote to the end of its line, and from the first block of text on, they may be the user's
+/// data.
+std::string without_web_marks(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::string result;
+  bool in_quotation = false;
+  bool needs_space = true;
+  while (!text.empty() && !text.starts_with(": |") && !text.starts_with(": >")) {
+    const bool starts_line = result.empty() || result.back() == '\n';
+    const bool is_blank = needs_space && !in_quotation && text.starts_with(no_break_space);
+    char letter = is_blank ? ' ' : text.front();
+    if (starts_line && text.starts_with("```")) letter = '#';
+    result += letter;
+    text.remove_prefix(is_blank ? no_break_space.size() : 1);
+    in_quotation = letter != '\n' && (in_quotation || letter == '"' || letter == '\'');
+    needs_space = letter == '\n' || letter == ':' || (needs_space && (letter == ' ' || letter == '-'));
+  }
+  return result.append(text);
+}
+
+}  // namespace
 
 std::string too_deep() {
   return fmt::format("nested deeper than the limit of {} levels", limits::yaml_depth);
@@ -25,13 +49,15 @@ YamlSource::YamlSource(std::string_view text, const std::string& file) : file_(L
     if (letter != '\n' || before != '\r') text_ += letter == '\r' ? '\n' : letter;
     before = letter;
   }
+  text_ = without_web_marks(text_);
   refuse_unparsable();
 }
 
-// yaml-cpp may queue a whole line's tokens before it reports the first, so brackets and commas are counted
+// yaml-cpp may queue a whole line's tokens before it reports the first, so the marks of values are counted
 // here. Those in quotes and comments count too, hence the slack in the depth.
 void YamlSource::refuse_unparsable() {
   constexpr std::uint64_t slack = 100;
+  constexpr std::string_view value_marks = "[{,:!&*?-";
   std::uint64_t depth = 0;
   std::uint64_t values = 0;
   for (std::size_t at = 0; at < text_.size(); ++at) {
@@ -41,7 +67,7 @@ void YamlSource::refuse_unparsable() {
     const bool opens = byte == '[' || byte == '{';
     if (opens && ++depth > slack * limits::yaml_depth) throw InputError(place(at), too_deep());
     if ((byte == ']' || byte == '}') && depth > 0) --depth;
-    if ((opens || byte == ',' || byte == ':') && ++values > limits::yaml_nodes)
+    if (value_marks.find(text_[at]) != std::string_view::npos && ++values > limits::yaml_nodes)
       throw InputError(place(at), too_many_values());
   }
 }
@@ -63,7 +89,7 @@ Location YamlSource::place(std::size_t offset) {
   return {file_.file, line_, column_};
 }
 
-void YamlSource::refuse_odd_indent(std::uint32_t last_line) {
+void YamlSource::refuse_tab_indent(std::uint32_t last_line) {
   std::size_t start = 0;
   for (std::uint32_t line = 1; line <= last_line && start < text_.size(); ++line) {
     const std::size_t end = std::min(text_.find('\n', start), text_.size());
@@ -72,9 +98,6 @@ void YamlSource::refuse_odd_indent(std::uint32_t last_line) {
     if (word != std::string_view::npos && row[word] != '#') {
       if (const std::size_t tab = row.find('\t'); tab < word)
         throw InputError(place(start + tab), "this line is indented with a tab; YAML needs spaces");
-      if (row.substr(word).starts_with("\u00a0"))
-        throw InputError(place(start + word),
-                         "this line is indented with no-break spaces; YAML needs plain ones");
     }
     start = end + 1;
   }

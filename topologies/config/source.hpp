@@ -19,8 +19,8 @@ class YamlSource {
   const Location& file() const { return file_; }
   /// Of a byte of `text`. Columns count characters. Quick when the offsets rise.
   Location place(std::size_t offset);
-  /// Throws an InputError if a line up to this one is indented with something other than spaces.
-  void refuse_odd_indent(std::uint32_t last_line);
+  /// Throws an InputError if a line up to this one is indented with a tab.
+  void refuse_tab_indent(std::uint32_t last_line);
 
  private:
   void refuse_unparsable();

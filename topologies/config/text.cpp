@@ -71,7 +71,10 @@ std::string stem_of(std::string_view path) {
 }
 
 std::string first_sentence(const std::string& text) {
-  const std::size_t stop = text.find(". ");
+  std::size_t stop = text.find(". ");
+  // "Fig. 5" ends no sentence.
+  while (stop != std::string::npos && text[stop + 2] >= '0' && text[stop + 2] <= '9')
+    stop = text.find(". ", stop + 1);
   return stop == std::string::npos ? text : text.substr(0, stop + 1);
 }
 

@@ -103,8 +103,10 @@ class EventRecorder : public YAML::EventHandler {
     if (open_.empty() && !events_.empty())
       refuse(mark, "a second YAML document starts here, and a file may hold only one");
     if (open_.size() + extent.depth > limits::yaml_depth) refuse(mark, too_deep());
-    if ((total_.nodes += extent.nodes) > limits::yaml_nodes) refuse(mark, too_many_values());
-    if ((total_.bytes += extent.bytes) > limits::yaml_bytes)
+    total_.nodes += extent.nodes;
+    total_.bytes += extent.bytes;
+    if (total_.nodes > limits::yaml_nodes) refuse(mark, too_many_values());
+    if (total_.bytes > limits::yaml_bytes)
       refuse(mark, fmt::format("aliases make this larger than the limit of {} bytes", limits::yaml_bytes));
     const Location where = source_->place(mark.pos);
     event.line = where.line;
@@ -134,7 +136,7 @@ class EventRecorder : public YAML::EventHandler {
 
 [[noreturn]] void refuse_syntax(const YAML::Exception& error, YamlSource& source, const Location& open) {
   const Location where = source.place(std::max(error.mark.pos, 0));
-  source.refuse_odd_indent(where.line);
+  source.refuse_tab_indent(where.line);
   namespace message = YAML::ErrorMsg;
   if (error.msg == message::END_OF_SEQ_FLOW) throw InputError(open, "this '[' lacks its ']', or a comma");
   if (error.msg == message::END_OF_MAP_FLOW) throw InputError(open, "this '{' lacks its '}', or a comma");

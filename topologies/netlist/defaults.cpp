@@ -24,7 +24,7 @@ const ParameterValue* least_upstream(const Netlist& netlist, const Instance& mod
     const auto& values = netlist.modules[driver].parameters.values;
     const auto found = values.find(spec.follows_upstream);
     if (found == values.end() || found->second.index() != spec.fallback.index()) continue;
-    if (!least || magnitude(found->second) < magnitude(*least)) least = &found->second;
+    if (least == nullptr || magnitude(found->second) < magnitude(*least)) least = &found->second;
   }
   return least;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "topologies/config/text.hpp"
 #include "topologies/netlist/draft.hpp"
 
 namespace tapline {
@@ -14,9 +15,9 @@ namespace {
 using Graph =
     boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, std::size_t>;
 
-/// A depth-first walk, which reports each edge that closes a loop along with the path that led to it.
+/// A depth-first walk, which reports each edge that closes a loop. `path` leads to the current vertex.
 struct Walk {
-  std::function<void(std::size_t link, const std::vector<std::size_t>& path)> on_loop{};
+  std::function<void(std::size_t link)> on_loop{};
   std::vector<std::size_t> path{};
   std::vector<std::size_t> finished{};
 };
@@ -26,7 +27,7 @@ struct WalkVisitor : boost::default_dfs_visitor {
 
   void discover_vertex(std::size_t vertex, const Graph& /*graph*/) const { walk->path.push_back(vertex); }
   void back_edge(Graph::edge_descriptor edge, const Graph& graph) const {
-    if (walk->on_loop) walk->on_loop(graph[edge], walk->path);
+    if (walk->on_loop) walk->on_loop(graph[edge]);
   }
   void finish_vertex(std::size_t vertex, const Graph& /*graph*/) const {
     walk->path.pop_back();
@@ -56,19 +57,26 @@ Steps delay_of(const Instance& module) {
   return module.kind->delay ? module.kind->delay(module.parameters) : Steps{};
 }
 
+[[noreturn]] void refuse_loop(const Netlist& netlist, const Link& closing,
+                              const std::vector<std::size_t>& path) {
+  constexpr std::size_t most_named = 20;
+  std::vector<std::string> loop;
+  for (auto at = std::ranges::find(path, *closing.sink.module); at != path.end(); ++at)
+    loop.push_back(netlist.modules[*at].name);
+  if (loop.size() > most_named) {
+    loop.resize(most_named);
+    loop.back() = "...";
+  }
+  throw InputError(closing.where,
+                   fmt::format("a loop with no delay would wait on itself: {} -> {}; put a delay_line in it",
+                               joined(loop, " -> "), loop.front()));
+}
+
 void refuse_zero_delay_loops(const Draft& draft) {
-  const auto& modules = draft.netlist.modules;
-  Walk walk{.on_loop = [&](std::size_t closing, const std::vector<std::size_t>& path) {
-    const Link& link = draft.links[closing];
-    std::string loop;
-    for (auto at = std::ranges::find(path, *link.sink.module); at != path.end(); ++at)
-      loop += modules[*at].name + " -> ";
-    throw InputError(link.where,
-                     fmt::format("a loop with no delay would wait on itself: {}{}; put a delay_line in it",
-                                 loop, modules[*link.sink.module].name));
-  }};
+  Walk walk;
+  walk.on_loop = [&](std::size_t link) { refuse_loop(draft.netlist, draft.links[link], walk.path); };
   walk_nets(draft, walk, [&](const Net& net) {
-    return !net.driver.module || delay_of(modules[*net.driver.module]) == Steps{};
+    return !net.driver.module || delay_of(draft.netlist.modules[*net.driver.module]) == Steps{};
   });
 }
 

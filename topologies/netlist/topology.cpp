@@ -38,6 +38,13 @@ Netlist build_netlist(const Topology& topology, const Node& settings, const Regi
   const Variables variables = bind_parameters(text, flat, draft.netlist.warnings);
   add_modules(draft, text, flat, variables, registry);
   add_connections(draft, text.at("connections"), variables);
+  for (const Node& setting : flat.all()) {
+    if (is_identifier(setting.key) && !variables.is_used(setting.key)) {
+      draft.netlist.warnings.push_back(
+          fmt::format("{0}: setting '{1}' has no effect, since nothing here uses ${1}", setting.where.text(),
+                      setting.key));
+    }
+  }
   order_modules(draft);
   fill_in_defaults(draft);
   check_needs(draft);

@@ -47,7 +47,8 @@ std::vector<std::string> variables_in(const std::string& text) {
 void Variables::define(const std::string& name, const Node& value) {
   Node expanded = expand(value);
   if (expanded.is_null() || expanded.is_map()) value.fail("expected a value, a range or a list");
-  if ((stored_items_ += expanded.children.size() + 1) > 10 * limits::modules)
+  stored_items_ += expanded.children.size() + 1;
+  if (stored_items_ > 10 * limits::modules)
     value.fail(fmt::format("the parameters hold more than the limit of {} values", 10 * limits::modules));
   values_[name] = std::move(expanded);
 }
@@ -57,6 +58,7 @@ const Node& Variables::look_up(const std::string& name, const Node& user, const 
     if (!each) user.fail("'$each' has a value only in the parameters of a module with 'for_each'");
     return *each;
   }
+  used_.insert(name);
   if (const auto found = values_.find(name); found != values_.end()) return found->second;
   std::vector<std::string> known;
   known.reserve(values_.size() + 1);

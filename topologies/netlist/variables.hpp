@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,15 @@ class Variables {
   Node expand(const Node& value, const Node* each = nullptr) const;
   /// The members that a `for_each` value stands for: a list, a range, or a list that holds ranges.
   std::vector<Node> members(const Node& value) const;
+  /// Whether any value so far has asked for this parameter.
+  bool is_used(const std::string& name) const { return used_.contains(name); }
 
  private:
   const Node& look_up(const std::string& name, const Node& user, const Node* each) const;
   Node expand_text(const Node& value, const Node* each) const;
 
   std::map<std::string, Node> values_;
+  mutable std::set<std::string> used_;
   std::size_t stored_items_ = 0;
 };
 

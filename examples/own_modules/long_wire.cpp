@@ -1,0 +1,57 @@
+// A plain clocked sc_module in a tapline netlist. It runs on every rising edge, and passes each token on
+// after a fixed number of cycles.
+#include <systemc>
+
+#include "modules/core/kind.hpp"
+#include "modules/kernel/ports.hpp"
+
+namespace {
+
+using namespace tapline;
+
+class LongWire : public sc_core::sc_module {
+ public:
+  SC_HAS_PROCESS(LongWire);
+
+  // tapline has already named the module, so there is no sc_module_name to pass on.
+  explicit LongWire(const Wiring& wiring)
+      : in_(wiring, "in"), out_(wiring, "out"), latency_(wiring.setup.parameters.whole("latency")) {
+    clk_(wiring.clock.signal());
+    SC_METHOD(on_edge);
+    sensitive << clk_.pos();
+    dont_initialize();
+  }
+
+ private:
+  void on_edge() {
+    if (!listening_) {
+      if (!out_.taken()) return;
+      in_.accept();
+      listening_ = true;
+      waited_ = 0;
+    } else if (in_.received() && waited_++ == latency_) {
+      out_.offer(in_.value());
+      listening_ = false;
+    }
+  }
+
+  sc_core::sc_in<bool> clk_{"clk"};
+  Input<Token> in_;
+  Output<Token> out_;
+  std::uint64_t latency_;
+  std::uint64_t waited_ = 0;
+  bool listening_ = false;
+};
+
+}  // namespace
+
+Kind long_wire_kind() {
+  return {
+      .name = "long_wire",
+      .description = "A registered link: it costs cycles, but delays by no step.",
+      .ports = {{"in", Direction::input, ChannelType::token, "The near end."},
+                {"out", Direction::output, ChannelType::token, "The far end."}},
+      .parameters = {whole_parameter("latency", 4, 0, 1000, "cycles", "From taking a token to offering it.")},
+      .make = [](const Wiring& wiring) { return std::make_shared<LongWire>(wiring); },
+      .keeps_binary = [](const Parameters&) { return true; }};
+}

@@ -1,0 +1,157 @@
+# The fixed part of `tapline schema`. The rules for each kind's parameters, each shipped topology's settings and
+# each kind of script entry are added from their descriptors.
+$schema: "http://json-schema.org/draft-07/schema#"
+title: tapline experiment
+type: object
+required: [topology, script]
+additionalProperties: false
+properties:
+  topology:
+    description: A shipped name, a path, or the topology itself.
+    anyOf: [{$ref: "#/definitions/shipped"}, {type: string, pattern: "[./]"}, {$ref: "#/definitions/topology"}]
+  set: {$ref: "#/definitions/settings"}
+  clock: {description: "The clock's period, such as 2.5 ns.", type: string, pattern: '^[0-9.e+-]+ *[pnuµmPNUM]?[sS]$'}
+  seed: {$ref: "#/definitions/count"}
+  patterns: {$ref: "#/definitions/patterns"}
+  us_patterns: {$ref: "#/definitions/patterns"}
+  sequences:
+    description: Named sequences, for later slices.
+    type: object
+    additionalProperties: {$ref: "#/definitions/sequence"}
+  script:
+    description: What to learn and recall, in order.
+    type: array
+    items: {$ref: "#/definitions/entry"}
+  energy:
+    description: Picojoules for each operation, or the path of such a table.
+    type: [object, string]
+    additionalProperties: false
+    properties: {add: {minimum: 0}, multiply: {minimum: 0}, sram: {type: object}}
+
+definitions:
+  word: {type: [string, number, boolean]}
+  # A YAML 1.1 reader takes 1e3 for text, and every reader takes 2/3 and 5% for text.
+  count: {type: [integer, string], minimum: 0, pattern: '^[0-9][0-9.e+]*$'}
+  number: {type: [number, string], pattern: '^-?[0-9.][0-9.e+ /%-]*$'}
+  share: {allOf: [{$ref: "#/definitions/number"}], minimum: 0, maximum: 1}
+  switch: {enum: [true, false, "yes", "no", "on", "off"]}
+  range: {type: [integer, string], minimum: 0, pattern: '^[0-9][0-9e]* *(\.\. *[0-9][0-9e]*)?$'}
+  size: {description: Pixels, type: [integer, string], pattern: '^[0-9]+( *[xX×] *[0-9]+)?$'}
+  name: {pattern: "^[A-Za-z][A-Za-z0-9_]*$", maxLength: 64}
+  formula: {description: A topology's parameter, type: string, pattern: '\$'}
+  members: {type: [string, number, array], items: {$ref: "#/definitions/word"}}
+
+  module: {type: object, required: [kind], properties: {kind: {$ref: "#/definitions/kind"}}}
+  settings:
+    description: Parameters of the topology, and of its modules.
+    type: [object, "null"]
+    patternProperties: {'\.kind$': {$ref: "#/definitions/kind"}}
+  same_kinds:
+    propertyNames: {not: {pattern: '\.kind$'}}
+    additionalProperties: {properties: {kind: false}}
+
+  topology:
+    title: tapline topology
+    type: object
+    required: [modules, connections]
+    additionalProperties: false
+    properties:
+      parameters:
+        description: What a user may set, with the defaults.
+        type: [object, "null"]
+        propertyNames: {$ref: "#/definitions/name"}
+      modules:
+        type: object
+        propertyNames: {$ref: "#/definitions/name"}
+        additionalProperties: {$ref: "#/definitions/module"}
+      connections:
+        type: array
+        items: {description: "Such as gate.out -> line.in", type: string, pattern: ".->."}
+
+  sweep:
+    title: tapline sweep
+    type: object
+    required: [base, vary]
+    additionalProperties: false
+    properties:
+      base: {description: The config that each point changes., type: [string, object]}
+      set: {type: [object, "null"]}
+      vary: {description: "Keys as for --set, each with a list or a range.", type: object}
+      sample: {$ref: "#/definitions/count"}
+      sample_seed: {$ref: "#/definitions/count"}
+      accuracy: {$ref: "#/definitions/share"}
+      cost: {type: string}
+      time_limit: {$ref: "#/definitions/word"}
+      sbatch: {}
+
+  patterns:
+    description: The frames that the script names.
+    anyOf:
+      - enum: [letters, null]
+      - type: object
+        required: [font]
+        additionalProperties: false
+        properties: {font: {type: string}, size: {$ref: "#/definitions/size"}}
+      - type: object
+        required: [file]
+        additionalProperties: false
+        properties:
+          file: {description: "NPY, IDX, CSV, TSV or a folder of PNG", type: string}
+          size: {$ref: "#/definitions/size"}
+          scale: {description: The values that become 0 and 255.}
+          separator: {type: string}
+          decimal: {type: string}
+          header: {$ref: "#/definitions/switch"}
+          columns: {$ref: "#/definitions/members"}
+      - type: object
+        required: [random]
+        additionalProperties: false
+        properties:
+          random:
+            type: object
+            additionalProperties: false
+            properties: {size: {$ref: "#/definitions/size"}, active: {$ref: "#/definitions/count"}}
+
+  sequence:
+    description: Text is one pattern a character, and a list one pattern a name; null is a gap.
+    items: {$ref: "#/definitions/sequence"}
+    additionalProperties: false
+    properties:
+      range: {$ref: "#/definitions/range"}
+      slice: {$ref: "#/definitions/word"}
+      text_file: {type: string}
+      white_space: {enum: [keep, collapse]}
+      lines: {description: A text file with one sequence a line., type: string}
+      random:
+        type: object
+        required: [length, vocabulary]
+        additionalProperties: false
+        properties:
+          length: {$ref: "#/definitions/count"}
+          vocabulary: {$ref: "#/definitions/count"}
+          seed: {$ref: "#/definitions/count"}
+
+  entry:
+    type: object
+    properties:
+      learn: {$ref: "#/definitions/sequence"}
+      recall: {$ref: "#/definitions/sequence"}
+      predict: {$ref: "#/definitions/sequence"}
+      classify: {$ref: "#/definitions/sequence"}
+      list: {$ref: "#/definitions/sequence"}
+      evaluate: {anyOf: [{const: all}, {$ref: "#/definitions/count"}]}
+      us: {$ref: "#/definitions/sequence"}
+      expect: {$ref: "#/definitions/sequence"}
+      expect_stop: {enum: [steps, end, unknown, ambiguous]}
+      label: {$ref: "#/definitions/word"}
+      name: {$ref: "#/definitions/word"}
+      cyclic: {$ref: "#/definitions/switch"}
+      end: {enum: [marker, open]}
+      noise: {$ref: "#/definitions/share"}
+      gap_rate: {$ref: "#/definitions/share"}
+      hold: {$ref: "#/definitions/range"}
+      move: {$ref: "#/definitions/count"}
+      steps: {$ref: "#/definitions/count"}
+      first: {$ref: "#/definitions/count"}
+      cue_length: {$ref: "#/definitions/count"}
+      presentations: {$ref: "#/definitions/count"}

@@ -1,0 +1,99 @@
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "sim/cli/version.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/sandbox.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline::testing {
+namespace {
+
+/// A value that this build was configured with.
+std::string cached(const std::string& name) {
+  const std::string cache = read_file(build_path("CMakeCache.txt"));
+  const std::size_t start = cache.find('=', cache.find("\n" + name + ":")) + 1;
+  return cache.substr(start, cache.find('\n', start) - start);
+}
+
+class PackageTest : public ::testing::Test, public Sandbox {
+ protected:
+  /// Runs a program in the sandbox, and throws unless it succeeds.
+  std::string call(const std::string& program, const std::vector<std::string>& arguments) const {
+    const std::string found = program.starts_with('/') ? program : find_program(program, program);
+    const ProcessResult ran = run_process(found, arguments, {.folder = path()});
+    if (ran.status != 0)
+      throw std::runtime_error(program + " " + joined(arguments, " ") + ":\n" + ran.out + ran.err);
+    return ran.out;
+  }
+
+  /// Installs tapline, moves it, and builds the installed copy of an example against it.
+  void build_example(const std::string& name) const {
+    call("cmake", {"--install", build_path(""), "--prefix", path("staged")});
+    call("mv", {"staged", "prefix"});
+    call("cp", {"-r", "prefix/share/doc/tapline/examples/" + name + "/.", "."});
+    // A sanitized library needs a sanitized program.
+    call("cmake", {"-B", "build", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + path("prefix"),
+                   "-DCMAKE_CXX_COMPILER=" + cached("CMAKE_CXX_COMPILER"),
+                   "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror " + cached("CMAKE_CXX_FLAGS")});
+    call("cmake", {"--build", "build", "-j", "2"});
+    const std::string commands = read("build/build.ninja");
+    EXPECT_EQ(commands.find(cached("CMAKE_HOME_DIRECTORY")), std::string::npos);
+    EXPECT_EQ(commands.find(cached("CMAKE_CACHEFILE_DIR")), std::string::npos);
+  }
+};
+
+TEST_F(PackageTest, OwnModulesWorkWithEveryCommand) {
+  build_example("own_modules");
+  const std::string program = path("build/my_tapline");
+  EXPECT_NE(call(program, {"kinds", "hamming"}).find("radius"), std::string::npos);
+  EXPECT_NE(call(program, {"schema"}).find("long_wire.latency"), std::string::npos);
+  const ProcessResult typo =
+      run_process(program, {"check", path("experiment.yaml"), "--set", "net.raduis=3"});
+  EXPECT_EQ(typo.status, 2);
+  EXPECT_NE(typo.err.find("did you mean 'radius'?"), std::string::npos) << typo.err;
+
+  const auto run_with = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"run", "--json"});
+    return nlohmann::json::parse(call(program, arguments));
+  };
+  const auto traced = run_with({"experiment.yaml", "--vcd", "w.vcd", "--save", "memory"});
+  EXPECT_EQ(spelled(traced["recalls"][0]) + spelled(traced["recalls"][1]), "ABCD2345");
+  for (const char* scope : {"$scope module link ", "$scope module net_3 "})
+    EXPECT_NE(read("w.vcd").find(scope), std::string::npos) << scope;
+  // The link is on the critical path of every step, and the recall takes 1 to clear, 3 of cue and 4 more.
+  const auto slower = run_with({"experiment.yaml", "--set", "link.latency=14"});
+  EXPECT_EQ(slower["recalls"][1]["cycles"].get<int>() - traced["recalls"][1]["cycles"].get<int>(), 10 * 8);
+  write("later.yaml", "{topology: topology.yaml, script: [{recall: 56I, steps: 2}]}");
+  EXPECT_EQ(spelled(run_with({"later.yaml", "--load", "memory"})["recalls"][0]), "23");
+}
+
+TEST_F(PackageTest, ANetlistRunsInsideAUsersOwnMain) {
+  build_example("embedded");
+  const std::string printed = call(path("build/embedded"), {});
+  EXPECT_NE(printed.find("..#...\n...#..\n....#.\n.....#\nend\n"), std::string::npos) << printed;
+}
+
+TEST_F(PackageTest, TheDebianPackageRunsThePapersExample) {
+  call("cpack", {"--config", build_path("CPackConfig.cmake"), "-B", "packed"});
+  const std::string package = "packed/tapline_" + std::string{version()} + "_" +
+                              std::string{trimmed(call("dpkg", {"--print-architecture"}))} + ".deb";
+  const std::string depends = call("dpkg-deb", {"--field", package, "Depends"});
+  for (const char* needed : {"graphviz", "libsystemc", "libyaml-cpp0", "libfreetype6"})
+    EXPECT_NE(depends.find(needed), std::string::npos) << depends;
+  call("dpkg-deb", {"--extract", package, "root"});
+  EXPECT_NE(read("root/usr/share/doc/tapline/copyright").find("Apache License"), std::string::npos);
+
+  const Sandbox empty;
+  const std::string program = path("root/usr/bin/tapline");
+  EXPECT_EQ(run_process(program, {"examples", "paper-1999"}, {.folder = empty.path()}).status, 0);
+  const ProcessResult ran =
+      run_process(program, {"run", "paper-1999.yaml", "--json"}, {.folder = empty.path()});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(spelled(nlohmann::json::parse(ran.out)["recalls"][0]), "BCDEFGHIA");
+}
+
+}  // namespace
+}  // namespace tapline::testing
