@@ -64,6 +64,17 @@ struct CheckedIndex {
     EXPECT_EQ(winners_of(match), winners);
     return winners;
   }
+
+  /// Mostly about the newest frames, which other indexes have just searched for.
+  void ask_around(int step, Random& random) {
+    const auto among_last = [&](std::size_t count) {
+      return FrameId{
+          static_cast<std::uint32_t>(store->size() - 1 - random.below(std::min(store->size(), count)))};
+    };
+    search(among_last(4), threshold_for(metric, static_cast<double>(random.below(5)) / 4));
+    if (step % 8 == 0) search(among_last(store->size()), Score::none);
+    if (step % 8 == 1) check_reaching(among_last(4), threshold_for(metric, random.unit()));
+  }
 };
 
 TEST(FrameIndex, ReportsTiesInOrderAndAnIdenticalFrameAlone) {
@@ -95,12 +106,7 @@ void churn(std::size_t pixels, Metric metric, Random& random, const std::functio
     const bool grows = step < 3 || random.below(step < 200 ? 3 : 30) == 0;
     const std::uint64_t slot = random.next();
     for (CheckedIndex& index : indexes) {
-      const FrameId recent{
-          static_cast<std::uint32_t>(store.size() - 1 - random.below(std::min(store.size(), 4UL)))};
-      const FrameId any{static_cast<std::uint32_t>(random.below(store.size()))};
-      index.search(recent, threshold_for(index.metric, static_cast<double>(random.below(5)) / 4));
-      if (step % 8 == 0) index.search(any, Score::none);
-      if (step % 8 == 1) index.check_reaching(recent, threshold_for(index.metric, random.unit()));
+      index.ask_around(step, random);
       if (step > 0 && random.below(12) == 0) continue;
       if (grows) {
         index.add(frame);
