@@ -1,0 +1,64 @@
+// The sweep, what the reader has chosen to see of it, and how its numbers are written.
+// Users' text reaches the page through textContent or a canvas only.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const sweep = JSON.parse(byId("sweep").textContent);
+const measureNamed = (name) => sweep.measures.findIndex((measure) => measure.name === name);
+const ACCURACY = measureNamed("accuracy");
+const isOk = (point) => point.status === "ok";
+
+sweep.means.forEach((mean, number) => {
+  mean.number = number;
+  mean.points = mean.points.map((point) => sweep.points[point]);
+  mean.succeeded = mean.points.filter(isOk).length;
+  // The file does not repeat the values of a single seed.
+  mean.values ??= mean.points[0].values;
+  for (const point of mean.points) point.condition = mean.condition;
+});
+const hasAccuracy = sweep.points.some((point) => point.values[ACCURACY] !== null);
+const isComplete = (mean) => mean.succeeded === mean.points.length;
+
+const view = { cost: sweep.cost, condition: null };
+const choices = () => sweep.choices[view.cost];
+const inView = (row) => view.condition === null || row.condition === view.condition;
+const conditionsInView = () => (view.condition === null ? [...sweep.conditions.keys()] : [view.condition]);
+
+const cellAt = (at, axis) => sweep.axes[axis].values[at[axis]]?.text ?? "";
+const settingsAt = (at, keep = () => true) =>
+  sweep.axes.flatMap((axis, number) => (at[number] >= 0 && keep(axis) ? [`${axis.key}=${cellAt(at, number)}`] : []));
+const labelAt = (at, keep) => settingsAt(at, keep).join(" ") || "the base";
+const designAt = (at) => labelAt(at, (axis) => axis.isDesign);
+const commandAt = (at) =>
+  sweep.command + sweep.axes.map((axis, number) => axis.values[at[number]]?.option ?? "").join("");
+
+const wholeFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const smallFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const shortFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const amount = (value) => (value === null ? "" : (value >= 100 ? wholeFormat : smallFormat).format(value));
+// Rounded down, so that a near miss never reads as the target.
+const percent = (share) => (share === null ? "" : `${(Math.floor(share * 1e4 + 1e-6) / 100).toFixed(2)}%`);
+const valueText = (row, measure) => (measure === ACCURACY ? percent : amount)(row.values[measure]);
+
+function marginText(row, measure) {
+  const margin = row.margins?.[measure];
+  if (!margin) return "";
+  return ` ± ${measure === ACCURACY ? (margin * 100).toFixed(2) : amount(margin)}`;
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+/** For each axis, the rank of each of its values. */
+const valueRanks = sweep.axes.map((axis) => {
+  const texts = axis.values.map((value) => value.text);
+  axis.isNumeric = texts.every((text) => text !== "" && Number.isFinite(Number(text)));
+  const compare = axis.isNumeric ? (a, b) => a - b : collator.compare;
+  const ranks = [];
+  [...texts.keys()].sort((a, b) => compare(texts[a], texts[b])).forEach((value, rank) => (ranks[value] = rank));
+  return ranks;
+});
+
+function element(tag, properties = {}, children = []) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,32 @@
+#include "sim/sweep/stop_signals.hpp"
+
+namespace tapline::sweeps {
+
+StopSignals::StopSignals() {
+  sigemptyset(&held_);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    // What `nohup` ignores stays ignored.
+    if (::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&held_, signal);
+  }
+  // If our parent ignored this, children would vanish without a status.
+  std::signal(SIGCHLD, SIG_DFL);
+  sigaddset(&held_, SIGCHLD);
+  ::sigprocmask(SIG_BLOCK, &held_, &before_);
+}
+
+bool StopSignals::wait(std::chrono::milliseconds longest) {
+  const timespec time{longest.count() / 1000, longest.count() % 1000 * 1'000'000};
+  const int signal = received() ? 0 : ::sigtimedwait(&held_, nullptr, &time);
+  if (signal > 0 && signal != SIGCHLD) received_ = signal;
+  return received();
+}
+
+void StopSignals::release() const { ::sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
+void StopSignals::pass_on() const {
+  release();
+  if (received()) std::raise(received_);
+}
+
+}  // namespace tapline::sweeps
