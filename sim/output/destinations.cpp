@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 fs::path resolved(const fs::path& path) {
   std::error_code error;
   const fs::path full = fs::weakly_canonical(fs::absolute(path), error);
-  return error ? path : full.has_filename() ? full : full.parent_path();
+  if (error) return path;
+  return full.has_filename() ? full : full.parent_path();
 }
 
 bool overwrites(const Destination& destination, const fs::path& target, const std::string& path) {
@@ -49,8 +50,12 @@ void check_destinations(const std::vector<Destination>& destinations,
     if (destination.path.empty()) throw InputError(destination.option + " needs the name of a file");
     if (is_stream(destination.path)) continue;
     const fs::path target = resolved(destination.path);
-    // Nothing that is yet to be made can have been read.
     std::error_code error;
+    if (fs::equivalent(target, "/dev/stdout", error)) {
+      throw InputError(fmt::format("{} names standard output, which carries the result; name another file",
+                                   destination.option));
+    }
+    // Nothing that is yet to be made can have been read.
     for (const std::string& input : fs::exists(target, error) ? inputs : std::vector<std::string>{}) {
       if (input == destination.may_replace || !overwrites(destination, target, input)) continue;
       throw InputError(fmt::format("{} would overwrite {}, which this run reads; name another file",

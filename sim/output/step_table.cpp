@@ -85,7 +85,7 @@ std::string StepTable::vote_cell(const StepRecord& step, const Voters::Comparato
   const Crossing& out = step.nets[comparator.out];
   std::string cell = token_cell(step, comparator.out);
   if (comparator.votes_on_places && out.winner) cell += fmt::format("@{}", *out.winner);
-  return out.token.voters == 0 ? cell : fmt::format("{} {}/{}", cell, out.token.votes, out.token.voters);
+  return out.token.voters == 0 ? cell : fmt::format("{}, {}/{}", cell, out.token.votes, out.token.voters);
 }
 
 std::string StepTable::network_cell(const StepRecord& step, const Voters::Network& network) const {

@@ -6,13 +6,13 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t bins = 1024;
+constexpr std::size_t most_bins = 1024;
 constexpr std::size_t most_changes = 2000;
 
 }  // namespace
 
 Timeline::Timeline(std::size_t modules)
-    : lanes_(modules + 1, Lane(bins)), stretches_(modules + 1), phases_(modules, Phase::idle) {}
+    : lanes_(modules + 1, Lane(most_bins)), stretches_(modules + 1), phases_(modules, Phase::idle) {}
 
 void Timeline::module_state(Cycles edge, std::size_t module, Phase phase,
                             std::optional<std::uint32_t> /*winner*/) {
@@ -43,7 +43,7 @@ void Timeline::finish(Cycles edge) {
 }
 
 void Timeline::switch_to(std::size_t lane, Cycles edge, Share share) {
-  while (edge > bins * bin_cycles_) widen_bins();
+  while (edge > most_bins * bin_cycles_) widen_bins();
   const auto [start, ended] = std::exchange(stretches_[lane], {edge, share});
   if (ended == nullptr) return;
   for (std::uint64_t from = start.count; from < edge.count;) {
@@ -55,8 +55,8 @@ void Timeline::switch_to(std::size_t lane, Cycles edge, Share share) {
 
 void Timeline::widen_bins() {
   for (Lane& lane : lanes_) {
-    Lane wider(bins);
-    for (std::size_t bin = 0; bin < bins; ++bin) {
+    Lane wider(most_bins);
+    for (std::size_t bin = 0; bin < most_bins; ++bin) {
       wider[bin / 2].lower += lane[bin].lower;
       wider[bin / 2].upper += lane[bin].upper;
     }

@@ -145,6 +145,7 @@ void VcdFile::frame(Pixels pixels, Bits pixel_bits, std::string_view code) {
 void VcdFile::commit() {
   flush();
   file_.commit();
+  interruption_.reset();
 }
 
 char* VcdFile::room(std::size_t bytes) {
@@ -158,6 +159,7 @@ char* VcdFile::room(std::size_t bytes) {
 void VcdFile::append(std::string_view text) { keep(std::ranges::copy(text, room(text.size())).out); }
 
 void VcdFile::flush() {
+  Interruption::check();
   file_.write({buffer_.data(), used_});
   written_ += std::exchange(used_, 0);
 }

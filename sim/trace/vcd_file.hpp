@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "modules/core/units.hpp"
 #include "modules/frames/frame.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/trace/interruption.hpp"
 
 namespace tapline {
 
@@ -49,6 +51,7 @@ class VcdFile {
   void enter_scopes(const std::vector<std::string>& scopes);
   void flush();
 
+  std::optional<Interruption> interruption_{std::in_place};  ///< Outlives the file.
   AtomicFile file_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;

@@ -114,6 +114,7 @@ void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
 
 void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
   constexpr std::size_t steps_in_view = 6;
+  Interruption::check();
   move_to(edge);
   set(0, Field::entry, script_entry + 1);
   set(0, Field::step, ++steps_);

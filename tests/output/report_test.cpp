@@ -79,7 +79,7 @@ script: [{learn: [0, 1, 2]}, {recall: [0], expect: [1, 0]}])",
   EXPECT_EQ(recall["pictures"], json::parse("[[9,0,0,1], [0,200,0,2], [0,0,255,3], [0,200,0,2], [9,0,0,1]]"));
   EXPECT_EQ(recall["wrong"], json::parse(R"(["2"])"));
   EXPECT_EQ(recall["badges"][0], "unmet: output 2 is 2, but 0 was expected");
-  EXPECT_EQ(recall["steps"][2], json::parse(R"(["3", "", "1 → {2}", "0 → {2}", "·", "2 2/2", "2"])"));
+  EXPECT_EQ(recall["steps"][2], json::parse(R"(["3", "", "1 → {2}", "0 → {2}", "·", "2, 2/2", "2"])"));
   // The script and eight modules over the whole run, and the modules again in its slowest step.
   EXPECT_EQ(page["drawn"], json(std::vector<bool>(17, true)));
   std::string stored = page["total"][4];

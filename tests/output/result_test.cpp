@@ -6,6 +6,7 @@
 
 #include "modules/core/random.hpp"
 #include "tests/output/configs.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tapline::testing {
@@ -197,6 +198,10 @@ TEST(Destinations, NoOutputOverwritesAnInput) {
     EXPECT_EQ(sandbox.read("config.yaml"), config);
   }
   EXPECT_TRUE(holds(sandbox.run(config, {"--vcd", "x", "--report", "./x"}).err, "would both write"));
+  const std::string redirected = R"("$0" run config.yaml --report x >x)";
+  EXPECT_TRUE(holds(
+      run_process("/bin/sh", {"-c", redirected, build_path("bin/tapline")}, {.folder = sandbox.path()}).err,
+      "names standard output"));
   EXPECT_EQ(sandbox.run(config, {"--load", "m.tapline", "--save", "./m.tapline"}).status, 0);
 }
 

@@ -110,15 +110,15 @@ TEST(TextResult, ExplainPrintsThePapersTables) {
   EXPECT_TRUE(holds(
       out, " step cs us net_1 net_2 net_3\n 1 R R · · ·\n 2 E E R → E #0 · ·\n 3 F F E → F #1 R → F #0 ·\n"));
   EXPECT_TRUE(holds(out, " step cs net_1 net_2 net_3 vote out\n"));
-  EXPECT_TRUE(holds(out, " 4 E → {F, R, E} R → {F, E} E → {R, E} E 3/3 E\n"));
-  EXPECT_TRUE(holds(out, " 3 E → {F, R, E} R → {F, E} · (ambiguous) 2/2 (ambiguous)\n"));
+  EXPECT_TRUE(holds(out, " 4 E → {F, R, E} R → {F, E} E → {R, E} E, 3/3 E\n"));
+  EXPECT_TRUE(holds(out, " 3 E → {F, R, E} R → {F, E} · (ambiguous), 2/2 (ambiguous)\n"));
 }
 
 TEST(TextResult, ExplainShowsThePlacesOfTaggedNetworks) {
   const std::string out =
       squeezed(Sandbox().run(referee_config, {"--explain", "--set", "topology=tagged"}).out);
   // Counted from 0, ERE is at places 3 to 5 of REFEREE.
-  EXPECT_TRUE(holds(out, " 4 E → {F@2, R@4, E@6} R → {F@2, E@6} E → {R@4, E@6} E@6 3/3 E\n"));
+  EXPECT_TRUE(holds(out, " 4 E → {F@2, R@4, E@6} R → {F@2, E@6} E → {R@4, E@6} E@6, 3/3 E\n"));
   EXPECT_TRUE(holds(
       Sandbox().run("{topology: tracker, script: [{learn: AXAXAXAXAX}, {recall: A}]}", {"--explain"}).out,
       "A → {X@1,3,5+2}"));

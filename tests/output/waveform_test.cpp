@@ -264,6 +264,22 @@ TEST(Waveform, AFailedWriteExitsWith3AndKeepsTheOldFile) {
   EXPECT_EQ(sandbox.read("w.vcd"), "old");
 }
 
+TEST(Waveform, AnInterruptedRunLeavesNoFileBehind) {
+  const Sandbox sandbox;
+  sandbox.write("c.yaml", "{topology: mann, script: [{learn: AB, cyclic: true}, {recall: A, steps: 1e7}]}");
+  // The first line of --explain shows that the simulation is under way.
+  const ProcessResult run = run_process("/bin/sh",
+                                        {"-c", R"(mkfifo out
+"$0" run c.yaml --explain --vcd w.vcd --window 0..9 >out &
+{ read -r line; ls | grep -c partial; kill $!; cat >/dev/null; } <out
+wait $!; echo $?
+"$0" run c.yaml --explain --vcd w.vcd --window 0..9 | head -1 >/dev/null
+ls)",
+                                         build_path("bin/tapline")},
+                                        {.folder = sandbox.path()});
+  EXPECT_EQ(run.out, "1\n143\nc.yaml\nout\n");
+}
+
 TEST(Waveform, AnAbsurdTraceIsRefusedWithAWayOut) {
   // A search of 200 frames on one lane takes 50 million cycles.
   const std::string config = R"(
