@@ -16,6 +16,12 @@ bool scores_recall(const Node& entry) {
   return entry.find("evaluate") || entry.find("expect") || entry.find("expect_stop");
 }
 
+Node without_script(Node config) {
+  config.set("script", {.type = Node::Type::list});
+  config.set("sequences", {.type = Node::Type::map});
+  return config;
+}
+
 }  // namespace
 
 PointChecker::PointChecker(const Node& base, const std::vector<Setting>& fixed, const Registry& registry)
@@ -27,9 +33,7 @@ PointChecker::PointChecker(const Node& base, const std::vector<Setting>& fixed, 
   for (const Setting& setting : fixed) apply_setting(base_, setting);
   // By its values, so that a new comment costs no reruns.
   base_hash_ = content_hash(emit_yaml(base_, true));
-  design_base_ = base_;
-  design_base_.set("script", {});
-  design_base_.set("sequences", {});
+  design_base_ = without_script(base_);
 }
 
 std::uint64_t PointChecker::seed() const {
@@ -74,11 +78,15 @@ void PointChecker::prepare_workload(const std::vector<Setting>& settings,
 }
 
 void PointChecker::read_workload(const Node& config, const std::string& sources) {
+  const auto take_script = [&] {
+    Inputs inputs = source_inputs_;
+    workload_->script = read_script(config, *workload_, inputs);
+    workload_files_ = note_inputs(inputs);
+    for (const std::string& warning : workload_->patterns->warnings()) warnings_.insert(warning);
+  };
   if (workload_ && sources == sources_text_) {
     try {
-      Inputs inputs = source_inputs_;
-      workload_->script = read_script(config, *workload_, inputs);
-      workload_files_ = note_inputs(inputs);
+      take_script();
       return;
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a fresh load tells whether it is real
       // Earlier scripts may have used up a small set of random codes.
@@ -86,10 +94,10 @@ void PointChecker::read_workload(const Node& config, const std::string& sources)
   }
   workload_.reset();
   source_inputs_ = {};
-  workload_ = load_workload(config, source_inputs_);
+  // One script's files must not count among those of the next. But only a script can ask for labels.
+  workload_ = load_workload(uses_labels(config) ? config : without_script(config), source_inputs_);
   sources_text_ = sources;
-  workload_files_ = note_inputs(source_inputs_);
-  for (const std::string& warning : workload_->patterns->warnings()) warnings_.insert(warning);
+  take_script();
 }
 
 std::string PointChecker::note_inputs(const Inputs& inputs) {

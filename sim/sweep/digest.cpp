@@ -150,7 +150,9 @@ class Digest {
     const bool alone = findings_.conditions.size() == 1;
     const std::string goal =
         fmt::format("{:.10g}% accuracy{}", *plan_.goal.accuracy * 100, alone ? "" : " under every condition");
-    if (!choices_.overall) return fmt::format("No design reaches {}.\n", goal);
+    const bool whole = findings_.succeeded() == plan_.points.size();
+    if (!choices_.overall)
+      return fmt::format("No design{} reaches {}.\n", whole ? "" : " with all its results", goal);
     const Mean& mean = findings_.means[*choices_.overall];
     const bool unsure = mean.accuracy() - mean.values[accuracy_measure].margin < *plan_.goal.accuracy;
     return fmt::format("Cheapest in {} for {}: {}\n  {}{}{}\n  {}\n", cost_name(), goal, design_of(mean),

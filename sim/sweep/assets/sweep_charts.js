@@ -61,6 +61,30 @@ const targetAndWhiskers = {
   },
 };
 
+const ringLabels = {
+  id: "ringLabels",
+  afterDatasetsDraw({ ctx: context, chartArea: area, scales, data }) {
+    const taken = [];
+    context.save();
+    Object.assign(context, { font: "600 12px system-ui, sans-serif", textAlign: "left", textBaseline: "top" });
+    for (const { isRing, data: [dot], borderColor } of data.datasets) {
+      if (!isRing || !dot) continue;
+      const text = shortened(designAt(dot.mean.at));
+      const width = context.measureText(text).width;
+      const [x, y] = [scales.x.getPixelForValue(dot.x), scales.y.getPixelForValue(dot.y)];
+      // Nothing lies above a front and to its left.
+      const isRoomy = y - 26 > area.top && x - width > area.left;
+      const box = isRoomy ? { left: x - width, top: y - 26 } : { left: Math.min(x + 8, area.right - width), top: y + 12 };
+      box.right = box.left + width;
+      if (taken.some((old) => old.left < box.right && box.left < old.right && Math.abs(old.top - box.top) < 14)) continue;
+      taken.push(box);
+      context.fillStyle = borderColor;
+      context.fillText(text, box.left, box.top);
+    }
+    context.restore();
+  },
+};
+
 function frontDatasets() {
   const dot = (mean) => ({
     x: mean.values[view.cost],
@@ -84,7 +108,7 @@ function frontDatasets() {
     const ring = { borderColor: colour, backgroundColor: "transparent", borderWidth: 2, radius: 10, hoverRadius: 11 };
     const line = { showLine: true, stepped: "before", borderColor: colour, backgroundColor: colour, borderWidth: 2 };
     return [
-      { ...ring, order: 0, data: cheapest ? [dot(cheapest)] : [] },
+      { ...ring, isRing: true, order: 0, data: cheapest ? [dot(cheapest)] : [] },
       { ...line, order: 1, label, data: front, radius: front.length > 60 ? 2 : 3.5 },
       { order: 2, data: dots[condition], backgroundColor: `${colour}4d`, borderWidth: 0, radius: crowded ? 2 : 3.5 },
     ];
@@ -110,7 +134,7 @@ function drawFront(onPick) {
   redraw(byId("front"), {
     type: "scatter",
     data: { datasets: frontDatasets() },
-    plugins: [targetAndWhiskers],
+    plugins: [targetAndWhiskers, ringLabels],
     options: {
       scales: { x, y },
       interaction: { mode: "nearest", intersect: true },

@@ -1,0 +1,94 @@
+#include "sim/sweep/findings.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "modules/core/random.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+constexpr std::size_t bits_measure = measure_named("stored_bits");
+
+/// Outcomes that a test makes up, at coordinates of design, condition and seed.
+struct MadeUpSweep {
+  Plan plan{.axes = {{"networks"}, {"noise", Axis::Role::condition}, {"seed", Axis::Role::seed}}};
+  std::vector<Outcome> outcomes;
+
+  void add(Coordinates at, double accuracy, double bits, const std::string& status = "ok") {
+    plan.points.push_back({std::move(at)});
+    Outcome& outcome = outcomes.emplace_back(Outcome{status});
+    outcome.values[accuracy_measure] = accuracy;
+    outcome.values[bits_measure] = bits;
+    outcome.values[measure_named("cycles")] = 1;
+  }
+  Findings findings() const { return find_choices(plan, outcomes); }
+};
+
+TEST(SweepFindings, IntervalsFollowStudentsTable) {
+  MadeUpSweep sweep;
+  for (std::uint32_t seed = 0; seed < 5; ++seed) sweep.add({0, 0, seed}, 0.95, seed + 1);
+  for (std::uint32_t seed = 0; seed < 2; ++seed) sweep.add({1, 0, seed}, 1, 10 + 2 * seed);
+  sweep.add({2, 0, 0}, 1, 7);
+  const std::vector<Mean> means = sweep.findings().means;
+  EXPECT_EQ(means[0].values[bits_measure].mean, 3);
+  EXPECT_NEAR(means[0].values[bits_measure].margin, 2.7764 * std::sqrt(2.5 / 5), 1e-4);
+  EXPECT_EQ(means[0].accuracy(), 0.95);
+  EXPECT_EQ(means[0].values[accuracy_measure].margin, 0);
+  EXPECT_NEAR(means[1].values[bits_measure].margin, 12.7062, 1e-4);
+  EXPECT_TRUE(std::isnan(means[2].values[bits_measure].margin));
+}
+
+TEST(SweepFindings, AFailedPointIsNeitherAveragedNorChosen) {
+  MadeUpSweep sweep;
+  sweep.plan.goal.accuracy = 0.9;
+  sweep.add({0, 0, 0}, 1, 10);
+  sweep.add({0, 0, 1}, 0, 1000, "crashed");
+  sweep.add({1, 0, 0}, 0.85, 20);
+  sweep.add({1, 0, 1}, 0.95, 20);
+  const Findings findings = sweep.findings();
+  EXPECT_EQ(findings.means[0].values[bits_measure].mean, 10);
+  EXPECT_EQ(findings.choices[bits_measure].fronts[0], std::vector<std::size_t>{1});
+  EXPECT_EQ(findings.choices[bits_measure].overall, 1U);
+}
+
+TEST(SweepFindings, TheOverallChoiceMustServeEveryCondition) {
+  MadeUpSweep sweep;
+  sweep.plan.goal.accuracy = 0.9;
+  sweep.add({0, 0, 0}, 1, 10);
+  sweep.add({0, 1, 0}, 0.5, 10);
+  sweep.add({1, 0, 0}, 1, 11);
+  sweep.add({1, 1, 0}, 1, 40);
+  sweep.add({2, 0, 0}, 1, 30);
+  sweep.add({2, 1, 0}, 0.9, 30);
+  const Choices choices = sweep.findings().choices[bits_measure];
+  EXPECT_EQ(choices.cheapest[0], 0U);
+  EXPECT_EQ(choices.cheapest[1], 5U);
+  EXPECT_EQ(choices.overall, 5U);
+}
+
+TEST(SweepFindings, TheFrontIsWhatNothingDominates) {
+  for (std::uint64_t trial = 0; trial < 50; ++trial) {
+    Random random{trial};
+    MadeUpSweep sweep;
+    for (std::uint32_t point = 0; point < 40; ++point)
+      sweep.add({point / 2, point % 2, 0}, static_cast<double>(random.below(9)) / 8,
+                static_cast<double>(random.below(9)));
+    const Choices choices = sweep.findings().choices[bits_measure];
+    for (std::size_t point = 0; point < 40; ++point) {
+      const Measurements& own = sweep.outcomes[point].values;
+      bool dominated = false;
+      for (std::size_t other = point % 2; other < 40; other += 2) {
+        const double saved = own[bits_measure] - sweep.outcomes[other].values[bits_measure];
+        const double gained = sweep.outcomes[other].values[accuracy_measure] - own[accuracy_measure];
+        dominated = dominated || (saved >= 0 && gained >= 0 && saved + gained > 0);
+      }
+      EXPECT_EQ(std::ranges::count(choices.fronts[point % 2], point), dominated ? 0 : 1) << trial;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tapline::sweeps
