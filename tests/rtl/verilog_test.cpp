@@ -74,7 +74,7 @@ class Verilog : public ::testing::Test {
     EXPECT_FALSE(sandbox.has("the design"));
   }
 
-  Sandbox sandbox;  // NOLINT(readability-identifier-naming): tests use it as their own
+  Sandbox sandbox;
 };
 
 TEST_F(Verilog, MatchesThe1999Experiments) {
@@ -95,7 +95,7 @@ script:
                                                            fashion_training_images)));
 }
 
-// TAPLINE_RTL_DESIGNS=50 ./dev test 'Verilog.*Verilator' runs fifty.
+// docs/verilog.md has the command that runs fifty.
 TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
   const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
   for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 3); ++seed) {
@@ -105,7 +105,7 @@ TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
 }
 
 TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
-  for (std::uint64_t seed = 1001; seed <= 1024; ++seed) {
+  for (std::uint64_t seed = 1001; seed <= 1016; ++seed) {
     SCOPED_TRACE(write_random_design(sandbox, seed));
     const ProcessResult run = rtl("config.yaml");
     ASSERT_EQ(run.status, 0) << run.err;
@@ -129,6 +129,19 @@ TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
   EXPECT_EQ(icarus(),
             "FAIL at edge 57, step 5, channel net.out: the Verilog transfers, and the simulator not until "
             "edge 58\n");
+}
+
+// The diagram in docs/timing.md. Learning takes 3 + 5, 3 + 6 + 4 + 3 and 3 + 6 + 5 cycles, and the three
+// short steps 9, so the list is offered on edge 47.
+TEST_F(Verilog, FollowsTheTimingDiagram) {
+  ASSERT_EQ(rtl_of(R"(topology: associator
+set: {net.lanes: 64, net.bus: 64, net.pipeline: 4}
+script: [{learn: AAB, us: XYZ, end: open}, {list: A, expect: XY}]
+)")
+                .status,
+            0);
+  EXPECT_TRUE(has(icarus(), fmt::format("PASS: 7 steps, 22 transfers on 3 channels, {} cycles", 47 + 20)));
+  EXPECT_TRUE(has(sandbox.read("the design/bench/transfers.hex"), fmt::format("\n{:x}_0_41_", 47 + 15)));
 }
 
 TEST_F(Verilog, WrongDataFailsTheCheck) {

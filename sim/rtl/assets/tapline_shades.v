@@ -23,7 +23,9 @@ module tapline_shades #(
 
       reg [PIXELS*TO-1:0] word;
       integer pixel;
-      always @* for (pixel = 0; pixel < PIXELS; pixel = pixel + 1) word[pixel*TO+:TO] = shades[in[pixel*FROM+:FROM]*TO+:TO];
+      always @*
+        for (pixel = 0; pixel < PIXELS; pixel = pixel + 1)
+          word[pixel*TO+:TO] = shades[in[pixel*FROM+:FROM]*TO+:TO];
       assign out = word;
     end
   endgenerate
