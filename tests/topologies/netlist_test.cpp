@@ -168,6 +168,8 @@ TEST_F(NetlistTest, RefusesBadSettingsWhereTheyWereWritten) {
       {"nets.lanes: 5", "did you mean 'net.lanes'?"},
       {"net.lane: 5", "c.yaml:1:1", "did you mean 'lanes'?"},
       {"net_4.lanes: 5", "net_1 to net_3"},
+      {"net: 5", "net.PARAMETER"},
+      {"networks: many", "c.yaml:1:11: networks: expected a whole number", "found 'many'"},
       {"net_2.for_each: 1..2", "whole array"},
       {"net.lanes: 65", "c.yaml:1:12: net.lanes:", "from 1 to 64"},
       {"net.lanes:", "c.yaml:1:1", "no value"},

@@ -136,6 +136,7 @@ std::string hint_for_setting(const Draft& draft, const std::string& key,
   for (const std::string& known : keys) {
     if (known.ends_with("." + key)) return fmt::format("did you mean '{}'?", known);
   }
+  if (draft.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
   const auto array = draft.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
   if (array != draft.groups.end() && array->second.is_array)
     return fmt::format("the members of '{0}' are {0}_1 to {0}_{1}", array->first, array->second.size);

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t longest_name = 64;
 constexpr std::size_t longest_value = 256;
+constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();
 
 bool is_name_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
@@ -77,7 +78,9 @@ Node Variables::expand_text(const Node& value, const Node* each) const {
     const std::string name = name_after(text, at);
     const Node& found = look_up(name, value, each);
     if (name.size() + 1 == text.size()) return found;
-    result.text += text.substr(done, at - done) + found.as_text();
+    const bool ends_a_range = text.find("..") != std::string::npos;
+    result.text += text.substr(done, at - done);
+    result.text += ends_a_range ? std::to_string(found.as_whole(0, any_whole)) : found.as_text();
     // If the result is wrong, the part that varies is the likely cause.
     result.where = found.where;
     result.key = found.key;
@@ -117,7 +120,7 @@ std::vector<Node> Variables::members(const Node& value) const {
       result.push_back(item);
       continue;
     }
-    const Range range = item.as_range(0, std::numeric_limits<std::uint64_t>::max());
+    const Range range = item.as_range(0, any_whole);
     check_member_count(item, result.size(), range.size());
     for (std::uint64_t offset = 0; offset < range.size(); ++offset) {
       result.push_back(item);
