@@ -178,6 +178,10 @@ TEST_F(InspectTest, AnExampleNeverReplacesAUsersFile) {
   write("referee.yaml", "mine");
   EXPECT_TRUE(holds(refusal_of({"examples", "referee"}), {"referee.yaml is already here"}));
   EXPECT_EQ(read("referee.yaml"), "mine");
+  write("tongue-twister.yaml", "mine");
+  EXPECT_TRUE(holds(tapline({"examples", "sweep-networks"}).err,
+                    {"will use the tongue-twister.yaml that is already here"}));
+  EXPECT_EQ(read("tongue-twister.yaml"), "mine");
   EXPECT_TRUE(holds(refusal_of({"examples", "refere"}), {"did you mean 'referee'?"}));
 }
 

@@ -68,6 +68,12 @@ TEST_F(PackageTest, OwnModulesWorkWithEveryCommand) {
   EXPECT_EQ(slower["recalls"][1]["cycles"].get<int>() - traced["recalls"][1]["cycles"].get<int>(), 10 * 8);
   write("later.yaml", "{topology: topology.yaml, script: [{recall: 56I, steps: 2}]}");
   EXPECT_EQ(spelled(run_with({"later.yaml", "--load", "memory"})["recalls"][0]), "23");
+
+  call(program, {"sweep", "sweep.yaml", "-o", "swept"});
+  const std::string table = read("swept/results.csv");
+  EXPECT_EQ(std::ranges::count(table, '\n'), 5);
+  for (const char* row : {"5,0,ok,", "5,100,ok,", "6,0,ok,", "6,100,ok,"})
+    EXPECT_NE(table.find(row), std::string::npos) << table;
 }
 
 TEST_F(PackageTest, ANetlistRunsInsideAUsersOwnMain) {
