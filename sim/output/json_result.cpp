@@ -208,9 +208,12 @@ void JsonExplanation::add(const StepRecord& step) {
   keys["cs"] = token_json(names_, step, netlist_.cs);
   keys["us"] = token_json(names_, step, netlist_.us);
   keys["out"] = netlist_.out ? token_json(names_, step, *netlist_.out) : Json();
-  Json& networks = keys["networks"] = Json::object();
-  for (const Voters::Network& network : voters_.networks)
-    networks[network.name] = network_json(names_, step, network);
+  // Appended, since an ordered object would search all its keys for each new one.
+  auto& networks = (keys["networks"] = Json::object()).get_ref<Json::object_t&>();
+  networks.reserve(voters_.networks.size());
+  for (const Voters::Network& network : voters_.networks) {
+    networks.emplace_back(network.name, network_json(names_, step, network));
+  }
   Json& comparators = keys["comparators"] = Json::object();
   for (const Voters::Comparator& comparator : voters_.comparators) {
     Json& verdict = comparators[comparator.name] = token_json(names_, step, comparator.out);

@@ -77,19 +77,13 @@ class ProbeList {
   std::vector<Probe> probes_;
 };
 
-/// The glob as patterns for whole paths.
-std::vector<std::string> patterns_for(std::string glob, const Netlist& netlist) {
-  const std::string top = fmt::format("{}.", top_scope);
-  std::vector<std::string> stems{glob};
-  if (glob.starts_with(top)) stems.push_back(glob.erase(0, top.size()));
-  const std::size_t end_of_module = std::min(glob.find('.'), glob.size());
-  for (const Instance& module : netlist.modules) {
-    if (module.group == glob.substr(0, end_of_module))
-      stems.push_back(module.name + glob.substr(end_of_module));
-  }
-  std::vector<std::string> patterns = stems;
-  for (const std::string& stem : stems) patterns.push_back(stem + ".*");
-  return patterns;
+/// Every name that a glob may match: the path, and the same under its array's name.
+std::vector<std::string> spellings_of(const std::string& path,
+                                      const std::map<std::string, std::string>& groups) {
+  std::vector<std::string> spellings{path};
+  const auto group = groups.find(path.substr(0, path.find('.')));
+  if (group != groups.end()) spellings.push_back(group->second + path.substr(group->first.size()));
+  return spellings;
 }
 
 [[noreturn]] void refuse_glob(const std::string& glob, const std::vector<Probe>& probes) {
@@ -118,14 +112,19 @@ std::vector<Probe> choose_probes(const Netlist& netlist, Bits pixel_bits,
   std::vector<Probe> probes = ProbeList(netlist, pixel_bits).all();
   if (globs.empty()) return probes;
   for (Probe& probe : probes) probe.shown = false;
+  std::map<std::string, std::string> groups;
+  for (const Instance& module : netlist.modules) groups[module.name] = module.group;
   for (const std::string& glob : globs) {
-    const std::vector<std::string> patterns = patterns_for(glob, netlist);
+    const std::string top = fmt::format("{}.", top_scope);
+    const std::string as_signal = glob.substr(glob.starts_with(top) ? top.size() : 0);
+    const std::string as_scope = as_signal + ".*";
+    const auto matches = [&](const std::string& name) {
+      return ::fnmatch(as_signal.c_str(), name.c_str(), 0) == 0 ||
+             ::fnmatch(as_scope.c_str(), name.c_str(), 0) == 0;
+    };
     bool matched = false;
     for (Probe& probe : probes) {
-      const auto matches = [&](const std::string& pattern) {
-        return ::fnmatch(pattern.c_str(), probe.path.c_str(), 0) == 0;
-      };
-      if (std::ranges::any_of(patterns, matches)) matched = probe.shown = true;
+      if (std::ranges::any_of(spellings_of(probe.path, groups), matches)) matched = probe.shown = true;
     }
     if (!matched) refuse_glob(glob, probes);
   }

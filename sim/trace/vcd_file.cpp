@@ -106,6 +106,15 @@ void VcdFile::run_clock(Cycles from, Cycles to, std::string_view code) {
   }
 }
 
+void VcdFile::skip_clock(Cycles from, Cycles to, std::string_view code) {
+  keep(put_bit(put_time(room(line_bytes), time_of(from) + half_period_), false, code));
+  begin_edge(from + Cycles{1});
+  append(fmt::format("x{}\n", code));
+  begin_edge(to - Cycles{1});
+  bit(true, code);
+  run_clock(to - Cycles{1}, to, code);
+}
+
 void VcdFile::keyword(std::string_view word) { append(fmt::format("${}\n", word)); }
 
 void VcdFile::bit(bool value, std::string_view code) { keep(put_bit(room(line_bytes), value, code)); }

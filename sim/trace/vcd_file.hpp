@@ -28,6 +28,8 @@ class VcdFile {
   void begin_edge(Cycles edge);
   /// From the falling edge of cycle `from` to the rising edge `to`.
   void run_clock(Cycles from, Cycles to, std::string_view code);
+  /// The same, with the clock unknown in all but the first cycle and the last.
+  void skip_clock(Cycles from, Cycles to, std::string_view code);
   void keyword(std::string_view word);
 
   void bit(bool value, std::string_view code);

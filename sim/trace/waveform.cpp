@@ -58,6 +58,7 @@ Waveform::Waveform(const Experiment& experiment, FrameNames& names, const TraceO
       path_(options.path),
       window_(options.window.value_or(Window{})),
       limited_(!options.window),
+      skips_waits_(limited_ && options.globs.empty()),
       pixel_bits_(experiment.pixel_bits()),
       probes_(choose_probes(experiment.netlist, pixel_bits_, options.globs)),
       file_(options.path, experiment.clock),
@@ -177,7 +178,9 @@ void Waveform::write_changes() {
 
 void Waveform::write_time(Cycles edge) {
   constexpr std::uint64_t least_bytes_a_cycle = 12;
-  const std::uint64_t clock_bytes = clock_code_.empty() ? 0 : (edge - last_).count * least_bytes_a_cycle;
+  const bool skips = skips_waits_ && edge - last_ > longest_clocked_wait;
+  const std::uint64_t clock_bytes =
+      clock_code_.empty() || skips ? 0 : (edge - last_).count * least_bytes_a_cycle;
   if (limited_ && file_.bytes() + clock_bytes > most_unasked_bytes) {
     throw InputError(fmt::format(
         "{} would pass {} GiB by cycle {}, so it was not written. Choose cycles, as in --window 0..100000, "
@@ -187,6 +190,9 @@ void Waveform::write_time(Cycles edge) {
   }
   if (clock_code_.empty()) {
     file_.begin_edge(edge);
+  } else if (skips) {
+    file_.skip_clock(last_, edge, clock_code_);
+    skipped_ += edge - last_ - Cycles{2};
   } else {
     file_.run_clock(last_, edge, clock_code_);
   }
@@ -230,6 +236,12 @@ std::uint64_t Waveform::number_of_name(const Signal& signal) {
 
 std::vector<std::string> Waveform::commit() {
   file_.commit();
+  if (skipped_ > Cycles{0}) {
+    notes_.push_back(
+        fmt::format("in {}, clk is x through long waits in which nothing else changes, {} in all; --window "
+                    "0.. draws every edge",
+                    printable(path_), counted(skipped_.count, "cycle")));
+  }
   if (is_stream(path_)) return notes_;
   if (in_view_.size() < 3) in_view_ = {first_.value_or(last_), last_};
   ViewerSetup setup{probes_, std::vector<std::string>(label_numbers_.size()),

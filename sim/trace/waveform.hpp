@@ -15,6 +15,9 @@ namespace tapline {
 /// Without a window, a waveform may grow this large.
 constexpr std::uint64_t most_unasked_bytes = 1ULL << 30U;
 
+/// Unless signals or a window are chosen, the clock is not drawn through a longer wait.
+constexpr Cycles longest_clocked_wait{100'000};
+
 /// Cycles, both ends included.
 struct Window {
   Cycles first;
@@ -74,6 +77,7 @@ class Waveform final : public Observer {
   std::string path_;
   Window window_;
   bool limited_;
+  bool skips_waits_;
   Bits pixel_bits_;
   std::vector<Probe> probes_;
   VcdFile file_;
@@ -87,6 +91,7 @@ class Waveform final : public Observer {
   Cycles now_;                   ///< The edge whose values are being gathered.
   std::optional<Cycles> first_;  ///< The first edge in the file.
   Cycles last_;                  ///< The latest edge in it.
+  Cycles skipped_;
   std::uint64_t steps_ = 0;
   std::vector<Cycles>
       in_view_;  ///< The starts of the steps that a viewer opens on: the first recall's, if any.

@@ -280,6 +280,28 @@ ls)",
   EXPECT_EQ(run.out, "1\n143\nc.yaml\nout\n");
 }
 
+TEST(Waveform, ByDefaultOnlyTheClockRestsThroughALongWait) {
+  // On one lane, writing the neuron and searching it each take over 100,000 cycles.
+  const std::string config = R"(
+topology: associator
+set: {net.lanes: 1}
+patterns: {random: {size: 100100, active: 9}}
+us_patterns: letters
+script: [{learn: [a], us: A}, {list: [a]}])";
+  const Sandbox sandbox;
+  EXPECT_TRUE(holds(sandbox.run(config, {"--vcd", "short.vcd"}).err, "clk is x through long waits"));
+  EXPECT_EQ(sandbox.run(config, {"--vcd", "whole.vcd", "--window", "0.."}).err, "");
+  const Dump shortened = through_fst(sandbox, "short.vcd");
+  const Dump whole(sandbox.read("whole.vcd"));
+  EXPECT_LT(shortened.changes("clk").size(), 1000U);
+  EXPECT_EQ(shortened.end(), whole.end());
+  for (const auto& [time, level] : shortened.changes("clk"))
+    EXPECT_TRUE(level == "x" || level == whole.at("clk", time));
+  for (const std::string& name : whole.names())
+    EXPECT_TRUE(name == "clk" || shortened.changes(name) == whole.changes(name)) << name;
+  EXPECT_EQ(shortened.crossings("sets"), whole.crossings("sets"));
+}
+
 TEST(Waveform, AnAbsurdTraceIsRefusedWithAWayOut) {
   // A search of 200 frames on one lane takes 50 million cycles.
   const std::string config = R"(
