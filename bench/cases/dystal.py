@@ -31,8 +31,9 @@ class Network:
 
 
 def unit(frame: Floats) -> Floats:
-    centred = frame - frame.sum() / frame.size
-    return centred / max(float(centred @ centred) ** 0.5, 1e-9)
+    centred: Floats = frame - frame.sum() / frame.size
+    centred /= max(float(centred @ centred) ** 0.5, 1e-9)
+    return centred
 
 
 def recall(networks: list[Network], cue: Floats, steps: int, grey: bool) -> list[Floats]:

@@ -17,10 +17,11 @@ class VariableDelay final : public Delay {
   explicit VariableDelay(const Setup& setup)
       : steps_(setup.parameters.whole("steps")),
         precision_(*setup.ports.at("in").frames, Bits{8}),
-        vigilance_(threshold_for(metric_of(setup.parameters), setup.parameters.real("vigilance"))),
-        recall_threshold_(
-            threshold_for(metric_of(setup.parameters), setup.parameters.real("recall_threshold"))),
-        index_(precision_.frames(), metric_of(setup.parameters)),
+        metric_(metric_of(setup.parameters)),
+        hysteresis_(setup.parameters.real("hysteresis")),
+        vigilance_(threshold_for(metric_, setup.parameters.real("vigilance"))),
+        recall_threshold_(threshold_for(metric_, setup.parameters.real("recall_threshold"))),
+        index_(precision_.frames(), metric_),
         line_ram_(precision_.frames().pixels(), setup.parameters.whole("bus"), setup.pixel_bits),
         pattern_ram_(precision_.frames().pixels(), setup.parameters.whole("lanes"),
                      vigilance_ == Score::identical ? setup.pixel_bits : Bits{8}),
@@ -109,15 +110,26 @@ class VariableDelay final : public Delay {
 
   void follow_cue(FrameId frame) {
     const Slot pattern = frame == no_frame ? gap : recognise(frame, recall_threshold_);
-    if (pattern == run_.pattern) {
+    const auto learned = shortest_runs_.find({run_.pattern, pattern});
+    if (pattern == run_.pattern || (learned == shortest_runs_.end() && nearly_held(frame, pattern))) {
       ++holds_;
       return;
     }
     // A cue cannot show a doubled frame, so what follows it says that it was one.
-    const auto learned = shortest_runs_.find({run_.pattern, pattern});
     while (learned != shortest_runs_.end() && run_.length < learned->second) push(line_.back());
     run_ = {pattern};
     push(frame);
+  }
+
+  /// Noise can tip one copy of a held O towards Q, which must not count as two changes.
+  bool nearly_held(FrameId frame, Slot winner) const {
+    if (winner == gap || run_.pattern >= stranger) return false;
+    const auto score = [&](Slot pattern) {
+      return precision_.frames().score(metric_, frame, index_[pattern]);
+    };
+    const Score best = winner == stranger ? recall_threshold_ : score(winner);
+    return best != Score::identical &&
+           similarity_of(metric_, score(run_.pattern)) + hysteresis_ > similarity_of(metric_, best);
   }
 
   Slot recognise(FrameId frame, Score threshold) {
@@ -148,6 +160,8 @@ class VariableDelay final : public Delay {
 
   Steps steps_;
   Precision precision_;
+  Metric metric_;
+  double hysteresis_;
   Score vigilance_;
   Score recall_threshold_;
   std::vector<RunningMean> patterns_;
@@ -179,6 +193,8 @@ Kind variable_delay_kind() {
             metric_parameter(),
             threshold_parameter("vigilance", 1, "The similarity at which learned frames are one pattern."),
             threshold_parameter("recall_threshold", 0.5, "The least similarity that recognises a frame."),
+            real_parameter("hysteresis", 0.05, 0, 1,
+                           "The lead in similarity that a change of pattern needs, unless it was learned."),
             lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},
        .statistics = {{"patterns", "patterns", "That it can recognise."},
                       {"holds", "steps", "In which a cue held its pattern, and the line stood still."}},

@@ -97,12 +97,11 @@ TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
     Rig rig({4, 4}, seed);
     const bool local = seed % 2 == 1;
     const double high = Doubles{1, 0.85, 0.6}[seed / 2 % 3];
-    const auto setup =
-        rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
-                              {"vigilance", high},
-                              {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},
-                              {"us_tolerance", Doubles{0, 0.31, 1}[rig.random.below(3)]},
-                              {"similarity", std::string(seed < 36 ? "pearson" : "cosine")}}});
+    const auto setup = rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
+                                             {"vigilance", high},
+                                             {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},
+                                             {"us_tolerance", Doubles{0, 0.31, 1}[rig.random.below(3)]},
+                                             {"similarity", std::string(seed < 36 ? "pearson" : "cosine")}}});
     const auto network = make_dystal(setup);
     std::vector<LiteralNeuron> neurons(17, LiteralNeuron{setup.parameters});
     const Sequence originals{rig.any_frame(), rig.any_frame(), rig.any_frame(true)};

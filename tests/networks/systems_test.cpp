@@ -38,7 +38,7 @@ class EverySystem : public ::testing::TestWithParam<const char*> {
 TEST_P(EverySystem, RecallsUncorrelatedFramesAndCanBeWatched) {
   const Sandbox box;
   const std::string experiment = config("learn: ABCDEF, {recall: A, noise: 0.05}");
-  EXPECT_EQ(recalled(box.result(experiment, {"--vcd", "run.vcd"})), "BCDEF end");
+  EXPECT_EQ(recalled(box.result(experiment, {"--vcd", "run.vcd", "--trace", "net_1"})), "BCDEF end");
   EXPECT_NE(box.read("run.vcd").find("net_1"), std::string::npos);
   const ProcessResult explained = box.run(experiment, {"--explain"});
   EXPECT_EQ(explained.status, 0);
@@ -183,6 +183,19 @@ TEST(RateIndependence, HeldNoisyCuesRecallEachOfTheTwentySequences) {
     EXPECT_EQ(box.run(config, {"--set", "topology=rate_independent", "--set", seed}).status, 0);
   }
   EXPECT_EQ(box.run(config, {"--set", "topology=mann"}).status, 1) << "fixed delays lose their place";
+}
+
+TEST(RateIndependence, OneCopyThatLooksLikeAnotherPatternIsNoChange) {
+  // Frames 2 and 3 are nearly alike. Frame 6 is a copy of 2 that is a little nearer to 3.
+  const Sandbox box;
+  box.write("frames.csv",
+            "255,0,0,0,0,0\n0,255,0,0,0,0\n0,0,255,0,0,0\n0,0,255,50,0,0\n0,0,0,0,255,0\n0,0,0,0,0,255\n"
+            "0,0,255,30,0,0\n");
+  const std::string config =
+      "{topology: rate_independent, patterns: {file: frames.csv}, "
+      "script: [learn: [0, 1, 2, 4], learn: [3, 5], recall: [0, 1, 2, 6, 2]]}";
+  EXPECT_EQ(recalled(box.result(config)), "4 end");
+  EXPECT_NE(recalled(box.result(config, {"--set", "line.hysteresis=0"})), "4 end");
 }
 
 TEST(RateIndependence, DoubledFramesAreRecalledAndRestoredInsideACue) {
