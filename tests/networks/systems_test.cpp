@@ -144,8 +144,9 @@ TEST(Systems, EveryKindOfNetworkMayFeedEitherComparator) {
   const Sandbox box;
   for (const std::string kind : {"mcpn", "dystal", "focpn", "backprop", "hopfield", "hebbian"}) {
     for (const std::string topology : {"mann", "dystal"}) {
-      const auto result = box.result("{topology: " + topology + ", set: {net.kind: " + kind +
-                                     "}, script: [learn: AKTX4, {recall: AK, noise: 0.02}]}");
+      const auto result = box.result(fmt::format(
+          "{{topology: {}, set: {{net.kind: {}}}, script: [learn: AKTX4, {{recall: AK, noise: 0.02}}]}}",
+          topology, kind));
       EXPECT_EQ(recalled(result), "TX4 end") << kind << " in " << topology;
     }
   }
