@@ -20,7 +20,9 @@ void FitCounts::step(const Offers& offers) {
   move_leaders();
 
   const auto passed_over = [&](Place place) { return offers.find(place) == nullptr; };
-  if (leaders_.empty()) {
+  if (best_ == 0) {
+    lead_with(offers);
+  } else if (leaders_.empty()) {
     best_ = 0;
     catch_up(offers);
     find_leaders();
@@ -29,6 +31,14 @@ void FitCounts::step(const Offers& offers) {
   } else {
     std::erase_if(leaders_, passed_over);
     ++best_;
+  }
+}
+
+void FitCounts::lead_with(const Offers& offers) {
+  for (const Offers::Offer& offer : offers.all()) {
+    for (Place place = offer.association; place != no_place; place = offers.next(place))
+      leaders_.push_back(place);
+    best_ = 1;
   }
 }
 

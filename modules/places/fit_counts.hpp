@@ -31,6 +31,7 @@ class FitCounts {
     std::uint32_t expiry = 0;  ///< The step in which it falls off the end of its sequence.
   };
 
+  void lead_with(const Offers& offers);
   void move_leaders();
   void catch_up(const Offers& offers);
   void count(Place association, std::uint32_t step, const Offers& offers);

@@ -34,7 +34,10 @@ class PlaceTracker final : public Comparator {
       return {};
     }
     counts_.step(offers_);
-    for (const Place place : counts_.leaders()) vote_.nominate(place, pattern_at(place));
+    for (const Place place : counts_.leaders()) {
+      vote_.nominate(place, pattern_at(place));
+      if (vote_.surely_tied()) break;
+    }
     offers_.end_step();
     return vote_.decide(counts_.best(), frames_, map_.size());
   }

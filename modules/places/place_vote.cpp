@@ -57,7 +57,7 @@ Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters, std::uint64
 }
 
 bool PlaceVote::nominees_agree(Cycles& cycles) {
-  if (agreement_.exact()) return nominees_.size() <= 1;
+  if (agreement_.exact()) return !surely_tied();
   std::ranges::sort(nominees_);
   nominees_.erase(std::unique(nominees_.begin(), nominees_.end()), nominees_.end());
   std::erase(nominees_, first_frame_);

@@ -28,6 +28,8 @@ class PlaceVote {
   /// Enters a place that has the most votes, with the frame that it names.
   void nominate(Place place, FrameId frame);
   void drop_nominees();
+  /// Whether further nominees can change nothing.
+  bool surely_tied() const { return agreement_.exact() && nominees_.size() > 1; }
   /// Ends a step, sweeping the counters of `places` places.
   Verdict decide(std::uint32_t votes, std::uint32_t voters, std::uint64_t places);
 

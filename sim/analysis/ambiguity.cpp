@@ -87,7 +87,7 @@ void tally_place_votes(const Corpus& corpus, const Delays& delays, AmbiguityTall
     groups = std::move(parts);
   }
   for (const StepGroup group : groups) {
-    // In the corpus's order, no more of a group's steps are wanted as examples than are kept.
+    // Taken in order, only a group's first few steps can become examples.
     std::ranges::sort(group, {}, [](const GroupMember& member) { return member.step.index; });
     for (const GroupMember& member : group) {
       std::set<Symbol>* rivals = tally.add(member.step);

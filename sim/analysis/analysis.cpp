@@ -8,8 +8,8 @@ namespace tapline {
 namespace {
 
 /// Each is about a second of work.
-constexpr std::uint64_t networks_budget = 600'000'000;
-constexpr std::uint64_t delays_budget = 200'000'000;
+constexpr std::uint64_t networks_budget = 1'600'000'000;
+constexpr std::uint64_t delays_budget = 600'000'000;
 constexpr Distance default_longest_delay = 64;
 
 void find_degree(const Corpus& corpus, const std::vector<Distance>& with_rival, Analysis& analysis) {

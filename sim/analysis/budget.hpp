@@ -10,6 +10,8 @@ class Budget {
   explicit Budget(std::uint64_t limit) : limit_(limit) {}
 
   void spend(std::uint64_t work) { spent_ += work; }
+  /// A look into the corpus may miss the cache, so it counts for more.
+  void spend_looks(std::uint64_t looks) { spend(4 * looks); }
   std::uint64_t spent() const { return spent_; }
   bool exhausted() const { return spent_ > limit_; }
 

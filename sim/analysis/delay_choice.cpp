@@ -41,7 +41,7 @@ class DelaySearch {
   /// For some of the rivals that these delays let through, and at least one if there is any.
   std::vector<Delays> remedies_for_rivals_of(const Delays& delays) {
     constexpr std::size_t enough = 512;
-    const std::uint64_t allowance = 1'000'000 + corpus_.size();
+    const std::uint64_t allowance = 4 * (1'000'000 + corpus_.size());
     std::vector<Delays> remedies;
     for (std::size_t batch = 0; batch < sieve_.batches() && remedies.empty(); ++batch) {
       sieve_.run(batch, delays);
@@ -68,7 +68,7 @@ class DelaySearch {
       const auto teaches = [&](Spot lesson) { return corpus_.before(lesson, delay) == cs; };
       const auto found = cs == no_symbol ? lessons.end() : std::ranges::find_if(lessons, teaches);
       if (found == lessons.end()) delays.push_back(delay);
-      budget_.spend(found - lessons.begin() + 8);
+      budget_.spend_looks(found - lessons.begin() + 8);
     }
     return delays;
   }

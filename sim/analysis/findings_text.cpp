@@ -113,9 +113,8 @@ class FindingsText {
         {"fewest delays",
          fmt::format("{} within delay {}, {}; mann needs --set 'delays={}'", delays.size(), longest,
                      proven ? "proven smallest" : "not proven smallest", delays_text(delays))});
-    rows.push_back({"", fmt::format("and a cue of {}, which {} of the {} have before them",
-                                    counted(delays.back(), "frame"), with_commas(steps),
-                                    counted(analysis_.steps, "step"))});
+    rows.push_back({"", fmt::format("and a cue of {}; that covers {} of {}", counted(delays.back(), "frame"),
+                                    with_commas(steps), counted(analysis_.steps, "step"))});
   }
 
   std::string ambiguity() const {

@@ -16,7 +16,7 @@ void RivalSieve::learn(Distance delay) {
       if (offered_[cs] == 0) offering_.push_back(cs);
       offered_[cs] |= bit;
     }
-    budget_.spend(steps.size());
+    budget_.spend_looks(steps.size());
   });
 }
 
@@ -30,11 +30,18 @@ void RivalSieve::start(std::size_t batch, Distance delay) {
   for (const Symbol cs : offering_) reached += corpus_.spots_with_symbol(cs).size();
   // A jump to a step costs about as much as passing this many in order.
   constexpr std::size_t jump = 16;
-  budget_.spend(std::min(jump * reached, corpus_.size()));
+  budget_.spend_looks(std::min(jump * reached, corpus_.size()));
   if (jump * reached < corpus_.size()) {
     enter_steps_reached(delay);
   } else {
-    for (const Spot step : corpus_.steps()) enter(step, offered_[corpus_.before(step, delay)]);
+    enter_all_steps(delay);
+  }
+}
+
+void RivalSieve::enter_all_steps(Distance delay) {
+  for (const Spot step : corpus_.steps()) {
+    if (const std::uint64_t offered = offered_[corpus_.before(step, delay)]; offered != 0)
+      enter(step, offered);
   }
 }
 
@@ -49,7 +56,7 @@ void RivalSieve::enter_steps_reached(Distance delay) {
 
 void RivalSieve::sift(Distance delay) {
   learn(delay);
-  budget_.spend(contests_.size() + batch_size);
+  budget_.spend_looks(contests_.size() + batch_size);
   out_of_context_.clear();
   std::uint64_t in_play = 0;
   std::size_t kept = 0;

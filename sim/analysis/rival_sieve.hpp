@@ -42,6 +42,7 @@ class RivalSieve {
   static constexpr Symbol batch_size = 64;
 
   void learn(Distance delay);
+  void enter_all_steps(Distance delay);
   void enter_steps_reached(Distance delay);
   void enter(Spot step, std::uint64_t offered) {
     const Symbol own = corpus_.target(step.index) - first_target_;

@@ -204,11 +204,11 @@ TEST(Analysis, ASearchThatRunsOutSaysSoAndStaysTrue) {
   const Corpus corpus(std::vector<const StoredSequence*>{&stored});
   const int needed = *needed_by_trial(words, 40);
 
-  const NetworksNeeded bound = networks_needed(corpus, 1, Budget{3000});
+  const NetworksNeeded bound = networks_needed(corpus, 1, Budget{10'000});
   EXPECT_FALSE(bound.settled);
   EXPECT_LT(bound.networks, needed);
 
-  const DelayChoice choice = choose_delays(corpus, needed, 32, Budget{5'000'000});
+  const DelayChoice choice = choose_delays(corpus, needed, 32, Budget{10'000'000});
   EXPECT_FALSE(choice.proven_smallest);
   EXPECT_LT(choice.delays.size(), needed);
   EXPECT_TRUE(mann_rivals(words, {choice.delays.begin(), choice.delays.end()}).empty());

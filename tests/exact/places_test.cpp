@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "modules/places/place_map.hpp"
+#include "modules/places/place_vote.hpp"
 #include "tests/exact/model.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
@@ -204,6 +206,27 @@ TEST(Places, ASavedMemoryGoesOnAsIfNeverStopped) {
       EXPECT_EQ(resumed["predictions"][trial]["cycles"], whole["predictions"][trial]["cycles"]);
     }
   }
+}
+
+TEST(Places, SavedArraysAreNotTrusted) {
+  const auto load = [](const Wholes& lengths, const Wholes& cyclic) {
+    PlaceMap().load({{{"run_lengths", lengths}, {"run_cyclic", cyclic}}}, 5);
+  };
+  EXPECT_NO_THROW(load({2, 3}, {0, 1}));
+  for (const Wholes& lengths : {Wholes{2, 2}, {5, 0}, {6, ~0ULL}, {5}})
+    EXPECT_THROW(load(lengths, {0, 1}), InputError);
+  for (const std::vector<Place>& places : {std::vector<Place>{}, {5}, {2, 2}, {9, 1}}) {
+    EXPECT_THROW(check_places(places, 5), InputError);
+  }
+}
+
+TEST(Tracker, RecallsALongSequenceWithRepeatsFromACueWithMovedBits) {
+  const ProcessResult run = Sandbox().run(R"(topology: tracker
+patterns: {random: {size: 100, active: 5}}
+script:
+- {learn: {random: {length: 100000, vocabulary: 50000}}, name: all}
+- {recall: {slice: all, range: 50000..50004}, move: 1, expect: {slice: all, range: 50005..99999}, expect_stop: end})");
+  EXPECT_EQ(run.status, 0) << run.err;
 }
 
 TEST(Tracker, HearsOneNetworkAndSaysSo) {
