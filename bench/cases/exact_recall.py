@@ -13,9 +13,9 @@ CUE = 5
 
 def config(bench: Bench, length: int, *, repeats: bool, recall: bool) -> Path:
     """Frames of 100 bits with 5 on. Each cue has one bit moved in every frame, and must run to the end."""
-    frames = (
-        {"random": {"length": length, "vocabulary": length // 2}} if repeats else {"range": f"1..{length}"}
-    )
+    frames: dict[str, object] = {"range": f"1..{length}"}
+    if repeats:
+        frames = {"random": {"length": length, "vocabulary": length // 2}}
     recalls = [
         {
             "recall": {"slice": "all", "range": f"{start}..{start + CUE - 1}"},

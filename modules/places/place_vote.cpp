@@ -59,7 +59,7 @@ Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters, std::uint64
 bool PlaceVote::nominees_agree(Cycles& cycles) {
   if (agreement_.exact()) return !surely_tied();
   std::ranges::sort(nominees_);
-  nominees_.erase(std::unique(nominees_.begin(), nominees_.end()), nominees_.end());
+  nominees_.erase(std::ranges::unique(nominees_).begin(), nominees_.end());
   std::erase(nominees_, first_frame_);
   cycles += nominees_.size() * (ram_.pass() + pipeline_);
   ram_.count_scoring(work_, nominees_.size());

@@ -120,7 +120,7 @@ class ContextSorter {
       if (other.cyclic && match >= strand.spots + other.spots) {
         match = endless;
       } else {
-        unrolled_[number] = std::max<Distance>(4 * before[number], 64);
+        unrolled_[number] = std::max({4 * before[number], strand.spots, Distance{64}});
       }
     }
     return unrolled_ != before;

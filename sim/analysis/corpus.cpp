@@ -140,7 +140,9 @@ void Corpus::add_strand(const StoredSequence& sequence, Strand strand, Numbering
 
 void Corpus::rank_targets(const Numbering& targets) {
   std::vector<Numbering::Seen> ranked = targets.seen;
-  std::ranges::stable_sort(ranked, std::greater{}, &Numbering::Seen::count);
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) {
+    return a.count == b.count ? a.symbol < b.symbol : a.count > b.count;
+  });
   std::vector<Symbol> ranks(ranked.size() + 1);
   target_frames_.push_back(no_frame);
   for (const Numbering::Seen& target : ranked) {

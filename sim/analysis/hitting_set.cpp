@@ -10,7 +10,9 @@ namespace tapline {
 
 void HittingSet::require(std::vector<Items> sets) {
   std::ranges::move(sets, std::back_inserter(sets_));
-  std::ranges::stable_sort(sets_, {}, &Items::size);
+  std::ranges::sort(sets_, [](const Items& a, const Items& b) {
+    return a.size() == b.size() ? a < b : a.size() < b.size();
+  });
   for (std::vector<Word>& row : hits_) row.assign(ceil_div(sets_.size(), 64), 0);
   for (std::size_t set = 0; set < sets_.size(); ++set) {
     const Word bit = Word{1} << (set % 64);

@@ -146,11 +146,11 @@ class Concordance {
     for (const std::string& word : words) {
       for (std::size_t start = 0; start < word.size(); ++start) suffixes_.push_back(word.c_str() + start);
     }
-    std::sort(suffixes_.begin(), suffixes_.end(), less);
+    std::ranges::sort(suffixes_, less);
   }
 
   bool occurs_once(const std::string& text) const {
-    const auto second = std::lower_bound(suffixes_.begin(), suffixes_.end(), text.c_str(), less) + 1;
+    const auto second = std::ranges::lower_bound(suffixes_, text.c_str(), less) + 1;
     return second == suffixes_.end() || !std::string_view{*second}.starts_with(text);
   }
 
