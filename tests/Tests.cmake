@@ -14,3 +14,9 @@ add_dependencies(tapline_tests tapline)
 # A process a test, since SystemC runs one simulation a process.
 gtest_discover_tests(tapline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 600)
+
+# These are built by their own means, and named here only so that lint sees them.
+file(GLOB linted_only CONFIGURE_DEPENDS examples/*/*.cpp tests/fuzz/*.cpp)
+add_library(tapline_linted_only OBJECT EXCLUDE_FROM_ALL ${linted_only})
+target_link_libraries(tapline_linted_only PRIVATE tapline_sim)
+set_target_properties(tapline_linted_only PROPERTIES UNITY_BUILD OFF)
