@@ -25,7 +25,8 @@ def sweep_seconds(bench: Bench, base: str, networks: int, seeds: int, jobs: int,
 def against_lone_runs(bench: Bench, base: str, seeds: int) -> Row:
     config = ROOT / "configs" / base
     lone = sum(
-        bench.tapline("run", config, "--set", f"seed={seed}", "--json").seconds for seed in range(1, seeds + 1)
+        bench.tapline("run", config, "--set", f"seed={seed}", "--json").seconds
+        for seed in range(1, seeds + 1)
     )
     ratio = sweep_seconds(bench, base, 1, seeds, jobs=1, repeats=3) / lone
     return Limit(f"a point of {base}, against a lone run of it", ratio, "x", 1.2)

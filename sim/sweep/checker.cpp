@@ -13,7 +13,8 @@ namespace tapline::sweeps {
 namespace {
 
 bool scores_recall(const Node& entry) {
-  return entry.find("evaluate") || entry.find("expect") || entry.find("expect_stop");
+  return entry.find("evaluate") != nullptr || entry.find("expect") != nullptr ||
+         entry.find("expect_stop") != nullptr;
 }
 
 Node without_script(Node config) {

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t most_conditions_shown = 6;
 constexpr std::size_t most_rows_shown = 12;
+constexpr std::size_t most_listed = 40;
 constexpr std::size_t most_failures_shown = 5;
 
 std::string amount_text(double amount) {
@@ -28,6 +29,7 @@ std::string cost_text(const Estimate& cost) {
 
 std::string accuracy_text(const Mean& mean) {
   const Estimate& accuracy = mean.values[accuracy_measure];
+  if (std::isnan(accuracy.mean)) return "-";
   // Rounded down, so that a near miss never reads as the target.
   return fmt::format("{:.2f}%", std::floor(accuracy.mean * 1e4 + 1e-6) / 100) +
          (accuracy.margin > 0 ? fmt::format(" +/- {:.2f}", accuracy.margin * 100) : "");
@@ -43,7 +45,11 @@ class Digest {
     if (findings_.succeeded() == 0) return text;
     const bool has_accuracy =
         std::ranges::any_of(findings_.means, [](const Mean& mean) { return !std::isnan(mean.accuracy()); });
-    if (!has_accuracy) return text + costs_alone();
+    if (!has_accuracy)
+      return text + plain_list() +
+             "\nNothing measured accuracy: that takes an `evaluate` entry or an `expect`.\n";
+    if (std::ranges::count(plan_.axes, Axis::Role::design, &Axis::role) == 0)
+      return text + plain_list() + (plan_.goal.accuracy ? "\n" + verdict() : "");
     const std::size_t conditions = findings_.conditions.size();
     for (std::size_t condition = 0; condition < std::min(conditions, most_conditions_shown); ++condition)
       text += front(condition);
@@ -98,14 +104,13 @@ class Digest {
     return text;
   }
 
-  std::string costs_alone() const {
-    TextRows rows{{"point", cost_name()}};
-    for (const Mean& mean :
-         std::span{findings_.means}.first(std::min(findings_.means.size(), most_rows_shown)))
-      rows.push_back({plan_.label(mean.at), cost_text(mean.values[plan_.goal.cost])});
-    if (findings_.means.size() > most_rows_shown) rows.push_back({"...", ""});
-    return "\n" + in_columns(rows, 2) +
-           "\nNothing measured accuracy: that takes an `evaluate` entry or an `expect`.\n";
+  /// For when there is nothing to choose by, or nothing to choose from.
+  std::string plain_list() const {
+    TextRows rows{{"point", "accuracy", cost_name()}};
+    for (const Mean& mean : std::span{findings_.means}.first(std::min(findings_.means.size(), most_listed)))
+      rows.push_back({plan_.label(mean.at), accuracy_text(mean), cost_text(mean.values[plan_.goal.cost])});
+    if (findings_.means.size() > most_listed) rows.push_back({"...", ""});
+    return "\n" + in_columns(rows, 2);
   }
 
   /// One row for all that tie.

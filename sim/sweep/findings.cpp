@@ -132,7 +132,8 @@ class Chooser {
     for (const Rank& rank : ranks) {
       const std::size_t condition = findings_.means[rank.mean].condition;
       const Rank* leader = best[condition];
-      const bool ties = leader && rank.cost == leader->cost && rank.minus_accuracy == leader->minus_accuracy;
+      const bool ties =
+          leader != nullptr && rank.cost == leader->cost && rank.minus_accuracy == leader->minus_accuracy;
       if (leader && !ties && rank.minus_accuracy >= leader->minus_accuracy) continue;
       best[condition] = &rank;
       choices.fronts[condition].push_back(rank.mean);

@@ -154,6 +154,7 @@ class GridReader {
   Space alternatives(const Node& list) {
     if (list.as_list().empty()) list.fail("the list is empty");
     std::vector<Space> parts;
+    parts.reserve(list.children.size());
     for (const Node& item : list.children) parts.push_back(product_of(factors_of(item), item));
     return union_of(std::move(parts), list);
   }

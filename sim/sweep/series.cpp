@@ -95,7 +95,8 @@ Series series_of(const Node& node, bool range_is_a_value) {
 }  // namespace
 
 bool is_series_rule(const Node& node) {
-  return node.is_map() && (node.find("from") || node.find("to") || node.find("choose"));
+  return node.is_map() &&
+         (node.find("from") != nullptr || node.find("to") != nullptr || node.find("choose") != nullptr);
 }
 
 std::vector<Series> read_series(const std::string& key, const Node& node) {

@@ -45,6 +45,7 @@ std::vector<std::string> read_sbatch(const Node* options) {
   if (!options) return {};
   if (!options->is_list()) return {options->as_text()};
   std::vector<std::string> texts;
+  texts.reserve(options->children.size());
   for (const Node& option : options->children) texts.push_back(option.as_text());
   return texts;
 }

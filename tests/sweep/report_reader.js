@@ -34,6 +34,9 @@
     seen.lastCell = column("energy").at(-1);
     all("#table tbody tr").at(-1).click();
     seen.lastCommand = text(".details code");
+    const chart = Chart.getChart("front");
+    chart.config.options.onClick(null, [{ datasetIndex: 0, index: 0 }], chart);
+    seen.ringCommand = text(".details code");
     seen.images = document.images.length;
   } catch (error) {
     errors.push(String(error));

@@ -51,6 +51,7 @@ TEST(SweepReport, ChartsSortsAndFiltersAndKeepsTextAsText) {
   EXPECT_EQ(seen["descending"].get<Texts>(), (Texts{"10", "10", "4", "4", "2", "2", "1", "1"}));
   EXPECT_EQ(seen["byBits"].get<Texts>(), (Texts{"1", "1", "4", "4", "10", "10", "2", "2"}));
   EXPECT_EQ(seen["pages"].get<Texts>(), (Texts{"1 to 25 of 32", "26 to 32 of 32", "1 to 8 of 8"}));
+  EXPECT_EQ(seen["ringCommand"], box.results().at(18).at("command"));
   EXPECT_EQ(seen["lastCell"], hostile);
   EXPECT_EQ(seen["lastCommand"], box.results().at(28).at("command"));
 }

@@ -147,6 +147,13 @@ void expect_lost_tasks_to_be_resumed(const SweepBox& box, const SlurmCluster& cl
   EXPECT_EQ(box.read("out/results.csv"), box.read("local/results.csv"));
 }
 
+void expect_site_limit_to_hold(const SweepBox& box, const SlurmCluster& cluster, const std::string& edit,
+                               const std::string& folder, const std::string& tasks) {
+  ASSERT_EQ(cluster.shell("sed -i '" + edit + "' slurm.conf && scontrol reconfigure").status, 0);
+  EXPECT_THAT(box.sweep({"--slurm"}, folder).err, HasSubstr("24 points in " + tasks));
+  EXPECT_EQ(box.read(folder + "/results.csv"), box.read("local/results.csv")) << cluster.logs();
+}
+
 // One test, since a cluster takes seconds to start.
 TEST(SweepOnSlurm, GivesTheSameBytesAsALocalSweep) {
   const SweepBox box;
@@ -158,6 +165,10 @@ TEST(SweepOnSlurm, GivesTheSameBytesAsALocalSweep) {
 
   expect_packed_array_to_match(box, cluster);
   expect_lost_tasks_to_be_resumed(box, cluster);
+
+  expect_site_limit_to_hold(box, cluster, "s/sched_interval/max_array_tasks=2,&/", "back\\slash %j",
+                            "2 tasks");
+  expect_site_limit_to_hold(box, cluster, "s/MaxArraySize=4/MaxArraySize=0/", "no arrays", "1 task");
 
   const ProcessResult refused = box.sweep({"--slurm", "--sbatch=--partition=nonesuch"}, "refused");
   EXPECT_EQ(refused.status, 2);

@@ -137,6 +137,12 @@ TEST(SweepResults, WithoutAccuracyGiveCostsAndRefuseATarget) {
   EXPECT_THAT(box.sweep({"--accuracy", "0.9"}).err, HasSubstr("nothing measures it"));
 }
 
+TEST(SweepResults, OfOneDesignAreListedByCondition) {
+  const SweepBox box;
+  box.describe("set: {networks: 1}\nvary: {noise: [0, 0.5]}");
+  EXPECT_THAT(box.sweep().out, ::testing::ContainsRegex("noise=0 +50.00% +[0-9,]+\n  noise=0.5 +0.00%"));
+}
+
 TEST(SweepResults, EachRowsCommandGivesItsNumbers) {
   const SweepBox box;
   box.write("study/words.txt", "THEQUICKFOXTHEEND");

@@ -138,7 +138,7 @@ function drawFront(onPick) {
     options: {
       scales: { x, y },
       interaction: { mode: "nearest", intersect: true },
-      onClick: (_, [hit]) => hit && onPick(hit.element.$context.raw.mean),
+      onClick: (_, [hit], { data }) => hit && onPick(data.datasets[hit.datasetIndex].data[hit.index].mean),
       plugins: {
         legend: { display: hasAccuracy, onClick: null, labels: { filter: (item) => item.text } },
         tooltip: { displayColors: false, filter: (_, index) => index === 0, callbacks: { label: describe } },

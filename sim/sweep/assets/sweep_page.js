@@ -61,7 +61,8 @@ sweep.measures.forEach(({ title, isCost }, measure) => {
 byId("condition").add(new Option("all", ""));
 sweep.conditions.forEach((at, condition) => byId("condition").add(new Option(labelAt(at), condition)));
 // With too many conditions to draw every front, the page opens on the first.
-if (sweep.conditions.length > COLOURS.length) byId("condition").value = "0";
+if (sweep.conditions.length > COLOURS.length && sweep.axes.some((axis) => axis.isDesign))
+  byId("condition").value = "0";
 byId("condition-choice").hidden = sweep.conditions.length < 2;
 if (!hasAccuracy) {
   byId("front-title").textContent = "Cycles against cost";
