@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <sstream>
 
@@ -9,6 +8,7 @@
 #include "tests/output/configs.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/sweep/browser.hpp"
 
 namespace tapline::testing {
 namespace {
@@ -42,18 +42,7 @@ constexpr const char* page_survey = R"(<script>addEventListener("load", () => {
 
 nlohmann::json in_a_browser(const Sandbox& sandbox, const std::string& name) {
   const std::string page = sandbox.write("surveyed.html", sandbox.read(name) + page_survey);
-  std::vector<std::string> arguments{"--headless",
-                                     "--disable-gpu",
-                                     "--disable-quic",
-                                     "--no-first-run",
-                                     "--disable-background-networking",
-                                     "--disable-component-update",
-                                     "--disable-sync",
-                                     "--user-data-dir=" + sandbox.path("browser"),
-                                     "--dump-dom",
-                                     "file://" + page};
-  if (::geteuid() == 0) arguments.emplace_back("--no-sandbox");
-  const std::string dom = run_process(find_program("chromium", "chromium"), arguments).out;
+  const std::string dom = open_in_browser(sandbox, page).out;
   std::istringstream bytes(dom.substr(dom.find("SURVEY ") + 7));
   std::string text;
   for (int byte = 0; bytes >> byte;) text += static_cast<char>(byte);
