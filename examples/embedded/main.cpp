@@ -59,7 +59,7 @@ class Host : public sc_core::sc_module {
   void on_edge() {
     if (started_) {
       if (!all_of(cs_.taken(), us_.taken(), out_.received(), answer_.received())) return;
-      if (steps_.front().cs.content == Content::absent) print(out_.value());
+      if (steps_.front().cs.content == Content::absent) show(out_.value());
       steps_.pop_front();
     }
     started_ = true;
@@ -73,7 +73,7 @@ class Host : public sc_core::sc_module {
     answer_.accept();
   }
 
-  void print(const Token& token) const {
+  void show(const Token& token) const {
     if (token.is_frame()) {
       for (const std::uint8_t pixel : frames_[token.frame]) std::cout << (pixel == 0 ? '.' : '#');
     } else {

@@ -69,7 +69,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace tapline;
   static const std::map<std::string, void (*)(std::string_view)> targets{
       {"array", fuzz_array}, {"csv", fuzz_csv}, {"memory", fuzz_memory}, {"config", fuzz_config}};
-  static const auto target = targets.at(std::getenv("TAPLINE_FUZZ_TARGET"));
+  static const char* const name = std::getenv("TAPLINE_FUZZ_TARGET");
+  static const auto target = targets.at(name ? name : "config");
   try {
     target({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {
