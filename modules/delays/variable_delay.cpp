@@ -1,10 +1,10 @@
 #include <deque>
 #include <map>
 
-#include "modules/core/frame_port.hpp"
 #include "modules/delays/delay.hpp"
 #include "modules/frames/frame_index.hpp"
 #include "modules/networks/running_mean.hpp"
+#include "modules/networks/search_engines.hpp"
 
 namespace tapline {
 namespace {
@@ -25,8 +25,7 @@ class VariableDelay final : public Delay {
         line_ram_(precision_.frames().pixels(), setup.parameters.whole("bus"), setup.pixel_bits),
         pattern_ram_(precision_.frames().pixels(), setup.parameters.whole("lanes"),
                      vigilance_ == Score::identical ? setup.pixel_bits : Bits{8}),
-        engines_(setup.parameters.whole("engines")),
-        pipeline_(setup.parameters.whole("pipeline")) {}
+        engines_(setup.parameters) {}
 
   Shift shift(const Token& input) override {
     cycles_ = Cycles{1};
@@ -51,7 +50,7 @@ class VariableDelay final : public Delay {
     Cost cost{.stored = steps_.count * slot + patterns_.size() * pattern_ram_.frame_bits() + repeats * repeat,
               .read = pushes_ * slot,
               .written = pushes_ * slot + patterns_written_ * pattern_ram_.frame_bits()};
-    pattern_ram_.count_scoring(cost, compared_);
+    pattern_ram_.count_scoring(cost, engines_.compared());
     return cost;
   }
 
@@ -133,8 +132,7 @@ class VariableDelay final : public Delay {
   }
 
   Slot recognise(FrameId frame, Score threshold) {
-    compared_ += patterns_.size();
-    if (!patterns_.empty()) cycles_ += ceil_div(patterns_.size(), engines_) * pattern_ram_.pass() + pipeline_;
+    cycles_ += engines_.search(patterns_.size(), pattern_ram_.pass());
     const Match match = index_.best(frame, threshold);
     return match.winners.empty() ? stranger : match.winners.front();
   }
@@ -173,12 +171,10 @@ class VariableDelay final : public Delay {
 
   FramePort line_ram_;
   FramePort pattern_ram_;
-  std::uint64_t engines_;
-  Cycles pipeline_;
+  SearchEngines engines_;
   Cycles cycles_;  ///< Of this step.
   std::uint64_t pushes_ = 0;
   std::uint64_t holds_ = 0;
-  std::uint64_t compared_ = 0;
   std::uint64_t patterns_written_ = 0;
 };
 

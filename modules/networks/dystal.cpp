@@ -1,8 +1,8 @@
 
 
-#include "modules/core/frame_port.hpp"
 #include "modules/networks/network.hpp"
 #include "modules/networks/patches.hpp"
+#include "modules/networks/search_engines.hpp"
 
 namespace tapline {
 namespace {
@@ -15,8 +15,7 @@ class Dystal final : public Network {
         patches_(setup),
         recent_(1 + recent_pixels / us_frames_.pixels()),
         lanes_(setup.parameters.whole("lanes")),
-        engines_(setup.parameters.whole("engines")),
-        pipeline_(setup.parameters.whole("pipeline")),
+        engines_(setup.parameters),
         pass_(ram().pass()) {}
 
   Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
@@ -28,7 +27,7 @@ class Dystal final : public Network {
     ++lessons_;
     created_ += changes.created;
     merged_ += merged;
-    return {searching + ceil_div(changes.created + merged, engines_) * (pass_ + Cycles{1})};
+    return {searching + engines_.share(changes.created + merged, pass_ + Cycles{1})};
   }
 
   Cycles recall(FrameId cs, Response& response) override {
@@ -61,14 +60,14 @@ class Dystal final : public Network {
               .written = (created_ + merged_) * patch,
               .adds = merged_ * weights,
               .multiplies = merged_ * weights + products_};
-    ram().count_scoring(cost, compared_);
+    ram().count_scoring(cost, engines_.compared());
     return cost;
   }
 
   Statistics statistics() const override {
     return {{"patches", patches_.count()},
             {"shared_patches", patches_.shared_count()},
-            {"searches", searches_},
+            {"searches", engines_.searches()},
             {"unknowns", unknowns_}};
   }
 
@@ -98,11 +97,7 @@ class Dystal final : public Network {
   Bits weight_bits() const { return Bits{palette_.grey() || patches_.averages() ? 8U : 1U}; }
   FramePort ram() const { return {patches_.window_pixels(), lanes_, weight_bits()}; }
 
-  Cycles search() {
-    ++searches_;
-    compared_ += patches_.count();
-    return patches_.count() == 0 ? Cycles{} : ceil_div(patches_.count(), engines_) * pass_ + pipeline_;
-  }
+  Cycles search() { return engines_.search(patches_.count(), pass_); }
 
   const FrameStore& cs_frames_;
   const FrameStore& us_frames_;
@@ -110,14 +105,11 @@ class Dystal final : public Network {
   Palette palette_;
   std::vector<Recollection> recent_;
   std::uint64_t lanes_;
-  std::uint64_t engines_;
-  Cycles pipeline_;
+  SearchEngines engines_;
   Cycles pass_;
 
   std::uint64_t lessons_ = 0;
-  std::uint64_t searches_ = 0;
   std::uint64_t unknowns_ = 0;
-  std::uint64_t compared_ = 0;
   std::uint64_t created_ = 0;
   std::uint64_t merged_ = 0;
   std::uint64_t products_ = 0;

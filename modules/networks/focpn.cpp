@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "modules/core/frame_port.hpp"
 #include "modules/core/random.hpp"
 #include "modules/frames/frame_index.hpp"
 #include "modules/networks/levels.hpp"
 #include "modules/networks/network.hpp"
+#include "modules/networks/search_engines.hpp"
 
 namespace tapline {
 namespace {
@@ -27,8 +27,7 @@ class Focpn final : public Network {
         competition_(cs_frames_, metric_),
         searched_(cs_frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
         fetched_(us_frames_.pixels() + 1, setup.parameters.whole("bus"), Bits{8}),
-        engines_(setup.parameters.whole("engines")),
-        pipeline_(setup.parameters.whole("pipeline")) {
+        engines_(setup.parameters) {
     Random random{setup.seed, setup.parameters.whole("seed")};
     while (starts_random_ && neurons_.size() < size_) {
       Levels incoming(cs_frames_.pixels() + 1);
@@ -75,13 +74,16 @@ class Focpn final : public Network {
               .written = lessons_ * neuron,
               .adds = 2 * moved,
               .multiplies = moved};
-    searched_.count_scoring(cost, compared_);
+    searched_.count_scoring(cost, engines_.compared());
     return cost;
   }
 
   Statistics statistics() const override {
     const auto used = std::ranges::count_if(neurons_, [](const Unit& neuron) { return neuron.wins > 0; });
-    return {{"used_neurons", used}, {"searches", searches_}, {"unknowns", unknowns_}, {"crowded", crowded_}};
+    return {{"used_neurons", used},
+            {"searches", engines_.searches()},
+            {"unknowns", unknowns_},
+            {"crowded", crowded_}};
   }
 
   std::vector<std::string> warnings() const override {
@@ -144,11 +146,7 @@ class Focpn final : public Network {
     for (std::size_t at = 0; at < weights.size(); ++at) weights[at] += (target[at] - weights[at]) / slowness;
   }
 
-  Cycles search() {
-    ++searches_;
-    compared_ += neurons_.size();
-    return neurons_.empty() ? Cycles{} : ceil_div(neurons_.size(), engines_) * searched_.pass() + pipeline_;
-  }
+  Cycles search() { return engines_.search(neurons_.size(), searched_.pass()); }
 
   FrameStore& cs_frames_;
   FrameStore& us_frames_;
@@ -164,10 +162,7 @@ class Focpn final : public Network {
 
   FramePort searched_;
   FramePort fetched_;
-  std::uint64_t engines_;
-  Cycles pipeline_;
-  std::uint64_t searches_ = 0;
-  std::uint64_t compared_ = 0;
+  SearchEngines engines_;
   std::uint64_t lessons_ = 0;
   std::uint64_t fetches_ = 0;
   std::uint64_t unknowns_ = 0;
