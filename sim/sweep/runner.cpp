@@ -1,6 +1,7 @@
 #include "sim/sweep/runner.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -143,6 +144,8 @@ std::size_t usable_cores() {
 
 void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
                 const std::string& store, const Registry& registry, StopSignals& stop) {
+  // Each fork would pay to map, and then to unmap, the pages that checking the points has freed.
+  ::malloc_trim(0);
   Journal journal(store);
   std::deque<Slot> slots;
   while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(plan, registry, stop);
