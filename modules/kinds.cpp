@@ -16,18 +16,17 @@ namespace tapline {
   KIND(average_comparator_kind)     \
   KIND(threshold_comparator_kind)   \
   KIND(attractor_comparator_kind)   \
-  KIND(set_comparator_kind)
+  KIND(set_comparator_kind)         \
+  KIND(place_comparator_kind)       \
+  KIND(place_tracker_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();
 TAPLINE_SHIPPED_KINDS(TAPLINE_DECLARE_KIND)
-
-void add_place_kinds(Registry& registry);
 
 Registry shipped_kinds() {
   Registry registry;
 #define TAPLINE_ADD_KIND(function) registry.add(function());
   TAPLINE_SHIPPED_KINDS(TAPLINE_ADD_KIND)
-  add_place_kinds(registry);
   return registry;
 }
 

@@ -36,7 +36,14 @@ struct ParameterSpec {
   /// If set, the default is this parameter of the modules that drive the inputs: the least, where they
   /// differ. `fallback` serves when none of them has it.
   std::string follows_upstream{};
+  /// It sets what work costs or how a memory is searched, not what is stored, so it may change after a save.
+  bool free_on_load = false;
 };
+
+inline ParameterSpec free_on_load(ParameterSpec spec) {
+  spec.free_on_load = true;
+  return spec;
+}
 
 ParameterSpec whole_parameter(std::string name, std::uint64_t fallback, std::uint64_t minimum,
                               std::uint64_t maximum, std::string unit, std::string description);

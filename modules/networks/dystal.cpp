@@ -128,7 +128,8 @@ std::vector<ParameterSpec> dystal_parameters() {
           real_parameter("us_tolerance", -1, -1, 1,
                          "The share of the range by which a UCS may differ from a patch's. "
                          "Below 0: none at a vigilance of 1, and otherwise all."),
-          threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
+          free_on_load(
+              threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything.")),
           whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
                           "The side of each neuron's square receptive field; 0 for the whole frame."),
           switch_parameter("scaled", true, "Whether a neuron's output is its UCS times the similarity."),

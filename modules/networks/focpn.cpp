@@ -182,7 +182,8 @@ std::vector<ParameterSpec> focpn_parameters() {
       us_decay,
       metric_parameter(),
       threshold_parameter("vigilance", 1, "A CS less similar than this to all neurons takes an unused one."),
-      threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
+      free_on_load(
+          threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything.")),
       lanes_parameter(),
       engines_parameter(),
       bus_parameter(),

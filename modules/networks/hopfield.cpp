@@ -148,8 +148,9 @@ Kind hopfield_kind() {
            {choice_parameter(
                 "rule", {"projection", "hebb"},
                 "The projection rule stores correlated patterns; Hebb's needs uncorrelated ones."),
-            whole_parameter("sweeps", 100, 1, 100'000, "sweeps",
-                            "Updates of each neuron; if they do not settle, it does not know.")}),
+            free_on_load(
+                whole_parameter("sweeps", 100, 1, 100'000, "sweeps",
+                                "Updates of each neuron; if they do not settle, it does not know."))}),
        .statistics = {{"patterns", "patterns", "Pairs that changed the weights."},
                       {"sweeps", "sweeps", "Updates of every free neuron, over all recalls."}},
        .provides = provides_field,

@@ -14,7 +14,8 @@ std::vector<ParameterSpec> mcpn_parameters() {
           "vigilance", 1,
           "The similarity at which a CS merges into a neuron. At 1, only identical frames do."),
       us_vigilance,
-      threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything."),
+      free_on_load(
+          threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything.")),
       switch_parameter("places", false, "Whether an association remembers the places where it occurred."),
       lanes_parameter(),
       engines_parameter(),
