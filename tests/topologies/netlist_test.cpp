@@ -105,9 +105,18 @@ TEST_F(NetlistTest, ExpandsArraysAndWiresThem) {
   EXPECT_EQ(feeding(netlist, "vote", "in"), "net_1.out@1 net_2.out@2 net_3.out@3");
   EXPECT_EQ(netlist.nets[netlist.us].sinks.size(), 3U);
   EXPECT_EQ(netlist.nets[*netlist.out].name, "gate.out");
-  EXPECT_FALSE(netlist.answer || netlist.sets);
+  EXPECT_FALSE(netlist.sets);
   EXPECT_EQ(netlist.longest_delay, Steps{3});
   EXPECT_EQ(netlist.delays_in_line, 1U);
+}
+
+TEST_F(NetlistTest, TheOnlyComparatorGivesTheAnswer) {
+  const Netlist netlist = build(ring);
+  ASSERT_TRUE(netlist.answer);
+  EXPECT_EQ(netlist.nets[*netlist.answer].name, "vote.out");
+  const std::string two = ring_with("  vote:", "  other: {kind: memory}\n  second: {kind: vote}\n  vote:") +
+                          "  - us -> other.cs, other.us\n  - other.out -> second.in\n";
+  EXPECT_FALSE(build(two).answer);
 }
 
 TEST_F(NetlistTest, SettingsRewire) {

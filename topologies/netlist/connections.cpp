@@ -190,6 +190,17 @@ class Connector {
   Location where_;
 };
 
+/// The token outputs of the modules that take answers.
+std::vector<std::string> comparator_outputs(const Netlist& netlist) {
+  std::vector<std::string> outputs;
+  for (const Net& net : netlist.nets) {
+    if (net.type != ChannelType::token || !net.driver.module) continue;
+    const auto& ports = netlist.modules[*net.driver.module].kind->ports;
+    if (std::ranges::count(ports, ChannelType::answer, &PortSpec::type) > 0) outputs.push_back(net.name);
+  }
+  return outputs;
+}
+
 }  // namespace
 
 const PortSpec* find_port(const Kind& kind, std::string_view name) {
@@ -213,6 +224,10 @@ void add_connections(Draft& draft, const Node& connections, const Variables& var
   }
   if (!netlist.out && !netlist.answer && !netlist.sets)
     throw InputError(connections.key_where, "the system has no output: connect 'out', 'answer' or 'sets'");
+  if (netlist.out && !netlist.answer) {
+    const std::vector<std::string> outputs = comparator_outputs(netlist);
+    if (outputs.size() == 1) connector.add(outputs.front() + " -> answer", connections.key_where);
+  }
 }
 
 void check_needs(const Draft& draft) {
