@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 
 #include "modules/places/place_vote.hpp"
 
@@ -44,13 +43,9 @@ class PlaceComparator final : public Comparator {
     return {{"places", places_}, {"places_offered", places_offered_}};
   }
 
-  State save() const override { return {{{"places", Wholes{places_}}}}; }
-
-  void load(const State& state) override {
-    const auto& places = state.get<Wholes>("places");
-    State::require(places.size() == 1 && places[0] < std::numeric_limits<Place>::max() / 2);
-    places_ = places[0];
-  }
+  /// The wiped counters rather than their number, so that a file cannot claim more places than it holds.
+  State save() const override { return {{{"counters", Wholes(places_)}}}; }
+  void load(const State& state) override { places_ = state.get<Wholes>("counters").size(); }
 
  private:
   void count_votes(const Answer& answer) {

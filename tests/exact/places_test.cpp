@@ -3,6 +3,7 @@
 
 #include "modules/places/place_map.hpp"
 #include "modules/places/place_vote.hpp"
+#include "sim/memory/memory.hpp"
 #include "tests/exact/model.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
@@ -206,6 +207,14 @@ TEST(Places, ASavedMemoryGoesOnAsIfNeverStopped) {
       EXPECT_EQ(resumed["predictions"][trial]["cycles"], whole["predictions"][trial]["cycles"]);
     }
   }
+}
+
+TEST(Places, ASavedMemoryHoldsEveryCounterThatItClaims) {
+  const Sandbox sandbox;
+  sandbox.result(config_of("tagged", "- learn: ABCAB\n"), {"--save", "memory"});
+  FrameStores stores;
+  const State vote = decode_memory(sandbox.read("memory"), stores, {}).states.back();
+  EXPECT_EQ(vote, (State{{{"counters", Wholes(6)}}}));
 }
 
 TEST(Places, SavedArraysAreNotTrusted) {
