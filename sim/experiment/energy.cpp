@@ -14,6 +14,7 @@ double EnergyTable::picojoules(const Cost& cost) const {
 EnergyTable read_energy(const Node& source, Inputs& inputs) {
   constexpr double most = 1e9;
   const Node node = source.is_scalar() ? inputs.read_yaml(source.as_path(), source.where) : source;
+  if (source.is_scalar() && node.is_null()) source.fail("the file is empty");
   node.allow_keys({"add", "multiply", "sram"});
   EnergyTable table;
   if (const Node* add = node.find("add")) table.add = add->as_real(0, most);

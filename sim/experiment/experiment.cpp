@@ -51,6 +51,27 @@ void check_config_keys(const Node& config) {
   config.at("script");
 }
 
+/// A design that feeds its output back cannot take a US of another size. The config is then the place to
+/// mend.
+Netlist build_design(const Experiment& experiment, const Registry& registry) {
+  const Node& config = experiment.config;
+  const Shape cs = experiment.workload->patterns->shape();
+  const Shape us = experiment.workload->us_patterns->shape();
+  const auto build = [&](Shape us_shape) {
+    return build_netlist(experiment.topology, value_or_null(config, "set"), registry, cs, us_shape);
+  };
+  try {
+    return build(us);
+  } catch (const InputError& error) {
+    if (cs == us) throw;
+    build(cs);
+    const Node* own = config.find("us_patterns");
+    if (own) own->fail(fmt::format("this topology needs a US of the CS's size: {}", error.what()));
+    config.at("topology")
+        .fail("this one cannot learn labels; `label` and `classify` need one such as `classifier`");
+  }
+}
+
 void check_host_memory(const Netlist& netlist) {
   double total = 0;
   for (const Instance& module : netlist.modules) {
@@ -106,9 +127,7 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);
   if (const Node* energy = node.find("energy")) experiment.energy = read_energy(*energy, experiment.inputs);
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
-  experiment.netlist =
-      build_netlist(experiment.topology, value_or_null(node, "set"), registry,
-                    experiment.workload->patterns->shape(), experiment.workload->us_patterns->shape());
+  experiment.netlist = build_design(experiment, registry);
   check_host_memory(experiment.netlist);
   check_script(experiment);
   return experiment;

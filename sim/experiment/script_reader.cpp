@@ -120,7 +120,8 @@ class ScriptReader {
     if (label && us) us->fail("the label is the US; remove `us` or `label`");
     if (label) learn.sequence.label = us_.frame_of(label->as_text(), label->where);
     if (!label && !us && &cs_ != &us_) {
-      entry.fail("the US has patterns of its own here, so every `learn` needs `us` or `label`");
+      entry.fail(
+          "with `us_patterns`, `label` or `classify` in a config, every `learn` needs `us` or `label`");
     }
     if (subject.is_map() && subject.find("lines")) {
       learn_lines(entry, subject, learn);
@@ -138,11 +139,10 @@ class ScriptReader {
   }
 
   void learn_lines(const Node& entry, const Node& subject, Learn& learn) {
-    subject.allow_keys({"lines"});
     for (const char* key : {"us", "name"}) {
       if (const Node* value = entry.find(key)) value->fail("this needs one sequence, and `lines` gives many");
     }
-    for (Sequence& line : sequences_.read_lines(subject.at("lines"), cs_)) {
+    for (Sequence& line : sequences_.read_lines(subject, cs_)) {
       learn.sequence.cs = std::move(line);
       script_.push_back({entry.where, learn});
     }

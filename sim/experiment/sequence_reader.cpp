@@ -9,11 +9,17 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
 constexpr std::uint64_t last_number = std::numeric_limits<std::uint32_t>::max();
+
+void move_past(char letter, Location& where) {
+  where.line += letter == '\n' ? 1 : 0;
+  where.column = letter == '\n' ? 1 : where.column + 1;
+}
 
 /// One frame a character. With `follow`, `where` moves along with the text, as it does in a text file.
 void append_characters(Sequence& sequence, std::string_view text, Patterns& patterns, Location where,
@@ -21,11 +27,9 @@ void append_characters(Sequence& sequence, std::string_view text, Patterns& patt
   if (!utf8::is_valid(text.begin(), text.end())) throw InputError(where, "the text is not valid UTF-8");
   for (const char* next = text.begin(); next != text.end();) {
     const char* first = next;
-    const bool ends_line = utf8::next(next, text.end()) == '\n';
+    utf8::next(next, text.end());
     sequence.push_back(patterns.frame_of({first, next}, where));
-    if (!follow) continue;
-    where.line += ends_line ? 1 : 0;
-    where.column = ends_line ? 1 : where.column + 1;
+    if (follow) move_past(*first, where);
   }
 }
 
@@ -42,10 +46,51 @@ std::string collapse_white_space(std::string_view text) {
   return collapsed;
 }
 
+std::string white_space_rule(const Node& node, const std::string& fallback) {
+  const Node* rule = node.find("white_space");
+  return rule ? rule->as_choice({"keep", "trim", "collapse"}) : fallback;
+}
+
+void append_text(Sequence& sequence, std::string_view text, const std::string& white_space,
+                 Patterns& patterns, Location where) {
+  if (white_space == "collapse") {
+    where.column = 0;
+    if (text.find('\n') != std::string_view::npos) where.line = 0;
+    append_characters(sequence, collapse_white_space(text), patterns, where, false);
+    return;
+  }
+  const std::string_view kept = white_space == "trim" ? trimmed(text) : text;
+  for (const char* dropped = text.data(); dropped != kept.data(); ++dropped) move_past(*dropped, where);
+  append_characters(sequence, kept, patterns, where, true);
+}
+
+/// Random codes would take the dots of `0..9` for names.
+void refuse_bare_range(const Node& node) {
+  const std::string& text = node.text;
+  if (node.quoted || text.find("..") == std::string::npos ||
+      text.find_first_not_of("0123456789.") != std::string::npos || text.front() == '.' || text.back() == '.')
+    return;
+  node.fail(fmt::format("write a range as {{range: {0}}}, or '{0}' in quotes if it is none", text));
+}
+
+void append_scalar(Sequence& sequence, const Node& node, Patterns& patterns) {
+  refuse_bare_range(node);
+  const std::size_t before = sequence.size();
+  try {
+    append_characters(sequence, node.text, patterns, node.where, false);
+  } catch (const InputError&) {
+    if (!patterns.has(node.text)) throw;
+    node.fail(fmt::format("a text is one pattern a character; put {} in [ ] for the pattern of that name",
+                          in_quotes(node.text)));
+  }
+  if (!node.quoted && sequence.size() > before + 1) patterns.note_spelled(node.text, node.where);
+}
+
 }  // namespace
 
 Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* name) {
-  if (node.is_null()) node.fail("expected a sequence, such as ABC, [A, B, C] or {range: 0..9}");
+  if (node.is_null())
+    node.fail("expected a sequence, such as ABC, [A, B, C] or {range: 0..9}; the word NULL needs quotes");
   Sequence sequence;
   append(sequence, node, patterns, name ? name->as_text() : "");
   if (name != nullptr && !named_.try_emplace(name->as_text(), Named{sequence, &patterns}).second) {
@@ -54,15 +99,18 @@ Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* 
   return sequence;
 }
 
-std::vector<Sequence> SequenceReader::read_lines(const Node& path, Patterns& patterns) {
+std::vector<Sequence> SequenceReader::read_lines(const Node& node, Patterns& patterns) {
+  node.allow_keys({"lines", "white_space"});
+  const Node& path = node.at("lines");
+  const std::string white_space = white_space_rule(node, "trim");
   const std::string text = read_text(path);
   reserve({}, text.size(), path);
   std::vector<Sequence> sequences;
   Location where = Location::in(path.as_path(), 0, 1);
   for (const auto line : std::views::split(text, '\n')) {
     ++where.line;
-    if (!line.empty())
-      append_characters(sequences.emplace_back(), {line.begin(), line.end()}, patterns, where, true);
+    append_text(sequences.emplace_back(), {line.begin(), line.end()}, white_space, patterns, where);
+    if (sequences.back().empty()) sequences.pop_back();
   }
   if (sequences.empty()) path.fail("the file has no line with text");
   return sequences;
@@ -72,12 +120,13 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
                             const std::string& name) {
   if (node.is_scalar()) {
     reserve(sequence, node.text.size(), node);
-    append_characters(sequence, node.text, patterns, node.where, false);
+    append_scalar(sequence, node, patterns);
   } else if (node.is_list()) {
     for (const Node& item : node.as_list()) {
       if (item.is_map() || item.is_list()) {
         append(sequence, item, patterns, name);
       } else {
+        refuse_bare_range(item);
         sequence.push_back(item.is_null() ? no_frame : patterns.frame_of(item.text, item.where));
       }
     }
@@ -103,12 +152,17 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
 void SequenceReader::append_text_file(Sequence& sequence, const Node& node, Patterns& patterns) {
   node.allow_keys({"text_file", "white_space"});
   const Node& path = node.at("text_file");
-  const Node* white_space = node.find("white_space");
-  const bool collapse = white_space != nullptr && white_space->as_choice({"keep", "collapse"}) == "collapse";
-  const std::string text = collapse ? collapse_white_space(read_text(path)) : read_text(path);
+  const std::string white_space = white_space_rule(node, "keep");
+  const std::string text = read_text(path);
   reserve(sequence, text.size(), path);
-  const std::uint32_t start = collapse ? 0 : 1;
-  append_characters(sequence, text, patterns, Location::in(path.as_path(), start, start), !collapse);
+  const std::size_t before = sequence.size();
+  try {
+    append_text(sequence, text, white_space, patterns, Location::in(path.as_path(), 1, 1));
+  } catch (const InputError& error) {
+    const auto letters = static_cast<std::size_t>(utf8::distance(text.begin(), text.end()));
+    if (white_space != "keep" || !text.ends_with('\n') || sequence.size() - before + 1 != letters) throw;
+    throw InputError(fmt::format("{}. To drop the last line ending, add `white_space: trim`", error.what()));
+  }
 }
 
 void SequenceReader::append_random(Sequence& sequence, const Node& node, Patterns& patterns,

@@ -16,8 +16,8 @@ class SequenceReader {
   /// A null in a list becomes `no_frame`. `name`, if given, is a scalar by which later entries can slice the
   /// result.
   Sequence read(const Node& node, Patterns& patterns, const Node* name = nullptr);
-  /// One sequence for each line of a text file that is not empty.
-  std::vector<Sequence> read_lines(const Node& path, Patterns& patterns);
+  /// For `{lines: PATH}`: one sequence for each line that is not empty.
+  std::vector<Sequence> read_lines(const Node& node, Patterns& patterns);
 
  private:
   struct Named {

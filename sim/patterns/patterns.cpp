@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "modules/frames/frame_index.hpp"
@@ -33,6 +34,7 @@ struct Patterns::Table {
   NameTable names;
   std::unique_ptr<PatternSource> source;
   FrameStore* frames = nullptr;
+  std::vector<std::pair<std::string, Location>> spelled;
   std::optional<FrameIndex>
       index;  ///< Of the named frames; made and brought up to date when a blend needs it.
 };
@@ -50,6 +52,12 @@ Shape Patterns::shape() const { return table_->source->shape(); }
 FrameStore& Patterns::frames() const { return *table_->frames; }
 
 bool Patterns::is_listed() const { return table_->source->naming() == Naming::listed; }
+
+bool Patterns::has(std::string_view name) const { return table_->names.find(name) != no_frame; }
+
+void Patterns::note_spelled(const std::string& text, const Location& where) {
+  table_->spelled.emplace_back(text, where);
+}
 
 FrameId Patterns::frame_of(std::string_view name, const Location& where) {
   FrameId frame = table_->names.find(name);
@@ -94,7 +102,10 @@ FrameId Patterns::identify(FrameId frame) const {
   const std::vector<FrameId>& named = table_->names.distinct();
   while (index.size() < named.size()) index.add(named[index.size()]);
   const Match match = index.best(frame, threshold_for(Metric::pearson, least_similarity_to_name));
-  return match.winners.empty() ? no_frame : index[match.winners.front()];
+  if (match.winners.empty()) return no_frame;
+  // Patterns that differ only in brightness or contrast tie under Pearson.
+  return index[*std::ranges::max_element(
+      match.winners, {}, [&](Slot slot) { return frames().score(Metric::euclidean, frame, index[slot]); })];
 }
 
 std::optional<std::string> Patterns::name_of(FrameId frame) const {
@@ -118,6 +129,12 @@ std::vector<std::string> Patterns::warnings() const {
   if (count > 0) {
     warnings.push_back("names with identical frames are reported under the first: " +
                        abridged(twins, count - twins.size()));
+  }
+  const auto named = std::ranges::find_if(table_->spelled, [&](const auto& text) { return has(text.first); });
+  if (named != table_->spelled.end()) {
+    warnings.push_back(fmt::format(
+        "{}: {} is read as one pattern a character; put it in [ ] for the pattern of that name, or in quotes",
+        named->second.text(), in_quotes(named->first)));
   }
   return warnings;
 }

@@ -27,6 +27,10 @@ class Patterns {
   /// Whether every name is there from the start, as with a file, rather than made on first use.
   bool is_listed() const;
 
+  bool has(std::string_view name) const;
+  /// Notes a text that is read a character at a time, for a warning if it turns out to be a name too.
+  void note_spelled(const std::string& text, const Location& where);
+
   /// The frame of a name that the script uses. Fonts and random codes make it on first use.
   FrameId frame_of(std::string_view name, const Location& where);
   /// The frame that `{range: ...}` and random sequences mean by a number: the nth of a file or of the
@@ -41,15 +45,15 @@ class Patterns {
   std::map<FrameId, FrameId> adopt(const std::vector<std::pair<std::string_view, FrameId>>& saved,
                                    const Location& where);
 
-  /// The pattern that a frame equals, or else best matches at Pearson 0.98 or more; `no_frame` if there is
-  /// none.
+  /// The pattern that a frame equals, or else best matches at Pearson 0.98 or more, and of several such the
+  /// nearest; `no_frame` if there is none.
   FrameId identify(FrameId frame) const;
   /// The first name of that pattern.
   std::optional<std::string> name_of(FrameId frame) const;
   /// Every name so far, with its frame, in order.
   std::vector<std::pair<std::string, FrameId>> all() const;
 
-  /// Clipped glyphs, and names with identical frames.
+  /// Clipped glyphs, names with identical frames, and names that were read as characters.
   std::vector<std::string> warnings() const;
   /// How a file's values were brought into 0..255, if they had to be: pixel = round((value - low) * 255 /
   /// (high - low)).

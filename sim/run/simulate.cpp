@@ -24,6 +24,8 @@ void report_on_standard_error(const sc_core::sc_report& report, const sc_core::s
 void choose_time_resolution(Picoseconds period) {
   std::uint64_t unit = 1;
   while (period.count % (unit * 20) == 0) unit *= 10;
+  // Above 1 ns SystemC warns that it raises its default time unit too, which nothing here uses.
+  sc_core::sc_report_handler::set_actions(sc_core::SC_ID_DEFAULT_TIME_UNIT_CHANGED_, sc_core::SC_DO_NOTHING);
   sc_core::sc_set_time_resolution(static_cast<double>(unit), sc_core::SC_PS);
 }
 

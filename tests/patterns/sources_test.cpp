@@ -64,6 +64,14 @@ TEST(Letters, OnlyACloseFrameGetsAName) {
   EXPECT_EQ(loaded.patterns.name_of(no_frame), std::nullopt);
 }
 
+TEST(PatternSources, OfPatternsThatCorrelateAlikeTheNearestGivesTheName) {
+  const Sandbox box;
+  box.write("ramps.csv", "5,10,30,20\n105,110,130,120\n205,210,230,220\n");
+  Loaded loaded(box, "{file: ramps.csv}");
+  const std::vector<std::uint8_t> near_the_second{106, 111, 131, 121};
+  EXPECT_EQ(loaded.patterns.name_of(loaded.patterns.frames().intern(near_the_second)), "1");
+}
+
 TEST(PatternSources, BadChoicesAreRefused) {
   const Sandbox box;
   for (const auto& [yaml, cause] : std::vector<std::pair<std::string, std::string>>{

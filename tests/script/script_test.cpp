@@ -166,6 +166,39 @@ TEST(Script, SettingsReachTheScript) {
   EXPECT_EQ(result_of(script, {"--set", "noise=0.5"})["recalls"][0]["stop"], "unknown");
 }
 
+TEST(Script, WhiteSpaceAtTheEndsOfLinesIsNotLearnedUnlessAskedFor) {
+  const Sandbox box;
+  box.write("words.txt", "  AB \r\n \t\nC  D\n");
+  const auto recalled = [&](const std::string& form) {
+    return spelled(box.result("topology: tracker\npatterns: {random: {size: 256}}\nscript: [learn: " + form +
+                              ", recall: A]")["recalls"][0]);
+  };
+  EXPECT_EQ(recalled("{lines: words.txt}"), "B");
+  EXPECT_EQ(recalled("{lines: words.txt, white_space: keep}"), "B ");
+  EXPECT_EQ(recalled("{text_file: words.txt, white_space: trim}"), "B \n \t\nC  D");
+
+  const auto refusal = [&](const std::string& form, const std::string& text) {
+    box.write("words.txt", text);
+    return box.run("topology: mann\nscript: [learn: {" + form + ": words.txt}]").err;
+  };
+  EXPECT_NE(refusal("text_file", "ABC\n").find("white_space: trim"), std::string::npos);
+  EXPECT_NE(refusal("lines", "AB\n\n  Cd\n").find("words.txt:3:4:"), std::string::npos);
+}
+
+TEST(Script, ANameThatIsReadAsCharactersDrawsAWarning) {
+  const auto messages = [](const std::string& cue) {
+    return Sandbox{}
+        .run("topology: mann\npatterns: {random: {size: 64}}\nscript: [learn: [cat, é], recall: " + cue + "]")
+        .err;
+  };
+  EXPECT_NE(messages("cat").find("'cat' is read as one pattern a character"), std::string::npos);
+  for (const char* cue : {"[cat]", "'cat'", "é", "'0..5'"}) EXPECT_EQ(messages(cue), "") << cue;
+}
+
+TEST(Script, ASlowClockDrawsNoWarning) {
+  EXPECT_EQ(Sandbox{}.run("topology: mann\nclock: 1 us\nscript: [learn: AB]").err, "");
+}
+
 TEST(Script, BadInputGetsItsPlaceAndCause) {
   const std::vector<std::array<std::string, 3>> cases{
       {"script: [{lern: AB}]", "2:11", "did you mean 'learn'"},
@@ -185,6 +218,11 @@ TEST(Script, BadInputGetsItsPlaceAndCause) {
       {"script: [{list: A}]", "2:10", "terminal `sets`"},
       {"script: [{learn: {random: {length: 1e5, vocabulary: 9}}, presentations: 1e6}]", "2:10", "limit"},
       {"script: [{learn: {text_file: missing.txt}}]", "2:30", "missing.txt"},
+      {"script: [{learn: 0..5}]", "2:18", "{range: 0..5}"},
+      {"script: [{learn: [A, 0..5]}]", "2:22", "{range: 0..5}"},
+      {"script: [{learn: AB, label: x}]", "1:11", "such as `classifier`"},
+      {"us_patterns: {random: {size: 9}}\nscript: []", "2:14", "a US of the CS's size"},
+      {"energy: /dev/null\nscript: []", "2:9", "empty"},
       {"clock: 0 ns\nscript: []", "2:8", "from 2 ps"},
       {"clock: 1\nscript: []", "2:8", "such as 2.5 ns"},
       {"energy: {ad: 1}\nscript: []", "2:10", "did you mean 'add'"},

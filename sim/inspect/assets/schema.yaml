@@ -120,7 +120,7 @@ definitions:
       range: {$ref: "#/definitions/range"}
       slice: {$ref: "#/definitions/word"}
       text_file: {type: string}
-      white_space: {enum: [keep, collapse]}
+      white_space: {enum: [keep, trim, collapse]}
       lines: {description: A text file with one sequence a line., type: string}
       random:
         type: object
