@@ -7,6 +7,7 @@
 
 #include "modules/core/resource.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/output/summary.hpp"
 #include "sim/rtl/bench_level.hpp"
 #include "sim/rtl/top_level.hpp"
 #include "sim/run/simulate.hpp"
@@ -72,7 +73,7 @@ Export write_export(const Experiment& experiment, const std::string& folder, boo
   recording.write_frames(path("bench/frames.hex"));
 
   others.insert(design.begin(), design.end());
-  return {folder, keys_of(others), blocks, run.cycles, run.warnings};
+  return {folder, keys_of(others), blocks, run.cycles, warnings_of(experiment, run)};
 }
 
 }  // namespace tapline::rtl

@@ -2,6 +2,7 @@
 
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/output/printable.hpp"
 #include "sim/rtl/scratch_folder.hpp"
 #include "sim/rtl/tools.hpp"
 
@@ -27,8 +28,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
       rtl::write_export(experiment, folder ? *folder : scratch.emplace().path(), keeps);
   print_warnings(design.warnings);
   if (folder) {
-    fmt::print(stderr, "wrote {}: {} modules, and a test bench of {} cycles\n", *folder, design.blocks.size(),
-               design.cycles.count);
+    fmt::print(stderr, "wrote {}: {}, and a test bench of {}\n", *folder,
+               counted(design.blocks.size(), "module"), counted(design.cycles.count, "cycle"));
   }
 
   bool agrees = true;

@@ -156,6 +156,21 @@ TEST_F(Verilog, WrongDataFailsTheCheck) {
   EXPECT_TRUE(has(icarus(), "the Verilog transfers recall end, and the simulator recall frame"));
 }
 
+// Frames 0 and 1 tie for the cue, so the set is 3, 1, 3. A second vote for 3 would break the tie.
+TEST_F(Verilog, ASetThatRepeatsAPatternVotesForItOnce) {
+  sandbox.write("frames.csv", "255,0\n0,255\n255,255\n0,0\n");
+  const std::string config = R"(topology: mann
+set: {networks: 1, net.similarity: euclidean, net.recall_threshold: 0.2}
+patterns: {file: frames.csv}
+script: [{learn: [0, 3], end: open}, {learn: [0, 1, 3], end: open}, {recall: [2], expect_stop: ambiguous}]
+)";
+  EXPECT_EQ(sandbox.run(config).status, 0);
+  ASSERT_EQ(rtl_of(config).status, 0);
+  EXPECT_TRUE(has(icarus(), "PASS"));
+  edit("tapline_set_comparator.v", "hit && candidate_voter != source", "hit");
+  EXPECT_TRUE(has(icarus(), "FAIL"));
+}
+
 TEST_F(Verilog, AComparatorWithTooFewRowsNeverGuesses) {
   ASSERT_EQ(rtl_of("topology: mann\nset: {networks: 1}\nscript: [learn: AB, learn: AC, recall: A]\n").status,
             0);
