@@ -8,6 +8,7 @@ McpnHardware::McpnHardware(const Setup& setup)
       us_pixels_(setup.ports.at("us").shape.pixels()),
       neurons_(cs_pixels_, setup.parameters.whole("lanes"), weight_bits_),
       associations_(us_pixels_, setup.parameters.whole("bus"), weight_bits_),
+      searcher_(setup.parameters),
       engines_(setup.parameters.whole("engines")),
       pipeline_(setup.parameters.whole("pipeline")),
       averages_cs_(setup.parameters.real("vigilance") < 1),
@@ -15,7 +16,7 @@ McpnHardware::McpnHardware(const Setup& setup)
 
 Cycles McpnHardware::search(std::uint64_t neurons) {
   neurons_.count_scoring(work_, neurons);
-  return neurons == 0 ? Cycles{} : ceil_div(neurons, engines_) * neurons_.pass() + pipeline_;
+  return searcher_.search(neurons, neurons_.pass());
 }
 
 Cycles McpnHardware::write_neuron() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "modules/core/frame_port.hpp"
+#include "modules/networks/search_engines.hpp"
 
 namespace tapline {
 
@@ -40,6 +41,7 @@ class McpnHardware {
   std::uint64_t us_pixels_;
   FramePort neurons_;
   FramePort associations_;
+  SearchEngines searcher_;
   std::uint64_t engines_;
   Cycles pipeline_;
   bool averages_cs_;

@@ -160,7 +160,7 @@ TEST_F(Verilog, WrongDataFailsTheCheck) {
 TEST_F(Verilog, ASetThatRepeatsAPatternVotesForItOnce) {
   sandbox.write("frames.csv", "255,0\n0,255\n255,255\n0,0\n");
   const std::string config = R"(topology: mann
-set: {networks: 1, net.similarity: euclidean, net.recall_threshold: 0.2}
+set: {networks: 2, net.similarity: euclidean, net.recall_threshold: 0.2}
 patterns: {file: frames.csv}
 script: [{learn: [0, 3], end: open}, {learn: [0, 1, 3], end: open}, {recall: [2], expect_stop: ambiguous}]
 )";
