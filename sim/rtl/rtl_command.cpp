@@ -38,7 +38,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
     agrees = agrees && finding.agrees;
   };
   if (verilator) {
-    fmt::print(stderr, "building and running the test bench with Verilator\n");
+    fmt::print(stderr, "building the test bench with Verilator, to run {}\n",
+               counted(design.cycles.count, "cycle"));
     show(verilator->verify(design));
   }
   if (yosys) {
