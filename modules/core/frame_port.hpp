@@ -37,21 +37,23 @@ class FramePort {
 };
 
 inline ParameterSpec lanes_parameter() {
-  return whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels", "Pixels compared in one cycle.");
+  return free_on_load(
+      whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels", "Pixels compared in one cycle."));
 }
 
 inline ParameterSpec bus_parameter() {
-  return whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
-                         "Width of the RAM port that moves frames.");
+  return free_on_load(whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
+                                      "Width of the RAM port that moves frames."));
 }
 
 inline ParameterSpec engines_parameter() {
-  return whole_parameter("engines", 1, 1, 1'000'000, "engines", "Stored frames that are searched at once.");
+  return free_on_load(
+      whole_parameter("engines", 1, 1, 1'000'000, "engines", "Stored frames that are searched at once."));
 }
 
 inline ParameterSpec pipeline_parameter() {
-  return whole_parameter("pipeline", 8, 4, 28, "cycles",
-                         "Stages from a frame's last word to its ranked score.");
+  return free_on_load(whole_parameter("pipeline", 8, 4, 28, "cycles",
+                                      "Stages from a frame's last word to its ranked score."));
 }
 
 }  // namespace tapline
