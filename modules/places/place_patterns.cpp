@@ -8,7 +8,7 @@ PlacePatterns::PlacePatterns(const Setup& setup, const PlaceVote& vote)
     : agreement_(vote.agreement()),
       precision_(*setup.ports.at("in").frames, Bits{8}),
       ram_(vote.ram()),
-      pipeline_(vote.pipeline()),
+      search_(setup.parameters),
       engines_(setup.parameters.whole("engines")),
       index_(precision_.frames(), agreement_.metric) {}
 
@@ -18,7 +18,7 @@ Cycles PlacePatterns::learn(FrameId frame) {
     numbers_.push_back(end);
     return cycles;
   }
-  if (patterns() > 0) cycles += ceil_div(patterns(), engines_) * ram_.pass() + pipeline_;
+  cycles += search_.search(patterns(), ram_.pass());
   ram_.count_scoring(work_, patterns());
   const Match match = index_.best(frame, agreement_.threshold);
   if (match.winners.empty()) {

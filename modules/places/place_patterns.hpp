@@ -4,6 +4,7 @@
 
 #include "modules/frames/frame_index.hpp"
 #include "modules/networks/running_mean.hpp"
+#include "modules/networks/search_engines.hpp"
 #include "modules/places/place_vote.hpp"
 
 namespace tapline {
@@ -32,7 +33,7 @@ class PlacePatterns {
   Likeness agreement_;
   Precision precision_;
   FramePort ram_;
-  Cycles pipeline_;
+  SearchEngines search_;
   std::uint64_t engines_;
 
   std::vector<RunningMean> means_;

@@ -18,7 +18,6 @@ class PlaceVote {
 
   const Likeness& agreement() const { return agreement_; }
   const FramePort& ram() const { return ram_; }
-  Cycles pipeline() const { return pipeline_; }
 
   /// Takes in an association's frame, and returns the cycles.
   Cycles hold_frame();
@@ -56,8 +55,5 @@ class PlaceVote {
 
 /// Throws InputError unless the places rise and are all below `learned`, as only a damaged memory's may not.
 void check_places(std::span<const Place> places, std::uint64_t learned);
-
-Kind place_comparator_kind();
-Kind place_tracker_kind();
 
 }  // namespace tapline

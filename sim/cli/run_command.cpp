@@ -15,7 +15,6 @@
 #include "sim/output/progress.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/text_result.hpp"
-#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/frame_writer.hpp"
 #include "sim/report/run_report.hpp"
 #include "sim/run/simulate.hpp"
@@ -44,10 +43,7 @@ std::vector<Destination> destinations_of(const Arguments& arguments) {
   if (const auto path = arguments.value("--save")) {
     all.push_back({.option = "--save", .path = *path, .may_replace = arguments.value("--load").value_or("")});
   }
-  if (const auto path = arguments.value("--frames")) {
-    const std::string extension = extension_of(*path);
-    all.push_back({"--frames", *path, extension != ".npy" && extension != ".csv" && extension != ".tsv"});
-  }
+  if (const auto path = arguments.value("--frames")) all.push_back({"--frames", *path, writes_folder(*path)});
   if (const auto path = arguments.value("--report")) all.push_back({"--report", *path});
   if (const auto path = arguments.value("--vcd")) {
     all.push_back({"--vcd", *path});

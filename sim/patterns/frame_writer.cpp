@@ -64,17 +64,22 @@ void write_pictures(const std::string& folder, const std::vector<Pixels>& frames
 
 }  // namespace
 
+bool writes_folder(const std::string& path) {
+  const std::string extension = extension_of(path);
+  return extension != ".npy" && extension != ".csv" && extension != ".tsv";
+}
+
 void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape) {
   const std::vector<std::uint8_t> blank(shape.pixels());
   std::vector<Pixels> rows;
   for (const FrameId frame : frames) rows.push_back(frame == no_frame ? Pixels{blank} : store[frame]);
   const std::string extension = extension_of(path);
-  if (extension == ".npy") {
-    write_npy(path, rows, shape);
-  } else if (extension == ".csv" || extension == ".tsv") {
-    write_rows(path, rows, extension == ".csv" ? ',' : '\t');
-  } else {
+  if (writes_folder(path)) {
     write_pictures(path, rows, shape);
+  } else if (extension == ".npy") {
+    write_npy(path, rows, shape);
+  } else {
+    write_rows(path, rows, extension == ".csv" ? ',' : '\t');
   }
 }
 
