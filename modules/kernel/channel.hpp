@@ -17,63 +17,65 @@ class ChannelBase : public sc_core::sc_channel, public sc_core::sc_interface {
   ChannelBase(const sc_core::sc_module_name& name, Clock& clock)
       : sc_core::sc_channel(name), clock_(clock), observed_(!clock.observers().empty()) {}
 
-  void add_driver(sc_core::sc_event& wake) { ends_.push_back(&wake); }
-  void add_sink(sc_core::sc_event& wake) {
-    ends_.push_back(&wake);
+  void add_driver(Sleeper& sleeper) { ends_.push_back(&sleeper); }
+  void add_sink(Sleeper& sleeper) {
+    ends_.push_back(&sleeper);
     ++unready_sinks_;
   }
 
   /// Whether data crosses on this edge.
-  bool crossing() const { return valid_.read() && ready_.read(); }
-  bool fixated() const { return fixate_.read(); }
+  bool crossing() const { return crosses(control_.read()); }
+  bool fixated() const { return (control_.read() & fixate_bit) != 0; }
 
-  void set_valid(bool valid) {
-    valid_.write(next_.valid = valid);
-    changed();
-  }
+  void set_valid(bool valid) { set(valid_bit, valid ? valid_bit : 0); }
+  /// Only an answer's one sink may fixate.
   void raise_ready(bool fixate) {
-    if (fixate != next_.fixate) fixate_.write(next_.fixate = fixate);
-    if (--unready_sinks_ == 0) set_ready(true);
+    if (--unready_sinks_ == 0) set(ready_bit | fixate_bit, ready_bit | (fixate ? fixate_bit : 0));
   }
   void lower_ready() {
-    if (unready_sinks_++ == 0) set_ready(false);
+    if (unready_sinks_++ == 0) set(ready_bit, 0);
   }
 
   // For the clock.
-  const std::vector<sc_core::sc_event*>& ends() const { return ends_; }
-  bool keep_watching() { return watched_ = next_.valid && next_.ready; }
+  const std::vector<Sleeper*>& ends() const { return ends_; }
+  bool keep_watching() { return watched_ = crosses(next_); }
   virtual void report_wires(Observer& observer, Cycles edge) const = 0;
   virtual void report_transfer(Observer& observer, Cycles edge) const = 0;
 
  protected:
-  Handshake next() const { return next_; }
+  Handshake next() const {
+    return {(next_ & valid_bit) != 0, (next_ & ready_bit) != 0, (next_ & fixate_bit) != 0};
+  }
 
  private:
+  // The three wires are bits of one signal, since they mostly change together.
+  static constexpr unsigned valid_bit = 1;
+  static constexpr unsigned ready_bit = 2;
+  static constexpr unsigned fixate_bit = 4;
+
+  static bool crosses(unsigned control) { return (~control & (valid_bit | ready_bit)) == 0; }
+
   void start_of_simulation() override {
-    if (unready_sinks_ == 0) set_ready(true);
+    if (unready_sinks_ == 0) set(ready_bit, ready_bit);
   }
-  void set_ready(bool ready) {
-    ready_.write(next_.ready = ready);
-    changed();
-  }
-  void changed() {
+  void set(unsigned bits, unsigned values) {
+    next_ = (next_ & ~bits) | values;
+    control_.write(next_);
     if (watched_) {
       clock_.replan();
-    } else if (observed_ || (next_.valid && next_.ready)) {
+    } else if (observed_ || crosses(next_)) {
       watched_ = true;
       clock_.watch(*this);
     }
   }
 
   Clock& clock_;
-  Handshake next_;  ///< What the wires will hold after this edge.
+  unsigned next_ = 0;  ///< What the wires will hold after this edge.
   bool observed_;
   bool watched_ = false;
   std::size_t unready_sinks_ = 0;
-  std::vector<sc_core::sc_event*> ends_;
-  Wire<bool> valid_{"valid"};
-  Wire<bool> ready_{"ready"};
-  Wire<bool> fixate_{"fixate"};
+  std::vector<Sleeper*> ends_;
+  Wire<unsigned> control_{"control"};
 };
 
 /// A channel of Tokens or Answers.
@@ -84,7 +86,10 @@ class Channel final : public ChannelBase {
       : ChannelBase(name, clock), number_(number) {}
 
   const Data& read() const { return data_.read(); }
-  void write(const Data& data) { data_.write(written_ = data); }
+  void write(const Data& data) {
+    written_ = data;
+    data_.write(data);
+  }
 
   void report_wires(Observer& observer, Cycles edge) const override {
     observer.wires(edge, number_, next(), written_);

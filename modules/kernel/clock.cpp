@@ -11,6 +11,7 @@ Clock::Clock(const sc_core::sc_module_name& name, ClockOptions options)
     : sc_core::sc_module(name),
       options_(std::move(options)),
       period_(sc_core::sc_time(static_cast<double>(options_.period.count), sc_core::SC_PS).value()),
+      one_period_(sc_core::sc_time::from_value(period_)),
       last_edge_(never.count / std::max<std::uint64_t>(period_, 1) - 1) {
   if (period_ < 2) throw std::logic_error("the clock's period needs a finer SystemC time resolution");
   SC_HAS_PROCESS(Clock);
@@ -43,19 +44,24 @@ void Clock::rise() {
   now_ = std::exchange(next_, never);
   for (ChannelBase* channel : watched_) {
     for (Observer* observer : options_.observers) channel->report_transfer(*observer, now_);
-    for (sc_core::sc_event* end : channel->ends()) wake(*end);
+    for (Sleeper* end : channel->ends()) mark_due(*end);
   }
-  for (; !alarms_.empty() && alarms_.top().edge <= now_; alarms_.pop()) wake(*alarms_.top().wake);
+  for (; !alarms_.empty() && alarms_.top().edge <= now_; alarms_.pop()) mark_due(*alarms_.top().sleeper);
+  wake_due();
 }
 
-void Clock::wake(sc_core::sc_event& event) const {
-  // A module must run in the same delta cycle as those that listen to `clk`, or they would see its writes a
-  // cycle early. With no listener, that delta cycle is saved.
-  if (!toggles_) {
-    event.notify();
-  } else if (!options_.every_edge) {
-    event.notify(sc_core::SC_ZERO_TIME);
+void Clock::wake_due() {
+  for (Sleeper* sleeper : due_) {
+    sleeper->due = false;
+    // A module must run in the same delta cycle as those that listen to `clk`, or they would see its writes a
+    // cycle early. With no listener it can run at once, which saves a trip through SystemC's scheduler.
+    if (!toggles_) {
+      sleeper->run();
+    } else {
+      sleeper->event.notify(sc_core::SC_ZERO_TIME);
+    }
   }
+  due_.clear();
 }
 
 void Clock::Planner::update() {
@@ -79,7 +85,8 @@ void Clock::arm(Cycles edge) {
   if (edge >= next_) return;
   if (edge > last_edge_) throw std::overflow_error("the run outlasts SystemC's 64-bit time");
   next_ = edge;
-  timer_.notify(sc_core::sc_time::from_value(period_ * (edge - now_).count));
+  const std::uint64_t periods = (edge - now_).count;
+  timer_.notify(periods == 1 ? one_period_ : sc_core::sc_time::from_value(period_ * periods));
 }
 
 }  // namespace tapline

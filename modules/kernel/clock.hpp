@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <queue>
 #include <systemc>
@@ -11,6 +12,13 @@
 namespace tapline {
 
 class ChannelBase;
+
+/// How the clock wakes one module. A plain `sc_module` listens to `clk` instead, and leaves `run` unset.
+struct Sleeper {
+  sc_core::sc_event event;    ///< Its process is sensitive to this.
+  std::function<void()> run;  ///< The body of that process.
+  bool due = false;
+};
 
 struct ClockOptions {
   Picoseconds period{1000};
@@ -33,8 +41,8 @@ class Clock final : public sc_core::sc_module {
   bool every_edge() const { return options_.every_edge; }
   const std::vector<Observer*>& observers() const { return options_.observers; }
 
-  void wake_at(Cycles edge, sc_core::sc_event& wake) {
-    alarms_.push({edge, &wake});
+  void wake_at(Cycles edge, Sleeper& sleeper) {
+    alarms_.push({edge, &sleeper});
     replan();
   }
   /// Has the channel looked at once this edge's writes are done.
@@ -63,7 +71,7 @@ class Clock final : public sc_core::sc_module {
  private:
   struct Alarm {
     Cycles edge;
-    sc_core::sc_event* wake;
+    Sleeper* sleeper;
 
     bool operator<(const Alarm& other) const { return edge > other.edge; }
   };
@@ -79,7 +87,11 @@ class Clock final : public sc_core::sc_module {
 
   void on_time();
   void rise();
-  void wake(sc_core::sc_event& event) const;
+  void mark_due(Sleeper& sleeper) {
+    if (sleeper.run && !sleeper.due) due_.push_back(&sleeper);
+    sleeper.due = true;
+  }
+  void wake_due();
   void plan();
   void arm(Cycles edge);
 
@@ -87,7 +99,8 @@ class Clock final : public sc_core::sc_module {
 
   ClockOptions options_;
   std::uint64_t period_;  ///< In units of SystemC's time resolution.
-  Cycles last_edge_;      ///< The last that SystemC's time can reach.
+  sc_core::sc_time one_period_;
+  Cycles last_edge_;  ///< The last that SystemC's time can reach.
   sc_core::sc_signal<bool> clk_{"clk"};
   bool toggles_ = false;
   sc_core::sc_event timer_;
@@ -96,6 +109,7 @@ class Clock final : public sc_core::sc_module {
   Cycles last_activity_;
   std::priority_queue<Alarm> alarms_;
   std::vector<ChannelBase*> watched_;
+  std::vector<Sleeper*> due_;
   Planner planner_{*this};
   std::exception_ptr failure_;
 };

@@ -12,15 +12,17 @@ Cycles& share_of(Activity& activity, Phase phase) {
 
 }  // namespace
 
-Module::Module(const Wiring& wiring) : clock_(wiring.clock), wake_(wiring.wake), number_(wiring.number) {
+Module::Module(const Wiring& wiring)
+    : clock_(wiring.clock), sleeper_(wiring.sleeper), number_(wiring.number) {
   SC_HAS_PROCESS(Module);
   SC_METHOD(run);
   dont_initialize();
   if (clock_.every_edge()) {
     sensitive << clock_.signal().posedge_event();
   } else {
-    sensitive << wake_;
-    clock_.wake_at(Cycles{0}, wake_);
+    sensitive << sleeper_.event;
+    sleeper_.run = [this] { run(); };
+    clock_.wake_at(Cycles{0}, sleeper_);
   }
 }
 
@@ -46,7 +48,7 @@ void Module::enter(Phase phase) {
 void Module::work(Phase phase, Cycles cycles) {
   enter(phase);
   work_end_ = clock_.now() + std::max(cycles, Cycles{1});
-  clock_.wake_at(work_end_, wake_);
+  clock_.wake_at(work_end_, sleeper_);
 }
 
 void Module::run() {

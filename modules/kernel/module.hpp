@@ -43,7 +43,7 @@ class Module : public sc_core::sc_module {
   void run();
 
   Clock& clock_;
-  sc_core::sc_event& wake_;
+  Sleeper& sleeper_;
   std::size_t number_;
   bool started_ = false;
   Phase phase_ = Phase::idle;

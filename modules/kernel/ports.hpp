@@ -14,8 +14,8 @@ namespace tapline {
 struct Wiring {
   Setup setup;
   Clock& clock;
-  std::size_t number;       ///< The module's, in the netlist.
-  sc_core::sc_event& wake;  ///< Notified on each edge where data crosses one of its channels.
+  std::size_t number;  ///< The module's, in the netlist.
+  Sleeper& sleeper;    ///< Woken on each edge where data crosses one of its channels.
   std::map<std::string, std::vector<ChannelBase*>> channels;
 
   template <typename Data>
@@ -33,7 +33,7 @@ class Input : public sc_core::sc_port<Channel<Data>> {
         channel_(wiring.channel<Data>(port, element)),
         clock_(wiring.clock) {
     this->bind(channel_);
-    channel_.add_sink(wiring.wake);
+    channel_.add_sink(wiring.sleeper);
   }
 
   /// Raises `ready` for one value. `fixate` tells a network to offer no more of its set after that one.
@@ -75,7 +75,7 @@ class Output : public sc_core::sc_port<Channel<Data>> {
         channel_(wiring.channel<Data>(port, 0)),
         clock_(wiring.clock) {
     this->bind(channel_);
-    channel_.add_driver(wiring.wake);
+    channel_.add_driver(wiring.sleeper);
   }
 
   /// Raises `valid` for one value.

@@ -24,7 +24,7 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
       stores_(stores),
       pixel_bits_(options.pixel_bits),
       clock_("clk", std::move(options.clock)),
-      wakes_(netlist.modules.size() + 1) {
+      sleepers_(netlist.modules.size() + 1) {
   for (const Net& net : netlist.nets) channels_.push_back(make_channel(net, clock_, channels_.size()));
   for (const Instance& instance : netlist.modules) {
     Wiring wiring = wiring_for(modules_.size(), instance.ports);
@@ -46,7 +46,7 @@ Wiring System::terminals() {
 Module* System::module(std::size_t number) const { return dynamic_cast<Module*>(modules_.at(number).get()); }
 
 Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {
-  Wiring wiring{{.pixel_bits = pixel_bits_}, clock_, number, wakes_[number], {}};
+  Wiring wiring{{.pixel_bits = pixel_bits_}, clock_, number, sleepers_[number], {}};
   for (const auto& [port, nets] : ports) {
     PortSetup& setup = wiring.setup.ports[port];
     for (const std::size_t index : nets) {

@@ -39,7 +39,7 @@ class System final : public sc_core::sc_module {
   FrameStores& stores_;
   Bits pixel_bits_;
   Clock clock_;
-  std::deque<sc_core::sc_event> wakes_;
+  std::deque<Sleeper> sleepers_;
   std::vector<std::unique_ptr<ChannelBase>> channels_;
   std::vector<std::shared_ptr<sc_core::sc_module>> modules_;
 };
