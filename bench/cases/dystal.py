@@ -61,8 +61,8 @@ def recall(networks: list[Network], cue: Floats, steps: int, grey: bool) -> list
     return output
 
 
-def twenty_sequences(bench: Bench) -> Row:
-    rounds, steps = 20, 9
+def twenty_sequences(bench: Bench, rounds: int) -> Row:
+    steps = 9
     learn = learn_cycles(SEQUENCES)
     replay = [{"recall": text[-3:], "steps": len(text)} for text in SEQUENCES]
     glyphs = bench.write("glyphs.yaml", {"topology": "mann", "patterns": FONT, "script": learn + replay})
@@ -114,5 +114,6 @@ def fashion(bench: Bench) -> Row:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    yield twenty_sequences(bench)
+    for rounds in (2, 20, 200):
+        yield twenty_sequences(bench, rounds)
     yield fashion(bench)

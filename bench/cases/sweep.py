@@ -35,8 +35,9 @@ def against_lone_runs(bench: Bench, base: str, seeds: int) -> Row:
 def measure(bench: Bench) -> Iterator[Row]:
     # Only the wall clock shows what a second core gains.
     wall = replace(bench, clock=time.perf_counter)
-    one, two = (sweep_seconds(wall, "tongue-twister.yaml", 8, 25, jobs, repeats=3) for jobs in (1, 2))
-    yield Ratio("a sweep of 200 points, 2 jobs", two, "1 job", one, 1.8)
+    for seeds in (25, 250):
+        one, two = (sweep_seconds(wall, "tongue-twister.yaml", 8, seeds, jobs, repeats=2) for jobs in (1, 2))
+        yield Ratio(f"a sweep of {8 * seeds:,} points, 2 jobs", two, "1 job", one, 1.8)
 
     yield against_lone_runs(bench, "referee.yaml", 100)
     yield against_lone_runs(bench, "tongue-twister.yaml", 50)

@@ -45,12 +45,13 @@ class MultiplierArray {
         pipeline_(parameters.whole("pipeline")) {}
 
   static std::vector<ParameterSpec> after(std::vector<ParameterSpec> parameters) {
-    parameters.insert(
-        parameters.end(),
-        {whole_parameter("lanes", 16, 1, limits::frame_pixels, "weights", "Of one neuron, in one cycle."),
-         whole_parameter("engines", 1, 1, 1'000'000, "engines", "Neurons that are worked on at once."),
-         whole_parameter("pipeline", 8, 4, 28, "cycles",
-                         "Stages from a neuron's last weight to its output.")});
+    parameters.insert(parameters.end(),
+                      {free_on_load(whole_parameter("lanes", 16, 1, limits::frame_pixels, "weights",
+                                                    "Of one neuron, in one cycle.")),
+                       free_on_load(whole_parameter("engines", 1, 1, 1'000'000, "engines",
+                                                    "Neurons that are worked on at once.")),
+                       free_on_load(whole_parameter("pipeline", 8, 4, 28, "cycles",
+                                                    "Stages from a neuron's last weight to its output."))});
     return parameters;
   }
 

@@ -7,9 +7,6 @@
 namespace tapline {
 namespace {
 
-/// Parameters that set what work costs, or how a stored memory is searched, but not what it means.
-constexpr std::array free_parameters{"lanes", "engines", "bus", "pipeline", "recall_threshold", "sweeps"};
-
 bool is_comparator(const Kind& kind) {
   return std::ranges::any_of(kind.ports, [](const PortSpec& port) {
     return port.direction == Direction::input && port.type == ChannelType::answer;
@@ -17,7 +14,7 @@ bool is_comparator(const Kind& kind) {
 }
 
 bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state) {
-  if (std::ranges::find(free_parameters, spec.name) != free_parameters.end()) return true;
+  if (spec.free_on_load) return true;
   // A comparator's parameters only decide answers, except those of a learning rule that it shares with its
   // networks.
   return is_comparator(kind) && (state.arrays.empty() || spec.follows_upstream.empty());
