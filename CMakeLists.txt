@@ -30,6 +30,8 @@ target_compile_features(tapline_modules PUBLIC cxx_std_20)
 target_compile_definitions(tapline_modules PUBLIC SC_CPLUSPLUS=201703L)
 target_link_libraries(tapline_modules PUBLIC PkgConfig::SystemC fmt::fmt
                                       PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>)
+set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}")
 
 add_library(tapline_topologies STATIC)
 tapline_add_folder(tapline_topologies topologies)
@@ -41,8 +43,6 @@ add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)
 tapline_embed(tapline_sim shipped_configs configs/*.yaml)
 tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
-set_source_files_properties(sim/cli/version.cpp PROPERTIES COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}"
-                                                           SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
           PkgConfig::isal PkgConfig::cbor Threads::Threads ${TAPLINE_LIBCSV}
@@ -51,7 +51,7 @@ target_link_libraries(tapline_sim PUBLIC tapline_topologies
 add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)
 
-include(cmake/Install.cmake OPTIONAL)
+include(cmake/Install.cmake)
 
 if(TAPLINE_TESTS)
   enable_testing()

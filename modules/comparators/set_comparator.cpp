@@ -2,7 +2,7 @@
 
 #include "modules/comparators/comparator.hpp"
 #include "modules/core/frame_port.hpp"
-#include "modules/core/match_list.hpp"
+#include "modules/frames/match_list.hpp"
 
 namespace tapline {
 namespace {

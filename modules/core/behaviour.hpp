@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "modules/core/frame.hpp"
 #include "modules/core/parameters.hpp"
 #include "modules/core/state.hpp"
 #include "modules/core/units.hpp"
-#include "modules/frames/frame.hpp"
 
 namespace tapline {
 

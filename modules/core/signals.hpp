@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "modules/frames/frame.hpp"
+#include "modules/core/frame.hpp"
 
 namespace tapline {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "modules/core/error.hpp"
-#include "modules/frames/frame.hpp"
+#include "modules/core/frame.hpp"
 
 namespace tapline {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "modules/frames/frame.hpp"
+#include "modules/core/frame.hpp"
 #include "modules/frames/similarity.hpp"
 
 namespace tapline {

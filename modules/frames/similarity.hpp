@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "modules/core/frame.hpp"
 #include "modules/core/parameters.hpp"
-#include "modules/frames/frame.hpp"
 
 namespace tapline {
 

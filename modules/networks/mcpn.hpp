@@ -3,8 +3,8 @@
 #include <deque>
 #include <vector>
 
-#include "modules/core/match_list.hpp"
 #include "modules/frames/frame_index.hpp"
+#include "modules/frames/match_list.hpp"
 #include "modules/networks/mcpn_hardware.hpp"
 #include "modules/networks/network.hpp"
 #include "modules/networks/running_mean.hpp"

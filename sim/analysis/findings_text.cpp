@@ -5,8 +5,9 @@
 
 #include "modules/core/limits.hpp"
 #include "sim/analysis/findings.hpp"
-#include "sim/inspect/columns.hpp"
-#include "sim/output/printable.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

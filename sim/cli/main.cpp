@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "modules/core/error.hpp"
+#include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/cli/version.hpp"
 #include "sim/io/atomic_file.hpp"
 
 namespace tapline {

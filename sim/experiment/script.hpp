@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "modules/core/error.hpp"
+#include "modules/core/frame.hpp"
 #include "modules/core/units.hpp"
-#include "modules/frames/frame.hpp"
 #include "topologies/config/node.hpp"
 
 namespace tapline {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/inspect/columns.hpp"
+#include "sim/text/columns.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

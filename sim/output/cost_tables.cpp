@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
-#include "sim/output/printable.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

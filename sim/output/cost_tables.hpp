@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sim/experiment/experiment.hpp"
-#include "sim/inspect/columns.hpp"
 #include "sim/run/result.hpp"
+#include "sim/text/columns.hpp"
 
 namespace tapline {
 

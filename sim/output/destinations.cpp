@@ -7,8 +7,8 @@
 
 #include "modules/core/error.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/patterns/file_names.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

@@ -6,7 +6,8 @@
 #include <array>
 #include <functional>
 
-#include "sim/output/printable.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

@@ -4,7 +4,7 @@
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/entry_view.hpp"
-#include "sim/output/printable.hpp"
+#include "sim/text/columns.hpp"
 
 namespace tapline {
 namespace {

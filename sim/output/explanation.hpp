@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "sim/inspect/columns.hpp"
 #include "sim/output/step_table.hpp"
 #include "sim/output/terminal.hpp"
+#include "sim/text/columns.hpp"
 
 namespace tapline {
 

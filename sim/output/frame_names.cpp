@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "modules/frames/frame_index.hpp"
-#include "sim/output/printable.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

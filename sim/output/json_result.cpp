@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-#include "sim/cli/version.hpp"
+#include "modules/core/version.hpp"
 #include "sim/output/summary.hpp"
 
 namespace tapline {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/output/printable.hpp"
 #include "sim/output/thumbnail.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

@@ -7,8 +7,9 @@
 #include <cstdio>
 #include <utility>
 
-#include "sim/output/printable.hpp"
 #include "sim/output/terminal.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

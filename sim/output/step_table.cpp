@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/output/printable.hpp"
+#include "sim/text/numbers.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

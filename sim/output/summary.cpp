@@ -1,6 +1,6 @@
 #include "sim/output/summary.hpp"
 
-#include "sim/output/printable.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

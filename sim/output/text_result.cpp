@@ -6,8 +6,10 @@
 
 #include "sim/output/cost_tables.hpp"
 #include "sim/output/pictures.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

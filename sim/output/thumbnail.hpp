@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "modules/frames/frame.hpp"
+#include "modules/core/frame.hpp"
 
 namespace tapline {
 

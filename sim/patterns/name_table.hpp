@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "modules/frames/frame.hpp"
+#include "modules/core/frame.hpp"
 
 namespace tapline {
 

@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "modules/core/resource.hpp"
-#include "sim/cli/version.hpp"
-#include "sim/output/printable.hpp"
+#include "modules/core/version.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

@@ -9,13 +9,14 @@
 
 #include "sim/inspect/drawing.hpp"
 #include "sim/output/cost_tables.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/text_result.hpp"
 #include "sim/output/thumbnail.hpp"
 #include "sim/patterns/frame_writer.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/timeline_chart.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/inspect/columns.hpp"
 #include "sim/output/entry_view.hpp"
 #include "sim/output/step_table.hpp"
 #include "sim/report/timeline.hpp"
+#include "sim/text/columns.hpp"
 
 namespace tapline {
 

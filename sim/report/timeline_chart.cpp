@@ -6,8 +6,8 @@
 #include <set>
 
 #include "sim/output/entry_view.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/report/page.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/rtl/scratch_folder.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {

@@ -7,10 +7,10 @@
 #include <map>
 #include <sstream>
 
-#include "sim/inspect/columns.hpp"
 #include "sim/io/process.hpp"
 #include "sim/rtl/scratch_folder.hpp"
 #include "sim/rtl/wires.hpp"
+#include "sim/text/columns.hpp"
 
 namespace tapline::rtl {
 namespace {

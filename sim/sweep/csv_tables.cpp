@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "sim/output/printable.hpp"
 #include "sim/sweep/outputs.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline::sweeps {
 namespace {

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <span>
 
-#include "sim/inspect/columns.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/sweep/outputs.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {

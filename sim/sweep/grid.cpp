@@ -10,8 +10,8 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
 #include "sim/experiment/experiment.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/sweep/series.hpp"
+#include "sim/text/numbers.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "sim/output/printable.hpp"
 #include "sim/sweep/outputs.hpp"
 #include "sim/sweep/records.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 // Rows are formatted one by one: a tree of a million points would take gigabytes.

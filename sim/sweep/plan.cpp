@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "modules/core/limits.hpp"
-#include "sim/output/printable.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/inputs.hpp"
 #include "topologies/config/text.hpp"
 

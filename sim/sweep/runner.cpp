@@ -16,10 +16,11 @@
 #include <thread>
 #include <utility>
 
-#include "sim/output/printable.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/sweep/store.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {

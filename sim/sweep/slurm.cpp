@@ -8,11 +8,11 @@
 #include <unordered_set>
 
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/sweep/runner.hpp"
 #include "sim/sweep/slurm_client.hpp"
 #include "sim/sweep/store.hpp"
+#include "sim/text/numbers.hpp"
 #include "topologies/config/inputs.hpp"
 #include "topologies/config/text.hpp"
 

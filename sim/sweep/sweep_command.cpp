@@ -5,13 +5,14 @@
 #include "modules/core/limits.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/sweep/outputs.hpp"
 #include "sim/sweep/runner.hpp"
 #include "sim/sweep/slurm.hpp"
 #include "sim/sweep/slurm_client.hpp"
 #include "sim/sweep/store.hpp"
 #include "sim/sweep/sweep_file.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline::sweeps {
 namespace {

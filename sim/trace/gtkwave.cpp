@@ -8,8 +8,8 @@
 #include <fstream>
 
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/printable.hpp"
 #include "sim/patterns/file_names.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <utility>
 
-#include "sim/cli/version.hpp"
+#include "modules/core/version.hpp"
 
 namespace tapline {
 namespace {

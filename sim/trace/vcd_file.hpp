@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "modules/core/frame.hpp"
 #include "modules/core/units.hpp"
-#include "modules/frames/frame.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/trace/interruption.hpp"
 

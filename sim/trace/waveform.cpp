@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "sim/output/destinations.hpp"
-#include "sim/output/printable.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 #include "sim/trace/gtkwave.hpp"
 #include "topologies/config/text.hpp"
 

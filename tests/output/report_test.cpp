@@ -6,9 +6,9 @@
 #include "modules/core/random.hpp"
 #include "sim/report/timeline.hpp"
 #include "tests/output/configs.hpp"
+#include "tests/support/browser.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/sweep/browser.hpp"
 
 namespace tapline::testing {
 namespace {

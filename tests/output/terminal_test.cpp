@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "sim/output/printable.hpp"
 #include "sim/output/thumbnail.hpp"
+#include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 #include "tests/output/configs.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "sim/cli/version.hpp"
+#include "modules/core/version.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 #include "topologies/config/text.hpp"

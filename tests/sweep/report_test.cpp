@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "tests/support/browser.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/sweep/browser.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
 namespace tapline::testing {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "modules/core/error.hpp"
+#include "modules/core/frame.hpp"
 #include "modules/core/kind.hpp"
-#include "modules/frames/frame.hpp"
 
 namespace tapline {
 

@@ -1,4 +1,4 @@
-#include "sim/cli/version.hpp"
+#include "modules/core/version.hpp"
 
 namespace tapline {
 

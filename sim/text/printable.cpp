@@ -1,0 +1,72 @@
+#include "sim/text/printable.hpp"
+
+#include <fmt/core.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+
+namespace tapline {
+namespace {
+
+bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
+
+/// Line and paragraph separators, and the marks that change the direction of writing.
+bool rearranges_text(char32_t code) {
+  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+std::size_t columns_of(char32_t code) {
+  if (code < 0x80) return 1;
+  // The user's locale may know no widths, and setting one would change how numbers are read.
+  static auto* const unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const before = ::uselocale(unicode);
+  const int columns = ::wcwidth(static_cast<wchar_t>(code));
+  ::uselocale(before);
+  return columns < 0 ? 1 : static_cast<std::size_t>(columns);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) {
+    return std::string{text};
+  }
+  std::string result;
+  for (const char32_t code : utf8::utf8to32(utf8::replace_invalid(text))) {
+    if (is_control(code)) {
+      result += fmt::format("\\x{:02x}", static_cast<std::uint32_t>(code));
+    } else if (rearranges_text(code)) {
+      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
+    } else {
+      utf8::append(code, result);
+    }
+  }
+  return result;
+}
+
+std::size_t width_of(std::string_view text) {
+  std::size_t width = 0;
+  for (const auto* at = text.begin(); at != text.end();) width += columns_of(utf8::next(at, text.end()));
+  return width;
+}
+
+std::string cut_to(std::string_view text, std::size_t columns) {
+  if (width_of(text) <= columns) return std::string{text};
+  std::string result;
+  std::size_t width = 1;
+  for (const auto* at = text.begin(); at != text.end();) {
+    const char32_t code = utf8::next(at, text.end());
+    width += columns_of(code);
+    if (width > columns) break;
+    utf8::append(code, result);
+  }
+  return result + "…";
+}
+
+std::string padded(std::string_view text, std::size_t columns) {
+  return std::string{text}.append(columns - std::min(columns, width_of(text)), ' ');
+}
+
+}  // namespace tapline
