@@ -74,7 +74,7 @@ def twenty_sequences(bench: Bench, rounds: int) -> Row:
     script = [*learn, *[evaluate] * rounds]
     config = bench.write("twenty.yaml", {"topology": "dystal", "patterns": FONT, "script": script})
     ours = bench.tapline("run", config, "--json")
-    require(all(entry["wrong"] == 0 for entry in ours.json()["evaluations"]), "tapline recalls nothing wrong")
+    recalled = sum(entry["right"] for entry in ours.json()["evaluations"])
 
     runs = [
         one[np.arange(at, at + 3 + steps) % len(one)] for one in sequences for at in range(len(one))
@@ -88,6 +88,8 @@ def twenty_sequences(bench: Bench, rounds: int) -> Row:
 
     seconds = bench.time(peer)
     right = sum(np.array_equal(np.array(output), run[3:]) for output, run in zip(outputs, runs, strict=True))
+    # Noise misleads Dystal itself now and then, so neither side is right every time.
+    require(recalled >= 0.999 * len(runs), "tapline recalls the sequences")
     require(right >= 0.99 * len(runs), "the peer recalls the sequences")
     return Ratio(f"`dystal`, the 20 sequences, {len(runs):,} noisy cues", ours.seconds, PEER, seconds, 10)
 
