@@ -7,8 +7,9 @@ namespace {
 
 /// Black and white lose nothing at any precision.
 Bits rounding_bits(const Setup& setup) {
-  const bool averages = setup.parameters.real("vigilance") < 1 || setup.parameters.real("us_vigilance") < 1;
-  return setup.pixel_bits == Bits{1} && !averages ? Bits{8} : Bits{setup.parameters.whole("weight_bits")};
+  return setup.pixel_bits == Bits{1} && !Mcpn::averages(setup.parameters)
+             ? Bits{8}
+             : Bits{setup.parameters.whole("weight_bits")};
 }
 
 }  // namespace

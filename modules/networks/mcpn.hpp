@@ -17,6 +17,11 @@ class Mcpn final : public Network {
  public:
   explicit Mcpn(const Setup& setup);
 
+  /// Whether it merges unequal frames, whose means are grey.
+  static bool averages(const Parameters& parameters) {
+    return parameters.real("vigilance") < 1 || parameters.real("us_vigilance") < 1;
+  }
+
   Lesson learn(FrameId cs, FrameId us, Place place) override;
   Cycles recall(FrameId cs, Response& response) override;
   void count_fetch(const Association& association) override {

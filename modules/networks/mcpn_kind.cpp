@@ -45,8 +45,7 @@ Kind mcpn_kind() {
                       {"evicted", "associations", "Forgotten, to make room."}},
        .keeps_binary =
            [](const Parameters& parameters) {
-             return parameters.whole("weight_bits") == 1 ||
-                    (parameters.real("vigilance") == 1 && parameters.real("us_vigilance") == 1);
+             return parameters.whole("weight_bits") == 1 || !Mcpn::averages(parameters);
            },
        .provides = [](const Parameters& parameters) { return parameters.is_on("places") ? "places" : ""; }},
       [](const Setup& setup) { return std::make_unique<Mcpn>(setup); });

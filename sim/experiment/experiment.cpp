@@ -10,6 +10,7 @@
 #include "modules/core/limits.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -25,10 +26,8 @@ Picoseconds read_period(const Node& node) {
   const std::string& text = node.as_text();
   double number = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::string unit;
-  for (const char letter : std::string_view{rest}) {
-    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  std::string unit = lower_case(rest);
+  std::erase(unit, ' ');
   const std::map<std::string, double> scales{{"ps", 1},   {"ns", 1e3}, {"us", 1e6},
                                              {"µs", 1e6}, {"ms", 1e9}, {"s", 1e12}};
   if (error != std::errc{} || !scales.contains(unit)) {
