@@ -4,9 +4,9 @@
 #include <functional>
 #include <numeric>
 
-#include "modules/core/frame_port.hpp"
 #include "modules/frames/frame_store.hpp"
 #include "modules/networks/network.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace {
 

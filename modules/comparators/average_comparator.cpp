@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "modules/comparators/comparator.hpp"
-#include "modules/core/frame_port.hpp"
-#include "modules/networks/levels.hpp"
+#include "modules/parts/frame_port.hpp"
+#include "modules/parts/palette.hpp"
 
 namespace tapline {
 namespace {

@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "modules/comparators/comparator.hpp"
-#include "modules/core/frame_port.hpp"
 #include "modules/frames/match_list.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace tapline {
 namespace {

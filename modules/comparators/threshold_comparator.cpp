@@ -1,7 +1,9 @@
 #include <utility>
 
 #include "modules/comparators/comparator.hpp"
-#include "modules/networks/synapses.hpp"
+#include "modules/parts/activities.hpp"
+#include "modules/parts/palette.hpp"
+#include "modules/parts/synapses.hpp"
 
 namespace tapline {
 namespace {
@@ -97,13 +99,7 @@ class AttractorComparator final : public ThresholdComparator {
         tau_(setup.parameters.whole("tau")),
         symmetric_(setup.parameters, frames().pixels() + 1, frames().pixels() + 1) {}
 
-  Cost cost() const override {
-    Cost cost = symmetric_.cost();
-    const Cost neurons = ThresholdComparator::cost();
-    cost.stored += neurons.stored;
-    cost.adds += neurons.adds;
-    return cost;
-  }
+  Cost cost() const override { return symmetric_.cost() + ThresholdComparator::cost(); }
 
   State save() const override {
     State state = symmetric_.save();

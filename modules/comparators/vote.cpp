@@ -17,13 +17,11 @@ Verdict judge(FrameId best, std::uint32_t votes, std::uint32_t voters, bool tied
 }
 
 std::vector<ParameterSpec> vote_parameters() {
-  ParameterSpec metric = metric_parameter();
-  metric.follows_upstream = metric.name;
-  ParameterSpec agreement =
-      threshold_parameter("agreement", 1, "The similarity at which two answers count as one.");
-  agreement.follows_upstream = "us_vigilance";
   return {fraction_parameter("confidence", {2, 3}, "The share of the votes that the best candidate needs."),
-          metric, agreement};
+          following_upstream(metric_parameter(), "similarity"),
+          following_upstream(
+              threshold_parameter("agreement", 1, "The similarity at which two answers count as one."),
+              "us_vigilance")};
 }
 
 }  // namespace tapline

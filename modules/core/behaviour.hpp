@@ -21,6 +21,11 @@ struct Cost {
   Bits written;
   std::uint64_t adds = 0;
   std::uint64_t multiplies = 0;
+
+  friend Cost operator+(const Cost& a, const Cost& b) {
+    return {a.stored + b.stored, a.read + b.read, a.written + b.written, a.adds + b.adds,
+            a.multiplies + b.multiplies};
+  }
 };
 
 /// By the names that the kind declares.

@@ -16,7 +16,7 @@ constexpr std::uint64_t sweep_points = 1'000'000;
 constexpr std::uint64_t yaml_bytes = 4U << 20U;
 constexpr std::uint64_t yaml_nodes = 500'000;  ///< With aliases expanded.
 constexpr std::uint64_t yaml_depth = 64;
-constexpr std::uint64_t data_bytes = 4ULL
-                                     << 30U;  ///< Of a data file, once decompressed, or of generated frames.
+/// Of a data file, once decompressed, or of generated frames.
+constexpr std::uint64_t data_bytes = 4ULL << 30U;
 
 }  // namespace tapline::limits

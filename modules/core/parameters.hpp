@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -42,6 +43,16 @@ struct ParameterSpec {
 
 inline ParameterSpec free_on_load(ParameterSpec spec) {
   spec.free_on_load = true;
+  return spec;
+}
+
+inline ParameterSpec following(ParameterSpec spec, std::string earlier) {
+  spec.follows = std::move(earlier);
+  return spec;
+}
+
+inline ParameterSpec following_upstream(ParameterSpec spec, std::string name) {
+  spec.follows_upstream = std::move(name);
   return spec;
 }
 

@@ -56,10 +56,10 @@ struct Answer {
   bool last = true;  ///< No association follows in this step.
   FrameId frame = no_frame;
   float match = 0;  ///< The similarity of the CS to what it recalled, from 0 to 1.
-  std::span<const Place>
-      places{};  ///< Where the association occurred, in rising order, if the network tags it.
-  std::span<const double>
-      field{};  ///< Unthresholded sums, if the network leaves the threshold to its comparator.
+  /// Where the association occurred, in rising order, if the network tags it.
+  std::span<const Place> places{};
+  /// Unthresholded sums, if the network leaves the threshold to its comparator.
+  std::span<const double> field{};
 
   bool operator==(const Answer& other) const {
     return mode == other.mode && content == other.content && last == other.last && frame == other.frame &&

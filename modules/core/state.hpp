@@ -35,6 +35,13 @@ struct State {
     return *array;
   }
 
+  /// An array of one number, which is at most `most`.
+  std::uint64_t whole(const std::string& name, std::uint64_t most) const {
+    const auto& array = get<Wholes>(name);
+    require(array.size() == 1 && array[0] <= most);
+    return array[0];
+  }
+
   /// For `Behaviour::load`, which must not trust a file.
   static void require(bool consistent) {
     if (!consistent) throw InputError("its arrays do not fit the module or each other");

@@ -1,7 +1,7 @@
 #include <deque>
 
-#include "modules/core/frame_port.hpp"
 #include "modules/delays/delay.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace tapline {
 namespace {

@@ -2,9 +2,8 @@
 #include <map>
 
 #include "modules/delays/delay.hpp"
-#include "modules/frames/frame_index.hpp"
-#include "modules/networks/running_mean.hpp"
-#include "modules/networks/search_engines.hpp"
+#include "modules/parts/pattern_table.hpp"
+#include "modules/parts/search_engines.hpp"
 
 namespace tapline {
 namespace {
@@ -16,14 +15,14 @@ class VariableDelay final : public Delay {
  public:
   explicit VariableDelay(const Setup& setup)
       : steps_(setup.parameters.whole("steps")),
-        precision_(*setup.ports.at("in").frames, Bits{8}),
+        frames_(*setup.ports.at("in").frames),
         metric_(metric_of(setup.parameters)),
         hysteresis_(setup.parameters.real("hysteresis")),
-        vigilance_(threshold_for(metric_, setup.parameters.real("vigilance"))),
-        recall_threshold_(threshold_for(metric_, setup.parameters.real("recall_threshold"))),
-        index_(precision_.frames(), metric_),
-        line_ram_(precision_.frames().pixels(), setup.parameters.whole("bus"), setup.pixel_bits),
-        pattern_ram_(precision_.frames().pixels(), setup.parameters.whole("lanes"),
+        vigilance_(threshold_of(setup.parameters, "vigilance")),
+        recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
+        patterns_(frames_, metric_),
+        line_ram_(frames_.pixels(), setup.parameters.whole("bus"), setup.pixel_bits),
+        pattern_ram_(frames_.pixels(), setup.parameters.whole("lanes"),
                      vigilance_ == Score::identical ? setup.pixel_bits : Bits{8}),
         engines_(setup.parameters) {}
 
@@ -57,23 +56,16 @@ class VariableDelay final : public Delay {
   Statistics statistics() const override { return {{"patterns", patterns_.size()}, {"holds", holds_}}; }
 
   State save() const override {
-    std::vector<const RunningMean*> means;
-    means.reserve(patterns_.size());
-    for (const RunningMean& pattern : patterns_) means.push_back(&pattern);
     Wholes runs;
     for (const auto& [pair, length] : shortest_runs_)
       runs.insert(runs.end(), {pair.first, pair.second, length});
     State state{{{"runs", std::move(runs)}}};
-    RunningMean::save(state, "pattern", precision_.frames().pixels(), means);
+    patterns_.save(state);
     return state;
   }
 
   void load(const State& state) override {
-    patterns_ = RunningMean::load(state, "pattern", precision_.frames().pixels());
-    for (const RunningMean& pattern : patterns_) {
-      State::require(pattern.frame() != no_frame);
-      index_.add(pattern.frame());
-    }
+    patterns_.load(state);
     const auto& runs = state.get<Wholes>("runs");
     State::require(runs.size() % 3 == 0);
     for (std::size_t at = 0; at < runs.size(); at += 3) {
@@ -123,9 +115,7 @@ class VariableDelay final : public Delay {
   /// Noise can tip one copy of a held O towards Q, which must not count as two changes.
   bool nearly_held(FrameId frame, Slot winner) const {
     if (winner == gap || run_.pattern >= stranger) return false;
-    const auto score = [&](Slot pattern) {
-      return precision_.frames().score(metric_, frame, index_[pattern]);
-    };
+    const auto score = [&](Slot pattern) { return frames_.score(metric_, frame, patterns_[pattern]); };
     const Score best = winner == stranger ? recall_threshold_ : score(winner);
     return best != Score::identical &&
            similarity_of(metric_, score(run_.pattern)) + hysteresis_ > similarity_of(metric_, best);
@@ -133,8 +123,7 @@ class VariableDelay final : public Delay {
 
   Slot recognise(FrameId frame, Score threshold) {
     cycles_ += engines_.search(patterns_.size(), pattern_ram_.pass());
-    const Match match = index_.best(frame, threshold);
-    return match.winners.empty() ? stranger : match.winners.front();
+    return patterns_.find(frame, threshold).value_or(stranger);
   }
 
   Slot store(FrameId frame) {
@@ -142,9 +131,8 @@ class VariableDelay final : public Delay {
     if (known != stranger && vigilance_ == Score::identical) return known;
     cycles_ += pattern_ram_.pass();
     ++patterns_written_;
-    if (known == stranger) return index_.add(patterns_.emplace_back(frame).frame());
-    patterns_[known].merge(frame, precision_);
-    index_.replace(known, patterns_[known].frame());
+    if (known == stranger) return patterns_.add(frame);
+    patterns_.merge(known, frame);
     return known;
   }
 
@@ -157,13 +145,12 @@ class VariableDelay final : public Delay {
   }
 
   Steps steps_;
-  Precision precision_;
+  FrameStore& frames_;
   Metric metric_;
   double hysteresis_;
   Score vigilance_;
   Score recall_threshold_;
-  std::vector<RunningMean> patterns_;
-  FrameIndex index_;
+  PatternTable patterns_;
   /// For a pattern and the next one: the fewest times in a row that the first came, up to the line's length.
   std::map<std::pair<Slot, Slot>, std::uint64_t> shortest_runs_;
   std::deque<FrameId> line_;
@@ -188,8 +175,7 @@ Kind variable_delay_kind() {
            {whole_parameter("steps", 1, 1, limits::delay_steps, "steps", "The delay, at the learned rate."),
             metric_parameter(),
             threshold_parameter("vigilance", 1, "The similarity at which learned frames are one pattern."),
-            free_on_load(threshold_parameter("recall_threshold", 0.5,
-                                             "The least similarity that recognises a frame.")),
+            recall_threshold_parameter("The least similarity that recognises a frame."),
             real_parameter("hysteresis", 0.05, 0, 1,
                            "The lead in similarity that a change of pattern needs, unless it was learned."),
             lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},

@@ -68,6 +68,7 @@ Slot FrameIndex::add(FrameId frame) {
 }
 
 void FrameIndex::replace(Slot slot, FrameId frame) {
+  if (rows_->slots[slot] == frame) return;
   if (rows_->table) rows_->table->include(frame);
   rows_->slots.replace(slot, frame);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,6 +17,11 @@ using Slot = std::uint32_t;
 struct Match {
   Score score = Score::none;
   std::span<const Slot> winners;  ///< All that tie, in rising order. Holds until the next call on the index.
+
+  /// The oldest slot wins a tie.
+  std::optional<Slot> first() const {
+    return winners.empty() ? std::nullopt : std::optional{winners.front()};
+  }
 };
 
 /// A set of frames that can be searched for the best match. The answer is always that of scoring every row.

@@ -16,8 +16,7 @@ struct Likeness {
 
   /// From the parameter `similarity`, and a threshold parameter of this name.
   static Likeness of(FrameStore& frames, const Parameters& parameters, std::string_view threshold) {
-    const Metric metric = metric_of(parameters);
-    return {&frames, metric, threshold_for(metric, parameters.real(threshold))};
+    return {&frames, metric_of(parameters), threshold_of(parameters, threshold)};
   }
 
   bool exact() const { return threshold == Score::identical; }
@@ -59,8 +58,7 @@ class MatchList {
   std::optional<std::size_t> look_up(FrameId frame, const Likeness& likeness) {
     if (!index_) index_ = std::make_unique<FrameIndex>(*likeness.frames, likeness.metric);
     while (index_->size() < items_.size()) index_->add(items_[index_->size()].frame());
-    const Match match = index_->best(frame, likeness.threshold);
-    return match.winners.empty() ? std::nullopt : std::optional<std::size_t>{match.winners.front()};
+    return index_->best(frame, likeness.threshold).first();
   }
 
   std::optional<std::size_t> nearest(FrameId frame, const Likeness& likeness) const {

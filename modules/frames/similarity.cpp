@@ -32,21 +32,6 @@ Score score_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t
                         count * y.squares - y.pixels * y.pixels);
 }
 
-Score score_of(Metric metric, Pixels a, Pixels b) {
-  if (std::ranges::equal(a, b)) return Score::identical;
-  Sums x;
-  Sums y;
-  std::uint64_t products = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const std::uint64_t left = a[i];
-    const std::uint64_t right = b[i];
-    x = {x.pixels + left, x.squares + left * left};
-    y = {y.pixels + right, y.squares + right * right};
-    products += left * right;
-  }
-  return score_from(metric, a.size(), x, y, products);
-}
-
 Score threshold_for(Metric metric, double similarity) {
   if (similarity >= 1) return Score::identical;
   const double distance = 1 - similarity;
@@ -71,6 +56,14 @@ Metric metric_of(const Parameters& parameters) {
 
 ParameterSpec threshold_parameter(std::string name, double fallback, std::string description) {
   return real_parameter(std::move(name), fallback, 0, 1, std::move(description));
+}
+
+Score threshold_of(const Parameters& parameters, std::string_view name) {
+  return threshold_for(metric_of(parameters), parameters.real(name));
+}
+
+ParameterSpec recall_threshold_parameter(std::string description) {
+  return free_on_load(threshold_parameter("recall_threshold", 0.5, std::move(description)));
 }
 
 }  // namespace tapline

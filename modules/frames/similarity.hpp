@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
-#include "modules/core/frame.hpp"
 #include "modules/core/parameters.hpp"
 
 namespace tapline {
@@ -17,9 +17,6 @@ enum class Score : std::uint32_t {
   identical = (1U << 24U) + 1,  ///< The equality flag, which outranks every score.
 };
 
-/// The score by its definition, for frames of one size. FrameStore::score gives the same, faster.
-Score score_of(Metric metric, Pixels a, Pixels b);
-
 /// The least score that meets a similarity above 0 and up to 1. Only identical frames meet 1.
 Score threshold_for(Metric metric, double similarity);
 /// The similarity that a score stands for, from 0 to 1.
@@ -28,7 +25,10 @@ double similarity_of(Metric metric, Score score);
 /// The `similarity` parameter of a kind, and its value.
 ParameterSpec metric_parameter();
 Metric metric_of(const Parameters& parameters);
-/// A parameter whose value suits `threshold_for`.
+/// A parameter that is a similarity, and the least score that meets it under the kind's metric.
 ParameterSpec threshold_parameter(std::string name, double fallback, std::string description);
+Score threshold_of(const Parameters& parameters, std::string_view name);
+ParameterSpec recall_threshold_parameter(
+    std::string description = "The least similarity that recalls anything.");
 
 }  // namespace tapline

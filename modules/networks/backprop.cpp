@@ -2,8 +2,10 @@
 #include <numeric>
 
 #include "modules/core/random.hpp"
-#include "modules/networks/dense.hpp"
 #include "modules/networks/network.hpp"
+#include "modules/parts/activities.hpp"
+#include "modules/parts/multiplier_array.hpp"
+#include "modules/parts/palette.hpp"
 
 namespace tapline {
 namespace {
@@ -68,12 +70,10 @@ class Backprop final : public Network {
   }
 
   Cost cost() const override {
-    Cost cost = array_.cost(hidden_.weights().size() + output_.weights().size() + mean_.size(),
-                            MultiplierArray::float_bits);
-    cost.stored += cs_.size() * bus_.frame_bits();
-    cost.written += lessons_ * bus_.frame_bits();
-    cost.read += presentations_ * bus_.frame_bits();
-    return cost;
+    const std::size_t weights = hidden_.weights().size() + output_.weights().size() + mean_.size();
+    const Bits pair = bus_.frame_bits();
+    return array_.cost(weights, MultiplierArray::float_bits) +
+           Cost{.stored = cs_.size() * pair, .read = presentations_ * pair, .written = lessons_ * pair};
   }
 
   Statistics statistics() const override { return {{"pairs", cs_.size()}, {"updates", presentations_}}; }
@@ -90,13 +90,11 @@ class Backprop final : public Network {
   void load(const State& state) override {
     const auto& cs = state.get<FrameList>("cs");
     const auto& us = state.get<FrameList>("us");
-    const auto& trained = state.get<Wholes>("trained");
     State::require(cs.pixels == cs_frames_.pixels() && us.pixels == us_frames_.pixels() &&
-                   cs.frames.size() == us.frames.size() && std::ranges::count(cs.frames, no_frame) == 0 &&
-                   trained.size() == 1 && trained[0] <= cs.frames.size());
+                   cs.frames.size() == us.frames.size() && std::ranges::count(cs.frames, no_frame) == 0);
     cs_ = cs.frames;
     us_ = us.frames;
-    trained_ = trained[0];
+    trained_ = state.whole("trained", cs_.size());
     load_floats(state, "hidden", hidden_.weights());
     load_floats(state, "output", output_.weights());
     for (const FrameId frame : us_) palette_.see(us_frames_, frame);
@@ -186,7 +184,7 @@ Kind backprop_kind() {
   return network_kind(
       {.name = "backprop",
        .description = "A perceptron with a hidden layer, trained in epochs once learning is over.",
-       .parameters = MultiplierArray::after(
+       .parameters = MultiplierArray::with_parameters(
            {whole_parameter("hidden", 128, 1, 100'000, "neurons", "The size of the hidden layer."),
             whole_parameter("epochs", 600, 1, 1'000'000, "epochs", "Passes over all pairs."),
             real_parameter("rate", 1, 0, 2, "The first epoch's learning rate. It falls evenly towards 0."),

@@ -4,9 +4,9 @@
 
 #include "modules/core/random.hpp"
 #include "modules/frames/frame_index.hpp"
-#include "modules/networks/levels.hpp"
 #include "modules/networks/network.hpp"
-#include "modules/networks/search_engines.hpp"
+#include "modules/parts/levels.hpp"
+#include "modules/parts/search_engines.hpp"
 
 namespace tapline {
 namespace {
@@ -21,8 +21,8 @@ class Focpn final : public Network {
         cs_decay_(setup.parameters.real("decay")),
         us_decay_(setup.parameters.real("us_decay")),
         metric_(metric_of(setup.parameters)),
-        vigilance_(threshold_for(metric_, setup.parameters.real("vigilance"))),
-        recall_threshold_(threshold_for(metric_, setup.parameters.real("recall_threshold"))),
+        vigilance_(threshold_of(setup.parameters, "vigilance")),
+        recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
         starts_random_(setup.parameters.choice("start") == "random"),
         competition_(cs_frames_, metric_),
         searched_(cs_frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
@@ -132,13 +132,11 @@ class Focpn final : public Network {
   }
 
   Slot compete(FrameId cs) {
-    if (const Match known = competition_.best(cs, vigilance_); !known.winners.empty())
-      return known.winners[0];
+    if (const auto known = competition_.best(cs, vigilance_).first()) return *known;
     if (neurons_.size() < size_) return commit({});
     if (!starts_random_) ++crowded_;
     // All scores of 0 tie, and the first neuron wins a tie.
-    const Match nearest = competition_.best(cs, Score{1});
-    return nearest.winners.empty() ? 0 : nearest.winners.front();
+    return competition_.best(cs, Score{1}).first().value_or(0);
   }
 
   static void approach(Levels& weights, const Target& target, double decay, std::uint64_t wins) {
@@ -170,8 +168,6 @@ class Focpn final : public Network {
 };
 
 std::vector<ParameterSpec> focpn_parameters() {
-  ParameterSpec us_decay = real_parameter("us_decay", 1, 0, 1000, "The same for the outgoing weights.");
-  us_decay.follows = "decay";
   return {
       whole_parameter("neurons", 1024, 1, 10'000'000, "neurons", "The size of the competitive layer."),
       choice_parameter("start", {"samples", "random"},
@@ -179,11 +175,10 @@ std::vector<ParameterSpec> focpn_parameters() {
       whole_parameter("seed", 0, 0, 1'000'000'000, "", "Varies a random start within one experiment's seed."),
       real_parameter("decay", 1, 0, 1000,
                      "After n wins, the incoming weights learn at the rate 1 / (1 + n x decay)."),
-      us_decay,
+      following(real_parameter("us_decay", 1, 0, 1000, "The same for the outgoing weights."), "decay"),
       metric_parameter(),
       threshold_parameter("vigilance", 1, "A CS less similar than this to all neurons takes an unused one."),
-      free_on_load(
-          threshold_parameter("recall_threshold", 0.5, "The least similarity that recalls anything.")),
+      recall_threshold_parameter(),
       lanes_parameter(),
       engines_parameter(),
       bus_parameter(),

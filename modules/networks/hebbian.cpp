@@ -1,5 +1,6 @@
 #include "modules/networks/network.hpp"
-#include "modules/networks/synapses.hpp"
+#include "modules/parts/activities.hpp"
+#include "modules/parts/synapses.hpp"
 
 namespace tapline {
 namespace {

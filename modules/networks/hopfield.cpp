@@ -2,8 +2,10 @@
 
 #include <cmath>
 
-#include "modules/networks/dense.hpp"
 #include "modules/networks/network.hpp"
+#include "modules/parts/activities.hpp"
+#include "modules/parts/multiplier_array.hpp"
+#include "modules/parts/palette.hpp"
 
 namespace tapline {
 namespace {
@@ -77,9 +79,7 @@ class Hopfield final : public Network {
   }
 
   void load(const State& state) override {
-    const auto& patterns = state.get<Wholes>("patterns");
-    State::require(patterns.size() == 1 && patterns[0] <= limits::script_steps);
-    patterns_ = patterns[0];
+    patterns_ = state.whole("patterns", limits::script_steps);
     load_floats(state, "weights", weights_.weights());
     palette_.load(state);
   }
@@ -144,7 +144,7 @@ Kind hopfield_kind() {
   return network_kind(
       {.name = "hopfield",
        .description = "An auto-associative network that stores CS and US side by side, and completes the US.",
-       .parameters = MultiplierArray::after(
+       .parameters = MultiplierArray::with_parameters(
            {choice_parameter(
                 "rule", {"projection", "hebb"},
                 "The projection rule stores correlated patterns; Hebb's needs uncorrelated ones."),

@@ -24,9 +24,7 @@ class NetworkModule final : public Module {
   }
 
   void load(const State& state) override {
-    const auto& place = state.get<Wholes>("next_place");
-    State::require(place.size() == 1 && place[0] < std::numeric_limits<Place>::max() / 2);
-    next_place_ = static_cast<Place>(place[0]);
+    next_place_ = static_cast<Place>(state.whole("next_place", std::numeric_limits<Place>::max() / 2));
     network_->load(state);
   }
 

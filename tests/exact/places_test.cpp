@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "modules/places/place_map.hpp"
-#include "modules/places/place_vote.hpp"
+#include "modules/comparators/places/place_map.hpp"
+#include "modules/comparators/places/place_vote.hpp"
 #include "sim/memory/memory.hpp"
 #include "tests/exact/model.hpp"
 #include "tests/support/paths.hpp"

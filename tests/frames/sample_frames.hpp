@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "modules/core/random.hpp"
-#include "modules/frames/similarity.hpp"
+#include "tests/support/literal_score.hpp"
 
 namespace tapline::frame_tests {
 

@@ -1,4 +1,4 @@
-#include "modules/networks/mcpn.hpp"
+#include "modules/networks/mcpn/mcpn.hpp"
 
 #include <gtest/gtest.h>
 

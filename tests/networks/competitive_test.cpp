@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tests/networks/rig.hpp"
+#include "tests/support/literal_score.hpp"
 
 namespace tapline::testing {
 namespace {

@@ -1,0 +1,43 @@
+#include "modules/comparators/places/place_map.hpp"
+
+namespace tapline {
+
+void PlaceMap::observe(Mode mode) {
+  if (mode == Mode::learn) {
+    if (last_mode_ != Mode::learn) begin_run(last_mode_ == Mode::prime);
+    add_place();
+  }
+  last_mode_ = mode;
+}
+
+void PlaceMap::begin_run(bool cyclic) { runs_.push_back({static_cast<Place>(size()), 0, cyclic}); }
+
+void PlaceMap::add_place() {
+  ++runs_.back().length;
+  run_numbers_.push_back(static_cast<std::uint32_t>(runs_.size() - 1));
+}
+
+void PlaceMap::save(State& state) const {
+  Wholes lengths;
+  Wholes cyclic;
+  for (const PlaceRun& run : runs_) {
+    lengths.push_back(run.length);
+    cyclic.push_back(run.cyclic ? 1 : 0);
+  }
+  state.arrays["run_lengths"] = std::move(lengths);
+  state.arrays["run_cyclic"] = std::move(cyclic);
+}
+
+void PlaceMap::load(const State& state, std::size_t places) {
+  const auto& lengths = state.get<Wholes>("run_lengths");
+  const auto& cyclic = state.get<Wholes>("run_cyclic");
+  State::require(lengths.size() == cyclic.size());
+  for (std::size_t run = 0; run < lengths.size(); ++run) {
+    State::require(lengths[run] > 0 && lengths[run] <= places - size() && cyclic[run] <= 1);
+    begin_run(cyclic[run] == 1);
+    while (runs_.back().length < lengths[run]) add_place();
+  }
+  State::require(size() == places);
+}
+
+}  // namespace tapline

@@ -1,0 +1,85 @@
+#include "modules/comparators/places/place_vote.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace tapline {
+
+PlaceVote::PlaceVote(const Setup& setup)
+    : confidence_(setup.parameters.fraction("confidence")),
+      agreement_(Likeness::of(*setup.ports.at("in").frames, setup.parameters, "agreement")),
+      ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("lanes"), setup.pixel_bits),
+      pipeline_(setup.parameters.whole("pipeline")),
+      counters_a_cycle_(setup.parameters.whole("counter_lanes")) {}
+
+std::vector<ParameterSpec> PlaceVote::parameters() {
+  std::vector<ParameterSpec> parameters = vote_parameters();
+  parameters.insert(parameters.end(), {lanes_parameter(), pipeline_parameter(),
+                                       whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "counters",
+                                                       "Counters of places that are swept in one cycle.")});
+  return parameters;
+}
+
+Cycles PlaceVote::hold_frame() {
+  most_held_ = std::max(most_held_, ++held_);
+  work_.written += ram_.frame_bits();
+  return ram_.pass();
+}
+
+void PlaceVote::nominate(Place place, FrameId frame) {
+  if (nominees_.empty() || place < first_place_) {
+    first_place_ = place;
+    first_frame_ = frame;
+  }
+  if (nominees_.empty() || nominees_.back() != frame) nominees_.push_back(frame);
+}
+
+void PlaceVote::drop_nominees() {
+  nominees_.clear();
+  first_frame_ = no_frame;
+}
+
+Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters, std::uint64_t places) {
+  Cycles cycles{ceil_div(places, counters_a_cycle_)};
+  swept_ += places;
+  const bool tied = !nominees_agree(cycles);
+  Verdict verdict = judge(first_frame_, votes, voters, tied, confidence_);
+  if (!tied && votes > 0) verdict.winner = first_place_;
+  if (verdict.content == Content::frame) {
+    cycles += ram_.pass();
+    work_.read += ram_.frame_bits();
+  }
+  verdict.cycles += cycles;
+  drop_nominees();
+  held_ = 0;
+  return verdict;
+}
+
+bool PlaceVote::nominees_agree(Cycles& cycles) {
+  if (agreement_.exact()) return !surely_tied();
+  std::ranges::sort(nominees_);
+  nominees_.erase(std::ranges::unique(nominees_).begin(), nominees_.end());
+  std::erase(nominees_, first_frame_);
+  cycles += nominees_.size() * (ram_.pass() + pipeline_);
+  ram_.count_scoring(work_, nominees_.size());
+  return std::ranges::all_of(nominees_, [this](FrameId frame) {
+    return frame != no_frame && first_frame_ != no_frame &&
+           agreement_.frames->score(agreement_.metric, first_frame_, frame) >= agreement_.threshold;
+  });
+}
+
+Cost PlaceVote::work(Bits counter) const {
+  return work_ + Cost{.read = swept_ * counter, .written = swept_ * counter, .adds = swept_};
+}
+
+void check_places(std::span<const Place> places, std::uint64_t learned) {
+  if (places.empty() || places.back() >= learned ||
+      std::ranges::adjacent_find(places, std::greater_equal{}) != places.end()) {
+    throw InputError(
+        "a network offers places that its comparator has not learned; the loaded memory is damaged, or was "
+        "saved by another design");
+  }
+}
+
+}  // namespace tapline

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "modules/comparators/comparator.hpp"
+#include "modules/frames/match_list.hpp"
+#include "modules/parts/frame_port.hpp"
+
+namespace tapline {
+
+/// What both comparators of places have: a sweep over a counter for each place, and the rule that places
+/// which tie but name one pattern are no ambiguity. docs/exact-recall.md gives the cycles.
+class PlaceVote {
+ public:
+  explicit PlaceVote(const Setup& setup);
+  static std::vector<ParameterSpec> parameters();
+
+  const Likeness& agreement() const { return agreement_; }
+  const FramePort& ram() const { return ram_; }
+
+  /// Takes in an association's frame, and returns the cycles.
+  Cycles hold_frame();
+  /// The most frames taken in during one step.
+  std::uint64_t most_held() const { return most_held_; }
+
+  /// Enters a place that has the most votes, with the frame that it names.
+  void nominate(Place place, FrameId frame);
+  void drop_nominees();
+  /// Whether further nominees can change nothing.
+  bool surely_tied() const { return agreement_.exact() && nominees_.size() > 1; }
+  /// Ends a step, sweeping the counters of `places` places.
+  Verdict decide(std::uint32_t votes, std::uint32_t voters, std::uint64_t places);
+
+  /// The traffic of frames and sweeps; the caller adds what is stored.
+  Cost work(Bits counter) const;
+
+ private:
+  bool nominees_agree(Cycles& cycles);
+
+  Fraction confidence_;
+  Likeness agreement_;
+  FramePort ram_;
+  Cycles pipeline_;
+  std::uint64_t counters_a_cycle_;
+
+  Place first_place_ = 0;
+  FrameId first_frame_ = no_frame;
+  std::vector<FrameId> nominees_;
+  std::uint64_t held_ = 0;
+  std::uint64_t most_held_ = 0;
+  std::uint64_t swept_ = 0;
+  Cost work_;
+};
+
+/// Throws InputError unless the places rise and are all below `learned`, as only a damaged memory's may not.
+void check_places(std::span<const Place> places, std::uint64_t learned);
+
+}  // namespace tapline

@@ -1,0 +1,171 @@
+#include "modules/networks/dystal/patches.hpp"
+#include "modules/networks/network.hpp"
+#include "modules/parts/palette.hpp"
+#include "modules/parts/search_engines.hpp"
+
+namespace tapline {
+namespace {
+
+class Dystal final : public Network {
+ public:
+  explicit Dystal(const Setup& setup)
+      : cs_frames_(*setup.ports.at("cs").frames),
+        us_frames_(*setup.ports.at("us").frames),
+        patches_(setup),
+        recent_(1 + recent_pixels / us_frames_.pixels()),
+        lanes_(setup.parameters.whole("lanes")),
+        engines_(setup.parameters),
+        pass_(ram().pass()) {}
+
+  Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
+    palette_.see(cs_frames_, cs);
+    palette_.see(us_frames_, us);
+    const Cycles searching = search();
+    const Patches::Changes changes = patches_.learn(cs, us);
+    const std::uint64_t merged = patches_.averages() ? changes.updated : 0;
+    ++lessons_;
+    created_ += changes.created;
+    merged_ += merged;
+    return {searching + engines_.share(changes.created + merged, pass_ + Cycles{1})};
+  }
+
+  Cycles recall(FrameId cs, Response& response) override {
+    // Recall that runs free meets the same few frames again and again.
+    Recollection& recent = recent_[index_of(cs) % recent_.size()];
+    if (recent.cs != cs || recent.lessons != lessons_) {
+      recent.cs = cs;
+      recent.lessons = lessons_;
+      recent.known = patches_.recall(cs, recent.excitation);
+    }
+    if (!recent.known) {
+      ++unknowns_;
+      return search();
+    }
+    const auto& [frame, outputs, match, winner] = recent.excitation;
+    response.associations.push_back({.frame = frame, .fetch = Cycles{1}, .field = outputs});
+    response.match = match;
+    response.winner = winner;
+    products_ += us_frames_.pixels();
+    return search();
+  }
+
+  Cost cost() const override {
+    const std::uint64_t weights = patches_.window_pixels() + 1;
+    const Bits sums =
+        patches_.averages() ? RunningMean::sum_bits(weights, weight_bits(), patches_.largest_mean()) : Bits{};
+    const Bits patch = ram().frame_bits() + weight_bits() + sums;
+    Cost cost{.stored = patches_.count() * patch,
+              .read = merged_ * sums,
+              .written = (created_ + merged_) * patch,
+              .adds = merged_ * weights,
+              .multiplies = merged_ * weights + products_};
+    ram().count_scoring(cost, engines_.compared());
+    return cost;
+  }
+
+  Statistics statistics() const override {
+    return {{"patches", patches_.count()},
+            {"shared_patches", patches_.shared_count()},
+            {"searches", engines_.searches()},
+            {"unknowns", unknowns_}};
+  }
+
+  State save() const override {
+    State state;
+    patches_.save(state);
+    palette_.save(state);
+    return state;
+  }
+
+  void load(const State& state) override {
+    patches_.load(state);
+    palette_.load(state);
+  }
+
+ private:
+  static constexpr std::size_t recent_pixels = 65'536;
+
+  /// The host's note of a recall, which holds until the next lesson.
+  struct Recollection {
+    FrameId cs = no_frame;
+    std::uint64_t lessons = 0;
+    bool known = false;
+    Patches::Excitation excitation;
+  };
+
+  Bits weight_bits() const { return Bits{palette_.grey() || patches_.averages() ? 8U : 1U}; }
+  FramePort ram() const { return {patches_.window_pixels(), lanes_, weight_bits()}; }
+
+  Cycles search() { return engines_.search(patches_.count(), pass_); }
+
+  const FrameStore& cs_frames_;
+  const FrameStore& us_frames_;
+  Patches patches_;
+  Palette palette_;
+  std::vector<Recollection> recent_;
+  std::uint64_t lanes_;
+  SearchEngines engines_;
+  Cycles pass_;
+
+  std::uint64_t lessons_ = 0;
+  std::uint64_t unknowns_ = 0;
+  std::uint64_t created_ = 0;
+  std::uint64_t merged_ = 0;
+  std::uint64_t products_ = 0;
+};
+
+std::vector<ParameterSpec> dystal_parameters() {
+  return {
+      metric_parameter(),
+      threshold_parameter(
+          "vigilance", 1,
+          "T_H: the similarity at which a CS merges into a patch. At 1, only its equal does."),
+      following(threshold_parameter(
+                    "low_vigilance", 1,
+                    "T_L. From here up to T_H, a patch is made only if one with another UCS fits better."),
+                "vigilance"),
+      real_parameter("us_tolerance", -1, -1, 1,
+                     "The share of the range by which a UCS may differ from a patch's. "
+                     "Below 0: none at a vigilance of 1, and otherwise all."),
+      recall_threshold_parameter(),
+      whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
+                      "The side of each neuron's square receptive field; 0 for the whole frame."),
+      switch_parameter("scaled", true, "Whether a neuron's output is its UCS times the similarity."),
+      lanes_parameter(),
+      engines_parameter(),
+      pipeline_parameter()};
+}
+
+/// The first patch of every receptive field, with its index.
+std::uint64_t dystal_bytes(const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
+  constexpr std::uint64_t index_bytes = 1000;
+  const std::uint64_t window = parameters.whole("field") * parameters.whole("field");
+  return window == 0 || window >= inputs ? 0 : outputs * (window + index_bytes);
+}
+
+}  // namespace
+
+std::unique_ptr<Network> make_dystal(const Setup& setup) { return std::make_unique<Dystal>(setup); }
+
+Kind dystal_kind() {
+  return network_kind(
+      {.name = "dystal",
+       .description =
+           "The Dystal network (1995): each output neuron keeps its own patches, and the best one fires.",
+       .parameters = dystal_parameters(),
+       .statistics = {{"patches", "patches", "Held by all neurons together."},
+                      {"shared_patches", "patches",
+                       "The same, with equal patches of several neurons as one."},
+                      {"searches", "searches", "In learning and recall."},
+                      {"unknowns", "answers", "Recalls answered with don't know."}},
+       .conflict =
+           [](const Parameters& parameters) {
+             const bool crossed = parameters.real("low_vigilance") > parameters.real("vigilance");
+             return crossed ? "low_vigilance (T_L) cannot be above vigilance (T_H)" : "";
+           },
+       .provides = provides_field,
+       .host_bytes = dystal_bytes},
+      make_dystal);
+}
+
+}  // namespace tapline

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "modules/frames/frame_index.hpp"
+#include "modules/networks/dystal/receptive_fields.hpp"
+#include "modules/parts/levels.hpp"
+#include "modules/parts/running_mean.hpp"
+
+namespace tapline {
+
+/// The patches of all the neurons of a Dystal network, and its rules (Wang and Alkon, 1995, section 2).
+///
+/// Neurons whose patches are the mean of the same presentations share one copy, so the host searches once for
+/// each receptive field. A shared patch splits when only some of its owners update it.
+class Patches {
+ public:
+  explicit Patches(const Setup& setup);
+
+  /// Counted over all neurons.
+  struct Changes {
+    std::uint64_t created = 0;
+    std::uint64_t updated = 0;
+  };
+
+  /// What the most excited patches give. A neuron with none at the recall threshold has a UCS and a
+  /// similarity of 0.
+  struct Excitation {
+    FrameId frame = no_frame;  ///< The neurons' UCS values, rounded.
+    Levels outputs;
+    float match = 0;                      ///< The neurons' mean similarity.
+    std::optional<std::uint32_t> winner;  ///< The lesson that made the first field's best patch.
+  };
+
+  Changes learn(FrameId cs, FrameId us);
+  /// Returns false for don't know: the mean similarity is below the recall threshold.
+  bool recall(FrameId cs, Excitation& excitation);
+
+  /// Whether an update can change a patch.
+  bool averages() const { return high_ != Score::identical || us_tolerance_ >= 1; }
+  std::size_t window_pixels() const { return fields_.windows().pixels(); }
+  /// As the hardware holds them, each neuron its own.
+  std::uint64_t count() const { return count_; }
+  std::uint64_t shared_count() const;
+  std::uint64_t largest_mean() const;
+
+  void save(State& state) const;
+  void load(State state);
+
+ private:
+  struct Patch {
+    RunningMean cs;
+    FrameId first_us;
+    std::uint64_t lesson;          ///< That made it. A neuron's patches all differ in this.
+    std::vector<Neuron> owners{};  ///< In rising order. Empty: every neuron of the field.
+    /// For each owner, the sum of its UCS values less the first. Empty while all are 0.
+    std::vector<double> drift{};
+  };
+
+  struct Field {
+    FrameIndex index;
+    std::vector<Patch> patches{};  ///< Slot for slot.
+  };
+
+  /// What a neuron has found so far in a search.
+  struct Finding {
+    Score best = Score::none;   ///< Of P_m0.
+    Score score = Score::none;  ///< Of P_m; `none` while there is no P_m.
+    Slot patch = 0;
+    std::uint32_t ties = 0;
+    double similarity = 0;  ///< In recall, of the patches that tie.
+  };
+
+  /// Takes patches that tie, oldest first. Returns whether every neuron is served.
+  using TierVisitor = std::function<bool(Score, std::span<const Slot>)>;
+
+  void visit_best_first(std::size_t field, FrameId window, Score least, const TierVisitor& visit);
+  /// Calls `visit(neuron, ucs)` for each owner.
+  template <typename Visit>
+  void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
+  std::span<const Neuron> owners_of(std::size_t field, const Patch& patch) const;
+
+  bool recall_as_one(FrameId cs, Excitation& excitation);
+  void excite(std::size_t field, FrameId window, Excitation& excitation);
+  void find_matches(std::size_t field, FrameId window, const Target& target);
+  void learn_in(std::size_t field, FrameId window, FrameId us, Changes& changes);
+  void update(std::size_t field, Slot slot, std::span<const Neuron> neurons, FrameId window,
+              const Target& target);
+  Slot split(std::size_t field, Slot slot, std::span<const Neuron> leaving);
+  Slot add(std::size_t field, Patch patch);
+
+  ReceptiveFields fields_;
+  FrameStore* us_frames_;
+  Precision precision_;
+  Metric metric_;
+  Score high_;
+  Score low_;
+  Score recall_threshold_;
+  double us_tolerance_;
+  bool scaled_;
+
+  std::deque<Field> by_field_;
+  std::uint64_t lessons_ = 0;
+  std::uint64_t count_ = 0;
+  std::vector<Finding> findings_;
+  std::vector<Slot> tier_;
+};
+
+}  // namespace tapline

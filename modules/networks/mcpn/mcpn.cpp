@@ -1,0 +1,142 @@
+#include "modules/networks/mcpn/mcpn.hpp"
+
+#include <fmt/core.h>
+
+namespace tapline {
+namespace {
+
+/// Black and white lose nothing at any precision.
+Bits rounding_bits(const Setup& setup) {
+  return setup.pixel_bits == Bits{1} && !Mcpn::averages(setup.parameters)
+             ? Bits{8}
+             : Bits{setup.parameters.whole("weight_bits")};
+}
+
+}  // namespace
+
+Mcpn::Mcpn(const Setup& setup)
+    : cs_precision_(*setup.ports.at("cs").frames, rounding_bits(setup)),
+      us_precision_(*setup.ports.at("us").frames, rounding_bits(setup)),
+      cs_vigilance_(Likeness::of(cs_precision_.frames(), setup.parameters, "vigilance")),
+      us_vigilance_(Likeness::of(us_precision_.frames(), setup.parameters, "us_vigilance")),
+      recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
+      tags_places_(setup.parameters.is_on("places")),
+      evicts_(setup.parameters.choice("when_full") == "evict"),
+      capacity_{setup.parameters.whole("capacity"), setup.parameters.whole("association_capacity")},
+      hardware_(setup),
+      competition_(cs_precision_.frames(), cs_vigilance_.metric) {}
+
+Lesson Mcpn::learn(FrameId cs, FrameId us, Place place) {
+  cs = cs_precision_.round(cs);
+  us = us_precision_.round(us);
+  Cycles cycles = hardware_.search(neurons_.size());
+  const Match match = competition_.best(cs, cs_vigilance_.threshold);
+  if (match.winners.empty()) return grow_neuron(cs, us, place, cycles);
+
+  const Slot winner = match.winners.front();
+  Neuron& neuron = neurons_[winner];
+  neuron.cs.merge(cs, cs_precision_);
+  competition_.replace(winner, neuron.cs.frame());
+  cycles +=
+      hardware_.merge_cs(neuron.cs.count()) + hardware_.compare_associations(neuron.associations.size());
+
+  if (const auto known = neuron.associations.find(us, us_vigilance_)) {
+    Outgoing& association = neuron.associations[*known];
+    association.us.merge(us, us_precision_);
+    neuron.associations.changed(*known);
+    return {cycles + hardware_.merge_us(association.us.count()) + tag(association, place), winner};
+  }
+  if (!make_room(0, cycles)) return {cycles, winner};
+  const bool winner_was_evicted = neuron.associations.size() == 0;
+  if (winner_was_evicted) return grow_neuron(cs, us, place, cycles);
+  return {cycles + grow_association(neuron, us, place), winner};
+}
+
+Cycles Mcpn::recall(FrameId cs, Response& response) {
+  const Match match = competition_.best(cs_precision_.round(cs), recall_threshold_);
+  for (const Slot winner : match.winners) {
+    for (const Outgoing& association : neurons_[winner].associations) {
+      response.associations.push_back({association.frame(), hardware_.fetch(), association.places});
+    }
+  }
+  if (match.winners.empty()) {
+    ++unknowns_;
+  } else {
+    response.winner = match.winners.front();
+    response.match = static_cast<float>(similarity_of(cs_vigilance_.metric, match.score));
+  }
+  return hardware_.search(neurons_.size());
+}
+
+Lesson Mcpn::grow_neuron(FrameId cs, FrameId us, Place place, Cycles so_far) {
+  if (!make_room(1, so_far)) return {so_far};
+  Slot slot = 0;
+  if (vacant_.empty()) {
+    slot = competition_.add(cs);
+    neurons_.push_back({RunningMean{cs}});
+  } else {
+    slot = vacant_.back();
+    vacant_.pop_back();
+    competition_.replace(slot, cs);
+    neurons_[slot].cs = RunningMean{cs};
+  }
+  by_age_.push_back(slot);
+  ++size_.neurons;
+  return {so_far + hardware_.write_neuron() + grow_association(neurons_[slot], us, place), slot};
+}
+
+Cycles Mcpn::grow_association(Neuron& neuron, FrameId us, Place place) {
+  ++size_.associations;
+  return hardware_.write_association() + tag(neuron.associations.add({RunningMean{us}}), place);
+}
+
+Cycles Mcpn::tag(Outgoing& association, Place place) {
+  if (!tags_places_) return {};
+  association.places.push_back(place);
+  size_.places = place + 1;
+  return McpnHardware::write_place();
+}
+
+bool Mcpn::make_room(std::uint64_t neurons, Cycles& cycles) {
+  const auto exceeds = [](std::uint64_t needed, std::uint64_t limit) { return limit != 0 && needed > limit; };
+  while (exceeds(size_.neurons + neurons, capacity_.neurons) ||
+         exceeds(size_.associations + 1, capacity_.associations)) {
+    if (!evicts_) {
+      ++refused_;
+      return false;
+    }
+    const Slot oldest = by_age_.front();
+    by_age_.pop_front();
+    MatchList<Outgoing>& associations = neurons_[oldest].associations;
+    cycles += McpnHardware::evict(associations.size());
+    evicted_ += associations.size();
+    size_.associations -= associations.size();
+    --size_.neurons;
+    associations.clear();
+    competition_.replace(oldest, no_frame);
+    vacant_.push_back(oldest);
+  }
+  return true;
+}
+
+Cost Mcpn::cost() const {
+  return hardware_.cost({std::max<std::uint64_t>(capacity_.neurons, neurons_.size()),
+                         std::max(capacity_.associations, size_.associations), size_.places});
+}
+
+Statistics Mcpn::statistics() const {
+  return {{"neurons", size_.neurons},
+          {"associations", size_.associations},
+          {"searches", hardware_.searches()},
+          {"unknowns", unknowns_},
+          {"refused", refused_},
+          {"evicted", evicted_}};
+}
+
+std::vector<std::string> Mcpn::warnings() const {
+  if (refused_ > 0) return {fmt::format("full, so it refused {} associations", refused_)};
+  if (evicted_ > 0) return {fmt::format("full, so it evicted {} associations", evicted_)};
+  return {};
+}
+
+}  // namespace tapline

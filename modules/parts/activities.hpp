@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+
+#include "modules/parts/levels.hpp"
+#include "modules/parts/matrix.hpp"
+
+namespace tapline {
+
+/// Neurons with dense weights run from -1 for background to 1 for ink.
+inline float activity_of(double level) { return static_cast<float>(level / half_level - 1); }
+inline double level_of(float activity) { return (static_cast<double>(activity) + 1) * half_level; }
+
+/// Of the pixels, then the end flag.
+inline Vector activities_of(const FrameStore& frames, FrameId frame) {
+  const Target target(frames, frame);
+  Vector activities(target.size());
+  for (std::size_t at = 0; at < target.size(); ++at) activities[at] = activity_of(target[at]);
+  return activities;
+}
+
+/// Of the pixels alone.
+inline Vector input_activities_of(const FrameStore& frames, FrameId frame) {
+  Vector activities = activities_of(frames, frame);
+  activities.pop_back();
+  return activities;
+}
+
+inline Levels levels_of(std::span<const float> activities) {
+  Levels levels(activities.size());
+  std::ranges::transform(activities, levels.begin(), level_of);
+  return levels;
+}
+
+}  // namespace tapline

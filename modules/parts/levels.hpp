@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "modules/frames/frame_store.hpp"
+
+namespace tapline {
+
+/// The outputs of a layer of neurons, on the scale of pixels: one for each pixel, then one for the end flag.
+/// This is what `Answer::field` holds.
+using Levels = std::vector<double>;
+
+constexpr double full_level = 255;
+constexpr double half_level = full_level / 2;
+constexpr unsigned all_shades = 256;
+
+/// For `Kind::provides`.
+inline std::string provides_field(const Parameters& /*parameters*/) { return "field"; }
+
+/// What the output neurons should give for a frame. For `no_frame`, the end marker, only the flag is set.
+class Target {
+ public:
+  Target(const FrameStore& frames, FrameId frame)
+      : pixels_(frame == no_frame ? Pixels{} : frames[frame]), flag_(frames.pixels()) {}
+
+  std::size_t size() const { return flag_ + 1; }
+  int operator[](std::size_t neuron) const {
+    if (neuron < pixels_.size()) return pixels_[neuron];
+    return pixels_.empty() && neuron == flag_ ? 255 : 0;
+  }
+  /// The gain applies to the pixels alone.
+  void copy_to(Levels& levels, double gain = 1) const;
+
+ private:
+  Pixels pixels_;
+  std::size_t flag_;
+};
+
+/// The pixels at the nearest of `shades` even shades, halves down. The flag is left out.
+std::vector<std::uint8_t> round_pixels(std::span<const double> levels, unsigned shades);
+/// The same as a frame, or `no_frame` if the flag is above a half.
+FrameId round_levels(FrameStore& frames, std::span<const double> levels, unsigned shades);
+
+}  // namespace tapline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "modules/parts/frame_port.hpp"
+
+namespace tapline {
+
+/// The hardware that scores a frame against all the stored ones, set by `engines` and `pipeline`.
+class SearchEngines {
+ public:
+  explicit SearchEngines(const Parameters& parameters)
+      : engines_(parameters.whole("engines")), pipeline_(parameters.whole("pipeline")) {}
+
+  /// For this many frames, shared among the engines, which take `each` for one.
+  Cycles share(std::uint64_t frames, Cycles each) const { return ceil_div(frames, engines_) * each; }
+
+  Cycles search(std::uint64_t frames, Cycles each) {
+    ++searches_;
+    compared_ += frames;
+    return frames == 0 ? Cycles{} : share(frames, each) + pipeline_;
+  }
+
+  /// The frames that the RAMs are built for: each engine has one, and all are of one size.
+  std::uint64_t capacity_for(std::uint64_t frames) const { return ceil_div(frames, engines_) * engines_; }
+  Cycles pipeline() const { return pipeline_; }
+
+  std::uint64_t searches() const { return searches_; }
+  std::uint64_t compared() const { return compared_; }
+
+ private:
+  std::uint64_t engines_;
+  Cycles pipeline_;
+  std::uint64_t searches_ = 0;
+  std::uint64_t compared_ = 0;
+};
+
+}  // namespace tapline
