@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "modules/kernel/channel.hpp"
+#include "modules/kernel/module.hpp"
 
 namespace tapline {
 
@@ -25,43 +25,49 @@ const sc_core::sc_signal<bool>& Clock::signal() {
 }
 
 void Clock::on_time() {
-  if (!toggles_) {
-    guard([this] { rise(); });
-    replan();
-    return;
+  guard([this] { toggles_ ? toggle() : run_edge(); });
+}
+
+/// With no listener on `clk`, modules can run at once, which saves a trip through SystemC's scheduler.
+void Clock::run_edge() {
+  rise();
+  running_modules_ = true;
+  for (Sleeper* sleeper : due_) {
+    sleeper->due = false;
+    sleeper->module->run();
   }
+  running_modules_ = false;
+  due_.clear();
+  plan();
+}
+
+/// Modules must run in the same delta cycle as the listeners, which would otherwise see their writes a cycle
+/// early.
+void Clock::toggle() {
   const bool rising = !clk_.read();
   clk_.write(rising);
   timer_.notify(sc_core::sc_time::from_value(rising ? period_ / 2 : period_ - period_ / 2));
   if (!rising) return;
-  guard([this] { rise(); });
+  rise();
+  for (Sleeper* sleeper : due_) {
+    sleeper->due = false;
+    sleeper->event.notify(sc_core::SC_ZERO_TIME);
+  }
+  due_.clear();
   next_ = now_ + Cycles{1};
   if (!alarms_.empty() || !watched_.empty()) last_activity_ = now_;
   if (options_.patience && now_ - last_activity_ > *options_.patience) sc_core::sc_pause();
 }
 
-void Clock::rise() {
+inline void Clock::rise() {
   now_ = std::exchange(next_, never);
-  for (ChannelBase* channel : watched_) {
-    for (Observer* observer : options_.observers) channel->report_transfer(*observer, now_);
+  for (Observer* observer : options_.observers) {
+    for (const ChannelBase* channel : watched_) channel->report_transfer(*observer, now_);
+  }
+  for (const ChannelBase* channel : watched_) {
     for (Sleeper* end : channel->ends()) mark_due(*end);
   }
   for (; !alarms_.empty() && alarms_.top().edge <= now_; alarms_.pop()) mark_due(*alarms_.top().sleeper);
-  wake_due();
-}
-
-void Clock::wake_due() {
-  for (Sleeper* sleeper : due_) {
-    sleeper->due = false;
-    // A module must run in the same delta cycle as those that listen to `clk`, or they would see its writes a
-    // cycle early. With no listener it can run at once, which saves a trip through SystemC's scheduler.
-    if (!toggles_) {
-      sleeper->run();
-    } else {
-      sleeper->event.notify(sc_core::SC_ZERO_TIME);
-    }
-  }
-  due_.clear();
 }
 
 void Clock::Planner::update() {
@@ -69,10 +75,10 @@ void Clock::Planner::update() {
 }
 
 void Clock::plan() {
-  std::erase_if(watched_, [this](ChannelBase* channel) {
-    for (Observer* observer : options_.observers) channel->report_wires(*observer, now_);
-    return !channel->keep_watching();
-  });
+  for (Observer* observer : options_.observers) {
+    for (const ChannelBase* channel : watched_) channel->report_wires(*observer, now_);
+  }
+  std::erase_if(watched_, [](ChannelBase* channel) { return !channel->keep_watching(); });
   if (toggles_) return;
   if (!watched_.empty()) {
     arm(now_ + Cycles{1});

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <exception>
-#include <functional>
 #include <optional>
 #include <queue>
 #include <systemc>
+#include <utility>
 #include <vector>
 
 #include "modules/core/observer.hpp"
@@ -12,11 +12,12 @@
 namespace tapline {
 
 class ChannelBase;
+class Module;
 
-/// How the clock wakes one module. A plain `sc_module` listens to `clk` instead, and leaves `run` unset.
+/// How the clock wakes one module. A plain `sc_module` listens to `clk` instead, and leaves `module` null.
 struct Sleeper {
-  sc_core::sc_event event;    ///< Its process is sensitive to this.
-  std::function<void()> run;  ///< The body of that process.
+  sc_core::sc_event event;  ///< Its process is sensitive to this.
+  Module* module = nullptr;
   bool due = false;
 };
 
@@ -50,7 +51,9 @@ class Clock final : public sc_core::sc_module {
     watched_.push_back(&channel);
     replan();
   }
-  void replan() { planner_.request_update(); }
+  void replan() {
+    if (!running_modules_) planner_.request_update();
+  }
 
   /// Runs `work`. If it throws, pauses the simulation and keeps the exception, which SystemC would turn into
   /// text.
@@ -76,7 +79,7 @@ class Clock final : public sc_core::sc_module {
     bool operator<(const Alarm& other) const { return edge > other.edge; }
   };
 
-  /// Plans in the update phase, when every module has had its say.
+  /// Plans in the update phase, when every process has had its say.
   struct Planner final : sc_core::sc_prim_channel {
     explicit Planner(Clock& owner) : sc_core::sc_prim_channel("planner"), clock(owner) {}
     void update() override;
@@ -86,12 +89,12 @@ class Clock final : public sc_core::sc_module {
   };
 
   void on_time();
+  void run_edge();
+  void toggle();
   void rise();
   void mark_due(Sleeper& sleeper) {
-    if (sleeper.run && !sleeper.due) due_.push_back(&sleeper);
-    sleeper.due = true;
+    if (sleeper.module && !std::exchange(sleeper.due, true)) due_.push_back(&sleeper);
   }
-  void wake_due();
   void plan();
   void arm(Cycles edge);
 
@@ -103,6 +106,7 @@ class Clock final : public sc_core::sc_module {
   Cycles last_edge_;  ///< The last that SystemC's time can reach.
   sc_core::sc_signal<bool> clk_{"clk"};
   bool toggles_ = false;
+  bool running_modules_ = false;  ///< The clock then plans as soon as they are done.
   sc_core::sc_event timer_;
   Cycles now_;
   Cycles next_;

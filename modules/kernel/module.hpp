@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <systemc>
+#include <utility>
 
 #include "modules/kernel/ports.hpp"
 
@@ -33,14 +36,30 @@ class Module : public sc_core::sc_module {
   virtual void on_edge() = 0;
 
   Phase phase() const { return phase_; }
-  void enter(Phase phase);
+  void enter(Phase phase) {
+    spent_[static_cast<std::size_t>(phase_)] += clock_.now() - phase_start_;
+    phase_ = phase;
+    phase_start_ = clock_.now();
+    for (Observer* observer : clock_.observers())
+      observer->module_state(clock_.now(), number_, phase, winner_);
+  }
   /// Sleeps for `cycles`, at least one. No port may be waiting meanwhile.
-  void work(Phase phase, Cycles cycles);
+  void work(Phase phase, Cycles cycles) {
+    enter(phase);
+    work_end_ = clock_.now() + std::max(cycles, Cycles{1});
+    clock_.wake_at(work_end_, sleeper_);
+  }
   /// Shows in waveforms from the next change of phase.
   void set_winner(std::optional<std::uint32_t> winner) { winner_ = winner; }
 
  private:
-  void run();
+  friend class Clock;
+
+  void process();
+  void run() {
+    if (clock_.now() < work_end_) return;
+    std::exchange(started_, true) ? on_edge() : start();
+  }
 
   Clock& clock_;
   Sleeper& sleeper_;
@@ -50,7 +69,7 @@ class Module : public sc_core::sc_module {
   Cycles phase_start_;
   Cycles work_end_;
   std::optional<std::uint32_t> winner_;
-  Activity activity_;
+  std::array<Cycles, static_cast<std::size_t>(Phase::comparing) + 1> spent_{};  ///< In each phase.
 };
 
 }  // namespace tapline

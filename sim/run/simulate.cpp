@@ -62,7 +62,7 @@ Result simulate(const Experiment& experiment, const RunOptions& options) {
   sc_core::sc_report_handler::set_handler(report_on_standard_error);
   choose_time_resolution(experiment.clock);
   System system("system", experiment.netlist, experiment.workload->stores,
-                {.clock = {experiment.clock, options.observers, options.every_edge, patience},
+                {.clock = ClockOptions{experiment.clock, options.observers, options.every_edge, patience},
                  .pixel_bits = experiment.pixel_bits(),
                  .seed = experiment.workload->seed});
   TestBench bench("bench", system.terminals());

@@ -46,7 +46,7 @@ Wiring System::terminals() {
 Module* System::module(std::size_t number) const { return dynamic_cast<Module*>(modules_.at(number).get()); }
 
 Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {
-  Wiring wiring{{.pixel_bits = pixel_bits_}, clock_, number, sleepers_[number], {}};
+  Wiring wiring{Setup{.pixel_bits = pixel_bits_}, clock_, number, sleepers_[number], {}};
   for (const auto& [port, nets] : ports) {
     PortSetup& setup = wiring.setup.ports[port];
     for (const std::size_t index : nets) {
