@@ -40,7 +40,7 @@ struct FrameIndex::Rows {
     // others.
     const std::size_t doubled = std::size_t{2} * slots.size();
     if (!table || table->size() > doubled + 32 || slots.size() / 2 > size_at_joining) {
-      table = SearchTable::suited_to(slots, frames->contents(), metric);
+      table = SearchTable::suited_to(slots, frames->contents(), metric, table.get());
       size_at_joining = slots.size();
     }
     return *table;

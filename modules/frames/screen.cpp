@@ -32,6 +32,14 @@ void Screen::append(Row row) {
   all_binary_ = all_binary_ && row.sums.binary();
 }
 
+void Screen::inherit(const Screen& other) {
+  size_when_sketched_ = other.size_when_sketched_;
+  searched_since_ = other.searched_since_;
+  if (!other.sketches_) return;
+  sketches_ = std::make_unique<Sketches>(*other.sketches_);
+  sketches_->clear();
+}
+
 std::optional<Screen::Bounds> Screen::bound(Row query, std::size_t first) {
   const std::size_t count = size() - first;
   const bool by_bits = all_binary_ && query.sums.binary();

@@ -24,6 +24,8 @@ class Screen {
   std::size_t size() const { return rows_.size(); }
   const Row& operator[](std::size_t row) const { return rows_[row]; }
   void append(Row row);
+  /// Goes on with the basis of a screen of similar rows, or with what that has saved up for one.
+  void inherit(const Screen& other);
 
   /// An upper bound on a row's closeness, given its exact products with a query.
   float closeness(std::size_t row, std::uint64_t products, float weight) const {

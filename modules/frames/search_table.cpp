@@ -16,6 +16,7 @@ constexpr std::size_t most_hits = 1U << 20U;
 /// One search of a table's rows. It lists each row that reaches the bar, and held rows raise the bar.
 struct Sweep {
   static constexpr std::size_t batch = 128;
+  static constexpr float done = -std::numeric_limits<float>::infinity();
 
   std::size_t pixels;
   Metric metric;
@@ -27,6 +28,7 @@ struct Sweep {
   std::vector<Hit>& hits;
   Closeness closeness{metric, pixels, query.sums};
   float least = closeness.least_for(bar);
+  Score highest = Score::none;
 
   // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing the batches would double the cost of a small
   // search.
@@ -42,12 +44,23 @@ struct Sweep {
       }
       return;
     }
-    // The likeliest row goes first, to raise the bar for all the others.
+    // The likeliest row goes first, to raise the bar for all the others. An old mean cannot raise it, but the
+    // mean that replaced it is about as close, so the rows that might match it come next.
     rows[0] = static_cast<std::uint32_t>(bounds->likeliest);
     if (bounds->of_row[rows[0]] >= least) read({rows.data(), 1});
-    bounds->of_row[rows[0]] = -std::numeric_limits<float>::infinity();
-    for (first -= first % kernels::block_rows; first < screen.size();)
-      read({rows.data(), kernels::pick(bounds->of_row, least, first, screen.size(), rows)});
+    bounds->of_row[rows[0]] = done;
+    if (highest > bar) read_from(bounds->of_row, first, closeness.least_for(highest));
+    read_from(bounds->of_row, first, least);
+  }
+
+  void read_from(float* bounds, std::size_t first, float floor) {
+    std::array<std::uint32_t, batch> rows;
+    for (first -= first % kernels::block_rows; first < screen.size();) {
+      const std::span part(rows.data(),
+                           kernels::pick(bounds, std::max(floor, least), first, screen.size(), rows));
+      read(part);
+      for (const std::uint32_t row : part) bounds[row] = done;
+    }
   }
 
   void read(std::span<const std::uint32_t> rows) {
@@ -65,6 +78,7 @@ struct Sweep {
     const Hit hit{frames[row], score_from(metric, pixels, query.sums, screen[row].sums, products)};
     if (hit.score < bar) return;
     hits.push_back(hit);
+    highest = std::max(highest, hit.score);
     if (hit.score == bar || !held.contains(hit.frame)) return;
     bar = hit.score;
     least = closeness.least_for(bar);
@@ -74,7 +88,8 @@ struct Sweep {
 }  // namespace
 
 std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& held,
-                                                    FrameStore::Contents& store, Metric metric) {
+                                                    FrameStore::Contents& store, Metric metric,
+                                                    const SearchTable* old) {
   auto& tables = store.tables;
   std::erase_if(tables, [](const auto& table) { return table.expired(); });
   const auto found = std::ranges::find_if(tables, [&](const auto& offer) {
@@ -84,6 +99,7 @@ std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& he
   const bool is_new = found == tables.end();
   auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
   for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
+  if (is_new && old) table->screen_.inherit(old->screen_);
   if (is_new) tables.push_back(table);
   if (tables.size() > most_tables_on_offer)
     tables.erase(

@@ -19,9 +19,10 @@ struct Hit {
 /// Frames are only ever added: an index moves to another table when too many of these are not its own.
 class SearchTable {
  public:
-  /// A table with all of `held` and not many more: an existing one if possible.
+  /// A table with all of `held` and not many more: an existing one if possible. `old` is null, or the table
+  /// that `held` leaves.
   static std::shared_ptr<SearchTable> suited_to(const KeyChains<FrameId>& held, FrameStore::Contents& store,
-                                                Metric metric);
+                                                Metric metric, const SearchTable* old);
 
   SearchTable(const FrameStore::Contents& store, Metric metric);
 

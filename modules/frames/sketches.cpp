@@ -65,6 +65,11 @@ void Sketches::append(Row row) {
   ++size_;
 }
 
+void Sketches::clear() {
+  size_ = 0;
+  words_.clear();
+}
+
 std::size_t Sketches::bound(Row query, kernels::Scan scan) const {
   Projection projection = project(query, false);
   // No factor passes 32,000, so 256 of them times a byte fit in 31 bits.

@@ -21,6 +21,8 @@ class Sketches {
 
   std::size_t size() const { return size_; }
   void append(Row row);
+  /// Forgets the rows, and keeps the basis.
+  void clear();
   /// Writes an upper bound on each row's closeness, and returns the row that looks best.
   std::size_t bound(Row query, kernels::Scan scan) const;
 

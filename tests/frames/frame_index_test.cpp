@@ -182,6 +182,25 @@ TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
   }
 }
 
+TEST(FrameIndex, EqualsBruteForceWhileItsRowsDriftThroughManyTables) {
+  Random random{12};
+  for (const Metric metric : all_metrics) {
+    FrameStore store(64);
+    CheckedIndex means{&store, metric};
+    while (means.plain.size() < 600) means.add(store.intern(banded_frame(random, 64)));
+    // A few rows change often, so their old versions outnumber the one that is held.
+    for (int step = 0; step < 4'000; ++step) {
+      const std::size_t slot = random.below(step % 2 == 0 ? 5 : 600);
+      const FrameId query = store.intern(inverted(random, store[means.plain[slot]], 1));
+      means.index.best(query, Score{1});
+      if (step % 37 == 0) means.search(query, threshold_for(metric, 0.6));
+      Bytes moved(store[means.plain[slot]].begin(), store[means.plain[slot]].end());
+      moved[random.below(64)] ^= 1U;
+      means.replace(slot, store.intern(moved));
+    }
+  }
+}
+
 TEST(FrameIndex, SiblingsShareOneTableWhichShedsOldFrames) {
   Random random{9};
   FrameStore store(20);
