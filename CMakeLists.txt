@@ -28,6 +28,9 @@ target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SO
 target_compile_features(tapline_modules PUBLIC cxx_std_20)
 # Debian builds SystemC as C++17, and the library checks that its users say the same.
 target_compile_definitions(tapline_modules PUBLIC SC_CPLUSPLUS=201703L)
+# Highway's vector popcount. Without traps, which nothing enables, GCC can vectorise loops that compare reals.
+target_compile_definitions(tapline_modules PRIVATE HWY_WANT_AVX3_DL)
+target_compile_options(tapline_modules PRIVATE -fno-trapping-math)
 target_link_libraries(tapline_modules PUBLIC PkgConfig::SystemC fmt::fmt
                                       PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>)
 set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

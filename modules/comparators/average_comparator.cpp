@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "modules/comparators/comparator.hpp"
+#include "modules/parts/dense_kernels.hpp"
 #include "modules/parts/frame_port.hpp"
 #include "modules/parts/palette.hpp"
 
@@ -16,12 +17,8 @@ Coefficients coefficients_of(const std::string& name) {
   return name == "delay" ? Coefficients::delay : Coefficients::match;
 }
 
-void add_levels(Levels& sums, double weight, std::span<const double> levels) {
-  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += weight * levels[at];
-}
-
-void divide_levels(Levels& sums, double divisor) {
-  for (double& sum : sums) sum /= divisor;
+void add_levels(Levels& sums, double weight, const Levels& levels) {
+  kernels::add_columns(sums, levels.data(), {&weight, 1});
 }
 
 int largest_difference(Pixels a, Pixels b) {
@@ -65,7 +62,8 @@ class AverageComparator final : public Comparator {
 
   Verdict decide(Mode mode) override {
     if (mode != Mode::recall) return {};
-    const auto [group, tied] = largest_group();
+    const bool tied = find_largest_group();
+    const Group& group = largest_;
     Verdict verdict = judge(no_frame, static_cast<std::uint32_t>(group.size()), voters_, tied, confidence_);
     if (verdict.content == Content::end) {
       verdict.frame = average(group);
@@ -106,11 +104,13 @@ class AverageComparator final : public Comparator {
     Levels output;
     double weight = 0;
     std::size_t input = 0;
+    bool grouped = false;
   };
   using Group = std::vector<std::size_t>;
 
   void gather(Offer& offer, const Answer& answer) {
     offer.frame = answer.frame;
+    offer.grouped = false;
     if (answer.field.empty()) {
       Target(frames_, answer.frame).copy_to(offer.output);
     } else {
@@ -122,7 +122,7 @@ class AverageComparator final : public Comparator {
     add_levels(set_sums_, 1, offer.output);
     if (!answer.last) return;
     offer.output = set_sums_;
-    divide_levels(offer.output, std::exchange(set_size_, 0));
+    kernels::divide(offer.output, std::exchange(set_size_, 0));
     offer.frame = round_levels(frames_, offer.output, all_shades);
   }
 
@@ -151,24 +151,23 @@ class AverageComparator final : public Comparator {
   }
 
   /// Each answer that is in no group yet starts one, which the others join in order if they conflict with no
-  /// member. Returns the largest, and whether another is as large.
-  std::pair<Group, bool> largest_group() const {
-    std::vector<bool> grouped(offered_);
-    Group largest;
+  /// member. Returns whether another group is as large as `largest_`.
+  bool find_largest_group() {
+    largest_.clear();
     bool tied = false;
     for (std::size_t first = 0; first < offered_; ++first) {
-      if (grouped[first]) continue;
-      Group group{first};
+      if (offers_[first].grouped) continue;
+      group_ = {first};
       for (std::size_t other = 0; other < offered_; ++other) {
         const auto objects = [&](std::size_t member) { return conflict(offers_[member], offers_[other]); };
-        if (other == first || std::ranges::any_of(group, objects)) continue;
-        group.push_back(other);
-        grouped[other] = true;
+        if (other == first || std::ranges::any_of(group_, objects)) continue;
+        group_.push_back(other);
+        offers_[other].grouped = true;
       }
-      if (group.size() >= largest.size()) tied = group.size() == largest.size();
-      if (group.size() > largest.size()) largest = std::move(group);
+      if (group_.size() >= largest_.size()) tied = group_.size() == largest_.size();
+      if (group_.size() > largest_.size()) std::swap(group_, largest_);
     }
-    return {std::move(largest), tied};
+    return tied;
   }
 
   FrameId average(const Group& group) {
@@ -178,7 +177,7 @@ class AverageComparator final : public Comparator {
       add_levels(sums_, offers_[member].weight, offers_[member].output);
       weights += offers_[member].weight;
     }
-    divide_levels(sums_, weights);
+    kernels::divide(sums_, weights);
     return round_levels(frames_, sums_, shades());
   }
 
@@ -198,6 +197,8 @@ class AverageComparator final : public Comparator {
   std::uint32_t voters_ = 0;
   Levels set_sums_;
   std::uint32_t set_size_ = 0;
+  Group group_;
+  Group largest_;
   Levels sums_;
 
   std::uint64_t frames_in_ = 0;

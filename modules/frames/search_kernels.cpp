@@ -6,7 +6,6 @@
 #include <cstring>
 #include <limits>
 
-#define HWY_WANT_AVX3_DL  // For its vector popcount.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "modules/frames/search_kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "modules/parts/levels.hpp"
 #include "modules/parts/matrix.hpp"
@@ -8,14 +9,19 @@
 namespace tapline {
 
 /// Neurons with dense weights run from -1 for background to 1 for ink.
-inline float activity_of(double level) { return static_cast<float>(level / half_level - 1); }
+constexpr float activity_of(double level) { return static_cast<float>(level / half_level - 1); }
 inline double level_of(float activity) { return (static_cast<double>(activity) + 1) * half_level; }
 
 /// Of the pixels, then the end flag.
 inline Vector activities_of(const FrameStore& frames, FrameId frame) {
+  static constexpr auto of_shade = [] {
+    std::array<float, all_shades> table{};
+    for (unsigned shade = 0; shade < all_shades; ++shade) table[shade] = activity_of(shade);
+    return table;
+  }();
   const Target target(frames, frame);
   Vector activities(target.size());
-  for (std::size_t at = 0; at < target.size(); ++at) activities[at] = activity_of(target[at]);
+  for (std::size_t at = 0; at < target.size(); ++at) activities[at] = of_shade[target[at]];
   return activities;
 }
 

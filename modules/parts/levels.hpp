@@ -39,9 +39,7 @@ class Target {
   std::size_t flag_;
 };
 
-/// The pixels at the nearest of `shades` even shades, halves down. The flag is left out.
-std::vector<std::uint8_t> round_pixels(std::span<const double> levels, unsigned shades);
-/// The same as a frame, or `no_frame` if the flag is above a half.
+/// The frame at the nearest of `shades` even shades, halves down, or `no_frame` if the flag is above a half.
 FrameId round_levels(FrameStore& frames, std::span<const double> levels, unsigned shades);
 
 }  // namespace tapline

@@ -6,18 +6,24 @@
 #include <vector>
 
 #include "modules/core/state.hpp"
+#include "modules/parts/dense_kernels.hpp"
 
 namespace tapline {
 
 using Vector = std::vector<float>;
 
-/// The sum is taken in one fixed order, so that it is the same on every CPU.
-float dot(std::span<const float> a, std::span<const float> b);
-/// to += scale x from
-void add_scaled(std::span<float> to, float scale, std::span<const float> from);
+inline float dot(std::span<const float> a, std::span<const float> b) {
+  float product = 0;
+  kernels::dots({&product, 1}, b.data(), a);
+  return product;
+}
 
-/// Dense weights, with a row for each output and a column for each input. Every product is made of the two
-/// functions above: Eigen's own products order their sums by the CPU's caches and vector width.
+/// to += scale x from
+inline void add_scaled(std::span<float> to, float scale, std::span<const float> from) {
+  if (scale != 0) kernels::add_outer(to.data(), from.first(to.size()), 1, {&scale, 1});
+}
+
+/// Dense weights, with a row for each output and a column for each input.
 class Matrix {
  public:
   Matrix(std::size_t rows, std::size_t columns) : rows_(rows), columns_(columns), weights_(rows * columns) {}

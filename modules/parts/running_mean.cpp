@@ -4,6 +4,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "modules/parts/dense_kernels.hpp"
+
 namespace tapline {
 namespace {
 
@@ -45,11 +47,8 @@ void RunningMean::merge(FrameId frame, const Precision& precision) {
     std::ranges::transform(frames[frame_], sums_->begin(),
                            [this](std::uint8_t value) { return value * count_; });
   }
-  std::ranges::transform(*sums_, frames[frame], sums_->begin(), std::plus{});
   std::vector<std::uint8_t> mean(frames.pixels());
-  std::ranges::transform(*sums_, mean.begin(), [count = ++count_](std::uint32_t sum) {
-    return static_cast<std::uint8_t>((sum + count / 2) / count);
-  });
+  kernels::add_to_mean(*sums_, frames[frame].data(), ++count_, mean.data());
   frame_ = precision.round(mean);
 }
 
