@@ -5,12 +5,16 @@
 #include "modules/core/limits.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/sweep/outputs.hpp"
-#include "sim/sweep/runner.hpp"
-#include "sim/sweep/slurm.hpp"
-#include "sim/sweep/slurm_client.hpp"
-#include "sim/sweep/store.hpp"
-#include "sim/sweep/sweep_file.hpp"
+#include "sim/sweep/plan/sweep_file.hpp"
+#include "sim/sweep/results/csv_tables.hpp"
+#include "sim/sweep/results/digest.hpp"
+#include "sim/sweep/results/report.hpp"
+#include "sim/sweep/results/results_json.hpp"
+#include "sim/sweep/run/runner.hpp"
+#include "sim/sweep/run/slurm.hpp"
+#include "sim/sweep/run/slurm_client.hpp"
+#include "sim/sweep/store/folder.hpp"
+#include "sim/sweep/store/journal.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -106,8 +110,7 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
 
   const SweepFolder folder(*arguments.value("--output"));
   const std::vector<Point> missing = unfinished_points(folder.store(), plan.points);
-  if (arguments.has("SWEEP"))
-    write_plan(SweepFolder::plan_in(*arguments.value("--output")), plan, plan.points);
+  if (arguments.has("SWEEP")) write_plan(folder.plan(), plan, plan.points);
   fmt::print(stderr, "{}: {} done already, {} to run\n", counted(plan.points.size(), "point"),
              with_commas(plan.points.size() - missing.size()), with_commas(missing.size()));
   StopSignals stop;

@@ -1,4 +1,4 @@
-#include "sim/sweep/findings.hpp"
+#include "sim/sweep/results/findings.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "sim/sweep/store.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/sweep/sweep_support.hpp"
 #include "topologies/config/inputs.hpp"
@@ -14,11 +14,33 @@ namespace {
 
 using ::testing::HasSubstr;
 
+/// A value of `script.1.presentations` that keeps a point of `base.yaml` busy for minutes.
+constexpr const char* for_minutes = "10000000";
 constexpr const char* noisy_grid = "vary: {networks: 1..4, noise: [0, 0.25], seed: 1..5}\n";
 
-/// Two quick points, and then two that do not end.
-void describe_stuck_sweep(const SweepBox& box) {
-  box.describe(std::string{"vary: {script.1.presentations: [1, "} + endless + "], seed: 1..2}");
+/// A running sweep that has stored two quick points, and is busy with two that do not end.
+class StuckSweep : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_TRUE(eventually([&] { return box.records() == 2 && sweep.children().size() == 2; }));
+  }
+
+  void describe_with(const std::string& presentations) const {
+    box.describe("vary: {script.1.presentations: [1, " + presentations + "], seed: 1..2}");
+  }
+
+  Background start() const {
+    describe_with(for_minutes);
+    return box.start_sweep({"--jobs", "2"});
+  }
+
+  SweepBox box;
+  Background sweep = start();
+};
+
+void expect_results_of_a_whole_run(const SweepBox& box) {
+  ASSERT_EQ(box.sweep({}, "whole").status, 0);
+  EXPECT_EQ(box.read("out/results.csv"), box.read("whole/results.csv"));
 }
 
 TEST(SweepResume, ResultsDoNotDependOnTheJobs) {
@@ -33,28 +55,18 @@ TEST(SweepResume, ResultsDoNotDependOnTheJobs) {
   }
 }
 
-TEST(SweepResume, AfterAKillOnlyTheMissingPointsRun) {
-  const SweepBox box;
-  box.describe("vary: {script.1.presentations: [1, 2000], seed: 1..4}");
-  Background sweep = box.start_sweep({"--jobs", "1"});
-  ASSERT_TRUE(eventually([&] { return box.records() >= 4; }));
+TEST_F(StuckSweep, AfterAKillOnlyTheMissingPointsRun) {
   ::kill(sweep.pid(), SIGKILL);
   ASSERT_EQ(sweep.wait(), 128 + SIGKILL);
-  const std::size_t kept = box.records();
-  ASSERT_LT(kept, 8U);
-  EXPECT_THAT(box.sweep().err, HasSubstr(std::to_string(kept) + " done already"));
-  EXPECT_EQ(box.records(), 8U);
-  ASSERT_EQ(box.sweep({}, "whole").status, 0);
-  EXPECT_EQ(box.read("out/results.csv"), box.read("whole/results.csv"));
+  describe_with("2");
+  EXPECT_THAT(box.sweep().err, HasSubstr("2 done already"));
+  EXPECT_EQ(box.records(), 4U);
+  expect_results_of_a_whole_run(box);
 }
 
-TEST(SweepResume, AKillLeavesNoPointRunning) {
-  const SweepBox box;
-  describe_stuck_sweep(box);
+TEST_F(StuckSweep, AKillLeavesNoPointRunning) {
   // Orphans become our children, so we can see how they end.
   ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
-  Background sweep = box.start_sweep({"--jobs", "2"});
-  ASSERT_TRUE(eventually([&] { return box.records() == 2 && sweep.children().size() == 2; }));
   const std::vector<pid_t> points = sweep.children();
   ::kill(sweep.pid(), SIGKILL);
   sweep.wait();
@@ -65,11 +77,7 @@ TEST(SweepResume, AKillLeavesNoPointRunning) {
   }
 }
 
-TEST(SweepResume, CtrlCWritesWhatThereIsAndASecondSweepMustWait) {
-  const SweepBox box;
-  describe_stuck_sweep(box);
-  Background sweep = box.start_sweep({"--jobs", "2"});
-  ASSERT_TRUE(eventually([&] { return box.records() == 2 && sweep.children().size() == 2; }));
+TEST_F(StuckSweep, CtrlCWritesWhatThereIsAndASecondSweepMustWait) {
   const ProcessResult second = box.sweep();
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("another sweep is running"));
@@ -79,11 +87,7 @@ TEST(SweepResume, CtrlCWritesWhatThereIsAndASecondSweepMustWait) {
   EXPECT_EQ(box.sweep({"--collect"}).status, 1);
 }
 
-TEST(SweepResume, CrashesAndTimeoutsAreRowsAndAreTriedAgain) {
-  const SweepBox box;
-  describe_stuck_sweep(box);
-  Background sweep = box.start_sweep({"--jobs", "2"});
-  ASSERT_TRUE(eventually([&] { return box.records() == 2 && sweep.children().size() == 2; }));
+TEST_F(StuckSweep, CrashesAndTimeoutsAreRowsAndAreTriedAgain) {
   for (const pid_t point : sweep.children()) ::kill(point, SIGKILL);
   EXPECT_EQ(sweep.wait(), 1);
   EXPECT_EQ(column_of(box.results(), "status"), (Texts{"ok", "ok", "crashed", "crashed"}));
@@ -109,8 +113,7 @@ TEST(SweepResume, AFailedWriteLosesNothingThatWasStored) {
   }
   EXPECT_THAT(box.sweep().err, HasSubstr("40 done already"));
   EXPECT_EQ(box.records(), 40U);
-  ASSERT_EQ(box.sweep({}, "whole").status, 0);
-  EXPECT_EQ(box.read("out/results.csv"), box.read("whole/results.csv"));
+  expect_results_of_a_whole_run(box);
 }
 
 TEST(SweepResume, ADamagedRecordIsRunAgain) {
@@ -158,7 +161,7 @@ TEST(SweepResume, AChangeMakesItsOwnPointsStale) {
 
 TEST(SweepResume, AFileThatChangesMidwayIsNotPassedOffAsTheOld) {
   const SweepBox box;
-  box.describe(std::string{"vary: {script.1.presentations: ["} + endless + ", 1]}");
+  box.describe(std::string{"vary: {script.1.presentations: ["} + for_minutes + ", 1]}");
   Background sweep = box.start_sweep({"--jobs", "1"});
   ASSERT_TRUE(eventually([&] { return sweep.children().size() == 1; }));
   const pid_t first = sweep.children().at(0);

@@ -4,11 +4,12 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <list>
 
-#include "sim/sweep/store.hpp"
+#include "sim/sweep/store/files.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
 namespace tapline::testing {

@@ -87,6 +87,8 @@ TEST(SweepFile, RefusesBadInputBeforeAnythingRuns) {
       {"vary: {seed: 1}\ncost: bit", "unknown value"},
       {"vary: {seed: 1}\ntime_limit: 10:00", "such as 30 s"},
       {"vary: {seed: 1}\nsbatch: [--array=1-5]", "--tasks"},
+      {"vary: {seed: 1}\nsbatch: [[--time=1]]", "sweep.yaml:3:10"},
+      {"vary: {seed: 1}\nsbatch: {time: 1}", "sweep.yaml:3:9"},
       {"varry: {seed: 1}", "'vary'"}};
   for (const auto& [text, cause] : cases) {
     box.describe(text);
@@ -96,6 +98,21 @@ TEST(SweepFile, RefusesBadInputBeforeAnythingRuns) {
     EXPECT_FALSE(box.has("out")) << text;
   }
   EXPECT_THAT(box.tapline({"sweep", "base.yaml", "-o", "out"}).err, HasSubstr("this is an experiment"));
+}
+
+TEST(SweepFile, TakesAnEmptySbatchAndACostInAnyCase) {
+  const SweepBox box;
+  box.rows_of("vary: {networks: 1}\nsbatch:\ncost: Energy");
+  EXPECT_EQ(nlohmann::json::parse(box.read("out/results.json"))["cost"], "energy_estimate_pj");
+}
+
+TEST(SweepFile, WarnsOfTwinsAmongTheUsPatterns) {
+  const SweepBox box;
+  box.write("twins.csv", "255,0\n255,0\n");
+  box.write("base.yaml",
+            "topology: associator\nus_patterns: {file: twins.csv}\nscript: [{learn: AB, us: [0, 1]}]");
+  box.describe("vary: {seed: 1}");
+  EXPECT_THAT(box.sweep({"--dry-run"}).err, HasSubstr("'1' as '0'"));
 }
 
 TEST(SweepFile, ChecksTenThousandPointsWithOneReadOfTheData) {

@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <iterator>
 #include <utility>
 
-#include "sim/sweep/store.hpp"
+#include "sim/sweep/store/files.hpp"
 #include "tests/support/paths.hpp"
 
 namespace tapline::testing {

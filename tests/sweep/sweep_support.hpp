@@ -58,7 +58,4 @@ class SweepBox : public Sandbox {
   ProcessResult shell(const std::string& command) const;
 };
 
-/// A value of `script.1.presentations` that keeps a point of `base.yaml` busy for minutes.
-constexpr const char* endless = "10000000";
-
 }  // namespace tapline::testing

@@ -47,7 +47,7 @@ const targetAndWhiskers = {
       const y = height(sweep.target);
       stroke(context, "#17703f", [6, 4], [area.left, y], [area.right, y]);
       Object.assign(context, { fillStyle: "#17703f", textAlign: "left", textBaseline: "top" });
-      context.fillText(`target ${+(sweep.target * 100).toFixed(8)}%`, area.left + 6, y + 5);
+      context.fillText(`target ${targetText}`, area.left + 6, y + 5);
     }
     chart.data.datasets.forEach((dataset, number) => {
       if (!dataset.showLine || !chart.isDatasetVisible(number)) return;

@@ -38,6 +38,7 @@ const shortFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSi
 const amount = (value) => (value === null ? "" : (value >= 100 ? wholeFormat : smallFormat).format(value));
 // Rounded down, so that a near miss never reads as the target.
 const percent = (share) => (share === null ? "" : `${(Math.floor(share * 1e4 + 1e-6) / 100).toFixed(2)}%`);
+const targetText = `${+(sweep.target * 100).toFixed(8)}%`;
 const valueText = (row, measure) => (measure === ACCURACY ? percent : amount)(row.values[measure]);
 
 function marginText(row, measure) {

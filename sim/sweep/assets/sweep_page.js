@@ -8,7 +8,7 @@ function tile(figure, caption, className = "") {
 
 function answerTile() {
   const everywhere = view.condition === null && sweep.conditions.length > 1;
-  const goal = `${+(sweep.target * 100).toFixed(8)}% accuracy${everywhere ? " under every condition" : ""}`;
+  const goal = `${targetText} accuracy${everywhere ? " under every condition" : ""}`;
   const mean = sweep.means[view.condition === null ? choices().overall : choices().cheapest[view.condition]];
   if (!mean) return tile("no design", `reaches ${goal}`, "answer");
   const figures = `${valueText(mean, ACCURACY)}${marginText(mean, ACCURACY)}${everywhere ? " at its worst" : ""}`;

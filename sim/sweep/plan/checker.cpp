@@ -1,0 +1,112 @@
+#include "sim/sweep/plan/checker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "sim/experiment/script_reader.hpp"
+#include "topologies/config/text.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+bool scores_recall(const Node& entry) {
+  return entry.find("evaluate") != nullptr || entry.find("expect") != nullptr ||
+         entry.find("expect_stop") != nullptr;
+}
+
+Node without_script(Node config) {
+  config.set("script", {.type = Node::Type::list});
+  config.set("sequences", {.type = Node::Type::map});
+  return config;
+}
+
+}  // namespace
+
+PointChecker::PointChecker(const Node& base, const std::vector<Setting>& fixed, const Registry& registry)
+    : registry_(registry) {
+  Inputs inputs;
+  base_ = inputs.read_yaml(base.as_path(), base.where);
+  if (base_.is_map() && base_.find("vary")) base.fail("this names a sweep, where an experiment is needed");
+  note_inputs(inputs);
+  for (const Setting& setting : fixed) apply_setting(base_, setting);
+  // By its values, so that a new comment costs no reruns.
+  base_hash_ = content_hash(emit_yaml(base_, true));
+  design_base_ = without_script(base_);
+}
+
+std::uint64_t PointChecker::seed() const {
+  const Node* seed = base_.find("seed");
+  return seed ? seed->as_whole(0, std::numeric_limits<std::uint64_t>::max()) : Workload{}.seed;
+}
+
+std::string PointChecker::check(const std::vector<Setting>& settings, const std::vector<std::string>& texts) {
+  prepare_workload(settings, texts);
+  Node config = design_base_;
+  for (const Setting& setting : settings) {
+    if (!changes_workload(setting)) apply_setting(config, setting);
+  }
+  const Experiment experiment = make_experiment(std::move(config), workload_, {}, registry_);
+  warnings_.insert(experiment.netlist.warnings.begin(), experiment.netlist.warnings.end());
+  return content_hash(
+      joined({base_hash_, joined(texts, "\n"), workload_files_, note_inputs(experiment.inputs)}));
+}
+
+void PointChecker::prepare_workload(const std::vector<Setting>& settings,
+                                    const std::vector<std::string>& texts) {
+  std::string text;
+  std::string sources;
+  for (std::size_t number = 0; number < settings.size(); ++number) {
+    if (changes_workload(settings[number])) text += texts[number] + "\n";
+    if (settings[number].key.ends_with("patterns")) sources += texts[number] + "\n";
+  }
+  if (workload_ && text == workload_text_) return;
+  Node config = base_;
+  for (const Setting& setting : settings) {
+    // A base may leave its topology to the sweep.
+    if (changes_workload(setting) || setting.key == "topology") apply_setting(config, setting);
+  }
+  read_workload(config, sources + (uses_labels(config) ? "labels" : ""));
+  workload_text_ = text;
+  measures_accuracy_ = measures_accuracy_ || std::ranges::any_of(config.at("script").children, scores_recall);
+}
+
+void PointChecker::read_workload(const Node& config, const std::string& sources) {
+  const auto take_script = [&] {
+    Inputs inputs = source_inputs_;
+    workload_->script = read_script(config, *workload_, inputs);
+    workload_files_ = note_inputs(inputs);
+    for (const auto& patterns : std::set{workload_->patterns, workload_->us_patterns}) {
+      for (const std::string& warning : patterns->warnings()) warnings_.insert(warning);
+    }
+  };
+  if (workload_ && sources == sources_text_) {
+    try {
+      take_script();
+      return;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a fresh load tells whether it is real
+      // Earlier scripts may have used up a small set of random codes.
+    }
+  }
+  workload_.reset();
+  source_inputs_ = {};
+  // One script's files must not count among those of the next. But only a script can ask for labels.
+  workload_ = load_workload(uses_labels(config) ? config : without_script(config), source_inputs_);
+  sources_text_ = sources;
+  take_script();
+}
+
+std::string PointChecker::note_inputs(const Inputs& inputs) {
+  std::string files;
+  for (const auto& [path, hash] : inputs.hashes()) {
+    const bool changed = inputs_.try_emplace(path, hash).first->second != hash;
+    if (changed) throw InputError(in_quotes(path) + " changed while the sweep was reading it");
+    // A PNG's name is its pattern's. Folders are left out, so that a project can be moved.
+    files += fmt::format("{} {}\n", stem_of(path), hash);
+  }
+  return content_hash(files);
+}
+
+}  // namespace tapline::sweeps

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/sweep/plan/measures.hpp"
+
+namespace tapline::sweeps {
+
+/// One varied key: a column of the results.
+struct Axis {
+  enum class Role : std::uint8_t {
+    design,     ///< What the user is choosing.
+    condition,  ///< What a design faces, such as noise. Designs compete under equal conditions only.
+    seed,       ///< What means are taken over.
+  };
+  struct Value {
+    std::string text;  ///< For tables.
+    std::string yaml;  ///< For `--set`.
+  };
+
+  std::string key;
+  Role role = Role::design;
+  std::vector<Value> values{};
+};
+
+/// For each axis, the position of a value in it, or `as_in_base`.
+using Coordinates = std::vector<std::uint32_t>;
+constexpr std::uint32_t as_in_base = std::numeric_limits<std::uint32_t>::max();
+
+struct Point {
+  Coordinates at;
+  std::string hash{};  ///< Of all that its outcome depends on.
+};
+
+/// What the user asks of the results.
+struct Goal {
+  std::optional<double> accuracy;
+  std::size_t cost = measure_named("stored_bits");
+};
+
+/// A sweep, expanded and checked, as plain data: enough to run its points on any host that shares the files.
+struct Plan {
+  std::string file;                ///< The sweep file, as typed.
+  std::string folder;              ///< That file's folder, absolute. Points run in it.
+  std::string base;                ///< From that folder.
+  std::string program;             ///< The name that the user called us by.
+  std::string program_hash;        ///< Covers a user's own kinds too.
+  std::vector<std::string> fixed;  ///< `KEY=VALUE`, for every point.
+  std::vector<Axis> axes;
+  std::vector<Point> points;
+  std::map<std::string, std::string> inputs;  ///< The hash of each file that any point reads.
+  Goal goal;
+  std::optional<double> time_limit;  ///< Seconds a point.
+
+  /// Empty for `as_in_base`.
+  std::string_view cell(const Coordinates& at, std::size_t axis) const;
+  /// The same place, without the axes of any other role.
+  Coordinates only(const Coordinates& at, std::initializer_list<Axis::Role> roles) const;
+  /// `networks=3 noise=0.1`, safe to print.
+  std::string label(const Coordinates& at) const;
+  /// `KEY=VALUE` for each axis that has a value there.
+  std::vector<std::string> settings(const Coordinates& at) const;
+  /// The shell command that runs a point alone, from `folder`. With no coordinates, what all have in common.
+  std::string command(const Coordinates& at) const;
+};
+
+/// The start of a path, up to and with its last slash.
+std::string folder_part(const std::string& path);
+/// The content hash of the running program.
+std::string running_program_hash();
+
+}  // namespace tapline::sweeps

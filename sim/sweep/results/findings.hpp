@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "sim/sweep/plan/plan.hpp"
+#include "sim/sweep/store/outcome.hpp"
+
+namespace tapline::sweeps {
+
+struct Estimate {
+  double mean = no_number;
+  double margin = no_number;  ///< Half the 95% Student-t interval of the mean. It takes two numbers.
+};
+
+/// One design under one condition, over its seeds.
+struct Mean {
+  Coordinates at;
+  std::size_t condition = 0;
+  std::vector<std::size_t> points{};
+  std::size_t succeeded = 0;  ///< Only these points are averaged.
+  std::array<Estimate, measures.size()> values{};
+
+  /// Only then can it be chosen, since the seeds that failed may be its worst.
+  bool complete() const { return succeeded == points.size(); }
+  double accuracy() const { return values[accuracy_measure].mean; }
+};
+
+/// The best buys by one measure of cost, as positions in `Findings::means`.
+struct Choices {
+  /// For each condition, cheapest first: the means that no other beats in one way and equals or beats in the
+  /// other.
+  std::vector<std::vector<std::size_t>> fronts;
+  /// For each condition, the cheapest that meets the goal.
+  std::vector<std::optional<std::size_t>> cheapest;
+  /// The design that meets the goal under every condition at the least worst cost, where it is least
+  /// accurate.
+  std::optional<std::size_t> overall;
+};
+
+/// Holds nothing of the host or the time, so equal sweeps give equal files.
+struct Findings {
+  std::vector<Outcome> outcomes;  ///< For each point.
+  std::vector<Mean> means;
+  std::vector<Coordinates> conditions;
+  std::array<Choices, measures.size()> choices;  ///< Empty for a measure that is no cost.
+
+  std::size_t succeeded() const;
+};
+
+Findings find_choices(const Plan& plan, std::vector<Outcome> outcomes);
+
+}  // namespace tapline::sweeps

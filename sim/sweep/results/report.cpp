@@ -1,0 +1,81 @@
+#include "sim/sweep/results/report.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/report/page.hpp"
+#include "sim/sweep/plan/shell_words.hpp"
+#include "sim/sweep/results/json_text.hpp"
+#include "sim/text/printable.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+std::string json_coordinates(const Coordinates& at) {
+  return json_list(at,
+                   [](std::uint32_t value) { return value == as_in_base ? "-1" : std::to_string(value); });
+}
+
+std::string json_axis(const Axis& axis) {
+  const auto value_of = [&](const Axis::Value& value) {
+    return fmt::format(R"({{"text":{},"option":{}}})", json_text(printable(value.text)),
+                       json_text(set_option(axis.key + "=" + value.yaml)));
+  };
+  return fmt::format(R"({{"key":{},"isDesign":{},"isSeed":{},"values":{}}})", json_text(axis.key),
+                     axis.role == Axis::Role::design, axis.role == Axis::Role::seed,
+                     json_list(axis.values, value_of));
+}
+
+std::string json_choices(const Choices& choices) {
+  return fmt::format(
+      R"({{"fronts":{},"cheapest":{},"overall":{}}})",
+      json_list(choices.fronts, [](const auto& front) { return json_list(front, json_position); }),
+      json_list(choices.cheapest, json_position), json_position(choices.overall));
+}
+
+/// What assets/sweep_data.js reads: far shorter than results.json, and with the choices for every cost.
+std::string report_json(const Plan& plan, const Findings& findings) {
+  const auto measure = [](const Measure& one) {
+    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{}}})", one.name, one.title, one.is_cost);
+  };
+  const auto point = [&](std::size_t row) {
+    const Outcome& outcome = findings.outcomes[row];
+    return fmt::format(R"({{"at":{},"status":{},"message":{},"values":{}}})",
+                       json_coordinates(plan.points[row].at), json_text(outcome.status),
+                       json_text(outcome.message), json_list(outcome.values, json_number));
+  };
+  const auto mean = [&](std::size_t row) {
+    const Mean& one = findings.means[row];
+    std::string text = fmt::format(R"({{"at":{},"condition":{},"points":{})", json_coordinates(one.at),
+                                   one.condition, json_list(one.points, json_position));
+    if (one.points.size() == 1) return text + "}";
+    return text + fmt::format(
+                      R"(,"values":{},"margins":{}}})",
+                      json_list(one.values, [](const Estimate& value) { return json_number(value.mean); }),
+                      json_list(one.values, [](const Estimate& value) { return json_number(value.margin); }));
+  };
+  return fmt::format(
+      R"({{"target":{},"cost":{},"command":{},"measures":{},"axes":{},"conditions":{},"choices":{},)"
+      R"("means":{},"points":{}}})",
+      json_number(plan.goal.accuracy.value_or(no_number)), plan.goal.cost, json_text(plan.command({})),
+      json_list(measures, measure), json_list(plan.axes, json_axis),
+      json_list(findings.conditions, json_coordinates), json_list(findings.choices, json_choices),
+      json_rows(findings.means.size(), mean), json_rows(plan.points.size(), point));
+}
+
+}  // namespace
+
+std::string sweep_report(const Plan& plan, const Findings& findings) {
+  const std::string name = plan.file.substr(folder_part(plan.file).size());
+  TemplateData data;
+  data.set("name", name);
+  data.set("base", plan.base);
+  const std::string script = R"(<script id="sweep" type="application/json">)" +
+                             json_for_script(report_json(plan, findings)) + "</script>";
+  return render_page(
+      {.title = name + ": a tapline sweep",
+       .body = render_template("sweep.html", data) + script,
+       .styles = {"sweep.css"},
+       .scripts = {"chart.min.js", "sweep_data.js", "sweep_charts.js", "sweep_table.js", "sweep_page.js"}});
+}
+
+}  // namespace tapline::sweeps

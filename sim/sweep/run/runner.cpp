@@ -1,0 +1,151 @@
+#include "sim/sweep/run/runner.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <deque>
+
+#include "sim/output/progress.hpp"
+#include "sim/sweep/run/point.hpp"
+#include "sim/sweep/store/journal.hpp"
+#include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+void limit_time(double seconds) {
+  sigset_t alarm{};
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  ::sigprocmask(SIG_UNBLOCK, &alarm, nullptr);
+  std::signal(SIGALRM, SIG_DFL);
+  const auto micro = static_cast<std::int64_t>(seconds * 1e6) + 1;
+  const itimerval timer{.it_value = {micro / 1'000'000, micro % 1'000'000}};
+  ::setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+Outcome failure_of(int status, const Plan& plan) {
+  if (!WIFSIGNALED(status))
+    return {"crashed", fmt::format("exit status {}, with no result", WEXITSTATUS(status))};
+  const int signal = WTERMSIG(status);
+  if (signal == SIGALRM && plan.time_limit)
+    return {"timeout", fmt::format("not done within the time limit of {:g} s", *plan.time_limit)};
+  return {"crashed", fmt::format("signal {} ({}){}", signal, ::strsignal(signal),
+                                 signal == SIGKILL ? ", perhaps for lack of memory" : "")};
+}
+
+/// Runs one point at a time, each in a fork. This process never simulates, so each fork finds SystemC unused,
+/// has the user's own kinds, and saves the milliseconds that loading a program takes.
+class Slot {
+ public:
+  Slot(const Plan& plan, const Registry& registry, const StopSignals& stop)
+      : plan_(plan), registry_(registry), stop_(stop) {
+    check_call(reply_ != MAP_FAILED, "cannot map memory");
+  }
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+  ~Slot() {
+    if (busy() && ::kill(child_, SIGKILL) == 0) ::waitpid(child_, nullptr, 0);
+    ::munmap(reply_, reply_bytes);
+  }
+
+  bool busy() const { return child_ > 0; }
+
+  void start(const Point& point) {
+    point_ = &point;
+    std::memset(reply_, 0, reply_bytes);
+    const pid_t parent = ::getpid();
+    child_ = ::fork();
+    check_call(child_ >= 0, "cannot start a process");
+    if (child_ == 0) serve(parent);
+  }
+
+  /// None unless a point has ended since the last call.
+  std::optional<Record> finish() {
+    int status = 0;
+    if (!busy() || ::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
+    child_ = 0;
+    std::optional<Record> record = parse_record(static_cast<const char*>(reply_), "");
+    return record ? record : Record{point_->hash, failure_of(status, plan_)};
+  }
+
+ private:
+  static constexpr std::size_t reply_bytes = 8192;
+  static constexpr std::size_t message_columns = 500;
+
+  // NOLINTNEXTLINE(bugprone-exception-escape): that is a crash
+  [[noreturn]] void serve(pid_t parent) const noexcept {
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(3);
+    stop_.release();
+    // What a user's module prints must not mix with the result.
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (plan_.time_limit) limit_time(*plan_.time_limit);
+    Outcome outcome;
+    try {
+      outcome = simulate_point(plan_, *point_, registry_);
+    } catch (const std::exception& error) {
+      outcome = {"error", error.what()};
+    }
+    outcome.message = cut_to(printable(outcome.message), message_columns);
+    record_line({point_->hash, outcome}).copy(static_cast<char*>(reply_), reply_bytes - 1);
+    std::fflush(stdout);
+    ::_exit(0);
+  }
+
+  const Plan& plan_;
+  const Registry& registry_;
+  const StopSignals& stop_;
+  void* reply_ = ::mmap(nullptr, reply_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const Point* point_ = nullptr;
+  pid_t child_ = 0;
+};
+
+}  // namespace
+
+std::size_t usable_cores() {
+  // Room for 8,192, the most that Linux allows.
+  std::array<cpu_set_t, 8> cores{};
+  check_call(::sched_getaffinity(0, sizeof cores, cores.data()) == 0, "cannot count the cores");
+  return CPU_COUNT_S(sizeof cores, cores.data());
+}
+
+void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
+                const std::string& store, const Registry& registry, StopSignals& stop) {
+  // Each fork would pay to map, and then to unmap, the pages that checking the points has freed.
+  ::malloc_trim(0);
+  Journal journal(store);
+  std::deque<Slot> slots;
+  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(plan, registry, stop);
+  ProgressBar bar("points");
+  std::size_t started = 0;
+  std::size_t done = 0;
+  std::size_t failed = 0;
+  do {
+    for (Slot& slot : slots) {
+      const std::optional<Record> record = slot.finish();
+      // Ctrl-C reaches the points too, and is no failure of theirs.
+      if (record && !record->outcome.ok() && stop.wait({})) break;
+      if (record) {
+        journal.append(*record);
+        ++done;
+        failed += record->outcome.ok() ? 0 : 1;
+      }
+      if (!slot.busy() && started < points.size()) slot.start(points[started++]);
+    }
+    bar.update(plan.points.size() - points.size() + done, plan.points.size(),
+               failed > 0 ? with_commas(failed) + " failed" : "");
+  } while (done < points.size() && !stop.wait(std::chrono::milliseconds{200}));
+  journal.sync();
+}
+
+}  // namespace tapline::sweeps

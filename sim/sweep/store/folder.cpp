@@ -1,0 +1,70 @@
+#include "sim/sweep/store/folder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <set>
+#include <system_error>
+
+#include "modules/core/error.hpp"
+#include "sim/sweep/store/records.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+void refuse_strangers(const std::string& folder) {
+  for (const char* name : result_files) {
+    if (!std::filesystem::exists(std::filesystem::symlink_status(folder + name))) continue;
+    throw InputError(
+        fmt::format("{}{} is there already, and no sweep is stored beside it; move it, or choose "
+                    "another folder",
+                    folder, name));
+  }
+}
+
+}  // namespace
+
+SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
+  std::error_code error;
+  if (path_.empty() ||
+      (std::filesystem::exists(path_, error) && !std::filesystem::is_directory(path_, error)))
+    throw InputError(fmt::format("-o needs a folder, and '{}' is not one", path_));
+  if (!path_.ends_with('/')) path_ += '/';
+  const std::string lock = store() + "lock";
+  if (std::filesystem::exists(plan(), error)) {
+    refuse_later_format(plan());
+  } else {
+    refuse_strangers(path_);
+  }
+  std::filesystem::create_directories(store(), error);
+  if (error) throw std::system_error(error, "cannot make " + store());
+  lock_.reset(std::fopen(lock.c_str(), "ae"));
+  check_call(lock_ != nullptr, "cannot write " + lock);
+  // This kind of lock ends with its process, however that ends. Where a file system has none, journals and
+  // atomic writes still keep two sweeps from damaging anything.
+  if (::lockf(::fileno(lock_.get()), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN))
+    throw InputError(
+        fmt::format("another sweep is running in {}; wait for it, or choose another folder", path_));
+  remove_partial_files();
+}
+
+std::string SweepFolder::plan_in(const std::string& path) {
+  return std::filesystem::path{path} / store_name / "plan";
+}
+
+void SweepFolder::remove_partial_files() const {
+  std::set<std::string> ours{plan()};
+  for (const char* name : result_files) ours.insert(file(name));
+  for (const std::string& folder : {path_, store()}) {
+    for (const std::string& path : files_ending(folder, ".partial")) {
+      // A killed `AtomicFile` leaves NAME.12345678.partial.
+      std::filesystem::path target = path;
+      const bool is_numbered = target.replace_extension().extension().native().size() == 9;
+      if (is_numbered && ours.contains(target.replace_extension())) std::remove(path.c_str());
+    }
+  }
+}
+
+}  // namespace tapline::sweeps

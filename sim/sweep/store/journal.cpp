@@ -1,0 +1,58 @@
+#include "sim/sweep/store/journal.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <unordered_map>
+
+namespace tapline::sweeps {
+
+void Journal::append(const Record& record) {
+  if (!file_) file_.reset(std::fopen(path_.c_str(), "wbxe"));
+  const std::string line = record_line(record);
+  check_call(file_ && std::fwrite(line.data(), 1, line.size(), file_.get()) == line.size() &&
+                 std::fflush(file_.get()) == 0,
+             "cannot write " + path_);
+  if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds{2}) sync();
+}
+
+void Journal::sync() {
+  if (file_) check_call(::fdatasync(::fileno(file_.get())) == 0, "cannot write " + path_);
+  synced_ = std::chrono::steady_clock::now();
+}
+
+void JournalReader::read_new(const std::function<void(Record&&)>& take) {
+  for (const std::string& path : files_ending(store_, ".journal")) {
+    std::int64_t& offset = offsets_[path];
+    std::ifstream file(path, std::ios::binary);
+    check_call(file.seekg(offset).good(), "cannot read " + path);
+    // A last line without its line feed is still being written, or never will be.
+    for (std::string line; std::getline(file, line) && !file.eof();) {
+      offset += static_cast<std::int64_t>(line.size()) + 1;
+      if (std::optional<Record> record = parse_record(line, path)) take(std::move(*record));
+    }
+    check_call(!file.bad(), "cannot read " + path);
+  }
+}
+
+std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector<Point>& points) {
+  std::vector<Outcome> outcomes(points.size());
+  std::unordered_map<std::string_view, Outcome*> by_hash;
+  for (std::size_t point = 0; point < points.size(); ++point) by_hash[points[point].hash] = &outcomes[point];
+  JournalReader(store).read_new([&](Record&& record) {
+    const auto found = by_hash.find(record.hash);
+    if (found != by_hash.end() && !found->second->ok()) *found->second = std::move(record).outcome;
+  });
+  return outcomes;
+}
+
+std::vector<Point> unfinished_points(const std::string& store, const std::vector<Point>& points) {
+  const std::vector<Outcome> outcomes = stored_outcomes(store, points);
+  std::vector<Point> unfinished;
+  for (std::size_t point = 0; point < points.size(); ++point) {
+    if (!outcomes[point].ok()) unfinished.push_back(points[point]);
+  }
+  return unfinished;
+}
+
+}  // namespace tapline::sweeps

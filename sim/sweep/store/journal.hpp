@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/records.hpp"
+
+namespace tapline::sweeps {
+
+/// Keeps outcomes as they come. Each writer appends to a file of its own, which is safe on NFS, and costs a
+/// point microseconds where a file a point would cost more than a small simulation.
+class Journal {
+ public:
+  explicit Journal(const std::string& store) : path_(store + fresh_name() + ".journal") {}
+
+  /// Once this returns, no signal can lose the record. Throws std::system_error.
+  void append(const Record& record);
+  /// Waits for the disk, so that a power cut cannot either. Appending does this every few seconds.
+  void sync();
+
+ private:
+  std::string path_;
+  OpenFile file_{nullptr, &std::fclose};
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+};
+
+/// Follows all the journals of a store.
+class JournalReader {
+ public:
+  explicit JournalReader(std::string store) : store_(std::move(store)) {}
+
+  /// Hands over each whole record that it has not yet, older journals first.
+  void read_new(const std::function<void(Record&&)>& take);
+
+ private:
+  std::string store_;
+  std::map<std::string, std::int64_t> offsets_;
+};
+
+/// For each point its success, or else its latest failure, or else `pending`.
+std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector<Point>& points);
+/// Those that have not succeeded yet.
+std::vector<Point> unfinished_points(const std::string& store, const std::vector<Point>& points);
+
+}  // namespace tapline::sweeps

@@ -1,0 +1,95 @@
+#include "sim/sweep/store/records.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "modules/core/limits.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "topologies/config/inputs.hpp"
+
+namespace tapline::sweeps {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Axis::Role,
+                             {{Axis::Role::design, "design"},  // NOLINT(modernize-*): a library's macro
+                              {Axis::Role::condition, "condition"},
+                              {Axis::Role::seed, "seed"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis::Value, text, yaml)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, key, role, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, at, hash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, file, folder, base, program, program_hash, fixed, axes, inputs)
+
+namespace {
+
+std::string sealed_line(nlohmann::json object) {
+  object["format"] = sweep_format;
+  const std::string text = object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return content_hash(text) + " " + text + "\n";
+}
+
+/// Null unless the checksum holds.
+nlohmann::json unsealed(std::string_view line, const std::string& file) {
+  if (line.ends_with('\n')) line.remove_suffix(1);
+  const std::size_t space = line.find(' ');
+  if (space == std::string_view::npos || line.substr(0, space) != content_hash(line.substr(space + 1)))
+    return {};
+  nlohmann::json object = nlohmann::json::parse(line.substr(space + 1));
+  if (const int format = object.at("format"); format > sweep_format) {
+    throw InputError(Location::in(file),
+                     fmt::format("this has format {}, and this release reads up to {}; use a newer tapline",
+                                 format, sweep_format));
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string record_line(const Record& record) {
+  nlohmann::json values = nlohmann::json::object();
+  for (std::size_t measure = 0; measure < measures.size(); ++measure) {
+    const double value = record.outcome.values[measure];
+    if (!std::isnan(value)) values[std::string{measures[measure].name}] = value;
+  }
+  return sealed_line({{"point", record.hash},
+                      {"status", record.outcome.status},
+                      {"message", record.outcome.message},
+                      {"values", std::move(values)}});
+}
+
+std::optional<Record> parse_record(std::string_view line, const std::string& file) {
+  const nlohmann::json object = unsealed(line, file);
+  if (object.is_null()) return std::nullopt;
+  Record record{object.at("point"), {object.at("status"), object.at("message")}};
+  for (const auto& [name, value] : object.at("values").items()) {
+    if (const auto measure = find_measure(name)) record.outcome.values[*measure] = value;
+  }
+  return record;
+}
+
+void refuse_later_format(const std::string& plan_path) {
+  unsealed(Inputs{}.read(plan_path, {}, limits::data_bytes), plan_path);
+}
+
+void write_plan(const std::string& path, const Plan& plan, const std::vector<Point>& points) {
+  nlohmann::json object = plan;
+  object["points"] = points;
+  object["cost"] = measures[plan.goal.cost].name;
+  if (plan.goal.accuracy) object["accuracy"] = *plan.goal.accuracy;
+  if (plan.time_limit) object["time_limit"] = *plan.time_limit;
+  write_file(path, sealed_line(std::move(object)));
+}
+
+Plan read_plan(const std::string& path) {
+  const nlohmann::json object = unsealed(Inputs{}.read(path, {}, limits::data_bytes), path);
+  if (object.is_null())
+    throw InputError(Location::in(path), "this is damaged; give the sweep file to make it anew");
+  Plan plan = object;
+  object.at("points").get_to(plan.points);
+  plan.goal.cost = find_measure(object.at("cost").get<std::string>()).value_or(plan.goal.cost);
+  if (object.contains("accuracy")) plan.goal.accuracy = object.at("accuracy");
+  if (object.contains("time_limit")) plan.time_limit = object.at("time_limit");
+  return plan;
+}
+
+}  // namespace tapline::sweeps
