@@ -1,9 +1,10 @@
+#include "sim/analysis/ambiguity.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <map>
 #include <set>
 
-#include "sim/analysis/analysis.hpp"
 #include "sim/analysis/rival_sieve.hpp"
 
 namespace tapline {
@@ -25,14 +26,17 @@ class AmbiguityTally {
     return &rivals;
   }
 
-  void report(Ambiguity& ambiguity) const {
-    ambiguity.ambiguous = count_;
+  std::uint64_t count() const { return count_; }
+
+  std::vector<AmbiguousStep> examples() const {
+    std::vector<AmbiguousStep> steps;
     for (const auto& [index, rivals] : first_) {
       const Corpus::Strand& strand = corpus_.strand_of({index});
-      AmbiguousStep& step =
-          ambiguity.first.emplace_back(AmbiguousStep{strand.sequence, index - strand.first});
-      for (const Symbol rival : rivals) step.rivals.push_back(corpus_.frame_of_target(rival));
+      steps.push_back(
+          {strand.sequence, index - strand.first, corpus_.frame_of_target(corpus_.target(index))});
+      for (const Symbol rival : rivals) steps.back().rivals.push_back(corpus_.frame_of_target(rival));
     }
+    return steps;
   }
 
  private:
@@ -100,13 +104,10 @@ void tally_place_votes(const Corpus& corpus, const Delays& delays, AmbiguityTall
 
 }  // namespace
 
-Ambiguity find_ambiguity(const Corpus& corpus, const AnalysisRequest& request) {
-  AmbiguityTally tally(corpus, request.examples);
-  (request.voting == Voting::on_places ? tally_place_votes : tally_pattern_votes)(corpus, request.delays,
-                                                                                  tally);
-  Ambiguity ambiguity{request.voting, request.delays, corpus.steps_with_context(request.delays.back())};
-  tally.report(ambiguity);
-  return ambiguity;
+Ambiguity find_ambiguity(const Corpus& corpus, Voting voting, const Delays& delays, std::size_t examples) {
+  AmbiguityTally tally(corpus, examples);
+  (voting == Voting::on_places ? tally_place_votes : tally_pattern_votes)(corpus, delays, tally);
+  return {voting, delays, corpus.steps_with_context(delays.back()), tally.count(), tally.examples()};
 }
 
 }  // namespace tapline

@@ -52,7 +52,8 @@ Analysis analyze(std::span<const StoredSequence* const> sequences, const Analysi
   for (const Corpus::Start start : corpus.starts()) {
     analysis.identities.push_back(identify(corpus, start, matches.with_any));
   }
-  if (!request.delays.empty()) analysis.ambiguity = find_ambiguity(corpus, request);
+  if (!request.delays.empty())
+    analysis.ambiguity = find_ambiguity(corpus, request.voting, request.delays, request.examples);
   if (analysis.degree) {
     analysis.needed = networks_needed(corpus, *analysis.degree, Budget{request.effort * networks_budget});
   }

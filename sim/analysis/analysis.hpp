@@ -2,17 +2,16 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <span>
 #include <vector>
 
-#include "sim/analysis/budget.hpp"
-#include "sim/analysis/corpus.hpp"
+#include "sim/analysis/ambiguity.hpp"
+#include "sim/analysis/delay_choice.hpp"
+#include "sim/analysis/networks_needed.hpp"
 
 /// What sequences need of a design, found without simulating. docs/exact-recall.md defines the terms.
 /// Sequences are numbered from 0 as learned; a list of them names only the first of any that are equal.
 namespace tapline {
-
-using Delays = std::vector<Distance>;  ///< In rising order, each once.
 
 /// A run of a sequence's frames that occurs nowhere else. It goes round a cyclic sequence.
 struct UniqueRun {
@@ -23,36 +22,6 @@ struct UniqueRun {
 struct Identity {
   std::optional<Distance> cue;        ///< The shortest such run from the first frame.
   std::optional<UniqueRun> fragment;  ///< The shortest anywhere.
-};
-
-struct NetworksNeeded {
-  std::optional<Distance> networks;  ///< None: no number is enough.
-  bool settled = true;               ///< If not, the search ran out, and `networks` is a lower bound.
-  /// Those whose last step has a rival even when every frame before it has a network.
-  std::vector<std::size_t> unfinished{};
-};
-
-struct DelayChoice {
-  Delays delays;
-  bool proven_smallest = false;
-  std::uint64_t steps = 0;  ///< Those with a context as long as the longest of the delays.
-};
-
-enum class Voting : std::uint8_t { on_patterns, on_places };
-
-struct AmbiguousStep {
-  std::size_t sequence = 0;
-  std::size_t position = 0;
-  Sequence rivals;  ///< `no_frame` is the end marker.
-};
-
-/// Among the steps whose context reaches the longest delay.
-struct Ambiguity {
-  Voting voting = Voting::on_patterns;
-  Delays delays;
-  std::uint64_t steps = 0;
-  std::uint64_t ambiguous = 0;
-  std::vector<AmbiguousStep> first{};
 };
 
 struct AnalysisRequest {
@@ -79,11 +48,5 @@ struct Analysis {
 constexpr Distance longest_chosen_delay = 1024;
 
 Analysis analyze(std::span<const StoredSequence* const> sequences, const AnalysisRequest& request);
-
-// Its parts.
-NetworksNeeded networks_needed(const Corpus& corpus, Distance degree, Budget budget);
-/// `needed` is the networks needed, and at most `longest`.
-DelayChoice choose_delays(const Corpus& corpus, Distance needed, Distance longest, Budget budget);
-Ambiguity find_ambiguity(const Corpus& corpus, const AnalysisRequest& request);
 
 }  // namespace tapline

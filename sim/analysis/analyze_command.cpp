@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/findings.hpp"
+#include "sim/analysis/findings_json.hpp"
+#include "sim/analysis/findings_text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/output/summary.hpp"
 
 namespace tapline {
 namespace {
@@ -14,8 +16,8 @@ std::optional<std::uint64_t> whole_option(const Arguments& arguments, const std:
   return text ? std::optional{Node::scalar(*text, Location::in(name)).as_whole(least, most)} : std::nullopt;
 }
 
-/// The delays of the networks that a comparator hears. A tracker's context is its whole cue, whatever they
-/// are.
+/// Finds the delays of the networks that a comparator hears. Those of a tracker do not count, since its
+/// context is the whole cue.
 void describe_design(const Netlist& netlist, AnalysisRequest& request) {
   std::set<Distance> delays;
   for (const Net& net : netlist.nets) {
@@ -54,8 +56,7 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) 
   if (findings.sequences.empty()) {
     experiment.config.at("script").fail("there is nothing to analyze, since the script has no `learn` entry");
   }
-  print_warnings(experiment.netlist.warnings);
-  print_warnings(experiment.workload->patterns->warnings());
+  print_warnings(warnings_of(experiment, {}));
   if (inexact) {
     print_warnings(
         {"this config learns with noise, merges or rounds frames, or limits capacity; the analysis is of "

@@ -112,8 +112,8 @@ class ContextSorter {
       Distance& match = order[rank].match;
       if (match == 0) continue;
       const std::uint32_t index = order[rank - 1].index;
-      const Corpus::Strand& strand = corpus_.strand_of({index});
-      const auto number = static_cast<std::size_t>(&strand - corpus_.strands().data());
+      const std::size_t number = corpus_.strand_number(index);
+      const Corpus::Strand& strand = corpus_.strands()[number];
       if (!strand.cyclic || match < index - strand.first + before[number]) continue;
       // Two cycles that agree for the sum of their periods agree for ever (Fine and Wilf, 1965).
       const Corpus::Strand& other = corpus_.strand_of({order[rank].index});

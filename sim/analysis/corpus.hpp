@@ -17,6 +17,8 @@ constexpr Symbol no_symbol = 0;
 using Distance = std::uint32_t;
 constexpr Distance endless = 0xffffffffU;
 
+using Delays = std::vector<Distance>;  ///< In rising order, each once.
+
 /// A position in a corpus. What was learned there is its target, and the frames before it are its context.
 struct Spot {
   std::uint32_t index = 0;
@@ -57,7 +59,8 @@ class Corpus {
   explicit Corpus(std::span<const StoredSequence* const> sequences);
 
   const std::vector<Strand>& strands() const { return strands_; }
-  const Strand& strand_of(Spot spot) const { return strands_[strand_numbers_[spot.index]]; }
+  std::size_t strand_number(std::size_t index) const { return strand_numbers_[index]; }
+  const Strand& strand_of(Spot spot) const { return strands_[strand_number(spot.index)]; }
   const std::vector<Start>& starts() const { return starts_; }
   std::size_t size() const { return symbols_.size(); }
   std::size_t symbol_count() const { return symbol_count_; }
@@ -67,7 +70,6 @@ class Corpus {
   std::span<const Spot> steps() const { return steps_; }
   std::span<const Spot> spots_with_symbol(Symbol symbol) const { return by_symbol_[symbol]; }
   std::span<const Spot> steps_with_target(Symbol target) const { return by_target_[target]; }
-  Symbol symbol(std::size_t index) const { return symbols_[index]; }
   Symbol target(std::size_t index) const { return targets_[index]; }
   /// `no_frame` is the end marker.
   FrameId frame_of_target(Symbol target) const { return target_frames_[target]; }
@@ -78,12 +80,14 @@ class Corpus {
   /// Whether this is the last step of a sequence that ends.
   bool is_last_step(Spot step) const;
 
+  /// The CS so many frames before a spot, or `no_symbol` if its context is shorter.
   Symbol before(Spot spot, Distance distance) const {
     if (distance <= spot.offset) return symbols_[spot.index - distance];
     const Strand& strand = strand_of(spot);
     if (!strand.cyclic) return no_symbol;
     return symbols_[strand.first + strand.spots - 1 - (distance - spot.offset - 1) % strand.spots];
   }
+  /// None past the end of a sequence.
   std::optional<Spot> after(Spot spot, Distance distance) const {
     const Strand& strand = strand_of(spot);
     std::uint32_t offset = spot.offset + distance;

@@ -1,12 +1,19 @@
+#include "sim/analysis/delay_choice.hpp"
+
 #include <algorithm>
 #include <numeric>
 
-#include "sim/analysis/analysis.hpp"
 #include "sim/analysis/hitting_set.hpp"
 #include "sim/analysis/rival_sieve.hpp"
 
 namespace tapline {
 namespace {
+
+Delays delays_up_to(Distance longest) {
+  Delays delays(longest);
+  std::iota(delays.begin(), delays.end(), 1);
+  return delays;
+}
 
 /// Every rival of every step needs one of the delays that rule it out. There are too many to list, so a
 /// choice is made for those known so far, and the rivals that it lets through become known in turn.
@@ -21,9 +28,7 @@ class DelaySearch {
 
   /// Replaces `best` by ever smaller sets that suffice. Returns whether the last is proven smallest.
   bool improve(Delays& best) {
-    Delays any(longest_);
-    std::iota(any.begin(), any.end(), 1);
-    known_.require({any});
+    known_.require({delays_up_to(longest_)});
     while (!budget_.exhausted()) {
       const std::optional<Delays> candidate = known_.smaller_than(best.size());
       if (!candidate) return !budget_.exhausted();
@@ -89,8 +94,7 @@ DelayChoice choose_delays(const Corpus& corpus, Distance needed, Distance longes
     const bool open = corpus.target(strand.first + strand.spots - 1) == no_symbol;
     reach = std::max(reach, strand.cyclic ? endless : strand.spots - (open ? 2 : 1));
   }
-  DelayChoice choice{Delays(needed)};
-  std::iota(choice.delays.begin(), choice.delays.end(), 1);
+  DelayChoice choice{delays_up_to(needed)};
   choice.proven_smallest = DelaySearch(corpus, std::min(longest, reach), budget).improve(choice.delays);
   choice.steps = corpus.steps_with_context(choice.delays.back());
   return choice;

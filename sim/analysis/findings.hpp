@@ -26,7 +26,4 @@ struct Findings {
   std::string design() const;
 };
 
-std::string findings_as_text(const Findings& findings);
-std::string findings_as_json(const Findings& findings);
-
 }  // namespace tapline

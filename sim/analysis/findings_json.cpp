@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
+#include "sim/analysis/findings_json.hpp"
 
-#include "sim/analysis/findings.hpp"
+#include <nlohmann/json.hpp>
 
 namespace tapline {
 namespace {
@@ -31,12 +31,11 @@ Json ambiguity_json(const Findings& findings) {
   for (const AmbiguousStep& step : ambiguity.first) {
     Json rivals = Json::array();
     for (const FrameId rival : step.rivals) rivals.push_back(or_null(findings.target_name(rival)));
-    first.push_back(
-        {{"sequence", step.sequence},
-         {"position", step.position},
-         {"context", findings.context(step, ambiguity.delays.back())},
-         {"right", or_null(findings.target_name(findings.sequences[step.sequence]->us_at(step.position)))},
-         {"rivals", std::move(rivals)}});
+    first.push_back({{"sequence", step.sequence},
+                     {"position", step.position},
+                     {"context", findings.context(step, ambiguity.delays.back())},
+                     {"right", or_null(findings.target_name(step.right))},
+                     {"rivals", std::move(rivals)}});
   }
   return {{"design", findings.design()},
           {"delays", ambiguity.delays},

@@ -1,10 +1,11 @@
+#include "sim/analysis/findings_text.hpp"
+
 #include <fmt/format.h>
-#include <utf8cpp/utf8/checked.h>
+#include <utf8.h>
 
 #include <algorithm>
 
 #include "modules/core/limits.hpp"
-#include "sim/analysis/findings.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -120,10 +121,9 @@ class FindingsText {
 
   std::string ambiguity() const {
     const Ambiguity& found = *analysis_.ambiguity;
-    const double share =
-        static_cast<double>(found.ambiguous) / static_cast<double>(std::max<std::uint64_t>(found.steps, 1));
-    return fmt::format("{} of {} ({:.1f}%), for {} with delays {}", with_commas(found.ambiguous),
-                       with_commas(found.steps), 100 * share, findings_.design(), delays_text(found.delays));
+    return fmt::format("{} of {} ({}), for {} with delays {}", with_commas(found.ambiguous),
+                       with_commas(found.steps), percent(found.ambiguous, found.steps), findings_.design(),
+                       delays_text(found.delays));
   }
 
   std::string cues() const {
@@ -156,8 +156,7 @@ class FindingsText {
         rivals.push_back(fmt::format("and {} more", step.rivals.size() - rivals.size()));
       rows.push_back({std::to_string(step.sequence), std::to_string(step.position),
                       spelling(findings_.context(step, std::min(length, most_letters)), length, false),
-                      target(findings_.sequences[step.sequence]->us_at(step.position)),
-                      fmt::format("{}", fmt::join(rivals, " "))});
+                      target(step.right), fmt::format("{}", fmt::join(rivals, " "))});
     }
     return "\nThe first ambiguous steps\n" + in_columns(rows, 2);
   }
@@ -180,7 +179,7 @@ class FindingsText {
 
   const Findings& findings_;
   const Analysis& analysis_;
-  bool is_text_;
+  bool is_text_;  ///< Judged by the first frames, so that a run of one-digit indices is not spelt as a word.
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
+#include "sim/analysis/networks_needed.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "sim/analysis/analysis.hpp"
 #include "sim/analysis/rival_sieve.hpp"
 
 namespace tapline {

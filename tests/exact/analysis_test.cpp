@@ -11,18 +11,21 @@ namespace tapline::testing::exact {
 namespace {
 
 /// A letter's code serves as its frame.
+Sequence frames_of(const std::string& letters) {
+  Sequence sequence;
+  for (const char letter : letters) sequence.push_back(FrameId{static_cast<unsigned char>(letter)});
+  return sequence;
+}
+
 Analysis analysis_of(const Words& words, const AnalysisRequest& request = {}) {
-  const auto frames = [](const std::string& letters) {
-    Sequence sequence;
-    for (const char letter : letters) sequence.push_back(FrameId{static_cast<unsigned char>(letter)});
-    return sequence;
-  };
   std::vector<StoredSequence> stored;
-  for (const Word& word : words) stored.push_back({frames(word.cs), frames(word.us), word.ending});
+  for (const Word& word : words) stored.push_back({frames_of(word.cs), frames_of(word.us), word.ending});
   std::vector<const StoredSequence*> sequences(stored.size());
   std::ranges::transform(stored, sequences.begin(), [](const StoredSequence& sequence) { return &sequence; });
   return analyze(sequences, request);
 }
+
+char letter_of(FrameId target) { return target == no_frame ? end_marker : static_cast<char>(target); }
 
 std::string random_letters(Random& random, int length, int letters, int first = 'A') {
   std::string text;
@@ -121,10 +124,10 @@ TEST(Analysis, AmbiguousStepsAndTheirRivalsAreThoseOfTheDefinitions) {
     auto next = expected.begin();
     for (const AmbiguousStep& step : found.first) {
       std::set<char> rivals;
-      for (const FrameId rival : step.rivals)
-        rivals.insert(rival == no_frame ? end_marker : static_cast<char>(rival));
+      for (const FrameId rival : step.rivals) rivals.insert(letter_of(rival));
       ASSERT_TRUE(words[step.sequence].cs.starts_with(kept[next->first.word].cs));
       ASSERT_EQ(step.position, next->first.position);
+      ASSERT_EQ(letter_of(step.right), kept[next->first.word].target(next->first.position));
       ASSERT_EQ(rivals, next++->second);
     }
   }
@@ -199,8 +202,7 @@ TEST(Analysis, ChosenDelaysSufficeAndNoFewerDo) {
 TEST(Analysis, ASearchThatRunsOutSaysSoAndStaysTrue) {
   Random random{4};
   const Words words{{random_letters(random, 500, 26)}};
-  StoredSequence stored;
-  for (const char letter : words[0].cs) stored.cs.push_back(FrameId{static_cast<unsigned char>(letter)});
+  const StoredSequence stored{frames_of(words[0].cs)};
   const Corpus corpus(std::vector<const StoredSequence*>{&stored});
   const int needed = *needed_by_trial(words, 40);
 

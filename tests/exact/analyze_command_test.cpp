@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -15,6 +15,7 @@ namespace tapline::testing::exact {
 namespace {
 
 using nlohmann::json;
+using ::testing::HasSubstr;
 
 json analyzed(const Sandbox& sandbox, const std::string& config, std::vector<std::string> options = {}) {
   options.insert(options.begin(), {"analyze", sandbox.write("analyzed.yaml", config), "--json"});
@@ -22,8 +23,6 @@ json analyzed(const Sandbox& sandbox, const std::string& config, std::vector<std
   EXPECT_EQ(run.status, 0) << run.err;
   return json::parse(run.out);
 }
-
-std::string joined(const json& names) { return spelled({{"output", names}}); }
 
 /// Runs every step that has a cue as long as the longest delay.
 json evaluated(const Sandbox& sandbox, const std::string& config, const json& delays) {
@@ -69,7 +68,7 @@ TEST(AnalyzeCommand, ShowsTheContextAndRivalsOfAmbiguousSteps) {
   const std::string text = sandbox.tapline({"analyze", "analyzed.yaml"}).out;
   for (const char* part : {"2; tagged needs --set networks=2", "3; mann needs --set networks=3",
                            "proven smallest", "--set 'delays=[", R"("AB"     "Y"    "X")"}) {
-    EXPECT_NE(text.find(part), std::string::npos) << part << "\n" << text;
+    EXPECT_THAT(text, HasSubstr(part));
   }
 }
 
@@ -77,8 +76,8 @@ TEST(AnalyzeCommand, GivesNullAndTheReasonWhereNoNumberIsEnough) {
   const Sandbox sandbox;
   const json analysis = analyzed(sandbox, "topology: mann\nscript: [{learn: ABC}, {learn: AB}]");
   EXPECT_TRUE(analysis.at("degree").is_null() && analysis.at("networks_needed").is_null());
-  EXPECT_NE(sandbox.tapline({"analyze", "analyzed.yaml"}).out.find("no cue can finish 1 sequence (\"AB\")"),
-            std::string::npos);
+  EXPECT_THAT(sandbox.tapline({"analyze", "analyzed.yaml"}).out,
+              HasSubstr("no cue can finish 1 sequence (\"AB\")"));
 }
 
 TEST(AnalyzeCommand, CountsNamesWithIdenticalFramesAsOne) {
@@ -90,13 +89,30 @@ TEST(AnalyzeCommand, CountsNamesWithIdenticalFramesAsOne) {
       2);
 }
 
+TEST(AnalyzeCommand, NeverRoundsAmbiguousStepsToNone) {
+  const Sandbox sandbox;
+  sandbox.write("long.yaml", R"(topology: tagged
+set: {networks: 1}
+patterns: {random: {size: 64, active: 8}}
+script: [{learn: {range: 0..9999}}, {learn: [5, 7], end: open}])");
+  EXPECT_THAT(sandbox.tapline({"analyze", "long.yaml"}).out, HasSubstr("2 of 10,001 (<0.1%)"));
+}
+
+TEST(AnalyzeCommand, WarnsOfTwinsAmongTheUsPatterns) {
+  const Sandbox sandbox;
+  sandbox.write("twins.csv", "255,0\n255,0\n");
+  sandbox.write("twins.yaml",
+                "topology: associator\nus_patterns: {file: twins.csv}\nscript: [{learn: AB, us: [0, 1]}]");
+  EXPECT_THAT(sandbox.tapline({"analyze", "twins.yaml"}).err, HasSubstr("'1' as '0'"));
+}
+
 TEST(AnalyzeCommand, RefusesBadOptionsAndAScriptThatLearnsNothing) {
   const Sandbox sandbox;
   sandbox.write("empty.yaml", "topology: mann\nscript: [{recall: A}]");
   const auto expect_refusal = [&](const std::vector<std::string>& arguments, const std::string& cause) {
     const ProcessResult run = sandbox.tapline(arguments);
     EXPECT_EQ(run.status, 2);
-    EXPECT_NE(run.err.find(cause), std::string::npos) << run.err;
+    EXPECT_THAT(run.err, HasSubstr(cause));
   };
   expect_refusal({"analyze", "empty.yaml"}, "no `learn` entry");
   expect_refusal({"analyze", "empty.yaml", "--longest-delay", "0"}, "--longest-delay");
@@ -139,7 +155,7 @@ TEST(RealText, TrackerReplaysTheGplFromFortyNoisyCharacters) {
               0.95, 0.005);
 }
 
-/// How often a text occurs in some words, as far as 2.
+/// Tells whether a text that occurs in some words does so only once.
 class Concordance {
  public:
   explicit Concordance(const std::vector<std::string>& words) {
@@ -184,7 +200,7 @@ TEST(RealText, TrackerReplaysWordsFromTheCuesThatAnalyzeGives) {
   while (rests.size() < 1000) {
     std::swap(identifiable[random.below(identifiable.size())], identifiable.back());
     const std::string& word = words[identifiable.back()];
-    const std::string cue = joined(sequences[identifiable.back()]["cue"]);
+    const std::string cue = spelled({{"output", sequences[identifiable.back()]["cue"]}});
     identifiable.pop_back();
     ASSERT_TRUE(word.starts_with(cue) && concordance.occurs_once(cue) &&
                 !concordance.occurs_once(cue.substr(0, cue.size() - 1)))
