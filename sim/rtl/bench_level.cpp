@@ -54,11 +54,11 @@ std::string driver(const Netlist& netlist, Bits pixel_bits) {
   return spare + instantiation("driver", parameters, "driver", std::move(ports));
 }
 
-/// A channel that reaches a terminal is checked at the design's ports, and any other inside it.
+/// The data of a channel that reaches a terminal is checked at the design's ports, and any other inside it.
 std::string checker(const Netlist& netlist, std::size_t channel, std::size_t first_line, Bits pixel_bits) {
   const Net& net = netlist.nets[channel];
-  std::string data = "dut." + wire_name(netlist, net, "");
-  const std::string handshake = data;
+  const std::string handshake = "dut." + wire_name(netlist, net, "");
+  std::string data = handshake;
   for (const Terminal& terminal : terminals_of(netlist)) {
     if (terminal.net == &net) data = terminal.name + "_";
   }

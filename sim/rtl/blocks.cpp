@@ -104,6 +104,7 @@ Exporter exporter_of(const Instance& instance) {
 }  // namespace
 
 void check_exportable(const Netlist& netlist) {
+  // A kind without Verilog comes first, since no change of a setting would help.
   for (const Instance& instance : netlist.modules) exporter_of(instance);
   for (const Instance& instance : netlist.modules) {
     const std::vector<std::string> free = exporter_of(instance).free;
@@ -129,7 +130,7 @@ std::vector<Block> blocks_of(const Netlist& netlist, Bits pixel_bits, const Resu
              fmt::format("the limit is {}", most_stored.count));
     }
     Block& block = blocks.emplace_back(exporter_of(instance).make({netlist, instance, result, pixel_bits}));
-    block.module = instance.kind->name;
+    block.instance = &instance;
     block.parameters.emplace(block.parameters.begin(), "PIXEL_BITS", pixel_bits.count);
     block.stored = result.cost.stored;
   }

@@ -12,7 +12,7 @@ namespace tapline::rtl {
 
 /// One instance of a module of the Verilog library (sim/rtl/assets/).
 struct Block {
-  std::string module;
+  const Instance* instance = nullptr;  ///< Its kind names the library module.
   std::vector<std::pair<std::string, std::uint64_t>> parameters;
   std::vector<std::string> parts;  ///< The library modules that it is made of.
   /// What the simulator counts as stored, and how much of that is in a register and not a RAM.

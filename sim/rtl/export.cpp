@@ -31,7 +31,7 @@ Files design_files(const Netlist& netlist, const std::vector<Block>& blocks, Bit
     if (!files.contains(name)) files[name] = asset(name);
   };
   for (const Block& block : blocks) {
-    use(block.module);
+    use(block.instance->kind->name);
     for (const std::string& part : block.parts) use(part);
   }
   return files;

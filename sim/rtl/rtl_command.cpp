@@ -3,8 +3,10 @@
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/rtl/scratch_folder.hpp"
-#include "sim/rtl/tools.hpp"
+#include "sim/rtl/verilator.hpp"
+#include "sim/rtl/yosys.hpp"
 #include "sim/text/numbers.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
@@ -28,7 +30,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
       rtl::write_export(experiment, folder ? *folder : scratch.emplace().path(), keeps);
   print_warnings(design.warnings);
   if (folder) {
-    fmt::print(stderr, "wrote {}: {}, and a test bench of {}\n", *folder,
+    fmt::print(stderr, "wrote {}: {}, and a test bench of {}\n", printable(*folder),
                counted(design.blocks.size(), "module"), counted(design.cycles.count, "cycle"));
   }
 
@@ -44,7 +46,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
   }
   if (yosys) {
     fmt::print(stderr, "synthesising with Yosys\n");
-    show(yosys->synthesise(design, experiment.netlist));
+    show(yosys->synthesise(design));
   }
   return agrees ? ExitStatus::done : ExitStatus::unmet;
 }

@@ -28,9 +28,7 @@ class TopLevel {
         fmt::format("{}module tapline_top (\n    {}\n);\n", top_heading, joined(ports(), ",\n    "));
     for (const Net& net : netlist_.nets) text += channel(net) + "\n";
     for (const Terminal& terminal : terminals_of(netlist_)) text += assignments(terminal) + "\n";
-    for (std::size_t number = 0; number < blocks.size(); ++number) {
-      text += instance(netlist_.modules[number], blocks[number]) + "\n";
-    }
+    for (const Block& block : blocks) text += instance(block) + "\n";
     return text + "endmodule\n";
   }
 
@@ -93,7 +91,8 @@ class TopLevel {
     return text;
   }
 
-  std::string instance(const Instance& module, const Block& block) {
+  std::string instance(const Block& block) {
+    const Instance& module = *block.instance;
     std::vector<std::string> parameters;
     parameters.reserve(block.parameters.size());
     for (const auto& [name, value] : block.parameters) {
@@ -101,7 +100,7 @@ class TopLevel {
     }
     std::vector<std::string> ports;
     for (const PortSpec& port : module.kind->ports) connect(port, module.ports.at(port.name), ports);
-    return instantiation(block.module, parameters, instance_name(module), std::move(ports));
+    return instantiation(module.kind->name, parameters, instance_name(module), std::move(ports));
   }
 
   void connect(const PortSpec& port, const std::vector<std::size_t>& nets, std::vector<std::string>& ports) {

@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -10,17 +10,14 @@
 namespace tapline::testing {
 namespace {
 
+using ::testing::HasSubstr;
+
 /// Learns A -> B in one network with frames of 8 words, and lists it.
 constexpr const char* one_pair = R"(topology: associator
 script:
   - {learn: A, us: B, end: open}
   - {list: A, expect: B}
 )";
-
-::testing::AssertionResult has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
-}
 
 class Verilog : public ::testing::Test {
  protected:
@@ -31,6 +28,11 @@ class Verilog : public ::testing::Test {
 
   ProcessResult rtl_of(const std::string& text, const std::vector<std::string>& options = {}) const {
     return rtl(sandbox.write("config.yaml", text), options);
+  }
+
+  void write_export(const std::string& text) const {
+    const ProcessResult run = rtl_of(text);
+    if (run.status != 0) throw std::runtime_error(run.err);
   }
 
   ProcessResult tool(const std::string& name, const std::string& package,
@@ -51,17 +53,16 @@ class Verilog : public ::testing::Test {
     return built.status == 0 ? tool("vvp", "iverilog", {"bench.vvp"}).out : built.err;
   }
 
-  void expect_verified(const std::string& config,
-                       const std::vector<std::string>& options = {"--verify"}) const {
-    const ProcessResult run = rtl(config, options);
+  void expect_verified(const std::string& config) const {
+    const ProcessResult run = rtl(config, {"--verify"});
     EXPECT_EQ(run.status, 0) << run.out << run.err;
-    EXPECT_TRUE(has(run.out, "PASS"));
+    EXPECT_THAT(run.out, HasSubstr("PASS"));
     expect_clean_lint();
   }
 
   void edit(const std::string& file, const std::string& from, const std::string& to) const {
     std::string text = sandbox.read("the design/" + file);
-    ASSERT_TRUE(has(text, from));
+    ASSERT_THAT(text, HasSubstr(from));
     sandbox.write("the design/" + file, text.replace(text.find(from), from.size(), to));
   }
 
@@ -70,7 +71,7 @@ class Verilog : public ::testing::Test {
     for (const std::string& setting : settings) options.insert(options.end(), {"--set", setting});
     const ProcessResult run = rtl_of("topology: mann\nscript: [learn: AB]\n", options);
     EXPECT_EQ(run.status, 2);
-    EXPECT_TRUE(has(run.err, cause));
+    EXPECT_THAT(run.err, HasSubstr(cause));
     EXPECT_FALSE(sandbox.has("the design"));
   }
 
@@ -79,8 +80,8 @@ class Verilog : public ::testing::Test {
 
 TEST_F(Verilog, MatchesThe1999Experiments) {
   expect_verified(source_path("configs/paper-1999.yaml"));
-  ASSERT_EQ(rtl(source_path("configs/referee.yaml")).status, 0);
-  EXPECT_TRUE(has(icarus(), "PASS"));
+  write_export(read_file(source_path("configs/referee.yaml")));
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
 
 TEST_F(Verilog, MatchesOnFashionFrames) {
@@ -106,17 +107,17 @@ TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
 
 TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
   for (std::uint64_t seed = 1001; seed <= 1016; ++seed) {
-    SCOPED_TRACE(write_random_design(sandbox, seed));
-    const ProcessResult run = rtl("config.yaml");
-    ASSERT_EQ(run.status, 0) << run.err;
-    EXPECT_TRUE(has(icarus(), "PASS"));
+    const std::string config = write_random_design(sandbox, seed);
+    SCOPED_TRACE(config);
+    write_export(config);
+    EXPECT_THAT(icarus(), HasSubstr("PASS"));
   }
 }
 
 // By docs/timing.md the last answer crosses on edge 58. Two clears and a settle take 3 cycles each, learning
 // takes 3 + (8 + 8 + 1), and the list 3 + (8 + 8) + (8 + 2).
 TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
-  ASSERT_EQ(rtl_of(one_pair).status, 0);
+  write_export(one_pair);
   edit("tapline_top.v", ".PIPELINE(8)", ".PIPELINE(9)");
   const ProcessResult late = rtl("config.yaml", {"--verify", "--keep-design"});
   EXPECT_EQ(late.status, 1);
@@ -134,26 +135,27 @@ TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
 // The diagram in docs/timing.md. Learning takes 3 + 5, 3 + 6 + 4 + 3 and 3 + 6 + 5 cycles, and the three
 // short steps 9, so the list is offered on edge 47.
 TEST_F(Verilog, FollowsTheTimingDiagram) {
-  ASSERT_EQ(rtl_of(R"(topology: associator
+  write_export(R"(topology: associator
 set: {net.lanes: 64, net.bus: 64, net.pipeline: 4}
 script: [{learn: AAB, us: XYZ, end: open}, {list: A, expect: XY}]
-)")
-                .status,
-            0);
-  EXPECT_TRUE(has(icarus(), fmt::format("PASS: 7 steps, 22 transfers on 3 channels, {} cycles", 47 + 20)));
-  EXPECT_TRUE(has(sandbox.read("the design/bench/transfers.hex"), fmt::format("\n{:x}_0_41_", 47 + 15)));
+)");
+  EXPECT_THAT(icarus(),
+              HasSubstr(fmt::format("PASS: 7 steps, 22 transfers on 3 channels, {} cycles", 47 + 20)));
+  EXPECT_THAT(sandbox.read("the design/bench/transfers.hex"),
+              HasSubstr(fmt::format("\n{:x}_0_41_", 47 + 15)));
 }
 
 TEST_F(Verilog, WrongDataFailsTheCheck) {
   // Pixel 11 is in the stem of the B.
-  ASSERT_EQ(rtl_of(one_pair).status, 0);
+  write_export(one_pair);
   edit("tapline_top.v", "assign sets_frame = c_net_frame;",
        "assign sets_frame = c_net_frame & ~(121'd1 << 11);");
-  EXPECT_TRUE(has(icarus(), "step 2, channel net.out: pixel 11 is 0 in the Verilog and 1 in the simulator"));
+  EXPECT_THAT(icarus(),
+              HasSubstr("step 2, channel net.out: pixel 11 is 0 in the Verilog and 1 in the simulator"));
 
-  ASSERT_EQ(rtl("config.yaml").status, 0);
+  write_export(one_pair);
   edit("tapline_mcpn.v", "is_end ? END : FRAME", "is_end ? FRAME : END");
-  EXPECT_TRUE(has(icarus(), "the Verilog transfers recall end, and the simulator recall frame"));
+  EXPECT_THAT(icarus(), HasSubstr("the Verilog transfers recall end, and the simulator recall frame"));
 }
 
 // Frames 0 and 1 tie for the cue, so the set is 3, 1, 3. A second vote for 3 would break the tie.
@@ -165,23 +167,23 @@ patterns: {file: frames.csv}
 script: [{learn: [0, 3], end: open}, {learn: [0, 1, 3], end: open}, {recall: [2], expect_stop: ambiguous}]
 )";
   EXPECT_EQ(sandbox.run(config).status, 0);
-  ASSERT_EQ(rtl_of(config).status, 0);
-  EXPECT_TRUE(has(icarus(), "PASS"));
+  write_export(config);
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
   edit("tapline_set_comparator.v", "hit && candidate_voter != source", "hit");
-  EXPECT_TRUE(has(icarus(), "FAIL"));
+  EXPECT_THAT(icarus(), HasSubstr("FAIL"));
 }
 
 TEST_F(Verilog, AComparatorWithTooFewRowsNeverGuesses) {
-  ASSERT_EQ(rtl_of("topology: mann\nset: {networks: 1}\nscript: [learn: AB, learn: AC, recall: A]\n").status,
-            0);
+  write_export("topology: mann\nset: {networks: 1}\nscript: [learn: AB, learn: AC, recall: A]\n");
   edit("tapline_top.v", ".CANDIDATES(2)", ".CANDIDATES(1)");
   // With no row to write it ends the step early, so the checker is told to look at every transfer.
   edit("bench/tapline_checker.v", "tapline_bench.now == due", "valid && ready");
-  EXPECT_TRUE(has(icarus(), "the Verilog transfers recall unknown, and the simulator recall ambiguous"));
+  EXPECT_THAT(icarus(),
+              HasSubstr("the Verilog transfers recall unknown, and the simulator recall ambiguous"));
 }
 
 TEST_F(Verilog, KeywordsAndLookalikesCanNameModules) {
-  ASSERT_EQ(rtl_of(R"(topology:
+  write_export(R"(topology:
   modules:
     input: {kind: input_gate}
     verilator: {kind: delay_line}
@@ -192,21 +194,19 @@ TEST_F(Verilog, KeywordsAndLookalikesCanNameModules) {
                 us -> c_input_valid.us, c_input_valid.out -> rst.in, rst.out -> input.feedback, input.out -> out,
                 us -> m__idle.cs, us -> m__idle.us]
 script: [learn: AB, recall: A]
-)")
-                .status,
-            0);
+)");
   expect_clean_lint();
-  EXPECT_TRUE(has(icarus(), "PASS"));
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
 
 TEST_F(Verilog, AScriptThatLearnsNothingNeedsNoRam) {
-  ASSERT_EQ(rtl_of("topology: mann\nset: {networks: 1}\nscript: [predict: AB]\n").status, 0);
+  write_export("topology: mann\nset: {networks: 1}\nscript: [predict: AB]\n");
   expect_clean_lint();
-  EXPECT_TRUE(has(icarus(), "PASS"));
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
 
 TEST_F(Verilog, NetworksThatDisagreeOnTheModeLeaveNoVotesBehind) {
-  ASSERT_EQ(rtl_of(R"(topology:
+  write_export(R"(topology:
   modules:
     late: {kind: delay_line}
     net: {kind: mcpn, for_each: 1..2}
@@ -214,10 +214,8 @@ TEST_F(Verilog, NetworksThatDisagreeOnTheModeLeaveNoVotesBehind) {
   connections: [cs -> net.cs, us -> net_1.us, us -> late.in, late.out -> net_2.us, net.out -> vote.in,
                 vote.out -> answer]
 script: [learn: ABC, predict: ABC, predict: CA]
-)")
-                .status,
-            0);
-  EXPECT_TRUE(has(icarus(), "PASS"));
+)");
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
 
 TEST_F(Verilog, WhatHasNoVerilogIsRefusedByName) {
@@ -238,15 +236,15 @@ TEST_F(Verilog, ARefusalGivesTheModulesLine) {
   connections: [cs -> net.cs, us -> net.us, net.out -> sets]
 script: [learn: A]
 )");
-  EXPECT_TRUE(has(run.err, "config.yaml:3:5: module 'net'"));
+  EXPECT_THAT(run.err, HasSubstr("config.yaml:3:5: module 'net'"));
 }
 
 TEST_F(Verilog, AMissingToolIsNamedWithItsPackage) {
   ::setenv("PATH", sandbox.path().c_str(), 1);
   const ProcessResult verify = rtl_of(one_pair, {"--verify"});
   EXPECT_EQ(verify.status, 3);
-  EXPECT_TRUE(has(verify.err, "install the package verilator"));
-  EXPECT_TRUE(has(rtl("config.yaml", {"--synth"}).err, "install the package yosys"));
+  EXPECT_THAT(verify.err, HasSubstr("install the package verilator"));
+  EXPECT_THAT(rtl("config.yaml", {"--synth"}).err, HasSubstr("install the package yosys"));
   EXPECT_EQ(rtl("config.yaml").status, 0);
 }
 
@@ -254,7 +252,7 @@ TEST_F(Verilog, AFolderThatCannotBeMadeIsNamed) {
   sandbox.write("the design", "a file");
   const ProcessResult run = rtl_of(one_pair);
   EXPECT_EQ(run.status, 3);
-  EXPECT_TRUE(has(run.err, "the design"));
+  EXPECT_THAT(run.err, HasSubstr("the design"));
   EXPECT_EQ(sandbox.read("the design"), "a file");
   EXPECT_EQ(sandbox.tapline({"rtl", "config.yaml"}).status, 2);
 }
@@ -273,30 +271,28 @@ TEST_F(Verilog, YosysFindsTheSimulatorsBitsInThePapersDesign) {
           {"--synth", "--set", "net.capacity=32", "--set", "net.association_capacity=32"});
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   const std::string report = squeezed(run.out);
-  EXPECT_TRUE(has(report, "latches: 0 "));
-  EXPECT_TRUE(has(report, "SB_RAM40_4K "));
+  EXPECT_THAT(report, HasSubstr("latches: 0 "));
+  EXPECT_THAT(report, HasSubstr("SB_RAM40_4K "));
   // A frame is 8 words of 16 bits, and a link 6 bits: 32 x (128 + 6) + 32 x (128 + 1 + 6).
-  EXPECT_TRUE(has(report, "net_1 8608 0 8608 8608 "));
+  EXPECT_THAT(report, HasSubstr("net_1 8608 0 8608 8608 "));
   // Two frames and their flags in RAM, and one in the output register.
-  EXPECT_TRUE(has(report, "line_3 258 129 387 387 "));
+  EXPECT_THAT(report, HasSubstr("line_3 258 129 387 387 "));
 }
 
 TEST_F(Verilog, YosysReportsALatchOrOtherBits) {
-  ASSERT_EQ(rtl_of(R"(topology:
+  write_export(R"(topology:
   modules: {line: {kind: delay_line, steps: 3}}
   connections: [cs -> line.in, line.out -> out]
 patterns: {random: {size: 16, active: 4}}
 script: [recall: A]
-)")
-                .status,
-            0);
+)");
   edit("tapline_top.v", ".STEPS(3)", ".STEPS(4)");
   edit("tapline_top.v", "assign out_mode = c_line_mode;",
        "reg [2:0] kept; always @* if (out_valid) kept = c_line_mode; assign out_mode = kept;");
   const ProcessResult run = rtl("config.yaml", {"--synth", "--keep-design"});
   EXPECT_EQ(run.status, 1) << run.err;
-  EXPECT_TRUE(has(squeezed(run.out), "latches: 1 "));
-  EXPECT_TRUE(has(squeezed(run.out), "line 51 17 68 51 (differs)"));
+  EXPECT_THAT(squeezed(run.out), HasSubstr("latches: 1 "));
+  EXPECT_THAT(squeezed(run.out), HasSubstr("line 51 17 68 51 (differs)"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "sim/rtl/tools.hpp"
+#include "sim/rtl/yosys.hpp"
 
 #include <fmt/core.h>
 
@@ -8,29 +8,15 @@
 #include <sstream>
 
 #include "sim/io/process.hpp"
-#include "sim/rtl/scratch_folder.hpp"
 #include "sim/rtl/wires.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline::rtl {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Up to here, optimising the test bench takes longer than it saves.
-constexpr Cycles short_run{1'000'000};
-
-void run_tool(const std::string& program, const std::vector<std::string>& arguments,
-              const std::string& folder) {
-  const ProcessResult run = run_process(program, arguments, {.folder = folder});
-  if (run.status != 0) {
-    throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program, run.status, run.err));
-  }
-}
-
 /// The words of each line of a report that synth.ys wrote.
 TextRows words_of(const Export& design, const std::string& report) {
-  const fs::path path = fs::path{design.folder} / report;
+  const std::filesystem::path path = std::filesystem::path{design.folder} / report;
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path.string());
   TextRows rows;
@@ -56,7 +42,7 @@ std::map<std::string, Bits> ram_bits_by_instance(const Export& design) {
   return bits;
 }
 
-Finding storage_of(const Export& design, const Netlist& netlist) {
+Finding storage_of(const Export& design) {
   std::map<std::string, Bits> rams = ram_bits_by_instance(design);
   TextRows rows{{"module", "RAM bits", "in a register", "together", "simulator"}};
   bool agrees = true;
@@ -69,10 +55,9 @@ Finding storage_of(const Export& design, const Netlist& netlist) {
   };
   Bits all_rams;
   Block all;
-  for (std::size_t number = 0; number < design.blocks.size(); ++number) {
-    const Block& block = design.blocks[number];
-    const Bits ram = rams[instance_name(netlist.modules[number])];
-    add(netlist.modules[number].name, ram, block);
+  for (const Block& block : design.blocks) {
+    const Bits ram = rams[instance_name(*block.instance)];
+    add(block.instance->name, ram, block);
     all_rams += ram;
     all.in_register += block.in_register;
     all.stored += block.stored;
@@ -95,48 +80,11 @@ std::string cells_of(const Export& design) {
 
 }  // namespace
 
-ScratchFolder::ScratchFolder() : path_(fs::absolute(fs::temp_directory_path() / "tapline-XXXXXX").string()) {
-  if (::mkdtemp(path_.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
-  }
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-Verilator::Verilator() : program_(find_program("verilator", "verilator")) {
-  find_program("make", "make");
-  find_program("g++", "g++");
-}
-
-Finding Verilator::verify(const Export& design) const {
-  // Verilator cannot build in a folder with a space in its path, as the user's may have.
-  const ScratchFolder scratch;
-  fs::create_directory(fs::path{scratch.path()} / "bench");
-  for (const std::string& source : design.sources) {
-    fs::copy_file(fs::path{design.folder} / source, fs::path{scratch.path()} / source);
-  }
-  run_tool(program_,
-           {"--cc", "--exe", "--build", "-j", "0", "-Wno-fatal", "-MAKEFLAGS", "OPT_GLOBAL=-O0", "-MAKEFLAGS",
-            design.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0", "--top-module", "tapline_bench",
-            "-f", "design.f", "-f", "bench.f", "bench/main.cpp"},
-           scratch.path());
-  const ProcessResult run =
-      run_process(scratch.path() + "/obj_dir/Vtapline_bench", {}, {.folder = design.folder});
-  if (run.status != 0 && run.out.find("FAIL") == std::string::npos) {
-    throw std::runtime_error(
-        fmt::format("the test bench stopped with status {}:\n{}{}", run.status, run.out, run.err));
-  }
-  return {run.status == 0, run.out};
-}
-
 Yosys::Yosys() : program_(find_program("yosys", "yosys")) {}
 
-Finding Yosys::synthesise(const Export& design, const Netlist& netlist) const {
+Finding Yosys::synthesise(const Export& design) const {
   run_tool(program_, {"-q", "-s", "synth.ys"}, design.folder);
-  const Finding storage = storage_of(design, netlist);
+  const Finding storage = storage_of(design);
   const std::string latches = words_of(design, "synth_latches.txt").at(0).front();
   return {storage.agrees && latches == "0",
           fmt::format("{}\nlatches: {}\n\n{}", cells_of(design), latches, storage.report)};

@@ -1,0 +1,46 @@
+#include "sim/rtl/verilator.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "sim/io/process.hpp"
+#include "sim/rtl/scratch_folder.hpp"
+
+namespace tapline::rtl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Up to here, optimising the test bench takes longer than it saves.
+constexpr Cycles short_run{1'000'000};
+
+}  // namespace
+
+Verilator::Verilator() : program_(find_program("verilator", "verilator")) {
+  find_program("make", "make");
+  find_program("g++", "g++");
+}
+
+Finding Verilator::verify(const Export& design) const {
+  // Verilator cannot build in a folder with a space in its path, as the user's may have.
+  const ScratchFolder scratch;
+  fs::create_directory(fs::path{scratch.path()} / "bench");
+  for (const std::string& source : design.sources) {
+    fs::copy_file(fs::path{design.folder} / source, fs::path{scratch.path()} / source);
+  }
+  run_tool(program_,
+           {"--cc", "--exe", "--build", "-j", "0", "-Wno-fatal", "-MAKEFLAGS", "OPT_GLOBAL=-O0", "-MAKEFLAGS",
+            design.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0", "--top-module", "tapline_bench",
+            "-f", "design.f", "-f", "bench.f", "bench/main.cpp"},
+           scratch.path());
+  const ProcessResult run =
+      run_process(scratch.path() + "/obj_dir/Vtapline_bench", {}, {.folder = design.folder});
+  if (run.status != 0 && run.out.find("FAIL") == std::string::npos) {
+    throw std::runtime_error(
+        fmt::format("the test bench stopped with status {}:\n{}{}", run.status, run.out, run.err));
+  }
+  return {run.status == 0, run.out};
+}
+
+}  // namespace tapline::rtl
