@@ -34,9 +34,16 @@ TEST(Yaml, KeepsThePlaceOfKeysAndValuesInCharacters) {
   EXPECT_TRUE(refuses([&] { root.at("seed").as_whole(0, 9); }, {"c.yaml:4:1: seed:", "found no value"}));
 }
 
+TEST(Yaml, KeepsThePlaceOfKeysWithoutValues) {
+  const Node root = yaml("? a\n? b\nc: [x, null]");
+  EXPECT_EQ(root.at("b").where.text(), "c.yaml:2:3");
+  EXPECT_EQ(root.at("c").children.at(1).where.text(), "c.yaml:3:8");
+}
+
 TEST(Yaml, RefusesAKeyGivenTwice) {
   EXPECT_TRUE(
       refuses_yaml("a: 1\nb: 2\n'a': 3\n", {"c.yaml:3:1", "'a' is given twice", "line 1 and line 3"}));
+  EXPECT_TRUE(refuses_yaml("<<: {a: 1}\n<<: {b: 1}", {"c.yaml:2:1", "'<<' is given twice"}));
 }
 
 TEST(Yaml, MergesMapsWithOwnKeysFirst) {

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <optional>
 #include <set>
 #include <span>
-#include <unordered_map>
+#include <tuple>
 #include <utility>
 
 #include "topologies/config/text.hpp"
@@ -12,8 +14,10 @@
 namespace tapline {
 namespace {
 
-/// Adds what `<<` names. The map's own keys win, then those of earlier sources.
-void merge_into(Node& map, Node merged) {
+/// Replaces the `<<` at `position` by what it names. The map's own keys win, then those of earlier sources.
+void expand_merge_key(Node& map, std::ptrdiff_t position) {
+  Node merged = std::move(map.children[position]);
+  map.children.erase(map.children.begin() + position);
   std::set<std::string> present;
   for (const Node& child : map.children) present.insert(child.key);
   for (Node& source : merged.is_list() ? std::span{merged.children} : std::span{&merged, 1}) {
@@ -26,16 +30,13 @@ void merge_into(Node& map, Node merged) {
 
 class TreeBuilder {
  public:
-  TreeBuilder(const std::vector<YamlEvent>& events, const Location& file) : events_(&events), file_(&file) {}
+  TreeBuilder(const std::vector<YamlEvent>& events, const Location& file) : events_(events), file_(file) {}
 
   /// Builds the value at `next`, and moves `next` past it.
-  Node take(std::size_t& next) const {
-    const YamlEvent& event = (*events_)[next];
+  Node take(std::size_t& next) {
+    const YamlEvent& event = events_[next];
     if (std::size_t anchor = event.content; anchor != next++) return take(anchor);
-    Node node{.type = event.type,
-              .where = {file_->file, event.line, event.column},
-              .text = event.text,
-              .quoted = event.quoted};
+    Node node{.type = event.type, .where = place_of(event), .text = event.text, .quoted = event.quoted};
     node.children.reserve(node.is_map() ? event.children / 2 : event.children);
     if (node.is_map()) take_pairs(node, event.children / 2, next);
     while (node.is_list() && node.children.size() < event.children) node.children.push_back(take(next));
@@ -43,32 +44,41 @@ class TreeBuilder {
   }
 
  private:
-  void take_pairs(Node& map, std::size_t pairs, std::size_t& next) const {
-    std::unordered_map<std::string, std::uint32_t> lines;
-    Node merged{.type = Node::Type::list};
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      Node key = take(next);
-      if (!key.is_scalar()) key.fail("expected a word as the key; look for a stray comma, colon or bracket");
-      if (const auto [first, fresh] = lines.emplace(key.text, key.where.line); !fresh) {
-        key.fail(fmt::format("the key {} is given twice, on line {} and line {}", in_quotes(key.text),
-                             first->second, key.where.line));
-      }
-      Node value = take(next);
+  Location place_of(const YamlEvent& event) const { return {file_.file, event.line, event.column}; }
+
+  void take_pairs(Node& map, std::size_t pairs, std::size_t& next) {
+    std::optional<std::ptrdiff_t> merge_key;
+    while (map.children.size() < pairs) {
+      const YamlEvent& key = events_[events_[next++].content];
+      if (key.type != Node::Type::scalar)
+        throw InputError(place_of(key),
+                         "expected a word as the key; look for a stray comma, colon or bracket");
+      if (!key.quoted && key.text == std::string_view{"<<"}) merge_key = std::ssize(map.children);
+      Node& value = map.children.emplace_back(take(next));
+      value.key = key.text;
+      value.key_where = place_of(key);
       // The parser places a missing value at whatever comes next, which may be lines away.
-      if (value.is_null()) value.where = key.where;
-      value.key = std::move(key.text);
-      value.key_where = key.where;
-      if (value.key == "<<" && !key.quoted) {
-        merged = std::move(value);
-      } else {
-        map.children.push_back(std::move(value));
-      }
+      if (value.is_null()) value.where = value.key_where;
     }
-    if (!merged.key.empty()) merge_into(map, std::move(merged));
+    refuse_repeated_key(map);
+    if (merge_key) expand_merge_key(map, *merge_key);
   }
 
-  const std::vector<YamlEvent>* events_;
-  const Location* file_;
+  void refuse_repeated_key(const Node& map) {
+    by_key_.clear();
+    for (const Node& value : map.children) by_key_.push_back(&value);
+    std::ranges::sort(by_key_, {}, [](const Node* const& value) { return std::tie(value->key, value); });
+    const auto first = std::ranges::adjacent_find(by_key_, {}, &Node::key);
+    if (first == by_key_.end()) return;
+    const Node& second = *first[1];
+    throw InputError(second.key_where,
+                     fmt::format("the key {} is given twice, on line {} and line {}", in_quotes(second.key),
+                                 (*first)->key_where.line, second.key_where.line));
+  }
+
+  const std::vector<YamlEvent>& events_;
+  const Location& file_;
+  std::vector<const Node*> by_key_;  ///< Reused, since a script may be many thousands of small maps.
 };
 
 }  // namespace

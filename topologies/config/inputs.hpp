@@ -14,8 +14,7 @@ class Inputs {
  public:
   /// The whole file. Throws an InputError at `named_at` if it cannot be read or is larger than `limit` bytes.
   std::string read(const std::string& path, const Location& named_at, std::uint64_t limit);
-  /// The same without a byte-order mark, and as UTF-8 if the mark says UTF-16. Other bytes are left as they
-  /// are.
+  /// The same without a byte-order mark, and as UTF-8 if the mark says UTF-16.
   std::string read_decoded(const std::string& path, const Location& named_at, std::uint64_t limit);
   /// The same, refused unless it is then valid UTF-8.
   std::string read_text(const std::string& path, const Location& named_at, std::uint64_t limit);

@@ -111,12 +111,16 @@ bool Node::as_switch() const {
 }
 
 std::string Node::as_choice(const std::vector<std::string>& choices) const {
+  return choices[as_choice_index(choices)];
+}
+
+std::size_t Node::as_choice_index(const std::vector<std::string>& choices) const {
   if (!is_scalar()) refuse_value(*this, "one of " + joined(choices));
-  if (std::ranges::find(choices, text) != choices.end()) return text;
-  const auto found = std::ranges::find(choices, lower_case(text), lower_case);
+  auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) found = std::ranges::find(choices, lower_case(text), lower_case);
   if (found == choices.end())
     fail(fmt::format("unknown value {}; {}", in_quotes(text), suggest(text, choices)));
-  return *found;
+  return found - choices.begin();
 }
 
 Range Node::as_range(std::uint64_t minimum, std::uint64_t maximum) const {
@@ -133,6 +137,7 @@ Range Node::as_range(std::uint64_t minimum, std::uint64_t maximum) const {
 
 std::string Node::as_path() const {
   if (!is_scalar() || text.empty() || text.find('\0') != std::string::npos) refuse_value(*this, "a path");
+  is_path = true;
   if (const char* home = std::getenv("HOME"); home && text.starts_with("~/")) return home + text.substr(1);
   if (text.starts_with('/') || !where.file) return text;
   return where.file->substr(0, where.file->rfind('/') + 1) + text;
@@ -153,6 +158,8 @@ const Node* Node::find(std::string_view name) const {
   const auto found = std::ranges::find(as_map(), name, &Node::key);
   return found == children.end() ? nullptr : &*found;
 }
+
+Node* Node::find(std::string_view name) { return const_cast<Node*>(std::as_const(*this).find(name)); }
 
 const Node& Node::at(std::string_view name) const {
   const Node* found = find(name);
@@ -175,8 +182,8 @@ void Node::set(const std::string& name, Node value) {
   if (is_null()) type = Type::map;
   value.key = name;
   if (!value.key_where.file) value.key_where = value.where;
-  if (const Node* old = find(name)) {
-    children[old - children.data()] = std::move(value);
+  if (Node* old = find(name)) {
+    *old = std::move(value);
   } else {
     children.push_back(std::move(value));
   }

@@ -27,6 +27,7 @@ struct Node {
   Location where{};
   std::string text{};
   bool quoted = false;
+  mutable bool is_path = false;  ///< Set by `as_path`, so that nobody has to list the keys that hold paths.
   std::vector<Node> children{};  ///< The items of a list or the values of a map, in order.
   std::string key{};             ///< In a map, this value's key.
   Location key_where{};
@@ -46,6 +47,8 @@ struct Node {
   bool as_switch() const;
   /// The matching word of `choices`, whatever the letter case.
   std::string as_choice(const std::vector<std::string>& choices) const;
+  /// Its position in `choices`.
+  std::size_t as_choice_index(const std::vector<std::string>& choices) const;
   /// `3..7`, or `3` for `3..3`.
   Range as_range(std::uint64_t minimum, std::uint64_t maximum) const;
   /// Relative to the file that names it.
@@ -55,6 +58,7 @@ struct Node {
 
   /// In a map: the value of a key, or null if the key is missing.
   const Node* find(std::string_view name) const;
+  Node* find(std::string_view name);
   const Node& at(std::string_view name) const;
   /// Refuses any other key of a map, naming the nearest of these.
   void allow_keys(const std::vector<std::string>& names) const;
@@ -63,8 +67,5 @@ struct Node {
 
   [[noreturn]] void fail(std::string_view cause) const;
 };
-
-/// "did you mean 'x'?" for a near miss, or else a short list of the valid names.
-std::string suggest(std::string_view typed, const std::vector<std::string>& valid);
 
 }  // namespace tapline

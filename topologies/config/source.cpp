@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "modules/core/limits.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 /// data.
 std::string without_web_marks(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
+  constexpr std::string_view fence = "```";
+  if (text.find(no_break_space) == std::string_view::npos && text.find(fence) == std::string_view::npos)
+    return std::string{text};
   std::string result;
   bool in_quotation = false;
   bool needs_space = true;
@@ -21,13 +25,18 @@ std::string without_web_marks(std::string_view text) {
     const bool starts_line = result.empty() || result.back() == '\n';
     const bool is_blank = needs_space && !in_quotation && text.starts_with(no_break_space);
     char letter = is_blank ? ' ' : text.front();
-    if (starts_line && text.starts_with("```")) letter = '#';
+    if (starts_line && text.starts_with(fence)) letter = '#';
     result += letter;
     text.remove_prefix(is_blank ? no_break_space.size() : 1);
     in_quotation = letter != '\n' && (in_quotation || letter == '"' || letter == '\'');
     needs_space = letter == '\n' || letter == ':' || (needs_space && (letter == ' ' || letter == '-'));
   }
   return result.append(text);
+}
+
+bool marks_a_value(unsigned char byte) {
+  return byte == ',' || byte == ':' || byte == '!' || byte == '&' || byte == '*' || byte == '?' ||
+         byte == '-';
 }
 
 }  // namespace
@@ -44,12 +53,7 @@ YamlSource::YamlSource(std::string_view text, const std::string& file) : file_(L
   if (text.size() > limits::yaml_bytes)
     throw InputError(file_, fmt::format("larger than the limit of {} bytes", limits::yaml_bytes));
   while (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  char before = 0;
-  for (const char letter : text) {
-    if (letter != '\n' || before != '\r') text_ += letter == '\r' ? '\n' : letter;
-    before = letter;
-  }
-  text_ = without_web_marks(text_);
+  text_ = without_web_marks(with_line_feeds(std::string{text}));
   refuse_unparsable();
 }
 
@@ -57,7 +61,6 @@ YamlSource::YamlSource(std::string_view text, const std::string& file) : file_(L
 // here. Those in quotes and comments count too, hence the slack in the depth.
 void YamlSource::refuse_unparsable() {
   constexpr std::uint64_t slack = 100;
-  constexpr std::string_view value_marks = "[{,:!&*?-";
   std::uint64_t depth = 0;
   std::uint64_t values = 0;
   for (std::size_t at = 0; at < text_.size(); ++at) {
@@ -67,7 +70,7 @@ void YamlSource::refuse_unparsable() {
     const bool opens = byte == '[' || byte == '{';
     if (opens && ++depth > slack * limits::yaml_depth) throw InputError(place(at), too_deep());
     if ((byte == ']' || byte == '}') && depth > 0) --depth;
-    if (value_marks.find(text_[at]) != std::string_view::npos && ++values > limits::yaml_nodes)
+    if ((opens || marks_a_value(byte)) && ++values > limits::yaml_nodes)
       throw InputError(place(at), too_many_values());
   }
 }

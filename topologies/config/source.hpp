@@ -17,7 +17,7 @@ class YamlSource {
   /// Without a byte-order mark. Lines end in a line feed alone.
   const std::string& text() const { return text_; }
   const Location& file() const { return file_; }
-  /// Of a byte of `text`. Columns count characters. Quick when the offsets rise.
+  /// Of a byte of `text`. Columns count characters. An offset below the last one costs a walk from the start.
   Location place(std::size_t offset);
   /// Throws an InputError if a line up to this one is indented with a tab.
   void refuse_tab_indent(std::uint32_t last_line);
@@ -32,6 +32,7 @@ class YamlSource {
   std::uint32_t column_ = 1;
 };
 
+// The causes of two refusals, which the parser makes too.
 std::string too_deep();
 std::string too_many_values();
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "topologies/config/node.hpp"
-
 namespace tapline {
 namespace {
 
@@ -46,6 +44,15 @@ std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string with_line_feeds(std::string text) {
+  std::size_t kept = std::min(text.find('\r'), text.size());
+  for (std::size_t at = kept; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(kept);
+  return text;
 }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {

@@ -9,12 +9,16 @@ namespace tapline {
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+/// Each line ends in a line feed alone, whichever system saved the text.
+std::string with_line_feeds(std::string text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// A user's text for a message: in single quotes, on one line, and cut if it is long.
 std::string in_quotes(std::string_view text);
 /// A file's name without its folders and extension.
 std::string stem_of(std::string_view path);
 std::string first_sentence(const std::string& text);
+/// "did you mean 'x'?" for a near miss, or else a short list of the valid names.
+std::string suggest(std::string_view typed, const std::vector<std::string>& valid);
 
 /// The `name` of each.
 template <typename Items>

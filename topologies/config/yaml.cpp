@@ -21,6 +21,8 @@
 namespace tapline {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// What a value amounts to once its aliases are expanded.
 struct Extent {
   std::uint64_t nodes = 1;
@@ -31,12 +33,12 @@ struct Extent {
 /// Records a document, and refuses one that is past a limit before any alias is expanded.
 class EventRecorder : public YAML::EventHandler {
  public:
-  explicit EventRecorder(YamlSource& source) : source_(&source) {}
+  explicit EventRecorder(YamlSource& source) : source_(source) {}
 
   const std::vector<YamlEvent>& events() const { return events_; }
 
   /// yaml-cpp notices a missing bracket only where it gives up, so this names the place that opened it.
-  Location innermost_open() const { return open_.empty() ? source_->file() : place_of(open_.back().event); }
+  Location innermost_open() const { return open_.empty() ? source_.file() : place_of(open_.back().event); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // On a stray comma, yaml-cpp starts empty documents for ever.
@@ -49,10 +51,10 @@ class EventRecorder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (tag != "tag:yaml.org,2002:str") refuse_tag(mark, tag);
+    if (tag != "tag:yaml.org,2002:str"sv) refuse_tag(mark, tag);
     if (!utf8::is_valid(value.begin(), value.end()))
       refuse(mark, "this value is not UTF-8; save the file as UTF-8");
-    close(add(mark, {.type = Node::Type::scalar, .quoted = tag != "?", .text = value}, anchor,
+    close(add(mark, {.type = Node::Type::scalar, .quoted = tag != "?"sv, .text = value}, anchor,
               {.bytes = value.size()}));
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -88,10 +90,10 @@ class EventRecorder : public YAML::EventHandler {
   };
 
   Location place_of(std::size_t event) const {
-    return {source_->file().file, events_[event].line, events_[event].column};
+    return {source_.file().file, events_[event].line, events_[event].column};
   }
   [[noreturn]] void refuse(const YAML::Mark& mark, std::string_view cause) const {
-    throw InputError(source_->place(mark.pos), cause);
+    throw InputError(source_.place(mark.pos), cause);
   }
   void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
     if (tag.size() > 1)
@@ -108,7 +110,9 @@ class EventRecorder : public YAML::EventHandler {
     if (total_.nodes > limits::yaml_nodes) refuse(mark, too_many_values());
     if (total_.bytes > limits::yaml_bytes)
       refuse(mark, fmt::format("aliases make this larger than the limit of {} bytes", limits::yaml_bytes));
-    const Location where = source_->place(mark.pos);
+    // The missing value of `? key` is marked before its key, and a step back is slow.
+    furthest_ = std::max(furthest_, mark.pos);
+    const Location where = source_.place(furthest_);
     event.line = where.line;
     event.column = where.column;
     event.content = static_cast<std::uint32_t>(events_.size());
@@ -126,12 +130,13 @@ class EventRecorder : public YAML::EventHandler {
     parent.extent.depth = std::max(parent.extent.depth, value.extent.depth + 1);
   }
 
-  YamlSource* source_;
+  YamlSource& source_;
   std::vector<YamlEvent> events_;
   std::vector<Value> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   Extent total_{.nodes = 0};
   int document_start_ = -1;
+  int furthest_ = 0;
 };
 
 [[noreturn]] void refuse_syntax(const YAML::Exception& error, YamlSource& source, const Location& open) {
