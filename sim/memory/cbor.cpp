@@ -87,6 +87,11 @@ std::string_view CborReader::bytes() {
   return {item.content, item.number};
 }
 
+CborReader& CborReader::record(std::size_t keys) {
+  require(map() == keys, "a map with the documented keys");
+  return *this;
+}
+
 CborReader& CborReader::key(std::string_view name) {
   if (text() != name) require(false, fmt::format("the key '{}'", name));
   return *this;

@@ -9,10 +9,12 @@
 
 namespace tapline {
 
+using ByteSink = std::function<void(std::string_view)>;
+
 /// Writes CBOR items as they come, so that large arrays are never copied. Calls chain.
 class CborWriter {
  public:
-  explicit CborWriter(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
+  explicit CborWriter(ByteSink sink) : sink_(std::move(sink)) {}
 
   CborWriter& whole(std::uint64_t value);
   CborWriter& text(std::string_view value);
@@ -29,7 +31,7 @@ class CborWriter {
   template <typename Encoder>
   CborWriter& head(Encoder encode, std::uint64_t value);
 
-  std::function<void(std::string_view)> sink_;
+  ByteSink sink_;
   std::uint32_t checksum_ = 0;
 };
 
@@ -44,6 +46,8 @@ class CborReader {
   std::string_view bytes();
   std::size_t list();
   std::size_t map();
+  /// Starts a map that must have so many keys.
+  CborReader& record(std::size_t keys);
   /// Reads a map's key, which must be `name`.
   CborReader& key(std::string_view name);
 

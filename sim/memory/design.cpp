@@ -1,21 +1,13 @@
+#include "sim/memory/design.hpp"
+
 #include <fmt/core.h>
-
-#include <algorithm>
-
-#include "sim/memory/memory.hpp"
 
 namespace tapline {
 namespace {
 
-bool is_comparator(const Kind& kind) {
-  return std::ranges::any_of(kind.ports, [](const PortSpec& port) {
-    return port.direction == Direction::input && port.type == ChannelType::answer;
-  });
-}
-
 bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state) {
   if (spec.free_on_load) return true;
-  // A comparator's parameters only decide answers, except those of a learning rule that it shares with its
+  // A comparator's parameters only decide answers, except for a learning rule that it takes from its
   // networks.
   return is_comparator(kind) && (state.arrays.empty() || spec.follows_upstream.empty());
 }
@@ -23,7 +15,7 @@ bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state)
 ModuleDesign describe_module(const Instance& module, const Netlist& netlist) {
   ModuleDesign design{module.name, module.kind->name, {}, {}};
   for (const PortSpec& port : module.kind->ports) {
-    if (port.direction != Direction::input || !module.ports.contains(port.name)) continue;
+    if (port.direction != Direction::input) continue;
     std::string& drivers = design.inputs[port.name];
     for (const std::size_t net : module.ports.at(port.name))
       drivers += (drivers.empty() ? "" : ", ") + netlist.nets[net].name;

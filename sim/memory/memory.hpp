@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -11,7 +9,7 @@
 #include "modules/core/state.hpp"
 #include "modules/frames/frame_store.hpp"
 #include "sim/experiment/script.hpp"
-#include "topologies/netlist/netlist.hpp"
+#include "sim/memory/arrays.hpp"
 
 namespace tapline {
 
@@ -41,22 +39,10 @@ struct Memory {
   std::vector<State> states;  ///< One a module.
 };
 
-using ByteSink = std::function<void(std::string_view)>;
-
 void encode_memory(const Memory& memory, const FrameStores& stores, const ByteSink& sink);
 /// Interns the frames. Throws an InputError at `where`.
 Memory decode_memory(std::string_view bytes, FrameStores& stores, const Location& where);
 
-/// For each size of frame, a flag for each frame of its store that the memory refers to.
-std::map<std::size_t, std::vector<bool>> frames_in_use(const Memory& memory, const FrameStores& stores);
-
-std::vector<ModuleDesign> describe_modules(const Netlist& netlist);
-/// The first reason why the memory would mean something else in this design, or an empty text.
-std::string design_mismatch(const Memory& memory, const Netlist& netlist);
-
-constexpr std::string_view memory_format = "tapline memory";
-constexpr std::uint64_t memory_version = 1;
-/// By the value of an Ending.
-constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
+FramesInUse frames_in_use(const Memory& memory, const FrameStores& stores);
 
 }  // namespace tapline

@@ -5,6 +5,7 @@
 #include "modules/core/limits.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/memory/design.hpp"
 #include "sim/memory/memory.hpp"
 
 namespace tapline {

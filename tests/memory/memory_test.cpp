@@ -7,6 +7,7 @@
 #include "sim/patterns/frame_writer.hpp"
 #include "tests/patterns/loaded.hpp"
 #include "tests/support/paths.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {
@@ -54,8 +55,7 @@ void expect_same_as_unbroken(const std::string& head, const std::vector<std::str
 
 std::vector<std::string> topology_names() {
   std::vector<std::string> names;
-  for (const Resource& file : shipped_topologies())
-    names.emplace_back(file.name.substr(0, file.name.find('.')));
+  for (const Resource& file : shipped_topologies()) names.push_back(stem_of(file.name));
   return names;
 }
 
@@ -106,6 +106,7 @@ TEST(Memories, RandomCodesThatWereRedrawnOrHaveAnotherSeedKeepTheirNames) {
   }
 }
 
+constexpr const char* learn_abcd = "topology: mann\nscript: [learn: ABCD]";
 constexpr const char* ask_ab = "topology: mann\nscript: [recall: AB]";
 
 TEST(Memories, VersionOneStillLoads) {
@@ -144,7 +145,7 @@ TEST(Memories, EveryTruncationAndChangedByteIsRefused) {
 
 TEST(Memories, AnotherDesignIsRefusedButOtherHardwareIsNot) {
   const Sandbox box;
-  box.result("topology: mann\nscript: [learn: ABCD]", {"--save", "m"});
+  box.result(learn_abcd, {"--save", "m"});
   for (const auto& [change, cause] : std::vector<std::pair<std::string, std::string>>{
            {"set: {networks: 2}", "it has 8 modules, and this one 6"},
            {"set: {networks: 4}", "it has no module"},
@@ -163,7 +164,7 @@ TEST(Memories, AnotherDesignIsRefusedButOtherHardwareIsNot) {
 
 TEST(Memories, PythonReadsThemAsTheManualSaysAndFalseContentsAreRefused) {
   const Sandbox box;
-  box.result("topology: mann\nscript: [learn: ABCD]", {"--save", "words.memory"});
+  box.result(learn_abcd, {"--save", "words.memory"});
   const std::string manual = read_file(source_path("docs/memories.md"));
   const std::size_t start = manual.find("import zlib");
   const std::string printed = python(box, manual.substr(start, manual.find("```", start) - start) + R"(
@@ -193,7 +194,7 @@ save("arrays", lambda m: network(m)["arrays"].popitem()))");
 
 TEST(Memories, KillingASaveLeavesTheOldFileWhole) {
   const Sandbox box;
-  box.result("topology: mann\nscript: [learn: ABCD]", {"--save", "m"});
+  box.result(learn_abcd, {"--save", "m"});
   const std::string old = box.read("m");
   box.write("large.yaml",
             std::string{"topology: mann\nset: {networks: 1}\nscript: [learn: {range: 0..59999}]\n"} +

@@ -128,19 +128,9 @@ TEST_F(NetlistTest, SettingsRewire) {
 
 TEST_F(NetlistTest, ASettingIsNeverIgnoredInSilence) {
   EXPECT_TRUE(refuses_setting("networks: 5\ndelays: [1, 2]", {"c.yaml:2:9", "lists 2", "'networks: 5'"}));
-  Node settings = parse_yaml("networks: 5", "c.yaml");
-  settings.set("delays", parse_yaml("[1, 2]", "--set"));
-  const Netlist overruled = build(ring, settings);
-  EXPECT_EQ(overruled.modules.size(), 6U);
-  EXPECT_EQ(joined(overruled.warnings), "c.yaml:1:11: 'networks: 5' is overruled by 'delays', which lists 2");
-
   EXPECT_TRUE(build(ring, "{networks: 2, delays: [1, 5]}").warnings.empty());
   EXPECT_EQ(joined(build(ring_with("1..$networks", "[1, 2]"), "networks: 5").warnings),
             "c.yaml:1:11: setting 'networks' has no effect, since nothing here uses $networks");
-
-  settings = parse_yaml("delays: [1, 2]", "c.yaml");
-  settings.set("networks", parse_yaml("5", "--set"));
-  EXPECT_TRUE(refuses([&] { build(ring, settings); }, {"make them agree"}));
 }
 
 TEST_F(NetlistTest, TheMoreSpecificSettingWins) {
@@ -183,6 +173,7 @@ TEST_F(NetlistTest, RefusesBadSettingsWhereTheyWereWritten) {
       {"net.lanes: 65", "c.yaml:1:12: net.lanes:", "from 1 to 64"},
       {"net.lanes:", "c.yaml:1:1", "no value"},
       {"net.lanes: 1\nnet: {lanes: 2}", "c.yaml:2:7", "set twice"},
+      {"{net.lanes: 1, net: {lanes: 2}}", "c.yaml:1:22", "set twice"},
       {"net.kind: memroy", "did you mean 'memory'?"},
       {"net_2.lanes: 13", "t.yaml:7:3: net_2: unlucky"},
       {"delays: [1, 0]", "c.yaml:1:13: delays", "line_2.steps", "from 1 to 1000"},

@@ -1,26 +1,16 @@
+#include "topologies/netlist/connections.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "modules/core/limits.hpp"
 #include "topologies/config/text.hpp"
-#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
 
 constexpr std::size_t most_links = 20 * limits::modules;
-
-/// The system's terminals, as the modules inside see them: `cs` drives, and `out` takes.
-Kind terminals() {
-  return {.ports = {{"cs", Direction::output},
-                    {"us", Direction::output},
-                    {"out", Direction::input},
-                    {"answer", Direction::input},
-                    {"sets", Direction::input, ChannelType::answer}}};
-}
 
 /// What one side of a connection names.
 struct Side {
@@ -41,11 +31,11 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 class Connector {
  public:
-  explicit Connector(Draft& draft) : draft_(&draft), netlist_(&draft.netlist) {
-    netlist_->cs = add_net({std::nullopt, "cs"}, ChannelType::token);
-    netlist_->us = add_net({std::nullopt, "us"}, ChannelType::token);
-    for (std::size_t index = 0; index < netlist_->modules.size(); ++index) {
-      Instance& module = netlist_->modules[index];
+  explicit Connector(Draft& draft) : draft_(draft), netlist_(draft.netlist) {
+    netlist_.cs = add_net({std::nullopt, "cs"}, ChannelType::token);
+    netlist_.us = add_net({std::nullopt, "us"}, ChannelType::token);
+    for (std::size_t index = 0; index < netlist_.modules.size(); ++index) {
+      Instance& module = netlist_.modules[index];
       for (const PortSpec& port : module.kind->ports) {
         auto& nets = module.ports[port.name];
         if (port.direction == Direction::output) nets.push_back(add_net({index, port.name}, port.type));
@@ -68,16 +58,16 @@ class Connector {
   [[noreturn]] void refuse(std::string_view cause) const { throw InputError(where_, cause); }
 
   std::size_t add_net(Endpoint driver, ChannelType type) {
-    netlist_->nets.push_back({.name = netlist_->name_of(driver), .type = type, .driver = std::move(driver)});
-    return netlist_->nets.size() - 1;
+    netlist_.nets.push_back({.name = netlist_.name_of(driver), .type = type, .driver = std::move(driver)});
+    return netlist_.nets.size() - 1;
   }
 
   const Kind& kind_at(const Endpoint& end) const {
-    return end.module ? *netlist_->modules[*end.module].kind : terminals_;
+    return end.module ? *netlist_.modules[*end.module].kind : terminal_ports();
   }
 
   Group group_named(const std::string& name, bool& is_next) const {
-    const auto& groups = draft_->groups;
+    const auto& groups = draft_.groups;
     if (const auto found = groups.find(name); found != groups.end()) return found->second;
     const std::size_t mark = name.rfind('_');
     const auto array = groups.find(name.substr(0, mark));
@@ -98,7 +88,7 @@ class Connector {
     const PortSpec* port = find_port(kind, end.port);
     if (port && port->direction == direction) return;
     if (port) {
-      refuse(fmt::format("'{}' {} a signal, so it belongs on the {} of '->'", netlist_->name_of(end),
+      refuse(fmt::format("'{}' {} a signal, so it belongs on the {} of '->'", netlist_.name_of(end),
                          direction == Direction::input ? "drives" : "takes",
                          direction == Direction::input ? "left" : "right"));
     }
@@ -107,11 +97,11 @@ class Connector {
       if (spec.direction == direction) known.push_back(spec.name);
     }
     if (end.module) {
-      refuse(fmt::format("'{}' ({}) has no {} port {}; {}", netlist_->modules[*end.module].name, kind.name,
+      refuse(fmt::format("'{}' ({}) has no {} port {}; {}", netlist_.modules[*end.module].name, kind.name,
                          direction == Direction::input ? "input" : "output", in_quotes(end.port),
                          suggest(end.port, known)));
     }
-    if (draft_->groups.contains(end.port)) refuse(fmt::format("name a port of '{0}', as {0}.PORT", end.port));
+    if (draft_.groups.contains(end.port)) refuse(fmt::format("name a port of '{0}', as {0}.PORT", end.port));
     refuse(fmt::format("{} is neither MODULE.PORT nor a terminal; {}", in_quotes(end.port),
                        suggest(end.port, known)));
   }
@@ -149,64 +139,57 @@ class Connector {
   }
 
   void link(const Endpoint& driver, const Endpoint& sink) {
-    const std::size_t terminal = driver.port == "cs" ? netlist_->cs : netlist_->us;
+    const std::size_t terminal = driver.port == "cs" ? netlist_.cs : netlist_.us;
     const std::size_t index =
-        driver.module ? netlist_->modules[*driver.module].ports[driver.port].front() : terminal;
-    Net& net = netlist_->nets[index];
+        driver.module ? netlist_.modules[*driver.module].ports[driver.port].front() : terminal;
+    Net& net = netlist_.nets[index];
     const PortSpec& port = *find_port(kind_at(sink), sink.port);
-    const std::string sink_name = netlist_->name_of(sink);
+    const std::string sink_name = netlist_.name_of(sink);
     if (port.type != net.type) {
       refuse(fmt::format("'{}' carries {}s, but '{}' takes {}s", net.name, name_of(net.type), sink_name,
                          name_of(port.type)));
     }
-    if (const auto [first, fresh] = first_links_.emplace(sink_name, draft_->links.size());
+    if (const auto [first, fresh] = first_links_.emplace(sink_name, draft_.links.size());
         !fresh && !port.array) {
-      const Link& earlier = draft_->links[first->second];
+      const Link& earlier = draft_.links[first->second];
       refuse(fmt::format("'{}' has two drivers: '{}' (line {}) and '{}'", sink_name,
-                         netlist_->nets[earlier.net].name, earlier.where.line, net.name));
+                         netlist_.nets[earlier.net].name, earlier.where.line, net.name));
     }
     if (net.type == ChannelType::answer && !net.sinks.empty()) {
       refuse(
           fmt::format("'{}' already feeds '{}', and answers go to one consumer, which signals next or fixate",
-                      net.name, netlist_->name_of(net.sinks.front())));
+                      net.name, netlist_.name_of(net.sinks.front())));
     }
-    if (draft_->links.size() == most_links)
+    if (draft_.links.size() == most_links)
       refuse(fmt::format("more than the limit of {} connections", most_links));
     net.sinks.push_back(sink);
-    draft_->links.push_back({index, sink, where_});
+    draft_.links.push_back({index, sink, where_});
     if (sink.module) {
-      netlist_->modules[*sink.module].ports[sink.port].push_back(index);
+      netlist_.modules[*sink.module].ports[sink.port].push_back(index);
     } else if (sink.port == "sets") {
-      netlist_->sets = index;
+      netlist_.sets = index;
     } else {
-      (sink.port == "out" ? netlist_->out : netlist_->answer) = index;
+      (sink.port == "out" ? netlist_.out : netlist_.answer) = index;
     }
   }
 
-  Draft* draft_;
-  Netlist* netlist_;
-  Kind terminals_ = terminals();
+  Draft& draft_;
+  Netlist& netlist_;
   std::map<std::string, std::size_t> first_links_;
   Location where_;
 };
 
-/// The token outputs of the modules that take answers.
 std::vector<std::string> comparator_outputs(const Netlist& netlist) {
   std::vector<std::string> outputs;
   for (const Net& net : netlist.nets) {
-    if (net.type != ChannelType::token || !net.driver.module) continue;
-    const auto& ports = netlist.modules[*net.driver.module].kind->ports;
-    if (std::ranges::count(ports, ChannelType::answer, &PortSpec::type) > 0) outputs.push_back(net.name);
+    const auto driver = net.driver.module;
+    if (net.type == ChannelType::token && driver && is_comparator(*netlist.modules[*driver].kind))
+      outputs.push_back(net.name);
   }
   return outputs;
 }
 
 }  // namespace
-
-const PortSpec* find_port(const Kind& kind, std::string_view name) {
-  const auto found = std::ranges::find(kind.ports, name, &PortSpec::name);
-  return found == kind.ports.end() ? nullptr : &*found;
-}
 
 void add_connections(Draft& draft, const Node& connections, const Variables& variables) {
   Connector connector{draft};

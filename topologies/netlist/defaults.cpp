@@ -1,8 +1,8 @@
+#include "topologies/netlist/defaults.hpp"
+
 #include <fmt/core.h>
 
 #include <optional>
-
-#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "topologies/netlist/netlist.hpp"
-#include "topologies/netlist/settings.hpp"
 
 namespace tapline {
 
@@ -23,27 +22,12 @@ struct Link {
   Location where;
 };
 
-/// A netlist while it is built. The stages below fill it in, in this order.
+/// A netlist while it is built. `build_netlist` calls the stages that fill it in.
 struct Draft {
   Netlist netlist;
   std::map<std::string, Group> groups;  ///< Each member of an array is here too, under its own name.
   std::vector<Link> links;
   std::vector<std::size_t> order;  ///< Each module comes after its drivers, but for feedback.
 };
-
-/// Expands the arrays. Parameters hold only what the user gave.
-void add_modules(Draft& draft, const Node& topology, const Settings& settings, const Variables& variables,
-                 const Registry& registry);
-void add_connections(Draft& draft, const Node& connections, const Variables& variables);
-void order_modules(Draft& draft);
-void fill_in_defaults(Draft& draft);
-void check_needs(const Draft& draft);
-void measure_delays(Draft& draft);
-void infer_shapes(Draft& draft, Shape cs, Shape us);
-
-/// Null if the kind has no such port.
-const PortSpec* find_port(const Kind& kind, std::string_view name);
-/// The modules that drive a module's inputs.
-std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
 
 }  // namespace tapline

@@ -1,3 +1,5 @@
+#include "topologies/netlist/graph.hpp"
+
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
 #include <fmt/core.h>
@@ -6,7 +8,6 @@
 #include <functional>
 
 #include "topologies/config/text.hpp"
-#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
@@ -81,17 +82,6 @@ void refuse_zero_delay_loops(const Draft& draft) {
 }
 
 }  // namespace
-
-std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module) {
-  std::vector<std::size_t> drivers;
-  for (const PortSpec& port : module.kind->ports) {
-    if (port.direction != Direction::input) continue;
-    for (const std::size_t net : module.ports.at(port.name)) {
-      if (const auto driver = netlist.nets[net].driver.module) drivers.push_back(*driver);
-    }
-  }
-  return drivers;
-}
 
 void order_modules(Draft& draft) {
   Walk walk;

@@ -1,11 +1,11 @@
+#include "topologies/netlist/instances.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "modules/core/limits.hpp"
 #include "topologies/config/text.hpp"
-#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
@@ -14,14 +14,13 @@ using Values = std::map<std::string, const Node*>;
 
 /// A module's name becomes a scope in a waveform and an instance in Verilog.
 void check_module_name(const Node& entry) {
-  constexpr std::string_view taken = " cs us out answer sets clk ";
   const auto refuse = [&](std::string_view cause) {
     throw InputError(entry.key_where,
                      fmt::format("{} cannot name a module: {}", in_quotes(entry.key), cause));
   };
   if (!is_identifier(entry.key))
     refuse("waveforms and Verilog need up to 64 letters, digits and '_', starting with a letter");
-  if (taken.find(" " + entry.key + " ") != std::string_view::npos)
+  if (entry.key == "clk" || find_port(terminal_ports(), entry.key))
     refuse("a terminal or the clock has that name");
 }
 
@@ -40,14 +39,14 @@ ParameterValue read_parameter(const ParameterSpec& spec, const Node& value) {
 class Expander {
  public:
   Expander(Draft& draft, const Settings& settings, const Variables& variables, const Registry& registry)
-      : draft_(&draft), settings_(&settings), variables_(&variables), registry_(&registry) {}
+      : draft_(draft), settings_(settings), variables_(variables), registry_(registry) {}
 
   void add_group(const Node& entry) {
     check_module_name(entry);
-    const Node* for_each = settings_->find(entry.key + ".for_each");
+    const Node* for_each = settings_.find(entry.key + ".for_each");
     if (!for_each) for_each = entry.find("for_each");
-    const std::vector<Node> members = for_each ? variables_->members(*for_each) : std::vector<Node>(1);
-    std::vector<Instance>& modules = draft_->netlist.modules;
+    const std::vector<Node> members = for_each ? variables_.members(*for_each) : std::vector<Node>(1);
+    std::vector<Instance>& modules = draft_.netlist.modules;
     if (modules.size() + members.size() > limits::modules) {
       throw InputError(
           for_each ? members.back().where : entry.key_where,
@@ -64,24 +63,24 @@ class Expander {
 
  private:
   void claim(const std::string& name, Group group, const Node& entry) {
-    if (!draft_->groups.emplace(name, group).second)
+    if (!draft_.groups.emplace(name, group).second)
       throw InputError(entry.key_where,
                        fmt::format("'{}' names both a module and a member of an array", name));
   }
 
   /// The topology's values, overruled by the group's settings, overruled by the member's.
   Values values_of(const Node& entry, const std::string& name) const {
-    Values values = settings_->of(name);
+    Values values = settings_.of(name);
     if (name != entry.key && values.contains("for_each"))
       values["for_each"]->fail("set this on the whole array");
-    values.merge(settings_->of(entry.key));
+    values.merge(settings_.of(entry.key));
     for (const Node& value : entry.as_map()) values.emplace(value.key, &value);
     values.erase("for_each");
     return values;
   }
 
   const Kind& kind_of(const Node& value, const Node* each) const {
-    return *registry_->find(variables_->expand(value, each).as_choice(keys_of(registry_->kinds())));
+    return *registry_.find(variables_.expand(value, each).as_choice(kind_names_));
   }
 
   /// Whether the topology wrote this value for its own kind, which a setting has since replaced.
@@ -103,7 +102,7 @@ class Expander {
     for (const auto& [key, value] : values) {
       const auto spec = std::ranges::find(kind.parameters, key, &ParameterSpec::name);
       if (spec != kind.parameters.end()) {
-        Node expanded = variables_->expand(*value, each);
+        Node expanded = variables_.expand(*value, each);
         if (expanded.key != value->key) expanded.key += fmt::format(" (as {}.{})", name, key);
         module.parameters.values[key] = read_parameter(*spec, expanded);
       } else if (!is_left_over(entry, *value, each)) {
@@ -116,66 +115,19 @@ class Expander {
     return module;
   }
 
-  Draft* draft_;
-  const Settings* settings_;
-  const Variables* variables_;
-  const Registry* registry_;
+  Draft& draft_;
+  const Settings& settings_;
+  const Variables& variables_;
+  const Registry& registry_;
+  std::vector<std::string> kind_names_ = keys_of(registry_.kinds());
 };
-
-/// Every key that a setting could have, but for those of single members.
-std::vector<std::string> setting_keys(const Draft& draft, std::vector<std::string> keys) {
-  for (const auto members : groups_of(draft.netlist)) {
-    for (const ParameterSpec& spec : members[0].kind->parameters)
-      keys.push_back(members[0].group + "." + spec.name);
-  }
-  return keys;
-}
-
-std::string hint_for_setting(const Draft& draft, const std::string& key,
-                             const std::vector<std::string>& keys) {
-  for (const std::string& known : keys) {
-    if (known.ends_with("." + key)) return fmt::format("did you mean '{}'?", known);
-  }
-  if (draft.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
-  const auto array = draft.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
-  if (array != draft.groups.end() && array->second.is_array)
-    return fmt::format("the members of '{0}' are {0}_1 to {0}_{1}", array->first, array->second.size);
-  return suggest(key, keys);
-}
-
-void refuse_stray_settings(const Draft& draft, const Node& topology, const Settings& settings) {
-  std::vector<std::string> parameters;
-  if (const Node* declared = topology.find("parameters")) {
-    for (const Node& parameter : declared->children) parameters.push_back(parameter.key);
-  }
-  std::ranges::sort(parameters);
-  for (const Node& setting : settings.all()) {
-    const std::size_t dot = setting.key.find('.');
-    if (dot == std::string::npos ? std::ranges::binary_search(parameters, setting.key)
-                                 : draft.groups.contains(setting.key.substr(0, dot)))
-      continue;
-    throw InputError(setting.key_where,
-                     fmt::format("the topology has no setting {}; {}", in_quotes(setting.key),
-                                 hint_for_setting(draft, setting.key, setting_keys(draft, parameters))));
-  }
-}
 
 }  // namespace
 
-std::vector<std::span<const Instance>> groups_of(const Netlist& netlist) {
-  std::vector<std::span<const Instance>> groups;
-  for (std::span rest{netlist.modules}; !rest.empty(); rest = rest.subspan(groups.back().size())) {
-    const auto in_group = [&](const Instance& module) { return module.group == rest.front().group; };
-    groups.emplace_back(rest.begin(), std::ranges::find_if_not(rest, in_group));
-  }
-  return groups;
-}
-
-void add_modules(Draft& draft, const Node& topology, const Settings& settings, const Variables& variables,
+void add_modules(Draft& draft, const Node& modules, const Settings& settings, const Variables& variables,
                  const Registry& registry) {
   Expander expander{draft, settings, variables, registry};
-  for (const Node& entry : topology.at("modules").as_map()) expander.add_group(entry);
-  refuse_stray_settings(draft, topology, settings);
+  for (const Node& entry : modules.as_map()) expander.add_group(entry);
 }
 
 }  // namespace tapline

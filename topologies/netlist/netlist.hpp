@@ -36,8 +36,8 @@ struct Instance {
   const Kind* kind = nullptr;
   Parameters parameters;
   Location where;
-  std::map<std::string, std::vector<std::size_t>>
-      ports;  ///< The nets of each port; several for a port array.
+  /// The nets of each port; several for a port array.
+  std::map<std::string, std::vector<std::size_t>> ports;
 };
 
 /// A checked design, as plain data. Its registry must outlive it.
@@ -67,5 +67,14 @@ struct Netlist {
 
 /// The modules of each key under `modules`, in order.
 std::vector<std::span<const Instance>> groups_of(const Netlist& netlist);
+/// The modules that drive a module's inputs.
+std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
+
+/// Null if the kind has no such port.
+const PortSpec* find_port(const Kind& kind, std::string_view name);
+/// Whether it takes answers.
+bool is_comparator(const Kind& kind);
+/// The system's terminals, as the modules inside see them: `cs` drives, and `out` takes.
+const Kind& terminal_ports();
 
 }  // namespace tapline

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -35,23 +33,38 @@ void check_replaced_range(const Node& fallback, const Node& setting, const Setti
   }
 }
 
+std::string hint_for_setting(const Draft& draft, const Variables& variables, const std::string& key) {
+  std::vector<std::string> keys = variables.names();
+  for (const auto members : groups_of(draft.netlist)) {
+    for (const ParameterSpec& spec : members[0].kind->parameters) {
+      keys.push_back(members[0].group + "." + spec.name);
+      if (spec.name == key) return fmt::format("did you mean '{}'?", keys.back());
+    }
+  }
+  if (draft.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
+  const auto array = draft.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
+  if (array != draft.groups.end() && array->second.is_array)
+    return fmt::format("the members of '{0}' are {0}_1 to {0}_{1}", array->first, array->second.size);
+  return suggest(key, keys);
+}
+
 }  // namespace
 
 Settings::Settings(const Node& settings) {
-  if (!settings.is_null()) add(settings, "", 1);
+  if (!settings.is_null()) add(settings, "");
 }
 
-void Settings::add(const Node& map, const std::string& prefix, int levels_left) {
+void Settings::add(const Node& map, const std::string& prefix) {
   for (const Node& entry : map.as_map()) {
     const std::string key = prefix + entry.key;
-    if (entry.is_map() && !entry.children.empty() && levels_left > 0 && is_identifier(key)) {
-      add(entry, key + ".", levels_left - 1);
+    if (entry.is_map() && !entry.children.empty() && is_identifier(key)) {
+      add(entry, key + ".");
       continue;
     }
     const auto [position, fresh] = positions_.emplace(key, values_.size());
     if (fresh) values_.emplace_back();
     Node& value = values_[position->second];
-    if (!fresh && in_one_source(value, entry) && value.where.line != entry.where.line) {
+    if (!fresh && in_one_source(value, entry)) {
       throw InputError(entry.key_where, fmt::format("{} is set twice, on line {} and line {}", in_quotes(key),
                                                     value.where.line, entry.where.line));
     }
@@ -90,6 +103,24 @@ Variables bind_parameters(const Node& topology, const Settings& settings,
     variables.define(parameter.key, setting ? *setting : parameter);
   }
   return variables;
+}
+
+void refuse_stray_settings(const Draft& draft, const Settings& settings, const Variables& variables) {
+  for (const Node& setting : settings.all()) {
+    const std::string& key = setting.key;
+    const std::size_t dot = key.find('.');
+    if (dot == std::string::npos ? variables.has(key) : draft.groups.contains(key.substr(0, dot))) continue;
+    throw InputError(setting.key_where, fmt::format("the topology has no setting {}; {}", in_quotes(key),
+                                                    hint_for_setting(draft, variables, key)));
+  }
+}
+
+void warn_of_unused_settings(Draft& draft, const Settings& settings, const Variables& variables) {
+  for (const Node& setting : settings.all()) {
+    if (!variables.has(setting.key) || variables.is_used(setting.key)) continue;
+    draft.netlist.warnings.push_back(fmt::format(
+        "{0}: setting '{1}' has no effect, since nothing here uses ${1}", setting.where.text(), setting.key));
+  }
 }
 
 }  // namespace tapline

@@ -1,10 +1,10 @@
+#include "topologies/netlist/shapes.hpp"
+
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
-#include <utility>
-
-#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// Sets of ports that must carry frames of one size.
 class SizeClasses {
  public:
-  SizeClasses(const Netlist& netlist, Shape cs, Shape us) : netlist_(&netlist), shapes_{cs, us} {
+  SizeClasses(const Netlist& netlist, Shape cs, Shape us) : netlist_(netlist), shapes_{cs, us} {
     for (const Instance& module : netlist.modules) {
       firsts_.push_back(shapes_.size());
       shapes_.resize(shapes_.size() + module.kind->ports.size());
@@ -32,12 +32,12 @@ class SizeClasses {
   /// Every terminal but `cs` has the size of the US. A module's first port with a label stands for them all.
   std::size_t class_of(const Endpoint& end) {
     if (!end.module) return sets_.find_set(std::size_t{end.port == "cs" ? 0U : 1U});
-    const Kind& kind = *netlist_->modules[*end.module].kind;
+    const Kind& kind = *netlist_.modules[*end.module].kind;
     const auto first = std::ranges::find(kind.ports, find_port(kind, end.port)->size, &PortSpec::size);
     return sets_.find_set(firsts_[*end.module] + static_cast<std::size_t>(first - kind.ports.begin()));
   }
 
-  const Netlist* netlist_;
+  const Netlist& netlist_;
   std::vector<std::optional<Shape>> shapes_;
   std::vector<std::size_t> firsts_;
   boost::disjoint_sets_with_storage<> sets_;

@@ -8,7 +8,11 @@
 #include "modules/core/resource.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
-#include "topologies/netlist/draft.hpp"
+#include "topologies/netlist/connections.hpp"
+#include "topologies/netlist/defaults.hpp"
+#include "topologies/netlist/graph.hpp"
+#include "topologies/netlist/instances.hpp"
+#include "topologies/netlist/shapes.hpp"
 
 namespace tapline {
 
@@ -36,15 +40,10 @@ Netlist build_netlist(const Topology& topology, const Node& settings, const Regi
   Draft draft{.netlist = {.name = topology.name, .where = text.where}};
   const Settings flat{settings};
   const Variables variables = bind_parameters(text, flat, draft.netlist.warnings);
-  add_modules(draft, text, flat, variables, registry);
+  add_modules(draft, text.at("modules"), flat, variables, registry);
+  refuse_stray_settings(draft, flat, variables);
   add_connections(draft, text.at("connections"), variables);
-  for (const Node& setting : flat.all()) {
-    if (is_identifier(setting.key) && !variables.is_used(setting.key)) {
-      draft.netlist.warnings.push_back(
-          fmt::format("{0}: setting '{1}' has no effect, since nothing here uses ${1}", setting.where.text(),
-                      setting.key));
-    }
-  }
+  warn_of_unused_settings(draft, flat, variables);
   order_modules(draft);
   fill_in_defaults(draft);
   check_needs(draft);

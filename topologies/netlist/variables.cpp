@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t longest_name = 64;
 constexpr std::size_t longest_value = 256;
+constexpr std::size_t most_stored_items = 10 * limits::modules;
 constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();
 
 bool is_name_letter(char letter) {
@@ -49,10 +50,12 @@ void Variables::define(const std::string& name, const Node& value) {
   Node expanded = expand(value);
   if (expanded.is_null() || expanded.is_map()) value.fail("expected a value, a range or a list");
   stored_items_ += expanded.children.size() + 1;
-  if (stored_items_ > 10 * limits::modules)
-    value.fail(fmt::format("the parameters hold more than the limit of {} values", 10 * limits::modules));
+  if (stored_items_ > most_stored_items)
+    value.fail(fmt::format("the parameters hold more than the limit of {} values", most_stored_items));
   values_[name] = std::move(expanded);
 }
+
+std::vector<std::string> Variables::names() const { return keys_of(values_); }
 
 const Node& Variables::look_up(const std::string& name, const Node& user, const Node* each) const {
   if (name == "each") {
@@ -61,9 +64,8 @@ const Node& Variables::look_up(const std::string& name, const Node& user, const 
   }
   used_.insert(name);
   if (const auto found = values_.find(name); found != values_.end()) return found->second;
-  std::vector<std::string> known;
-  known.reserve(values_.size() + 1);
-  for (const auto& [defined, value] : values_) known.push_back("$" + defined);
+  std::vector<std::string> known = names();
+  for (std::string& defined : known) defined.insert(defined.begin(), '$');
   if (each) known.emplace_back("$each");
   user.fail(
       fmt::format("no earlier parameter is named {}; {}", in_quotes("$" + name), suggest("$" + name, known)));
@@ -78,9 +80,9 @@ Node Variables::expand_text(const Node& value, const Node* each) const {
     const std::string name = name_after(text, at);
     const Node& found = look_up(name, value, each);
     if (name.size() + 1 == text.size()) return found;
-    const bool ends_a_range = text.find("..") != std::string::npos;
+    const bool in_a_range = text.find("..") != std::string::npos;
     result.text += text.substr(done, at - done);
-    result.text += ends_a_range ? std::to_string(found.as_whole(0, any_whole)) : found.as_text();
+    result.text += in_a_range ? std::to_string(found.as_whole(0, any_whole)) : found.as_text();
     // If the result is wrong, the part that varies is the likely cause.
     result.where = found.where;
     result.key = found.key;

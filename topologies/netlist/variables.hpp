@@ -19,6 +19,8 @@ class Variables {
   Node expand(const Node& value, const Node* each = nullptr) const;
   /// The members that a `for_each` value stands for: a list, a range, or a list that holds ranges.
   std::vector<Node> members(const Node& value) const;
+  bool has(const std::string& name) const { return values_.contains(name); }
+  std::vector<std::string> names() const;
   /// Whether any value so far has asked for this parameter.
   bool is_used(const std::string& name) const { return used_.contains(name); }
 

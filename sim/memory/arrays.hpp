@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "modules/core/state.hpp"
+#include "modules/frames/frame_store.hpp"
+#include "sim/memory/cbor.hpp"
+
+namespace tapline {
+
+/// For each size of frame, a flag for each frame of its store that a memory refers to.
+using FramesInUse = std::map<std::size_t, std::vector<bool>>;
+
+/// Writes a memory's frame tables and arrays (docs/memories.md). An array of frames holds places in a table,
+/// so the tables come first.
+class ArrayWriter {
+ public:
+  explicit ArrayWriter(CborWriter& out) : out_(out) {}
+
+  void write_table(const FrameStore& store, const std::vector<bool>& used);
+  void write_frames(std::size_t pixels, const Sequence& frames);
+  void write(const FrameList& list) { write_frames(list.pixels, list.frames); }
+  void write(const Wholes& values);
+  void write(const Reals& values);
+
+ private:
+  void write_type_and_data(char kind, const Wholes& values);
+
+  CborWriter& out_;
+  std::map<std::size_t, std::vector<std::uint32_t>> numbers_;  ///< In the file, by size and handle.
+};
+
+/// Reads what an ArrayWriter wrote, and interns the frames.
+class ArrayReader {
+ public:
+  ArrayReader(CborReader& in, FrameStores& stores) : in_(in), stores_(stores) {}
+
+  void read_table();
+  Sequence read_frames(std::string_view key, Shape shape);
+  std::variant<Wholes, Reals, FrameList> read_array();
+  /// A width, a height or a count of pixels.
+  std::size_t read_size(std::string_view key);
+
+ private:
+  FrameList read_frame_list();
+  /// Reals come as their bit patterns.
+  Wholes read_data(std::string_view type);
+
+  CborReader& in_;
+  FrameStores& stores_;
+  std::map<std::size_t, Sequence> handles_;  ///< By size, and by number in the file.
+};
+
+std::string little_endian_bytes(const Wholes& values, std::size_t width);
+
+}  // namespace tapline

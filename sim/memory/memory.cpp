@@ -1,0 +1,215 @@
+#include "sim/memory/memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tapline {
+namespace {
+
+constexpr std::string_view memory_format = "tapline memory";
+constexpr std::uint64_t memory_version = 1;
+/// By the value of an Ending.
+constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
+
+class MemoryEncoder {
+ public:
+  MemoryEncoder(const Memory& memory, const FrameStores& stores, const ByteSink& sink)
+      : memory_(memory), stores_(stores), out_(sink) {}
+
+  void encode() {
+    out_.map(10).text("format").text(memory_format).text("version").whole(memory_version);
+    out_.text("topology").text(memory_.topology).text("entries").whole(memory_.entries);
+    const auto in_use = frames_in_use(memory_, stores_);
+    out_.text("frames").list(in_use.size());
+    for (const auto& [pixels, used] : in_use) arrays_.write_table(stores_.all().at(pixels), used);
+    write_patterns("cs", memory_.cs);
+    write_patterns("us", memory_.us);
+    out_.text("sequences").list(memory_.sequences.size());
+    for (const StoredSequence& sequence : memory_.sequences) write_sequence(sequence);
+    out_.text("modules").list(memory_.modules.size());
+    for (std::size_t i = 0; i < memory_.modules.size(); ++i)
+      write_module(memory_.modules[i], memory_.states.at(i));
+    out_.text("crc32").bytes(4);
+    out_.raw(little_endian_bytes({out_.checksum()}, 4));
+  }
+
+ private:
+  void write_patterns(std::string_view key, const SavedPatterns& patterns) {
+    out_.text(key).map(4);
+    out_.text("width").whole(patterns.shape.width).text("height").whole(patterns.shape.height);
+    out_.text("names").list(patterns.names.size());
+    for (const std::string& name : patterns.names) out_.text(name);
+    out_.text("frames");
+    arrays_.write_frames(patterns.shape.pixels(), patterns.frames);
+  }
+
+  void write_sequence(const StoredSequence& sequence) {
+    out_.map(4).text("ending").text(ending_names.at(static_cast<std::size_t>(sequence.ending))).text("cs");
+    arrays_.write_frames(memory_.cs.shape.pixels(), sequence.cs);
+    out_.text("us");
+    arrays_.write_frames(memory_.us.shape.pixels(), sequence.us);
+    out_.text("label");
+    arrays_.write_frames(memory_.us.shape.pixels(), {sequence.label});
+  }
+
+  void write_texts(std::string_view key, const std::map<std::string, std::string>& texts) {
+    out_.text(key).map(texts.size());
+    for (const auto& [name, text] : texts) out_.text(name).text(text);
+  }
+
+  void write_module(const ModuleDesign& module, const State& state) {
+    out_.map(5).text("name").text(module.name).text("kind").text(module.kind);
+    write_texts("inputs", module.inputs);
+    write_texts("parameters", module.parameters);
+    out_.text("arrays").map(state.arrays.size());
+    for (const auto& [name, array] : state.arrays) {
+      out_.text(name);
+      std::visit([&](const auto& values) { arrays_.write(values); }, array);
+    }
+  }
+
+  const Memory& memory_;
+  const FrameStores& stores_;
+  CborWriter out_;
+  ArrayWriter arrays_{out_};
+};
+
+bool has_gap(const Sequence& frames) { return std::ranges::find(frames, no_frame) != frames.end(); }
+
+class MemoryDecoder {
+ public:
+  MemoryDecoder(std::string_view bytes, FrameStores& stores, const Location& where)
+      : bytes_(bytes), where_(where), in_(bytes, where), arrays_(in_, stores) {}
+
+  Memory decode() {
+    check_envelope();
+    memory_.topology = in_.key("topology").text();
+    memory_.entries = in_.key("entries").whole();
+    for (std::size_t left = in_.key("frames").list(); left > 0; --left) arrays_.read_table();
+    memory_.cs = read_patterns("cs");
+    memory_.us = read_patterns("us");
+    for (std::size_t left = in_.key("sequences").list(); left > 0; --left) read_sequence();
+    for (std::size_t left = in_.key("modules").list(); left > 0; --left) read_module();
+    in_.require(in_.key("crc32").bytes().size() == 4 && in_.at_end(), "the end of the file");
+    return std::move(memory_);
+  }
+
+ private:
+  /// The version comes before the checksum, which a later version may compute in another way.
+  void check_envelope() {
+    if (bytes_.substr(0, 32).find(memory_format) == std::string_view::npos) {
+      throw InputError(where_, "this is no tapline memory, or its start is damaged");
+    }
+    const std::size_t keys = in_.map();
+    in_.require(in_.key("format").text() == memory_format, "the name of the format");
+    const std::uint64_t version = in_.key("version").whole();
+    if (version > memory_version) {
+      throw InputError(where_,
+                       fmt::format("this memory has format version {}, and needs a newer tapline; this one "
+                                   "reads version {}",
+                                   version, memory_version));
+    }
+    const std::size_t covered = bytes_.size() - 4;
+    if (little_endian_bytes({crc32_of(bytes_.substr(0, covered))}, 4) != bytes_.substr(covered)) {
+      throw InputError(where_,
+                       "the memory is damaged: it has been truncated or altered, as its checksum is wrong");
+    }
+    in_.require(version == memory_version && keys == 10, "a memory of version 1");
+  }
+
+  SavedPatterns read_patterns(std::string_view key) {
+    in_.key(key).record(4);
+    SavedPatterns patterns;
+    patterns.shape = {arrays_.read_size("width"), arrays_.read_size("height")};
+    for (std::size_t left = in_.key("names").list(); left > 0; --left)
+      patterns.names.emplace_back(in_.text());
+    patterns.frames = arrays_.read_frames("frames", patterns.shape);
+    in_.require(patterns.frames.size() == patterns.names.size() && !has_gap(patterns.frames),
+                "a frame for each name");
+    return patterns;
+  }
+
+  void read_sequence() {
+    in_.record(4);
+    const auto* ending = std::ranges::find(ending_names, in_.key("ending").text());
+    in_.require(ending != ending_names.end(), "a sequence's ending");
+    StoredSequence& sequence = memory_.sequences.emplace_back();
+    sequence.ending = static_cast<Ending>(ending - ending_names.begin());
+    sequence.cs = arrays_.read_frames("cs", memory_.cs.shape);
+    sequence.us = arrays_.read_frames("us", memory_.us.shape);
+    const Sequence label = arrays_.read_frames("label", memory_.us.shape);
+    in_.require(label.size() == 1, "one label");
+    sequence.label = label.front();
+    const bool needs_no_us = sequence.us.empty() &&
+                             (sequence.has_label() || memory_.cs.shape.pixels() == memory_.us.shape.pixels());
+    in_.require(!sequence.cs.empty() && (needs_no_us || sequence.us.size() == sequence.cs.size()),
+                "a US for each CS");
+    in_.require(!has_gap(sequence.cs) && !has_gap(sequence.us), "a sequence without gaps");
+  }
+
+  std::map<std::string, std::string> read_texts(std::string_view key) {
+    std::map<std::string, std::string> texts;
+    for (std::size_t left = in_.key(key).map(); left > 0; --left) {
+      std::string& text = texts[std::string{in_.text()}];
+      text = in_.text();
+    }
+    return texts;
+  }
+
+  void read_module() {
+    in_.record(5);
+    ModuleDesign& module = memory_.modules.emplace_back();
+    module.name = in_.key("name").text();
+    module.kind = in_.key("kind").text();
+    module.inputs = read_texts("inputs");
+    module.parameters = read_texts("parameters");
+    State& state = memory_.states.emplace_back();
+    for (std::size_t left = in_.key("arrays").map(); left > 0; --left) {
+      const std::string name{in_.text()};
+      state.arrays[name] = arrays_.read_array();
+    }
+  }
+
+  std::string_view bytes_;
+  Location where_;
+  CborReader in_;
+  ArrayReader arrays_;
+  Memory memory_;
+};
+
+}  // namespace
+
+FramesInUse frames_in_use(const Memory& memory, const FrameStores& stores) {
+  FramesInUse in_use;
+  const auto mark = [&](std::size_t pixels, const Sequence& frames) {
+    for (const FrameId frame : frames) {
+      if (frame == no_frame) continue;
+      in_use.try_emplace(pixels, stores.all().at(pixels).size()).first->second.at(index_of(frame)) = true;
+    }
+  };
+  mark(memory.cs.shape.pixels(), memory.cs.frames);
+  mark(memory.us.shape.pixels(), memory.us.frames);
+  for (const StoredSequence& sequence : memory.sequences) {
+    mark(memory.cs.shape.pixels(), sequence.cs);
+    mark(memory.us.shape.pixels(), sequence.us);
+    mark(memory.us.shape.pixels(), {sequence.label});
+  }
+  for (const State& state : memory.states) {
+    for (const auto& [name, array] : state.arrays) {
+      if (const auto* list = std::get_if<FrameList>(&array)) mark(list->pixels, list->frames);
+    }
+  }
+  return in_use;
+}
+
+void encode_memory(const Memory& memory, const FrameStores& stores, const ByteSink& sink) {
+  MemoryEncoder(memory, stores, sink).encode();
+}
+
+Memory decode_memory(std::string_view bytes, FrameStores& stores, const Location& where) {
+  return MemoryDecoder(bytes, stores, where).decode();
+}
+
+}  // namespace tapline
