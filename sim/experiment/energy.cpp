@@ -23,8 +23,9 @@ EnergyTable read_energy(const Node& source, Inputs& inputs) {
     if (sram->as_map().empty()) sram->fail("expected at least one size, such as {8192: 10}");
     table.sram.clear();
     for (const Node& size : sram->as_map()) {
-      const Node bytes = Node::scalar(size.key, size.key_where);
-      table.sram[bytes.as_whole(1, std::numeric_limits<std::int64_t>::max())] = size.as_real(0, most);
+      const std::uint64_t bytes =
+          Node::scalar(size.key, size.key_where).as_whole(1, std::numeric_limits<std::int64_t>::max());
+      if (!table.sram.emplace(bytes, size.as_real(0, most)).second) size.fail("this size is given twice");
     }
   }
   return table;

@@ -7,8 +7,7 @@
 
 namespace tapline {
 
-/// Picojoules an operation. The defaults are Horowitz's for 45 nm (ISSCC 2014), as quoted by secondary
-/// sources.
+/// Picojoules an operation. The defaults are Horowitz's for 45 nm (ISSCC 2014), as others quote them.
 struct EnergyTable {
   double add = 0.1;       ///< Into a 32-bit accumulator.
   double multiply = 0.2;  ///< Of 8 bits by 8.

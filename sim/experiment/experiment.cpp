@@ -31,13 +31,15 @@ Picoseconds read_period(const Node& node) {
   const std::map<std::string, double> scales{{"ps", 1},   {"ns", 1e3}, {"us", 1e6},
                                              {"µs", 1e6}, {"ms", 1e9}, {"s", 1e12}};
   if (error != std::errc{} || !scales.contains(unit)) {
-    node.fail(fmt::format("expected a period in ps, ns, us, ms or s, such as 2.5 ns; found '{}'", text));
+    node.fail(
+        fmt::format("expected a period in ps, ns, us, ms or s, such as 2.5 ns; found {}", in_quotes(text)));
   }
   const double picoseconds = number * scales.at(unit);
   const bool usable =
       picoseconds >= 2 && picoseconds <= 1e12 && std::abs(picoseconds - std::round(picoseconds)) < 1e-3;
   if (!usable)
-    node.fail(fmt::format("the period must be whole picoseconds, from 2 ps to 1 s; found '{}'", text));
+    node.fail(
+        fmt::format("the period must be whole picoseconds, from 2 ps to 1 s; found {}", in_quotes(text)));
   return Picoseconds{static_cast<std::uint64_t>(std::llround(picoseconds))};
 }
 
@@ -50,8 +52,7 @@ void check_config_keys(const Node& config) {
   config.at("script");
 }
 
-/// A design that feeds its output back cannot take a US of another size. The config is then the place to
-/// mend.
+/// A design with feedback cannot take a US of another size. If that is its only fault, blames the config.
 Netlist build_design(const Experiment& experiment, const Registry& registry) {
   const Node& config = experiment.config;
   const Shape cs = experiment.workload->patterns->shape();
@@ -99,6 +100,8 @@ Bits Experiment::pixel_bits() const {
   return Bits{binary ? 1U : 8U};
 }
 
+Steps Experiment::most_steps() const { return most_script_steps(*this); }
+
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
   check_config_keys(config);
   auto workload = std::make_shared<Workload>();
@@ -120,7 +123,6 @@ std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
 
 Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inputs inputs,
                            const Registry& registry) {
-  check_config_keys(config);
   Experiment experiment{std::move(config), std::move(inputs), std::move(workload)};
   const Node& node = experiment.config;
   if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);

@@ -8,25 +8,11 @@
 #include "modules/core/state.hpp"
 #include "sim/experiment/energy.hpp"
 #include "sim/experiment/script.hpp"
+#include "sim/experiment/settings.hpp"
 #include "sim/patterns/patterns.hpp"
 #include "topologies/netlist/topology.hpp"
 
 namespace tapline {
-
-/// One `--set KEY=VALUE`.
-struct Setting {
-  std::string key;
-  Node value;
-};
-
-Setting parse_setting(const std::string& key_and_value);
-
-/// Applies a setting to a config. `topology`, `seed`, `clock`, `patterns` and `energy` replace those keys;
-/// `noise` replaces that of every entry but `learn`; `script.N.KEY` sets a key of the Nth entry, counted
-/// from 1. Any other goes under `set`.
-void apply_setting(Node& config, const Setting& setting);
-/// Whether a setting can change the frames or the script, and not just the design that runs them.
-bool changes_workload(const Setting& setting);
 
 /// What a design is asked to do.
 struct Workload {

@@ -72,9 +72,9 @@ void check_terminal(const Entry& entry, const Netlist& netlist, bool labelled) {
 
 }  // namespace
 
-Steps Experiment::most_steps() const {
-  Demand demand(*this);
-  for (const Entry& entry : workload->script) std::visit(demand, entry.action);
+Steps most_script_steps(const Experiment& experiment) {
+  Demand demand(experiment);
+  for (const Entry& entry : experiment.workload->script) std::visit(demand, entry.action);
   return Steps{static_cast<std::uint64_t>(demand.steps())};
 }
 

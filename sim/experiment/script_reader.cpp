@@ -36,7 +36,7 @@ Stop read_stop(const Node& node) {
   std::vector<std::string> names;
   for (const Stop stop : {Stop::steps, Stop::end, Stop::unknown, Stop::ambiguous})
     names.emplace_back(name_of(stop));
-  return static_cast<Stop>(std::ranges::find(names, node.as_choice(names)) - names.begin());
+  return static_cast<Stop>(node.as_choice_index(names));
 }
 
 const Verb& verb_of(const Node& entry) {
@@ -51,7 +51,7 @@ const Verb& verb_of(const Node& entry) {
     found = &verb;
   }
   if (found) return *found;
-  // A misspelt verb is the likely cause.
+  // A misspelt verb is the likely cause, so the verbs go first.
   std::vector<std::string> keys;
   for (const Verb& verb : script_verbs()) {
     keys.insert(keys.begin(), verb.name);
@@ -75,9 +75,7 @@ class ScriptReader {
     constexpr std::array readers{&ScriptReader::learn,    &ScriptReader::recall, &ScriptReader::predict,
                                  &ScriptReader::classify, &ScriptReader::list,   &ScriptReader::evaluate};
     const Verb& verb = verb_of(entry);
-    std::vector<std::string> keys = verb.keys;
-    keys.push_back(verb.name);
-    entry.allow_keys(keys);
+    entry.allow_keys(verb.keys);
     (this->*readers.at(&verb - script_verbs().data()))(entry, entry.at(verb.name));
   }
 
@@ -195,12 +193,12 @@ class ScriptReader {
 
 const std::vector<Verb>& script_verbs() {
   static const std::vector<Verb> verbs{
-      {"learn", {"noise", "move", "name", "us", "label", "cyclic", "end", "presentations"}},
-      {"recall", {"noise", "move", "name", "hold", "steps", "expect", "expect_stop"}},
-      {"predict", {"noise", "move", "name", "hold", "expect"}},
-      {"classify", {"noise", "move", "name", "hold", "expect"}},
-      {"list", {"noise", "move", "first", "expect"}},
-      {"evaluate", {"noise", "move", "cue_length", "gap_rate", "steps"}}};
+      {"learn", {"noise", "move", "name", "us", "label", "cyclic", "end", "presentations", "learn"}},
+      {"recall", {"noise", "move", "name", "hold", "steps", "expect", "expect_stop", "recall"}},
+      {"predict", {"noise", "move", "name", "hold", "expect", "predict"}},
+      {"classify", {"noise", "move", "name", "hold", "expect", "classify"}},
+      {"list", {"noise", "move", "first", "expect", "list"}},
+      {"evaluate", {"noise", "move", "cue_length", "gap_rate", "steps", "evaluate"}}};
   return verbs;
 }
 

@@ -4,7 +4,7 @@
 
 namespace tapline {
 
-/// The word that begins a script entry, and the other keys that such an entry may have.
+/// The word that begins a script entry, and all the keys that such an entry may have.
 struct Verb {
   std::string name;
   std::vector<std::string> keys;

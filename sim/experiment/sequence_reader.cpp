@@ -1,7 +1,7 @@
 #include "sim/experiment/sequence_reader.hpp"
 
 #include <fmt/core.h>
-#include <utf8cpp/utf8/checked.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <limits>
@@ -24,7 +24,6 @@ void move_past(char letter, Location& where) {
 /// One frame a character. With `follow`, `where` moves along with the text, as it does in a text file.
 void append_characters(Sequence& sequence, std::string_view text, Patterns& patterns, Location where,
                        bool follow) {
-  if (!utf8::is_valid(text.begin(), text.end())) throw InputError(where, "the text is not valid UTF-8");
   for (const char* next = text.begin(); next != text.end();) {
     const char* first = next;
     utf8::next(next, text.end());
@@ -46,20 +45,22 @@ std::string collapse_white_space(std::string_view text) {
   return collapsed;
 }
 
-std::string white_space_rule(const Node& node, const std::string& fallback) {
+enum class WhiteSpace : std::uint8_t { keep, trim, collapse };
+
+WhiteSpace white_space_rule(const Node& node, WhiteSpace fallback) {
   const Node* rule = node.find("white_space");
-  return rule ? rule->as_choice({"keep", "trim", "collapse"}) : fallback;
+  return rule ? static_cast<WhiteSpace>(rule->as_choice_index({"keep", "trim", "collapse"})) : fallback;
 }
 
-void append_text(Sequence& sequence, std::string_view text, const std::string& white_space,
-                 Patterns& patterns, Location where) {
-  if (white_space == "collapse") {
+void append_text(Sequence& sequence, std::string_view text, WhiteSpace white_space, Patterns& patterns,
+                 Location where) {
+  if (white_space == WhiteSpace::collapse) {
     where.column = 0;
     if (text.find('\n') != std::string_view::npos) where.line = 0;
     append_characters(sequence, collapse_white_space(text), patterns, where, false);
     return;
   }
-  const std::string_view kept = white_space == "trim" ? trimmed(text) : text;
+  const std::string_view kept = white_space == WhiteSpace::trim ? trimmed(text) : text;
   for (const char* dropped = text.data(); dropped != kept.data(); ++dropped) move_past(*dropped, where);
   append_characters(sequence, kept, patterns, where, true);
 }
@@ -102,9 +103,9 @@ Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* 
 std::vector<Sequence> SequenceReader::read_lines(const Node& node, Patterns& patterns) {
   node.allow_keys({"lines", "white_space"});
   const Node& path = node.at("lines");
-  const std::string white_space = white_space_rule(node, "trim");
+  const WhiteSpace white_space = white_space_rule(node, WhiteSpace::trim);
   const std::string text = read_text(path);
-  reserve({}, text.size(), path);
+  count_frames({}, text.size(), path);
   std::vector<Sequence> sequences;
   Location where = Location::in(path.as_path(), 0, 1);
   for (const auto line : std::views::split(text, '\n')) {
@@ -119,7 +120,7 @@ std::vector<Sequence> SequenceReader::read_lines(const Node& node, Patterns& pat
 void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patterns,
                             const std::string& name) {
   if (node.is_scalar()) {
-    reserve(sequence, node.text.size(), node);
+    count_frames(sequence, node.text.size(), node);
     append_scalar(sequence, node, patterns);
   } else if (node.is_list()) {
     for (const Node& item : node.as_list()) {
@@ -137,11 +138,13 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
   } else if (const Node* random = node.find("random")) {
     node.allow_keys({"random"});
     append_random(sequence, *random, patterns, name);
+  } else if (const Node* lines = node.find("lines")) {
+    lines->fail("this gives many sequences, so it can stand only directly under `learn`");
   } else {
-    node.allow_keys({"range", "text_file", "random", "slice"});
+    node.allow_keys({"range", "text_file", "random", "slice", "lines"});
     const Node& range = node.at("range");
     const Range numbers = range.as_range(0, last_number);
-    reserve(sequence, numbers.size(), range);
+    count_frames(sequence, numbers.size(), range);
     patterns.check_room(numbers.size(), range.where);
     for (std::uint64_t number = numbers.first; number <= numbers.last; ++number) {
       sequence.push_back(patterns.frame_at(number, range.where));
@@ -152,15 +155,16 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
 void SequenceReader::append_text_file(Sequence& sequence, const Node& node, Patterns& patterns) {
   node.allow_keys({"text_file", "white_space"});
   const Node& path = node.at("text_file");
-  const std::string white_space = white_space_rule(node, "keep");
+  const WhiteSpace white_space = white_space_rule(node, WhiteSpace::keep);
   const std::string text = read_text(path);
-  reserve(sequence, text.size(), path);
+  count_frames(sequence, text.size(), path);
   const std::size_t before = sequence.size();
   try {
     append_text(sequence, text, white_space, patterns, Location::in(path.as_path(), 1, 1));
   } catch (const InputError& error) {
     const auto letters = static_cast<std::size_t>(utf8::distance(text.begin(), text.end()));
-    if (white_space != "keep" || !text.ends_with('\n') || sequence.size() - before + 1 != letters) throw;
+    if (white_space != WhiteSpace::keep || !text.ends_with('\n') || sequence.size() - before + 1 != letters)
+      throw;
     throw InputError(fmt::format("{}. To drop the last line ending, add `white_space: trim`", error.what()));
   }
 }
@@ -171,7 +175,7 @@ void SequenceReader::append_random(Sequence& sequence, const Node& node, Pattern
   const std::uint64_t length = node.at("length").as_whole(1, limits::sequence_frames);
   const Node& vocabulary = node.at("vocabulary");
   const std::uint64_t symbols = vocabulary.as_whole(1, last_number);
-  reserve(sequence, length, node);
+  count_frames(sequence, length, node);
   patterns.check_room(std::min(length, symbols), vocabulary.where);
   // A vocabulary that the patterns cannot supply is refused whatever is drawn.
   patterns.frame_at(symbols - 1, vocabulary.where);
@@ -190,33 +194,23 @@ void SequenceReader::append_slice(Sequence& sequence, const Node& node, const Pa
   const Node& name = node.at("slice");
   const auto found = named_.find(name.as_text());
   if (found == named_.end()) {
-    const auto names = std::views::keys(named_);
-    name.fail(
-        fmt::format("no earlier sequence is named '{}'; {}", name.text,
-                    named_.empty() ? "give one a `name`" : suggest(name.text, {names.begin(), names.end()})));
+    name.fail(fmt::format("no earlier sequence is named '{}'; {}", name.text,
+                          named_.empty() ? "give one a `name`" : suggest(name.text, keys_of(named_))));
   }
   const auto& [frames, source] = found->second;
   if (source != &patterns) name.fail("that sequence is made of `patterns`, and this one of `us_patterns`");
   if (frames.empty()) return;
   const Node* range = node.find("range");
   const Range part = range ? range->as_range(0, frames.size() - 1) : Range{0, frames.size() - 1};
-  reserve(sequence, part.size(), node);
+  count_frames(sequence, part.size(), node);
   sequence.insert(sequence.end(), frames.data() + part.first, frames.data() + part.last + 1);
 }
 
 std::string SequenceReader::read_text(const Node& path) {
-  std::string text = inputs_.read_text(path.as_path(), path.where, limits::sequence_frames);
-  // A line ends in one character, whichever system saved the file.
-  std::size_t kept = 0;
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    if (text[index] != '\r' || text[index + 1] != '\n')
-      text[kept++] = text[index] == '\r' ? '\n' : text[index];
-  }
-  text.resize(kept);
-  return text;
+  return with_line_feeds(inputs_.read_text(path.as_path(), path.where, limits::sequence_frames));
 }
 
-void SequenceReader::reserve(const Sequence& sequence, std::uint64_t frames, const Node& node) {
+void SequenceReader::count_frames(const Sequence& sequence, std::uint64_t frames, const Node& node) {
   if (sequence.size() + frames > limits::sequence_frames) {
     node.fail(fmt::format("a sequence may have at most {} frames", limits::sequence_frames));
   }

@@ -13,8 +13,7 @@ class SequenceReader {
  public:
   SequenceReader(std::uint64_t seed, Inputs& inputs) : seed_(seed), inputs_(inputs) {}
 
-  /// A null in a list becomes `no_frame`. `name`, if given, is a scalar by which later entries can slice the
-  /// result.
+  /// A null in a list becomes `no_frame`. Later entries can slice the result by `name`, if that is given.
   Sequence read(const Node& node, Patterns& patterns, const Node* name = nullptr);
   /// For `{lines: PATH}`: one sequence for each line that is not empty.
   std::vector<Sequence> read_lines(const Node& node, Patterns& patterns);
@@ -31,7 +30,7 @@ class SequenceReader {
   void append_slice(Sequence& sequence, const Node& node, const Patterns& patterns);
   std::string read_text(const Node& path);
   /// Refuses a sequence or a script that would grow past its limit.
-  void reserve(const Sequence& sequence, std::uint64_t frames, const Node& node);
+  void count_frames(const Sequence& sequence, std::uint64_t frames, const Node& node);
 
   std::uint64_t seed_;
   Inputs& inputs_;

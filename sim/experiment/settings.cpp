@@ -1,15 +1,22 @@
+#include "sim/experiment/settings.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "sim/experiment/experiment.hpp"
 #include "topologies/config/yaml.hpp"
+#include "topologies/netlist/settings.hpp"
 
 namespace tapline {
 namespace {
 
 bool is_any_of(const std::string& key, std::initializer_list<std::string_view> keys) {
   return std::ranges::find(keys, key) != keys.end();
+}
+
+Node& script_of(Node& config) {
+  config.at("script").as_list();
+  return *config.find("script");
 }
 
 void set_noise(Node& script, const Node& noise) {
@@ -33,6 +40,20 @@ void set_in_entry(Node& script, const std::string& path, const Node& value) {
   entry.set(path.substr(dot + 1), value);
 }
 
+/// Each dotted key of the setting goes last, where it overrules all that the config says in other words.
+void add_under_set(Node& config, const Setting& setting) {
+  if (!config.find("set")) config.set("set", {.where = setting.value.where});
+  Node& set = *config.find("set");
+  if (!set.is_null()) set.as_map();
+  Node given;
+  given.set(setting.key, setting.value);
+  const Settings dotted{given};
+  for (const Node& value : dotted.all()) {
+    std::erase_if(set.children, [&](const Node& old) { return old.key == value.key; });
+    set.set(value.key, value);
+  }
+}
+
 }  // namespace
 
 Setting parse_setting(const std::string& key_and_value) {
@@ -52,21 +73,12 @@ void apply_setting(Node& config, const Setting& setting) {
   const std::string& key = setting.key;
   if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy"})) {
     config.set(key, setting.value);
-  } else if (key == "noise" || key.starts_with("script.")) {
-    Node script = config.at("script");
-    script.as_list();
-    if (key == "noise") {
-      set_noise(script, setting.value);
-    } else {
-      set_in_entry(script, key.substr(key.find('.') + 1), setting.value);
-    }
-    config.set("script", std::move(script));
+  } else if (key == "noise") {
+    set_noise(script_of(config), setting.value);
+  } else if (key.starts_with("script.")) {
+    set_in_entry(script_of(config), key.substr(key.find('.') + 1), setting.value);
   } else {
-    const Node* old = config.find("set");
-    Node settings = old ? *old : Node{.where = setting.value.where};
-    if (!settings.is_null()) settings.as_map();
-    settings.set(key, setting.value);
-    config.set("set", std::move(settings));
+    add_under_set(config, setting);
   }
 }
 

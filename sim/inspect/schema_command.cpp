@@ -111,19 +111,18 @@ void define_entries(Json& entry) {
     Json form;
     form["required"].push_back(verb);
     form["propertyNames"]["enum"] = keys;
-    form["propertyNames"]["enum"].push_back(verb);
     entry["anyOf"].push_back(form);
   }
 }
 
 ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
+  if (arguments.has("--topology") && arguments.has("--sweep"))
+    throw InputError("give only one of --topology and --sweep");
   Json schema = json_of(parse_yaml(*find_resource(shipped_assets(), "schema.yaml"), "schema.yaml"));
   define_kinds(schema["definitions"], registry);
   define_entries(schema["definitions"]["entry"]);
   schema["definitions"]["settings"]["propertyNames"] = any_settings(registry);
   define_shipped_topologies(schema, registry);
-  if (arguments.has("--topology") && arguments.has("--sweep"))
-    throw InputError("give only one of --topology and --sweep");
   if (arguments.has("--topology") || arguments.has("--sweep")) {
     Json part = schema["definitions"][arguments.has("--sweep") ? "sweep" : "topology"];
     for (const char* key : {"$schema", "definitions"}) part[key] = schema[key];

@@ -3,6 +3,7 @@
 
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/topologies/refusal.hpp"
 
 namespace tapline::testing {
 namespace {
@@ -181,8 +182,8 @@ TEST(Script, WhiteSpaceAtTheEndsOfLinesIsNotLearnedUnlessAskedFor) {
     box.write("words.txt", text);
     return box.run("topology: mann\nscript: [learn: {" + form + ": words.txt}]").err;
   };
-  EXPECT_NE(refusal("text_file", "ABC\n").find("white_space: trim"), std::string::npos);
-  EXPECT_NE(refusal("lines", "AB\n\n  Cd\n").find("words.txt:3:4:"), std::string::npos);
+  EXPECT_TRUE(holds(refusal("text_file", "ABC\n"), {"white_space: trim"}));
+  EXPECT_TRUE(holds(refusal("lines", "AB\n\n  Cd\n"), {"words.txt:3:4:"}));
 }
 
 TEST(Script, ANameThatIsReadAsCharactersDrawsAWarning) {
@@ -191,7 +192,7 @@ TEST(Script, ANameThatIsReadAsCharactersDrawsAWarning) {
         .run("topology: mann\npatterns: {random: {size: 64}}\nscript: [learn: [cat, é], recall: " + cue + "]")
         .err;
   };
-  EXPECT_NE(messages("cat").find("'cat' is read as one pattern a character"), std::string::npos);
+  EXPECT_TRUE(holds(messages("cat"), {"'cat' is read as one pattern a character"}));
   for (const char* cue : {"[cat]", "'cat'", "é", "'0..5'"}) EXPECT_EQ(messages(cue), "") << cue;
 }
 
@@ -218,11 +219,14 @@ TEST(Script, BadInputGetsItsPlaceAndCause) {
       {"script: [{list: A}]", "2:10", "terminal `sets`"},
       {"script: [{learn: {random: {length: 1e5, vocabulary: 9}}, presentations: 1e6}]", "2:10", "limit"},
       {"script: [{learn: {text_file: missing.txt}}]", "2:30", "missing.txt"},
+      {"script: [{learn: {line: a.txt}}]", "2:19", "did you mean 'lines'"},
+      {"script: [{recall: {lines: a.txt}}]", "2:27", "only directly under `learn`"},
       {"script: [{learn: 0..5}]", "2:18", "{range: 0..5}"},
       {"script: [{learn: [A, 0..5]}]", "2:22", "{range: 0..5}"},
       {"script: [{learn: AB, label: x}]", "1:11", "such as `classifier`"},
       {"us_patterns: {random: {size: 9}}\nscript: []", "2:14", "a US of the CS's size"},
       {"energy: /dev/null\nscript: []", "2:9", "empty"},
+      {"energy: {sram: {1000: 1, 1e3: 2}}\nscript: []", "2:31", "given twice"},
       {"clock: 0 ns\nscript: []", "2:8", "from 2 ps"},
       {"clock: 1\nscript: []", "2:8", "such as 2.5 ns"},
       {"energy: {ad: 1}\nscript: []", "2:10", "did you mean 'add'"},
@@ -231,8 +235,7 @@ TEST(Script, BadInputGetsItsPlaceAndCause) {
     const ProcessResult ran = Sandbox{}.run("topology: mann\n" + text);
     EXPECT_EQ(ran.status, 2) << text;
     EXPECT_EQ(ran.out, "") << text;
-    EXPECT_NE(ran.err.find("config.yaml:" + place + ": "), std::string::npos) << text << "\n" << ran.err;
-    EXPECT_NE(ran.err.find(cause), std::string::npos) << text << "\n" << ran.err;
+    EXPECT_TRUE(holds(ran.err, {"config.yaml:" + place + ": ", cause})) << text;
   }
 }
 
