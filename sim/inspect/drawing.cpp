@@ -73,16 +73,17 @@ std::vector<std::string> parameter_lines(Box box) {
   return lines;
 }
 
-std::size_t port_number(const Kind& kind, const std::string& name) {
-  return static_cast<std::size_t>(std::ranges::find(kind.ports, name, &PortSpec::name) - kind.ports.begin());
+/// A port's name in the picture. Ports are numbered, since a kind's names may mean something to Graphviz.
+std::string port_id(const Kind& kind, const PortSpec& port) {
+  return fmt::format("p{}", &port - kind.ports.data());
 }
 
 std::string port_rows(const Kind& kind) {
   std::map<Direction, std::vector<std::string>> cells;
   for (const PortSpec& port : kind.ports) {
-    cells[port.direction].push_back(fmt::format(
-        R"(<td port="p{}" align="{}"><font point-size="10">{}</font></td>)", port_number(kind, port.name),
-        port.direction == Direction::input ? "left" : "right", label_text(port.name)));
+    cells[port.direction].push_back(
+        fmt::format(R"(<td port="{}" align="{}"><font point-size="10">{}</font></td>)", port_id(kind, port),
+                    port.direction == Direction::input ? "left" : "right", label_text(port.name)));
   }
   auto& inputs = cells[Direction::input];
   auto& outputs = cells[Direction::output];
@@ -122,9 +123,10 @@ Arrows arrows_of(const Netlist& netlist, const std::vector<Box>& boxes) {
   const auto anchor = [&](const Endpoint& end, char side) {
     if (!end.module) return fmt::format("\"{}\":{}", end.port, side);
     const Instance& shown = *shown_as[*end.module];
-    const std::size_t port = port_number(*shown.kind, end.port);
-    if (port == shown.kind->ports.size()) return fmt::format("\"{}\":{}", shown.name, side);
-    return fmt::format("\"{}\":p{}:{}", shown.name, port, side);
+    // A fold of mixed kinds shows the ports of its first member only.
+    const PortSpec* port = find_port(*shown.kind, end.port);
+    if (!port) return fmt::format("\"{}\":{}", shown.name, side);
+    return fmt::format("\"{}\":{}:{}", shown.name, port_id(*shown.kind, *port), side);
   };
   Arrows arrows;
   for (const Net& net : netlist.nets) {

@@ -7,6 +7,7 @@
 #include "modules/core/resource.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/text/columns.hpp"
 #include "topologies/config/inputs.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
@@ -28,20 +29,16 @@ std::string opening_comment(std::string_view text) {
 }
 
 std::string listing_of(Shelf shelf) {
-  // One line each, so that a script can take the first word.
-  std::size_t width = 0;
-  for (const Resource& file : shelf) width = std::max(width, stem_of(file.name).size());
-  std::string text;
-  for (const Resource& file : shelf)
-    text += fmt::format("{:{}}  {}\n", stem_of(file.name), width, opening_comment(file.text));
-  return text;
+  TextRows rows;
+  for (const Resource& file : shelf) rows.push_back({stem_of(file.name), opening_comment(file.text)});
+  // Not wrapped, so that a script can take the first word of each line.
+  return aligned(rows, 0);
 }
 
 const Resource& example_named(Shelf shelf, const std::string& typed) {
   std::vector<std::string> names;
   for (const Resource& file : shelf) names.push_back(stem_of(file.name));
-  const std::string name = Node::scalar(typed.ends_with(".yaml") ? stem_of(typed) : typed).as_choice(names);
-  return shelf[std::ranges::find(names, name) - names.begin()];
+  return shelf[Node::scalar(typed.ends_with(".yaml") ? stem_of(typed) : typed).as_choice_index(names)];
 }
 
 /// Writes the file here, unless that would replace something else. Returns whether it is here now.

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+#include <span>
 
 #include "sim/text/columns.hpp"
 #include "topologies/config/text.hpp"
@@ -25,8 +28,11 @@ std::string allowed_values(const ParameterSpec& spec) {
   return fmt::format("{} to {}{}", spec.minimum, spec.maximum, unit);
 }
 
-/// Each table starts with its header. One that would have no other row is left out.
-std::vector<TextRows> tables_of(const Kind& kind) {
+using Row = TextRows::value_type;
+/// Ports, parameters and statistics. Each table starts with its header, and may have no other row.
+using Tables = std::array<TextRows, 3>;
+
+Tables tables_of(const Kind& kind) {
   TextRows ports{{"port", "direction", "carries", "size", "description"}};
   for (const PortSpec& port : kind.ports) {
     const std::string direction = port.direction == Direction::input ? "input" : "output";
@@ -39,9 +45,7 @@ std::vector<TextRows> tables_of(const Kind& kind) {
   TextRows statistics{{"statistic", "unit", "description"}};
   for (const StatisticSpec& spec : kind.statistics)
     statistics.push_back({spec.name, spec.unit, spec.description});
-  std::vector<TextRows> tables{ports, parameters, statistics};
-  std::erase_if(tables, [](const TextRows& table) { return table.size() == 1; });
-  return tables;
+  return {ports, parameters, statistics};
 }
 
 std::string description_with_needs(const Kind& kind) {
@@ -68,6 +72,66 @@ std::string markdown_table(const TextRows& rows) {
   return text;
 }
 
+std::string as_code(const std::string& name) { return "`" + name + "`"; }
+
+/// Those of the tables that have rows, with the names as code.
+std::string markdown_tables(Tables tables) {
+  std::string text;
+  for (TextRows& table : tables) {
+    for (Row& row : std::span{table}.subspan(1)) row.front() = as_code(row.front());
+    if (table.size() > 1) text += "\n" + markdown_table(table);
+  }
+  return text;
+}
+
+std::string markdown_heading(const Kind& kind) {
+  return fmt::format("## {}\n\n{}\n", kind.name, markdown_text(description_with_needs(kind)));
+}
+
+/// The ports and parameters that are the same in many kinds, which the page describes only once.
+class SharedRows {
+ public:
+  explicit SharedRows(const Registry& registry) {
+    for (const auto& [name, kind] : registry.kinds()) {
+      const Tables tables = tables_of(kind);
+      for (std::size_t table = 0; table < kinds_.size(); ++table) {
+        for (const Row& row : std::span{tables[table]}.subspan(1)) kinds_[table][row].push_back(name);
+      }
+    }
+    for (auto& rows : kinds_)
+      std::erase_if(rows, [](const auto& row) { return row.second.size() < fewest_kinds; });
+  }
+
+  std::string section() const {
+    Tables tables = tables_of({});
+    for (std::size_t table = 0; table < kinds_.size(); ++table) {
+      tables[table].front().emplace_back("kinds");
+      for (const auto& [row, kinds] : kinds_[table]) tables[table].emplace_back(row).push_back(joined(kinds));
+    }
+    return "## Shared ports and parameters\n" + markdown_tables(tables);
+  }
+
+  /// Names the kind's shared rows, and gives the others in full.
+  std::string section_of(const Kind& kind) const {
+    std::string text = markdown_heading(kind);
+    Tables own = tables_of(kind);
+    for (std::size_t table = 0; table < kinds_.size(); ++table) {
+      const auto is_shared = [&](const Row& row) { return kinds_[table].contains(row); };
+      std::vector<std::string> names;
+      for (const Row& row : own[table] | std::views::filter(is_shared)) names.push_back(as_code(row.front()));
+      if (std::erase_if(own[table], is_shared) == 0) continue;
+      text +=
+          fmt::format("\n[Shared](#shared-ports-and-parameters) {}s: {}.\n", own[table][0][0], joined(names));
+    }
+    return text + markdown_tables(own);
+  }
+
+ private:
+  static constexpr std::size_t fewest_kinds = 3;
+  std::array<std::map<Row, std::vector<std::string>>, 2>
+      kinds_;  ///< That have each port, and each parameter.
+};
+
 }  // namespace
 
 std::string kinds_summary(const Registry& registry) {
@@ -78,36 +142,35 @@ std::string kinds_summary(const Registry& registry) {
 
 std::string kind_text(const Kind& kind) {
   std::string text = in_columns({{kind.name, description_with_needs(kind)}});
-  for (const TextRows& table : tables_of(kind)) text += "\n" + in_columns(table, 2);
+  for (const TextRows& table : tables_of(kind)) {
+    if (table.size() > 1) text += "\n" + in_columns(table, 2);
+  }
   return text;
 }
 
 std::string kind_markdown(const Kind& kind) {
-  std::string text = fmt::format("## {}\n\n{}\n", kind.name, markdown_text(description_with_needs(kind)));
-  for (TextRows& table : tables_of(kind)) {
-    std::for_each(table.begin() + 1, table.end(), [](auto& row) { row.front() = "`" + row.front() + "`"; });
-    text += "\n" + markdown_table(table);
-  }
-  return text;
+  return markdown_heading(kind) + markdown_tables(tables_of(kind));
 }
 
 std::string kinds_markdown(const Registry& registry) {
+  constexpr const char* introduction = R"(# Kinds of module
+
+`tapline kinds --markdown` writes this page, and `tapline kinds KIND` shows all of one kind.
+
+A [topology](topologies.md) names a kind for each module, and may give any of its parameters.
+`1..8` means a whole number, and `0 to 1` any number, such as `0.75` or `2/3`. A default of
+"drivers' x" is the least `x` of the modules that drive the inputs. Ports of a module that have
+the same size label carry frames of one size.
+
+)";
+  const SharedRows shared{registry};
   TextRows index{{"kind", "job"}};
-  std::string sections;
+  std::string sections = "\n" + shared.section();
   for (const auto& [name, kind] : registry.kinds()) {
     index.push_back({fmt::format("[`{0}`](#{0})", name), first_sentence(kind.description)});
-    sections += "\n" + kind_markdown(kind);
+    sections += "\n" + shared.section_of(kind);
   }
-  return "# Kinds of module\n\n"
-         "`tapline kinds --markdown > docs/kinds.md` writes this page from the kinds' descriptors.\n\n"
-         "A [topology](topologies.md) names a kind for each module, and may give any of its parameters. "
-         "`1..8`\n"
-         "means a whole number, and `0 to 1` any number, such as `0.75` or `2/3`. A default of \"drivers' "
-         "x\" is\n"
-         "the least `x` of the modules that drive the inputs. Ports of a module that have the same size "
-         "label\n"
-         "carry frames of one size.\n\n" +
-         markdown_table(index) + sections;
+  return introduction + markdown_table(index) + sections;
 }
 
 }  // namespace tapline

@@ -1,7 +1,6 @@
 #include "sim/inspect/resolved.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -11,9 +10,7 @@ namespace tapline {
 namespace {
 
 void make_paths_absolute(Node& node) {
-  constexpr std::array path_keys{"file", "font", "text_file", "lines"};
-  if (node.is_scalar() && std::ranges::count(path_keys, node.key) > 0)
-    node.text = std::filesystem::absolute(node.as_path());
+  if (node.is_path) node.text = std::filesystem::absolute(node.as_path());
   for (Node& child : node.children) make_paths_absolute(child);
 }
 
@@ -67,15 +64,12 @@ Node resolved_design(const Experiment& experiment) {
   const Settings settings{given != nullptr ? *given : Node{}};
   Node topology = experiment.topology.text;
   Node exceptions{.type = Node::Type::map};
-  for (Node& section : topology.children) {
-    if (section.key == "modules") {
-      auto entry = section.children.begin();
-      for (const auto members : groups_of(experiment.netlist))
-        resolve_group(*entry++, members, settings, exceptions);
-    } else if (section.key == "parameters") {
-      for (Node& parameter : section.children) {
-        if (const Node* setting = settings.find(parameter.key)) parameter = *setting;
-      }
+  auto entry = topology.find("modules")->children.begin();
+  for (const auto members : groups_of(experiment.netlist))
+    resolve_group(*entry++, members, settings, exceptions);
+  if (Node* parameters = topology.find("parameters")) {
+    for (Node& parameter : parameters->children) {
+      if (const Node* setting = settings.find(parameter.key)) parameter = *setting;
     }
   }
   Node design;
@@ -92,16 +86,11 @@ Node resolved_config(const Experiment& experiment) {
   config.set("seed", Node::scalar(std::to_string(experiment.workload->seed)));
   config.set("patterns", Node::scalar("letters"));
   for (Node value : experiment.config.children) {
-    if (value.key == "topology" || value.key == "set" || value.is_null()) continue;
-    if (value.key == "energy" && value.is_scalar()) {
-      config.set("energy", Inputs{}.read_yaml(value.as_path(), value.where));
-      continue;
-    }
-    // The keys under `sequences` are the user's names, and may be `file` too.
-    for (Node& child : value.children) {
-      if (value.key != "sequences" || !child.is_scalar()) make_paths_absolute(child);
-    }
-    config.set(value.key, value);
+    const std::string key = value.key;
+    if (key == "topology" || key == "set" || (key == "patterns" && value.is_null())) continue;
+    if (key == "energy" && value.is_path) value = Inputs{}.read_yaml(value.as_path(), value.where);
+    make_paths_absolute(value);
+    config.set(key, std::move(value));
   }
   return config;
 }

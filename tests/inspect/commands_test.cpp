@@ -1,69 +1,31 @@
-#include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
+#include <filesystem>
 
 #include "modules/core/resource.hpp"
+#include "tests/inspect/inspect_test.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/sandbox.hpp"
+#include "tests/topologies/refusal.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::testing {
 namespace {
 
-constexpr const char* small_config = "topology: mann\nscript: [{learn: ABCDE}, {recall: AB, noise: 0.05}]\n";
-
-::testing::AssertionResult holds(const std::string& text, const std::vector<std::string>& parts) {
-  for (const std::string& part : parts) {
-    if (text.find(part) == std::string::npos)
-      return ::testing::AssertionFailure() << part << " is not in:\n" << text.substr(0, 3000);
-  }
-  return ::testing::AssertionSuccess();
+/// Returns the resolved config, having run both it and the original.
+std::string expect_resolved_runs_the_same(const InspectTest& here, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"check", "--resolved"});
+  std::string resolved = here.output_of(arguments);
+  arguments[0] = "run";
+  arguments[1] = "--json";
+  const auto original = nlohmann::json::parse(here.output_of(arguments));
+  const Sandbox elsewhere;
+  const auto again = elsewhere.result(resolved);
+  for (const char* key : {"cycles", "recalls", "modules"})
+    EXPECT_EQ(again.at(key), original.at(key)) << resolved;
+  EXPECT_EQ(elsewhere.tapline({"check", "--resolved", "config.yaml"}).out, resolved);
+  return resolved;
 }
-
-class InspectTest : public ::testing::Test, public Sandbox {
- protected:
-  InspectTest() { write("c.yaml", small_config); }
-
-  std::string output_of(const std::vector<std::string>& arguments) const {
-    const ProcessResult ran = tapline(arguments);
-    EXPECT_EQ(ran.status, 0) << ran.err;
-    return ran.out;
-  }
-
-  std::string refusal_of(const std::vector<std::string>& arguments) const {
-    const ProcessResult ran = tapline(arguments);
-    EXPECT_EQ(ran.status, 2) << ran.err;
-    EXPECT_EQ(ran.out, "");
-    return ran.err;
-  }
-
-  /// Returns the resolved config, having run both it and the original.
-  std::string expect_resolved_runs_the_same(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), {"check", "--resolved"});
-    std::string resolved = output_of(arguments);
-    arguments[0] = "run";
-    arguments[1] = "--json";
-    const auto original = nlohmann::json::parse(output_of(arguments));
-    const Sandbox elsewhere;
-    const auto again = elsewhere.result(resolved);
-    for (const char* key : {"cycles", "recalls", "modules"})
-      EXPECT_EQ(again.at(key), original.at(key)) << resolved;
-    EXPECT_EQ(elsewhere.tapline({"check", "--resolved", "config.yaml"}).out, resolved);
-    return resolved;
-  }
-
-  /// What python3-jsonschema says of each file: `1` for valid and `0` for not.
-  std::string verdicts(const std::string& schema, const std::vector<std::string>& files) const {
-    std::vector<std::string> arguments{source_path("tests/inspect/validate.py"),
-                                       write("schema.json", schema)};
-    for (const std::string& text : files) arguments.push_back(write(std::to_string(arguments.size()), text));
-    const ProcessResult ran = run_process("/usr/bin/python3", arguments);
-    EXPECT_EQ(ran.status, 0) << ran.err;
-    return ran.out;
-  }
-};
 
 TEST_F(InspectTest, CheckSummarisesOrRefuses) {
   EXPECT_TRUE(holds(output_of({"check", "c.yaml", "--set", "delays=[1,9]"}),
@@ -102,16 +64,28 @@ script:
   - {<<: *cue, recall: X}
 )");
   const std::string resolved = expect_resolved_runs_the_same(
-      {"runs/c.yaml", "--set", "delays=[1,2,5]", "--set", "seed=7", "--set", "vote.confidence=0.5"});
+      *this, {"runs/c.yaml", "--set", "delays=[1,2,5]", "--set", "seed=7", "--set", "vote.confidence=0.5"});
   EXPECT_TRUE(
       holds(resolved, {"pipeline: 8", "confidence: 1/2", "net_3.us_vigilance: 0.9", "agreement: 0.9"}));
   EXPECT_EQ(resolved.find("energy.yaml"), std::string::npos);
 }
 
+TEST_F(InspectTest, AResolvedConfigKeepsItsPatterns) {
+  write("data/frames.csv", "0,255,0,0\n255,0,0,0\n0,0,255,0\n");
+  std::filesystem::create_symlink(wenquanyi_font, path("data/font.pcf"));
+  write("c.yaml", "topology: mann\nscript: [{learn: '012', us: '012'}, recall: '0']");
+  for (const char* patterns :
+       {"patterns={file: data/frames.csv}", "patterns={font: data/font.pcf}", "patterns="})
+    expect_resolved_runs_the_same(*this, {"c.yaml", "--set", patterns});
+  // With no value, these are the letters rather than the CS's patterns.
+  expect_resolved_runs_the_same(
+      *this, {"c.yaml", "--set", "patterns={random: {size: 11x11}}", "--set", "us_patterns="});
+}
+
 TEST_F(InspectTest, AResolvedConfigKeepsMixedKindsAndStillRewires) {
   expect_resolved_runs_the_same(
-      {"c.yaml", "--set", "net_2.kind=dystal", "--set", "net.recall_threshold=0.6"});
-  write("r.yaml", expect_resolved_runs_the_same({"c.yaml"}));
+      *this, {"c.yaml", "--set", "net_2.kind=dystal", "--set", "net.recall_threshold=0.6"});
+  write("r.yaml", expect_resolved_runs_the_same(*this, {"c.yaml"}));
   EXPECT_TRUE(holds(output_of({"check", "r.yaml", "--set", "networks=7"}), {"longest delay   7\n"}));
 }
 
@@ -183,38 +157,6 @@ TEST_F(InspectTest, AnExampleNeverReplacesAUsersFile) {
                     {"will use the tongue-twister.yaml that is already here"}));
   EXPECT_EQ(read("tongue-twister.yaml"), "mine");
   EXPECT_TRUE(holds(refusal_of({"examples", "refere"}), {"did you mean 'referee'?"}));
-}
-
-TEST_F(InspectTest, TheSchemaAcceptsAllThatIsShipped) {
-  std::vector<std::string> configs{
-      output_of({"check", "c.yaml", "--resolved"}),
-      std::string{small_config} + "set: {delays: [1, 4], net: {lanes: 4}, net_2.lanes: $each}",
-      std::string{small_config} + "set: {net.kind: delay_line, net.steps: 2}"};
-  std::vector<std::string> sweeps{"{base: c.yaml, vary: {}, smaple: 3}"};
-  for (const Resource& file : shipped_configs())
-    (parse_yaml(file.text, "").find("vary") == nullptr ? configs : sweeps).emplace_back(file.text);
-  EXPECT_EQ(verdicts(output_of({"schema", "--sweep"}), sweeps), "0" + std::string(sweeps.size() - 1, '1'));
-  EXPECT_EQ(verdicts(output_of({"schema"}), configs), std::string(configs.size(), '1'));
-  std::vector<std::string> topologies;
-  for (const Resource& file : shipped_topologies()) topologies.emplace_back(file.text);
-  topologies.emplace_back("{modules: {a: {kind: mcpn, lane: 1}}, connections: []}");
-  EXPECT_EQ(verdicts(output_of({"schema", "--topology"}), topologies),
-            std::string(topologies.size() - 1, '1') + "0");
-}
-
-TEST_F(InspectTest, TheSchemaRefusesTypos) {
-  std::vector<std::string> configs{"topology: mann", "{topology: man, script: []}",
-                                   "{topology: t.yaml, script: [], set: {net.lane: 1}}",
-                                   "{topology: {modules: {a: {kind: mpcn}}, connections: []}, script: []}"};
-  for (const char* line :
-       {"sed: 1", "seed: -1", "clock: 1", "patterns: leters", "patterns: {flie: x.npy}", "set: {netwroks: 3}",
-        "set: {net.lane: 3}", "set: {net.lanes: 0}", "set: {net.steps: 1}", "set: {net: {lanes: many}}",
-        "set: {net_2.similarity: person}", "set: {net.kind: mpcn}"})
-    configs.push_back(std::string{small_config} + line);
-  for (const char* entry : {"{lern: AB}", "{learn: AB, steps: 2}", "{learn: AB, recall: A}",
-                            "{recall: A, noise: 5}", "{learn: {rnage: 0..3}}", "{learn: AB, end: opne}"})
-    configs.push_back(std::string{"topology: mann\nscript:\n- "} + entry);
-  EXPECT_EQ(verdicts(output_of({"schema"}), configs), std::string(configs.size(), '0'));
 }
 
 }  // namespace

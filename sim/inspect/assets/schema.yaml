@@ -1,5 +1,5 @@
 # The fixed part of `tapline schema`. The rules for each kind's parameters, each shipped topology's settings and
-# each kind of script entry are added from their descriptors.
+# each kind of script entry are added from their descriptors. A test holds the keys here to the readers'.
 $schema: "http://json-schema.org/draft-07/schema#"
 title: tapline experiment
 type: object
@@ -74,7 +74,7 @@ definitions:
     required: [base, vary]
     additionalProperties: false
     properties:
-      base: {description: The config that each point changes., type: [string, object]}
+      base: {description: The path of the config that each point changes., type: string}
       set: {type: [object, "null"]}
       vary: {description: "Keys as for --set, each with a list or a range.", type: object}
       sample: {$ref: "#/definitions/count"}
@@ -109,6 +109,7 @@ definitions:
         properties:
           random:
             type: object
+            required: [size]
             additionalProperties: false
             properties: {size: {$ref: "#/definitions/size"}, active: {$ref: "#/definitions/count"}}
 
