@@ -5,11 +5,15 @@
 // test has.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {
@@ -70,13 +74,34 @@ TEST(Manual, ItsConfigsAndCommandsRun) {
   EXPECT_GE(ran, 10);
 }
 
-TEST(Manual, ItsLinksLeadToFiles) {
+/// As GitHub makes them from headings.
+std::set<std::string> anchors_of(const std::string& page) {
+  std::set<std::string> anchors;
+  std::istringstream lines(page);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor = lower_case(line.substr(line.find(' ') + 1));
+    std::ranges::replace(anchor, ' ', '-');
+    std::erase_if(anchor, [](unsigned char letter) {
+      return std::ispunct(letter) != 0 && letter != '-' && letter != '_';
+    });
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+TEST(Manual, ItsLinksLeadToFilesAndHeadings) {
   for (const auto& page : pages()) {
     const std::string text = read_file(page);
     for (std::size_t link = text.find("]("); link != std::string::npos; link = text.find("](", link + 1)) {
-      const std::string target = text.substr(link + 2, text.find_first_of("#)", link) - link - 2);
-      const bool local = target.find("://") == std::string::npos && target.find(' ') == std::string::npos;
-      EXPECT_TRUE(!local || std::filesystem::exists(page.parent_path() / target)) << page << ": " << target;
+      const std::string target = text.substr(link + 2, text.find(')', link) - link - 2);
+      if (target.find("://") != std::string::npos || target.find(' ') != std::string::npos) continue;
+      const std::size_t mark = target.find('#');
+      const std::filesystem::path file = mark == 0 ? page : page.parent_path() / target.substr(0, mark);
+      EXPECT_TRUE(
+          std::filesystem::exists(file) &&
+          (mark == std::string::npos || anchors_of(read_file(file)).contains(target.substr(mark + 1))))
+          << page << ": " << target;
     }
   }
 }
