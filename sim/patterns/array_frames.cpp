@@ -1,13 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
 #include "sim/patterns/numbers.hpp"
-#include "sim/patterns/source.hpp"
+#include "sim/patterns/shapes.hpp"
 
 namespace tapline {
 namespace {

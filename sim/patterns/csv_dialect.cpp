@@ -1,9 +1,10 @@
+#include "sim/patterns/csv_dialect.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/csv_rows.hpp"
 
 namespace tapline {

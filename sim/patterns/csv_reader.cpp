@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "modules/core/limits.hpp"
+#include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_rows.hpp"
-#include "sim/patterns/source.hpp"
+#include "sim/text/lists.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

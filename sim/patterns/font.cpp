@@ -7,15 +7,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "sim/patterns/shapes.hpp"
 #include "sim/patterns/source.hpp"
+#include "sim/text/lists.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
 constexpr std::uint64_t most_font_bytes = 256U << 20U;
-
-bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
 
 bool has_ink(const FT_Bitmap& bitmap, int x, int y) {
   const unsigned char* row = bitmap.buffer + static_cast<std::ptrdiff_t>(y) * bitmap.pitch;

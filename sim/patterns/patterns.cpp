@@ -7,6 +7,7 @@
 
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/source.hpp"
+#include "sim/text/lists.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "modules/core/limits.hpp"
-#include "sim/patterns/source.hpp"
+#include "sim/patterns/shapes.hpp"
 
 namespace tapline {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
+#include "sim/patterns/shapes.hpp"
 #include "sim/patterns/source.hpp"
 
 namespace tapline {

@@ -37,20 +37,12 @@ class PatternSource {
   virtual std::optional<Patterns::Scaling> scaling() const { return std::nullopt; }
 };
 
+// Each is defined in a file of its own, beside its class.
 std::unique_ptr<PatternSource> letter_source(FrameStores& stores, NameTable& names);
 std::unique_ptr<PatternSource> random_source(const Node& options, std::uint64_t seed, FrameStores& stores,
                                              const NameTable& names);
 std::unique_ptr<PatternSource> font_source(const Node& options, FrameStores& stores, Inputs& inputs);
 std::unique_ptr<PatternSource> file_source(const Node& options, FrameStores& stores, Inputs& inputs,
                                            NameTable& names);
-
-/// `WxH`, or a count of pixels in one row.
-Shape shape_in(const Node& size);
-/// Refuses a shape that is empty or past the limit.
-Shape checked_shape(std::uint64_t width, std::uint64_t height, const Location& where);
-
-constexpr std::size_t abridged_items = 5;
-/// The first few items, and how many more there are, counting `unlisted` others.
-std::string abridged(const std::vector<std::string>& items, std::size_t unlisted = 0);
 
 }  // namespace tapline

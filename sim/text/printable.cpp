@@ -10,8 +10,6 @@
 namespace tapline {
 namespace {
 
-bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
-
 /// Line and paragraph separators, and the marks that change the direction of writing.
 bool rearranges_text(char32_t code) {
   return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
@@ -28,6 +26,8 @@ std::size_t columns_of(char32_t code) {
 }
 
 }  // namespace
+
+bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
 
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) {

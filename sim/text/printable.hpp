@@ -6,6 +6,8 @@
 
 namespace tapline {
 
+bool is_control(char32_t code);
+
 /// A user's text as valid UTF-8 on one line. Characters that would steer a terminal or reorder the text
 /// around them become escapes such as `\x1b`.
 std::string printable(std::string_view text);

@@ -1,10 +1,9 @@
-#include "sim/patterns/source.hpp"
+#include "sim/patterns/shapes.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "modules/core/limits.hpp"
+#include "sim/patterns/name_table.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -28,17 +27,10 @@ Shape shape_in(const Node& size) {
   const auto width = number_in(text.substr(0, cross));
   const auto height = number_in(text.substr(cross + 1));
   if (!width || !height) {
-    size.fail(
-        fmt::format("expected width x height, such as 11x11, or a count of pixels; found '{}'", size.text));
+    size.fail(fmt::format("expected width x height, such as 11x11, or a count of pixels; found {}",
+                          in_quotes(size.text)));
   }
   return checked_shape(*width, *height, size.where);
-}
-
-std::string abridged(const std::vector<std::string>& items, std::size_t unlisted) {
-  const std::size_t shown = std::min<std::size_t>(items.size(), abridged_items);
-  const std::string text = joined({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(shown)});
-  const std::size_t more = items.size() - shown + unlisted;
-  return more == 0 ? text : fmt::format("{} and {} more", text, more);
 }
 
 }  // namespace tapline
