@@ -4,16 +4,9 @@
 
 #include <algorithm>
 
-#include "modules/frames/frame_index.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
-namespace {
-
-/// Where recall accepts a match by default.
-constexpr double least_likeness = 0.5;
-
-}  // namespace
 
 std::string shown_name(std::string_view name) {
   constexpr std::size_t widest = 40;
@@ -36,8 +29,6 @@ bool has_answer_port(const Instance& module, Direction direction) {
 FrameNames::FrameNames(const Experiment& experiment) : experiment_(experiment) {
   for (std::size_t net = 0; net < experiment.netlist.nets.size(); ++net) sources_.push_back(sources_of(net));
 }
-
-FrameNames::~FrameNames() = default;
 
 std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
   const Netlist& netlist = experiment_.netlist;
@@ -68,18 +59,12 @@ FrameNames::Identity FrameNames::identify(std::size_t net, FrameId frame) {
 }
 
 const FrameNames::Identity& FrameNames::identify_in(const Patterns& patterns, FrameId frame) {
-  auto& [index, known] = neighbours_[&patterns];
-  const auto [place, is_new] = known.try_emplace(frame);
+  const auto [place, is_new] = known_[&patterns].try_emplace(frame);
   Identity& identity = place->second;
-  if (!is_new) return identity;
-  identity.name = patterns.name_of(frame);
-  if (identity.name) return identity;
-  if (!index) {
-    index = std::make_unique<FrameIndex>(patterns.frames(), Metric::pearson);
-    for (const auto& pattern : patterns.all()) index->add(pattern.second);
+  if (is_new) {
+    identity.name = patterns.name_of(frame);
+    if (!identity.name) identity.nearest = patterns.nearest_name(frame);
   }
-  const Match match = index->best(frame, threshold_for(Metric::pearson, least_likeness));
-  if (!match.winners.empty()) identity.nearest = patterns.name_of((*index)[match.winners.front()]);
   return identity;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,8 +9,6 @@
 #include "sim/experiment/experiment.hpp"
 
 namespace tapline {
-
-class FrameIndex;
 
 /// A pattern's name for people to read. It is in quotes if it could pass for one of our own marks.
 std::string shown_name(std::string_view name);
@@ -27,27 +24,19 @@ class FrameNames {
   };
 
   explicit FrameNames(const Experiment& experiment);
-  FrameNames(const FrameNames&) = delete;
-  FrameNames& operator=(const FrameNames&) = delete;
-  ~FrameNames();
 
   Identity identify(std::size_t net, FrameId frame);
   /// `A`, `~A` for a frame that is only like A, `?` for one that is like no pattern, or `shown_content`.
   std::string label(std::size_t net, Content content, FrameId frame);
 
  private:
-  struct Neighbours {
-    std::unique_ptr<FrameIndex> index;
-    std::unordered_map<FrameId, Identity> known;
-  };
-
   /// The patterns of the net's size, the likelier first.
   std::vector<const Patterns*> sources_of(std::size_t net) const;
   const Identity& identify_in(const Patterns& patterns, FrameId frame);
 
   const Experiment& experiment_;
   std::vector<std::vector<const Patterns*>> sources_;  ///< By net.
-  std::map<const Patterns*, Neighbours> neighbours_;
+  std::map<const Patterns*, std::unordered_map<FrameId, Identity>> known_;
 };
 
 /// Whether a module has a port that takes, or gives, answers: a comparator, or a network.

@@ -14,6 +14,7 @@ namespace tapline {
 namespace {
 
 constexpr double least_similarity_to_name = 0.98;
+constexpr double least_similarity_to_be_near = 0.5;
 
 std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t seed, FrameStores& stores,
                                            Inputs& inputs, NameTable& names) {
@@ -36,8 +37,23 @@ struct Patterns::Table {
   std::unique_ptr<PatternSource> source;
   FrameStore* frames = nullptr;
   std::vector<std::pair<std::string, Location>> spelled;
-  std::optional<FrameIndex>
-      index;  ///< Of the named frames; made and brought up to date when a blend needs it.
+  std::optional<FrameIndex> index;  ///< Of the named frames, brought up to date when a search needs it.
+
+  FrameId best_match(FrameId frame, double least_similarity) {
+    if (frame == no_frame || names.first_name(frame) != nullptr) return frame;
+    FrameIndex& named = index ? *index : index.emplace(*frames, Metric::pearson);
+    while (named.size() < names.distinct().size()) named.add(names.distinct()[named.size()]);
+    const Match match = named.best(frame, threshold_for(Metric::pearson, least_similarity));
+    if (match.winners.empty()) return no_frame;
+    // Patterns that differ only in brightness or contrast tie under Pearson.
+    return named[*std::ranges::max_element(
+        match.winners, {}, [&](Slot slot) { return frames->score(Metric::euclidean, frame, named[slot]); })];
+  }
+
+  std::optional<std::string> name_of(FrameId pattern) const {
+    const std::string* name = names.first_name(pattern);
+    return name ? std::optional{*name} : std::nullopt;
+  }
 };
 
 Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs)
@@ -73,10 +89,6 @@ FrameId Patterns::frame_at(std::uint64_t number, const Location& where) {
   return frame_of(table_->source->name_at(number, where), where);
 }
 
-void Patterns::add(std::string_view name, FrameId frame) {
-  if (table_->names.find(name) == no_frame) table_->names.add(name, frame);
-}
-
 void Patterns::check_room(std::uint64_t count, const Location& where) const {
   table_->source->check_room(count, where);
 }
@@ -86,6 +98,9 @@ std::map<FrameId, FrameId> Patterns::adopt(const std::vector<std::pair<std::stri
   const Naming naming = table_->source->naming();
   const NameTable own = naming == Naming::listed ? NameTable{} : std::exchange(table_->names, {});
   table_->index.reset();
+  const auto add = [&](std::string_view name, FrameId frame) {
+    if (!has(name)) table_->names.add(name, frame);
+  };
   for (const auto& [name, frame] : saved) {
     add(name, naming == Naming::drawn && own.find(name) != no_frame ? own.find(name) : frame);
   }
@@ -98,20 +113,13 @@ std::map<FrameId, FrameId> Patterns::adopt(const std::vector<std::pair<std::stri
 }
 
 FrameId Patterns::identify(FrameId frame) const {
-  if (frame == no_frame || table_->names.first_name(frame) != nullptr) return frame;
-  FrameIndex& index = table_->index ? *table_->index : table_->index.emplace(frames(), Metric::pearson);
-  const std::vector<FrameId>& named = table_->names.distinct();
-  while (index.size() < named.size()) index.add(named[index.size()]);
-  const Match match = index.best(frame, threshold_for(Metric::pearson, least_similarity_to_name));
-  if (match.winners.empty()) return no_frame;
-  // Patterns that differ only in brightness or contrast tie under Pearson.
-  return index[*std::ranges::max_element(
-      match.winners, {}, [&](Slot slot) { return frames().score(Metric::euclidean, frame, index[slot]); })];
+  return table_->best_match(frame, least_similarity_to_name);
 }
 
-std::optional<std::string> Patterns::name_of(FrameId frame) const {
-  const std::string* name = table_->names.first_name(identify(frame));
-  return name ? std::optional{*name} : std::nullopt;
+std::optional<std::string> Patterns::name_of(FrameId frame) const { return table_->name_of(identify(frame)); }
+
+std::optional<std::string> Patterns::nearest_name(FrameId frame) const {
+  return table_->name_of(table_->best_match(frame, least_similarity_to_be_near));
 }
 
 std::vector<std::pair<std::string, FrameId>> Patterns::all() const {

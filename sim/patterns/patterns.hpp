@@ -38,8 +38,6 @@ class Patterns {
   FrameId frame_at(std::uint64_t number, const Location& where);
   /// Refuses at once if `count` distinct names are more than the source can give frames to.
   void check_room(std::uint64_t count, const Location& where) const;
-  /// A name that is known already keeps its frame.
-  void add(std::string_view name, FrameId frame);
   /// Takes in the names of a saved memory, as if they had been used before the script's. A saved random code
   /// outranks a fresh one, so this returns what each frame that has lost its name must be replaced by.
   std::map<FrameId, FrameId> adopt(const std::vector<std::pair<std::string_view, FrameId>>& saved,
@@ -50,17 +48,20 @@ class Patterns {
   FrameId identify(FrameId frame) const;
   /// The first name of that pattern.
   std::optional<std::string> name_of(FrameId frame) const;
+  /// The same for a looser match: Pearson 0.5 or more, where recall accepts one by default.
+  std::optional<std::string> nearest_name(FrameId frame) const;
   /// Every name so far, with its frame, in order.
   std::vector<std::pair<std::string, FrameId>> all() const;
 
   /// Clipped glyphs, names with identical frames, and names that were read as characters.
   std::vector<std::string> warnings() const;
-  /// How a file's values were brought into 0..255, if they had to be: pixel = round((value - low) * 255 /
-  /// (high - low)).
+
+  /// The values of a file that became 0 and 255.
   struct Scaling {
     double low = 0;
     double high = 0;
   };
+  /// None if the values were pixels already.
   std::optional<Scaling> scaling() const;
 
  private:

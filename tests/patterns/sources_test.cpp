@@ -70,6 +70,9 @@ TEST(PatternSources, OfPatternsThatCorrelateAlikeTheNearestGivesTheName) {
   Loaded loaded(box, "{file: ramps.csv}");
   const std::vector<std::uint8_t> near_the_second{106, 111, 131, 121};
   EXPECT_EQ(loaded.patterns.name_of(loaded.patterns.frames().intern(near_the_second)), "1");
+  const FrameId blurred = loaded.patterns.frames().intern(std::vector<std::uint8_t>{105, 120, 130, 115});
+  EXPECT_EQ(loaded.patterns.name_of(blurred), std::nullopt);
+  EXPECT_EQ(loaded.patterns.nearest_name(blurred), "1");
 }
 
 TEST(PatternSources, BadChoicesAreRefused) {
