@@ -18,8 +18,8 @@ enum class ExitStatus : int { done = 0, unmet = 1, bad_input = 2, failure = 3 };
 struct Option {
   enum class Takes : std::uint8_t { nothing, one_value, a_value_each_time };
 
-  std::string
-      names;  ///< `--json`, `-o,--output`, or `CONFIG` for a positional. `Arguments` goes by the last.
+  /// `--json`, `-o,--output`, or `CONFIG` for a positional. `Arguments` goes by the last.
+  std::string names;
   std::string help;
   Takes takes = Takes::one_value;
   std::string value_name{};  ///< For the help text: `FILE`.

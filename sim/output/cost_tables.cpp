@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/output/summary.hpp"
-#include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -66,19 +65,6 @@ TextRows module_rows(const Experiment& experiment, const Result& result, std::si
   }
   rows.push_back(module_row("total", "", bill(0, modules.size())));
   return rows;
-}
-
-std::vector<std::string> scaling_notes(const Workload& workload) {
-  std::vector<std::string> notes;
-  const auto add = [&](std::string_view key, const Patterns& patterns) {
-    if (const auto scaling = patterns.scaling()) {
-      notes.push_back(fmt::format("The values of {} were scaled from {}..{} to 0..255.", key, scaling->low,
-                                  scaling->high));
-    }
-  };
-  add("patterns", *workload.patterns);
-  if (workload.us_patterns != workload.patterns) add("us_patterns", *workload.us_patterns);
-  return notes;
 }
 
 }  // namespace tapline

@@ -13,7 +13,4 @@ TextRows step_rows(const Result& result);
 /// modules past `most` rows share another.
 TextRows module_rows(const Experiment& experiment, const Result& result, std::size_t most);
 
-/// One sentence for each source of patterns whose values had to be scaled.
-std::vector<std::string> scaling_notes(const Workload& workload);
-
 }  // namespace tapline

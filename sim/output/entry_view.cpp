@@ -211,7 +211,7 @@ EntryView EntryViews::view(std::size_t entry, std::size_t most_inputs, std::size
                     experiment_.workload->script[entry].action);
 }
 
-std::vector<EntrySpan> EntryViews::abridged(std::size_t most) const {
+std::vector<ListedEntry> EntryViews::abridged(std::size_t most) const {
   constexpr std::size_t most_learning = 8;
   std::size_t learning = 0;
   std::size_t evaluating = 0;
@@ -224,13 +224,13 @@ std::vector<EntrySpan> EntryViews::abridged(std::size_t most) const {
     const bool failed = results_[entry]->expectation_met == false && ++failing <= most_failures;
     return ++asking <= most || failed;
   };
-  std::vector<EntrySpan> spans;
+  std::vector<ListedEntry> listed;
   for (std::size_t entry = 0; entry < results_.size(); ++entry) {
-    const bool shown = is_kept(entry);
-    if (spans.empty() || spans.back().shown != shown) spans.push_back({entry, 0, shown});
-    ++spans.back().count;
+    const bool kept = is_kept(entry);
+    if (kept || listed.empty() || listed.back().left_out == 0) listed.push_back({entry});
+    if (!kept) ++listed.back().left_out;
   }
-  return spans;
+  return listed;
 }
 
 std::vector<std::string> EntryViews::complaints() const {

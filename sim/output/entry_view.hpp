@@ -21,11 +21,10 @@ struct EntryView {
   std::string difference;  ///< The first, if the expectation is unmet.
 };
 
-/// Script entries in a row that are all shown, or all left out.
-struct EntrySpan {
-  std::size_t first = 0;
-  std::size_t count = 0;
-  bool shown = true;
+/// A script entry that is shown, or a run of entries that is left out.
+struct ListedEntry {
+  std::size_t entry = 0;
+  std::size_t left_out = 0;
 };
 
 std::string_view verb_of(const Entry& entry);
@@ -39,7 +38,7 @@ class EntryViews {
   /// A long strip keeps its start, its end and its first difference.
   EntryView view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const;
   /// Keeps the first `most` entries that ask something, and a few of: those that learn, evaluate or fail.
-  std::vector<EntrySpan> abridged(std::size_t most) const;
+  std::vector<ListedEntry> abridged(std::size_t most) const;
   /// One message for each of the first unmet expectations.
   std::vector<std::string> complaints() const;
 

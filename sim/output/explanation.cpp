@@ -9,10 +9,6 @@
 namespace tapline {
 namespace {
 
-constexpr std::string_view key_to_steps =
-    "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is votes/voters.\n"
-    "· is no signal, ~A a frame that is only like A, and ? one that is like no pattern.\n\n";
-
 /// For a table that is too wide: each step becomes a block, with a line a column.
 std::string in_blocks(const TextRows& rows) {
   const std::vector<std::string>& headings = rows.front();
@@ -37,9 +33,9 @@ void Explanation::add(const StepRecord& step) {
   if (step.entry != entry_ || rows_.size() > most_rows) print_rows();
   if (step.entry != entry_) {
     const Entry& entry = experiment_.workload->script[step.entry];
-    heading_ =
-        fmt::format("{}{} {}\n", entry_ ? "" : key_to_steps, terminal_.styled(Style::bold, verb_of(entry)),
-                    terminal_.styled(Style::faint, place_of(entry)));
+    heading_ = entry_ ? "" : fmt::format("{}\n{}\n\n", key_to_steps, key_to_frames);
+    heading_ += fmt::format("{} {}\n", terminal_.styled(Style::bold, verb_of(entry)),
+                            terminal_.styled(Style::faint, place_of(entry)));
     entry_ = step.entry;
   }
   if (rows_.empty()) rows_.push_back(table_.headings(step.mode));

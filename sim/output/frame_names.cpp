@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/output/voters.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -20,12 +21,6 @@ std::string shown_content(Content content) {
   return content == Content::blank ? "·" : fmt::format("({})", name_of(content));
 }
 
-bool has_answer_port(const Instance& module, Direction direction) {
-  return std::ranges::any_of(module.kind->ports, [&](const PortSpec& port) {
-    return port.type == ChannelType::answer && port.direction == direction;
-  });
-}
-
 FrameNames::FrameNames(const Experiment& experiment) : experiment_(experiment) {
   for (std::size_t net = 0; net < experiment.netlist.nets.size(); ++net) sources_.push_back(sources_of(net));
 }
@@ -39,7 +34,7 @@ std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
   if (sources[0] == sources[1]) {
     sources.pop_back();
   } else if (net == netlist.us || channel.type == ChannelType::answer ||
-             (driver && has_answer_port(netlist.modules[*driver], Direction::input))) {
+             (driver && is_comparator(netlist.modules[*driver]))) {
     std::swap(sources[0], sources[1]);
   }
   std::erase_if(sources,

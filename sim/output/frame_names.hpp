@@ -39,7 +39,4 @@ class FrameNames {
   std::map<const Patterns*, std::unordered_map<FrameId, Identity>> known_;
 };
 
-/// Whether a module has a port that takes, or gives, answers: a comparator, or a network.
-bool has_answer_port(const Instance& module, Direction direction);
-
 }  // namespace tapline

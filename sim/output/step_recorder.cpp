@@ -24,12 +24,8 @@ void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Token& t
 void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Answer& answer) {
   constexpr std::size_t most_places = 16;
   const auto places = answer.places.first(std::min(answer.places.size(), most_places));
-  crossing_on(channel).offers.push_back({answer.content,
-                                         answer.frame,
-                                         answer.match,
-
-                                         answer.places.size(),
-                                         {places.begin(), places.end()}});
+  crossing_on(channel).offers.push_back(
+      {answer.content, answer.frame, answer.match, answer.places.size(), {places.begin(), places.end()}});
   if (answer.last || fixating_[channel]) ++step_on_[channel];
 }
 

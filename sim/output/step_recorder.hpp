@@ -14,7 +14,6 @@ struct Offer {
   Content content = Content::blank;
   FrameId frame = no_frame;
   float match = 0;
-
   std::size_t place_count = 0;
   std::vector<Place> first_places{};  ///< A common frame of a long text has too many to copy in every step.
 };

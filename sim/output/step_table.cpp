@@ -19,37 +19,7 @@ std::string first_of(const std::vector<Item>& items, std::size_t most, std::stri
   return joined(parts, separator);
 }
 
-std::vector<std::size_t> nets_of(const Instance& module, Direction direction) {
-  std::vector<std::size_t> nets;
-  for (const PortSpec& port : module.kind->ports) {
-    const auto wired = module.ports.find(port.name);
-    if (port.direction != direction || wired == module.ports.end()) continue;
-    nets.insert(nets.end(), wired->second.begin(), wired->second.end());
-  }
-  return nets;
-}
-
 }  // namespace
-
-Voters Voters::of(const Netlist& netlist) {
-  Voters voters;
-  for (const Instance& module : netlist.modules) {
-    std::vector<std::size_t> inputs = nets_of(module, Direction::input);
-    std::erase_if(inputs, [&](std::size_t net) {
-      return net == netlist.us || netlist.nets[net].type == ChannelType::answer;
-    });
-    const std::vector<std::size_t> outputs = nets_of(module, Direction::output);
-    for (const std::size_t out : outputs) {
-      const std::string& name = outputs.size() == 1 ? module.name : netlist.nets[out].name;
-      if (netlist.nets[out].type == ChannelType::answer) {
-        voters.networks.push_back({name, inputs, out});
-      } else if (has_answer_port(module, Direction::input)) {
-        voters.comparators.push_back({name, out, module.kind->needs == "places"});
-      }
-    }
-  }
-  return voters;
-}
 
 StepTable::StepTable(const Netlist& netlist, FrameNames& names)
     : netlist_(netlist), names_(names), voters_(Voters::of(netlist)) {}

@@ -1,31 +1,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/output/frame_names.hpp"
 #include "sim/output/step_recorder.hpp"
+#include "sim/output/voters.hpp"
 
 namespace tapline {
 
-/// The modules whose work explains a step, found by the types of their ports alone.
-struct Voters {
-  struct Network {
-    std::string name;
-    std::vector<std::size_t> inputs;  ///< Its nets, without the `us` terminal.
-    std::size_t out = 0;
-  };
-  struct Comparator {
-    std::string name;
-    std::size_t out = 0;
-    bool votes_on_places = false;  ///< Then its winner is a place.
-  };
-
-  std::vector<Network> networks;
-  std::vector<Comparator> comparators;
-
-  static Voters of(const Netlist& netlist);
-};
+constexpr std::string_view key_to_steps =
+    "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is votes/voters.";
+constexpr std::string_view key_to_frames =
+    "· is no signal, ~A a frame that is only like A, and ? one that is like no pattern.";
 
 /// Steps as rows of printable cells, after Tables I to III of Wang (1999).
 class StepTable {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/output/captions.hpp"
 #include "sim/output/cost_tables.hpp"
 #include "sim/output/pictures.hpp"
 #include "sim/output/summary.hpp"
@@ -103,18 +104,6 @@ std::string closing_lines(const Experiment& experiment, const Summary& summary, 
 
 }  // namespace
 
-std::string simulated_time(const Experiment& experiment, Cycles cycles) {
-  return from_pico(static_cast<double>(cycles.count) * static_cast<double>(experiment.clock.count), "s");
-}
-
-std::string design_in_brief(const Experiment& experiment) {
-  const Shape shape = experiment.workload->patterns->shape();
-  return fmt::format("{}, frames of {}x{} at {} a pixel, a clock of {}, seed {}",
-                     counted(experiment.netlist.modules.size(), "module"), shape.width, shape.height,
-                     counted(experiment.pixel_bits().count, "bit"), simulated_time(experiment, Cycles{1}),
-                     experiment.workload->seed);
-}
-
 std::string text_result(const Experiment& experiment, const Result& result, const EntryViews& entries,
                         const Terminal& terminal, bool with_pictures) {
   constexpr std::size_t most_modules = 12;
@@ -122,13 +111,10 @@ std::string text_result(const Experiment& experiment, const Result& result, cons
                                  design_in_brief(experiment));
   for (const std::string& note : scaling_notes(*experiment.workload)) text += note + "\n";
   EntryPrinter printer(*experiment.workload, entries, terminal, with_pictures);
-  for (const EntrySpan& span : entries.abridged(most_entries_printed)) {
-    if (span.shown) {
-      for (std::size_t entry = span.first; entry < span.first + span.count; ++entry)
-        text += printer.text_of(entry);
-    } else {
-      text += fmt::format("… {} more not shown; --json has every result\n", with_commas(span.count));
-    }
+  for (const auto& [entry, left_out] : entries.abridged(most_entries_printed)) {
+    text += left_out == 0
+                ? printer.text_of(entry)
+                : fmt::format("… {} more not shown; --json has every result\n", with_commas(left_out));
   }
   text += table_text(step_rows(result), 1, terminal);
   text += table_text(module_rows(experiment, result, most_modules), 2, terminal);

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "sim/inspect/drawing.hpp"
+#include "sim/output/captions.hpp"
 #include "sim/output/cost_tables.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/output/text_result.hpp"
 #include "sim/output/thumbnail.hpp"
 #include "sim/patterns/frame_writer.hpp"
 #include "sim/report/page.hpp"
@@ -28,6 +28,7 @@ constexpr std::size_t most_steps = 40;
 constexpr std::size_t most_step_columns = 20;
 constexpr std::size_t most_modules = 40;
 constexpr std::size_t most_inputs = 20;
+constexpr std::size_t most_notes = 40;
 constexpr std::size_t most_groups_drawn = 100;
 constexpr std::size_t longest_picture_side = 64;
 
@@ -43,21 +44,23 @@ std::string png_address(const Patterns& patterns, FrameId frame) {
 TemplateData strip_data(const Strip& strip) {
   TemplateData stills = template_list();
   for (const Still& still : strip.stills) {
-    const bool pictured = still.frame != no_frame;
-    stills.push_back(TemplateObject{
-        {"label", still.left_out > 0 ? with_commas(still.left_out) + " more" : still.label},
-        {"picture", text_if(pictured, pictured ? png_address(*strip.patterns, still.frame) : "")},
-        {"cut", still.left_out > 0},
-        {"wrong", still.wrong}});
+    stills.push_back(
+        TemplateObject{{"label", still.left_out > 0 ? with_commas(still.left_out) + " more" : still.label},
+                       {"picture", still.frame == no_frame ? TemplateData{false}
+                                                           : png_address(*strip.patterns, still.frame)},
+                       {"cut", still.left_out > 0},
+                       {"wrong", still.wrong}});
   }
   return TemplateObject{{"title", strip.title}, {"stills", stills}};
 }
 
-std::string table_html(const TextRows& rows, std::size_t first_number, bool with_total) {
+/// The first row holds the headings. A table with columns of numbers ends in their totals.
+std::string table_html(const TextRows& rows, std::optional<std::size_t> first_number = std::nullopt) {
+  const bool with_total = first_number.has_value();
   const auto row_data = [&](const std::vector<std::string>& row) {
     TemplateData cells = template_list();
     for (std::size_t at = 0; at < row.size(); ++at)
-      cells.push_back(TemplateObject{{"text", row[at]}, {"number", at >= first_number}});
+      cells.push_back(TemplateObject{{"text", row[at]}, {"number", first_number && at >= *first_number}});
     return TemplateData{"cells", cells};
   };
   TemplateData body = template_list();
@@ -74,7 +77,7 @@ TemplateData sample_data(const StepSample& sample, bool open) {
   return TemplateObject{
       {"summary", kept < sample.steps ? fmt::format("The first {} of {}", kept, steps) : steps},
       {"open", open},
-      {"table", table_html(sample.rows, SIZE_MAX, false)}};
+      {"table", table_html(sample.rows)}};
 }
 
 TemplateData entry_data(const Entry& entry, const EntryView& view, const TemplateData& sample) {
@@ -96,17 +99,17 @@ TemplateData script_data(const Script& script, const EntryViews& entries,
                          const std::map<std::size_t, StepSample>& samples) {
   TemplateData list = template_list();
   bool first_query = true;
-  for (const EntrySpan& span : entries.abridged(most_entries)) {
-    if (!span.shown) list.push_back(TemplateData{"left_out", with_commas(span.count)});
-    for (std::size_t entry = span.first; span.shown && entry < span.first + span.count; ++entry) {
-      const EntryView view = entries.view(entry, most_stills, most_stills);
-      const bool open = !view.outcome.empty() && (std::exchange(first_query, false) || view.met == false);
-      const auto sample = samples.find(entry);
-      list.push_back(TemplateData{
-          "entry",
-          entry_data(script[entry], view,
-                     sample == samples.end() ? TemplateData{false} : sample_data(sample->second, open))});
+  for (const auto& [entry, left_out] : entries.abridged(most_entries)) {
+    if (left_out > 0) {
+      list.push_back(TemplateData{"left_out", with_commas(left_out)});
+      continue;
     }
+    const EntryView view = entries.view(entry, most_stills, most_stills);
+    const bool open = !view.outcome.empty() && (std::exchange(first_query, false) || view.met == false);
+    const auto sample = samples.find(entry);
+    const TemplateData steps =
+        sample == samples.end() ? TemplateData{false} : sample_data(sample->second, open);
+    list.push_back(TemplateData{"entry", entry_data(script[entry], view, steps)});
   }
   return list;
 }
@@ -172,9 +175,9 @@ TextRows input_rows(const Inputs& inputs) {
 
 TemplateData text_list(const std::vector<std::string>& texts) {
   TemplateData list = template_list();
-  for (std::size_t at = 0; at < std::min(texts.size(), most_modules); ++at) list.push_back(texts[at]);
-  if (texts.size() > most_modules)
-    list.push_back(fmt::format("and {} more", with_commas(texts.size() - most_modules)));
+  for (std::size_t at = 0; at < std::min(texts.size(), most_notes); ++at) list.push_back(texts[at]);
+  if (texts.size() > most_notes)
+    list.push_back(fmt::format("and {} more", with_commas(texts.size() - most_notes)));
   return list;
 }
 
@@ -215,12 +218,13 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
                             {"warnings", text_list(warnings_of(experiment_, result))},
                             {"tiles", tiles_of(experiment_, summarise(experiment_, result))},
                             {"netlist", netlist_data(netlist)},
+                            {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
                             {"script", script_data(experiment_.workload->script, entries, samples_)},
                             {"timeline", timeline_html(experiment_, timeline_, result.cycles)},
-                            {"modules", table_html(module_rows(experiment_, result, most_modules), 2, true)},
-                            {"steps", table_html(step_rows(result), 1, true)},
-                            {"statistics", table_html(statistics_rows(netlist, result), SIZE_MAX, false)},
-                            {"inputs", table_html(input_rows(experiment_.inputs), SIZE_MAX, false)}};
+                            {"modules", table_html(module_rows(experiment_, result, most_modules), 2)},
+                            {"steps", table_html(step_rows(result), 1)},
+                            {"statistics", table_html(statistics_rows(netlist, result))},
+                            {"inputs", table_html(input_rows(experiment_.inputs))}};
   return render_page(
       {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});
 }

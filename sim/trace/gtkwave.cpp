@@ -22,7 +22,6 @@ constexpr std::string_view signature =
 constexpr unsigned in_hexadecimal = 0x22;
 constexpr unsigned in_decimal = 0x24;
 constexpr unsigned in_binary = 0x28;
-
 constexpr unsigned translated = 0x2000;
 
 template <typename Enum>
@@ -87,9 +86,8 @@ std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, con
   const ViewerFiles files = viewer_files(vcd_path);
   const double zoom = -std::log2(static_cast<double>(setup.length) * pixels_a_zoom_unit / pixels_of_waves);
   std::string text = fmt::format(
-      "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n[treeopen] "
-      "{}.\n"
-      "[sst_expanded] 0\n[signals_width] 190\n",
+      "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n"
+      "[treeopen] {}.\n[sst_expanded] 0\n[signals_width] 190\n",
       signature, full_path(vcd_path), full_path(files.view), setup.start, zoom, top_scope);
   const std::string filter = full_path(files.filter);
   for (const Probe& probe : setup.probes) {
@@ -98,7 +96,7 @@ std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, con
   return text;
 }
 
-bool is_anothers(const std::string& path) {
+bool was_saved_by_user(const std::string& path) {
   std::string first_line;
   return std::getline(std::ifstream(path), first_line) && first_line != signature;
 }
@@ -115,7 +113,7 @@ bool write_viewer_files(const std::string& vcd_path, const ViewerSetup& setup) {
   const ViewerFiles files = viewer_files(vcd_path);
   const std::vector<Coding> all = codings(setup.labels);
   write_file(files.filter, filter_text(all));
-  if (is_anothers(files.view)) return false;
+  if (was_saved_by_user(files.view)) return false;
   write_file(files.view, view_text(vcd_path, setup, all));
   return true;
 }

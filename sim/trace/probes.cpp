@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "sim/output/frame_names.hpp"
-#include "topologies/config/node.hpp"
+#include "sim/output/voters.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -31,8 +30,7 @@ class ProbeList {
  private:
   void add_module(std::size_t number) {
     const Instance& module = netlist_.modules[number];
-    const bool decides =
-        has_answer_port(module, Direction::input) || has_answer_port(module, Direction::output);
+    const bool decides = is_network(module) || is_comparator(module);
     probes_.push_back({module.name + ".state", Field::state, number, 4, decides});
     probes_.push_back({module.name + ".winner", Field::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
@@ -66,7 +64,7 @@ class ProbeList {
       add("last", Field::last, 1);
       add("fixate", Field::fixate, 1);
       add("match", Field::match, 64);
-    } else if (net.driver.module && has_answer_port(netlist_.modules[*net.driver.module], Direction::input)) {
+    } else if (net.driver.module && is_comparator(netlist_.modules[*net.driver.module])) {
       add("votes", Field::votes, 32);
       add("voters", Field::voters, 32);
     }

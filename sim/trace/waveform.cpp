@@ -15,6 +15,12 @@
 namespace tapline {
 namespace {
 
+/// Without a window, a waveform may grow this large.
+constexpr std::uint64_t most_unasked_bytes = 1ULL << 30U;
+
+/// Unless signals or a window are chosen, the clock is not drawn through a longer wait.
+constexpr Cycles longest_clocked_wait{100'000};
+
 constexpr std::uint32_t untraced = UINT32_MAX;
 constexpr std::uint64_t no_winner = UINT64_MAX;
 
@@ -58,8 +64,8 @@ Waveform::Waveform(const Experiment& experiment, FrameNames& names, const TraceO
       names_(names),
       path_(options.path),
       window_(options.window.value_or(Window{})),
-      limited_(!options.window),
-      skips_waits_(limited_ && options.globs.empty()),
+      limits_size_(!options.window),
+      skips_waits_(limits_size_ && options.globs.empty()),
       pixel_bits_(experiment.pixel_bits()),
       probes_(choose_probes(experiment.netlist, pixel_bits_, options.globs)),
       file_(options.path, experiment.clock),
@@ -182,11 +188,11 @@ void Waveform::write_time(Cycles edge) {
   const bool skips = skips_waits_ && edge - last_ > longest_clocked_wait;
   const std::uint64_t clock_bytes =
       clock_code_.empty() || skips ? 0 : (edge - last_).count * least_bytes_a_cycle;
-  if (limited_ && file_.bytes() + clock_bytes > most_unasked_bytes) {
+  if (limits_size_ && file_.bytes() + clock_bytes > most_unasked_bytes) {
     throw InputError(fmt::format(
         "{} would pass {} GiB by cycle {}, so it was not written. Choose cycles, as in --window 0..100000, "
-        "or signals "
-        "without clk, as in --trace '*.name'. --window 0.. asks for every cycle, whatever the size",
+        "or signals without clk, as in --trace '*.name'. --window 0.. asks for every cycle, whatever the "
+        "size",
         printable(path_), most_unasked_bytes >> 30U, edge.count));
   }
   if (clock_code_.empty()) {

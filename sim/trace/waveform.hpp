@@ -12,12 +12,6 @@
 
 namespace tapline {
 
-/// Without a window, a waveform may grow this large.
-constexpr std::uint64_t most_unasked_bytes = 1ULL << 30U;
-
-/// Unless signals or a window are chosen, the clock is not drawn through a longer wait.
-constexpr Cycles longest_clocked_wait{100'000};
-
 /// Cycles, both ends included.
 struct Window {
   Cycles first;
@@ -76,7 +70,7 @@ class Waveform final : public Observer {
   FrameNames& names_;
   std::string path_;
   Window window_;
-  bool limited_;
+  bool limits_size_;
   bool skips_waits_;
   Bits pixel_bits_;
   std::vector<Probe> probes_;
@@ -93,8 +87,8 @@ class Waveform final : public Observer {
   Cycles last_;                  ///< The latest edge in it.
   Cycles skipped_;
   std::uint64_t steps_ = 0;
-  std::vector<Cycles>
-      in_view_;  ///< The starts of the steps that a viewer opens on: the first recall's, if any.
+  /// The starts of the steps that a viewer opens on: the first recall's, if any.
+  std::vector<Cycles> in_view_;
   bool recall_in_view_ = false;
   std::vector<std::string> notes_;
 };

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/experiment/experiment.hpp"
+
+namespace tapline {
+
+/// `8 modules, frames of 11x11 at 1 bit a pixel, a clock of 1 ns, seed 1`.
+std::string design_in_brief(const Experiment& experiment);
+/// `20.3 µs`.
+std::string simulated_time(const Experiment& experiment, Cycles cycles);
+/// One sentence for each source of patterns whose values had to be scaled.
+std::vector<std::string> scaling_notes(const Workload& workload);
+
+}  // namespace tapline
