@@ -75,10 +75,11 @@ class Run {
       for (Observer* observer : report_.emplace(experiment, names_).observers())
         observers_.push_back(observer);
     }
+    if (arguments.has("--json")) json_.emplace(experiment, names_, arguments.has("--explain"));
     if (!arguments.has("--explain")) return;
     StepRecorder::Sink sink;
-    if (arguments.has("--json")) {
-      sink = std::bind_front(&JsonExplanation::add, &json_explanation_.emplace(experiment.netlist, names_));
+    if (json_) {
+      sink = std::bind_front(&JsonResult::explain, &*json_);
     } else {
       sink = std::bind_front(&Explanation::add, &explanation_.emplace(experiment, names_, terminal_));
     }
@@ -90,10 +91,11 @@ class Run {
     const EntryViews entries(experiment_, result, names_);
     const std::exception_ptr failure = write_files(result, entries);
     if (explanation_) explanation_->finish();
-    print_result(
-        arguments_.has("--json")
-            ? json_result(experiment_, result, json_explanation_ ? &*json_explanation_ : nullptr)
-            : text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
+    if (json_) {
+      json_->finish(result);
+    } else {
+      print_result(text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
+    }
     print_warnings(warnings_of(experiment_, result));
     for (const std::string& complaint : entries.complaints()) fmt::print(stderr, "{}\n", complaint);
     if (failure) std::rethrow_exception(failure);
@@ -104,8 +106,9 @@ class Run {
   Result simulated() {
     ProgressBar bar("steps");
     RunOptions options{observers_, arguments_.has("--every-edge"), arguments_.has("--save")};
-    // Tables that are printed as the run goes on show its progress themselves.
-    if (!explanation_)
+    // Steps that are printed as the run goes on show its progress themselves.
+    const bool shows_steps = explanation_ || (recorder_ && terminal_.interactive);
+    if (!shows_steps)
       options.progress = [&bar](Steps done, Steps most) { bar.update(done.count, most.count); };
     return simulate(experiment_, options);
   }
@@ -142,7 +145,7 @@ class Run {
   std::optional<Waveform> waveform_;
   std::optional<RunReport> report_;
   std::optional<Explanation> explanation_;
-  std::optional<JsonExplanation> json_explanation_;
+  std::optional<JsonResult> json_;
   std::optional<StepRecorder> recorder_;
   std::vector<Observer*> observers_;
 };

@@ -1,33 +1,27 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "sim/experiment/experiment.hpp"
-#include "sim/output/step_table.hpp"
+#include "sim/output/json_lines.hpp"
+#include "sim/output/step_json.hpp"
 #include "sim/run/result.hpp"
 
 namespace tapline {
 
-/// Rises when a key of the result goes away or changes its meaning.
-constexpr int result_format = 1;
-
-/// Gathers `--explain` for a result, a line a step.
-class JsonExplanation {
+/// Prints `--json` (docs/results.md). It holds nothing of the host, so equal runs give equal bytes.
+class JsonResult {
  public:
-  JsonExplanation(const Netlist& netlist, FrameNames& names);
+  JsonResult(const Experiment& experiment, FrameNames& names, bool with_explanation);
 
-  void add(const StepRecord& step);
-  const std::vector<std::string>& lines() const { return lines_; }
+  /// Steps are printed while the simulation runs, so a long run needs no more memory.
+  void explain(const StepRecord& step);
+  void finish(const Result& result);
 
  private:
-  const Netlist& netlist_;
-  FrameNames& names_;
-  Voters voters_;
-  std::vector<std::string> lines_;
+  const Experiment& experiment_;
+  std::optional<StepJson> steps_;
+  JsonLines lines_;
 };
-
-/// What `--json` prints (docs/results.md). It holds nothing of the host, so equal runs give equal bytes.
-std::string json_result(const Experiment& experiment, const Result& result,
-                        const JsonExplanation* explanation = nullptr);
 
 }  // namespace tapline

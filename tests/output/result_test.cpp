@@ -169,6 +169,22 @@ TEST(Explain, JsonHasTheVoteOfTableIII) {
   EXPECT_EQ(step["out"]["name"], "E");
 }
 
+TEST(Explain, JsonOfALongRunNeedsNoMoreMemory) {
+  const Sandbox sandbox;
+  const auto peak_kilobytes = [&](const std::string& options) {
+    sandbox.write("c.yaml",
+                  "{topology: mann, script: [{learn: AB, cyclic: true}, {recall: A, steps: 50000}]}");
+    run_process("/bin/sh",
+                {"-c", R"(/usr/bin/time -f %M -o peak "$0" run c.yaml --json $1 >out)",
+                 build_path("bin/tapline"), options},
+                {.folder = sandbox.path()});
+    return std::stoi(sandbox.read("peak"));
+  };
+  const int plain = peak_kilobytes("");
+  EXPECT_LT(peak_kilobytes("--explain"), plain + 10'000);
+  EXPECT_GT(std::filesystem::file_size(sandbox.path("out")), 30'000'000U);
+}
+
 TEST(Explain, ASetEndsWhereItsConsumerFixates) {
   const json steps = Sandbox().result(
       "{topology: associator, script: [{learn: AAA, us: XYZ, end: open}, {list: A, first: 2}, {list: A}]}",

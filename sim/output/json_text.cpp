@@ -1,0 +1,21 @@
+#include "sim/output/json_text.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tapline {
+
+std::string json_text(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string{'"'}.append(text) + '"';
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_text(std::uint32_t number) { return std::to_string(number); }
+
+std::string json_text(double number) { return nlohmann::json(number).dump(); }
+
+}  // namespace tapline
