@@ -47,7 +47,10 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
   Arguments arguments;
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.help)->footer("");
-    for (const Option& option : command.options) declare(subcommand, option, arguments);
+    // CLI11 is slow to declare an option, so only the chosen command's are.
+    subcommand.preparse_callback([&](std::size_t /*arguments_left*/) {
+      for (const Option& option : command.options) declare(subcommand, option, arguments);
+    });
   }
   try {
     app.parse(argc, argv);

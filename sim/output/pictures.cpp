@@ -35,9 +35,9 @@ std::string coloured_cell(unsigned upper, std::optional<unsigned> lower) {
   return fmt::format("\x1b[38;5;{};{}m▀", grey(upper), lower ? fmt::format("48;5;{}", grey(*lower)) : "49");
 }
 
-std::string plain_cell(unsigned upper, unsigned lower, bool binary) {
-  constexpr std::array halves{" ", "▄", "▀", "█"};
-  constexpr std::array shades{" ", "░", "▒", "▓", "█"};
+std::string_view plain_cell(unsigned upper, unsigned lower, bool binary) {
+  constexpr std::array<std::string_view, 4> halves{" ", "▄", "▀", "█"};
+  constexpr std::array<std::string_view, 5> shades{" ", "░", "▒", "▓", "█"};
   return binary ? halves.at((upper & 2U) | (lower & 1U)) : shades.at((upper + lower + 63) * 4 / 510);
 }
 
@@ -50,8 +50,11 @@ std::vector<std::string> picture_lines(const Thumbnail& picture, bool colour) {
     for (std::size_t at = row * width; at < (row + 1) * width; ++at) {
       std::optional<unsigned> lower;
       if (row + 1 < height) lower = picture.pixels[at + width];
-      line += colour ? coloured_cell(picture.pixels[at], lower)
-                     : plain_cell(picture.pixels[at], lower.value_or(0), binary);
+      if (colour) {
+        line += coloured_cell(picture.pixels[at], lower);
+      } else {
+        line += plain_cell(picture.pixels[at], lower.value_or(0), binary);
+      }
     }
     if (colour) line += "\x1b[0m";
   }

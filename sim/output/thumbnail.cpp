@@ -15,6 +15,7 @@ Thumbnail thumbnail_of(Pixels pixels, Shape shape, std::size_t longest_side) {
   }
   const std::size_t scale = ceil_div(std::max(shape.width, shape.height), longest_side);
   const Shape small{ceil_div(shape.width, scale), ceil_div(shape.height, scale)};
+  if (scale == 1 && pixels.size() == small.pixels()) return {small, {pixels.begin(), pixels.end()}};
   std::vector<std::size_t> sums(small.pixels());
   std::vector<std::size_t> counts(small.pixels());
   for (std::size_t at = 0; at < pixels.size(); ++at) {

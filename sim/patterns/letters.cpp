@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <sstream>
+#include <algorithm>
 
 #include "modules/core/resource.hpp"
 #include "sim/patterns/source.hpp"
@@ -14,14 +14,15 @@ constexpr Shape letter_shape{11, 11};
 class Letters final : public PatternSource {
  public:
   Letters(FrameStores& stores, NameTable& names) {
-    std::istringstream drawing{std::string{find_resource(shipped_assets(), "letters.txt").value()}};
-    for (std::string name; drawing >> name;) {
-      std::vector<std::uint8_t> pixels;
-      for (char mark = 0; pixels.size() < letter_shape.pixels() && drawing >> mark;) {
-        pixels.push_back(mark == '#' ? 255 : 0);
-      }
-      names.add(name, stores.of_size(letter_shape.pixels()).intern(pixels));
-      order_ += name;
+    std::string drawing{find_resource(shipped_assets(), "letters.txt").value()};
+    std::erase(drawing, '\n');
+    std::vector<std::uint8_t> pixels(letter_shape.pixels());
+    // Each letter's name is followed by its pixels.
+    for (std::size_t at = 0; at < drawing.size(); at += 1 + pixels.size()) {
+      std::ranges::transform(drawing.substr(at + 1, pixels.size()), pixels.begin(),
+                             [](char mark) -> std::uint8_t { return mark == '#' ? 255 : 0; });
+      names.add(drawing.substr(at, 1), stores.of_size(pixels.size()).intern(pixels));
+      order_ += drawing[at];
     }
   }
 
