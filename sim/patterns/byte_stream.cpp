@@ -1,5 +1,6 @@
 #include "sim/patterns/byte_stream.hpp"
 
+#include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
@@ -7,6 +8,9 @@
 
 namespace tapline {
 namespace {
+
+constexpr std::uint64_t most_unconfirmed_bytes = 1U << 30U;
+constexpr std::uint64_t most_unconfirmed_ratio = 100;
 
 void start_member(inflate_state& state) {
   isal_inflate_init(&state);
@@ -74,9 +78,16 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
 std::strong_ordering ByteStream::compare_rest(std::uint64_t count) const {
   if (inflater_.empty()) return rest_.size() <=> count;
   // A gzip file ends with the length of its last member. If that agrees, inflating it twice would be a waste.
-  if (rest_.size() >= 4 &&
-      little_endian(rest_.substr(rest_.size() - 4)) == inflater_.front().total_out + count) {
+  const auto length = static_cast<std::uint32_t>(inflater_.front().total_out + count);
+  if (rest_.size() >= 4 && little_endian(rest_.substr(rest_.size() - 4)) == length) {
     return std::strong_ordering::equal;
+  }
+  // Only inflating can tell now, and a small file could keep us at that for seconds.
+  if (count > most_unconfirmed_bytes && count > most_unconfirmed_ratio * rest_.size()) {
+    throw InputError(where_,
+                     fmt::format("the header claims {} bytes, but the gzip data ends with another length; "
+                                 "unless the file is cut short or damaged, decompress it first",
+                                 count));
   }
   ByteStream copy = *this;
   std::uint64_t found = 0;

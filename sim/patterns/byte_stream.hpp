@@ -26,7 +26,7 @@ class ByteStream {
   /// The next `count` bytes, or all that are left. They hold until the next call.
   std::string_view take(std::size_t count);
   /// How the bytes that are left compare with `count`, found in constant memory. A forged gzip file may
-  /// give `equal` wrongly.
+  /// give `equal` wrongly. Throws an InputError if the file looks like a gzip bomb.
   std::strong_ordering compare_rest(std::uint64_t count) const;
 
  private:

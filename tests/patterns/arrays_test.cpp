@@ -192,6 +192,7 @@ TEST(DataFiles, FalseHeadersAndBombsAreRefusedInLittleMemory) {
            {altered, "gzip data is damaged"},
            {zeros, "no NPY or IDX file"},
            {deflated(idx_file(0x08, {2, 2}, "")) + zeros, "more data than its header says"},
+           {deflated(idx_file(0x08, {5'470'000, 28, 28}, "")) + zeros, "decompress it first"},
            {deflated(idx_file(0x08, {8192, 1024, 1024}, "")) + zeros, "limit"},
            {deflated(idx_file(0x08, {~0U}, "")) + zeros, "limit of 10000000"}}) {
     box.write("data", bytes);
