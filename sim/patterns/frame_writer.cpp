@@ -9,6 +9,8 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/name_table.hpp"
+#include "sim/text/printable.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -41,14 +43,14 @@ void write_rows(const std::string& path, const std::vector<Pixels>& frames, char
 /// Pictures of an earlier, longer run would pass for part of this one, and they may be the user's own.
 void refuse_other_pictures(const std::string& folder, std::size_t count) {
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const auto number = number_in(entry.path().stem().string());
-    if (extension_of(entry.path()) == ".png" && (!number || *number >= count)) {
-      throw InputError(
-          Location::in(folder),
-          fmt::format("the folder holds {}, which would be mixed with these {} frames; empty it or "
-                      "name another",
-                      entry.path().filename().string(), count));
-    }
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || extension_of(name) != ".png") continue;
+    const auto number = number_in(stem_of(name));
+    if (number && *number < count && name.ends_with(".png")) continue;
+    throw InputError(Location::in(folder),
+                     fmt::format("the folder holds {}, which would be mixed with these {} frames; "
+                                 "empty it or name another",
+                                 printable(name), count));
   }
 }
 

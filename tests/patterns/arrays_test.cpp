@@ -281,6 +281,10 @@ print((np.loadtxt('out.CSV', delimiter=',') == a.reshape(2, 6)).all()))"),
             "uint8 [[[9, 1, 2], [3, 128, 255]], [[0, 0, 0], [0, 0, 0]]] (0, 6)\nTrue\n");
   EXPECT_TRUE(
       refuses([&] { write_frames(box.path("out/pictures"), {frame}, store, {3, 2}); }, "holds 1.png"));
+  box.write("capitals/0.PNG", "");
+  EXPECT_TRUE(refuses([&] { write_frames(box.path("capitals"), {frame}, store, {3, 2}); }, "holds 0.PNG"));
+  box.write("hidden/._0.png", "");
+  EXPECT_NO_THROW(write_frames(box.path("hidden"), {frame}, store, {3, 2}));
   EXPECT_THROW(write_frames(box.path("out.npy/inside"), {frame}, store, {3, 2}), std::system_error);
 }
 
