@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/experiment/experiment.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 
@@ -30,7 +31,7 @@ Experiment experiment_from(const Arguments& arguments, const Registry& registry)
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
 }
 
 }  // namespace tapline

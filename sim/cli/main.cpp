@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -11,6 +12,7 @@
 #include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
@@ -70,7 +72,11 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
 }
 
 int report(const std::exception& error, ExitStatus status) {
-  std::fprintf(stderr, "error: %s\n", error.what());  // NOLINT(modernize-use-std-print): this must not throw
+  // A message may quote a file's name or contents, and may have several lines.
+  std::string message = "error: ";
+  std::istringstream lines(error.what());
+  for (std::string line; std::getline(lines, line);) message += printable(line) + "\n";
+  std::fputs(message.c_str(), stderr);  // Unlike fmt::print, this cannot throw.
   return static_cast<int>(status);
 }
 

@@ -107,6 +107,16 @@ TEST(TextResult, NamesCannotSteerTheTerminal) {
   EXPECT_FALSE(holds(run.out + run.err, "\x1b"));
 }
 
+TEST(TextResult, MessagesCannotSteerTheTerminal) {
+  const Sandbox sandbox;
+  sandbox.write("pictures/\x1b[2J.png", "no picture");
+  const ProcessResult run = sandbox.run("{topology: mann, patterns: {file: pictures}, script: [learn: [0]]}");
+  EXPECT_TRUE(holds(run.err, "error: pictures/\\x1b[2J.png: cannot read this PNG"));
+  sandbox.write("\x1b.csv", "cat,1,2\ndog,3,4\n");
+  sandbox.write("c.yaml", R"({topology: mann, patterns: {file: "\e.csv"}, script: [learn: [0]]})");
+  EXPECT_TRUE(holds(sandbox.tapline({"check", "c.yaml"}).err, "warning: \\x1b.csv: these columns"));
+}
+
 TEST(TextResult, ExplainPrintsThePapersTables) {
   const std::string out = squeezed(Sandbox().run(referee_config, {"--explain"}).out);
   EXPECT_TRUE(holds(
