@@ -43,7 +43,7 @@ TEST(Letters, AreFarApartAndSurviveTenPercentNoise) {
     EXPECT_GE(score(noisy, frame), threshold_for(Metric::pearson, 0.7)) << name;
     for (const auto& [other_name, other] : letters) {
       if (other_name == name) continue;
-      EXPECT_LT(score(frame, other), threshold_for(Metric::pearson, 0.8)) << name << other_name;
+      EXPECT_LT(score(frame, other), threshold_for(Metric::pearson, 0.75)) << name << other_name;
       EXPECT_LT(score(noisy, other), score(noisy, frame)) << name << other_name;
     }
   }
