@@ -1,6 +1,6 @@
 #include "sim/output/json_result.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <nlohmann/json.hpp>
 
 #include <unordered_map>
@@ -31,7 +31,8 @@ class EntryKeys {
   explicit EntryKeys(const Patterns& patterns) : patterns_(patterns) {}
 
   std::string of(const RecallResult& recall) {
-    return fmt::format(R"("output":[{}],"stop":"{}")", names(recall.output), name_of(recall.stop));
+    return fmt::format(FMT_COMPILE(R"("output":[{}],"stop":"{}")"), names(recall.output),
+                       name_of(recall.stop));
   }
 
   std::string of(const PredictionResult& prediction) {
@@ -110,9 +111,9 @@ void add_entries(JsonLines& lines, std::string_view key, const std::vector<Repor
                  EntryKeys& keys) {
   lines.open_group(key, '[');
   for (const Report& report : reports) {
-    const std::string met = report.expectation_met ? fmt::format("{}", *report.expectation_met) : "null";
-    lines.add_item(fmt::format(R"({{{},"cycles":{},"entry":{},"expect_met":{}}})", keys.of(report),
-                               report.cycles.count, report.entry + 1, met));
+    const std::string met = report.expectation_met ? fmt::to_string(*report.expectation_met) : "null";
+    lines.add_item(fmt::format(FMT_COMPILE(R"({{{},"cycles":{},"entry":{},"expect_met":{}}})"),
+                               keys.of(report), report.cycles.count, report.entry + 1, met));
   }
   lines.close_group();
 }

@@ -111,9 +111,10 @@ class FrameCursor {
   std::string_view next_gathered() {
     if (block_.empty()) read_block(frames_);
     const char* first = &block_[position_++ * item_bytes_];
-    char* target = gathered_.data();
-    for (const std::size_t offset : offsets_) {
-      for (std::size_t byte = 0; byte < item_bytes_; ++byte) *target++ = first[offset + byte];
+    for (std::size_t byte = 0, step = item_bytes_; byte < step; ++byte) {
+      char* const target = &gathered_[byte];
+      for (std::size_t at = 0; const std::size_t offset : offsets_)
+        target[step * at++] = first[offset + byte];
     }
     return gathered_;
   }
