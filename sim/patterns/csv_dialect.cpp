@@ -36,7 +36,9 @@ Reading try_separator(std::string_view sample, char separator) {
             kind == CellKind::number || read_cell(rows[column], ',').kind == CellKind::number;
         // A faulty cell stands where a number should, and is reported when the rows are read.
         form.push_back(is_number || kind == CellKind::faulty ? CellKind::number : kind);
-        if (is_number) number_bytes += rows[column].size();
+        // In `1, 2` the comma separates, although `1,` could be a number.
+        const bool ends_in_separator = separator == ' ' && rows[column].ends_with(',');
+        if (is_number && !ends_in_separator) number_bytes += rows[column].size();
       }
       forms[form] += number_bytes;
     }

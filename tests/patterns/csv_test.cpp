@@ -69,6 +69,8 @@ TEST(CsvFiles, SensorValuesAreReadInEitherConvention) {
                                  "-1'000;0.5\n1'550;20\n", "-1,000;0,000\n1,550;0,020\n"}) {
     EXPECT_EQ(table_rows(text), (Rows{{0, 100}, {255, 102}})) << text;
   }
+  EXPECT_EQ(table_rows("0, 8.5, 9\n25.5, 1, 2\n"), (Rows{{0, 85, 90}, {255, 10, 20}}));
+  EXPECT_EQ(table_rows("1.000, 2.550, 0\n0, 2.000, 1\n"), (Rows{{100, 255, 0}, {0, 200, 100}}));
   EXPECT_EQ(table_rows("0\t10.000\n20.000\t2.550.000\n"), (Rows{{0, 1}, {2, 255}}));
   EXPECT_EQ(table_rows("TRUE,false\nFALSE,True\n"), (Rows{{255, 0}, {0, 255}}));
   EXPECT_EQ(table_rows("level\n3\n4\n"), (Rows{{3}, {4}}));
