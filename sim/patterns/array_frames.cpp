@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
@@ -58,7 +59,10 @@ class FrameCursor {
     const std::strong_ordering held = stream_.compare_rest(frames_ * frame_bytes_);
     if (std::is_lt(held)) fail_short();
     if (std::is_gt(held)) fail_long();
-    if (layout.first_axis_fastest && layout.axes.front() == frames) find_offsets(layout.axes);
+    if (!layout.first_axis_fastest || layout.axes.front() != frames) return;
+    find_offsets(layout.axes);
+    whole_ = std::make_shared<ByteStream>(stream_);
+    stream_ = ByteStream(whole_->take(frames_ * frame_bytes_ + 1));
   }
 
   /// Empty after the last frame.
@@ -120,6 +124,7 @@ class FrameCursor {
   }
 
   ByteStream stream_;
+  std::shared_ptr<ByteStream> whole_;  ///< Fortran's order needs all bytes at once; copies share them.
   Location where_;
   std::size_t item_bytes_;
   std::size_t frame_bytes_;

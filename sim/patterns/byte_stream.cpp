@@ -4,13 +4,18 @@
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 namespace tapline {
 namespace {
 
+/// ISA-L is given each header in one piece.
+constexpr std::size_t longest_gzip_header = 1U << 17U;
 constexpr std::uint64_t most_unconfirmed_bytes = 1U << 30U;
 constexpr std::uint64_t most_unconfirmed_ratio = 100;
+
+bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
 void start_member(inflate_state& state) {
   isal_inflate_init(&state);
@@ -19,24 +24,49 @@ void start_member(inflate_state& state) {
 
 }  // namespace
 
-bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
-
-ByteStream::ByteStream(std::string_view bytes) : rest_(bytes) {}
+ByteStream::ByteStream(std::string_view bytes) : memory_(bytes), size_(bytes.size()) {}
 ByteStream::ByteStream(const ByteStream& other) = default;
 ByteStream& ByteStream::operator=(const ByteStream& other) = default;
 ByteStream::~ByteStream() = default;
 
-ByteStream ByteStream::inflating(std::string_view bytes, Location where) {
+ByteStream ByteStream::of_bytes(std::string_view bytes, Location where) {
   ByteStream stream(bytes);
   stream.where_ = std::move(where);
-  start_member(stream.inflater_.emplace_back());
+  stream.inflate_if_gzip();
   return stream;
+}
+
+ByteStream ByteStream::of_file(const std::string& path) {
+  ByteStream stream("");
+  stream.where_ = Location::in(path);
+  stream.file_ = std::make_shared<std::ifstream>(path, std::ios::binary | std::ios::ate);
+  stream.size_ = stream.file_->tellg();
+  stream.inflate_if_gzip();
+  return stream;
+}
+
+void ByteStream::inflate_if_gzip() {
+  if (is_gzip(peek(longest_gzip_header))) start_member(inflater_.emplace_back());
+}
+
+std::string_view ByteStream::peek(std::size_t count) {
+  constexpr std::size_t least_read = 2 * longest_gzip_header;
+  if (!file_) return memory_.substr(position_);
+  const std::uint64_t left = size_ - position_;
+  if (position_ + std::min(count, left) > window_start_ + window_.size()) {
+    window_start_ = position_;
+    window_.resize(std::min(std::max(count, least_read), left));
+    file_->seekg(static_cast<std::streamoff>(position_));
+    if (!file_->read(window_.data(), std::ssize(window_)))
+      throw InputError(where_, "cannot read the whole file");
+  }
+  return std::string_view{window_}.substr(position_ - window_start_);
 }
 
 std::string_view ByteStream::take(std::size_t count) {
   if (inflater_.empty()) {
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(taken.size());
+    const std::string_view taken = peek(count).substr(0, count);
+    position_ += taken.size();
     return taken;
   }
   // The buffer grows with the data that is really there, whatever was asked for.
@@ -57,18 +87,18 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
   std::size_t filled = 0;
   while (filled < room) {
     if (state.block_state == ISAL_BLOCK_FINISH) {
-      if (!is_gzip(rest_)) break;
+      if (!is_gzip(peek(longest_gzip_header))) break;
       start_member(state);
     }
-    const auto offered = static_cast<std::uint32_t>(std::min<std::size_t>(rest_.size(), 1U << 30U));
-    state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(rest_.data()));
-    state.avail_in = offered;
+    const std::string_view offered = peek(1).substr(0, 1U << 30U);
+    state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(offered.data()));
+    state.avail_in = static_cast<std::uint32_t>(offered.size());
     state.next_out = reinterpret_cast<std::uint8_t*>(target + filled);
     state.avail_out = static_cast<std::uint32_t>(room - filled);
     if (isal_inflate(&state) != ISAL_DECOMP_OK) throw InputError(where_, "the gzip data is damaged");
-    rest_.remove_prefix(offered - state.avail_in);
+    position_ += offered.size() - state.avail_in;
     filled = room - state.avail_out;
-    if (filled < room && rest_.empty() && state.block_state != ISAL_BLOCK_FINISH) {
+    if (filled < room && position_ == size_ && state.block_state != ISAL_BLOCK_FINISH) {
       throw InputError(where_, "the gzip data is cut short");
     }
   }
@@ -76,14 +106,14 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
 }
 
 std::strong_ordering ByteStream::compare_rest(std::uint64_t count) const {
-  if (inflater_.empty()) return rest_.size() <=> count;
+  if (inflater_.empty()) return size_ - position_ <=> count;
   // A gzip file ends with the length of its last member. If that agrees, inflating it twice would be a waste.
   const auto length = static_cast<std::uint32_t>(inflater_.front().total_out + count);
-  if (rest_.size() >= 4 && little_endian(rest_.substr(rest_.size() - 4)) == length) {
-    return std::strong_ordering::equal;
-  }
+  ByteStream end = *this;
+  end.position_ = std::max(position_, size_ - 4);
+  if (little_endian(end.peek(4)) == length) return std::strong_ordering::equal;
   // Only inflating can tell now, and a small file could keep us at that for seconds.
-  if (count > most_unconfirmed_bytes && count > most_unconfirmed_ratio * rest_.size()) {
+  if (count > most_unconfirmed_bytes && count > most_unconfirmed_ratio * size_) {
     throw InputError(where_,
                      fmt::format("the header claims {} bytes, but the gzip data ends with another length; "
                                  "unless the file is cut short or damaged, decompress it first",

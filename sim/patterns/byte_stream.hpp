@@ -2,6 +2,8 @@
 
 #include <compare>
 #include <cstdint>
+#include <iosfwd>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +14,16 @@ struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L's name
 
 namespace tapline {
 
-/// A file's contents from start to end, decompressed as they are asked for. A copy goes on from the same
-/// place by itself. The bytes that it is given must outlive it.
+/// A file's contents from start to end, read and decompressed as they are asked for. A copy goes on from the
+/// same place by itself. Damage and failed reads throw an InputError.
 class ByteStream {
  public:
+  /// The bytes as they are. They must outlive the stream.
   explicit ByteStream(std::string_view bytes);
-  /// The contents of a gzip file. Damage throws an InputError at `where`.
-  static ByteStream inflating(std::string_view bytes, Location where);
+  /// The contents of a file that is in memory, and may be in gzip.
+  static ByteStream of_bytes(std::string_view bytes, Location where);
+  /// The same for a regular file on disk.
+  static ByteStream of_file(const std::string& path);
   ByteStream(const ByteStream& other);
   ByteStream& operator=(const ByteStream& other);
   ~ByteStream();
@@ -30,15 +35,22 @@ class ByteStream {
   std::strong_ordering compare_rest(std::uint64_t count) const;
 
  private:
+  void inflate_if_gzip();
+  /// The next bytes as they are stored: at least `count`, or all that are left.
+  std::string_view peek(std::size_t count);
   std::size_t inflate_into(char* target, std::size_t room);
 
-  std::string_view rest_;
+  std::shared_ptr<std::istream> file_;  ///< Null if the bytes are in `memory_`.
+  std::string_view memory_;
+  std::string window_;  ///< The part of `file_` that was read last.
+  std::uint64_t window_start_ = 0;
+  std::uint64_t size_;
+  std::uint64_t position_ = 0;
   Location where_;
   std::vector<inflate_state> inflater_;  ///< One for gzip, otherwise none.
   std::string buffer_;
 };
 
-bool is_gzip(std::string_view bytes);
 /// Of up to 8 bytes.
 std::uint64_t little_endian(std::string_view bytes);
 

@@ -55,7 +55,7 @@ class FileSource final : public PatternSource {
     if (is_folder || extension == ".png") {
       read_pictures(is_folder ? list_pictures() : std::vector{path_}, inputs);
     } else {
-      read_array(inputs.read(path_, named_at_, limits::data_bytes));
+      read_array(inputs);
     }
   }
 
@@ -78,8 +78,17 @@ class FileSource final : public PatternSource {
   std::optional<Patterns::Scaling> scaling() const override { return scaling_; }
 
  private:
-  void read_array(const std::string& bytes) {
-    ByteStream stream = is_gzip(bytes) ? ByteStream::inflating(bytes, file_) : ByteStream(bytes);
+  void read_array(Inputs& inputs) {
+    if (std::error_code unreadable; std::filesystem::is_regular_file(path_, unreadable)) {
+      inputs.note(path_, named_at_, limits::data_bytes);
+      add_array(ByteStream::of_file(path_));
+    } else {
+      // Scaling takes a pass of its own, and a pipe gives only one.
+      add_array(ByteStream::of_bytes(inputs.read(path_, named_at_, limits::data_bytes), file_));
+    }
+  }
+
+  void add_array(ByteStream stream) {
     const ArrayLayout layout = read_array_header(stream, file_);
     add_frames(layout, stream, {});
   }

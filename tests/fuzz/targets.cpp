@@ -15,7 +15,7 @@ namespace {
 
 /// NPY and IDX, plain or in gzip.
 void fuzz_array(std::string_view bytes) {
-  ByteStream stream = is_gzip(bytes) ? ByteStream::inflating(bytes, {}) : ByteStream(bytes);
+  ByteStream stream = ByteStream::of_bytes(bytes, {});
   const ArrayLayout layout = read_array_header(stream, {});
   FrameStores stores;
   intern_array(layout, stream, {}, stores, {});

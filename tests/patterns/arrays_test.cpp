@@ -154,6 +154,37 @@ TEST(IdxFiles, FashionMnistEqualsWhatZlibInflates) {
   EXPECT_EQ(equal, 60'000);
 }
 
+TEST(DataFiles, ALargeArrayIsHashedAndReadInPiecesOrFromAPipe) {
+  const Sandbox box;
+  // 100 MB of floats, in two distinct frames.
+  std::string bytes = idx_file(0x0d, {25'000, 1000}, "");
+  for (int frame = 0; frame < 25'000; ++frame) bytes.append(4000, frame == 24'999 ? 0x40 : 0);
+  box.write("data", bytes);
+  for (const std::string file : {"data", "/dev/stdin"}) {
+    box.write("config.yaml", "{topology: mann, patterns: {file: " + file + "}, script: [learn: [24999]]}");
+    const ProcessResult run =
+        run_process("/bin/sh",
+                    {"-c", R"(cat data | /usr/bin/time -f %M -o peak "$0" run config.yaml --json)",
+                     build_path("bin/tapline")},
+                    {.folder = box.path()});
+    EXPECT_NE(run.out.find(content_hash(bytes)), std::string::npos) << run.err;
+    EXPECT_TRUE(file != "data" || std::stoi(box.read("peak")) < 80'000);
+  }
+}
+
+TEST(IdxFiles, AGzipHeaderMayLieAcrossTwoReads) {
+  const Sandbox box;
+  const std::string header = deflated(idx_file(0x08, {1, 2}, ""));
+  const auto named = [](std::string member, std::size_t length) {
+    member[3] = 8;  // A name follows the ten fixed bytes.
+    return member.insert(10, std::string(length, 'n') + '\0');
+  };
+  for (std::size_t before_edge = 0; before_edge < 48; ++before_edge) {
+    box.write("data", named(header, 262'143 - header.size() - before_edge) + named(deflated("ab"), 8));
+    EXPECT_EQ(Loaded(box, "{file: data}").rows(), (Rows{{'a', 'b'}})) << before_edge;
+  }
+}
+
 TEST(DataFiles, EveryTruncationIsRefused) {
   const Sandbox box;
   const std::string npy = npy_file("{'descr': '|u1', 'fortran_order': True, 'shape': (2L, 2L)}", "abcd");

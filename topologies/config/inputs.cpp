@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <utf8.h>
+#define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.
 #include <xxhash.h>
 
 #include <algorithm>
@@ -29,6 +30,22 @@ void check_file_size(const std::string& path, const Location& named_at, std::uin
     throw InputError(named_at, fmt::format("'{}' is larger than the limit of {} bytes", path, limit));
 }
 
+struct OpenFile {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file;
+  std::uint64_t size = 0;
+};
+
+OpenFile open_input(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  OpenFile input{{std::fopen(path.c_str(), "rbe"), std::fclose}};
+  struct stat status{};
+  if (!input.file || fstat(fileno(input.file.get()), &status) != 0) refuse_unreadable(path, named_at);
+  input.size = status.st_size;
+  check_file_size(path, named_at, input.size, limit);
+  return input;
+}
+
+std::string hexadecimal(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
+
 /// The text in the encoding that its byte-order mark declares. Windows saves "Unicode" as UTF-16.
 std::string decoded(std::string bytes, const std::string& path) {
   if (bytes.starts_with("\xef\xbb\xbf")) return std::move(bytes.erase(0, 3));
@@ -50,13 +67,10 @@ std::string decoded(std::string bytes, const std::string& path) {
 }  // namespace
 
 std::string Inputs::read(const std::string& path, const Location& named_at, std::uint64_t limit) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
-  struct stat status{};
-  if (!file || fstat(fileno(file.get()), &status) != 0) refuse_unreadable(path, named_at);
-  check_file_size(path, named_at, status.st_size, limit);
+  const auto [file, size] = open_input(path, named_at, limit);
 
   // The spare byte finds the end of a plain file in one read. A pipe has no size, so its buffer grows.
-  std::string bytes(status.st_size + 1, '\0');
+  std::string bytes(size + 1, '\0');
   std::size_t filled = 0;
   while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
     check_file_size(path, named_at, filled, limit);
@@ -83,14 +97,24 @@ std::string Inputs::read_text(const std::string& path, const Location& named_at,
   return text;
 }
 
+void Inputs::note(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  const auto file = open_input(path, named_at, limit).file;
+  XXH3_state_t state;
+  XXH3_128bits_reset(&state);
+  std::string piece(1U << 18U, '\0');
+  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get()))
+    XXH3_128bits_update(&state, piece.data(), size);
+  if (std::ferror(file.get()) != 0) refuse_unreadable(path, named_at);
+  hashes_[path] = hexadecimal(XXH3_128bits_digest(&state));
+}
+
 Node Inputs::read_yaml(const std::string& path, const Location& named_at) {
   // The parser checks each value for UTF-8, so a comment may be in any encoding.
   return parse_yaml(read_decoded(path, named_at, limits::yaml_bytes), path);
 }
 
 std::string content_hash(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return hexadecimal(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
 }  // namespace tapline

@@ -18,6 +18,8 @@ class Inputs {
   std::string read_decoded(const std::string& path, const Location& named_at, std::uint64_t limit);
   /// The same, refused unless it is then valid UTF-8.
   std::string read_text(const std::string& path, const Location& named_at, std::uint64_t limit);
+  /// Checks and hashes a file as `read` does, but keeps none of it.
+  void note(const std::string& path, const Location& named_at, std::uint64_t limit);
   Node read_yaml(const std::string& path, const Location& named_at);
 
   /// From each path that was read to the `content_hash` of its bytes.
