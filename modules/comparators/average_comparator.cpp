@@ -43,7 +43,8 @@ class AverageComparator final : public Comparator {
         grey_tolerance_(setup.parameters.real("grey_tolerance")),
         ram_(frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
         blank_(frames_.pixels()),
-        offers_(delays_.size()) {}
+        offers_(delays_.size()),
+        sums_(frames_.pixels() + 1) {}
 
   Cycles take(std::size_t input, const Answer& answer) override {
     if (answer.mode == Mode::learn && input == 0) palette_.see(frames_, answer.frame);
@@ -171,7 +172,7 @@ class AverageComparator final : public Comparator {
   }
 
   FrameId average(const Group& group) {
-    sums_.assign(frames_.pixels() + 1, 0);
+    std::ranges::fill(sums_, 0.0);
     double weights = 0;
     for (const std::size_t member : group) {
       add_levels(sums_, offers_[member].weight, offers_[member].output);

@@ -6,11 +6,9 @@
 
 namespace tapline {
 
-void Target::copy_to(Levels& levels, double gain) const {
+void Target::copy_to(Levels& levels) const {
   levels.resize(size());
-  const auto rest =
-      std::ranges::transform(pixels_, levels.begin(), [gain](int pixel) { return pixel * gain; });
-  std::fill(rest.out, levels.end(), 0);
+  std::fill(std::ranges::copy(pixels_, levels.begin()).out, levels.end(), 0);
   levels.back() = (*this)[flag_];
 }
 

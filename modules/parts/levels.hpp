@@ -31,8 +31,7 @@ class Target {
     if (neuron < pixels_.size()) return pixels_[neuron];
     return pixels_.empty() && neuron == flag_ ? 255 : 0;
   }
-  /// The gain applies to the pixels alone.
-  void copy_to(Levels& levels, double gain = 1) const;
+  void copy_to(Levels& levels) const;
 
  private:
   Pixels pixels_;

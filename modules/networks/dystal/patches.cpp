@@ -179,24 +179,41 @@ void Patches::excite(std::size_t field, FrameId window, Excitation& excitation) 
   });
 }
 
-/// The usual case, in which one patch that all neurons share wins alone.
-bool Patches::recall_as_one(FrameId cs, Excitation& excitation) {
+/// The usual case: all neurons share one of the best patches, so none has to look further.
+bool Patches::recall_from_best(FrameId cs, Excitation& excitation) {
   if (fields_.size() > 1) return false;
-  const Match match = by_field_[0].index.best(fields_.view(0, cs), recall_threshold_);
-  if (match.winners.size() != 1) return false;
-  const Patch& patch = by_field_[0].patches[match.winners[0]];
-  if (!patch.owners.empty() || !patch.drift.empty()) return false;
+  auto& [index, patches] = by_field_[0];
+  const Match match = index.best(fields_.view(0, cs), recall_threshold_);
+  const auto drifts = [&](Slot slot) { return !patches[slot].drift.empty(); };
+  if (match.winners.empty() || std::ranges::any_of(match.winners, drifts)) return false;
+  const Patch& shared = patches[match.winners.front()];
+  if (!shared.owners.empty()) return false;
 
+  Levels& outputs = excitation.outputs;
+  Target(*us_frames_, shared.first_us).copy_to(outputs);
+  excitation.frame = shared.first_us;
+  std::uint64_t oldest = shared.lesson;
+  if (match.winners.size() > 1) {
+    Levels ties(outputs.size(), 1);
+    for (const Slot slot : match.winners.subspan(1)) {
+      oldest = std::min(oldest, patches[slot].lesson);
+      for_owners(0, patches[slot], [&](Neuron neuron, double ucs) {
+        outputs[neuron] += ucs;
+        ++ties[neuron];
+      });
+    }
+    std::ranges::transform(outputs, ties, outputs.begin(), std::divides{});
+    excitation.frame = round_levels(*us_frames_, outputs, all_shades);
+  }
   const double similarity = similarity_of(metric_, match.score);
-  excitation.frame = patch.first_us;
+  for (double& output : std::span(outputs).first(scaled_ ? outputs.size() - 1 : 0)) output *= similarity;
   excitation.match = static_cast<float>(similarity);
-  excitation.winner = static_cast<std::uint32_t>(patch.lesson);
-  Target(*us_frames_, patch.first_us).copy_to(excitation.outputs, scaled_ ? similarity : 1);
+  excitation.winner = static_cast<std::uint32_t>(oldest);
   return true;
 }
 
 bool Patches::recall(FrameId cs, Excitation& excitation) {
-  if (recall_as_one(cs, excitation)) return true;
+  if (recall_from_best(cs, excitation)) return true;
   Levels& outputs = excitation.outputs;
   findings_.assign(us_frames_->pixels() + 1, {});
   outputs.assign(findings_.size(), 0);

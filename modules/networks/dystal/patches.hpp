@@ -83,7 +83,7 @@ class Patches {
   void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
   std::span<const Neuron> owners_of(std::size_t field, const Patch& patch) const;
 
-  bool recall_as_one(FrameId cs, Excitation& excitation);
+  bool recall_from_best(FrameId cs, Excitation& excitation);
   void excite(std::size_t field, FrameId window, Excitation& excitation);
   void find_matches(std::size_t field, FrameId window, const Target& target);
   void learn_in(std::size_t field, FrameId window, FrameId us, Changes& changes);
