@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <span>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace tapline {
@@ -17,10 +18,11 @@ std::span<const Resource> shipped_topologies();  ///< topologies/library/
 std::span<const Resource> shipped_configs();     ///< configs/
 std::span<const Resource> shipped_assets();      ///< Each assets/ folder of sim/, and chart.min.js.
 
-inline std::optional<std::string_view> find_resource(std::span<const Resource> resources,
-                                                     std::string_view name) {
-  const auto found = std::ranges::find(resources, name, &Resource::name);
-  return found == resources.end() ? std::nullopt : std::optional{found->text};
+inline std::string_view shipped_asset(std::string_view name) {
+  const std::span<const Resource> assets = shipped_assets();
+  const auto found = std::ranges::find(assets, name, &Resource::name);
+  if (found == assets.end()) throw std::logic_error("there is no asset " + std::string{name});
+  return found->text;
 }
 
 }  // namespace tapline

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+#include <sstream>
+
 #include "sim/experiment/experiment.hpp"
 #include "sim/text/printable.hpp"
 
@@ -14,6 +17,12 @@ std::optional<std::string> Arguments::value(const std::string& name) const {
 
 std::vector<std::string> Arguments::values(const std::string& name) const {
   return has(name) ? given.at(name) : std::vector<std::string>{};
+}
+
+std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least,
+                                              std::uint64_t most) const {
+  const std::optional<std::string> text = value(name);
+  return text ? std::optional{Node::scalar(*text, Location::in(name)).as_whole(least, most)} : std::nullopt;
 }
 
 std::vector<Option> with_config_options(std::vector<Option> others) {
@@ -32,6 +41,14 @@ Experiment experiment_from(const Arguments& arguments, const Registry& registry)
 
 void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+}
+
+void print_error(const std::string& message) {
+  // A message may quote a file's name or contents, and may have several lines.
+  std::string text = "error: ";
+  std::istringstream lines(message);
+  for (std::string line; std::getline(lines, line);) text += printable(line) + "\n";
+  std::fputs(text.c_str(), stderr);  // Unlike fmt::print, this cannot throw.
 }
 
 }  // namespace tapline

@@ -34,6 +34,8 @@ struct Arguments {
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const;
   std::vector<std::string> values(const std::string& name) const;
+  /// Throws an InputError if the value is outside the range.
+  std::optional<std::uint64_t> whole(const std::string& name, std::uint64_t least, std::uint64_t most) const;
 };
 
 /// A subcommand, described without CLI11, which is slow to compile.
@@ -49,10 +51,11 @@ std::vector<Option> with_config_options(std::vector<Option> others);
 /// The experiment that those two options name.
 Experiment experiment_from(const Arguments& arguments, const Registry& registry);
 
-/// Writes each to standard error.
+// To standard error, with control characters escaped.
 void print_warnings(const std::vector<std::string>& warnings);
+void print_error(const std::string& message);
 
-// Each is defined beside the code that does its job.
+// Each is defined in a file of its own.
 Command run_command();
 Command check_command();
 Command draw_command();

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -12,7 +11,6 @@
 #include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
@@ -71,15 +69,6 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
   return ExitStatus::bad_input;
 }
 
-int report(const std::exception& error, ExitStatus status) {
-  // A message may quote a file's name or contents, and may have several lines.
-  std::string message = "error: ";
-  std::istringstream lines(error.what());
-  for (std::string line; std::getline(lines, line);) message += printable(line) + "\n";
-  std::fputs(message.c_str(), stderr);  // Unlike fmt::print, this cannot throw.
-  return static_cast<int>(status);
-}
-
 }  // namespace
 
 int main(int argc, char** argv, const Registry& registry) {
@@ -88,9 +77,11 @@ int main(int argc, char** argv, const Registry& registry) {
   try {
     return static_cast<int>(dispatch(argc, argv, registry));
   } catch (const InputError& error) {
-    return report(error, ExitStatus::bad_input);
+    print_error(error.what());
+    return static_cast<int>(ExitStatus::bad_input);
   } catch (const std::exception& error) {
-    return report(error, ExitStatus::failure);
+    print_error(error.what());
+    return static_cast<int>(ExitStatus::failure);
   }
 }
 

@@ -121,7 +121,7 @@ class Run {
       try {
         if (const auto path = arguments_.value(option)) writer(*path);
       } catch (const std::exception& error) {
-        if (failure) fmt::print(stderr, "error: {}\n", message);
+        if (failure) print_error(message);
         failure = std::current_exception();
         message = error.what();
       }

@@ -100,8 +100,6 @@ Bits Experiment::pixel_bits() const {
   return Bits{binary ? 1U : 8U};
 }
 
-Steps Experiment::most_steps() const { return most_script_steps(*this); }
-
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
   check_config_keys(config);
   auto workload = std::make_shared<Workload>();

@@ -44,8 +44,6 @@ struct Experiment {
 
   /// 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
-  /// The most steps that the script can take.
-  Steps most_steps() const;
 };
 
 /// Each of these throws InputError.

@@ -95,8 +95,8 @@ std::string port_rows(const Kind& kind) {
 }
 
 const char* fill_of(const Kind& kind) {
-  const auto answers = std::ranges::find(kind.ports, ChannelType::answer, &PortSpec::type);
-  if (answers != kind.ports.end()) return answers->direction == Direction::output ? "#dcecfb" : "#fde9d4";
+  if (is_comparator(kind)) return "#fde9d4";
+  if (is_network(kind)) return "#dcecfb";
   return kind.delay ? "#e2f2df" : "#eceff1";
 }
 
@@ -160,18 +160,13 @@ std::string stacking_statements(const Netlist& netlist, const std::vector<Box>& 
 
 std::string terminal_statements(const Netlist& netlist) {
   std::string text;
-  const auto add = [&](const char* name, std::optional<std::size_t> net) {
-    if (!net || netlist.nets[*net].sinks.empty()) return;
-    const Shape shape = netlist.nets[*net].shape;
+  for (const TerminalNet& terminal : terminals_of(netlist)) {
+    const Net& net = netlist.nets[terminal.net];
+    if (net.sinks.empty()) continue;
     text += fmt::format(R"(  "{0}" [shape=box style=rounded color="{1}" label=<<b>{0}</b><br/>)"
                         "<font point-size=\"10\">{2}x{3}</font>>]\n",
-                        name, token_colour, shape.width, shape.height);
-  };
-  add("cs", netlist.cs);
-  add("us", netlist.us);
-  add("out", netlist.out);
-  add("answer", netlist.answer);
-  add("sets", netlist.sets);
+                        terminal.name, token_colour, net.shape.width, net.shape.height);
+  }
   return text;
 }
 

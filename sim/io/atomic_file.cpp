@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <filesystem>
 #include <random>
-#include <system_error>
 #include <utility>
+
+#include "sim/io/system_call.hpp"
 
 namespace tapline {
 
@@ -45,9 +45,7 @@ void AtomicFile::commit() {
   temporary_.clear();
 }
 
-void AtomicFile::check(bool succeeded) const {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
-}
+void AtomicFile::check(bool succeeded) const { check_call(succeeded, "cannot write", path_); }
 
 void write_file(const std::string& path, std::string_view bytes) {
   AtomicFile file(path);
@@ -56,9 +54,8 @@ void write_file(const std::string& path, std::string_view bytes) {
 }
 
 void print_result(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write standard output");
-  }
+  check_call(std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0,
+             "cannot write standard output");
 }
 
 }  // namespace tapline

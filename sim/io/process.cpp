@@ -10,7 +10,9 @@
 
 #include <cstdio>
 #include <memory>
-#include <system_error>
+#include <stdexcept>
+
+#include "sim/io/system_call.hpp"
 
 namespace tapline {
 namespace {
@@ -34,9 +36,7 @@ class Spool {
   }
 
  private:
-  static void check(bool succeeded) {
-    if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot use a temporary file");
-  }
+  static void check(bool succeeded) { check_call(succeeded, "cannot use a temporary file"); }
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), &std::fclose};
 };

@@ -7,6 +7,7 @@
 
 #include "modules/core/error.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/io/system_call.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/text/printable.hpp"
 
@@ -37,9 +38,7 @@ void check_writable(const Destination& destination) {
   }
   fs::path existing = fs::absolute(destination.path);
   for (std::error_code error; !fs::exists(existing, error);) existing = existing.parent_path();
-  if (::access((existing / ".").c_str(), W_OK) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + destination.path);
-  }
+  check_call(::access((existing / ".").c_str(), W_OK) == 0, "cannot write", destination.path);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "sim/experiment/script_reader.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
@@ -184,11 +185,7 @@ class Viewer {
 
 }  // namespace
 
-std::string_view verb_of(const Entry& entry) {
-  constexpr std::array verbs{"learn", "recall", "predict", "classify", "list", "evaluate"};
-  static_assert(verbs.size() == std::variant_size_v<decltype(entry.action)>);
-  return verbs.at(entry.action.index());
-}
+std::string_view verb_of(const Entry& entry) { return script_verbs().at(entry.action.index()).name; }
 
 std::string place_of(const Entry& entry) {
   return printable(Location{entry.where.file, entry.where.line}.text());

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/output/voters.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -34,7 +33,7 @@ std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
   if (sources[0] == sources[1]) {
     sources.pop_back();
   } else if (net == netlist.us || channel.type == ChannelType::answer ||
-             (driver && is_comparator(netlist.modules[*driver]))) {
+             (driver && is_comparator(*netlist.modules[*driver].kind))) {
     std::swap(sources[0], sources[1]);
   }
   std::erase_if(sources,

@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "modules/core/version.hpp"
-#include "sim/output/json_text.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/text/json.hpp"
 
 namespace tapline {
 namespace {
@@ -95,7 +95,7 @@ Json cost_json(const ModuleResult& module, double picojoules) {
 }
 
 Json total_json(const Summary& summary) {
-  Json total = cost_json({summary.busy, summary.stalled, summary.idle, summary.cost}, summary.picojoules);
+  Json total = cost_json(summary.bill.sum, summary.bill.picojoules);
   total["frames_learned"] = summary.frames_learned.count;
   total["stored_bits_per_frame"] = or_null(summary.stored_bits_per_frame);
   return total;
@@ -160,8 +160,7 @@ void JsonResult::finish(const Result& result) {
   add_entries(lines_, "classifications", result.classifications, keys);
   add_entries(lines_, "lists", result.lists, keys);
   add_entries(lines_, "evaluations", result.evaluations, keys);
-  add("expectations",
-      {{"met", summary.expectations - summary.unmet_expectations}, {"unmet", summary.unmet_expectations}});
+  add("expectations", {{"met", summary.expectations_met}, {"unmet", result.unmet_expectations}});
   add("learning", times_json(result.learning));
   add("recalling", times_json(result.recalling));
   add("overhead", times_json(result.overhead));

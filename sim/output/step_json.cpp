@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/output/json_text.hpp"
+#include "sim/text/json.hpp"
 
 namespace tapline {
 

@@ -36,15 +36,13 @@ std::size_t expectations_in(const std::vector<Report>& reports) {
 }  // namespace
 
 Summary summarise(const Experiment& experiment, const Result& result) {
-  const auto [sum, picojoules] = bill_of(result.modules, experiment.energy);
-  Summary summary{result.cycles, result.learning, result.recalling, result.overhead, sum.busy,
-                  sum.stalled,   sum.idle,        sum.cost,         picojoules};
+  Summary summary{bill_of(result.modules, experiment.energy)};
   summary.frames_learned = frames_learned_by(experiment);
-  summary.stored_bits_per_frame = ratio_of(summary.cost.stored.count, summary.frames_learned.count);
+  summary.stored_bits_per_frame = ratio_of(summary.bill.sum.cost.stored.count, summary.frames_learned.count);
   for (const EvaluationResult& evaluation : result.evaluations) add_trials(summary.evaluated, evaluation);
   summary.expectations = expectations_in(result.recalls) + expectations_in(result.predictions) +
                          expectations_in(result.classifications) + expectations_in(result.lists);
-  summary.unmet_expectations = result.unmet_expectations;
+  summary.expectations_met = summary.expectations - result.unmet_expectations;
   return summary;
 }
 
@@ -55,11 +53,7 @@ Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy) {
     sum.busy += module.busy;
     sum.stalled += module.stalled;
     sum.idle += module.idle;
-    sum.cost.stored += module.cost.stored;
-    sum.cost.read += module.cost.read;
-    sum.cost.written += module.cost.written;
-    sum.cost.adds += module.cost.adds;
-    sum.cost.multiplies += module.cost.multiplies;
+    sum.cost = sum.cost + module.cost;
     // Module by module, since an access costs by the size of its own RAM.
     bill.picojoules += energy.picojoules(module.cost);
   }

@@ -10,36 +10,25 @@
 
 namespace tapline {
 
-/// A run in a few numbers. Every result, report and sweep row takes its totals from here.
-struct Summary {
-  Cycles cycles;
-  StepTimes learning;
-  StepTimes recalling;
-  StepTimes overhead;
-
-  // Summed over the modules.
-  Cycles busy;
-  Cycles stalled;
-  Cycles idle;
-  Cost cost;
+/// What some modules cost together.
+struct Bill {
+  ModuleResult sum;       ///< Without statistics.
   double picojoules = 0;  ///< An estimate.
+};
 
+/// What follows from a result. Every result, report and sweep row takes its totals from here.
+struct Summary {
+  Bill bill;  ///< Of all modules.
   /// The lengths of the sequences learned, a loaded memory's included. Presentations do not multiply them.
   Steps frames_learned;
   std::optional<double> stored_bits_per_frame;
 
   EvaluationResult evaluated;  ///< The counts of all `evaluate` entries.
   std::size_t expectations = 0;
-  std::size_t unmet_expectations = 0;
+  std::size_t expectations_met = 0;
 };
 
 Summary summarise(const Experiment& experiment, const Result& result);
-
-/// What some modules cost together.
-struct Bill {
-  ModuleResult sum;  ///< Without statistics.
-  double picojoules = 0;
-};
 
 Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy);
 

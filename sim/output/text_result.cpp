@@ -86,9 +86,10 @@ std::string table_text(const TextRows& rows, std::size_t first_number, const Ter
                      text.substr(end_of_headings));
 }
 
-std::string closing_lines(const Experiment& experiment, const Summary& summary, const Terminal& terminal) {
-  std::string text = fmt::format("\n{}, or {}", counted(summary.cycles.count, "cycle"),
-                                 simulated_time(experiment, summary.cycles));
+std::string closing_lines(const Experiment& experiment, const Result& result, const Terminal& terminal) {
+  const Summary summary = summarise(experiment, result);
+  std::string text = fmt::format("\n{}, or {}", counted(result.cycles.count, "cycle"),
+                                 simulated_time(experiment, result.cycles));
   if (summary.stored_bits_per_frame) {
     text +=
         fmt::format("; {} bits stored for each of {} learned", with_tenths(*summary.stored_bits_per_frame),
@@ -96,10 +97,9 @@ std::string closing_lines(const Experiment& experiment, const Summary& summary, 
   }
   text += ".\n";
   if (summary.expectations == 0) return text;
-  const std::string verdict =
-      fmt::format("{} of {} met.", with_commas(summary.expectations - summary.unmet_expectations),
-                  counted(summary.expectations, "expectation"));
-  return text + terminal.styled(summary.unmet_expectations == 0 ? Style::good : Style::bad, verdict) + "\n";
+  const std::string verdict = fmt::format("{} of {} met.", with_commas(summary.expectations_met),
+                                          counted(summary.expectations, "expectation"));
+  return text + terminal.styled(result.unmet_expectations == 0 ? Style::good : Style::bad, verdict) + "\n";
 }
 
 }  // namespace
@@ -118,7 +118,7 @@ std::string text_result(const Experiment& experiment, const Result& result, cons
   }
   text += table_text(step_rows(result), 1, terminal);
   text += table_text(module_rows(experiment, result, most_modules), 2, terminal);
-  return text + closing_lines(experiment, summarise(experiment, result), terminal);
+  return text + closing_lines(experiment, result, terminal);
 }
 
 }  // namespace tapline

@@ -7,11 +7,6 @@
 
 namespace tapline {
 
-/// Whether a module gives answers.
-bool is_network(const Instance& module);
-/// Whether a module takes answers.
-bool is_comparator(const Instance& module);
-
 /// The modules whose work explains a step, found by the types of their ports alone.
 struct Voters {
   struct Network {

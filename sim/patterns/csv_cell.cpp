@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -17,11 +16,8 @@ constexpr std::string_view decimal_digits = "0123456789";
 
 template <typename Number>
 std::optional<double> parsed_whole_text(std::string_view text) {
-  Number value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool valid = error == std::errc{} && stop == text.data() + text.size();
-  return valid && std::abs(static_cast<double>(value)) <= largest_value ? std::optional<double>{value}
-                                                                        : std::nullopt;
+  const std::optional<double> value = number_from<Number>(text);
+  return value && std::abs(*value) <= largest_value ? value : std::nullopt;
 }
 
 /// A number with no grouping, as nearly all are.

@@ -11,7 +11,7 @@ namespace {
 char named_mark(const Node& choice, const std::vector<std::string>& names, std::string_view marks) {
   if (choice.as_text().size() == 1 && marks.find(choice.text) != std::string_view::npos)
     return choice.text[0];
-  return marks[std::ranges::find(names, choice.as_choice(names)) - names.begin()];
+  return marks[choice.as_choice_index(names)];
 }
 
 std::vector<std::size_t> column_numbers(const Node& columns) {

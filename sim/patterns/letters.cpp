@@ -14,7 +14,7 @@ constexpr Shape letter_shape{11, 11};
 class Letters final : public PatternSource {
  public:
   Letters(FrameStores& stores, NameTable& names) {
-    std::string drawing{find_resource(shipped_assets(), "letters.txt").value()};
+    std::string drawing{shipped_asset("letters.txt")};
     std::erase(drawing, '\n');
     std::vector<std::uint8_t> pixels(letter_shape.pixels());
     // Each letter's name is followed by its pixels.

@@ -1,6 +1,6 @@
 #include "sim/patterns/name_table.hpp"
 
-#include <charconv>
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -14,9 +14,7 @@ std::optional<std::uint64_t> small_number_in(std::string_view name) {
 
 std::optional<std::uint64_t> number_in(std::string_view name) {
   if (name.size() > 1 && name.front() == '0') return std::nullopt;
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc{} && stop == name.data() + name.size() ? std::optional{number} : std::nullopt;
+  return number_from<std::uint64_t>(name);
 }
 
 FrameId NameTable::find(std::string_view name) const {

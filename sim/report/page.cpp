@@ -9,22 +9,16 @@
 namespace tapline {
 namespace {
 
-std::string asset_text(std::string_view name) {
-  const auto text = find_resource(shipped_assets(), name);
-  if (!text) throw std::logic_error("there is no asset " + std::string{name});
-  return std::string{*text};
-}
-
 TemplateData asset_texts(const std::vector<std::string>& names) {
   TemplateData texts = template_list();
-  for (const std::string& name : names) texts.push_back(asset_text(name));
+  for (const std::string& name : names) texts.push_back(std::string{shipped_asset(name)});
   return texts;
 }
 
 }  // namespace
 
 std::string render_template(std::string_view asset, const TemplateData& data) {
-  kainjow::mustache::mustache page{asset_text(asset)};
+  kainjow::mustache::mustache page{std::string{shipped_asset(asset)}};
   page.set_custom_escape(
       [](const std::string& text) { return kainjow::mustache::html_escape(printable(text)); });
   std::string html = page.render(data);
@@ -49,7 +43,7 @@ std::string render_page(const Page& page) {
   data.set("title", page.title);
   data.set("body", page.body);
   data.set("version", std::string{version()});
-  data.set("shared_style", asset_text("page.css"));
+  data.set("shared_style", std::string{shipped_asset("page.css")});
   data.set("styles", asset_texts(page.styles));
   data.set("scripts", asset_texts(page.scripts));
   return render_template("page.html", data);

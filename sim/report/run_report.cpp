@@ -114,27 +114,27 @@ TemplateData script_data(const Script& script, const EntryViews& entries,
   return list;
 }
 
-TemplateData tiles_of(const Experiment& experiment, const Summary& summary) {
+TemplateData tiles_of(const Experiment& experiment, const Result& result) {
+  const Summary summary = summarise(experiment, result);
   TemplateData tiles = template_list();
   const auto add = [&](const std::string& figure, const std::string& caption, const char* style = "") {
     tiles.push_back(TemplateObject{{"figure", figure}, {"caption", caption}, {"style", style}});
   };
   if (summary.expectations > 0) {
-    add(fmt::format("{} of {}", with_commas(summary.expectations - summary.unmet_expectations),
-                    with_commas(summary.expectations)),
-        "expectations met", summary.unmet_expectations == 0 ? "good" : "bad");
+    add(fmt::format("{} of {}", with_commas(summary.expectations_met), with_commas(summary.expectations)),
+        "expectations met", result.unmet_expectations == 0 ? "good" : "bad");
   }
   if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
     add(percent(summary.evaluated.right, trials), "right, of " + counted(trials, "trial"));
   }
-  add(with_commas(summary.cycles.count), "cycles, or " + simulated_time(experiment, summary.cycles));
-  if (const auto mean = mean_cycles(summary.recalling)) {
+  add(with_commas(result.cycles.count), "cycles, or " + simulated_time(experiment, result.cycles));
+  if (const auto mean = mean_cycles(result.recalling)) {
     add(with_tenths(*mean), "cycles a step of recall");
   }
   const auto& per_frame = summary.stored_bits_per_frame;
-  add(with_commas(summary.cost.stored.count),
+  add(with_commas(summary.bill.sum.cost.stored.count),
       per_frame ? fmt::format("bits stored, {} a frame", with_tenths(*per_frame)) : "bits stored");
-  add(from_pico(summary.picojoules, "J"), "energy, an estimate");
+  add(from_pico(summary.bill.picojoules, "J"), "energy, an estimate");
   return tiles;
 }
 
@@ -216,7 +216,7 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
                             {"design", design_in_brief(experiment_)},
                             {"scaling", text_list(scaling_notes(*experiment_.workload))},
                             {"warnings", text_list(warnings_of(experiment_, result))},
-                            {"tiles", tiles_of(experiment_, summarise(experiment_, result))},
+                            {"tiles", tiles_of(experiment_, result)},
                             {"netlist", netlist_data(netlist)},
                             {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
                             {"script", script_data(experiment_.workload->script, entries, samples_)},

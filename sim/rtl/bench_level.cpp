@@ -14,8 +14,8 @@ namespace {
 std::string design_under_test(const Netlist& netlist, Bits pixel_bits) {
   std::string wires;
   std::vector<std::string> ports;
-  for (const Terminal& terminal : terminals_of(netlist)) {
-    for (const Field& field : fields_of(*terminal.net, pixel_bits)) {
+  for (const TerminalNet& terminal : terminals_of(netlist)) {
+    for (const Field& field : fields_of(netlist.nets[terminal.net], pixel_bits)) {
       const std::string name = terminal.name + "_" + field.name;
       wires += fmt::format("  {}{};\n", field.type(), name);
       ports.push_back(connection(name, name));
@@ -59,8 +59,8 @@ std::string checker(const Netlist& netlist, std::size_t channel, std::size_t fir
   const Net& net = netlist.nets[channel];
   const std::string handshake = "dut." + wire_name(netlist, net, "");
   std::string data = handshake;
-  for (const Terminal& terminal : terminals_of(netlist)) {
-    if (terminal.net == &net) data = terminal.name + "_";
+  for (const TerminalNet& terminal : terminals_of(netlist)) {
+    if (terminal.net == channel) data = terminal.name + "_";
   }
   return instantiation(
       "checker",
@@ -87,11 +87,10 @@ std::string bench_level(const Netlist& netlist, const Recording& recording, Bits
     transfers += recording.transfers_on(channel);
     widest = std::max(widest, netlist.nets[channel].shape.pixels() * pixel_bits);
   }
-  return fmt::format(fmt::runtime(find_resource(shipped_assets(), "tapline_bench.v.in").value()),
-                     fmt::arg("steps", recording.steps()), fmt::arg("transfers", transfers),
-                     fmt::arg("channels", netlist.nets.size()), fmt::arg("cycles", cycles.count),
-                     fmt::arg("widest", widest.count), fmt::arg("frames", recording.frames()),
-                     fmt::arg("parts", parts));
+  return fmt::format(fmt::runtime(shipped_asset("tapline_bench.v.in")), fmt::arg("steps", recording.steps()),
+                     fmt::arg("transfers", transfers), fmt::arg("channels", netlist.nets.size()),
+                     fmt::arg("cycles", cycles.count), fmt::arg("widest", widest.count),
+                     fmt::arg("frames", recording.frames()), fmt::arg("parts", parts));
 }
 
 }  // namespace tapline::rtl

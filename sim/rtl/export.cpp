@@ -19,16 +19,12 @@ namespace {
 /// Texts by their paths in the folder.
 using Files = std::map<std::string, std::string>;
 
-std::string asset(const std::string& name) {
-  return std::string{find_resource(shipped_assets(), name).value()};
-}
-
 /// Only the modules in use, so that a tool which is given `*.v` finds one top.
 Files design_files(const Netlist& netlist, const std::vector<Block>& blocks, Bits pixel_bits) {
   Files files{{"tapline_top.v", top_level(netlist, blocks, pixel_bits)}};
   const auto use = [&files](const std::string& module) {
     const std::string name = fmt::format("tapline_{}.v", module);
-    if (!files.contains(name)) files[name] = asset(name);
+    if (!files.contains(name)) files[name] = shipped_asset(name);
   };
   for (const Block& block : blocks) {
     use(block.instance->kind->name);
@@ -50,12 +46,12 @@ Export write_export(const Experiment& experiment, const std::string& folder, boo
 
   const Files design = design_files(netlist, blocks, pixel_bits);
   Files others{{"bench/tapline_bench.v", bench_level(netlist, recording, pixel_bits, run.cycles)},
-               {"bench/tapline_driver.v", asset("tapline_driver.v")},
-               {"bench/tapline_checker.v", asset("tapline_checker.v")}};
+               {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
+               {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
   others.insert({{"bench.f", one_a_line(others)},
                  {"design.f", one_a_line(design)},
-                 {"bench/main.cpp", asset("tapline_bench_main.cpp.in")},
-                 {"synth.ys", fmt::format(fmt::runtime(asset("tapline_synth.ys.in")),
+                 {"bench/main.cpp", std::string{shipped_asset("tapline_bench_main.cpp.in")}},
+                 {"synth.ys", fmt::format(fmt::runtime(shipped_asset("tapline_synth.ys.in")),
                                           fmt::arg("files", joined(keys_of(design), " ")))}});
 
   const auto path = [&folder](const std::string& name) {

@@ -27,7 +27,7 @@ class TopLevel {
     std::string text =
         fmt::format("{}module tapline_top (\n    {}\n);\n", top_heading, joined(ports(), ",\n    "));
     for (const Net& net : netlist_.nets) text += channel(net) + "\n";
-    for (const Terminal& terminal : terminals_of(netlist_)) text += assignments(terminal) + "\n";
+    for (const TerminalNet& terminal : terminals_of(netlist_)) text += assignments(terminal) + "\n";
     for (const Block& block : blocks) text += instance(block) + "\n";
     return text + "endmodule\n";
   }
@@ -37,8 +37,8 @@ class TopLevel {
 
   std::vector<std::string> ports() const {
     std::vector<std::string> ports{"input wire clk", "input wire rst"};
-    for (const Terminal& terminal : terminals_of(netlist_)) {
-      for (const Field& field : fields_of(*terminal.net, pixel_bits_)) {
+    for (const TerminalNet& terminal : terminals_of(netlist_)) {
+      for (const Field& field : fields_of(netlist_.nets[terminal.net], pixel_bits_)) {
         ports.push_back(fmt::format("{} {}{}_{}", field.from_driver == terminal.is_input ? "input" : "output",
                                     field.type(), terminal.name, field.name));
       }
@@ -78,8 +78,8 @@ class TopLevel {
     return wires;
   }
 
-  std::string assignments(const Terminal& terminal) {
-    const Net& net = *terminal.net;
+  std::string assignments(const TerminalNet& terminal) {
+    const Net& net = netlist_.nets[terminal.net];
     const auto as_sink = terminal.is_input ? std::map<std::string, std::string>{} : add_sink(net, true);
     std::string text;
     for (const Field& field : fields_of(net, pixel_bits_)) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "sim/io/process.hpp"
-#include "sim/rtl/scratch_folder.hpp"
+#include "sim/io/scratch_folder.hpp"
 
 namespace tapline::rtl {
 namespace {

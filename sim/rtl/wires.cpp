@@ -26,15 +26,6 @@ std::string wire_name(const Netlist& netlist, const Net& net, std::string_view f
   return fmt::format("c_{}_{}", driver.module ? netlist.modules[*driver.module].name : driver.port, field);
 }
 
-std::vector<Terminal> terminals_of(const Netlist& netlist) {
-  std::vector<Terminal> terminals{{"cs", &netlist.nets[netlist.cs], true},
-                                  {"us", &netlist.nets[netlist.us], true}};
-  if (netlist.out) terminals.push_back({"out", &netlist.nets[*netlist.out], false});
-  if (netlist.answer) terminals.push_back({"answer", &netlist.nets[*netlist.answer], false});
-  if (netlist.sets) terminals.push_back({"sets", &netlist.nets[*netlist.sets], false});
-  return terminals;
-}
-
 std::string connection(std::string_view port, std::string_view value) {
   return fmt::format(".{}({})", port, value);
 }

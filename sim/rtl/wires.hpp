@@ -24,15 +24,6 @@ std::vector<Field> fields_of(const Net& net, Bits pixel_bits);
 std::string instance_name(const Instance& instance);
 std::string wire_name(const Netlist& netlist, const Net& net, std::string_view field);
 
-struct Terminal {
-  std::string name;
-  const Net* net;
-  bool is_input;
-};
-
-/// Those that the netlist connects.
-std::vector<Terminal> terminals_of(const Netlist& netlist);
-
 /// `.port(value)`
 std::string connection(std::string_view port, std::string_view value);
 /// An instance, with `clk` and `rst` connected beside `ports`.

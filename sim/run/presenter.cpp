@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/experiment/script_checks.hpp"
+
 namespace tapline {
 namespace {
 
@@ -20,7 +22,7 @@ Presenter::Presenter(const Experiment& experiment, const RunOptions& options, St
       result_(result),
       cs_noise_(experiment.workload->patterns->frames()),
       us_noise_(experiment.workload->us_patterns->frames()),
-      most_(experiment.most_steps()) {}
+      most_(most_script_steps(experiment)) {}
 
 void Presenter::begin_entry(std::size_t script_entry) {
   entry_ = script_entry;

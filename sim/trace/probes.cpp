@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "sim/output/voters.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -30,20 +29,19 @@ class ProbeList {
  private:
   void add_module(std::size_t number) {
     const Instance& module = netlist_.modules[number];
-    const bool decides = is_network(module) || is_comparator(module);
+    const bool decides = is_network(*module.kind) || is_comparator(*module.kind);
     probes_.push_back({module.name + ".state", Field::state, number, 4, decides});
     probes_.push_back({module.name + ".winner", Field::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
-      const auto wired = module.ports.find(port.name);
-      if (wired == module.ports.end()) continue;
+      const std::vector<std::size_t>& nets = module.ports.at(port.name);
       std::vector<Field> shown;
       if (decides && port.direction == Direction::output) shown = {Field::valid, Field::ready, Field::name};
       if (decides && port.direction == Direction::input && port.type == ChannelType::token &&
-          wired->second != std::vector{netlist_.us})
+          nets != std::vector{netlist_.us})
         shown = {Field::name};
-      for (std::size_t at = 0; at < wired->second.size(); ++at) {
+      for (std::size_t at = 0; at < nets.size(); ++at) {
         const std::string suffix = port.array ? fmt::format("_{}", at + 1) : "";
-        add_channel(fmt::format("{}.{}{}", module.name, port.name, suffix), wired->second[at], shown);
+        add_channel(fmt::format("{}.{}{}", module.name, port.name, suffix), nets[at], shown);
       }
     }
   }
@@ -64,7 +62,7 @@ class ProbeList {
       add("last", Field::last, 1);
       add("fixate", Field::fixate, 1);
       add("match", Field::match, 64);
-    } else if (net.driver.module && is_comparator(netlist_.modules[*net.driver.module])) {
+    } else if (net.driver.module && is_comparator(*netlist_.modules[*net.driver.module].kind)) {
       add("votes", Field::votes, 32);
       add("voters", Field::voters, 32);
     }
@@ -94,13 +92,9 @@ std::vector<std::string> spellings_of(const std::string& path,
   const std::string& last_scope = scopes.back();
   std::vector<std::string> examples{last_scope + ".state", last_scope + ".winner", probes.back().path,
                                     "*.name"};
-  if (scopes.size() > most_scopes) {
-    scopes.resize(most_scopes);
-    scopes.emplace_back("...");
-  }
   throw InputError(
       fmt::format("--trace {} matches no signal. The top level has {}; within it are names such as {}",
-                  in_quotes(glob), joined(scopes), joined(examples)));
+                  in_quotes(glob), joined(at_most(most_scopes, scopes)), joined(examples)));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "modules/core/frame.hpp"
 #include "modules/core/units.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/trace/interruption.hpp"
+#include "sim/io/signals.hpp"
 
 namespace tapline {
 

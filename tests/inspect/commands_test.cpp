@@ -5,7 +5,7 @@
 #include "modules/core/resource.hpp"
 #include "tests/inspect/inspect_test.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/topologies/refusal.hpp"
+#include "tests/support/refusal.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
@@ -41,14 +41,14 @@ TEST_F(InspectTest, CheckSummarisesOrRefuses) {
 }
 
 TEST_F(InspectTest, ATopologyCanBeInspectedByItself) {
-  write("designs/mine.yaml", std::string{*find_resource(shipped_topologies(), "mann.yaml")});
+  write("designs/mine.yaml", read_file(source_path("topologies/library/mann.yaml")));
   EXPECT_TRUE(
       holds(output_of({"check", "designs/mine.yaml", "--set", "networks=2"}), {"modules         6\n"}));
   EXPECT_TRUE(holds(output_of({"draw", "designs/mine.yaml"}), {">mine<", ">net_3<"}));
 }
 
 TEST_F(InspectTest, AResolvedConfigRunsTheSameElsewhere) {
-  write("runs/design/t.yaml", std::string{*find_resource(shipped_topologies(), "mann.yaml")});
+  write("runs/design/t.yaml", read_file(source_path("topologies/library/mann.yaml")));
   write("runs/words.txt", "REFEREE");
   write("runs/lines.txt", "ABC\nXYZ\n");
   write("runs/energy.yaml", "add: 2\n");

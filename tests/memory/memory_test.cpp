@@ -63,8 +63,8 @@ class EachTopology : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EachTopology, LoadingAndGoingOnEqualsAnUnbrokenRun) {
   const auto connects = [&](const std::string& terminal) {
-    return find_resource(shipped_topologies(), GetParam() + ".yaml")->find("-> " + terminal) !=
-           std::string_view::npos;
+    return read_file(source_path("topologies/library/" + GetParam() + ".yaml")).find("-> " + terminal) !=
+           std::string::npos;
   };
   std::string questions;
   if (connects("out"))
@@ -122,7 +122,7 @@ TEST(Memories, EveryTruncationAndChangedByteIsRefused) {
   const std::string bytes = read_file(source_path("tests/memory/version-1.memory"));
   const auto is_refused = [](const std::string& damaged) {
     FrameStores stores;
-    return refuses([&] { decode_memory(damaged, stores, {}); }, "memory");
+    return refuses([&] { decode_memory(damaged, stores, {}); }, {"memory"});
   };
   ASSERT_FALSE(is_refused(bytes));
   for (std::size_t at = 0; at < bytes.size(); ++at) {

@@ -132,8 +132,8 @@ TEST(IdxFiles, AreReadPlainOrInGzipMembers) {
   }
   EXPECT_TRUE(refuses_patterns(box, "{file: plain, size: 2x2}", "do not fit 'size: 2x2'"));
   Loaded loaded(box, "{file: plain}");
-  EXPECT_TRUE(refuses([&] { loaded.pixels("2"); }, "named '0' to '1'"));
-  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(2, {}); }, "numbered 0..1"));
+  EXPECT_TRUE(refuses([&] { loaded.pixels("2"); }, {"named '0' to '1'"}));
+  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(2, {}); }, {"numbered 0..1"}));
 }
 
 TEST(IdxFiles, FashionMnistEqualsWhatZlibInflates) {
@@ -311,9 +311,9 @@ print(a.dtype, a.tolist(), np.load('none.npy').shape)
 print((np.loadtxt('out.CSV', delimiter=',') == a.reshape(2, 6)).all()))"),
             "uint8 [[[9, 1, 2], [3, 128, 255]], [[0, 0, 0], [0, 0, 0]]] (0, 6)\nTrue\n");
   EXPECT_TRUE(
-      refuses([&] { write_frames(box.path("out/pictures"), {frame}, store, {3, 2}); }, "holds 1.png"));
+      refuses([&] { write_frames(box.path("out/pictures"), {frame}, store, {3, 2}); }, {"holds 1.png"}));
   box.write("capitals/0.PNG", "");
-  EXPECT_TRUE(refuses([&] { write_frames(box.path("capitals"), {frame}, store, {3, 2}); }, "holds 0.PNG"));
+  EXPECT_TRUE(refuses([&] { write_frames(box.path("capitals"), {frame}, store, {3, 2}); }, {"holds 0.PNG"}));
   box.write("hidden/._0.png", "");
   EXPECT_NO_THROW(write_frames(box.path("hidden"), {frame}, store, {3, 2}));
   EXPECT_THROW(write_frames(box.path("out.npy/inside"), {frame}, store, {3, 2}), std::system_error);

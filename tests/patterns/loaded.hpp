@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/patterns/patterns.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
 #include "topologies/config/yaml.hpp"
 
@@ -34,21 +35,9 @@ struct Loaded {
   Patterns patterns;
 };
 
-/// Whether `action` throws an InputError whose message holds `cause`.
-template <typename Action>
-::testing::AssertionResult refuses(Action action, const std::string& cause) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    if (std::string{error.what()}.find(cause) != std::string::npos) return ::testing::AssertionSuccess();
-    return ::testing::AssertionFailure() << "expected '" << cause << "' in: " << error.what();
-  }
-  return ::testing::AssertionFailure() << "accepted, instead of: " << cause;
-}
-
 inline ::testing::AssertionResult refuses_patterns(const Sandbox& box, const std::string& yaml,
                                                    const std::string& cause) {
-  return refuses([&] { const Loaded loaded(box, yaml); }, cause);
+  return refuses([&] { const Loaded loaded(box, yaml); }, {cause});
 }
 
 /// Runs Python in the sandbox, and gives what it prints.

@@ -49,8 +49,8 @@ TEST(Letters, AreFarApartAndSurviveTenPercentNoise) {
   }
   EXPECT_EQ(names, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
   EXPECT_EQ(loaded.patterns.frame_at(26, {}), loaded.patterns.frame_of("0", {}));
-  EXPECT_TRUE(refuses([&] { loaded.pixels("a"); }, "no pattern is named 'a'"));
-  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(36, {}); }, "0..35"));
+  EXPECT_TRUE(refuses([&] { loaded.pixels("a"); }, {"no pattern is named 'a'"}));
+  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(36, {}); }, {"0..35"}));
 }
 
 TEST(Letters, OnlyACloseFrameGetsAName) {
@@ -113,9 +113,9 @@ TEST(RandomCodes, StayDistinctUntilTheyRunOut) {
   std::set<FrameId> codes;
   for (std::uint64_t number = 0; number < 56; ++number) codes.insert(loaded.patterns.frame_at(number, {}));
   EXPECT_EQ(codes.size(), 56);  // 8 choose 3
-  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(56, {}); }, "only 56 distinct codes"));
+  EXPECT_TRUE(refuses([&] { loaded.patterns.frame_at(56, {}); }, {"only 56 distinct codes"}));
   EXPECT_TRUE(
-      refuses([&] { Loaded(box, "{random: {size: 512x512}}").patterns.check_room(20'000, {}); }, "limit"));
+      refuses([&] { Loaded(box, "{random: {size: 512x512}}").patterns.check_room(20'000, {}); }, {"limit"}));
 }
 
 /// A bitmap font whose glyphs sit in a corner of their boxes.
@@ -171,8 +171,8 @@ TEST(Fonts, GlyphsAreCroppedCentredAndClipped) {
       (std::vector<std::string>{"ink that does not fit 4x4 is clipped from 'W'",
                                 "names with identical frames are reported under the first: 'l' as 'L'"}));
   EXPECT_EQ(loaded.patterns.frame_at(1, {}), loaded.patterns.frame_of("W", {}));
-  EXPECT_TRUE(refuses([&] { loaded.pixels("é"); }, "glyph for 'é' (U+00E9)"));
-  EXPECT_TRUE(refuses([&] { loaded.pixels("LW"); }, "single characters"));
+  EXPECT_TRUE(refuses([&] { loaded.pixels("é"); }, {"glyph for 'é' (U+00E9)"}));
+  EXPECT_TRUE(refuses([&] { loaded.pixels("LW"); }, {"single characters"}));
 }
 
 TEST(Fonts, WenQuanYiFitsElevenByEleven) {

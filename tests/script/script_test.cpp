@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/paths.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/topologies/refusal.hpp"
 
 namespace tapline::testing {
 namespace {

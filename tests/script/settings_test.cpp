@@ -3,8 +3,8 @@
 #include <array>
 
 #include "sim/experiment/experiment.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/topologies/refusal.hpp"
 
 namespace tapline::testing {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -11,16 +10,9 @@
 
 namespace tapline::testing {
 
-Sandbox::Sandbox() : folder_(std::filesystem::temp_directory_path() / "tapline test XXXXXX") {
-  if (::mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
+std::string Sandbox::path(const std::string& name) const {
+  return std::filesystem::path(folder_.path()) / name;
 }
-
-Sandbox::~Sandbox() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
-std::string Sandbox::path(const std::string& name) const { return std::filesystem::path(folder_) / name; }
 
 std::string Sandbox::write(const std::string& name, const std::string& bytes) const {
   std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
@@ -35,7 +27,7 @@ std::string Sandbox::read(const std::string& name) const { return read_file(path
 bool Sandbox::has(const std::string& name) const { return std::filesystem::exists(path(name)); }
 
 ProcessResult Sandbox::tapline(const std::vector<std::string>& arguments) const {
-  return run_process(build_path("bin/tapline"), arguments, {.folder = folder_});
+  return run_process(build_path("bin/tapline"), arguments, {.folder = folder_.path()});
 }
 
 ProcessResult Sandbox::run(const std::string& config, const std::vector<std::string>& arguments) const {

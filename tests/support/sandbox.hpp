@@ -6,17 +6,13 @@
 #include <vector>
 
 #include "sim/io/process.hpp"
+#include "sim/io/scratch_folder.hpp"
 
 namespace tapline::testing {
 
 /// A scratch folder, with a space in its name, in which the built program runs as a user would run it.
 class Sandbox {
  public:
-  Sandbox();
-  Sandbox(const Sandbox&) = delete;
-  Sandbox& operator=(const Sandbox&) = delete;
-  ~Sandbox();
-
   std::string path(const std::string& name = "") const;
   /// Returns the file's full path. Makes any folders that it needs.
   std::string write(const std::string& name, const std::string& bytes) const;
@@ -30,7 +26,7 @@ class Sandbox {
   nlohmann::json result(const std::string& config, std::vector<std::string> arguments = {}) const;
 
  private:
-  std::string folder_;
+  ScratchFolder folder_{"tapline test "};
 };
 
 std::string read_file(const std::string& path);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/topologies/refusal.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/topology.hpp"

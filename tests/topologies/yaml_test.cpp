@@ -5,8 +5,8 @@
 #include <random>
 
 #include "modules/core/limits.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/topologies/refusal.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline::testing {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -22,10 +21,7 @@ template <typename Number>
 std::optional<Number> parse_number(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
-  Number number{};
-  const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
-  return error == std::errc{} && end == last ? std::optional{number} : std::nullopt;
+  return number_from<Number>(text);
 }
 
 /// Decimal, even with a leading zero. `1e3` and `8.0` count, as far as a double is exact.

@@ -61,6 +61,14 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return result;
 }
 
+std::vector<std::string> at_most(std::size_t count, std::vector<std::string> items) {
+  if (items.size() > count) {
+    items.resize(count);
+    items.emplace_back("...");
+  }
+  return items;
+}
+
 std::string in_quotes(std::string_view text) {
   std::string result = "'";
   for (const char letter : text) {
@@ -99,12 +107,7 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& vali
   }
   if (nearest) return fmt::format("did you mean {}?", in_quotes(*nearest));
   if (valid.size() == 1) return "expected " + valid.front();
-  std::vector<std::string> listed = valid;
-  if (listed.size() > most_names_listed) {
-    listed.resize(most_names_listed);
-    listed.emplace_back("...");
-  }
-  return "expected one of: " + joined(listed);
+  return "expected one of: " + joined(at_most(most_names_listed, valid));
 }
 
 }  // namespace tapline

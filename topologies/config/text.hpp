@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,8 @@ std::string_view trimmed(std::string_view text);
 /// Each line ends in a line feed alone, whichever system saved the text.
 std::string with_line_feeds(std::string text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// The first `count` items, and `...` for any more.
+std::vector<std::string> at_most(std::size_t count, std::vector<std::string> items);
 /// A user's text for a message: in single quotes, on one line, and cut if it is long.
 std::string in_quotes(std::string_view text);
 /// A file's name without its folders and extension.
@@ -19,6 +23,15 @@ std::string stem_of(std::string_view path);
 std::string first_sentence(const std::string& text);
 /// "did you mean 'x'?" for a near miss, or else a short list of the valid names.
 std::string suggest(std::string_view typed, const std::vector<std::string>& valid);
+
+/// None unless all of the text is one number.
+template <typename Number>
+std::optional<Number> number_from(std::string_view text) {
+  Number number{};
+  const char* const last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
+  return error == std::errc{} && end == last ? std::optional{number} : std::nullopt;
+}
 
 /// The `name` of each.
 template <typename Items>

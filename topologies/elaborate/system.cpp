@@ -36,10 +36,8 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
 }
 
 Wiring System::terminals() {
-  std::map<std::string, std::vector<std::size_t>> ports{{"cs", {netlist_.cs}}, {"us", {netlist_.us}}};
-  if (netlist_.out) ports["out"] = {*netlist_.out};
-  if (netlist_.answer) ports["answer"] = {*netlist_.answer};
-  if (netlist_.sets) ports["sets"] = {*netlist_.sets};
+  std::map<std::string, std::vector<std::size_t>> ports;
+  for (const TerminalNet& terminal : terminals_of(netlist_)) ports[terminal.name] = {terminal.net};
   return wiring_for(modules_.size(), ports);
 }
 

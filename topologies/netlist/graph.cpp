@@ -64,13 +64,9 @@ Steps delay_of(const Instance& module) {
   std::vector<std::string> loop;
   for (auto at = std::ranges::find(path, *closing.sink.module); at != path.end(); ++at)
     loop.push_back(netlist.modules[*at].name);
-  if (loop.size() > most_named) {
-    loop.resize(most_named);
-    loop.back() = "...";
-  }
   throw InputError(closing.where,
                    fmt::format("a loop with no delay would wait on itself: {} -> {}; put a delay_line in it",
-                               joined(loop, " -> "), loop.front()));
+                               joined(at_most(most_named, loop), " -> "), loop.front()));
 }
 
 void refuse_zero_delay_loops(const Draft& draft) {

@@ -1,8 +1,26 @@
 #include "topologies/netlist/netlist.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tapline {
+namespace {
+
+bool has_answer_port(const Kind& kind, Direction direction) {
+  return std::ranges::any_of(kind.ports, [&](const PortSpec& port) {
+    return port.type == ChannelType::answer && port.direction == direction;
+  });
+}
+
+}  // namespace
+
+std::vector<TerminalNet> terminals_of(const Netlist& netlist) {
+  std::vector<TerminalNet> terminals{{"cs", netlist.cs, true}, {"us", netlist.us, true}};
+  if (netlist.out) terminals.push_back({"out", *netlist.out});
+  if (netlist.answer) terminals.push_back({"answer", *netlist.answer});
+  if (netlist.sets) terminals.push_back({"sets", *netlist.sets});
+  return terminals;
+}
 
 std::vector<std::span<const Instance>> groups_of(const Netlist& netlist) {
   std::vector<std::span<const Instance>> groups;
@@ -13,13 +31,18 @@ std::vector<std::span<const Instance>> groups_of(const Netlist& netlist) {
   return groups;
 }
 
+std::vector<std::size_t> nets_of(const Instance& module, Direction direction) {
+  std::vector<std::size_t> nets;
+  for (const PortSpec& port : module.kind->ports) {
+    if (port.direction == direction) std::ranges::copy(module.ports.at(port.name), std::back_inserter(nets));
+  }
+  return nets;
+}
+
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module) {
   std::vector<std::size_t> drivers;
-  for (const PortSpec& port : module.kind->ports) {
-    if (port.direction != Direction::input) continue;
-    for (const std::size_t net : module.ports.at(port.name)) {
-      if (const auto driver = netlist.nets[net].driver.module) drivers.push_back(*driver);
-    }
+  for (const std::size_t net : nets_of(module, Direction::input)) {
+    if (const auto driver = netlist.nets[net].driver.module) drivers.push_back(*driver);
   }
   return drivers;
 }
@@ -29,11 +52,9 @@ const PortSpec* find_port(const Kind& kind, std::string_view name) {
   return found == kind.ports.end() ? nullptr : &*found;
 }
 
-bool is_comparator(const Kind& kind) {
-  return std::ranges::any_of(kind.ports, [](const PortSpec& port) {
-    return port.direction == Direction::input && port.type == ChannelType::answer;
-  });
-}
+bool is_network(const Kind& kind) { return has_answer_port(kind, Direction::output); }
+
+bool is_comparator(const Kind& kind) { return has_answer_port(kind, Direction::input); }
 
 const Kind& terminal_ports() {
   static const Kind terminals{.ports = {{"cs", Direction::output},

@@ -65,13 +65,25 @@ struct Netlist {
   }
 };
 
+struct TerminalNet {
+  std::string name;
+  std::size_t net = 0;
+  bool is_input = false;  ///< Of the system.
+};
+
+/// `cs`, `us`, and the outputs that are connected.
+std::vector<TerminalNet> terminals_of(const Netlist& netlist);
 /// The modules of each key under `modules`, in order.
 std::vector<std::span<const Instance>> groups_of(const Netlist& netlist);
+/// Of all its inputs, or all its outputs.
+std::vector<std::size_t> nets_of(const Instance& module, Direction direction);
 /// The modules that drive a module's inputs.
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
 
 /// Null if the kind has no such port.
 const PortSpec* find_port(const Kind& kind, std::string_view name);
+/// Whether it gives answers.
+bool is_network(const Kind& kind);
 /// Whether it takes answers.
 bool is_comparator(const Kind& kind);
 /// The system's terminals, as the modules inside see them: `cs` drives, and `out` takes.

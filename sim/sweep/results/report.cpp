@@ -4,7 +4,7 @@
 
 #include "sim/report/page.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
-#include "sim/sweep/results/json_text.hpp"
+#include "sim/text/json.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline::sweeps {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/sweep/results/json_text.hpp"
 #include "sim/sweep/store/records.hpp"
+#include "sim/text/json.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {

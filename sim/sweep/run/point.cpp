@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "sim/io/system_call.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/run/simulate.hpp"
-#include "sim/sweep/store/files.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
@@ -18,8 +18,8 @@ Measurements measure_run(const Experiment& experiment, const Result& result) {
   };
   EvaluationResult trials = summary.evaluated;
   if (result.evaluations.empty()) {
-    trials.right = summary.expectations - summary.unmet_expectations;
-    trials.wrong = summary.unmet_expectations;
+    trials.right = summary.expectations_met;
+    trials.wrong = result.unmet_expectations;
   } else {
     set("wrong", trials.wrong);
     set("ambiguous", trials.ambiguous);
@@ -28,28 +28,28 @@ Measurements measure_run(const Experiment& experiment, const Result& result) {
   set("accuracy", accuracy_of(trials).value_or(no_number));
   set("trials", trials.trials());
   set("right", trials.right);
-  set("cycles", summary.cycles.count);
-  set("stored_bits", summary.cost.stored.count);
-  set("energy_estimate_pj", summary.picojoules);
-  set("cycles_per_step", mean_cycles(summary.recalling).value_or(no_number));
-  if (summary.recalling.steps > Steps{0}) set("worst_cycles_per_step", summary.recalling.worst.count);
-  set("learning_cycles_per_step", mean_cycles(summary.learning).value_or(no_number));
+  set("cycles", result.cycles.count);
+  set("stored_bits", summary.bill.sum.cost.stored.count);
+  set("energy_estimate_pj", summary.bill.picojoules);
+  set("cycles_per_step", mean_cycles(result.recalling).value_or(no_number));
+  if (result.recalling.steps > Steps{0}) set("worst_cycles_per_step", result.recalling.worst.count);
+  set("learning_cycles_per_step", mean_cycles(result.learning).value_or(no_number));
   set("time_ns",
-      static_cast<double>(summary.cycles.count) * static_cast<double>(experiment.clock.count) / 1e3);
+      static_cast<double>(result.cycles.count) * static_cast<double>(experiment.clock.count) / 1e3);
   set("modules", result.modules.size());
-  set("busy_cycles", summary.busy.count);
-  set("stalled_cycles", summary.stalled.count);
-  set("bits_read", summary.cost.read.count);
-  set("bits_written", summary.cost.written.count);
-  set("adds", summary.cost.adds);
-  set("multiplies", summary.cost.multiplies);
+  set("busy_cycles", summary.bill.sum.busy.count);
+  set("stalled_cycles", summary.bill.sum.stalled.count);
+  set("bits_read", summary.bill.sum.cost.read.count);
+  set("bits_written", summary.bill.sum.cost.written.count);
+  set("adds", summary.bill.sum.cost.adds);
+  set("multiplies", summary.bill.sum.cost.multiplies);
   return values;
 }
 
 }  // namespace
 
 Outcome simulate_point(const Plan& plan, const Point& point, const Registry& registry) {
-  check_call(::chdir(plan.folder.c_str()) == 0, "cannot enter " + plan.folder);
+  check_call(::chdir(plan.folder.c_str()) == 0, "cannot enter", plan.folder);
   std::vector<Setting> settings;
   for (const auto& texts : {plan.fixed, plan.settings(point.at)}) {
     for (const std::string& text : texts) settings.push_back(parse_setting(text));

@@ -14,6 +14,7 @@
 #include <cstring>
 #include <deque>
 
+#include "sim/io/system_call.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/sweep/run/point.hpp"
 #include "sim/sweep/store/journal.hpp"

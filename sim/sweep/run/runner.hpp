@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "modules/core/kind.hpp"
+#include "sim/io/signals.hpp"
 #include "sim/sweep/plan/plan.hpp"
-#include "sim/sweep/stop_signals.hpp"
 
 namespace tapline::sweeps {
 

@@ -3,17 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <filesystem>
 #include <random>
-#include <system_error>
 
 namespace tapline::sweeps {
-
-void check_call(bool succeeded, const std::string& what) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
-}
 
 std::vector<std::string> files_ending(const std::string& folder, std::string_view ending) {
   std::vector<std::string> paths;

@@ -10,9 +10,6 @@ namespace tapline::sweeps {
 
 using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-/// Throws std::system_error, with `errno`, unless a call to the system has succeeded.
-void check_call(bool succeeded, const std::string& what);
-
 /// The files of a folder whose names end so, in the order of their names.
 std::vector<std::string> files_ending(const std::string& folder, std::string_view ending);
 /// A stem that sorts by time, and that no other process on any host will choose.

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "modules/core/error.hpp"
+#include "sim/io/system_call.hpp"
 #include "sim/sweep/store/records.hpp"
 
 namespace tapline::sweeps {
@@ -41,7 +42,7 @@ SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
   std::filesystem::create_directories(store(), error);
   if (error) throw std::system_error(error, "cannot make " + store());
   lock_.reset(std::fopen(lock.c_str(), "ae"));
-  check_call(lock_ != nullptr, "cannot write " + lock);
+  check_call(lock_ != nullptr, "cannot write", lock);
   // This kind of lock ends with its process, however that ends. Where a file system has none, journals and
   // atomic writes still keep two sweeps from damaging anything.
   if (::lockf(::fileno(lock_.get()), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN))

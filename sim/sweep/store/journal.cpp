@@ -5,6 +5,8 @@
 #include <fstream>
 #include <unordered_map>
 
+#include "sim/io/system_call.hpp"
+
 namespace tapline::sweeps {
 
 void Journal::append(const Record& record) {
@@ -12,12 +14,12 @@ void Journal::append(const Record& record) {
   const std::string line = record_line(record);
   check_call(file_ && std::fwrite(line.data(), 1, line.size(), file_.get()) == line.size() &&
                  std::fflush(file_.get()) == 0,
-             "cannot write " + path_);
+             "cannot write", path_);
   if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds{2}) sync();
 }
 
 void Journal::sync() {
-  if (file_) check_call(::fdatasync(::fileno(file_.get())) == 0, "cannot write " + path_);
+  if (file_) check_call(::fdatasync(::fileno(file_.get())) == 0, "cannot write", path_);
   synced_ = std::chrono::steady_clock::now();
 }
 
@@ -25,13 +27,13 @@ void JournalReader::read_new(const std::function<void(Record&&)>& take) {
   for (const std::string& path : files_ending(store_, ".journal")) {
     std::int64_t& offset = offsets_[path];
     std::ifstream file(path, std::ios::binary);
-    check_call(file.seekg(offset).good(), "cannot read " + path);
+    check_call(file.seekg(offset).good(), "cannot read", path);
     // A last line without its line feed is still being written, or never will be.
     for (std::string line; std::getline(file, line) && !file.eof();) {
       offset += static_cast<std::int64_t>(line.size()) + 1;
       if (std::optional<Record> record = parse_record(line, path)) take(std::move(*record));
     }
-    check_call(!file.bad(), "cannot read " + path);
+    check_call(!file.bad(), "cannot read", path);
   }
 }
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "modules/core/limits.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
@@ -23,13 +21,6 @@ namespace {
 
 constexpr std::size_t most_jobs = 10'000;
 constexpr std::size_t most_warnings = 10;
-
-std::optional<std::size_t> whole_option(const Arguments& arguments, const std::string& name,
-                                        std::size_t least, std::size_t most) {
-  const auto text = arguments.value(name);
-  if (!text) return std::nullopt;
-  return Node::scalar(*text, Location::in(name)).as_whole(least, most);
-}
 
 /// The options that stand for keys of the sweep file.
 Node aims_from(const Arguments& arguments) {
@@ -63,7 +54,7 @@ SlurmOptions slurm_options_from(const Arguments& arguments, std::vector<std::str
   for (const std::string& option : arguments.values("--sbatch")) sbatch.push_back(option);
   SlurmOptions options{
       .sbatch = slurm::sbatch_arguments(sbatch), .at_once = jobs, .wait = !arguments.has("--no-wait")};
-  options.tasks = whole_option(arguments, "--tasks", 1, limits::sweep_points).value_or(options.tasks);
+  options.tasks = arguments.whole("--tasks", 1, limits::sweep_points).value_or(options.tasks);
   return options;
 }
 
@@ -73,7 +64,6 @@ void print_some_warnings(std::vector<std::string> warnings) {
         fmt::format("and {} more", with_commas(warnings.size() - most_warnings + 1));
     warnings.resize(most_warnings);
   }
-  std::ranges::transform(warnings, warnings.begin(), printable);
   print_warnings(warnings);
 }
 
@@ -83,18 +73,19 @@ bool publish(const Plan& plan, const SweepFolder& folder, bool as_json) {
   const auto& [results, means, json, report] = result_files;
   write_file(folder.file(results), results_csv(plan, findings));
   write_file(folder.file(means), means_csv(plan, findings));
-  write_file(folder.file(json), results_json(plan, findings));
+  const std::string json_results = results_json(plan, findings);
+  write_file(folder.file(json), json_results);
   write_file(folder.file(report), sweep_report(plan, findings));
   fmt::print(stderr, "wrote {}, {}, {} and {}\n", printable(folder.file(results)), means, json, report);
-  print_result(as_json ? results_json(plan, findings) : sweep_digest(plan, findings));
+  print_result(as_json ? json_results : sweep_digest(plan, findings));
   return findings.succeeded() == plan.points.size();
 }
 
 ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
-  const std::optional<std::size_t> jobs = whole_option(arguments, "--jobs", 1, most_jobs);
+  const std::optional<std::size_t> jobs = arguments.whole("--jobs", 1, most_jobs);
   if (const auto plan_file = arguments.value("--task-plan")) {
-    run_slurm_task(*plan_file, whole_option(arguments, "--task", 0, limits::sweep_points).value_or(0),
-                   whole_option(arguments, "--tasks", 1, limits::sweep_points).value_or(1), jobs.value_or(1),
+    run_slurm_task(*plan_file, arguments.whole("--task", 0, limits::sweep_points).value_or(0),
+                   arguments.whole("--tasks", 1, limits::sweep_points).value_or(1), jobs.value_or(1),
                    registry);
     return ExitStatus::done;
   }

@@ -1,12 +1,12 @@
+#include "sim/inspect/schema.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
 
 #include "modules/core/resource.hpp"
-#include "sim/cli/command.hpp"
 #include "sim/experiment/script_reader.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
@@ -115,31 +115,20 @@ void define_entries(Json& entry) {
   }
 }
 
-ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
-  if (arguments.has("--topology") && arguments.has("--sweep"))
-    throw InputError("give only one of --topology and --sweep");
-  Json schema = json_of(parse_yaml(*find_resource(shipped_assets(), "schema.yaml"), "schema.yaml"));
+}  // namespace
+
+std::string json_schema(const Registry& registry, SchemaOf file) {
+  Json schema = json_of(parse_yaml(shipped_asset("schema.yaml"), "schema.yaml"));
   define_kinds(schema["definitions"], registry);
   define_entries(schema["definitions"]["entry"]);
   schema["definitions"]["settings"]["propertyNames"] = any_settings(registry);
   define_shipped_topologies(schema, registry);
-  if (arguments.has("--topology") || arguments.has("--sweep")) {
-    Json part = schema["definitions"][arguments.has("--sweep") ? "sweep" : "topology"];
+  if (file != SchemaOf::config) {
+    Json part = schema["definitions"][file == SchemaOf::sweep ? "sweep" : "topology"];
     for (const char* key : {"$schema", "definitions"}) part[key] = schema[key];
     schema = part;
   }
-  print_result(schema.dump(1) + "\n");
-  return ExitStatus::done;
-}
-
-}  // namespace
-
-Command schema_command() {
-  return {"schema",
-          "Print a JSON Schema of configs, for an editor",
-          {{"--topology", "That of topology files instead", Option::Takes::nothing},
-           {"--sweep", "That of sweeps instead", Option::Takes::nothing}},
-          print_schema};
+  return schema.dump(1) + "\n";
 }
 
 }  // namespace tapline

@@ -1,6 +1,6 @@
 #include "sim/cli/command.hpp"
+#include "sim/cli/inspected.hpp"
 #include "sim/inspect/drawing.hpp"
-#include "sim/inspect/inspected.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "topologies/config/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/rtl/scratch_folder.hpp"
+#include "sim/io/scratch_folder.hpp"
 #include "sim/rtl/verilator.hpp"
 #include "sim/rtl/yosys.hpp"
 #include "sim/text/numbers.hpp"
@@ -25,7 +25,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
   // A missing tool is reported before any long work.
   const auto verilator = arguments.has("--verify") ? std::optional{rtl::Verilator{}} : std::nullopt;
   const auto yosys = arguments.has("--synth") ? std::optional{rtl::Yosys{}} : std::nullopt;
-  std::optional<rtl::ScratchFolder> scratch;
+  std::optional<ScratchFolder> scratch;
   const rtl::Export design =
       rtl::write_export(experiment, folder ? *folder : scratch.emplace().path(), keeps);
   print_warnings(design.warnings);

@@ -1,8 +1,10 @@
-#include "sim/output/json_text.hpp"
+#include "sim/text/json.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tapline {
 
@@ -15,6 +17,10 @@ std::string json_text(std::string_view text) {
 }
 
 std::string json_text(std::uint32_t number) { return std::to_string(number); }
+
+std::string json_text(std::uint64_t number) { return std::to_string(number); }
+
+std::string json_number(double number) { return std::isnan(number) ? "null" : fmt::format("{}", number); }
 
 std::string json_text(double number) { return nlohmann::json(number).dump(); }
 

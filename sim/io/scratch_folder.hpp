@@ -2,12 +2,12 @@
 
 #include <string>
 
-namespace tapline::rtl {
+namespace tapline {
 
 /// A new temporary folder, which is removed with all that it holds.
 class ScratchFolder {
  public:
-  ScratchFolder();
+  explicit ScratchFolder(const std::string& prefix = "tapline-");
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
@@ -18,4 +18,4 @@ class ScratchFolder {
   std::string path_;
 };
 
-}  // namespace tapline::rtl
+}  // namespace tapline

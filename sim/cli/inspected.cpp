@@ -1,4 +1,4 @@
-#include "sim/inspect/inspected.hpp"
+#include "sim/cli/inspected.hpp"
 
 #include <utility>
 

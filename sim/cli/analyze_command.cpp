@@ -10,12 +10,6 @@
 namespace tapline {
 namespace {
 
-std::optional<std::uint64_t> whole_option(const Arguments& arguments, const std::string& name,
-                                          std::uint64_t least, std::uint64_t most) {
-  const std::optional<std::string> text = arguments.value(name);
-  return text ? std::optional{Node::scalar(*text, Location::in(name)).as_whole(least, most)} : std::nullopt;
-}
-
 /// Finds the delays of the networks that a comparator hears. Those of a tracker do not count, since its
 /// context is the whole cue.
 void describe_design(const Netlist& netlist, AnalysisRequest& request) {
@@ -39,9 +33,9 @@ bool learns_inexactly(const Instance& module) {
 
 ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) {
   AnalysisRequest request;
-  request.longest_delay = whole_option(arguments, "--longest-delay", 1, longest_chosen_delay);
-  request.effort = whole_option(arguments, "--effort", 1, 1'000'000).value_or(request.effort);
-  request.examples = whole_option(arguments, "--examples", 0, 1000).value_or(request.examples);
+  request.longest_delay = arguments.whole("--longest-delay", 1, longest_chosen_delay);
+  request.effort = arguments.whole("--effort", 1, 1'000'000).value_or(request.effort);
+  request.examples = arguments.whole("--examples", 0, 1000).value_or(request.examples);
   const Experiment experiment = experiment_from(arguments, registry);
   describe_design(experiment.netlist, request);
 

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include "sim/cli/command.hpp"
-#include "sim/inspect/inspected.hpp"
+#include "sim/cli/inspected.hpp"
 #include "sim/inspect/resolved.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -22,8 +23,8 @@ std::string check_summary(const std::string& path, const Experiment& experiment)
       "  longest delay   {}\n"
       "  frames          CS {}, US {}\n"
       "  script entries  {}\n",
-      path, netlist.name, netlist.modules.size(), netlist.nets.size(), netlist.longest_delay.count,
-      size(netlist.cs), size(netlist.us), experiment.workload->script.size());
+      printable(path), printable(netlist.name), netlist.modules.size(), netlist.nets.size(),
+      netlist.longest_delay.count, size(netlist.cs), size(netlist.us), experiment.workload->script.size());
 }
 
 ExitStatus check_config(const Arguments& arguments, const Registry& registry) {

@@ -1,0 +1,29 @@
+#include "modules/core/error.hpp"
+#include "sim/cli/command.hpp"
+#include "sim/inspect/schema.hpp"
+#include "sim/io/atomic_file.hpp"
+
+namespace tapline {
+namespace {
+
+ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
+  if (arguments.has("--topology") && arguments.has("--sweep"))
+    throw InputError("give only one of --topology and --sweep");
+  SchemaOf file = SchemaOf::config;
+  if (arguments.has("--topology")) file = SchemaOf::topology;
+  if (arguments.has("--sweep")) file = SchemaOf::sweep;
+  print_result(json_schema(registry, file));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command schema_command() {
+  return {"schema",
+          "Print a JSON Schema of configs, for an editor",
+          {{"--topology", "That of topology files instead", Option::Takes::nothing},
+           {"--sweep", "That of sweeps instead", Option::Takes::nothing}},
+          print_schema};
+}
+
+}  // namespace tapline

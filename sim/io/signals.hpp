@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <vector>
+
+namespace tapline {
+
+/// Holds back Ctrl-C, `kill` and a hang-up while it lives, so that a sweep can stop in good order. Programs
+/// that it starts, such as sbatch, are not cut short either.
+class StopSignals {
+ public:
+  StopSignals();
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals() { release(); }
+
+  /// Sleeps until a child ends, one of them comes or the time is up. Returns whether one has ever come.
+  bool wait(std::chrono::milliseconds longest);
+  bool received() const { return received_ != 0; }
+  /// Lets them act again.
+  void release() const;
+  /// If one has come, dies of it, which is how a shell knows to stop its loop too.
+  void pass_on() const;
+
+ private:
+  sigset_t held_{};
+  sigset_t before_{};
+  int received_ = 0;
+};
+
+/// While it lives, Ctrl-C, `kill`, a hang-up or a closed pipe becomes an exception at the next `check`, so
+/// that a file half written is removed. The program then dies of that signal. A second one kills it at once.
+class Interruption {
+ public:
+  Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption();
+
+  static void check();
+
+ private:
+  std::vector<int> caught_;
+};
+
+}  // namespace tapline
