@@ -32,6 +32,11 @@ def binary(frames: Frames) -> Frames:
     return (frames >= 128).astype(np.uint8) * np.uint8(255)
 
 
+def small_shapes(count: int) -> Frames:
+    """Test images in black and white at 14x14, which every topology can take."""
+    return binary(fashion("t10k")[:count].reshape(-1, 28, 28)[:, ::2, ::2].reshape(count, -1))
+
+
 def with_noise(frames: Frames, share: float, seed: int = 1) -> Frames:
     """Inverts that share of each frame's pixels, as `noise` does in a script."""
     random = np.random.default_rng(seed)

@@ -15,15 +15,16 @@ def duration(seconds: float) -> str:
     return f"{number(seconds * 1e3)} ms" if seconds >= 1e-3 else f"{number(seconds * 1e6)} µs"
 
 
-def verdict(met: bool | None) -> str:
-    return {True: "yes", False: "**no**", None: ""}[met]
+def marked(figure: str, met: bool | None) -> str:
+    return f"**{figure}**" if met is False else figure
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """The same work, timed twice. `target` is how many times as fast as the peer tapline should be."""
+    """The same work at one size, timed twice. tapline should be `target` times as fast as the peer."""
 
     work: str
+    size: str
     seconds: float
     peer: str
     peer_seconds: float
@@ -34,10 +35,9 @@ class Ratio:
         return None if self.target is None else self.peer_seconds >= self.target * self.seconds
 
     def cells(self) -> list[str]:
-        ratio = f"{number(self.peer_seconds / self.seconds)}x"
-        target = "" if self.target is None else f"{self.target:g}x"
-        times = [duration(self.seconds), self.peer, duration(self.peer_seconds)]
-        return [self.work, *times, ratio, target, verdict(self.met)]
+        ratio = marked(number(self.peer_seconds / self.seconds), self.met)
+        target = "-" if self.target is None else f"{self.target:g}"
+        return [self.work, self.peer, self.size, duration(self.seconds), ratio, target]
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,15 @@ class Limit:
         return None if self.limit is None else self.value <= self.limit
 
     def cells(self) -> list[str]:
-        limit = "" if self.limit is None else f"{number(self.limit)} {self.unit}"
-        return [self.work, f"{number(self.value)} {self.unit}", limit, verdict(self.met)]
+        limit = "-" if self.limit is None else number(self.limit)
+        return [self.work, f"{marked(number(self.value), self.met)} {self.unit}", limit]
 
 
 Row = Ratio | Limit
 
 HEADINGS: dict[type[Row], list[str]] = {
-    Ratio: ["work", "tapline", "peer", "peer's time", "ratio", "target", "met"],
-    Limit: ["work", "measured", "limit", "met"],
+    Ratio: ["work", "peer", "sizes", "tapline's time", "times as fast", "target"],
+    Limit: ["work", "measured", "limit"],
 }
 
 
@@ -70,10 +70,23 @@ def line(cells: Sequence[str]) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join([line(headings), "|---" * len(headings) + "|", *map(line, rows)])
+
+
+def side_by_side(cells: Sequence[str]) -> str:
+    return cells[0] if len(set(cells)) == 1 else " / ".join(cells)
+
+
 def tables(rows: Sequence[Row]) -> str:
+    """The sizes of one piece of work share a line. A figure that misses its target is bold."""
     blocks = []
     for kind, headings in HEADINGS.items():
-        lines = [line(row.cells()) for row in rows if isinstance(row, kind)]
-        if lines:
-            blocks.append("\n".join([line(headings), "|---" * len(headings) + "|", *lines]))
+        by_work: dict[str, list[list[str]]] = {}
+        for row in rows:
+            if isinstance(row, kind):
+                by_work.setdefault(row.work, []).append(row.cells())
+        if by_work:
+            lines = [list(map(side_by_side, zip(*sizes, strict=True))) for sizes in by_work.values()]
+            blocks.append(table(headings, lines))
     return "\n\n".join(blocks)

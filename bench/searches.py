@@ -16,8 +16,10 @@ class Peer:
     name: str
     seconds_a_search: float
 
-    def against(self, work: str, seconds: float, searches: int, target: float | None) -> Ratio:
-        return Ratio(work, seconds, self.name, searches * self.seconds_a_search, target)
+    def against(
+        self, work: str, size: int, seconds: float, searches: int, target: float | None = None
+    ) -> Ratio:
+        return Ratio(work, f"{size:,}", seconds, self.name, searches * self.seconds_a_search, target)
 
 
 def fastest(bench: Bench, searches: int, candidates: Mapping[str, Callable[[], object]]) -> Peer:
@@ -46,8 +48,8 @@ def in_one_batch(bench: Bench, stored: Frames, queries: Frames) -> Peer:
     index = faiss.IndexFlatIP(rows.shape[1])
     index.add(rows)
     candidates = {
-        "NumPy, batch": lambda: (sample @ rows.T).argmax(axis=1),
-        "FAISS, batch": lambda: index.search(sample, 1),
+        "NumPy": lambda: (sample @ rows.T).argmax(axis=1),
+        "FAISS": lambda: index.search(sample, 1),
     }
     return fastest(bench, len(sample), candidates)
 
@@ -56,5 +58,5 @@ def by_hamming_distance(bench: Bench, stored: Frames, queries: Frames) -> Peer:
     rows, sample = np.packbits(stored, axis=1), np.packbits(sample_of(queries, stored), axis=1)
     index = faiss.IndexBinaryFlat(8 * rows.shape[1])
     index.add(rows)
-    candidates = {"FAISS, binary": lambda: [index.search(query, 1) for query in sample[:, None]]}
+    candidates = {"FAISS": lambda: [index.search(query, 1) for query in sample[:, None]]}
     return fastest(bench, len(sample), candidates)

@@ -12,7 +12,7 @@ from typing import Any
 
 from bench.harness import ROOT, Bench
 from bench.papers import FONT, SEQUENCES, learn_cycles
-from bench.rows import line
+from bench.rows import table
 
 PAGE = ROOT / "docs/systems.md"
 NOISES = (0, 0.05, 0.1, 0.15, 0.2)
@@ -101,10 +101,6 @@ def outcomes(evaluations: Sequence[Mapping[str, int]]) -> str:
             right=entry["right"], wrong=entry["wrong"], declined=entry["ambiguous"] + entry["unknown"]
         )
     return "/".join(map(str, total.values()))
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join([line(headings), "|---" * len(headings) + "|", *map(line, rows)])
 
 
 def recall_tables(bench: Bench, work: Work) -> str:

@@ -91,7 +91,7 @@ def twenty_sequences(bench: Bench, rounds: int) -> Row:
     # Noise misleads Dystal itself now and then, so neither side is right every time.
     require(recalled >= 0.999 * len(runs), "tapline recalls the sequences")
     require(right >= 0.99 * len(runs), "the peer recalls the sequences")
-    return Ratio(f"`dystal`, the 20 sequences, {len(runs):,} noisy cues", ours.seconds, PEER, seconds, 10)
+    return Ratio("`dystal`, the 20 sequences; noisy cues", f"{len(runs):,}", ours.seconds, PEER, seconds, 10)
 
 
 def fashion(bench: Bench) -> Row:
@@ -111,8 +111,8 @@ def fashion(bench: Bench) -> Row:
         output = recall([Network([frames], delay) for delay in DELAYS], cue, steps, grey=True)
         require(np.array_equal(output[-1], frames[steps + 2]), "the peer recalls the images")
 
-    work = f"`dystal`, {stored:,} grey frames learned and {steps} recalled"
-    return Ratio(work, ours.seconds, PEER, bench.time(peer, repeats=1))
+    work = f"`dystal`, recalling {steps} grey frames; frames stored"
+    return Ratio(work, f"{stored:,}", ours.seconds, PEER, bench.time(peer, repeats=1))
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -51,4 +51,6 @@ def measure(bench: Bench) -> Iterator[Row]:
         analysis = bench.tapline("analyze", learning, "--json", repeats=1)
         require(isinstance(analysis.json()["networks_needed"], int), "the analysis is complete")
         learned = bench.tapline("run", learning, "--json", repeats=1)
-        yield Ratio(f"analyze {LONG:,} frames, {data}", analysis.seconds, "learning them", learned.seconds, 1)
+        yield Ratio(
+            f"`analyze`, {data}; frames", f"{LONG:,}", analysis.seconds, "learning them", learned.seconds, 1
+        )

@@ -25,7 +25,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     ]
     for work, path, peer, read in peers:
         file = bench.write("read.yaml", config(path, [{"learn": [0]}]))
-        yield Ratio(f"read and index {work}", bench.tapline("check", file).seconds, peer, bench.time(read))
+        yield Ratio(
+            f"read and index {work}", "", bench.tapline("check", file).seconds, peer, bench.time(read)
+        )
         yield Limit(f"peak memory, reading {work}", bench.peak_megabytes("check", file), "MB", 141)
 
     learn = bench.write("learn.yaml", config(str(gz), [{"learn": {"range": "0..59999"}}]))

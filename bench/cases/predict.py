@@ -21,7 +21,7 @@ class Job:
     unseen: data.Frames | None = None  # Shown in place of the stored frames.
 
     def work(self, networks: int) -> str:
-        return f"predict, {self.name}, {len(self.stored):,} stored, {networks} network{'s' * (networks > 1)}"
+        return f"predict, {self.name}, {networks} network{'s' * (networks > 1)}; frames stored"
 
     def seconds(self, bench: Bench, networks: int) -> float:
         size = len(self.stored)
@@ -48,20 +48,23 @@ class Job:
 
 
 def measure_size(bench: Bench, size: int) -> Iterator[Row]:
+    def stated(target: float) -> float | None:
+        """The targets are set for 10,000 and 60,000 stored frames."""
+        return target if size >= 10_000 else None
+
     stored = data.fashion()[:size]
     queries = data.with_noise(data.fashion()[:2000], 0.05)
     single = searches.one_at_a_time(bench, stored, queries)
     noisy = Job("5% noise", stored, 0.05)
     seconds = noisy.seconds(bench, 3)
-    yield single.against(noisy.work(3), seconds, 3 * STEPS, 10 if size >= 10_000 else 2)
-    if size < 10_000:
-        return
-    yield searches.in_one_batch(bench, stored, queries).against(noisy.work(3), seconds, 3 * STEPS, 1)
-    yield single.against(noisy.work(1), noisy.seconds(bench, 1), STEPS, 4)
+    yield single.against(noisy.work(3), size, seconds, 3 * STEPS, stated(10))
+    batch = searches.in_one_batch(bench, stored, queries)
+    yield batch.against("the same, against all queries at once", size, seconds, 3 * STEPS, stated(1))
+    yield single.against(noisy.work(1), size, noisy.seconds(bench, 1), STEPS, stated(4))
 
     binary = Job("binary, 5% noise", data.binary(stored), 0.05)
     hamming = searches.by_hamming_distance(bench, binary.stored, data.binary(queries))
-    yield hamming.against(binary.work(3), binary.seconds(bench, 3), 3 * STEPS, 5)
+    yield hamming.against(binary.work(3), size, binary.seconds(bench, 3), 3 * STEPS, stated(5))
 
     for job in (
         Job("10% noise", stored, 0.1),
@@ -69,7 +72,8 @@ def measure_size(bench: Bench, size: int) -> Iterator[Row]:
         Job("random frames, 5% noise", data.random_frames(*stored.shape), 0.05),
     ):
         for networks in (3, 1):
-            yield single.against(job.work(networks), job.seconds(bench, networks), networks * STEPS, 2)
+            seconds = job.seconds(bench, networks)
+            yield single.against(job.work(networks), size, seconds, networks * STEPS, stated(2))
 
 
 def measure(bench: Bench) -> Iterator[Row]:

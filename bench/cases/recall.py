@@ -8,7 +8,7 @@ from bench.harness import Bench, require
 from bench.rows import Limit, Ratio, Row
 
 
-def letters(bench: Bench, steps: int = 100_000) -> Row:
+def letters(bench: Bench, steps: int) -> Row:
     script: list[Entry] = [{"learn": each, "cyclic": True} for each in ("ABCDEFGHI", "I23456", "JKLJMNJOP")]
     script.append({"recall": "GHI", "steps": steps})
     config = bench.write("letters.yaml", mann("letters", script))
@@ -16,7 +16,7 @@ def letters(bench: Bench, steps: int = 100_000) -> Row:
     peer = bench.tapline("run", config, "--json", "--every-edge", repeats=1)
     require(len(ours.json()["recalls"][0]["output"]) == steps, "the recall runs to its last step")
     require(all(ours.json()[key] == peer.json()[key] for key in ("cycles", "recalls")), "both runs agree")
-    return Ratio(f"free recall, 11x11, {steps:,} steps", ours.seconds, "`--every-edge`", peer.seconds, 20)
+    return Ratio("free recall, 11x11; steps", f"{steps:,}", ours.seconds, "`--every-edge`", peer.seconds, 20)
 
 
 def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
@@ -26,10 +26,11 @@ def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
     ]
     config = bench.write("fashion.yaml", mann({"file": str(data.fashion_file())}, script))
     work = f"learn and recall {size:,} Fashion-MNIST images"
-    yield Limit(work, bench.tapline("run", config, "--json").seconds, "s")
-    yield Limit(work, bench.peak_megabytes("run", config, "--json"), "MB", 141)
+    yield Limit(f"{work}: time", bench.tapline("run", config, "--json").seconds, "s")
+    yield Limit(f"{work}: peak memory", bench.peak_megabytes("run", config, "--json"), "MB", 141)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    yield letters(bench)
+    for steps in (2_000, 20_000, 200_000):
+        yield letters(bench, steps)
     yield from fashion(bench)

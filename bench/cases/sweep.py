@@ -37,7 +37,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     wall = replace(bench, clock=time.perf_counter)
     for seeds in (25, 250):
         one, two = (sweep_seconds(wall, "tongue-twister.yaml", 8, seeds, jobs, repeats=2) for jobs in (1, 2))
-        yield Ratio(f"a sweep of {8 * seeds:,} points, 2 jobs", two, "1 job", one, 1.8)
+        yield Ratio("a sweep with 2 jobs; points", f"{8 * seeds:,}", two, "1 job", one, 1.8)
 
     yield against_lone_runs(bench, "referee.yaml", 100)
     yield against_lone_runs(bench, "tongue-twister.yaml", 50)

@@ -10,13 +10,13 @@ from bench.harness import Bench, require
 from bench.rows import Ratio, Row
 
 NETWORKS = 3
-VIGILANCE = 0.8
 
 
 class NumpyLayer:
     """One network's competitive layer, without its associations."""
 
-    def __init__(self, frames: data.Frames) -> None:
+    def __init__(self, frames: data.Frames, vigilance: float) -> None:
+        self.vigilance = vigilance
         self.frames = frames
         self.queries = data.normalised(frames)
         self.rows = self.queries.copy()
@@ -27,7 +27,7 @@ class NumpyLayer:
     def learn(self, step: int) -> None:
         scores = self.rows[: self.neurons] @ self.queries[step]
         winner = int(scores.argmax())
-        if scores[winner] >= VIGILANCE:
+        if scores[winner] >= self.vigilance:
             self.sums[winner] += self.frames[step]
             self.counts[winner] += 1
             mean = np.floor(self.sums[winner] / self.counts[winner] + 0.5).astype(np.uint8)
@@ -48,26 +48,31 @@ class NumpyLayer:
             self.learn(step)
 
 
-def measure_size(bench: Bench, size: int, in_full: bool) -> Row:
-    frames = data.with_noise(data.fashion()[:size], 0.05)
-    settings = {"networks": NETWORKS, "net.vigilance": VIGILANCE}
+def compare(bench: Bench, work: str, images: data.Frames, vigilance: float) -> Row:
+    size = len(images)
+    in_full = size <= 10_000
+    frames = data.with_noise(images, 0.05)
+    settings = {"networks": NETWORKS, "net.vigilance": vigilance}
     config = bench.write(
         "learn.yaml", mann(saved(bench, frames), [{"learn": frames_from(0, size)}], settings)
     )
     run = bench.tapline("run", config, "--json", repeats=3 if in_full else 1)
     neurons = run.json()["modules"]["net_1"]["statistics"]["neurons"]
 
-    layer = NumpyLayer(frames)
+    layer = NumpyLayer(frames, vigilance)
     if in_full:
         seconds = bench.time(layer.learn_all, repeats=1)
-        require(abs(layer.neurons - neurons) < size / 200, "both grow about as many neurons")
+        require(abs(layer.neurons - neurons) <= max(size / 200, 5), "both grow about as many neurons")
     else:
         steps = range(0, size, 100)
         seconds = bench.time(lambda: layer.learn_sample(steps, neurons), repeats=1) * steps.step
-    work = f"learn {size:,} noisy images, vigilance {VIGILANCE}, {NETWORKS} networks"
-    return Ratio(work, run.seconds, "NumPy loop", NETWORKS * seconds, 5)
+    work = f"learn {work}, vigilance {vigilance}; noisy frames"
+    return Ratio(work, f"{size:,}", run.seconds, "NumPy loop", NETWORKS * seconds, 5)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    yield measure_size(bench, 10_000, in_full=True)
-    yield measure_size(bench, 60_000, in_full=False)
+    for size in (600, 6_000, 60_000):
+        yield compare(bench, "different images", data.fashion()[:size], 0.8)
+    # Here most frames merge, so the means keep changing.
+    for size in (600, 6_000, 60_000):
+        yield compare(bench, "the same 300 images", np.tile(data.fashion()[:300], (size // 300, 1)), 0.6)

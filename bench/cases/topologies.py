@@ -1,0 +1,64 @@
+"""Every topology, against NumPy doing only its searches or its matrix products."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from bench import data, searches
+from bench.configs import SIZES, learn_and_ask
+from bench.data import Frames
+from bench.harness import ROOT, Bench, require
+from bench.rows import Ratio, Row
+
+Statistics = Mapping[str, int]
+SAMPLE = 500
+HIDDEN = 128
+
+
+def product_seconds(bench: Bench, rows: int, columns: int) -> float:
+    matrix, vector = np.ones((rows, columns), np.float32), np.ones(columns, np.float32)
+    return bench.time(lambda: [matrix @ vector for _ in range(SAMPLE)]) / SAMPLE
+
+
+def update_seconds(bench: Bench, rows: int, columns: int) -> float:
+    matrix = np.ones((rows, columns), np.float32)
+    column, row = np.ones((rows, 1), np.float32), np.ones((1, columns), np.float32)
+    return bench.time(lambda: [np.add(matrix, column * row, out=matrix) for _ in range(SAMPLE)]) / SAMPLE
+
+
+def peer_seconds(bench: Bench, kind: str, frames: Frames, networks: Sequence[Statistics]) -> float:
+    """Only `backprop` is charged for learning, which the others could do in one batch."""
+    steps, pixels = frames.shape
+    answers = steps * len(networks)
+
+    def total(statistic: str) -> int:
+        return sum(network[statistic] for network in networks)
+
+    if kind == "backprop":
+        product, update = product_seconds(bench, HIDDEN, pixels), update_seconds(bench, HIDDEN, pixels)
+        return total("updates") * (3 * product + 2 * update) + answers * 2 * product
+    if kind in ("hebbian", "hopfield"):
+        return (answers + (total("sweeps") if kind == "hopfield" else 0)) * product_seconds(
+            bench, pixels, pixels
+        )
+    stored = frames[: networks[0].get("used_neurons", steps)]
+    return answers * searches.one_at_a_time(bench, stored, frames[:SAMPLE]).seconds_a_search
+
+
+def compare(bench: Bench, topology: str, size: int) -> Row:
+    frames = data.small_shapes(size)
+    run = bench.tapline(
+        "run", learn_and_ask(bench, topology, frames), "--json", repeats=1 if topology == "backprop" else 3
+    )
+    result = run.json()
+    require(result["recalling"]["steps"] >= size, "every frame is asked about")
+    networks = [module for name, module in result["modules"].items() if name.startswith("net")]
+    peer = peer_seconds(bench, networks[0]["kind"], frames, [network["statistics"] for network in networks])
+    return Ratio(f"`{topology}`; frames", f"{size:,}", run.seconds, "NumPy or FAISS", peer)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    for path in sorted((ROOT / "topologies/library").glob("*.yaml")):
+        for size in SIZES:
+            # Training in epochs takes a thousand times as long as the other rules.
+            yield compare(bench, path.stem, size // 10 if path.stem == "backprop" else size)
