@@ -37,6 +37,7 @@ class Work:
     name: str
     learn: list[dict[str, object]]
     rounds: int  # Times that every position is cued, at each level of noise.
+    with_cost: bool = True
 
 
 THRESHOLDS = {"vote.threshold": (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.65)}
@@ -60,7 +61,7 @@ SYSTEMS = (
 )
 WORKS = (
     Work("twenty", learn_cycles(SEQUENCES), 10),
-    Work("two", learn_cycles(SEQUENCES[:2]), 10),
+    Work("two", learn_cycles(SEQUENCES[:2]), 10, with_cost=False),
     Work("referee", [{"learn": "REFEREE", "end": "open"}], 25),
 )
 
@@ -122,14 +123,9 @@ def recall_tables(bench: Bench, work: Work) -> str:
             round(result["recalling"]["mean_cycles"]),
         )
         cost.append([system.label(), *(f"{figure:,}" for figure in figures)])
-    return "\n\n".join(
-        [
-            table(["system", *(f"{noise:.0%} noise" for noise in NOISES), "tuned to"], accuracy),
-            table(
-                ["system", "presentations", "stored bits", "cycles to learn", "cycles a recall step"], cost
-            ),
-        ]
-    )
+    text = table(["system", *(f"{noise:.0%} noise" for noise in NOISES), "tuned to"], accuracy)
+    headings = ["system", "presentations", "stored bits", "cycles to learn", "cycles a recall step"]
+    return f"{text}\n\n{table(headings, cost)}" if work.with_cost else text
 
 
 def capacity_table(bench: Bench) -> str:

@@ -14,7 +14,7 @@ BUILD = (
 
 
 def compare(bench: Bench, frames: int, lanes: int, target: float | None) -> Row:
-    # Each stored frame is shown once more with noise, so every network searches all its neurons in every step.
+    # Each stored frame is shown again with noise, so every network searches all its neurons in every step.
     shown = frames_from(0, frames)
     script: list[Entry] = [{"learn": shown}, {"predict": shown, "noise": 0.05}]
     config = bench.write(

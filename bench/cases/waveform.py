@@ -6,7 +6,6 @@ from bench.data import fashion_file
 from bench.harness import ROOT, Bench
 from bench.rows import Ratio, Row, number
 
-
 PEER = "vcd2fst"
 
 
@@ -36,7 +35,7 @@ def small_trace(bench: Bench) -> Iterator[Row]:
 
 def measure(bench: Bench) -> Iterator[Row]:
     yield from small_trace(bench)
-    images = {
+    images: dict[str, object] = {
         "topology": "mann",
         "patterns": {"file": str(fashion_file("t10k"))},
         "script": [{"learn": {"range": "0..199"}}, {"recall": {"range": "0..2"}, "noise": 0.05}],

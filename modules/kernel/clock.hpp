@@ -93,7 +93,7 @@ class Clock final : public sc_core::sc_module {
   void toggle();
   void rise();
   void mark_due(Sleeper& sleeper) {
-    if (sleeper.module && !std::exchange(sleeper.due, true)) due_.push_back(&sleeper);
+    if (sleeper.module != nullptr && !std::exchange(sleeper.due, true)) due_.push_back(&sleeper);
   }
   void plan();
   void arm(Cycles edge);
