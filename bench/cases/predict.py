@@ -26,10 +26,10 @@ class Job:
     def seconds(self, bench: Bench, networks: int) -> float:
         size = len(self.stored)
         frames = self.stored if self.unseen is None else np.concatenate([self.stored, self.unseen])
-        shown = frames_from(0, min(size, STEPS)) if self.unseen is None else frames_from(size, STEPS)
+        first, count = (0, min(size, STEPS)) if self.unseen is None else (size, STEPS)
         # Each entry has noise of its own, so no query repeats.
-        predictions: list[Entry] = [{"predict": shown, "noise": self.noise}] * max(1, STEPS // size)
-        script = [{"learn": frames_from(0, size)}, *predictions]
+        prediction: Entry = {"predict": frames_from(first, count), "noise": self.noise}
+        script = [{"learn": frames_from(0, size)}, *[prediction] * (STEPS // count)]
         config = bench.write("predict.yaml", mann(saved(bench, frames), script, {"networks": networks}))
         run = bench.tapline("run", config, "--json", repeats=3 if size <= STEPS else 1)
         self.check([name for entry in run.json()["predictions"] for name in entry["output"]], networks)

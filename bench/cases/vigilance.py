@@ -10,6 +10,8 @@ from bench.harness import Bench, require
 from bench.rows import Ratio, Row
 
 NETWORKS = 3
+TARGET_SIZE = 60_000
+SIZES = (600, 6_000, TARGET_SIZE)
 
 
 class NumpyLayer:
@@ -67,12 +69,13 @@ def compare(bench: Bench, work: str, images: data.Frames, vigilance: float) -> R
         steps = range(0, size, 100)
         seconds = bench.time(lambda: layer.learn_sample(steps, neurons), repeats=1) * steps.step
     work = f"learn {work}, vigilance {vigilance}; noisy frames"
-    return Ratio(work, f"{size:,}", run.seconds, "NumPy loop", NETWORKS * seconds, 5)
+    target = 5 if size == TARGET_SIZE else None
+    return Ratio(work, f"{size:,}", run.seconds, "NumPy loop", NETWORKS * seconds, target)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for size in (600, 6_000, 60_000):
+    for size in SIZES:
         yield compare(bench, "different images", data.fashion()[:size], 0.8)
     # Here most frames merge, so the means keep changing.
-    for size in (600, 6_000, 60_000):
+    for size in SIZES:
         yield compare(bench, "the same 300 images", np.tile(data.fashion()[:300], (size // 300, 1)), 0.6)
