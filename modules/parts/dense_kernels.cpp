@@ -41,35 +41,38 @@ void dots(std::span<float> products, const float* columns, std::span<const float
     products[at] = dot(column, columns + at * column.size());
 }
 
-/// Adds to `Count` vectors of the sums at a time, which stay in registers. Returns the first row left over.
+/// Adds `Count` columns to the sums from `row` on, a vector at a time. Returns the first row left over.
 template <std::size_t Count, typename Tag, typename Real>
 HWY_INLINE std::size_t add_rows(Tag tag, std::size_t row, std::span<Real> sums, const Real* columns,
-                                std::span<const Real> factors) {
-  for (; row + Count * Lanes(tag) <= sums.size(); row += Count * Lanes(tag)) {
-    std::array<hn::Vec<Tag>, Count> held;
+                                const Real* factors) {
+  std::array<hn::Vec<Tag>, Count> held;
 #pragma GCC unroll 8
-    for (std::size_t part = 0; part < Count; ++part) held[part] = LoadU(tag, &sums[row + part * Lanes(tag)]);
-    const Real* column = columns + row;
-    for (const Real factor : factors) {
+  for (std::size_t part = 0; part < Count; ++part) held[part] = Set(tag, factors[part]);
+  for (; row + Lanes(tag) <= sums.size(); row += Lanes(tag)) {
+    auto sum = LoadU(tag, &sums[row]);
 #pragma GCC unroll 8
-      for (std::size_t part = 0; part < Count; ++part)
-        held[part] = Add(held[part], Mul(Set(tag, factor), LoadU(tag, column + part * Lanes(tag))));
-      column += sums.size();
-    }
-#pragma GCC unroll 8
-    for (std::size_t part = 0; part < Count; ++part) StoreU(held[part], tag, &sums[row + part * Lanes(tag)]);
+    for (std::size_t part = 0; part < Count; ++part)
+      sum = Add(sum, Mul(held[part], LoadU(tag, columns + part * sums.size() + row)));
+    StoreU(sum, tag, &sums[row]);
   }
   return row;
 }
 
+/// Takes `Count` columns at a time, which reads the weights nearly in order. Returns the first one left over.
+template <std::size_t Count, typename Real>
+HWY_INLINE std::size_t add_groups(std::size_t at, std::span<Real> sums, const Real* columns,
+                                  std::span<const Real> factors) {
+  for (; at + Count <= factors.size(); at += Count) {
+    const Real* group = columns + at * sums.size();
+    const std::size_t row = add_rows<Count>(Tag<Real>(), 0, sums, group, &factors[at]);
+    add_rows<Count>(Tag<Real, 1>(), row, sums, group, &factors[at]);
+  }
+  return at;
+}
+
 template <typename Real>
 HWY_INLINE void add_columns(std::span<Real> sums, const Real* columns, std::span<const Real> factors) {
-  std::size_t row = add_rows<8>(Tag<Real>(), 0, sums, columns, factors);
-  row = add_rows<4>(Tag<Real>(), row, sums, columns, factors);
-  row = add_rows<2>(Tag<Real>(), row, sums, columns, factors);
-  row = add_rows<1>(Tag<Real>(), row, sums, columns, factors);
-  row = add_rows<1>(Tag<Real, 2>(), row, sums, columns, factors);
-  add_rows<1>(Tag<Real, 1>(), row, sums, columns, factors);
+  add_groups<1>(add_groups<8>(0, sums, columns, factors), sums, columns, factors);
 }
 
 void add_floats(std::span<float> sums, const float* columns, std::span<const float> factors) {
