@@ -54,7 +54,7 @@ TEST(Architecture, LayersAndFamiliesUseOnlyWhatIsBelowThem) {
                                           "modules/comparators"};
   for (const auto& [folder, others] : folder_uses()) {
     for (const std::string& used : others) {
-      SCOPED_TRACE(testing::Message() << folder << " uses " << used);
+      SCOPED_TRACE(::testing::Message() << folder << " uses " << used);
       EXPECT_TRUE(!used.starts_with("sim") || folder.starts_with("sim"));
       EXPECT_TRUE(!used.starts_with("topologies") || !folder.starts_with("modules"));
       for (const std::string& family : families)
