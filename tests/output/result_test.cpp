@@ -171,18 +171,11 @@ TEST(Explain, JsonHasTheVoteOfTableIII) {
 
 TEST(Explain, JsonOfALongRunNeedsNoMoreMemory) {
   const Sandbox sandbox;
-  const auto peak_kilobytes = [&](const std::string& options) {
-    sandbox.write("c.yaml",
-                  "{topology: mann, script: [{learn: AB, cyclic: true}, {recall: A, steps: 50000}]}");
-    run_process("/bin/sh",
-                {"-c", R"(/usr/bin/time -f %M -o peak "$0" run c.yaml --json $1 >out)",
-                 build_path("bin/tapline"), options},
-                {.folder = sandbox.path()});
-    return std::stoi(sandbox.read("peak"));
-  };
-  const int plain = peak_kilobytes("");
-  EXPECT_LT(peak_kilobytes("--explain"), plain + 10'000);
-  EXPECT_GT(std::filesystem::file_size(sandbox.path("out")), 30'000'000U);
+  sandbox.write("c.yaml", "{topology: mann, script: [{learn: AB, cyclic: true}, {recall: A, steps: 50000}]}");
+  const MeasuredRun plain = sandbox.measure({"run", "c.yaml", "--json"});
+  const MeasuredRun explained = sandbox.measure({"run", "c.yaml", "--json", "--explain"});
+  EXPECT_GT(explained.out.size(), 30'000'000U);
+  EXPECT_TRUE(sanitized || explained.peak_bytes < plain.peak_bytes + 10'000'000) << explained.peak_bytes;
 }
 
 TEST(Explain, ASetEndsWhereItsConsumerFixates) {

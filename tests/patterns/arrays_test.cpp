@@ -160,16 +160,19 @@ TEST(DataFiles, ALargeArrayIsHashedAndReadInPiecesOrFromAPipe) {
   std::string bytes = idx_file(0x0d, {25'000, 1000}, "");
   for (int frame = 0; frame < 25'000; ++frame) bytes.append(4000, frame == 24'999 ? 0x40 : 0);
   box.write("data", bytes);
-  for (const std::string file : {"data", "/dev/stdin"}) {
+  const auto read_from = [&](const std::string& file) {
     box.write("config.yaml", "{topology: mann, patterns: {file: " + file + "}, script: [learn: [24999]]}");
-    const ProcessResult run =
-        run_process("/bin/sh",
-                    {"-c", R"(cat data | /usr/bin/time -f %M -o peak "$0" run config.yaml --json)",
-                     build_path("bin/tapline")},
-                    {.folder = box.path()});
-    EXPECT_NE(run.out.find(content_hash(bytes)), std::string::npos) << run.err;
-    EXPECT_TRUE(file != "data" || std::stoi(box.read("peak")) < 80'000);
-  }
+  };
+  read_from("data");
+  const MeasuredRun run = box.measure({"run", "config.yaml", "--json"});
+  EXPECT_NE(run.out.find(content_hash(bytes)), std::string::npos) << run.err;
+  EXPECT_TRUE(sanitized || run.peak_bytes < 80'000'000) << run.peak_bytes;
+
+  read_from("/dev/stdin");
+  const ProcessResult piped =
+      run_process("/bin/sh", {"-c", R"(cat data | "$0" run config.yaml --json)", build_path("bin/tapline")},
+                  {.folder = box.path()});
+  EXPECT_NE(piped.out.find(content_hash(bytes)), std::string::npos) << piped.err;
 }
 
 TEST(IdxFiles, AGzipHeaderMayLieAcrossTwoReads) {
@@ -228,12 +231,10 @@ TEST(DataFiles, FalseHeadersAndBombsAreRefusedInLittleMemory) {
            {deflated(idx_file(0x08, {~0U}, "")) + zeros, "limit of 10000000"}}) {
     box.write("data", bytes);
     box.write("config.yaml", "{topology: mann, patterns: {file: data}, script: [learn: [0]]}");
-    const ProcessResult run = run_process(
-        "/usr/bin/time", {"-f", "%M", "-qo", "peak", build_path("bin/tapline"), "run", "config.yaml"},
-        {.folder = box.path()});
+    const MeasuredRun run = box.measure({"run", "config.yaml"});
     EXPECT_EQ(run.status, 2) << cause;
     EXPECT_NE(run.err.find(cause), std::string::npos) << run.err;
-    EXPECT_LT(std::stoi(box.read("peak")), 200'000) << cause;
+    EXPECT_LT(run.peak_bytes, 200'000'000U) << cause;
   }
 }
 

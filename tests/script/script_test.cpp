@@ -51,18 +51,14 @@ script:
 }
 
 TEST(RealData, RecallsAllOfFashionMnistInLittleMemory) {
-  const ProcessResult ran = run_process(
-      find_program("time", "time"),
-      {"-f", "%M", build_path("bin/tapline"), "run", source_path("configs/fashion.yaml"), "--json"});
+  const MeasuredRun ran = Sandbox().measure({"run", source_path("configs/fashion.yaml"), "--json"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   const json recall = json::parse(ran.out)["recalls"][0];
   ASSERT_EQ(recall["output"].size(), 59'997U);
   for (std::size_t index = 0; index < 59'997; ++index)
     ASSERT_EQ(recall["output"][index], std::to_string(index + 3));
   EXPECT_EQ(recall["stop"], "end");
-#ifndef __SANITIZE_ADDRESS__
-  EXPECT_LT(std::stoull(ran.err) * 1024, 3ULL * 60'000 * 784);
-#endif
+  EXPECT_TRUE(sanitized || ran.peak_bytes < 3ULL * 60'000 * 784) << ran.peak_bytes;
 }
 
 TEST(Script, StopsAtStepsEvenIfTheEndIsNext) {

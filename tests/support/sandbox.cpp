@@ -30,6 +30,14 @@ ProcessResult Sandbox::tapline(const std::vector<std::string>& arguments) const 
   return run_process(build_path("bin/tapline"), arguments, {.folder = folder_.path()});
 }
 
+MeasuredRun Sandbox::measure(const std::vector<std::string>& arguments) const {
+  std::vector<std::string> all{"-f", "%M", "-qo", "peak", build_path("bin/tapline")};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  MeasuredRun measured{run_process(find_program("time", "time"), all, {.folder = folder_.path()})};
+  measured.peak_bytes = std::stoull(read("peak")) * 1024;
+  return measured;
+}
+
 ProcessResult Sandbox::run(const std::string& config, const std::vector<std::string>& arguments) const {
   write("config.yaml", config);
   std::vector<std::string> all{"run", "config.yaml"};

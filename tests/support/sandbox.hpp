@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,18 @@
 #include "sim/io/scratch_folder.hpp"
 
 namespace tapline::testing {
+
+struct MeasuredRun : ProcessResult {
+  std::uint64_t peak_bytes = 0;
+};
+
+/// AddressSanitizer pads memory and holds on to what is freed, so tight bounds on the peak apply only without
+/// it.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool sanitized = true;
+#else
+inline constexpr bool sanitized = false;
+#endif
 
 /// A scratch folder, with a space in its name, in which the built program runs as a user would run it.
 class Sandbox {
@@ -20,6 +33,8 @@ class Sandbox {
   bool has(const std::string& name) const;
 
   ProcessResult tapline(const std::vector<std::string>& arguments) const;
+  /// The same, under GNU time.
+  MeasuredRun measure(const std::vector<std::string>& arguments) const;
   /// `tapline run config.yaml`, with this text in that file.
   ProcessResult run(const std::string& config, const std::vector<std::string>& arguments = {}) const;
   /// The same with `--json`. Throws unless the exit status is 0.
