@@ -1,16 +1,11 @@
 #include "sim/analysis/findings_json.hpp"
 
-#include <nlohmann/json.hpp>
+#include "sim/text/json_tree.hpp"
 
 namespace tapline {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 /// A bound is given as a text, so that no reader can take it for the number, or for null's "never".
 Json needed_json(const NetworksNeeded& needed) {
@@ -71,7 +66,7 @@ std::string findings_as_json(const Findings& findings) {
             {"fewest_delays", choice_json(analysis)},
             {"ambiguity", ambiguity_json(findings)}};
   json["sequences"] = sequences_json(findings);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dumped(json) + "\n";
 }
 
 }  // namespace tapline

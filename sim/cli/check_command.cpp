@@ -29,9 +29,7 @@ std::string check_summary(const std::string& path, const Experiment& experiment)
 
 ExitStatus check_config(const Arguments& arguments, const Registry& registry) {
   const Experiment experiment = inspected_experiment(arguments, registry);
-  print_warnings(experiment.workload->patterns->warnings());
-  if (experiment.workload->us_patterns != experiment.workload->patterns)
-    print_warnings(experiment.workload->us_patterns->warnings());
+  print_warnings(experiment.workload->warnings());
   print_result(arguments.has("--resolved") ? emit_yaml(resolved_config(experiment))
                                            : check_summary(*arguments.value("CONFIG"), experiment));
   return ExitStatus::done;

@@ -100,6 +100,12 @@ Bits Experiment::pixel_bits() const {
   return Bits{binary ? 1U : 8U};
 }
 
+std::vector<std::string> Workload::warnings() const {
+  std::vector<std::string> all = patterns->warnings();
+  if (us_patterns != patterns) std::ranges::move(us_patterns->warnings(), std::back_inserter(all));
+  return all;
+}
+
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
   check_config_keys(config);
   auto workload = std::make_shared<Workload>();

@@ -21,6 +21,9 @@ struct Workload {
   std::shared_ptr<Patterns> patterns;
   std::shared_ptr<Patterns> us_patterns;  ///< The same object, unless the config has `us_patterns` or labels.
   Script script;
+
+  /// Of both sources of patterns.
+  std::vector<std::string> warnings() const;
 };
 
 /// What a saved memory adds to a run.

@@ -1,13 +1,13 @@
 #include "sim/output/json_result.hpp"
 
 #include <fmt/compile.h>
-#include <nlohmann/json.hpp>
 
 #include <unordered_map>
 
 #include "modules/core/version.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/text/json.hpp"
+#include "sim/text/json_tree.hpp"
 
 namespace tapline {
 namespace {
@@ -16,14 +16,6 @@ namespace {
 constexpr int result_format = 1;
 
 using Json = nlohmann::ordered_json;
-
-/// A file's name need not be UTF-8.
-std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 /// The keys that are particular to each kind of entry.
 class EntryKeys {
@@ -135,11 +127,11 @@ void add_modules(JsonLines& lines, const Experiment& experiment, const std::vect
 
 JsonResult::JsonResult(const Experiment& experiment, FrameNames& names, bool with_explanation)
     : experiment_(experiment) {
-  lines_.add("format", dumped(result_format));
-  lines_.add("version", dumped(version()));
-  lines_.add("topology", dumped(experiment.netlist.name));
-  lines_.add("seed", dumped(experiment.workload->seed));
-  lines_.add("clock_ps", dumped(experiment.clock.count));
+  lines_.add("format", std::to_string(result_format));
+  lines_.add("version", json_text(version()));
+  lines_.add("topology", json_text(experiment.netlist.name));
+  lines_.add("seed", json_text(experiment.workload->seed));
+  lines_.add("clock_ps", json_text(experiment.clock.count));
   if (!with_explanation) return;
   steps_.emplace(experiment.netlist, names);
   lines_.open_group("explanation", '[');

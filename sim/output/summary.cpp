@@ -73,9 +73,7 @@ std::vector<std::string> warnings_of(const Experiment& experiment, const Result&
   const auto add = [&](const std::vector<std::string>& warnings) {
     for (const std::string& warning : warnings) all.push_back(printable(warning));
   };
-  const Workload& workload = *experiment.workload;
-  add(workload.patterns->warnings());
-  if (workload.us_patterns != workload.patterns) add(workload.us_patterns->warnings());
+  add(experiment.workload->warnings());
   add(experiment.netlist.warnings);
   add(result.warnings);
   return all;

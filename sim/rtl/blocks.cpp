@@ -43,7 +43,7 @@ Block delay_line_block(const Subject& line) {
 
 Block mcpn_block(const Subject& net) {
   const Metric metric = metric_of(net.instance.parameters);
-  const Score threshold = threshold_for(metric, net.instance.parameters.real("recall_threshold"));
+  const Score threshold = threshold_of(net.instance.parameters, "recall_threshold");
   return {.parameters = {{"CS_PIXELS", net.pixels("cs")},
                          {"US_PIXELS", net.pixels("us")},
                          {"WEIGHT_BITS", std::min(net.whole("weight_bits"), net.pixel_bits.count)},

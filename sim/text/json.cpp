@@ -1,10 +1,11 @@
 #include "sim/text/json.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
+
+#include "sim/text/json_tree.hpp"
 
 namespace tapline {
 
@@ -13,7 +14,7 @@ std::string json_text(std::string_view text) {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
   };
   if (std::ranges::all_of(text, is_plain)) return std::string{'"'}.append(text) + '"';
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return dumped(nlohmann::json(text));
 }
 
 std::string json_text(std::uint32_t number) { return std::to_string(number); }

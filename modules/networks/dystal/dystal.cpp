@@ -23,7 +23,6 @@ class Dystal final : public Network {
     const Cycles searching = search();
     const Patches::Changes changes = patches_.learn(cs, us);
     const std::uint64_t merged = patches_.averages() ? changes.updated : 0;
-    ++lessons_;
     created_ += changes.created;
     merged_ += merged;
     return {searching + engines_.share(changes.created + merged, pass_ + Cycles{1})};
@@ -32,9 +31,9 @@ class Dystal final : public Network {
   Cycles recall(FrameId cs, Response& response) override {
     // Recall that runs free meets the same few frames again and again.
     Recollection& recent = recent_[index_of(cs) % recent_.size()];
-    if (recent.cs != cs || recent.lessons != lessons_) {
+    if (recent.cs != cs || recent.lessons != patches_.lessons()) {
       recent.cs = cs;
-      recent.lessons = lessons_;
+      recent.lessons = patches_.lessons();
       recent.known = patches_.recall(cs, recent.excitation);
     }
     if (!recent.known) {
@@ -107,7 +106,6 @@ class Dystal final : public Network {
   SearchEngines engines_;
   Cycles pass_;
 
-  std::uint64_t lessons_ = 0;
   std::uint64_t unknowns_ = 0;
   std::uint64_t created_ = 0;
   std::uint64_t merged_ = 0;

@@ -45,6 +45,7 @@ class Patches {
   /// As the hardware holds them, each neuron its own.
   std::uint64_t count() const { return count_; }
   std::uint64_t shared_count() const;
+  std::uint64_t lessons() const { return lessons_; }
   std::uint64_t largest_mean() const;
 
   void save(State& state) const;

@@ -78,9 +78,7 @@ void PointChecker::read_workload(const Node& config, const std::string& sources)
     Inputs inputs = source_inputs_;
     workload_->script = read_script(config, *workload_, inputs);
     workload_files_ = note_inputs(inputs);
-    for (const auto& patterns : std::set{workload_->patterns, workload_->us_patterns}) {
-      for (const std::string& warning : patterns->warnings()) warnings_.insert(warning);
-    }
+    for (const std::string& warning : workload_->warnings()) warnings_.insert(warning);
   };
   if (workload_ && sources == sources_text_) {
     try {

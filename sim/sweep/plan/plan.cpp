@@ -46,7 +46,7 @@ std::string folder_part(const std::string& path) { return path.substr(0, path.rf
 
 std::string running_program_hash() {
   Inputs inputs;
-  inputs.read("/proc/self/exe", {}, limits::data_bytes);
+  inputs.note("/proc/self/exe", {}, limits::data_bytes);
   return inputs.hashes().begin()->second;
 }
 

@@ -62,6 +62,9 @@ struct Plan {
   std::string_view cell(const Coordinates& at, std::size_t axis) const;
   /// The same place, without the axes of any other role.
   Coordinates only(const Coordinates& at, std::initializer_list<Axis::Role> roles) const;
+  Coordinates without_seed(const Coordinates& at) const {
+    return only(at, {Axis::Role::design, Axis::Role::condition});
+  }
   /// `networks=3 noise=0.1`, safe to print.
   std::string label(const Coordinates& at) const;
   /// `KEY=VALUE` for each axis that has a value there.

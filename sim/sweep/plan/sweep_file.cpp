@@ -59,10 +59,6 @@ void check_sweep_keys(const Node& file) {
       {"base", "set", "vary", "sample", "sample_seed", "accuracy", "cost", "time_limit", "sbatch"});
 }
 
-Coordinates without_seed(const Plan& plan, const Point& point) {
-  return plan.only(point.at, {Axis::Role::design, Axis::Role::condition});
-}
-
 /// The hash of each point but for its seed. No seed can make a valid point invalid, so one check serves all.
 std::map<Coordinates, std::string> check_unseeded(const Plan& plan, const Grid& grid, PointChecker& checker) {
   const auto settings_at = [&](const Coordinates& at) {
@@ -80,7 +76,7 @@ std::map<Coordinates, std::string> check_unseeded(const Plan& plan, const Grid& 
   }
   std::set<std::pair<Coordinates, Coordinates>> queue;
   for (const Point& point : plan.points) {
-    const Coordinates at = without_seed(plan, point);
+    const Coordinates at = plan.without_seed(point.at);
     Coordinates workload;
     for (const std::size_t axis : order) workload.push_back(at[axis]);
     queue.emplace(workload, at);
@@ -107,7 +103,7 @@ void check_points(Plan& plan, const Grid& grid, PointChecker& checker, const Nod
     const std::uint64_t seed =
         seeded ? grid.nodes[seeds][point.at[seeds]].as_whole(0, any_seed) : checker.seed();
     point.hash = content_hash(
-        fmt::format("{} {} {}", plan.program_hash, unseeded.at(without_seed(plan, point)), seed));
+        fmt::format("{} {} {}", plan.program_hash, unseeded.at(plan.without_seed(point.at)), seed));
     if (!hashes.insert(point.hash).second) vary.fail("this lists a point twice: " + plan.label(point.at));
   }
 }

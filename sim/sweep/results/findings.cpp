@@ -36,7 +36,7 @@ void group_points(const Plan& plan, Findings& findings) {
   std::map<Coordinates, std::size_t> means;
   std::map<Coordinates, std::size_t> conditions;
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    const Coordinates at = plan.only(plan.points[point].at, {Axis::Role::design, Axis::Role::condition});
+    const Coordinates at = plan.without_seed(plan.points[point].at);
     const auto [mean, new_mean] = means.try_emplace(at, means.size());
     if (new_mean) {
       const auto [condition, new_condition] =
