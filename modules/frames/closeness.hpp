@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -7,9 +8,9 @@
 
 namespace tapline {
 
-/// For one query, every metric ranks rows by `scale * products - weight * offset`, where `scale` and `offset`
+/// For one query, every metric ranks rows by `scale * overlap - weight * offset`, where `scale` and `offset`
 /// depend on the row alone. Floats hold this *closeness* with every rounding in the row's favour, so a row
-/// below `least_for(score)` is certain to score less than that, and needs no exact score.
+/// below `least_for(bar)` is certain to miss that bar, and needs no exact score.
 class Closeness {
  public:
   Closeness(Metric metric, std::size_t pixels, Sums sums)
@@ -23,34 +24,45 @@ class Closeness {
   double centre() const { return metric_ == Metric::pearson ? sum_ / pixels_ : 0; }
   double energy() const { return metric_ == Metric::pearson ? spread_ / pixels_ : spread_; }
   /// Whether the frame scores 0 against all but its equal.
-  bool matches_nothing() const { return metric_ != Metric::euclidean && spread_ == 0; }
+  bool matches_nothing() const { return !is_distance() && spread_ == 0; }
 
   // Of a row.
   double exact_scale() const {
-    if (metric_ == Metric::euclidean) return 2;
+    if (is_distance()) return 2;
     if (matches_nothing()) return 0;
     return (metric_ == Metric::pearson ? pixels_ : 1) / std::sqrt(spread_);
   }
   float scale() const { return static_cast<float>(exact_scale() * (1 + margin)); }
   float offset() const {
+    if (metric_ == Metric::manhattan) return static_cast<float>(sum_ * (1 - margin));
     const double exact = metric_ == Metric::euclidean ? spread_ : centre() * exact_scale();
     return static_cast<float>(exact * (1 - margin));
   }
 
   // Of a query.
-  float weight() const { return metric_ == Metric::euclidean ? 1 : static_cast<float>(sum_); }
+  float weight() const { return is_distance() ? 1 : static_cast<float>(sum_); }
   /// The weight for products of frames that have had their centres subtracted.
   float centred_weight() const { return metric_ == Metric::euclidean ? 1 : 0; }
-  float least_for(Score score) const {
-    const double share = static_cast<double>(score) / static_cast<double>(Score::perfect);
-    const double exact = metric_ == Metric::euclidean ? spread_ - 255 * 255 * pixels_ * (1 - share) - 0.5
-                                                      : std::sqrt(share * spread_);
+  float least_for(Bar bar) const {
+    const double exact = exact_least_for(bar);
     return static_cast<float>(exact - std::abs(exact) * margin);
   }
 
  private:
   /// Sixteen roundings of a float. No term goes through more than six.
   static constexpr double margin = 0x1p-20;
+
+  bool is_distance() const { return metric_ == Metric::euclidean || metric_ == Metric::manhattan; }
+
+  double exact_least_for(Bar bar) const {
+    const double share = static_cast<double>(bar.score) / static_cast<double>(Score::perfect);
+    if (metric_ == Metric::euclidean) return spread_ - 255 * 255 * pixels_ * (1 - share) - 0.5;
+    if (metric_ != Metric::manhattan) return std::sqrt(share * spread_);
+    // A row at distance D has at most D more ink than the query, or D less, which limits the E of its score.
+    const double farthest = 255 * pixels_;
+    const double reach = (1 - share) * std::min(farthest / 2, 2 * std::min(sum_, farthest - sum_) / share);
+    return sum_ - std::min<double>(reach, bar.distance) - 0.5;
+  }
 
   Metric metric_;
   double pixels_;

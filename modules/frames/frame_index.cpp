@@ -24,15 +24,14 @@ struct FrameIndex::Rows {
     for (Slot slot = slots.find(frame); slot != no_position; slot = slots.next(slot)) winners.push_back(slot);
   }
 
-  Score score_every_row(FrameId query, Score best) {
+  void score_every_row(FrameId query, Bar& bar) {
     for (Slot slot = 0; slot < slots.size(); ++slot) {
       if (slots[slot] == no_frame) continue;
-      const Score score = frames->score(metric, query, slots[slot]);
-      if (score > best) winners.clear();
-      if (score >= best) winners.push_back(slot);
-      best = std::max(best, score);
+      const Fit fit = frames->fit(metric, query, slots[slot]);
+      if (!bar.admits(fit)) continue;
+      if (bar.raise_to(fit)) winners.clear();
+      winners.push_back(slot);
     }
-    return best;
   }
 
   SearchTable& current_table() {
@@ -46,14 +45,12 @@ struct FrameIndex::Rows {
     return *table;
   }
 
-  Score search_table(FrameId query, Score best) {
-    for (const Hit& hit : current_table().search(query, best, slots)) {
-      if (hit.score < best || !slots.contains(hit.frame)) continue;
-      if (hit.score > best) winners.clear();
-      best = hit.score;
+  void search_table(FrameId query, Bar& bar) {
+    for (const Hit& hit : current_table().search(query, bar.score, slots)) {
+      if (!bar.admits(hit.fit) || !slots.contains(hit.frame)) continue;
+      if (bar.raise_to(hit.fit)) winners.clear();
       add_winners(hit.frame);
     }
-    return best;
   }
 };
 
@@ -81,14 +78,18 @@ Match FrameIndex::best(FrameId query, Score threshold) {
   std::vector<Slot>& winners = rows_->winners;
   winners.clear();
   rows_->add_winners(query);
-  Score score = Score::identical;
-  if (winners.empty() && threshold < Score::identical) {
-    const Score least = std::max(threshold, Score{1});
-    score = size() <= Rows::few ? rows_->score_every_row(query, least) : rows_->search_table(query, least);
+  Bar bar{rows_->metric, winners.empty() ? std::max(threshold, Score{1}) : Score::identical};
+  if (bar.score < Score::identical) {
+    if (size() <= Rows::few) {
+      rows_->score_every_row(query, bar);
+    } else {
+      rows_->search_table(query, bar);
+    }
   }
   if (winners.empty()) return {};
   if (winners.size() > 1) std::ranges::sort(winners);
-  return {score, winners};
+  if (bar.metric != Metric::manhattan) return {bar.score, winners};
+  return {rows_->frames->score(bar.metric, query, rows_->slots[winners.front()]), winners};
 }
 
 std::vector<std::pair<Score, Slot>> FrameIndex::reaching(FrameId query, Score threshold) {
@@ -103,7 +104,7 @@ std::vector<std::pair<Score, Slot>> FrameIndex::reaching(FrameId query, Score th
   if (threshold == Score::identical) return reached;
   // With no frames of its own to raise the bar, a search lists all that reach it.
   for (const Hit& hit : rows_->current_table().search(query, std::max(threshold, Score{1}), {}))
-    if (hit.score >= threshold && hit.frame != query) add(hit.frame, hit.score);
+    if (hit.fit.score >= threshold && hit.frame != query) add(hit.frame, hit.fit.score);
   return reached;
 }
 

@@ -15,7 +15,7 @@ namespace tapline {
 using Slot = std::uint32_t;
 
 struct Match {
-  Score score = Score::none;
+  Score score = Score::none;      ///< The first winner's. Only under `manhattan` can the others' differ.
   std::span<const Slot> winners;  ///< All that tie, in rising order. Holds until the next call on the index.
 
   /// The oldest slot wins a tie.
@@ -41,7 +41,8 @@ class FrameIndex {
   /// Empty slots count too.
   std::size_t size() const;
 
-  /// The slots with the highest score, if that is at least `threshold`; otherwise no winners.
+  /// Of the slots whose score is at least `threshold`, those with the highest score or, under `manhattan`,
+  /// the least distance.
   Match best(FrameId query, Score threshold);
   /// Every slot whose score is at least `threshold`, in no particular order.
   std::vector<std::pair<Score, Slot>> reaching(FrameId query, Score threshold);

@@ -46,13 +46,13 @@ FrameId FrameStore::intern(Pixels frame) {
 
 Pixels FrameStore::operator[](FrameId frame) const { return {contents_->row(frame).pixels, pixels()}; }
 
-Score FrameStore::score(Metric metric, FrameId a, FrameId b) const {
-  if (a == b) return Score::identical;
+Fit FrameStore::fit(Metric metric, FrameId a, FrameId b) const {
+  if (a == b) return {Score::identical};
   const Row x = contents_->row(a);
   const Row y = contents_->row(b);
-  std::uint64_t products = 0;
-  kernels::multiply(x.pixels, {&y.pixels, 1}, pixels(), &products);
-  return score_from(metric, pixels(), x.sums, y.sums, products);
+  std::uint64_t overlap = 0;
+  overlap_kernel(metric)(x.pixels, {&y.pixels, 1}, pixels(), &overlap);
+  return fit_from(metric, pixels(), x.sums, y.sums, overlap);
 }
 
 std::size_t FrameStore::pixels() const { return contents_->pixels; }

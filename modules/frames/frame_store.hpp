@@ -20,7 +20,8 @@ class FrameStore {
   FrameId intern(Pixels frame);
   /// Holds for as long as the store does.
   Pixels operator[](FrameId frame) const;
-  Score score(Metric metric, FrameId a, FrameId b) const;
+  Fit fit(Metric metric, FrameId a, FrameId b) const;
+  Score score(Metric metric, FrameId a, FrameId b) const { return fit(metric, a, b).score; }
 
   std::size_t pixels() const;
   std::size_t size() const;

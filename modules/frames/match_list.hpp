@@ -63,14 +63,11 @@ class MatchList {
 
   std::optional<std::size_t> nearest(FrameId frame, const Likeness& likeness) const {
     std::optional<std::size_t> winner;
-    Score best = Score::none;
+    Bar bar{likeness.metric, likeness.threshold};
     for (std::size_t position = 0; position < items_.size(); ++position) {
       if (items_[position].frame() == no_frame) continue;
-      const Score score = likeness.frames->score(likeness.metric, frame, items_[position].frame());
-      if (score >= likeness.threshold && score > best) {
-        best = score;
-        winner = position;
-      }
+      const Fit fit = likeness.frames->fit(likeness.metric, frame, items_[position].frame());
+      if (fit.score != Score::none && bar.admits(fit) && (bar.raise_to(fit) || !winner)) winner = position;
     }
     return winner;
   }

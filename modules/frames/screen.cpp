@@ -43,7 +43,7 @@ void Screen::inherit(const Screen& other) {
 std::optional<Screen::Bounds> Screen::bound(Row query, std::size_t first) {
   const std::size_t count = size() - first;
   const bool by_bits = all_binary_ && query.sums.binary();
-  if (!by_bits) consider_sketches(count);
+  if (!by_bits && metric_ != Metric::manhattan) consider_sketches(count);
   if (by_bits ? count < 4 : !sketches_ || count < fewest_rows_to_bound) return std::nullopt;
 
   bounds_.resize(scales_.size());
@@ -70,7 +70,7 @@ std::size_t Screen::bound_by_bits(Row query, const kernels::Scan& scan) {
       bits_[kernels::word_at(packed_, word, words)] = frame_bits_[word];
   }
   kernels::pack_bits(query.pixels, pixels_, frame_bits_.data());
-  return kernels::scan_bits(scan, frame_bits_, bits_.data());
+  return kernels::scan_bits(scan, frame_bits_, bits_.data(), metric_ == Metric::manhattan ? 255 : 255 * 255);
 }
 
 std::size_t Screen::bound_by_sketches(Row query, const kernels::Scan& scan) {

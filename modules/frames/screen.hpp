@@ -27,9 +27,9 @@ class Screen {
   /// Goes on with the basis of a screen of similar rows, or with what that has saved up for one.
   void inherit(const Screen& other);
 
-  /// An upper bound on a row's closeness, given its exact products with a query.
-  float closeness(std::size_t row, std::uint64_t products, float weight) const {
-    return static_cast<float>(static_cast<std::int64_t>(products)) * scales_[row] - weight * offsets_[row];
+  /// An upper bound on a row's closeness, given its exact overlap with a query.
+  float closeness(std::size_t row, std::uint64_t overlap, float weight) const {
+    return static_cast<float>(static_cast<std::int64_t>(overlap)) * scales_[row] - weight * offsets_[row];
   }
 
   struct Bounds {

@@ -143,6 +143,23 @@ void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> ro
   }
 }
 
+void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
+                std::uint64_t* sums) {
+  const hn::CappedTag<std::uint8_t, overrun> as_bytes;
+  const hn::CappedTag<std::uint64_t, overrun / 8> as_sums;
+  const std::size_t whole = pixels - pixels % Lanes(as_bytes);
+  const auto tail = IfThenElseZero(FirstN(as_bytes, pixels - whole), LoadU(as_bytes, frame + whole));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::uint8_t* later = rows[std::min(row + 4, rows.size() - 1)];
+    auto sum = SumsOf8(Min(tail, LoadU(as_bytes, rows[row] + whole)));
+    for (std::size_t at = 0; at < whole; at += Lanes(as_bytes)) {
+      sum = Add(sum, SumsOf8(Min(LoadU(as_bytes, frame + at), LoadU(as_bytes, rows[row] + at))));
+      hwy::Prefetch(later + at);
+    }
+    sums[row] = GetLane(SumOfLanes(as_sums, sum));
+  }
+}
+
 template <typename Tag>
 HWY_INLINE std::uint32_t bits_of(Tag tag, hn::Mask<Tag> mask) {
   std::uint64_t bits = 0;
@@ -184,12 +201,13 @@ HWY_INLINE Ints count_common_bits(std::span<const std::uint32_t> query, const st
   return common;
 }
 
-std::size_t scan_bits(Scan scan, std::span<const std::uint32_t> query, const std::uint32_t* rows) {
+std::size_t scan_bits(Scan scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
+                      float per_bit) {
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
   for (std::size_t row = scan.first; row < scan.end; row += Lanes(as_words)) {
     const Ints common = count_common_bits(query, rows + word_at(row, 0, query.size()));
-    const Floats products = Mul(ConvertTo(as_floats, common), Set(as_floats, 255 * 255));
+    const Floats products = Mul(ConvertTo(as_floats, common), Set(as_floats, per_bit));
     const Floats bound = NegMulAdd(Set(as_floats, scan.weight), LoadU(as_floats, scan.offsets + row),
                                    Mul(products, LoadU(as_floats, scan.scales + row)));
     StoreU(bound, as_floats, scan.bounds + row);
@@ -239,6 +257,7 @@ HWY_AFTER_NAMESPACE();
 namespace tapline::kernels {
 
 HWY_EXPORT(multiply);
+HWY_EXPORT(sum_minima);
 HWY_EXPORT(pack_bits);
 HWY_EXPORT(scan_bits);
 HWY_EXPORT(scan_sketches);
@@ -249,12 +268,18 @@ void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> ro
   HWY_DYNAMIC_DISPATCH(multiply)(frame, rows, pixels, products);
 }
 
+void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
+                std::uint64_t* sums) {
+  HWY_DYNAMIC_DISPATCH(sum_minima)(frame, rows, pixels, sums);
+}
+
 void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* words) {
   HWY_DYNAMIC_DISPATCH(pack_bits)(frame, pixels, words);
 }
 
-std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows) {
-  return HWY_DYNAMIC_DISPATCH(scan_bits)(scan, query, rows);
+std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
+                      float per_bit) {
+  return HWY_DYNAMIC_DISPATCH(scan_bits)(scan, query, rows, per_bit);
 }
 
 std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const SketchRows& rows) {

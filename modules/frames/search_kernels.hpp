@@ -26,6 +26,10 @@ constexpr std::size_t word_at(std::size_t row, std::size_t word, std::size_t wor
 void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
               std::uint64_t* products);
 
+/// For each row, the sum over the pixels of the smaller of the row's and the frame's.
+void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
+                std::uint64_t* sums);
+
 /// One bit a pixel, set for ink, and zeros to the end of the last word.
 void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* words);
 
@@ -39,8 +43,9 @@ struct Scan {
   float* bounds = nullptr;
 };
 
-/// bound = scale * 255^2 * (bits in common) - weight * offset
-std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows);
+/// bound = scale * per_bit * (bits in common) - weight * offset
+std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
+                      float per_bit);
 
 /// A row's word holds four coordinates, a byte each. For each such word the query has two, of 16-bit factors:
 /// one for bytes 0 and 2, then one for bytes 1 and 3.

@@ -24,11 +24,11 @@ struct Sweep {
   Screen& screen;
   const KeyChains<FrameId>& held;
   Row query;
-  Score bar;
+  Bar bar;
   std::vector<Hit>& hits;
   Closeness closeness{metric, pixels, query.sums};
   float least = closeness.least_for(bar);
-  Score highest = Score::none;
+  Bar highest = bar;  ///< Raised by every row, held or not.
 
   // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing the batches would double the cost of a small
   // search.
@@ -49,7 +49,8 @@ struct Sweep {
     rows[0] = static_cast<std::uint32_t>(bounds->likeliest);
     if (bounds->of_row[rows[0]] >= least) read({rows.data(), 1});
     bounds->of_row[rows[0]] = done;
-    if (highest > bar) read_from(bounds->of_row, first, closeness.least_for(highest));
+    if (const float floor = closeness.least_for(highest); floor > least)
+      read_from(bounds->of_row, first, floor);
     read_from(bounds->of_row, first, least);
   }
 
@@ -65,23 +66,21 @@ struct Sweep {
 
   void read(std::span<const std::uint32_t> rows) {
     std::array<const std::uint8_t*, batch> starts;
-    std::array<std::uint64_t, batch> products;
+    std::array<std::uint64_t, batch> overlaps;
     for (std::size_t at = 0; at < rows.size(); ++at) starts[at] = screen[rows[at]].pixels;
-    kernels::multiply(query.pixels, {starts.data(), rows.size()}, pixels, products.data());
+    overlap_kernel(metric)(query.pixels, {starts.data(), rows.size()}, pixels, overlaps.data());
     const float weight = closeness.weight();
     for (std::size_t at = 0; at < rows.size(); ++at)
-      if (screen.closeness(rows[at], products[at], weight) >= least) score(rows[at], products[at]);
+      if (screen.closeness(rows[at], overlaps[at], weight) >= least) score(rows[at], overlaps[at]);
   }
   // NOLINTEND(cppcoreguidelines-init-variables)
 
-  void score(std::uint32_t row, std::uint64_t products) {
-    const Hit hit{frames[row], score_from(metric, pixels, query.sums, screen[row].sums, products)};
-    if (hit.score < bar) return;
+  void score(std::uint32_t row, std::uint64_t overlap) {
+    const Hit hit{frames[row], fit_from(metric, pixels, query.sums, screen[row].sums, overlap)};
+    if (!bar.admits(hit.fit)) return;
     hits.push_back(hit);
-    highest = std::max(highest, hit.score);
-    if (hit.score == bar || !held.contains(hit.frame)) return;
-    bar = hit.score;
-    least = closeness.least_for(bar);
+    if (highest.admits(hit.fit)) highest.raise_to(hit.fit);
+    if (held.contains(hit.frame) && bar.raise_to(hit.fit)) least = closeness.least_for(bar);
   }
 };
 
@@ -142,18 +141,18 @@ std::span<const Hit> SearchTable::hits_of(const Finding& finding) const {
 
 std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const KeyChains<FrameId>& held) {
   Finding& finding = finding_for(query);
-  Score bar = threshold;
+  Bar bar{metric_, threshold};
   for (const Hit& hit : hits_of(finding))
-    if (hit.score > bar && held.contains(hit.frame)) bar = hit.score;
+    if (bar.admits(hit.fit) && held.contains(hit.frame)) bar.raise_to(hit.fit);
   // The index that made the finding had a better match than this one has, so its list may be too short.
-  if (bar < finding.bar) finding = {};
+  if (bar.score < finding.bar.score || bar.distance > finding.bar.distance) finding = {};
   if (finding.rows == size()) return hits_of(finding);
 
   const auto first_hit = static_cast<std::uint32_t>(hits_.size());
   for (std::uint32_t at = 0; at < finding.hits; ++at) hits_.push_back(hits_[finding.first_hit + at]);
   Sweep sweep{store_->pixels, metric_, frames_, screen_, held, store_->row(query), bar, hits_};
   sweep.run(finding.rows);
-  const auto beaten = [&](const Hit& hit) { return hit.score < sweep.bar; };
+  const auto beaten = [&](const Hit& hit) { return !sweep.bar.admits(hit.fit); };
   hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
   finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit};
   return hits_of(finding);

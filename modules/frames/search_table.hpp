@@ -12,7 +12,7 @@ namespace tapline {
 
 struct Hit {
   FrameId frame;
-  Score score;
+  Fit fit;
 };
 
 /// The frames of one or more indexes that are nearly alike, so that one search serves them all.
@@ -34,11 +34,11 @@ class SearchTable {
   std::span<const Hit> search(FrameId query, Score threshold, const KeyChains<FrameId>& held);
 
  private:
-  /// All of the first `rows` rows that score at least `bar` against a query. This stays true as the table
+  /// All of the first `rows` rows that `bar` admits for a query. This stays true as the table
   /// grows.
   struct Finding {
     std::uint32_t rows = 0;
-    Score bar = Score::none;
+    Bar bar;
     std::uint32_t first_hit = 0;
     std::uint32_t hits = 0;
   };

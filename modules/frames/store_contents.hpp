@@ -7,6 +7,7 @@
 
 #include "modules/frames/frame_store.hpp"
 #include "modules/frames/key_chains.hpp"
+#include "modules/frames/search_kernels.hpp"
 #include "modules/frames/sums.hpp"
 
 namespace tapline {
@@ -18,6 +19,11 @@ struct Row {
   const std::uint8_t* pixels = nullptr;
   Sums sums;
 };
+
+/// The kernel that gives the overlap for `fit_from`.
+inline auto overlap_kernel(Metric metric) {
+  return metric == Metric::manhattan ? kernels::sum_minima : kernels::multiply;
+}
 
 struct FrameStore::Contents {
   explicit Contents(std::size_t count);

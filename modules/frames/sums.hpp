@@ -16,7 +16,8 @@ struct Sums {
   bool binary() const { return squares == 255 * pixels; }
 };
 
-/// The score of two unequal frames of `count` pixels, where `products` is the sum of x times y.
-Score score_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t products);
+/// The fit of two unequal frames of `count` pixels. Their `overlap` is the sum of min(x, y) under
+/// `manhattan`, and otherwise the sum of x times y.
+Fit fit_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t overlap);
 
 }  // namespace tapline

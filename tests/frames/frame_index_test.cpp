@@ -14,6 +14,8 @@ namespace {
 
 using Slots = std::vector<Slot>;
 
+constexpr std::array searched_metrics{Metric::pearson, Metric::cosine, Metric::euclidean, Metric::manhattan};
+
 Slots winners_of(const Match& match) { return {match.winners.begin(), match.winners.end()}; }
 
 /// An index beside a plain list of its frames.
@@ -53,11 +55,18 @@ struct CheckedIndex {
 
   Slots search(FrameId query, Score threshold) {
     Score best = Score::none;
+    std::int64_t least_cost = INT64_MAX;
     Slots winners;
     for (const auto& [score, slot] : by_brute_force(query, threshold)) {
-      if (score > best) winners.clear();
-      if (score >= best) winners.push_back(slot);
-      best = std::max(best, score);
+      const std::int64_t cost = metric == Metric::manhattan
+                                    ? distance_of((*store)[query], (*store)[plain[slot]])
+                                    : -static_cast<std::int64_t>(score);
+      if (cost < least_cost) {
+        winners.clear();
+        least_cost = cost;
+        best = score;
+      }
+      if (cost == least_cost) winners.push_back(slot);
     }
     const Match match = index.best(query, threshold);
     EXPECT_EQ(match.score, best);
@@ -122,7 +131,7 @@ TEST(FrameIndex, EqualsBruteForceOnBinaryFrames) {
   Random random{5};
   on_every_target([&](const char* target) {
     SCOPED_TRACE(target);
-    for (const Metric metric : all_metrics)
+    for (const Metric metric : searched_metrics)
       churn(37, metric, random, [&] { return binary_frame(random, 37, 8); });
   });
 }
@@ -131,14 +140,14 @@ TEST(FrameIndex, EqualsBruteForceOnGreyFrames) {
   Random random{6};
   on_every_target([&](const char* target) {
     SCOPED_TRACE(target);
-    for (const Metric metric : all_metrics)
+    for (const Metric metric : searched_metrics)
       churn(70, metric, random, [&] { return banded_frame(random, 70); });
   });
 }
 
 TEST(FrameIndex, EqualsBruteForceOnAwkwardFrames) {
   Random random{7};
-  for (const Metric metric : all_metrics) {
+  for (const Metric metric : searched_metrics) {
     // Repeats, constants and ties.
     for (const std::size_t pixels : {1, 2, 4})
       churn(pixels, metric, random, [&] { return grey_frame(random, pixels, 0, 3); });
@@ -174,7 +183,7 @@ void grow_and_search(std::array<CheckedIndex, 2>& indexes, std::size_t size, Ran
 
 TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
   Random random{8};
-  for (const Metric metric : all_metrics) {
+  for (const Metric metric : searched_metrics) {
     FrameStore store(64);
     std::array<CheckedIndex, 2> indexes{{{&store, metric}, {&store, metric}}};
     grow_and_search(indexes, 600, random);
@@ -184,7 +193,7 @@ TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
 
 TEST(FrameIndex, EqualsBruteForceWhileItsRowsDriftThroughManyTables) {
   Random random{12};
-  for (const Metric metric : all_metrics) {
+  for (const Metric metric : searched_metrics) {
     FrameStore store(64);
     CheckedIndex means{&store, metric};
     while (means.plain.size() < 600) means.add(store.intern(banded_frame(random, 64)));

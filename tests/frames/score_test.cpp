@@ -113,7 +113,7 @@ std::vector<Score> wrongly_ruled_out(FrameStore& store, Metric metric, FrameId q
   for (std::uint32_t row = 0; row < rows; ++row) {
     const Score score = std::min(score_of(metric, store[query], store[FrameId{row}]), Score::perfect);
     const bool ranked = score != Score::none && !closeness.matches_nothing();
-    if (ranked && !(bounds[row] >= closeness.least_for(score))) wrong.push_back(score);
+    if (ranked && !(bounds[row] >= closeness.least_for({metric, score}))) wrong.push_back(score);
   }
   return wrong;
 }
@@ -137,7 +137,7 @@ std::size_t check_sketches(const std::vector<Bytes>& frames, Metric metric, std:
     sketches.bound(rows[query], {.end = bounds.size(), .offsets = offsets.data(), .bounds = bounds.data()});
     EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{query}, bounds.data(), count), std::vector<Score>{});
     const float least =
-        Closeness(metric, store.pixels(), rows[query].sums).least_for(threshold_for(metric, 0.99));
+        Closeness(metric, store.pixels(), rows[query].sums).least_for({metric, threshold_for(metric, 0.99)});
     left +=
         std::count_if(bounds.begin(), bounds.begin() + count, [&](float bound) { return bound >= least; });
   }
