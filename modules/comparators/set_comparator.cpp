@@ -104,7 +104,8 @@ Kind set_comparator_kind() {
        .parameters = std::move(parameters),
        .statistics = {{"comparisons", "frames", "Associations compared with a candidate."},
                       {"most_candidates", "frames", "The most candidates in one step."}},
-       .keeps_binary = always_binary},
+       .keeps_binary = always_binary,
+       .voting = VotingRule::on_frames},
       [](const Setup& setup) { return std::make_unique<SetComparator>(setup); });
 }
 

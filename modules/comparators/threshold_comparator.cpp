@@ -144,7 +144,7 @@ Kind summing_kind(Kind kind, ComparatorFactory make) {
                         "After learning grey frames: recall nothing, or recall in black and white.")});
   kind.statistics = {{"fields", "answers", "Added to the neurons' sums."}};
   kind.keeps_binary = always_binary;
-  kind.needs = "field";
+  kind.needs = Extra::field;
   return comparator_kind(std::move(kind), std::move(make));
 }
 

@@ -6,27 +6,15 @@
 #include <vector>
 
 #include "modules/core/frame.hpp"
+#include "modules/core/hardware.hpp"
 #include "modules/core/parameters.hpp"
 #include "modules/core/state.hpp"
 #include "modules/core/units.hpp"
 
 namespace tapline {
 
+class Codebook;
 class FrameStore;
-
-/// What the modelled hardware holds and has done, whatever short cuts the host took.
-struct Cost {
-  Bits stored;
-  Bits read;
-  Bits written;
-  std::uint64_t adds = 0;
-  std::uint64_t multiplies = 0;
-
-  friend Cost operator+(const Cost& a, const Cost& b) {
-    return {a.stored + b.stored, a.read + b.read, a.written + b.written, a.adds + b.adds,
-            a.multiplies + b.multiplies};
-  }
-};
 
 /// By the names that the kind declares.
 using Statistics = std::map<std::string, std::uint64_t>;
@@ -37,6 +25,7 @@ struct PortSetup {
   Shape shape;
   /// For each channel of the port, the steps by which its frames trail the system's input.
   std::vector<Steps> delays;
+  Codebook* codes = nullptr;  ///< Set if the port carries a dictionary's codes.
 };
 
 /// All that a behaviour may know of the system around it.
@@ -55,13 +44,20 @@ class Behaviour {
   Behaviour& operator=(const Behaviour&) = delete;
   virtual ~Behaviour() = default;
 
-  virtual Cost cost() const { return {}; }
+  /// Its parts, as large as its settings ask or else as the run needed. `upstream` is the most that any
+  /// module which drives it holds.
+  virtual Hardware hardware(const Capacity& /*upstream*/) const { return {}; }
+  /// Only a kind that lists no parts needs to give these totals itself.
+  virtual Cost cost() const { return hardware({}).cost(); }
   virtual Statistics statistics() const { return {}; }
   /// What the user must hear of, such as refused patterns.
   virtual std::vector<std::string> warnings() const { return {}; }
   virtual State save() const { return {}; }
   /// Called at most once, before any step. Throws InputError if the state does not fit.
   virtual void load(const State& /*state*/) {}
+  /// For a kind that learns and has Verilog: what `save` gave before the run, laid out in the RAMs of
+  /// `hardware(upstream)`.
+  virtual Preload preload(const State& /*state*/, const Capacity& /*upstream*/) const { return {}; }
 };
 
 }  // namespace tapline

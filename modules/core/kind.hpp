@@ -3,11 +3,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "modules/core/parameters.hpp"
+#include "modules/core/resource.hpp"
 #include "modules/core/signals.hpp"
 #include "modules/core/units.hpp"
 
@@ -29,12 +31,54 @@ struct PortSpec {
   /// Ports of one module that have the same label here must carry frames of one size.
   std::string size = "frame";
   bool array = false;  ///< An input that takes one channel or more.
+  /// Ports with different labels here belong to halves of the module that never wait for each other.
+  std::string half{};
+  bool code = false;  ///< It carries the codes of this module, which is a dictionary.
 };
 
 struct StatisticSpec {
   std::string name;
   std::string unit;
   std::string description;
+};
+
+/// What answers can carry beside their frames. A kind may give it by name: "places", "field" or "".
+class Extra {
+ public:
+  enum Value : std::uint8_t { none, places, field };
+
+  Extra(Value value = none) : value_(value) {}
+  /// Throws std::logic_error for any other name.
+  Extra(const std::string& name);
+  Extra(const char* name) : Extra(std::string{name}) {}
+
+  std::string_view name() const;
+  bool operator==(const Extra&) const = default;
+
+ private:
+  Value value_ = none;
+};
+
+/// How a comparator chooses, for `tapline analyze`.
+enum class VotingRule : std::uint8_t {
+  other,
+  on_frames,  ///< A frame gets a vote from each network that offers it.
+  on_places,  ///< A place does.
+  tracking,   ///< It follows its place, so its context is the whole cue.
+};
+
+/// A kind's Verilog. docs/extending.md gives the names of the wires.
+struct Verilog {
+  std::string module;
+  /// Its source files. The modules that tapline ships need not be listed, nor anything that they use.
+  std::vector<Resource> files{};
+  /// The setting that has no Verilog and what to use instead, or an empty text. Unset: all have it.
+  std::function<std::string(const Parameters&, bool on_codes)> lacks{};
+  bool reports_full = false;      ///< It has an output `full`, which is high when it refuses to learn.
+  bool reports_overflow = false;  ///< It has an output `overflow`, which is high when a step needs more room.
+  bool place_wires = false;       ///< Its ports of answers have the wires that walk a list of places.
+  /// If set, its ports of frames have no frame-wide wires: they move this many pixels at a time.
+  std::function<std::uint64_t(const Parameters&)> word_pixels{};
 };
 
 /// The one description of a kind of module. Checking, elaboration and the reference page all read it.
@@ -52,13 +96,20 @@ struct Kind {
   std::function<bool(const Parameters&)> keeps_binary{};
   /// Why these parameters cannot go together, or an empty text. Unset: any can.
   std::function<std::string(const Parameters&)> conflict{};
-  /// The extras that its answers carry, and those that it needs of the answers it takes: "places" or "field".
-  std::function<std::string(const Parameters&)> provides{};
-  std::string needs{};
+  /// What its answers carry, and what it needs of the answers that it takes.
+  std::function<Extra(const Parameters&)> provides{};
+  Extra needs{};
   /// What the host allocates for weights before anything is learned, given the pixels at the first and last
   /// port.
   std::function<std::uint64_t(const Parameters&, std::size_t input_pixels, std::size_t output_pixels)>
       host_bytes{};
+  VotingRule voting = VotingRule::other;
+  /// Of a kind that learns: whether it keeps every frame apart, unchanged, and never runs out of room. Unset
+  /// in a network: it does not.
+  std::function<bool(const Parameters&)> stores_exactly{};
+  /// Whether it can work on a dictionary's codes, which are only ever equal or unequal.
+  bool takes_codes = false;
+  std::optional<Verilog> verilog{};
 };
 
 /// For `Kind::keeps_binary`.

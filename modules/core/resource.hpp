@@ -14,6 +14,7 @@ struct Resource {
   std::string_view text;
 };
 
+std::span<const Resource> shipped_verilog();     ///< The .v files under modules/
 std::span<const Resource> shipped_topologies();  ///< topologies/library/
 std::span<const Resource> shipped_configs();     ///< configs/
 std::span<const Resource> shipped_assets();      ///< Each assets/ folder of sim/, and chart.min.js.

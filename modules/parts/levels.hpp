@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "modules/core/kind.hpp"
 #include "modules/frames/frame_store.hpp"
 
 namespace tapline {
@@ -18,7 +19,7 @@ constexpr double half_level = full_level / 2;
 constexpr unsigned all_shades = 256;
 
 /// For `Kind::provides`.
-inline std::string provides_field(const Parameters& /*parameters*/) { return "field"; }
+inline Extra provides_field(const Parameters& /*parameters*/) { return Extra::field; }
 
 /// What the output neurons should give for a frame. For `no_frame`, the end marker, only the flag is set.
 class Target {

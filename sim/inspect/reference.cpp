@@ -49,8 +49,8 @@ Tables tables_of(const Kind& kind) {
 }
 
 std::string description_with_needs(const Kind& kind) {
-  if (kind.needs.empty()) return kind.description;
-  return fmt::format("{} Its inputs must carry {}.", kind.description, kind.needs);
+  if (kind.needs == Extra::none) return kind.description;
+  return fmt::format("{} Its inputs must carry {}.", kind.description, kind.needs.name());
 }
 
 std::string markdown_text(const std::string& text) {

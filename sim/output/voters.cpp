@@ -15,7 +15,7 @@ Voters Voters::of(const Netlist& netlist) {
       if (netlist.nets[out].type == ChannelType::answer) {
         voters.networks.push_back({name, inputs, out});
       } else if (is_comparator(*module.kind)) {
-        voters.comparators.push_back({name, out, module.kind->needs == "places"});
+        voters.comparators.push_back({name, out, module.kind->needs == Extra::places});
       }
     }
   }

@@ -7,10 +7,14 @@
 namespace tapline {
 namespace {
 
-std::unique_ptr<ChannelBase> make_channel(const Net& net, Clock& clock, std::size_t number) {
-  // SystemC keeps the dot for its hierarchy. No module's name has a hyphen, so none can collide with this.
-  std::string name = "net-" + net.name;
+/// SystemC keeps the dot for its own hierarchy. A user's name has no hyphen or colon, so none can collide.
+std::string systemc_name(std::string name) {
   std::ranges::replace(name, '.', '-');
+  return name;
+}
+
+std::unique_ptr<ChannelBase> make_channel(const Net& net, Clock& clock, std::size_t number) {
+  const std::string name = systemc_name("net:" + net.name);
   if (net.type == ChannelType::token) return std::make_unique<Channel<Token>>(name.c_str(), clock, number);
   return std::make_unique<Channel<Answer>>(name.c_str(), clock, number);
 }
@@ -30,7 +34,7 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
     Wiring wiring = wiring_for(modules_.size(), instance.ports);
     wiring.setup.parameters = instance.parameters;
     wiring.setup.seed = Random{options.seed, text_key(instance.name)}.next();
-    const sc_core::sc_module_name module_name(instance.name.c_str());
+    const sc_core::sc_module_name module_name(systemc_name(instance.name).c_str());
     modules_.push_back(instance.kind->make(wiring));
   }
 }

@@ -220,12 +220,12 @@ void check_needs(const Draft& draft) {
     if (net.type != ChannelType::answer || !link.sink.module) continue;
     const Instance& sink = netlist.modules[*link.sink.module];
     const Instance& driver = netlist.modules[*net.driver.module];
-    const std::string provided = driver.kind->provides ? driver.kind->provides(driver.parameters) : "";
-    if (provided.find(sink.kind->needs) != std::string::npos) continue;
+    const Extra provided = driver.kind->provides ? driver.kind->provides(driver.parameters) : Extra{};
+    if (sink.kind->needs == Extra::none || provided == sink.kind->needs) continue;
     throw InputError(
         link.where,
         fmt::format("'{}' ({}) needs answers that carry {}, and those of '{}' ({}) do not", sink.name,
-                    sink.kind->name, sink.kind->needs, driver.name, driver.kind->name));
+                    sink.kind->name, sink.kind->needs.name(), driver.name, driver.kind->name));
   }
 }
 

@@ -86,7 +86,8 @@ Kind place_comparator_kind() {
        .statistics = {{"places", "places", "Steps learned; each has a counter."},
                       {"places_offered", "places", "Votes cast."}},
        .keeps_binary = always_binary,
-       .needs = "places"},
+       .needs = Extra::places,
+       .voting = VotingRule::on_places},
       [](const Setup& setup) { return std::make_unique<PlaceComparator>(setup); });
 }
 

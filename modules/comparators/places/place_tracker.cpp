@@ -111,7 +111,8 @@ Kind place_tracker_kind() {
                       {"places_offered", "places", "Counts raised."},
                       {"longest_count", "frames", "The most frames in one entry, which sizes the counters."}},
        .keeps_binary = [](const Parameters& values) { return values.real("agreement") == 1; },
-       .needs = "places"},
+       .needs = Extra::places,
+       .voting = VotingRule::tracking},
       [](const Setup& setup) { return std::make_unique<PlaceTracker>(setup); });
 }
 

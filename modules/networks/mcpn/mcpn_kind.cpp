@@ -45,7 +45,15 @@ Kind mcpn_kind() {
            [](const Parameters& parameters) {
              return parameters.whole("weight_bits") == 1 || !Mcpn::averages(parameters);
            },
-       .provides = [](const Parameters& parameters) { return parameters.is_on("places") ? "places" : ""; }},
+       .provides =
+           [](const Parameters& parameters) {
+             return parameters.is_on("places") ? Extra::places : Extra::none;
+           },
+       .stores_exactly =
+           [](const Parameters& parameters) {
+             return !Mcpn::averages(parameters) && parameters.whole("weight_bits") == 8 &&
+                    parameters.whole("capacity") == 0 && parameters.whole("association_capacity") == 0;
+           }},
       [](const Setup& setup) { return std::make_unique<Mcpn>(setup); });
 }
 
