@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/run/script_player.hpp"
+#include "sim/run/systemc_reports.hpp"
 #include "sim/run/test_bench.hpp"
 #include "topologies/elaborate/system.hpp"
 
@@ -11,14 +12,6 @@ namespace {
 
 /// How long a plain clocked module may keep the whole system waiting.
 constexpr Cycles patience{20'000'000};
-
-/// SystemC would print to standard output, which carries our result.
-void report_on_standard_error(const sc_core::sc_report& report, const sc_core::sc_actions& actions) {
-  const bool shown = (actions & sc_core::SC_DISPLAY) != 0 && (actions & sc_core::SC_THROW) == 0;
-  if (shown) fmt::print(stderr, "{}\n", sc_core::sc_report_compose_message(report));
-  sc_core::sc_report_handler::default_handler(
-      report, actions & ~static_cast<sc_core::sc_actions>(sc_core::SC_DISPLAY));
-}
 
 /// SystemC counts time in 64 bits, so the coarsest unit that keeps both edges exact allows the longest run.
 void choose_time_resolution(Picoseconds period) {
@@ -59,7 +52,7 @@ void collect(const Instance& instance, Module* module, bool keep_memory, Result&
 }  // namespace
 
 Result simulate(const Experiment& experiment, const RunOptions& options) {
-  sc_core::sc_report_handler::set_handler(report_on_standard_error);
+  route_systemc_reports();
   choose_time_resolution(experiment.clock);
   System system("system", experiment.netlist, experiment.workload->stores,
                 {.clock = ClockOptions{experiment.clock, options.observers, options.every_edge, patience},

@@ -1,0 +1,25 @@
+#include "sim/run/systemc_reports.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <systemc>
+
+namespace tapline {
+namespace {
+
+void report_on_standard_error(const sc_core::sc_report& report, const sc_core::sc_actions& actions) {
+  const bool shown = (actions & sc_core::SC_DISPLAY) != 0 && (actions & sc_core::SC_THROW) == 0;
+  if (shown) std::fputs((sc_core::sc_report_compose_message(report) + "\n").c_str(), stderr);
+  sc_core::sc_report_handler::default_handler(
+      report, actions & ~static_cast<sc_core::sc_actions>(sc_core::SC_DISPLAY));
+}
+
+}  // namespace
+
+void route_systemc_reports() {
+  sc_core::sc_report_handler::set_handler(report_on_standard_error);
+  if (std::getenv("TAPLINE_FATAL_WARNINGS") != nullptr)
+    sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DISPLAY | sc_core::SC_ABORT);
+}
+
+}  // namespace tapline

@@ -1,0 +1,87 @@
+// The files in format-1/ were saved by tapline 0.1.0, each from its `head` and `taught` below. Never save
+// them again: every release must open them as they are.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "tests/support/paths.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tapline::testing {
+namespace {
+
+struct OldMemory {
+  std::string file;
+  std::string head;
+  std::string taught;
+  std::string questions;  ///< On what was taught.
+  std::string more;
+  std::string more_questions;
+};
+
+constexpr const char* grey_table =
+    "10,200,30,90,250,0\n240,20,130,60,5,180\n70,75,255,15,120,40\n"
+    "0,160,45,220,35,110\n150,5,10,100,210,230\n90,250,170,0,60,140\n";
+
+OldMemory of_codes(const std::string& file, const std::string& topology, const std::string& settings = "") {
+  return {file,
+          fmt::format("topology: {}\nset: {{{}}}\npatterns: {{random: {{size: 8x5, active: 20}}}}", topology,
+                      settings),
+          "learn: ABCD",
+          "{recall: A, expect: BCD, expect_stop: end}",
+          "learn: XYZ",
+          "{recall: X, expect: YZ, expect_stop: end}"};
+}
+
+std::vector<OldMemory> old_memories() {
+  std::vector<OldMemory> all;
+  for (const char* topology :
+       {"mann", "tagged", "tracker", "rate_independent", "dystal", "focpn", "fukushima", "delayed_hopfield"})
+    all.push_back(of_codes(topology, topology));
+  all.push_back(of_codes("backprop", "backprop", "networks: 1, net.hidden: 16"));
+  all.push_back(of_codes("hopfield", "hopfield", "networks: 1"));
+  all.push_back({"associator", of_codes("", "associator").head, "{learn: AAB, us: BCD}",
+                 "{list: A, expect: BC}", "{learn: B, us: X}", "{list: B, expect: DX}"});
+  all.push_back({"classifier", of_codes("", "classifier").head, "{learn: ABCD, label: first}",
+                 "{classify: BC, expect: first}", "{learn: XYZ, label: second}",
+                 "{classify: XY, expect: second}"});
+  all.push_back(of_codes("tracker-agreement", "tracker", "net.vigilance: 0.7, vote.agreement: 0.7"));
+  all.back().taught = "{learn: ABCD, noise: 0.025, presentations: 15}";
+  all.push_back(of_codes("tracker-cyclic", "tracker"));
+  all.back().taught = "{learn: ABAC, cyclic: true}";
+  all.back().questions = "{recall: BA, steps: 6, expect: CABACA}";
+  for (const std::string topology : {"mann", "tracker", "dystal"}) {
+    all.push_back({topology + "-grey", "patterns: {file: grey.csv}\ntopology: " + topology,
+                   "learn: [0, 1, 2, 3]", "{recall: [0], expect: [1, 2, 3]}", "learn: [4, 5]",
+                   "{recall: [4], expect: [5]}"});
+  }
+  return all;
+}
+
+class Format1 : public ::testing::TestWithParam<OldMemory> {};
+
+TEST_P(Format1, LoadsAnswersAndLearnsMore) {
+  const OldMemory& old = GetParam();
+  SCOPED_TRACE("it was taught " + old.taught);
+  const Sandbox box;
+  box.write("grey.csv", grey_table);
+  box.write("m", read_file(source_path("tests/memory/format-1/" + old.file + ".memory")));
+  const auto met = [&](const std::string& script) {
+    return box.result(old.head + "\nscript: [" + script + "]",
+                      {"--load", "m", "--save", "m"})["expectations"]["met"];
+  };
+  const std::string all_questions = old.questions + ", " + old.more_questions;
+  EXPECT_EQ(met(old.questions + ", " + old.more + ", " + all_questions), 3);
+  EXPECT_EQ(met(all_questions), 2) << "once saved again";
+}
+
+INSTANTIATE_TEST_SUITE_P(OldMemories, Format1, ::testing::ValuesIn(old_memories()), [](const auto& each) {
+  std::string name = each.param.file;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+}  // namespace
+}  // namespace tapline::testing
