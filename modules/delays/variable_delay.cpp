@@ -102,23 +102,45 @@ class VariableDelay final : public Delay {
   void follow_cue(FrameId frame) {
     const Slot pattern = frame == no_frame ? gap : recognise(frame, recall_threshold_);
     const auto learned = shortest_runs_.find({run_.pattern, pattern});
-    if (pattern == run_.pattern || (learned == shortest_runs_.end() && nearly_held(frame, pattern))) {
+    const bool expected = learned != shortest_runs_.end();
+    if (!expected && is_held(frame, pattern)) {
       ++holds_;
       return;
     }
     // A cue cannot show a doubled frame, so what follows it says that it was one.
-    while (learned != shortest_runs_.end() && run_.length < learned->second) push(line_.back());
+    while (expected && run_.length < learned->second) push(line_.back());
+    // After a jump, or two strangers, nothing says how many steps ago the older frames were. Without them, no
+    // answer can outvote the newest frame.
+    const bool jumped = !expected && pattern < stranger && run_.pattern < stranger;
+    if (jumped || pattern == run_.pattern) line_.erase(line_.begin(), line_.end() - 1);
     run_ = {pattern};
     push(frame);
   }
 
-  /// Noise can tip one copy of a held O towards Q, which must not count as two changes.
-  bool nearly_held(FrameId frame, Slot winner) const {
+  bool is_held(FrameId frame, Slot winner) {
+    if (winner == run_.pattern) return winner != stranger || frame == line_.back();
     if (winner == gap || run_.pattern >= stranger) return false;
-    const auto score = [&](Slot pattern) { return frames_.score(metric_, frame, patterns_[pattern]); };
-    const Score best = winner == stranger ? recall_threshold_ : score(winner);
-    return best != Score::identical &&
-           similarity_of(metric_, score(run_.pattern)) + hysteresis_ > similarity_of(metric_, best);
+    const FrameId held = patterns_[run_.pattern];
+    const double to_held = similarity(metric_, frame, held);
+    if (winner == stranger) {
+      // Noise can take one copy just below the threshold. The search has found the best match all the same.
+      return to_held + hysteresis_ > similarity_of(metric_, recall_threshold_) &&
+             patterns_.find(frame, frames_.score(metric_, frame, held)) == run_.pattern;
+    }
+    return similarity(metric_, frame, patterns_[winner]) - to_held < hysteresis_ &&
+           barely_tipped(frame, held, patterns_[winner]);
+  }
+
+  /// Noise can tip one copy of a held O just past the midpoint to Q. In a slow film every lead is small, so
+  /// the measure is the lead that a true copy of the winner would have. Noise scales all correlations alike.
+  bool barely_tipped(FrameId frame, FrameId held, FrameId winner) const {
+    const double to_winner = similarity(Metric::pearson, frame, winner);
+    const double true_lead = to_winner * (1 - similarity(Metric::pearson, held, winner));
+    return to_winner - similarity(Metric::pearson, frame, held) < true_lead / 2;
+  }
+
+  double similarity(Metric metric, FrameId a, FrameId b) const {
+    return similarity_of(metric, frames_.score(metric, a, b));
   }
 
   Slot recognise(FrameId frame, Score threshold) {
@@ -171,14 +193,15 @@ Kind variable_delay_kind() {
   return delay_kind(
       {.name = "variable_delay",
        .description = "Outputs the frame of a fixed number of patterns ago, however long a cue holds each.",
-       .parameters =
-           {whole_parameter("steps", 1, 1, limits::delay_steps, "steps", "The delay, at the learned rate."),
-            metric_parameter(),
-            threshold_parameter("vigilance", 1, "The similarity at which learned frames are one pattern."),
-            recall_threshold_parameter("The least similarity that recognises a frame."),
-            real_parameter("hysteresis", 0.05, 0, 1,
-                           "The lead in similarity that a change of pattern needs, unless it was learned."),
-            lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},
+       .parameters = {whole_parameter("steps", 1, 1, limits::delay_steps, "steps",
+                                      "The delay, at the learned rate."),
+                      metric_parameter(),
+                      threshold_parameter("vigilance", 1,
+                                          "The similarity at which learned frames are one pattern."),
+                      recall_threshold_parameter("The least similarity that recognises a frame."),
+                      real_parameter("hysteresis", 0.05, 0, 1,
+                                     "A lead in similarity that always counts as a change of pattern."),
+                      lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},
        .statistics = {{"patterns", "patterns", "That it can recognise."},
                       {"holds", "steps", "In which a cue held its pattern, and the line stood still."}},
        .delay = [](const Parameters& parameters) { return Steps{parameters.whole("steps")}; },
