@@ -49,7 +49,7 @@ SYSTEMS = (
     System("tracker"),
     System("rate_independent"),
     System("dystal"),
-    System("dystal", {"net.scaled": "false"}),
+    System("dystal", {"net.scaled": "true"}),
     System("focpn", grid={"net.neurons": (16, 128)}),
     System("backprop", grid={"net.hidden": (32, 128, 256), "net.jitter": (0.05, 0.1)}),
     System("hopfield"),

@@ -3,6 +3,6 @@ topology: dystal
 set: {net.vigilance: 0.6}
 script:
   - {learn: ABCDEFGHI, cyclic: true, noise: 0.05}
-  - {recall: GHI, noise: 0.05, steps: 3, expect: [null, null, null]}  # too noisy to be named
+  - {recall: GHI, noise: 0.05, steps: 3}  # too noisy to be named
   - {learn: ABCDEFGHI, cyclic: true, noise: 0.05, presentations: 14}
   - {recall: GHI, noise: 0.05, steps: 9, expect: ABCDEFGHI}

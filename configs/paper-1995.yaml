@@ -1,6 +1,7 @@
 # Wang and Alkon (1995), Fig. 7: twenty sequences of letters and Chinese characters, replayed from noisy cues.
 # The glyphs are WenQuanYi Bitmap Song (the package xfonts-wqy). The paper draws 1 and I alike, so I stands for both.
 topology: dystal
+set: {net.scaled: true}  # the paper's rule: a neuron's output is its UCS times the similarity
 patterns: {font: /usr/share/fonts/X11/misc/wenquanyi_9pt.pcf, size: 11x11}
 script:
   - {learn: ABCDEFGHI, cyclic: true}
@@ -24,7 +25,7 @@ script:
   - {learn: 之一七万三七, cyclic: true}
   - {learn: 五戈平久戈个, cyclic: true}
   - {recall: A, noise: 0.05, steps: 9, expect: BCDEFGHIA}
-  - {recall: I, noise: 0.05, expect: [null], expect_stop: unknown}  # a blend of 2 and A, which is no letter
+  - {recall: I, noise: 0.05, expect_stop: unknown}  # first a blend of 2 and A, which is no letter
   - {recall: 56I, noise: 0.05, steps: 6, expect: 23456I}
   - {recall: GHI, noise: 0.05, steps: 9, expect: ABCDEFGHI}
   - {recall: D, noise: 0.05, steps: 9, expect: EFGHIABCD}

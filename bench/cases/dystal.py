@@ -40,13 +40,12 @@ def recall(networks: list[Network], cue: Floats, steps: int, grey: bool) -> list
     recent = [unit(frame) for frame in cue]
     output: list[Floats] = []
     for _ in range(steps):
-        rows, matches = [], []
+        rows = []
         for delay, network in zip(DELAYS, networks, strict=True):
             scores = network.patches @ recent[-delay]
             best = scores.argmax()
             if scores[best] >= 0.5:
                 rows.append(network.ucs[best])
-                matches.append(scores[best])
         if len(rows) < 2:
             break
         ucs = np.array(rows)
@@ -55,7 +54,7 @@ def recall(networks: list[Network], cue: Floats, steps: int, grey: bool) -> list
         votes = np.count_nonzero(group)
         if votes < 2:
             break
-        mean = (np.array(matches) * group / np.float32(votes)) @ ucs
+        mean = (group / np.float32(votes)) @ ucs
         output.append(np.rint(mean) if grey else (mean > 127.5) * np.float32(255))
         recent.append(unit(output[-1]))
     return output

@@ -80,12 +80,12 @@ Image seen_by(std::size_t neuron, const Image& frame, bool local) {
   return window;
 }
 
-Doubles literal_outputs(const std::vector<LiteralNeuron>& neurons, const Image& cs, bool local) {
+Doubles literal_outputs(const std::vector<LiteralNeuron>& neurons, const Image& cs, bool local, bool scaled) {
   Doubles outputs;
   double mean_similarity = 0;
   for (std::size_t neuron = 0; neuron < neurons.size(); ++neuron) {
     const auto [ucs, similarity] = neurons[neuron].recall(seen_by(neuron, cs, local));
-    outputs.push_back(neuron == 16 ? ucs : ucs * similarity);
+    outputs.push_back(neuron == 16 || !scaled ? ucs : ucs * similarity);
     mean_similarity += similarity / 17;
   }
   return mean_similarity < 0.5 - 1e-9 ? Doubles{} : outputs;
@@ -97,8 +97,10 @@ TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
   for (std::uint64_t seed = 0; seed < 48; ++seed) {
     Rig rig({4, 4}, seed);
     const bool local = seed % 2 == 1;
+    const bool scaled = seed % 5 < 3;
     const double high = Doubles{1, 0.85, 0.6}[seed / 2 % 3];
     const auto setup = rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
+                                             {"scaled", scaled},
                                              {"vigilance", high},
                                              {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},
                                              {"us_tolerance", Doubles{0, 0.31, 1}[rig.random.below(3)]},
@@ -118,7 +120,8 @@ TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
       }
       ASSERT_EQ(network->statistics().at("patches"), patches) << "seed " << seed;
       const FrameId cue = lesson % 4 == 0 ? rig.any_frame() : rig.near(originals);
-      ASSERT_LT(distance(field_of(*network, cue), literal_outputs(neurons, rig.pixels(cue), local)), 1e-9)
+      ASSERT_LT(distance(field_of(*network, cue), literal_outputs(neurons, rig.pixels(cue), local, scaled)),
+                1e-9)
           << "seed " << seed;
     }
     shared += network->statistics().at("shared_patches");

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <cmath>
 
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
@@ -16,10 +17,11 @@ constexpr std::array baselines{"fukushima", "delayed_hopfield"};
 
 std::string shipped(const std::string& name) { return read_file(source_path("configs/" + name + ".yaml")); }
 
-/// The 1995 config up to its first recall.
+/// The 1995 config up to its first recall, with default settings.
 std::string twenty_sequences() {
   const std::string config = shipped("paper-1995");
-  return config.substr(0, config.find("  - {recall"));
+  const std::size_t start = config.find("patterns:");
+  return "topology: dystal\n" + config.substr(start, config.find("  - {recall") - start);
 }
 
 std::string recalled(const nlohmann::json& result, std::size_t recall = 0) {
@@ -78,6 +80,15 @@ TEST(Systems, DystalGivesTheWholeTableOfThe1995Paper) {
     EXPECT_EQ(result["evaluations"][0]["right"], 126);
     EXPECT_LE(result["modules"]["net_1"]["statistics"]["shared_patches"], 126) << "one for each lesson";
   }
+}
+
+TEST(Systems, DystalIsSeldomWrongInHeavyNoiseUnlessItScalesItsOutput) {
+  const auto wrong = [](const std::vector<std::string>& arguments) {
+    const std::string config = twenty_sequences() + "  - {evaluate: all, noise: 0.2, steps: 9}";
+    return Sandbox{}.result(config, arguments)["evaluations"][0]["wrong"].get<int>();
+  };
+  EXPECT_EQ(wrong({}), 0);
+  EXPECT_GT(wrong({"--set", "net.scaled=true"}), 126 / 4) << "a similarity near 0.5 dims ink to background";
 }
 
 TEST(Systems, DystalBlendsTwoSuccessorsWithHalvesDown) {
@@ -197,6 +208,58 @@ TEST(RateIndependence, OneCopyThatLooksLikeAnotherPatternIsNoChange) {
       "script: [learn: [0, 1, 2, 4], learn: [3, 5], recall: [0, 1, 2, 6, 2]]}";
   EXPECT_EQ(recalled(box.result(config)), "4 end");
   EXPECT_NE(recalled(box.result(config, {"--set", "line.hysteresis=0"})), "4 end");
+}
+
+/// A blob that moves half a pixel in each of 30 frames, so that near frames correlate at over 0.95.
+std::string slow_film() {
+  std::string rows;
+  for (int time = 0; time < 30; ++time) {
+    for (int pixel = 0; pixel < 400; ++pixel) {
+      const int row = pixel / 40;
+      const double squared = std::pow(pixel % 40 - 10 - time / 2.0, 2) + std::pow(row - 5, 2);
+      rows += fmt::format("{:.0f}{}", 255 * std::exp(-squared / 32), pixel == 399 ? '\n' : ',');
+    }
+  }
+  return rows;
+}
+
+TEST(RateIndependence, ASlowFilmGoesOnFromTheCuesLastFrameOrNotAtAll) {
+  const Sandbox box;
+  box.write("film.csv", slow_film());
+  std::string config =
+      "topology: rate_independent\npatterns: {file: film.csv}\nscript:\n- learn: {range: 0..29}\n"
+      "- {recall: [2, 3, 5, 6, 8, 9, 11, 12], noise: 0.01, steps: 3, expect: [13, 14, 15]}\n";
+  // Every cue that reaches 20 by four strides of 1 to 3 frames, each frame held for 1 to 3 steps.
+  for (int strides = 0; strides < 81; ++strides) {
+    std::string cue = "20";
+    for (int frame = 20, digit = 1; digit < 81; digit *= 3) {
+      frame -= 1 + strides / digit % 3;
+      cue = fmt::format("{}, {}", frame, cue);
+    }
+    config += fmt::format("- {{recall: [{}], noise: 0.01, hold: 1..3, steps: 3}}\n", cue);
+  }
+  for (const char* networks : {"networks=3", "networks=6"}) {
+    const auto result = box.result(config, {"--set", networks});
+    for (std::size_t strides = 0; strides < 81; ++strides) {
+      // Only the frames since the last jump agree, and the one before it votes against them.
+      EXPECT_EQ(recalled(result, strides + 1), strides % 3 == 0 ? "212223 steps" : " unknown") << strides;
+    }
+  }
+}
+
+TEST(RateIndependence, OlderFramesDoNotAnswerForACueThatHasMovedOn) {
+  const auto result = Sandbox{}.result(R"(
+topology: rate_independent
+patterns: {random: {size: 200}}
+script:
+  - learn: ABCDEFGH
+  - recall: ABCF
+  - recall: ABCxyz
+  - {recall: ABCx, hold: 3}
+)");
+  EXPECT_EQ(recalled(result, 0), " unknown");
+  EXPECT_EQ(recalled(result, 1), " unknown");
+  EXPECT_EQ(recalled(result, 2), "EFGH end") << "one stranger stands for one frame";
 }
 
 TEST(RateIndependence, DoubledFramesAreRecalledAndRestoredInsideACue) {

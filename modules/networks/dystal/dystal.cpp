@@ -128,7 +128,8 @@ std::vector<ParameterSpec> dystal_parameters() {
       recall_threshold_parameter(),
       whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
                       "The side of each neuron's square receptive field; 0 for the whole frame."),
-      switch_parameter("scaled", true, "Whether a neuron's output is its UCS times the similarity."),
+      free_on_load(switch_parameter(
+          "scaled", false, "Whether a neuron's output is its UCS times the similarity, as in the paper.")),
       lanes_parameter(),
       engines_parameter(),
       pipeline_parameter()};
