@@ -35,6 +35,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS graphviz)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
        g++ cmake make pkg-config libsystemc-dev libfmt-dev libyaml-cpp-dev libhwy-dev libxxhash-dev
        libboost-filesystem-dev libfreetype-dev libpng-dev zlib1g-dev libcsv-dev libdivsufsort-dev
-       libisal-dev libcbor-dev)
+       libisal-dev libcbor-dev libutf8proc-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, verilator, yosys, slurm-client")
 include(CPack)
