@@ -1,13 +1,16 @@
 #include "sim/cli/main.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <ranges>
 #include <sstream>
 
 #include "modules/core/error.hpp"
+#include "modules/core/out_of_memory.hpp"
 #include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
@@ -37,15 +40,23 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
 }
 
 ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
-  const std::vector<Command> commands{run_command(),   check_command(),    draw_command(),
-                                      kinds_command(), examples_command(), analyze_command(),
-                                      sweep_command(), rtl_command(),      schema_command()};
+  // With each, what it is doing if memory runs out and no step of it says more.
+  const std::vector<std::pair<Command, std::string_view>> commands{
+      {run_command(), "simulating"},
+      {check_command(), "checking the design"},
+      {draw_command(), "drawing the design"},
+      {kinds_command(), "listing the kinds"},
+      {examples_command(), "writing the examples"},
+      {analyze_command(), "analysing the sequences"},
+      {sweep_command(), "planning the sweep or gathering its results"},
+      {rtl_command(), "writing the Verilog and its test bench"},
+      {schema_command(), "writing the schema"}};
   CLI::App app("tapline simulates sequence memories as hardware.", "tapline");
   app.footer("To start: tapline examples paper-1999 && tapline run paper-1999.yaml");
   app.set_version_flag("--version", fmt::format("tapline {}", version()));
   app.require_subcommand(0, 1);
   Arguments arguments;
-  for (const Command& command : commands) {
+  for (const Command& command : commands | std::views::keys) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.help)->footer("");
     // CLI11 is slow to declare an option, so only the chosen command's are.
     subcommand.preparse_callback([&](std::size_t /*arguments_left*/) {
@@ -62,8 +73,9 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run(arguments, registry);
+  for (const auto& entry : commands) {
+    if (app.got_subcommand(entry.first.name))
+      return while_doing(entry.second, [&] { return entry.first.run(arguments, registry); });
   }
   fmt::print(stderr, "{}", app.help());
   return ExitStatus::bad_input;
@@ -72,6 +84,10 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
 }  // namespace
 
 int main(int argc, char** argv, const Registry& registry) {
+  // A closed standard stream would give its number to the next file opened. Writes to this stand-in fail.
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
   // Past a limit on file size a write should fail, so that we can name the file and remove the part written.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
