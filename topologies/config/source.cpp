@@ -10,30 +10,6 @@
 namespace tapline {
 namespace {
 
-/// Undoes what copying from a web page does: Markdown's fences, and no-break spaces where YAML needs plain
-/// ones. From a quote to the end of its line, and from the first block of text on, they may be the user's
-/// data.
-std::string without_web_marks(std::string_view text) {
-  constexpr std::string_view no_break_space = "\u00a0";
-  constexpr std::string_view fence = "```";
-  if (text.find(no_break_space) == std::string_view::npos && text.find(fence) == std::string_view::npos)
-    return std::string{text};
-  std::string result;
-  bool in_quotation = false;
-  bool needs_space = true;
-  while (!text.empty() && !text.starts_with(": |") && !text.starts_with(": >")) {
-    const bool starts_line = result.empty() || result.back() == '\n';
-    const bool is_blank = needs_space && !in_quotation && text.starts_with(no_break_space);
-    char letter = is_blank ? ' ' : text.front();
-    if (starts_line && text.starts_with(fence)) letter = '#';
-    result += letter;
-    text.remove_prefix(is_blank ? no_break_space.size() : 1);
-    in_quotation = letter != '\n' && (in_quotation || letter == '"' || letter == '\'');
-    needs_space = letter == '\n' || letter == ':' || (needs_space && (letter == ' ' || letter == '-'));
-  }
-  return result.append(text);
-}
-
 bool marks_a_value(unsigned char byte) {
   return byte == ',' || byte == ':' || byte == '!' || byte == '&' || byte == '*' || byte == '?' ||
          byte == '-';
@@ -53,7 +29,7 @@ YamlSource::YamlSource(std::string_view text, const std::string& file) : file_(L
   if (text.size() > limits::yaml_bytes)
     throw InputError(file_, fmt::format("larger than the limit of {} bytes", limits::yaml_bytes));
   while (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  text_ = without_web_marks(with_line_feeds(std::string{text}));
+  text_ = with_line_feeds(std::string{text});
   refuse_unparsable();
 }
 
@@ -92,7 +68,7 @@ Location YamlSource::place(std::size_t offset) {
   return {file_.file, line_, column_};
 }
 
-void YamlSource::refuse_tab_indent(std::uint32_t last_line) {
+void YamlSource::refuse_odd_indent(std::uint32_t last_line) {
   std::size_t start = 0;
   for (std::uint32_t line = 1; line <= last_line && start < text_.size(); ++line) {
     const std::size_t end = std::min(text_.find('\n', start), text_.size());
@@ -102,6 +78,8 @@ void YamlSource::refuse_tab_indent(std::uint32_t last_line) {
       if (const std::size_t tab = row.find('\t'); tab < word)
         throw InputError(place(start + tab), "this line is indented with a tab; YAML needs spaces");
     }
+    if (word != std::string_view::npos && row.substr(word).starts_with(no_break_space))
+      throw InputError(place(start + word), retype_space);
     start = end + 1;
   }
 }

@@ -19,8 +19,8 @@ class YamlSource {
   const Location& file() const { return file_; }
   /// Of a byte of `text`. Columns count characters. An offset below the last one costs a walk from the start.
   Location place(std::size_t offset);
-  /// Throws an InputError if a line up to this one is indented with a tab.
-  void refuse_tab_indent(std::uint32_t last_line);
+  /// Throws an InputError if a line up to this one is indented with a tab or a no-break space.
+  void refuse_odd_indent(std::uint32_t last_line);
 
  private:
   void refuse_unparsable();
@@ -31,6 +31,9 @@ class YamlSource {
   std::uint32_t line_ = 1;
   std::uint32_t column_ = 1;
 };
+
+constexpr std::string_view no_break_space = "\u00a0";
+constexpr std::string_view retype_space = "this has a no-break space, as web pages do; type a plain one";
 
 // The causes of two refusals, which the parser makes too.
 std::string too_deep();

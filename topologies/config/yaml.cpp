@@ -23,6 +23,10 @@ namespace {
 
 using namespace std::string_view_literals;
 
+std::string needs_quotes(char mark) {
+  return fmt::format("YAML reads the '{}' here as syntax; put the whole word in quotes", mark);
+}
+
 /// What a value amounts to once its aliases are expanded.
 struct Extent {
   std::uint64_t nodes = 1;
@@ -47,6 +51,7 @@ class EventRecorder : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (anchor != YAML::NullAnchor) refuse(mark, needs_quotes('&'));
     if (!open_.empty()) close(add(mark, {}, anchor));
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -54,6 +59,9 @@ class EventRecorder : public YAML::EventHandler {
     if (tag != "tag:yaml.org,2002:str"sv) refuse_tag(mark, tag);
     if (!utf8::is_valid(value.begin(), value.end()))
       refuse(mark, "this value is not UTF-8; save the file as UTF-8");
+    if (tag == "?"sv) check_plain(mark, value);
+    // A lone `!` is a tag, which would leave an empty text.
+    if (tag == "!"sv && source_.text()[mark.pos] == '!') refuse(mark, needs_quotes('!'));
     close(add(mark, {.type = Node::Type::scalar, .quoted = tag != "?"sv, .text = value}, anchor,
               {.bytes = value.size()}));
   }
@@ -94,6 +102,15 @@ class EventRecorder : public YAML::EventHandler {
   }
   [[noreturn]] void refuse(const YAML::Mark& mark, std::string_view cause) const {
     throw InputError(source_.place(mark.pos), cause);
+  }
+  void check_plain(const YAML::Mark& mark, std::string_view value) const {
+    for (std::size_t at = 0; (at = value.find(no_break_space, at)) != std::string_view::npos; ++at) {
+      if (at == 0 || value[at - 1] == ':' || value.substr(0, at) == "-") refuse(mark, retype_space);
+    }
+    // Inside brackets, yaml-cpp ends a word at a question mark.
+    const std::string_view typed = std::string_view{source_.text()}.substr(mark.pos);
+    if (typed.starts_with(value) && typed.substr(value.size()).starts_with('?'))
+      refuse(mark, needs_quotes('?'));
   }
   void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
     if (tag.size() > 1)
@@ -141,8 +158,13 @@ class EventRecorder : public YAML::EventHandler {
 
 [[noreturn]] void refuse_syntax(const YAML::Exception& error, YamlSource& source, const Location& open) {
   const Location where = source.place(std::max(error.mark.pos, 0));
-  source.refuse_tab_indent(where.line);
+  source.refuse_odd_indent(where.line);
   namespace message = YAML::ErrorMsg;
+  const std::string_view rest = std::string_view{source.text()}.substr(
+      std::min<std::size_t>(std::max(error.mark.pos, 0), source.text().size()));
+  if (rest.starts_with("```"))
+    throw InputError(where, "this line is Markdown's fence, and no YAML; delete it");
+  if (rest.find_first_of("?@`%|>") == 0) throw InputError(where, needs_quotes(rest.front()));
   if (error.msg == message::END_OF_SEQ_FLOW) throw InputError(open, "this '[' lacks its ']', or a comma");
   if (error.msg == message::END_OF_MAP_FLOW) throw InputError(open, "this '{' lacks its '}', or a comma");
   const std::map<std::string_view, std::string_view> hints{
@@ -151,6 +173,8 @@ class EventRecorder : public YAML::EventHandler {
       {message::END_OF_SEQ, "expected a '-', in line with the items before it"},
       {message::BLOCK_ENTRY, "unexpected '-'; a list starts on a line of its own"},
       {message::EOF_IN_SCALAR, "the file ends inside a quotation; a closing quote is missing"},
+      {message::ALIAS_NOT_FOUND, "a lone '*' needs quotes"},
+      {message::ANCHOR_NOT_FOUND, "a lone '&' needs quotes"},
       {message::UNKNOWN_ANCHOR, "no anchor has this name; quote text that starts with '*'"}};
   const auto hint = hints.find(error.msg);
   throw InputError(where, hint == hints.end() ? "invalid YAML: " + error.msg : std::string{hint->second});
