@@ -4,11 +4,16 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <ranges>
+#include <unordered_set>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/out_of_memory.hpp"
 #include "modules/core/random.hpp"
+#include "sim/patterns/name_table.hpp"
+#include "sim/patterns/text_files.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -78,7 +83,7 @@ void append_scalar(Sequence& sequence, const Node& node, Patterns& patterns) {
   refuse_bare_range(node);
   const std::size_t before = sequence.size();
   try {
-    append_characters(sequence, node.text, patterns, node.where, false);
+    append_characters(sequence, composed(node.text), patterns, node.where, false);
   } catch (const InputError&) {
     if (!patterns.has(node.text)) throw;
     node.fail(fmt::format("a text is one pattern a character; put {} in [ ] for the pattern of that name",
@@ -87,13 +92,108 @@ void append_scalar(Sequence& sequence, const Node& node, Patterns& patterns) {
   if (!node.quoted && sequence.size() > before + 1) patterns.note_spelled(node.text, node.where);
 }
 
+std::pair<std::uint64_t, std::uint64_t> length_and_vocabulary(const Node& random) {
+  random.allow_keys({"length", "vocabulary", "seed"});
+  return {random.at("length").as_whole(1, limits::sequence_frames),
+          random.at("vocabulary").as_whole(1, last_number)};
+}
+
+void check_frames(std::uint64_t of_sequence, std::uint64_t of_script, const Node& node) {
+  if (of_sequence > limits::sequence_frames)
+    node.fail(fmt::format("a sequence may have at most {} frames", limits::sequence_frames));
+  if (of_script > limits::script_frames)
+    node.fail(fmt::format("a script's sequences may have at most {} frames in all", limits::script_frames));
+}
+
+/// Counts distinct names, and those of a range without listing them.
+class NameCount {
+ public:
+  std::uint64_t count() const { return numbers_ + words_.size(); }
+
+  void add(const std::string& name) {
+    const auto number = number_in(name);
+    if (number && *number <= last_number) {
+      add(Range{*number, *number});
+    } else {
+      words_.insert(composed(name));
+    }
+  }
+
+  void add(Range range) {
+    auto other = firsts_by_last_.lower_bound(range.first);
+    for (; other != firsts_by_last_.end() && other->second <= range.last;
+         other = firsts_by_last_.erase(other)) {
+      numbers_ -= Range{other->second, other->first}.size();
+      range = {std::min(range.first, other->second), std::max(range.last, other->first)};
+    }
+    firsts_by_last_.emplace(range.last, range.first);
+    numbers_ += range.size();
+  }
+
+  /// Each draw is taken to be a new number, until the vocabulary is used up.
+  void add_draws(std::uint64_t length, std::uint64_t vocabulary) {
+    draws_ = std::max(draws_, std::min(draws_ + length, vocabulary));
+    add(Range{0, draws_ - 1});
+  }
+
+ private:
+  std::map<std::uint64_t, std::uint64_t> firsts_by_last_;  ///< Ranges that do not overlap.
+  std::unordered_set<std::string> words_;
+  std::uint64_t numbers_ = 0;
+  std::uint64_t draws_ = 0;
+};
+
+/// The frames and names of sequences, but for those of files and slices.
+class WrittenSize {
+ public:
+  void add(const Node& sequence, const Patterns& patterns) {
+    of_sequence_ = 0;
+    add_part(sequence, patterns, false);
+  }
+
+ private:
+  void add_part(const Node& node, const Patterns& patterns, bool in_list) {
+    NameCount& names = names_[&patterns];
+    std::uint64_t frames = 0;
+    const Node* blamed = &node;
+    if (node.is_list()) {
+      for (const Node& item : node.children) add_part(item, patterns, true);
+    } else if (!node.is_map() && in_list) {
+      frames = 1;
+      if (node.is_scalar()) names.add(node.text);
+    } else if (node.is_scalar()) {
+      for (const char32_t letter : utf8::utf8to32(composed(node.text))) {
+        ++frames;
+        names.add(utf8::utf32to8(std::u32string(1, letter)));
+      }
+    } else if (const Node* range = node.find("range"); range && !node.find("slice")) {
+      const Range numbers = range->as_range(0, last_number);
+      frames = numbers.size();
+      names.add(numbers);
+      blamed = range;
+    } else if (const Node* random = node.find("random")) {
+      const auto [length, vocabulary] = length_and_vocabulary(*random);
+      frames = length;
+      names.add_draws(length, vocabulary);
+      blamed = random;
+    }
+    check_frames(of_sequence_ += frames, of_script_ += frames, *blamed);
+    patterns.check_room(names.count(), blamed->where);
+  }
+
+  std::map<const Patterns*, NameCount> names_;
+  std::uint64_t of_sequence_ = 0;
+  std::uint64_t of_script_ = 0;
+};
+
 }  // namespace
 
 Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* name) {
   if (node.is_null())
     node.fail("expected a sequence, such as ABC, [A, B, C] or {range: 0..9}; the word NULL needs quotes");
   Sequence sequence;
-  append(sequence, node, patterns, name ? name->as_text() : "");
+  while_doing("making the frames of the sequence at " + node.where.text(),
+              [&] { append(sequence, node, patterns, name ? name->as_text() : ""); });
   if (name != nullptr && !named_.try_emplace(name->as_text(), Named{sequence, &patterns}).second) {
     name->fail(fmt::format("another sequence is already named '{}'", name->as_text()));
   }
@@ -128,6 +228,7 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
         append(sequence, item, patterns, name);
       } else {
         refuse_bare_range(item);
+        count_frames(sequence, 1, item);
         sequence.push_back(item.is_null() ? no_frame : patterns.frame_of(item.text, item.where));
       }
     }
@@ -171,10 +272,8 @@ void SequenceReader::append_text_file(Sequence& sequence, const Node& node, Patt
 
 void SequenceReader::append_random(Sequence& sequence, const Node& node, Patterns& patterns,
                                    const std::string& name) {
-  node.allow_keys({"length", "vocabulary", "seed"});
-  const std::uint64_t length = node.at("length").as_whole(1, limits::sequence_frames);
+  const auto [length, symbols] = length_and_vocabulary(node);
   const Node& vocabulary = node.at("vocabulary");
-  const std::uint64_t symbols = vocabulary.as_whole(1, last_number);
   count_frames(sequence, length, node);
   patterns.check_room(std::min(length, symbols), vocabulary.where);
   // A vocabulary that the patterns cannot supply is refused whatever is drawn.
@@ -207,16 +306,28 @@ void SequenceReader::append_slice(Sequence& sequence, const Node& node, const Pa
 }
 
 std::string SequenceReader::read_text(const Node& path) {
-  return with_line_feeds(inputs_.read_text(path.as_path(), path.where, limits::sequence_frames));
+  const std::string file = path.as_path();
+  return while_doing("reading " + file,
+                     [&] { return tapline::read_text(inputs_, file, path.where, limits::sequence_frames); });
 }
 
 void SequenceReader::count_frames(const Sequence& sequence, std::uint64_t frames, const Node& node) {
-  if (sequence.size() + frames > limits::sequence_frames) {
-    node.fail(fmt::format("a sequence may have at most {} frames", limits::sequence_frames));
-  }
   total_frames_ += frames;
-  if (total_frames_ > limits::script_frames) {
-    node.fail(fmt::format("a script's sequences may have at most {} frames in all", limits::script_frames));
+  check_frames(sequence.size() + frames, total_frames_, node);
+}
+
+void check_written_size(const Node& config, const Patterns& cs, const Patterns& us) {
+  WrittenSize size;
+  if (const Node* sequences = config.find("sequences")) {
+    for (const Node& sequence : sequences->children) size.add(sequence, cs);
+  }
+  for (const Node& entry : config.at("script").children) {
+    for (const Node& value : entry.children) {
+      constexpr std::array cs_keys{"learn", "recall", "predict", "classify", "list"};
+      if (std::ranges::find(cs_keys, value.key) != cs_keys.end()) size.add(value, cs);
+      // What `classify` expects is one label.
+      if (value.key == "us" || (value.key == "expect" && !entry.find("classify"))) size.add(value, us);
+    }
   }
 }
 

@@ -39,4 +39,8 @@ class SequenceReader {
   std::uint64_t total_frames_ = 0;
 };
 
+/// Refuses a config whose sequences, as written, are plainly past a limit on frames or random codes. It makes
+/// no frame, so it is quick and takes little room. Other faults are left to the reader.
+void check_written_size(const Node& config, const Patterns& cs, const Patterns& us);
+
 }  // namespace tapline

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,21 +29,31 @@ struct ArrayLayout {
 struct DecodedArray {
   ArrayLayout layout;
   std::string bytes;
-  std::vector<std::string> warnings;
 };
 
 /// Reads the header of an NPY or IDX file, and leaves `stream` at the numbers. Throws InputError.
 ArrayLayout read_array_header(ByteStream& stream, const Location& where);
 
+/// The scales that come from outside a file's numbers.
+struct ScaleOptions {
+  std::optional<Scale> stated;   ///< By the config.
+  std::optional<Scale> kept;     ///< By a saved memory.
+  std::optional<Scale> implied;  ///< By the file's format.
+};
+
 struct FrameOptions {
   std::optional<Shape> size;
-  std::optional<Patterns::Scaling> scale;
+  ScaleOptions scales;
+  /// The place of the nth number, for a message, where the file has a better one than its frame and pixel.
+  std::function<std::string(std::uint64_t)> place_of;
 };
 
 struct ArrayFrames {
   Shape shape;
   Sequence frames;
-  std::optional<Patterns::Scaling> scaling;
+  Scale scale;
+  std::uint64_t clipped = 0;
+  std::vector<std::string> warnings;
 };
 
 /// Scales the numbers to pixels and interns each frame. Throws InputError.

@@ -1,7 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <numeric>
+#include <span>
+#include <utility>
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
@@ -27,67 +32,90 @@ std::uint64_t checked_count(const ArrayLayout& layout, const Location& where) {
   return count;
 }
 
+using Axes = std::span<const std::uint64_t>;
+
+constexpr std::uint64_t most_channels = 4;
+
+std::uint64_t product_of(Axes axes) {
+  return std::accumulate(axes.begin(), axes.end(), std::uint64_t{1}, std::multiplies{});
+}
+
 /// The last axis runs along a row, and so do the colour channels that may follow it.
-Shape shape_of_axes(std::vector<std::uint64_t> axes, std::uint64_t pixels, const Location& where) {
-  constexpr std::uint64_t most_channels = 4;
-  axes.erase(axes.begin());
+Shape picture_shape(Axes axes, const Location& where) {
   std::uint64_t width = axes.empty() ? 1 : axes.back();
   if (axes.size() >= 3 && width <= std::min(most_channels, axes.front())) width *= axes[axes.size() - 2];
-  return checked_shape(width, pixels / width, where);
+  return checked_shape(width, product_of(axes) / width, where);
 }
 
-Shape frame_shape(const ArrayLayout& layout, std::uint64_t count, std::optional<Shape> size,
-                  const Location& where) {
-  const std::uint64_t pixels = count / layout.axes.front();
-  if (!size) return shape_of_axes(layout.axes, pixels, where);
-  if (pixels == size->pixels() || (pixels == 1 && count % size->pixels() == 0)) return *size;
+/// Whether the axes of one item hold more than a picture and its channels.
+bool is_film(Axes item) {
+  if (item.size() == 3) return std::min(item.front(), item.back()) > most_channels;
+  return item.size() > 3 && std::ranges::count_if(item, [](std::uint64_t length) { return length > 1; }) > 2;
+}
+
+[[noreturn]] void refuse_films(Axes axes, const Location& where) {
+  const Shape picture = picture_shape(axes.subspan(2), where);
+  throw InputError(
+      where,
+      fmt::format(
+          "an array of shape ({0}) may hold {1} films of {2} pictures. Set 'size: {3}x{4}' for a frame "
+          "a picture, so that the first film is {{range: 0..{5}}}; or 'size: {3}x{6}' for one tall frame "
+          "a film",
+          fmt::join(axes, ", "), axes[0], axes[1], picture.width, picture.height, axes[1] - 1,
+          picture.height * axes[1]));
+}
+
+Shape frame_shape(Axes axes, std::optional<Shape> size, const Location& where) {
+  const Axes item = axes.subspan(1);
+  if (!size && is_film(item)) refuse_films(axes, where);
+  if (!size) return picture_shape(item, where);
+  const std::uint64_t values = product_of(item);
+  const bool cuts_series = values == 1 && axes[0] % size->pixels() == 0;
+  const bool cuts_films = item.size() >= 3 && product_of(item.subspan(1)) == size->pixels();
+  if (values == size->pixels() || cuts_series || cuts_films) return *size;
   throw InputError(
       where, fmt::format("the file has {} rows of {} values, which do not fit 'size: {}x{}' ({} pixels)",
-                         layout.axes.front(), pixels, size->width, size->height, size->pixels()));
+                         axes[0], values, size->width, size->height, size->pixels()));
 }
 
-/// Gives the raw numbers of each frame in turn, row by row.
+/// Gives the raw numbers of whole frames in turn, row by row.
 class FrameCursor {
  public:
-  FrameCursor(const ArrayLayout& layout, const ByteStream& stream, std::size_t frames, std::size_t pixels,
-              Location where)
+  FrameCursor(const ArrayLayout& layout, const ByteStream& stream, std::size_t pixels, Location where)
       : stream_(stream),
         where_(std::move(where)),
-        item_bytes_(layout.type.bytes),
-        frame_bytes_(pixels * item_bytes_),
-        frames_(frames) {
-    const std::strong_ordering held = stream_.compare_rest(frames_ * frame_bytes_);
-    if (std::is_lt(held)) fail_short();
-    if (std::is_gt(held)) fail_long();
-    if (!layout.first_axis_fastest || layout.axes.front() != frames) return;
+        number_bytes_(layout.type.bytes),
+        frame_bytes_(pixels * number_bytes_),
+        total_bytes_(product_of(layout.axes) * number_bytes_) {
+    if (!layout.first_axis_fastest || layout.axes.front() * number_bytes_ == total_bytes_) return;
+    holder_ = std::make_shared<ByteStream>(stream_);
+    block_ = holder_->take(total_bytes_ + 1);
+    if (block_.size() < total_bytes_) fail_short();
+    stream_ = ByteStream(block_.substr(total_bytes_));
     find_offsets(layout.axes);
-    whole_ = std::make_shared<ByteStream>(stream_);
-    stream_ = ByteStream(whole_->take(frames_ * frame_bytes_ + 1));
   }
 
   /// Empty after the last frame.
   std::string_view next() {
-    if (position_ == frames_) {
-      if (!stream_.take(1).empty()) fail_long();
+    if (given_bytes_ == total_bytes_) {
+      if (!stream_.take(1).empty()) throw InputError(where_, "the file holds more data than its header says");
       return {};
     }
-    return offsets_.empty() ? next_in_order() : next_gathered();
+    const std::string_view frames = holder_ ? next_gathered() : next_in_order();
+    given_bytes_ += frames.size();
+    return frames;
   }
 
  private:
-  [[noreturn]] void fail_long() const {
-    throw InputError(where_, "the file holds more data than its header says");
-  }
-
   [[noreturn]] void fail_short() const {
     throw InputError(where_,
                      fmt::format("the file is cut short: its header claims {} frames, or {} bytes of data",
-                                 frames_, frames_ * frame_bytes_));
+                                 total_bytes_ / frame_bytes_, total_bytes_));
   }
 
-  void find_offsets(const std::vector<std::uint64_t>& axes) {
+  void find_offsets(Axes axes) {
     offsets_ = {0};
-    std::size_t stride = frames_ * item_bytes_;
+    std::size_t stride = axes.front() * number_bytes_;
     for (std::size_t axis = 1; axis < axes.size(); stride *= axes[axis++]) {
       std::vector<std::size_t> finer;
       for (const std::size_t offset : offsets_) {
@@ -95,27 +123,27 @@ class FrameCursor {
       }
       offsets_ = std::move(finer);
     }
-    gathered_.resize(frame_bytes_);
+    gathered_.resize(offsets_.size() * number_bytes_);
   }
 
-  void read_block(std::size_t frames) {
-    block_ = stream_.take(frames * frame_bytes_);
-    if (block_.size() < frames * frame_bytes_) fail_short();
-  }
-
+  /// Reads in large blocks, and hands them on in pieces that stay in the cache once they are doubles.
   std::string_view next_in_order() {
     constexpr std::size_t block_bytes = 1U << 19U;
-    if (block_.empty()) read_block(std::min(frames_ - position_, block_bytes / frame_bytes_ + 1));
-    const std::string_view frame = block_.substr(0, frame_bytes_);
-    block_.remove_prefix(frame_bytes_);
-    ++position_;
-    return frame;
+    constexpr std::size_t piece_bytes = 1U << 10U;
+    if (block_.empty()) {
+      const std::size_t wanted =
+          std::min(total_bytes_ - given_bytes_, (block_bytes / frame_bytes_ + 1) * frame_bytes_);
+      block_ = stream_.take(wanted);
+      if (block_.size() < wanted) fail_short();
+    }
+    const std::string_view frames = block_.substr(0, (piece_bytes / frame_bytes_ + 1) * frame_bytes_);
+    block_.remove_prefix(frames.size());
+    return frames;
   }
 
   std::string_view next_gathered() {
-    if (block_.empty()) read_block(frames_);
-    const char* first = &block_[position_++ * item_bytes_];
-    for (std::size_t byte = 0, step = item_bytes_; byte < step; ++byte) {
+    const char* first = &block_[given_bytes_ / offsets_.size()];
+    for (std::size_t byte = 0, step = number_bytes_; byte < step; ++byte) {
       char* const target = &gathered_[byte];
       for (std::size_t at = 0; const std::size_t offset : offsets_)
         target[step * at++] = first[offset + byte];
@@ -124,81 +152,188 @@ class FrameCursor {
   }
 
   ByteStream stream_;
-  std::shared_ptr<ByteStream> whole_;  ///< Fortran's order needs all bytes at once; copies share them.
+  std::shared_ptr<ByteStream> holder_;  ///< Fortran's order needs all bytes at once; copies share them.
   Location where_;
-  std::size_t item_bytes_;
+  std::size_t number_bytes_;
   std::size_t frame_bytes_;
-  std::size_t frames_;
-  std::size_t position_ = 0;
+  std::size_t total_bytes_;
+  std::size_t given_bytes_ = 0;
   std::string_view block_;
-  std::vector<std::size_t> offsets_;  ///< In Fortran's order: where each pixel of frame 0 lies.
+  std::vector<std::size_t> offsets_;  ///< In Fortran's order: where each number of the first item lies.
   std::string gathered_;
 };
 
-bool is_byte(NumberType type) { return type.kind == 'u' && type.bytes == 1; }
+std::string as_setting(Scale scale) { return fmt::format("'scale: [{}, {}]'", scale.low, scale.high); }
 
-void check_values(const std::vector<double>& values, Patterns::Scaling bounds, std::string_view fault,
-                  std::size_t frame, const Location& where) {
-  for (const double& value : values) {
-    if (value >= bounds.low && value <= bounds.high) continue;
-    throw InputError(where, fmt::format("value {} of frame {} is {}, which {}", &value - values.data(), frame,
-                                        value, fault));
+/// Files that hold pixels write full ink as 1, 255 or 65535.
+bool is_for_pixels(Scale scale) {
+  return scale.low == 0 && (scale.high == 1 || scale.high == 255 || scale.high == 65535);
+}
+
+/// Chooses the scale of an array's numbers, and makes its frames.
+class FrameMaker {
+ public:
+  FrameMaker(const ArrayLayout& layout, const ByteStream& numbers, Shape shape, const FrameOptions& options,
+             const Location& where)
+      : type_(layout.type),
+        start_(layout, numbers, shape.pixels(), where),
+        options_(options),
+        where_(where),
+        result_{shape} {
+    result_.frames.reserve(product_of(layout.axes) / shape.pixels());
   }
-}
 
-std::optional<Patterns::Scaling> find_scaling(FrameCursor cursor, NumberType type, const Location& where) {
-  Extent extent;
-  std::vector<double> values;
-  std::size_t frame = 0;
-  for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next(), ++frame) {
-    decode_numbers(type, raw, values);
-    if (type.kind == 'f')
-      check_values(values, {-largest_value, largest_value}, "cannot be a pixel", frame, where);
-    extent.add(values);
-    if (is_byte(type) && !extent.scaling()) break;  // No later byte could call for scaling.
+  ArrayFrames make(FrameStore& store) {
+    const bool may_have_strays = choose_scale();
+    if (holds_bytes() && result_.scale.is_identity()) {
+      FrameCursor cursor = start_;
+      for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next())
+        add_frames({reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()}, store);
+    } else {
+      scale_frames(may_have_strays, store);
+    }
+    return std::move(result_);
   }
-  return extent.scaling();
-}
 
-void scale_values(const std::vector<double>& values, Patterns::Scaling scaling,
-                  std::vector<std::uint8_t>& pixels) {
-  const double span = scaling.high - scaling.low;
-  std::ranges::transform(values, pixels.begin(), [=](double value) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround costs a call a pixel
-    return static_cast<std::uint8_t>((value - scaling.low) * 255 / span + 0.5);
-  });
-}
+ private:
+  using Values = std::vector<double>;
+
+  bool holds_bytes() const { return type_.kind == 'u' && type_.bytes == 1; }
+
+  std::string place_of(std::uint64_t position) const {
+    if (options_.place_of) return options_.place_of(position);
+    return fmt::format("{}: value {} of frame {}", where_.text(), position % result_.shape.pixels(),
+                       position / result_.shape.pixels());
+  }
+
+  /// Calls `use(values, position of the first)` for each piece of the file, until it returns false.
+  template <typename Use>
+  void read_values(Use use) const {
+    FrameCursor cursor = start_;
+    Values values;
+    std::uint64_t position = 0;
+    for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next(), position += values.size()) {
+      decode_numbers(type_, raw, values);
+      if (!use(values, position)) return;
+    }
+  }
+
+  void check_finite(const Values& values, std::uint64_t position) const {
+    for (const double& value : values) {
+      if (Scale{-largest_value, largest_value}.holds(value)) continue;
+      throw InputError(fmt::format("{} is {}, which cannot be a pixel",
+                                   place_of(position + (&value - values.data())), value));
+    }
+  }
+
+  Extent find_extent() const {
+    Extent extent;
+    read_values([&](const Values& values, std::uint64_t position) {
+      if (type_.kind == 'f') check_finite(values, position);
+      extent.add(values);
+      return !holds_bytes() || !extent.scale().is_identity();  // No later byte could call for scaling.
+    });
+    return extent;
+  }
+
+  /// Returns whether the scale was fitted in a way that strays could spoil.
+  bool choose_scale() {
+    const auto& [stated, kept, implied] = options_.scales;
+    if (stated) {
+      result_.scale = *stated;
+      if (kept && kept != stated) {
+        result_.warnings.push_back(fmt::format("{}: this is read with {}, but the memory learned with {}",
+                                               where_.text(), as_setting(*stated), as_setting(*kept)));
+      }
+      return false;
+    }
+    const Extent extent = find_extent();
+    const Scale fitted = implied.value_or(extent.scale());
+    result_.scale = kept.value_or(fitted);
+    if (result_.scale != fitted && is_for_pixels(result_.scale) && is_for_pixels(fitted)) {
+      throw InputError(
+          where_,
+          fmt::format("these values lie from 0 to {}, and the memory's from 0 to {}; set {} if "
+                      "their units differ, or {} if not",
+                      fitted.high, result_.scale.high, as_setting(fitted), as_setting(result_.scale)));
+    }
+    return !kept && !implied && !extent.is_exact();
+  }
+
+  void add_frames(Pixels pixels, FrameStore& store) {
+    const std::size_t size = result_.shape.pixels();
+    for (std::size_t at = 0; at < pixels.size(); at += size)
+      result_.frames.push_back(store.intern(pixels.subspan(at, size)));
+  }
+
+  void scale_frames(bool may_have_strays, FrameStore& store) {
+    const Scale scale = result_.scale;
+    std::vector<std::uint8_t> pixels;
+    std::array<bool, 256> levels{};
+    read_values([&](const Values& values, std::uint64_t position) {
+      if (options_.scales.stated || options_.scales.kept) count_clipped(values, position);
+      pixels.resize(values.size());
+      std::ranges::transform(values, pixels.begin(), [=](double value) { return scale.pixel(value); });
+      add_frames(pixels, store);
+      // The search for strays takes a pass of its own, which most files are spared after their first frames.
+      if (may_have_strays) {
+        for (const std::uint8_t pixel : pixels) levels[pixel] = true;
+        may_have_strays = std::cmp_less_equal(std::ranges::count(levels, true), StrayFinder::most_levels);
+      }
+      return true;
+    });
+    if (may_have_strays) refuse_strays();
+    if (result_.clipped == 0) return;
+    result_.warnings.push_back(fmt::format("{} and is clipped to {}{}; values clipped in all: {}",
+                                           first_clipped_, options_.scales.stated ? "" : "the memory's ",
+                                           as_setting(scale), result_.clipped));
+  }
+
+  void count_clipped(const Values& values, std::uint64_t position) {
+    const auto is_beyond = [scale = result_.scale](double value) { return !scale.holds(value); };
+    const auto first = std::ranges::find_if(values, is_beyond);
+    if (first == values.end()) return;
+    check_finite(values, position);
+    if (result_.clipped == 0)
+      first_clipped_ = fmt::format("{} is {}", place_of(position + (first - values.begin())), *first);
+    result_.clipped += std::count_if(first, values.end(), is_beyond);
+  }
+
+  void refuse_strays() const {
+    StrayFinder finder;
+    read_values([&](const Values& values, std::uint64_t /*position*/) {
+      finder.add(values);
+      return true;
+    });
+    const auto stray = finder.find();
+    if (!stray) return;
+    throw InputError(
+        fmt::format("{} is {}, so far from the others ({} to {}) that scaling would flatten them. Mend the "
+                    "file, or set {} "
+                    "to clip it, or {} to keep it",
+                    place_of(stray->position), stray->value, stray->others.low, stray->others.high,
+                    as_setting(stray->others), as_setting(result_.scale)));
+  }
+
+  NumberType type_;
+  FrameCursor start_;
+  const FrameOptions& options_;
+  const Location& where_;
+  ArrayFrames result_;
+  std::string first_clipped_;
+};
 
 }  // namespace
 
 ArrayFrames intern_array(const ArrayLayout& layout, const ByteStream& numbers, const FrameOptions& options,
                          FrameStores& stores, const Location& where) {
   const std::uint64_t count = checked_count(layout, where);
-  ArrayFrames result{frame_shape(layout, count, options.size, where), {}, options.scale};
-  std::vector<std::uint8_t> pixels(result.shape.pixels());
-  const std::size_t frames = count / pixels.size();
-
-  if (frames > limits::sequence_frames) {
+  const Shape shape = frame_shape(layout.axes, options.size, where);
+  if (const std::uint64_t frames = count / shape.pixels(); frames > limits::sequence_frames) {
     throw InputError(where,
                      fmt::format("{} frames are past the limit of {}", frames, limits::sequence_frames));
   }
-  FrameCursor cursor(layout, numbers, frames, pixels.size(), where);
-  if (!options.scale) result.scaling = find_scaling(cursor, layout.type, where);
-
-  FrameStore& store = stores.of_size(pixels.size());
-  std::vector<double> values;
-  for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next()) {
-    if (is_byte(layout.type) && !result.scaling) {
-      result.frames.push_back(store.intern({reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()}));
-      continue;
-    }
-    decode_numbers(layout.type, raw, values);
-    if (options.scale)
-      check_values(values, *options.scale, "lies outside 'scale'", result.frames.size(), where);
-    scale_values(values, result.scaling.value_or(Patterns::Scaling{0, 255}), pixels);
-    result.frames.push_back(store.intern(pixels));
-  }
-  return result;
+  return FrameMaker(layout, numbers, shape, options, where).make(stores.of_size(shape.pixels()));
 }
 
 }  // namespace tapline

@@ -12,8 +12,6 @@ namespace {
 
 /// ISA-L is given each header in one piece.
 constexpr std::size_t longest_gzip_header = 1U << 17U;
-constexpr std::uint64_t most_unconfirmed_bytes = 1U << 30U;
-constexpr std::uint64_t most_unconfirmed_ratio = 100;
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
@@ -105,24 +103,21 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
   return filled;
 }
 
-std::strong_ordering ByteStream::compare_rest(std::uint64_t count) const {
-  if (inflater_.empty()) return size_ - position_ <=> count;
-  // A gzip file ends with the length of its last member. If that agrees, inflating it twice would be a waste.
-  const auto length = static_cast<std::uint32_t>(inflater_.front().total_out + count);
-  ByteStream end = *this;
-  end.position_ = std::max(position_, size_ - 4);
-  if (little_endian(end.peek(4)) == length) return std::strong_ordering::equal;
-  // Only inflating can tell now, and a small file could keep us at that for seconds.
-  if (count > most_unconfirmed_bytes && count > most_unconfirmed_ratio * size_) {
-    throw InputError(where_,
-                     fmt::format("the header claims {} bytes, but the gzip data ends with another length; "
-                                 "unless the file is cut short or damaged, decompress it first",
-                                 count));
+std::string inflated(std::string bytes, std::uint64_t limit, const Location& where) {
+  if (!is_gzip(bytes)) return bytes;
+  ByteStream stream = ByteStream::of_bytes(bytes, where);
+  // Measuring first takes no room, so a small file cannot fill the memory before it is refused.
+  std::uint64_t size = 0;
+  for (ByteStream ahead = stream; const std::size_t more = ahead.take(1U << 18U).size();) {
+    size += more;
+    if (size > limit)
+      throw InputError(where,
+                       fmt::format("once decompressed, this is larger than the limit of {} bytes", limit));
   }
-  ByteStream copy = *this;
-  std::uint64_t found = 0;
-  for (std::size_t more = 1; more > 0 && found <= count; found += more) more = copy.take(1U << 18U).size();
-  return found <=> count;
+  std::string contents;
+  contents.reserve(size);
+  while (contents.size() < size) contents += stream.take(1U << 18U);
+  return contents;
 }
 
 std::uint64_t little_endian(std::string_view bytes) {

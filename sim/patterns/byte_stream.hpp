@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <iosfwd>
 #include <memory>
@@ -30,9 +29,6 @@ class ByteStream {
 
   /// The next `count` bytes, or all that are left. They hold until the next call.
   std::string_view take(std::size_t count);
-  /// How the bytes that are left compare with `count`, found in constant memory. A forged gzip file may
-  /// give `equal` wrongly. Throws an InputError if the file looks like a gzip bomb.
-  std::strong_ordering compare_rest(std::uint64_t count) const;
 
  private:
   void inflate_if_gzip();
@@ -50,6 +46,9 @@ class ByteStream {
   std::vector<inflate_state> inflater_;  ///< One for gzip, otherwise none.
   std::string buffer_;
 };
+
+/// The contents of a file that may be in gzip. Throws an InputError if they are longer than `limit` bytes.
+std::string inflated(std::string bytes, std::uint64_t limit, const Location& where);
 
 /// Of up to 8 bytes.
 std::uint64_t little_endian(std::string_view bytes);

@@ -6,15 +6,15 @@
 namespace tapline {
 
 enum class CellKind : std::uint8_t {
-  empty,
+  missing,  ///< Empty, NaN, a dash or a spreadsheet's error.
   number,
-  label,  ///< A word.
-  time,   ///< A date or a time of day.
-  faulty  ///< NaN, a spreadsheet's error, or something that starts as a number and is none.
+  amount,  ///< One number with a sign or a unit: `$5`, `12%`, `3 kg`.
+  date,    ///< Other text that starts with a digit: `1990-01`, `12:30`, `1970 Q1`.
+  word
 };
 
 struct Cell {
-  CellKind kind = CellKind::empty;
+  CellKind kind = CellKind::missing;
   double value = 0;
 };
 

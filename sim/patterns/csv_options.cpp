@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "modules/core/limits.hpp"
 #include "sim/patterns/csv_rows.hpp"
 
 namespace tapline {
@@ -14,16 +13,16 @@ char named_mark(const Node& choice, const std::vector<std::string>& names, std::
   return marks[choice.as_choice_index(names)];
 }
 
-std::vector<std::size_t> column_numbers(const Node& columns) {
-  std::vector<std::size_t> numbers;
-  for (const Node& item : columns.is_list() ? columns.children : std::vector{columns}) {
-    const Range range = item.as_range(1, most_csv_columns);
-    if (numbers.size() + range.size() > limits::frame_pixels)
-      item.fail("these columns are more than a frame can hold");
-    for (std::uint64_t number = range.first; number <= range.last; ++number) numbers.push_back(number - 1);
+std::vector<Range> column_ranges(const Node& columns) {
+  std::vector<Range> ranges;
+  for (Node item : columns.is_list() ? columns.children : std::vector{columns}) {
+    const bool is_open = item.text.ends_with("..");
+    if (is_open) item.text.resize(item.text.size() - 2);
+    ranges.push_back(is_open ? Range{item.as_whole(1, most_csv_columns), last_column}
+                             : item.as_range(1, most_csv_columns));
   }
-  if (numbers.empty()) columns.fail("expected at least one column");
-  return numbers;
+  if (ranges.empty()) columns.fail("expected at least one column");
+  return ranges;
 }
 
 }  // namespace
@@ -36,8 +35,19 @@ CsvOptions csv_options(const Node& options) {
   if (const Node* decimal = options.find("decimal"))
     result.decimal = named_mark(*decimal, {"point", "comma"}, ".,");
   if (const Node* header = options.find("header")) result.header = header->as_switch();
-  if (const Node* columns = options.find("columns")) result.columns = column_numbers(*columns);
+  if (const Node* columns = options.find("columns")) result.columns = column_ranges(*columns);
   return result;
+}
+
+std::vector<std::size_t> chosen_columns(const CsvOptions& options, std::size_t width, const Location& file) {
+  std::vector<std::size_t> numbers;
+  for (const auto [first, last] : options.columns) {
+    const std::size_t end = last == last_column ? std::max(first, width) : last;
+    for (std::size_t number = first; number <= end; ++number) numbers.push_back(number - 1);
+    if (numbers.size() > limits::frame_pixels)
+      throw InputError(file, "'columns' names more than a frame can hold");
+  }
+  return numbers;
 }
 
 }  // namespace tapline

@@ -1,13 +1,22 @@
 #pragma once
 
-#include <string_view>
+#include <set>
 
 #include "sim/patterns/array.hpp"
 #include "sim/patterns/csv_options.hpp"
 
 namespace tapline {
 
-/// Throws an InputError if the text is faulty or could be read in two ways.
-DecodedArray read_csv(std::string_view text, const CsvOptions& options, const Location& file);
+struct Table {
+  DecodedArray array;
+  std::vector<std::uint32_t> lines;  ///< Of each row of the array.
+  std::vector<std::size_t> columns;  ///< The file's column, from 0, of each column of the array.
+  std::set<std::size_t> left_out;    ///< The columns that the rules, and not the user, left out.
+};
+
+/// Throws an InputError if the text is faulty or could be read in two ways. docs/data.md states the rules.
+Table read_csv(std::string_view text, const CsvOptions& options, const Location& file);
+/// Drops the columns that are `left_out` already or only count rows, and refuses those that may be no data.
+void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file);
 
 }  // namespace tapline

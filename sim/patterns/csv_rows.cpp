@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "topologies/config/text.hpp"
+
 namespace tapline {
 
 CsvRows::CsvRows(std::string_view text, char separator, Location file)
@@ -21,7 +23,9 @@ bool CsvRows::next() {
   cells_.clear();
   ends_.clear();
   while (ends_.empty() && !rest_.empty()) {
+    const bool is_one_empty_cell = rest_.starts_with("\"\"") && trimmed(rest_.substr(2, 1)).empty();
     read_row();
+    if (is_one_empty_cell && size() == 1) break;
     while (!ends_.empty() && (*this)[size() - 1].empty()) ends_.pop_back();
   }
   return !ends_.empty();

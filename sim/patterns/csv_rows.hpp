@@ -17,7 +17,8 @@ namespace tapline {
 constexpr std::size_t most_csv_columns = 2 * limits::frame_pixels;
 
 /// The rows of a text, split into cells. Empty cells at the end of a row are dropped, and so are empty rows
-/// and lines that start with `# `. A separator of ' ' stands for any run of spaces.
+/// and lines that start with `# `. A line of `""` alone is a row of one empty cell, which is how a missing
+/// value is written in a single column. A separator of ' ' stands for any run of spaces.
 class CsvRows {
  public:
   CsvRows(std::string_view text, char separator, Location file);
@@ -34,6 +35,7 @@ class CsvRows {
     return std::string_view{cells_}.substr(start, ends_[column] - start);
   }
   /// The line on which the row starts.
+  std::uint32_t line() const { return first_line_; }
   Location where() const { return {file_.file, first_line_, 0}; }
 
  private:

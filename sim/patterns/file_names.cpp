@@ -2,20 +2,60 @@
 
 #include <algorithm>
 #include <cctype>
-#include <tuple>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
 
 #include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
-/// Removes one character, or a run of digits, and gives the key that it sorts by.
-std::tuple<int, std::size_t, std::string_view> take_sort_key(std::string_view& name) {
-  std::string_view digits = name.substr(0, name.find_first_not_of("0123456789"));
-  const int first = digits.empty() ? std::tolower(static_cast<unsigned char>(name.front())) : '0';
-  name.remove_prefix(std::max<std::size_t>(digits.size(), 1));
-  while (digits.starts_with('0')) digits.remove_prefix(1);
-  return {first, digits.size(), digits};
+/// A part of a name: one character, or a number, which sorts where the digits do.
+using NamePart = std::pair<int, long double>;
+
+bool is_digit_at(std::string_view text, std::size_t at) {
+  return at < text.size() && text[at] >= '0' && text[at] <= '9';
+}
+
+std::size_t end_of_digits(std::string_view text, std::size_t at) {
+  while (is_digit_at(text, at)) ++at;
+  return at;
+}
+
+/// Whether a point between digits marks decimals. It does not in `v1.9, v1.10`, for only a counter would keep
+/// that last zero; nor in `2024.9.30`.
+bool points_mark_decimals(const std::vector<std::string>& stems) {
+  bool counts = false;
+  for (const std::string& stem : stems) {
+    for (std::size_t point = 1; point < stem.size(); ++point) {
+      if (stem[point] != '.' || !is_digit_at(stem, point - 1)) continue;
+      const std::size_t end = end_of_digits(stem, point + 1);
+      if (end > point + 1 && stem[end] == '.' && is_digit_at(stem, end + 1)) return false;
+      if (end <= point + 2) continue;
+      if (stem[point + 1] == '0') return true;
+      counts = counts || stem[end - 1] == '0';
+    }
+  }
+  return !counts;
+}
+
+std::vector<NamePart> parts_of(const std::string& stem, bool decimals) {
+  std::vector<NamePart> parts;
+  for (std::size_t at = 0, end = 1; at < stem.size(); at = end++) {
+    // The dash of `t_-1` is a sign, and that of `frame-1` is none.
+    const bool is_sign = stem[at] == '-' && (at == 0 || stem[at - 1] == '_' || stem[at - 1] == '=');
+    if (!is_digit_at(stem, is_sign ? at + 1 : at)) {
+      parts.emplace_back(std::tolower(static_cast<unsigned char>(stem[at])), 0);
+      continue;
+    }
+    end = end_of_digits(stem, end);
+    if (decimals && stem[end] == '.' && is_digit_at(stem, end + 1)) end = end_of_digits(stem, end + 1);
+    // Python writes 0.00005 as 5e-05.
+    if (stem.compare(end, 3, "e-0") == 0) end = end_of_digits(stem, end + 2);
+    parts.emplace_back('0', std::strtold(stem.substr(at, end - at).c_str(), nullptr));
+  }
+  return parts;
 }
 
 }  // namespace
@@ -25,15 +65,15 @@ std::string extension_of(const std::string& path) {
   return dot != std::string::npos && path[dot] == '.' ? lower_case(path.substr(dot)) : "";
 }
 
-bool naturally_before(std::string_view a, std::string_view b) {
-  std::string_view rest_a = a;
-  std::string_view rest_b = b;
-  while (!rest_a.empty() && !rest_b.empty()) {
-    const auto key_a = take_sort_key(rest_a);
-    const auto key_b = take_sort_key(rest_b);
-    if (key_a != key_b) return key_a < key_b;
-  }
-  return rest_a.empty() && rest_b.empty() ? a < b : rest_a.empty();
+void sort_naturally(std::vector<std::string>& paths) {
+  std::vector<std::string> stems(paths.size());
+  std::ranges::transform(paths, stems.begin(), stem_of);
+  const bool decimals = points_mark_decimals(stems);
+  std::vector<std::pair<std::vector<NamePart>, std::string>> keyed;
+  keyed.reserve(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) keyed.emplace_back(parts_of(stems[i], decimals), paths[i]);
+  std::ranges::sort(keyed);
+  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = std::move(keyed[i].second);
 }
 
 }  // namespace tapline

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <vector>
 
 namespace tapline {
 
 /// With its dot, in lower case.
 std::string extension_of(const std::string& path);
-/// Orders runs of digits by their value, so that 2 comes before 10, and letters whatever their case.
-bool naturally_before(std::string_view a, std::string_view b);
+/// Orders files by their stems: the numbers in them by value, so that 2 comes before 10 and 0.05 before 0.1,
+/// and letters whatever their case.
+void sort_naturally(std::vector<std::string>& paths);
 
 }  // namespace tapline

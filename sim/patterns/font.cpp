@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 #include <ft2build.h>
 #include FT_FREETYPE_H
+#include FT_MODULE_H
 #include <utf8.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <type_traits>
 #include <utility>
 
@@ -17,6 +19,20 @@ namespace tapline {
 namespace {
 
 constexpr std::uint64_t most_font_bytes = 256U << 20U;
+
+using FontLibrary = std::unique_ptr<std::remove_pointer_t<FT_Library>, decltype(&FT_Done_Library)>;
+
+/// FT_Init_FreeType would also apply the environment's FREETYPE_PROPERTIES, which change the glyphs.
+FontLibrary new_library() {
+  static FT_MemoryRec_ heap{
+      nullptr, [](FT_Memory, long size) { return std::malloc(size); },
+      [](FT_Memory, void* block) { std::free(block); },
+      [](FT_Memory, long, long size, void* block) { return std::realloc(block, size); }};
+  FT_Library library = nullptr;
+  if (FT_New_Library(&heap, &library) != 0) throw std::bad_alloc();
+  FT_Add_Default_Modules(library);
+  return {library, FT_Done_Library};
+}
 
 bool has_ink(const FT_Bitmap& bitmap, int x, int y) {
   const unsigned char* row = bitmap.buffer + static_cast<std::ptrdiff_t>(y) * bitmap.pitch;
@@ -54,11 +70,8 @@ class Font final : public PatternSource {
         shape_(shape),
         frames_(stores.of_size(shape.pixels())),
         bytes_(inputs.read(path_, file.where, most_font_bytes)) {
-    FT_Library library = nullptr;
-    if (FT_Init_FreeType(&library) != 0) throw std::bad_alloc();
-    library_.reset(library);
     // The library owns its faces.
-    if (FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(bytes_.data()),
+    if (FT_New_Memory_Face(library_.get(), reinterpret_cast<const FT_Byte*>(bytes_.data()),
                            static_cast<FT_Long>(bytes_.size()), 0, &face_) != 0) {
       file.fail(fmt::format("{} is damaged, or is no font that FreeType reads", path_));
     }
@@ -150,8 +163,7 @@ class Font final : public PatternSource {
   Shape shape_;
   FrameStore& frames_;
   std::string bytes_;  ///< FreeType reads these for as long as the face lives.
-  std::unique_ptr<std::remove_pointer_t<FT_Library>, decltype(&FT_Done_FreeType)> library_{nullptr,
-                                                                                           FT_Done_FreeType};
+  FontLibrary library_ = new_library();
   FT_Face face_ = nullptr;
   std::u32string printable_;
   std::vector<std::string> clipped_;

@@ -27,18 +27,24 @@ class NameTable {
   FrameId find(std::string_view name) const;
   /// The name must be new.
   void add(std::string_view name, FrameId frame);
-  /// Null if the frame has no name.
-  const std::string* first_name(FrameId frame) const;
+  /// Fills an empty table with frames that are named by number, from 0. These take no room for their names.
+  void add_numbered(Sequence frames);
+  bool is_named(FrameId frame) const;
+  std::optional<std::string> first_name(FrameId frame) const;
 
-  const std::deque<Entry>& entries() const { return entries_; }
+  std::size_t size() const { return numbered_.size() + entries_.size(); }
+  Entry operator[](std::size_t position) const;
   /// Each named frame once.
   const std::vector<FrameId>& distinct() const { return distinct_; }
 
  private:
-  std::deque<Entry> entries_;
+  void note_position(FrameId frame, std::size_t position);
+
+  Sequence numbered_;
+  std::deque<Entry> entries_;       ///< These follow the numbered frames.
   std::vector<FrameId> by_number_;  ///< Large sets have numbers for names, which need no hashing.
   std::unordered_map<std::string_view, FrameId> by_text_;
-  std::vector<const std::string*> first_names_;
+  std::vector<std::uint32_t> first_positions_;  ///< By frame: that of its first name, plus 1.
   std::vector<FrameId> distinct_;
 };
 

@@ -4,9 +4,14 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace tapline {
 namespace {
+
+/// Values that span fewer of the 256 levels than this count as flattened.
+constexpr double least_levels = 16;
+constexpr std::size_t most_strays_at_an_end = 8;
 
 /// IEEE 754 binary16.
 struct Half {
@@ -56,6 +61,39 @@ void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>
   }
 }
 
+void append_number(DecodedArray& array, double value) {
+  const auto append_double = [&](double wide) {
+    array.bytes.append(std::bit_cast<std::array<char, sizeof wide>>(wide).data(), sizeof wide);
+  };
+  if (array.layout.type.bytes == 1) {
+    if (value >= 0 && value <= 255 && value == static_cast<int>(value)) {
+      array.bytes.push_back(static_cast<char>(static_cast<int>(value)));
+      return;
+    }
+    array.layout.type = {'f', sizeof value};
+    for (const char byte : std::exchange(array.bytes, {})) append_double(static_cast<std::uint8_t>(byte));
+  }
+  append_double(value);
+}
+
+double number_at(const DecodedArray& array, std::size_t position) {
+  if (array.layout.type.bytes == 1) return static_cast<std::uint8_t>(array.bytes[position]);
+  double value = 0;
+  std::memcpy(&value, &array.bytes[position * sizeof value], sizeof value);
+  return value;
+}
+
+void drop_column(DecodedArray& array, std::size_t column, std::size_t columns) {
+  const std::size_t width = array.layout.type.bytes;
+  std::size_t kept = column * width;
+  for (std::size_t from = kept + width; from <= array.bytes.size(); from += columns * width) {
+    const std::size_t count = std::min((columns - 1) * width, array.bytes.size() - from);
+    std::memmove(&array.bytes[kept], &array.bytes[from], count);
+    kept += count;
+  }
+  array.bytes.resize(kept);
+}
+
 void Extent::add(const std::vector<double>& values) {
   for (const double value : values) {
     if (value < low_ || value > high_) [[unlikely]] {
@@ -67,11 +105,49 @@ void Extent::add(const std::vector<double>& values) {
            std::ranges::all_of(values, [](double value) { return value == static_cast<int>(value); });
 }
 
-std::optional<Patterns::Scaling> Extent::scaling() const {
-  if (low_ >= 0 && high_ <= 1) return Patterns::Scaling{0, 1};
-  if (whole_) return std::nullopt;
-  if (low_ == high_) return Patterns::Scaling{std::min(low_, 0.0), std::max(high_, 0.0)};
-  return Patterns::Scaling{low_, high_};
+Scale Extent::scale() const {
+  const bool is_faint = low_ < high_ && (high_ - low_) * 256 < least_levels;
+  if (low_ >= 0 && high_ <= 1 && !is_faint) return {0, 1};
+  if (whole_) return {};
+  if (low_ == high_) return {std::min(low_, 0.0), std::max(high_, 0.0)};
+  return {low_, high_};
+}
+
+void StrayFinder::add(const std::vector<double>& values) {
+  constexpr std::ptrdiff_t kept_at_an_end = 32;
+  for (const double value : values) {
+    const auto place = std::ranges::lower_bound(ends_, value, {}, &Value::value);
+    if (place == ends_.end() || place->value != value) ends_.insert(place, {value, count_});
+    if (std::ssize(ends_) > 2 * kept_at_an_end) ends_.erase(ends_.begin() + kept_at_an_end);
+    ++count_;
+  }
+}
+
+/// Drops the fewest values that leave the rest both flattened and merged; none if there are no such.
+std::span<const StrayFinder::Value> StrayFinder::without_strays(std::span<const Value> values) {
+  const double step = Scale{values.front().value, values.back().value}.step();
+  for (std::size_t strays = 1; 2 * strays < values.size(); ++strays) {
+    for (std::size_t below = 0; below <= strays; ++below) {
+      if (std::max(below, strays - below) > most_strays_at_an_end) continue;
+      const std::span rest = values.subspan(below, values.size() - strays);
+      const double levels = (rest.back().value - rest.front().value) / step;
+      if (levels < std::min(least_levels, static_cast<double>(rest.size() - 1))) return rest;
+    }
+  }
+  return values;
+}
+
+std::optional<StrayFinder::Stray> StrayFinder::find() const {
+  constexpr std::uint64_t least_count = 10;  // Of fewer, none stands out as the exception.
+  if (count_ < least_count) return std::nullopt;
+  // 1e20 may hide a -9999.
+  std::span<const Value> rest = ends_;
+  while (without_strays(rest).size() < rest.size()) rest = without_strays(rest);
+  if (rest.size() == ends_.size()) return std::nullopt;
+  const Scale others{rest.front().value, rest.back().value};
+  const Value& stray =
+      others.low - ends_.front().value > ends_.back().value - others.high ? ends_.front() : ends_.back();
+  return Stray{stray.value, stray.first_position, others};
 }
 
 }  // namespace tapline

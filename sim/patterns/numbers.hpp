@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,17 +11,51 @@ namespace tapline {
 /// Replaces `values` with the numbers that `bytes` holds.
 void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>& values);
 
+/// These three are for an array that holds bytes for as long as every number is one, and otherwise doubles,
+/// which take eight times the room.
+void append_number(DecodedArray& array, double value);
+double number_at(const DecodedArray& array, std::size_t position);
+void drop_column(DecodedArray& array, std::size_t column, std::size_t columns);
+
 /// What a file's values span, and so how they become pixels (docs/data.md).
 class Extent {
  public:
   void add(const std::vector<double>& values);
-  /// None if the values are pixels already.
-  std::optional<Patterns::Scaling> scaling() const;
+  Scale scale() const;
+  /// Whether the values are whole numbers from 0 to 255, which no scale merges.
+  bool is_exact() const { return whole_; }
 
  private:
   double low_ = 1e308;
   double high_ = -1e308;
   bool whole_ = true;
+};
+
+/// Finds a few values, such as -9999 for "no reading", that lie so far out that they flatten the others.
+class StrayFinder {
+ public:
+  /// A file that has strays uses no more pixel levels than this.
+  static constexpr std::size_t most_levels = 34;
+
+  struct Stray {
+    double value = 0;  ///< The furthest out.
+    std::uint64_t position = 0;
+    Scale others;  ///< What the values that are no strays span.
+  };
+
+  void add(const std::vector<double>& values);
+  std::optional<Stray> find() const;
+
+ private:
+  struct Value {
+    double value = 0;
+    std::uint64_t first_position = 0;
+  };
+
+  static std::span<const Value> without_strays(std::span<const Value> values);
+
+  std::vector<Value> ends_;  ///< The least and the greatest distinct values, in order.
+  std::uint64_t count_ = 0;
 };
 
 /// Larger values would overflow as they are scaled.

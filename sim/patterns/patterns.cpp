@@ -7,6 +7,7 @@
 
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/source.hpp"
+#include "sim/patterns/text_files.hpp"
 #include "sim/text/lists.hpp"
 #include "topologies/config/text.hpp"
 
@@ -17,13 +18,13 @@ constexpr double least_similarity_to_name = 0.98;
 constexpr double least_similarity_to_be_near = 0.5;
 
 std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t seed, FrameStores& stores,
-                                           Inputs& inputs, NameTable& names) {
+                                           Inputs& inputs, std::optional<Scale> kept, NameTable& names) {
   if (source.is_null() || (source.is_scalar() && lower_case(source.text) == "letters")) {
     return letter_source(stores, names);
   }
   if (!source.is_map())
     source.fail("expected letters, {font: PATH}, {file: PATH} or {random: {size: N, active: N}}");
-  if (source.find("file")) return file_source(source, stores, inputs, names);
+  if (source.find("file")) return file_source(source, kept, stores, inputs, names);
   if (source.find("font")) return font_source(source, stores, inputs);
   source.allow_keys(source.find("random") ? std::vector<std::string>{"random"}
                                           : std::vector<std::string>{"file", "font", "random"});
@@ -40,7 +41,7 @@ struct Patterns::Table {
   std::optional<FrameIndex> index;  ///< Of the named frames, brought up to date when a search needs it.
 
   FrameId best_match(FrameId frame, double least_similarity) {
-    if (frame == no_frame || names.first_name(frame) != nullptr) return frame;
+    if (frame == no_frame || names.is_named(frame)) return frame;
     FrameIndex& named = index ? *index : index.emplace(*frames, Metric::pearson);
     while (named.size() < names.distinct().size()) named.add(names.distinct()[named.size()]);
     const Match match = named.best(frame, threshold_for(Metric::pearson, least_similarity));
@@ -50,15 +51,20 @@ struct Patterns::Table {
         match.winners, {}, [&](Slot slot) { return frames->score(Metric::euclidean, frame, named[slot]); })];
   }
 
-  std::optional<std::string> name_of(FrameId pattern) const {
-    const std::string* name = names.first_name(pattern);
-    return name ? std::optional{*name} : std::nullopt;
+  FrameId find_or_make(std::string_view name, const Location& where) {
+    FrameId frame = names.find(name);
+    if (frame == no_frame) {
+      frame = source->make(name, where);
+      names.add(name, frame);
+    }
+    return frame;
   }
 };
 
-Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs)
+Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
+                   std::optional<Scale> kept)
     : table_(std::make_unique<Table>()) {
-  table_->source = open_source(source, seed, stores, inputs, table_->names);
+  table_->source = open_source(source, seed, stores, inputs, kept, table_->names);
   table_->frames = &stores.of_size(shape().pixels());
 }
 
@@ -70,23 +76,21 @@ FrameStore& Patterns::frames() const { return *table_->frames; }
 
 bool Patterns::is_listed() const { return table_->source->naming() == Naming::listed; }
 
-bool Patterns::has(std::string_view name) const { return table_->names.find(name) != no_frame; }
+bool Patterns::has(std::string_view name) const {
+  return table_->names.find(composed(std::string{name})) != no_frame;
+}
 
 void Patterns::note_spelled(const std::string& text, const Location& where) {
   table_->spelled.emplace_back(text, where);
 }
 
 FrameId Patterns::frame_of(std::string_view name, const Location& where) {
-  FrameId frame = table_->names.find(name);
-  if (frame == no_frame) {
-    frame = table_->source->make(name, where);
-    table_->names.add(name, frame);
-  }
-  return frame;
+  const FrameId frame = table_->names.find(name);
+  return frame != no_frame ? frame : table_->find_or_make(composed(std::string{name}), where);
 }
 
 FrameId Patterns::frame_at(std::uint64_t number, const Location& where) {
-  return frame_of(table_->source->name_at(number, where), where);
+  return table_->find_or_make(table_->source->name_at(number, where), where);
 }
 
 void Patterns::check_room(std::uint64_t count, const Location& where) const {
@@ -99,15 +103,17 @@ std::map<FrameId, FrameId> Patterns::adopt(const std::vector<std::pair<std::stri
   const NameTable own = naming == Naming::listed ? NameTable{} : std::exchange(table_->names, {});
   table_->index.reset();
   const auto add = [&](std::string_view name, FrameId frame) {
-    if (!has(name)) table_->names.add(name, frame);
+    if (table_->names.find(name) == no_frame) table_->names.add(name, frame);
   };
-  for (const auto& [name, frame] : saved) {
+  for (const auto& [saved_name, frame] : saved) {
+    const std::string name = composed(std::string{saved_name});
     add(name, naming == Naming::drawn && own.find(name) != no_frame ? own.find(name) : frame);
   }
   std::map<FrameId, FrameId> replacements;
-  for (const auto& [name, frame] : own.entries()) {
+  for (std::size_t position = 0; position < own.size(); ++position) {
+    const auto [name, frame] = own[position];
     if (naming == Naming::drawn) add(name, frame);
-    if (const FrameId now = frame_of(name, where); now != frame) replacements.emplace(frame, now);
+    if (const FrameId now = table_->find_or_make(name, where); now != frame) replacements.emplace(frame, now);
   }
   return replacements;
 }
@@ -116,25 +122,31 @@ FrameId Patterns::identify(FrameId frame) const {
   return table_->best_match(frame, least_similarity_to_name);
 }
 
-std::optional<std::string> Patterns::name_of(FrameId frame) const { return table_->name_of(identify(frame)); }
+std::optional<std::string> Patterns::name_of(FrameId frame) const {
+  return table_->names.first_name(identify(frame));
+}
 
 std::optional<std::string> Patterns::nearest_name(FrameId frame) const {
-  return table_->name_of(table_->best_match(frame, least_similarity_to_be_near));
+  return table_->names.first_name(table_->best_match(frame, least_similarity_to_be_near));
 }
 
 std::vector<std::pair<std::string, FrameId>> Patterns::all() const {
-  return {table_->names.entries().begin(), table_->names.entries().end()};
+  std::vector<NameTable::Entry> entries(table_->names.size());
+  for (std::size_t position = 0; position < entries.size(); ++position)
+    entries[position] = table_->names[position];
+  return entries;
 }
 
 std::vector<std::string> Patterns::warnings() const {
   std::vector<std::string> warnings = table_->source->warnings();
+  const NameTable& names = table_->names;
+  const std::size_t count = names.size() - names.distinct().size();
   std::vector<std::string> twins;
-  for (const auto& [name, frame] : table_->names.entries()) {
-    const std::string& first = *table_->names.first_name(frame);
-    if (&first != &name && twins.size() < abridged_items)
-      twins.push_back(fmt::format("'{}' as '{}'", name, first));
+  for (std::size_t position = 0; twins.size() < std::min(count, abridged_items); ++position) {
+    const auto [name, frame] = names[position];
+    const std::string first = names.first_name(frame).value_or(name);
+    if (first != name) twins.push_back(fmt::format("'{}' as '{}'", name, first));
   }
-  const std::size_t count = table_->names.entries().size() - table_->names.distinct().size();
   if (count > 0) {
     warnings.push_back("names with identical frames are reported under the first: " +
                        abridged(twins, count - twins.size()));
@@ -148,6 +160,10 @@ std::vector<std::string> Patterns::warnings() const {
   return warnings;
 }
 
-std::optional<Patterns::Scaling> Patterns::scaling() const { return table_->source->scaling(); }
+std::optional<Scale> Patterns::scale() const { return table_->source->scale(); }
+
+std::optional<Scale> Patterns::scaling() const { return scale() == Scale{} ? std::nullopt : scale(); }
+
+std::uint64_t Patterns::clipped() const { return table_->source->clipped(); }
 
 }  // namespace tapline

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "modules/frames/frame_store.hpp"
+#include "sim/patterns/scale.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline {
@@ -16,8 +17,10 @@ namespace tapline {
 /// Named frames of one shape.
 class Patterns {
  public:
-  /// `source` is the value of a config's `patterns`; null means `letters`. Throws InputError.
-  Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs);
+  /// `source` is the value of a config's `patterns`; null means `letters`. `kept` is the scale of a saved
+  /// memory, which a file takes unless `source` states its own. Throws InputError.
+  Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
+           std::optional<Scale> kept = {});
   Patterns(const Patterns&) = delete;
   Patterns& operator=(const Patterns&) = delete;
   ~Patterns();
@@ -53,16 +56,15 @@ class Patterns {
   /// Every name so far, with its frame, in order.
   std::vector<std::pair<std::string, FrameId>> all() const;
 
-  /// Clipped glyphs, names with identical frames, and names that were read as characters.
+  /// Clipped glyphs and values, names with identical frames, and names that were read as characters.
   std::vector<std::string> warnings() const;
 
-  /// The values of a file that became 0 and 255.
-  struct Scaling {
-    double low = 0;
-    double high = 0;
-  };
-  /// None if the values were pixels already.
-  std::optional<Scaling> scaling() const;
+  /// How a file's numbers became pixels. None for letters, fonts and random codes.
+  std::optional<Scale> scale() const;
+  /// The same, but none if the numbers were pixels already.
+  std::optional<Scale> scaling() const;
+  /// How many numbers lay beyond the scale.
+  std::uint64_t clipped() const;
 
  private:
   struct Table;

@@ -38,8 +38,11 @@ class PngDecoder {
       png_set_read_fn(png_, this, on_read);
       // Skips text and colour profiles, which may inflate to any size.
       png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("acTL"),
+                                  1);
       png_read_info(png_, info_);
     });
+    refuse_animation();
     return checked_shape(png_get_image_width(png_, info_), png_get_image_height(png_, info_), where_);
   }
 
@@ -63,6 +66,18 @@ class PngDecoder {
   }
 
  private:
+  /// libpng would give the first picture alone. The one chunk that is kept, acTL, starts with their count.
+  void refuse_animation() const {
+    png_unknown_chunkp chunk = nullptr;
+    if (png_get_unknown_chunks(png_, info_, &chunk) == 0 || chunk->size < 4) return;
+    const png_uint_32 pictures = png_get_uint_32(chunk->data);
+    if (pictures <= 1) return;
+    throw InputError(where_,
+                     fmt::format("this PNG is an animation of {} pictures; save them as a folder of PNG "
+                                 "files, or as one NPY array",
+                                 pictures));
+  }
+
   /// libpng leaves `calls` by longjmp, so they must hold nothing that needs destroying.
   template <typename Calls>
   void guarded(Calls calls) {
@@ -150,8 +165,8 @@ void PictureStack::append(const std::vector<std::uint16_t>& greys, std::size_t b
   }
 }
 
-std::optional<Patterns::Scaling> PictureStack::scale() const {
-  if (array_.layout.type.bytes == 2 && eight_bits_suffice_) return Patterns::Scaling{0, 255 * widening};
+std::optional<Scale> PictureStack::scale() const {
+  if (array_.layout.type.bytes == 2 && eight_bits_suffice_) return Scale{0, 255 * widening};
   return std::nullopt;
 }
 

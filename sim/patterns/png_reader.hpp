@@ -17,7 +17,7 @@ class PictureStack {
 
   const DecodedArray& array() const { return array_; }
   /// The whole 16-bit range, if the pictures are 8-bit ones that were saved with 16.
-  std::optional<Patterns::Scaling> scale() const;
+  std::optional<Scale> scale() const;
 
  private:
   void check_shape(Shape shape, const Location& where);

@@ -37,7 +37,7 @@ class RandomCodes final : public PatternSource {
     check_room(names_.distinct().size() + 1, where);
     Random random{seed_, XXH3_64bits(name.data(), name.size())};
     FrameId frame = draw(random);
-    while (names_.first_name(frame) != nullptr) frame = draw(random);
+    while (names_.is_named(frame)) frame = draw(random);
     return frame;
   }
 

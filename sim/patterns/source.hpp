@@ -34,7 +34,8 @@ class PatternSource {
   /// Throws an InputError if the source cannot make this many frames.
   virtual void check_room(std::uint64_t /*count*/, const Location& /*where*/) const {}
   virtual std::vector<std::string> warnings() const { return {}; }
-  virtual std::optional<Patterns::Scaling> scaling() const { return std::nullopt; }
+  virtual std::optional<Scale> scale() const { return std::nullopt; }
+  virtual std::uint64_t clipped() const { return 0; }
 };
 
 // Each is defined in a file of its own, beside its class.
@@ -42,7 +43,7 @@ std::unique_ptr<PatternSource> letter_source(FrameStores& stores, NameTable& nam
 std::unique_ptr<PatternSource> random_source(const Node& options, std::uint64_t seed, FrameStores& stores,
                                              const NameTable& names);
 std::unique_ptr<PatternSource> font_source(const Node& options, FrameStores& stores, Inputs& inputs);
-std::unique_ptr<PatternSource> file_source(const Node& options, FrameStores& stores, Inputs& inputs,
-                                           NameTable& names);
+std::unique_ptr<PatternSource> file_source(const Node& options, std::optional<Scale> kept,
+                                           FrameStores& stores, Inputs& inputs, NameTable& names);
 
 }  // namespace tapline

@@ -22,7 +22,7 @@ void fuzz_array(std::string_view bytes) {
 }
 
 void fuzz_csv(std::string_view text) {
-  const DecodedArray table = read_csv(text, {}, {});
+  const DecodedArray table = read_csv(text, {}, {}).array;
   FrameStores stores;
   intern_array(table.layout, ByteStream(table.bytes), {}, stores, {});
 }

@@ -75,7 +75,7 @@ print(len(arrays)))");
       Loaded loaded(box, "{file: " + file + "}");
       EXPECT_EQ(loaded.rows(), expected) << name;
       EXPECT_EQ(loaded.patterns.shape(), (Shape{4, 3})) << name;
-      EXPECT_EQ(loaded.patterns.scaling().has_value(), number == 46) << name;
+      EXPECT_EQ(loaded.patterns.scale(), (Scale{0, number == 46 ? 1.0 : 255.0})) << name;
     }
   }
 }
@@ -87,7 +87,7 @@ import numpy as np
 for name, values, kind in [('bool', [0, 1, 1], '?'), ('bits', [0, 1, 1], 'u1'), ('unit', [.2, .4, .8], 'f8'),
                            ('signed', [-100, 0, 100], 'i1'), ('wide', [1000, 1100, 1500], 'u2'),
                            ('flat', [300, 300, 300], 'i4'), ('real', [20.5, 21, 23], 'f2'),
-                           ('nan', [0, np.nan, 1], 'f4'), ('inf', [0, 1, -np.inf], 'f2'), ('text', ['a'], 'U1'),
+                           ('faint', [.001, .002, .006], 'f8'), ('nan', [0, np.nan, 1], 'f4'), ('inf', [0, 1, -np.inf], 'f2'), ('text', ['a'], 'U1'),
                            ('complex', [1], 'c8'), ('object', [None], 'O'), ('records', [(1, 2)], 'u1,u1')]:
     np.save(name, np.array([values], kind))
 np.savez('zip', [1]))");
@@ -103,22 +103,40 @@ np.savez('zip', [1]))");
                                             {"signed.npy", {0, 128, 255}, -100, 100},
                                             {"wide.npy", {0, 51, 255}, 1000, 1500},
                                             {"flat.npy", {255, 255, 255}, 0, 300},
+                                            {"faint.npy", {0, 51, 255}, .001, .006},
+                                            {"wide.npy, scale: [1050, 1305]", {0, 50, 255}, 1050, 1305},
                                             {"real.npy", {0, 51, 255}, 20.5, 23},
                                             {"wide.npy, scale: [0, 2550]", {100, 110, 150}, 0, 2550},
                                             {"bits.npy, scale: [0, 255]", {0, 1, 1}, 0, 255}}) {
     Loaded loaded(box, "{file: " + each.options + "}");
     EXPECT_EQ(loaded.rows(), Rows{each.pixels}) << each.options;
-    EXPECT_EQ(loaded.patterns.scaling().value().low, each.low) << each.options;
-    EXPECT_EQ(loaded.patterns.scaling().value().high, each.high) << each.options;
+    EXPECT_EQ(loaded.patterns.scale(), (Scale{each.low, each.high})) << each.options;
   }
   EXPECT_TRUE(refuses_patterns(box, "{file: nan.npy}", "value 1 of frame 0 is nan"));
   EXPECT_TRUE(refuses_patterns(box, "{file: inf.npy}", "value 2 of frame 0 is -inf"));
-  EXPECT_TRUE(
-      refuses_patterns(box, "{file: wide.npy, scale: [0, 1200]}", "1500, which lies outside 'scale'"));
+  EXPECT_TRUE(refuses_patterns(box, "{file: nan.npy, scale: [0, 1]}", "value 1 of frame 0 is nan"));
   EXPECT_TRUE(refuses_patterns(box, "{file: zip.npz}", "zip archive"));
   for (const std::string name : {"text", "complex", "object", "records"}) {
     EXPECT_TRUE(refuses_patterns(box, "{file: " + name + ".npy}", "the array's type is")) << name;
   }
+}
+
+TEST(NpyFiles, SeveralFilmsAreReadOnlyAsSizeSays) {
+  const Sandbox box;
+  python(box, R"(
+import numpy as np
+a = np.arange(2 * 6 * 2 * 5, dtype='u1').reshape(2, 6, 2, 5)
+np.save('films', a); np.save('channel', a[:, :, None]); np.save('fortran', np.asfortranarray(a))
+np.save('planes', a[:, :3]))");
+  Rows pictures(12);
+  for (int i = 0; i < 120; ++i) pictures[i / 10].push_back(i);
+  for (const std::string name : {"films.npy", "channel.npy", "fortran.npy"}) {
+    EXPECT_TRUE(refuses([&] { Loaded(box, "{file: " + name + "}"); },
+                        {"shape (2, 6, ", "'size: 5x2'", "{range: 0..5}", "'size: 5x12'"}));
+    EXPECT_EQ(Loaded(box, "{size: 5x2, file: " + name + "}").rows(), pictures) << name;
+    EXPECT_EQ(Loaded(box, "{size: 5x12, file: " + name + "}").rows().at(1).at(59), 119) << name;
+  }
+  EXPECT_EQ(Loaded(box, "{file: planes.npy}").patterns.shape(), (Shape{5, 6}));
 }
 
 TEST(IdxFiles, AreReadPlainOrInGzipMembers) {
@@ -140,7 +158,7 @@ TEST(IdxFiles, FashionMnistEqualsWhatZlibInflates) {
   const Sandbox box;
   Loaded loaded(box, "{file: "s + fashion_training_images + "}");
   EXPECT_EQ(loaded.patterns.shape(), (Shape{28, 28}));
-  EXPECT_FALSE(loaded.patterns.scaling());
+  EXPECT_EQ(loaded.patterns.scale(), Scale{});
   gzFile file = gzopen(fashion_training_images, "rb");
   gzseek(file, 16, SEEK_SET);
   std::vector<std::uint8_t> image(784);
@@ -173,6 +191,18 @@ TEST(DataFiles, ALargeArrayIsHashedAndReadInPiecesOrFromAPipe) {
       run_process("/bin/sh", {"-c", R"(cat data | "$0" run config.yaml --json)", build_path("bin/tapline")},
                   {.folder = box.path()});
   EXPECT_NE(piped.out.find(content_hash(bytes)), std::string::npos) << piped.err;
+}
+
+TEST(DataFiles, TenMillionScalarsTakeAFewBytesEach) {
+  const Sandbox box;
+  std::string bytes = idx_file(0x08, {10'000'000}, "");
+  for (int frame = 0; frame < 10'000'000; ++frame) bytes += static_cast<char>(frame % 251);
+  box.write("data", bytes);
+  box.write("config.yaml", "{topology: mann, patterns: {file: data}, script: [learn: [9999999]]}");
+  const MeasuredRun run = box.measure({"check", "config.yaml"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_NE(run.err.find("'251' as '0'"), std::string::npos) << run.err;
+  EXPECT_TRUE(sanitized || run.peak_bytes < 80'000'000) << run.peak_bytes;
 }
 
 TEST(IdxFiles, AGzipHeaderMayLieAcrossTwoReads) {
@@ -221,12 +251,11 @@ TEST(DataFiles, FalseHeadersAndBombsAreRefusedInLittleMemory) {
            {npy_file("{'descr': '<f8', 'fortran_order': False, 'shape': (-1, 784)}", "x"), "'shape'"},
            {"\x93NUMPY\x02\x00\xff\xff\xff\xff"s, "claims to be 4294967295 bytes"},
            {deflated(npy_file("{'descr': '|u1', 'fortran_order': True, 'shape': (600000, 784)}", "")) +
-                zeros.substr(0, zeros.size() / 32),
+                zeros.substr(0, zeros.size() / 256),
             "cut short"},
            {altered, "gzip data is damaged"},
            {zeros, "no NPY or IDX file"},
            {deflated(idx_file(0x08, {2, 2}, "")) + zeros, "more data than its header says"},
-           {deflated(idx_file(0x08, {5'470'000, 28, 28}, "")) + zeros, "decompress it first"},
            {deflated(idx_file(0x08, {8192, 1024, 1024}, "")) + zeros, "limit"},
            {deflated(idx_file(0x08, {~0U}, "")) + zeros, "limit of 10000000"}}) {
     box.write("data", bytes);
@@ -289,10 +318,38 @@ TEST(PngFolders, AreInNaturalOrderAndNamedByStem) {
            {png_file(2, 8, 0, "xy"), "b.png: this picture is 2x1"},
            {png_file(300'000, 8, 0, "x"), "limit of 262144 pixels"},
            {png_file(1, 8, 0, "x").substr(0, 45), "cut short"},
+           {png_file(1, 8, 0, "x", png_chunk("acTL", big_endian(12) + big_endian(0))),
+            "an animation of 12 pictures"},
            {"GIF89a and so on", "Not a PNG"}}) {
     box.write("in/b.png", bytes);
     EXPECT_TRUE(refuses_patterns(box, "{file: in}", cause));
   }
+}
+
+TEST(PngFolders, NumbersInNamesAreOrderedByValue) {
+  for (const std::vector<std::string>& stems :
+       std::vector<std::vector<std::string>>{{"t_0.0", "t_0.05", "t_0.1", "t_0.15", "t_1.0", "t_10.5"},
+                                             {"0.25", "0.5", "0.75", "1"},
+                                             {"t=-1.5", "t=-1", "t=0", "t=5e-05", "t=0.0001"},
+                                             {"frame-1", "frame-2", "frame-10"},
+                                             {"take1.1", "take1.9", "take1.10", "take2.1"},
+                                             {"2024.9.5", "2024.9.21", "2024.11.1"},
+                                             {"1700000000000000001_b", "1700000000000000002_a"}}) {
+    const Sandbox box;
+    Rows expected;
+    for (const std::string& stem : stems) {
+      expected.push_back({2 + static_cast<int>(expected.size())});
+      box.write("in/" + stem + ".png", png_file(1, 8, 0, {static_cast<char>(expected.back()[0])}));
+    }
+    EXPECT_EQ(Loaded(box, "{file: in}").rows(), expected) << stems[0];
+  }
+}
+
+TEST(PngFolders, AStemIsTheSameNameHoweverItsAccentsAreStored) {
+  const Sandbox box;
+  box.write("in/cafe\u0301.png", png_file(1, 8, 0, "x"));
+  Loaded loaded(box, "{file: in}");
+  for (const char* name : {"caf\u00e9", "cafe\u0301"}) EXPECT_EQ(loaded.pixels(name), std::vector<int>{'x'});
 }
 
 TEST(FrameWriter, NumPyAndTaplineReadWhatItWrites) {

@@ -16,8 +16,8 @@ using Rows = std::vector<std::vector<int>>;
 
 /// The patterns that a config in a sandbox would get.
 struct Loaded {
-  Loaded(const Sandbox& box, const std::string& yaml, std::uint64_t seed = 1)
-      : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs) {}
+  Loaded(const Sandbox& box, const std::string& yaml, std::uint64_t seed = 1, std::optional<Scale> kept = {})
+      : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs, kept) {}
 
   std::vector<int> pixels(const std::string& name) {
     const Pixels frame = patterns.frames()[patterns.frame_of(name, {})];
@@ -45,6 +45,11 @@ inline std::string python(const Sandbox& box, const std::string& code) {
   const ProcessResult result = run_process("/usr/bin/python3", {"-c", code}, {.folder = box.path()});
   EXPECT_EQ(result.status, 0) << result.err;
   return result.out;
+}
+
+/// Writes `name`.gz beside a file.
+inline void gzip(const Sandbox& box, const std::string& name) {
+  EXPECT_EQ(run_process("/bin/gzip", {"-kf", name}, {.folder = box.path()}).status, 0);
 }
 
 }  // namespace tapline::testing

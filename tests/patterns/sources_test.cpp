@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "modules/core/random.hpp"
@@ -173,6 +174,19 @@ TEST(Fonts, GlyphsAreCroppedCentredAndClipped) {
   EXPECT_EQ(loaded.patterns.frame_at(1, {}), loaded.patterns.frame_of("W", {}));
   EXPECT_TRUE(refuses([&] { loaded.pixels("é"); }, {"glyph for 'é' (U+00E9)"}));
   EXPECT_TRUE(refuses([&] { loaded.pixels("LW"); }, {"single characters"}));
+}
+
+TEST(Fonts, TheEnvironmentChangesNoGlyph) {
+  const Sandbox box;
+  const auto glyphs = [&] {
+    Loaded loaded(box, "{font: /usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf, size: 14x14}");
+    for (std::uint64_t number = 0; number < 300; ++number) loaded.patterns.frame_at(number, {});
+    return loaded.rows();
+  };
+  const Rows plain = glyphs();
+  ::setenv("FREETYPE_PROPERTIES", "truetype:interpreter-version=35", 1);
+  EXPECT_EQ(glyphs(), plain);
+  ::unsetenv("FREETYPE_PROPERTIES");
 }
 
 TEST(Fonts, WenQuanYiFitsElevenByEleven) {

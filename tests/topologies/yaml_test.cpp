@@ -71,8 +71,20 @@ TEST(Yaml, KeepsNamesAsTyped) {
             R"([Y, N, NO, ON, 0123, 1.0, null, null, "null"])");
 }
 
-TEST(Yaml, ReadsWhatWasCopiedFromAWebPage) {
-  EXPECT_EQ(one_line("```yaml\na:\n\u00a0\u00a0-\u00a0{b:\u00a01}\n```\n"), "{a: [{b: 1}]}");
+TEST(Yaml, AsksForQuotesAroundWordsThatHoldSyntax) {
+  for (const char* word : {"you?", "a?b", "?", "!", "&c", "@home", "%"}) {
+    for (const std::string& list : {fmt::format("[how, {}]", word), fmt::format("[{}, b]", word)})
+      EXPECT_TRUE(refuses_yaml("learn: " + list, {"c.yaml:1:", "in quotes"})) << list;
+  }
+  EXPECT_EQ(value("[how, 'you?']").children.at(1).text, "you?");
+  EXPECT_EQ(value("you?").text, "you?");
+}
+
+TEST(Yaml, NamesWhatCopyingFromAWebPageLeaves) {
+  EXPECT_TRUE(refuses_yaml("```yaml\na: 1\n```\n", {"c.yaml:1:1", "fence"}));
+  for (const char* text :
+       {"a:\n\u00a0\u00a0- b\n", "a:\n\u00a0\u00a0b: 1\n", "a: {b:\u00a01}", "a: [b,\u00a0c]"})
+    EXPECT_TRUE(refuses_yaml(text, {"no-break space"})) << text;
   for (const char* kept : {"x\u00a0y", "'x:\u00a0y'", "|-\n  x:\u00a0y"})
     EXPECT_TRUE(value(kept).text.ends_with("\u00a0y")) << kept;
 }
@@ -209,7 +221,6 @@ TEST(InputFiles, RecordsHashesAndRefusesWithTheCause) {
   EXPECT_EQ(inputs.read(four, named, 4).size(), 4U);
   EXPECT_TRUE(refuses([&] { inputs.read(four, named, 3); }, {"c.yaml:3:9", "limit of 3 bytes"}));
   EXPECT_TRUE(refuses([&] { inputs.read("/dev/zero", named, 1000); }, {"limit of 1000 bytes"}));
-  EXPECT_TRUE(refuses([&] { inputs.read_text(four, named, 4); }, {"four:2:", "UTF-8"}));
   EXPECT_TRUE(refuses([&] { inputs.read(sandbox.path("none"), named, 9); }, {"c.yaml:3:9", "No such file"}));
   EXPECT_TRUE(refuses([&] { inputs.read(sandbox.path(), named, 1 << 20); }, {"Is a directory"}));
 }

@@ -6,7 +6,6 @@
 #define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.
 #include <xxhash.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <iterator>
@@ -14,6 +13,7 @@
 #include <system_error>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/out_of_memory.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -46,8 +46,9 @@ OpenFile open_input(const std::string& path, const Location& named_at, std::uint
 
 std::string hexadecimal(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
 
-/// The text in the encoding that its byte-order mark declares. Windows saves "Unicode" as UTF-16.
-std::string decoded(std::string bytes, const std::string& path) {
+}  // namespace
+
+std::string decoded_text(std::string bytes, const std::string& path) {
   if (bytes.starts_with("\xef\xbb\xbf")) return std::move(bytes.erase(0, 3));
   const bool big_endian = bytes.starts_with("\xfe\xff");
   if (!big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
@@ -63,8 +64,6 @@ std::string decoded(std::string bytes, const std::string& path) {
     throw InputError(Location::in(path), "the file is marked as UTF-16, but is not; save it as UTF-8");
   }
 }
-
-}  // namespace
 
 std::string Inputs::read(const std::string& path, const Location& named_at, std::uint64_t limit) {
   const auto [file, size] = open_input(path, named_at, limit);
@@ -83,20 +82,6 @@ std::string Inputs::read(const std::string& path, const Location& named_at, std:
   return bytes;
 }
 
-std::string Inputs::read_decoded(const std::string& path, const Location& named_at, std::uint64_t limit) {
-  return decoded(read(path, named_at, limit), path);
-}
-
-std::string Inputs::read_text(const std::string& path, const Location& named_at, std::uint64_t limit) {
-  std::string text = read_decoded(path, named_at, limit);
-  const auto invalid = utf8::find_invalid(text.begin(), text.end());
-  if (invalid != text.end()) {
-    const auto line = static_cast<std::uint32_t>(std::count(text.begin(), invalid, '\n') + 1);
-    throw InputError(Location::in(path, line), "this line is not UTF-8; save the file as UTF-8");
-  }
-  return text;
-}
-
 void Inputs::note(const std::string& path, const Location& named_at, std::uint64_t limit) {
   const auto file = open_input(path, named_at, limit).file;
   XXH3_state_t state;
@@ -110,7 +95,9 @@ void Inputs::note(const std::string& path, const Location& named_at, std::uint64
 
 Node Inputs::read_yaml(const std::string& path, const Location& named_at) {
   // The parser checks each value for UTF-8, so a comment may be in any encoding.
-  return parse_yaml(read_decoded(path, named_at, limits::yaml_bytes), path);
+  return while_doing("reading " + path, [&] {
+    return parse_yaml(decoded_text(read(path, named_at, limits::yaml_bytes), path), path);
+  });
 }
 
 std::string content_hash(std::string_view bytes) {

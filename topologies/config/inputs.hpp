@@ -14,10 +14,6 @@ class Inputs {
  public:
   /// The whole file. Throws an InputError at `named_at` if it cannot be read or is larger than `limit` bytes.
   std::string read(const std::string& path, const Location& named_at, std::uint64_t limit);
-  /// The same without a byte-order mark, and as UTF-8 if the mark says UTF-16.
-  std::string read_decoded(const std::string& path, const Location& named_at, std::uint64_t limit);
-  /// The same, refused unless it is then valid UTF-8.
-  std::string read_text(const std::string& path, const Location& named_at, std::uint64_t limit);
   /// Checks and hashes a file as `read` does, but keeps none of it.
   void note(const std::string& path, const Location& named_at, std::uint64_t limit);
   Node read_yaml(const std::string& path, const Location& named_at);
@@ -28,6 +24,9 @@ class Inputs {
  private:
   std::map<std::string, std::string> hashes_;
 };
+
+/// A file's text without its byte-order mark, and as UTF-8 if the mark says UTF-16.
+std::string decoded_text(std::string bytes, const std::string& path);
 
 /// XXH3-128, in hexadecimal.
 std::string content_hash(std::string_view bytes);

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/numbers.hpp"
+
+namespace tapline {
+namespace {
+
+std::vector<double> column_of(const Table& table, std::size_t index) {
+  std::vector<double> values(table.lines.size());
+  for (std::size_t row = 0; row < values.size(); ++row)
+    values[row] = number_at(table.array, row * table.columns.size() + index);
+  return values;
+}
+
+/// The step by which a column rises in every row, or 0. Times are rounded when they are written.
+double step_of(const Table& table, std::size_t index) {
+  const auto at = [&](std::size_t row) { return number_at(table.array, row * table.columns.size() + index); };
+  const std::size_t last = table.lines.size() - 1;
+  const double step = last < 2 ? 0 : (at(last) - at(0)) / static_cast<double>(last);
+  for (std::size_t row = 0; row < last && step > 0; ++row) {
+    if (std::abs(at(row + 1) - at(row) - step) > step / 20) return 0;
+  }
+  return step;
+}
+
+bool is_whole(const std::vector<double>& values) {
+  return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+}
+
+/// Small whole numbers that vary, beside columns that all have fractions or make a square picture.
+bool may_be_class(const Table& table, std::size_t index) {
+  const std::vector<double> values = column_of(table, index);
+  const auto [low, high] = std::ranges::minmax(values);
+  const std::size_t others = table.columns.size() - 1;
+  if (others < 4 || low == high || low < -1 || high >= 100 || !is_whole(values)) return false;
+  if (others >= 64 && is_whole({std::sqrt(static_cast<double>(others))})) return true;
+  for (std::size_t other = 0; other <= others; ++other) {
+    if (other != index && is_whole(column_of(table, other))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file) {
+  const auto leave_out = [&](std::size_t index) {
+    drop_column(table.array, index, table.columns.size());
+    table.left_out.insert(table.columns[index]);
+    table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
+  };
+  const auto refuse = [&](std::size_t index, std::string_view doubt) {
+    const std::size_t first = table.columns.front() + 1;
+    const std::size_t last = table.columns.back() + 1;
+    throw InputError(
+        file,
+        fmt::format("column {} {}; set 'columns: {}..{}' to leave it out, or 'columns: {}..' to keep it",
+                    index == 0 ? first : last, doubt, index == 0 ? table.columns[1] + 1 : first,
+                    index == 0 ? "" : std::to_string(last - 1), first));
+  };
+  for (std::size_t index = table.columns.size(); index-- > 0;) {
+    const bool is_marked = table.left_out.erase(table.columns[index]) > 0;
+    if (is_marked && table.columns.size() > 1) leave_out(index);
+  }
+  if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
+
+  // A steady rise may well be data, unless it leads the row or goes by ones. A ramp rises in every column.
+  const bool leads = table.left_out.empty() || *table.left_out.begin() > table.columns[0];
+  const bool is_long = table.lines.size() >= 10;
+  const double step = step_of(table, 0);
+  const bool is_ramp = step > 0 && table.columns.size() > 2 && step == step_of(table, 1) &&
+                       step == step_of(table, table.columns.size() - 1);
+  for (std::size_t index = table.columns.size(); index-- > 0 && !is_ramp && table.columns.size() > 1;) {
+    const bool counts =
+        index == 0 ? step == 1 || (leads && step > 0) : has_header && is_long && step_of(table, index) == 1;
+    if (counts && !has_header) refuse(0, "only counts the rows, and there is no header to say what it is");
+    if (counts) leave_out(index);
+  }
+  const std::vector<double> first = column_of(table, 0);
+  const bool climbs = is_long && std::ranges::is_sorted(first) &&
+                      *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back();
+  if (leads && climbs && step == 0 && table.columns.size() > 1)
+    refuse(0, "never falls, so it may be a time or a row's number");
+  for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
+    if (!has_header && may_be_class(table, index))
+      refuse(index, "may be a class, as it holds only small whole numbers");
+  }
+  if (options.pixels == table.columns.size() - 1)
+    refuse(0, "may be a class or a count, as there is one column more than 'size' has pixels");
+}
+
+}  // namespace tapline
