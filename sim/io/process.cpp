@@ -3,11 +3,17 @@
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
 #include <boost/process/io.hpp>
 #include <boost/process/search_path.hpp>
 #include <boost/process/start_dir.hpp>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
@@ -27,11 +33,12 @@ class Spool {
 
   std::FILE* get() const { return file_.get(); }
 
+  /// Leaves the file's position alone, since a running child shares it.
   std::string text() const {
-    check(std::fseek(get(), 0, SEEK_END) == 0);
-    std::string text(static_cast<std::size_t>(std::ftell(get())), '\0');
-    check(std::fseek(get(), 0, SEEK_SET) == 0 &&
-          std::fread(text.data(), 1, text.size(), get()) == text.size());
+    struct stat status{};
+    check(::fstat(::fileno(get()), &status) == 0);
+    std::string text(static_cast<std::size_t>(status.st_size), '\0');
+    check(::pread(::fileno(get()), text.data(), text.size(), 0) == status.st_size);
     return text;
   }
 
@@ -41,7 +48,26 @@ class Spool {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), &std::fclose};
 };
 
+/// As `execve` takes it.
+std::vector<char*> environment_without(const std::vector<std::string>& starts) {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (std::ranges::none_of(starts, [&](const std::string& start) { return variable.starts_with(start); }))
+      kept.push_back(*entry);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
 }  // namespace
+
+void start_as_child_of(pid_t parent) {
+  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(3);
+  sigset_t none{};
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
 
 std::string find_program(const std::string& name, const std::string& package) {
   const auto path = boost::process::search_path(name);
@@ -55,10 +81,20 @@ ProcessResult run_process(const std::string& program, const std::vector<std::str
   const Spool in(options.input);
   const Spool out;
   const Spool err;
+  std::vector<char*> environment = environment_without(options.hidden_variables);
+  const auto prepare = [&environment, parent = ::getpid()](auto& launch) {
+    start_as_child_of(parent);
+    launch.env = environment.data();
+  };
   process::child child(process::exe = program, process::args = arguments,
                        process::start_dir = options.folder.empty() ? "." : options.folder,
                        (process::std_in < in.get()), (process::std_out > out.get()),
-                       (process::std_err > err.get()));
+                       (process::std_err > err.get()), process::extend::on_exec_setup = prepare);
+  while (options.keep_waiting && child.running()) {
+    if (options.keep_waiting(err.text())) continue;
+    ::kill(child.id(), SIGKILL);
+    break;
+  }
   child.wait();
   const int status = child.native_exit_code();
   return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), out.text(), err.text()};

@@ -6,8 +6,7 @@
 
 namespace tapline {
 
-/// Holds back Ctrl-C, `kill` and a hang-up while it lives, so that a sweep can stop in good order. Programs
-/// that it starts, such as sbatch, are not cut short either.
+/// Holds back Ctrl-C, `kill` and a hang-up while it lives, so that a sweep can stop in good order.
 class StopSignals {
  public:
   StopSignals();

@@ -62,7 +62,8 @@ class SlurmCluster {
   }
 
   ProcessResult shell(const std::string& command, const std::string& input = "") const {
-    return run_process("/bin/sh", {"-c", command}, {input, folder_});
+    return run_process("/bin/sh", {"-c", command},
+                       {.input = input, .folder = folder_, .hidden_variables = {"SQUEUE_"}});
   }
   bool becomes_ready() const {
     return eventually([&] { return shell("sinfo --noheader --format=%t").out == "idle\n"; });
@@ -129,9 +130,11 @@ void expect_packed_array_to_match(const SweepBox& box, const SlurmCluster& clust
 }
 
 void expect_lost_tasks_to_be_resumed(const SweepBox& box, const SlurmCluster& cluster) {
-  const ProcessResult held = box.sweep({"--slurm", "--no-wait", "--sbatch=--hold", "--tasks", "3"});
+  const ProcessResult held = box.sweep(
+      {"--slurm", "--no-wait", "--sbatch=--hold", "--sbatch=--quiet", "--sbatch=-J mine", "--tasks", "3"});
   ASSERT_EQ(held.status, 0) << held.err;
   const std::string job = read_file(sweeps::files_ending(box.path("out/sweep-store/"), ".job").at(0));
+  EXPECT_THAT(cluster.shell("squeue --format='%F %j'").out, HasSubstr(job + " mine"));
   Background again = box.start_sweep({"--slurm"});
   ASSERT_TRUE(eventually(
       [&] { return box.has("sweep.log") && box.read("sweep.log").find("queued") != std::string::npos; }));
@@ -164,6 +167,13 @@ TEST(SweepOnSlurm, GivesTheSameBytesAsALocalSweep) {
   ASSERT_TRUE(cluster.becomes_ready()) << cluster.logs();
   ASSERT_TRUE(cluster.listens_on_loopback());
 
+  // If they reached Slurm, these would hide a live job, show an ended one, or leave points out.
+  for (const auto& [name, value] : {std::pair{"SQUEUE_PARTITION", "other"},
+                                    {"SQUEUE_STATES", "all"},
+                                    {"SBATCH_WAIT", "1"},
+                                    {"SBATCH_ARRAY_INX", "7"},
+                                    {"SLURM_ARRAY_TASK_ID", "5"}})
+    ::setenv(name, value, 1);
   expect_packed_array_to_match(box, cluster);
   expect_lost_tasks_to_be_resumed(box, cluster);
 

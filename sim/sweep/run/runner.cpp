@@ -4,7 +4,6 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +13,8 @@
 #include <cstring>
 #include <deque>
 
+#include "modules/core/out_of_memory.hpp"
+#include "sim/io/process.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/sweep/run/point.hpp"
@@ -25,10 +26,6 @@ namespace tapline::sweeps {
 namespace {
 
 void limit_time(double seconds) {
-  sigset_t alarm{};
-  sigemptyset(&alarm);
-  sigaddset(&alarm, SIGALRM);
-  ::sigprocmask(SIG_UNBLOCK, &alarm, nullptr);
   std::signal(SIGALRM, SIG_DFL);
   const auto micro = static_cast<std::int64_t>(seconds * 1e6) + 1;
   const itimerval timer{.it_value = {micro / 1'000'000, micro % 1'000'000}};
@@ -49,8 +46,7 @@ Outcome failure_of(int status, const Plan& plan) {
 /// has the user's own kinds, and saves the milliseconds that loading a program takes.
 class Slot {
  public:
-  Slot(const Plan& plan, const Registry& registry, const StopSignals& stop)
-      : plan_(plan), registry_(registry), stop_(stop) {
+  Slot(const Plan& plan, const Registry& registry) : plan_(plan), registry_(registry) {
     check_call(reply_ != MAP_FAILED, "cannot map memory");
   }
   Slot(const Slot&) = delete;
@@ -86,14 +82,14 @@ class Slot {
 
   // NOLINTNEXTLINE(bugprone-exception-escape): that is a crash
   [[noreturn]] void serve(pid_t parent) const noexcept {
-    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(3);
-    stop_.release();
+    start_as_child_of(parent);
     // What a user's module prints must not mix with the result.
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
     if (plan_.time_limit) limit_time(*plan_.time_limit);
     Outcome outcome;
     try {
-      outcome = simulate_point(plan_, *point_, registry_);
+      outcome =
+          while_doing("simulating this point", [&] { return simulate_point(plan_, *point_, registry_); });
     } catch (const std::exception& error) {
       outcome = {"error", error.what()};
     }
@@ -105,7 +101,6 @@ class Slot {
 
   const Plan& plan_;
   const Registry& registry_;
-  const StopSignals& stop_;
   void* reply_ = ::mmap(nullptr, reply_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   const Point* point_ = nullptr;
   pid_t child_ = 0;
@@ -126,7 +121,7 @@ void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t 
   ::malloc_trim(0);
   Journal journal(store);
   std::deque<Slot> slots;
-  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(plan, registry, stop);
+  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(plan, registry);
   ProgressBar bar("points");
   std::size_t started = 0;
   std::size_t done = 0;

@@ -7,43 +7,33 @@
 #include <filesystem>
 #include <unordered_set>
 
-#include "sim/io/atomic_file.hpp"
+#include "modules/core/error.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/sweep/run/runner.hpp"
-#include "sim/sweep/run/slurm_client.hpp"
+#include "sim/sweep/run/submission.hpp"
 #include "sim/sweep/store/journal.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/inputs.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
 using PointHashes = std::unordered_set<std::string>;
 
-/// A submission is three files of the store: STEM.plan, the script STEM.sh, and STEM.job with Slurm's id.
-void remove_submission(const std::string& stem) {
-  for (const char* ending : {".plan", ".sh", ".job"}) std::remove((stem + ending).c_str());
-}
-
-/// Takes from `wanted` what queued jobs hold already, and returns those jobs.
-std::vector<std::string> adopt_jobs(const std::string& store, PointHashes& wanted) {
-  std::vector<std::string> jobs;
-  for (const std::string& path : files_ending(store, ".job")) {
-    const std::string stem = path.substr(0, path.rfind('.'));
-    const std::string job = Inputs{}.read(path, {}, 1000);
-    if (!slurm::is_queued(job)) {
-      remove_submission(stem);
+/// Takes from `wanted` what queued jobs hold already, and adds those jobs to `jobs`.
+void adopt_jobs(const std::string& store, PointHashes& wanted, std::vector<Submission>& jobs,
+                StopSignals& stop) {
+  for (Submission& submission : Submission::all_in(store)) {
+    if (!submission.is_queued(stop)) {
+      submission.remove();
       continue;
     }
     std::size_t held = 0;
-    for (const Point& point : read_plan(stem + ".plan").points) held += wanted.erase(point.hash);
-    if (held > 0) jobs.push_back(job);
-    fmt::print(stderr, "Slurm job {} is still queued, with {} of this sweep to do\n", job,
+    for (const Point& point : read_plan(submission.plan_file()).points) held += wanted.erase(point.hash);
+    fmt::print(stderr, "Slurm job {} is still queued, with {} of this sweep to do\n", submission.job().id,
                counted(held, "point"));
+    if (held > 0) jobs.push_back(std::move(submission));
   }
-  return jobs;
 }
 
 std::string job_script(const std::string& plan_file, std::size_t tasks) {
@@ -54,48 +44,41 @@ std::string job_script(const std::string& plan_file, std::size_t tasks) {
       shell_word(std::filesystem::read_symlink("/proc/self/exe").string()), shell_word(plan_file), tasks);
 }
 
-std::string submit_points(const Plan& plan, const std::vector<Point>& points, const std::string& store,
-                          const SlurmOptions& options) {
+Submission submit_points(const Plan& plan, const std::vector<Point>& points, const std::string& store,
+                         const SlurmOptions& options, StopSignals& stop) {
   const std::string folder = std::filesystem::absolute(store);
-  // Of two options with one name, sbatch takes the later.
-  std::vector<std::string> arguments{"--job-name=tapline", "--open-mode=append", slurm::log_option(folder)};
+  const std::string clusters = slurm::clusters_named(options.sbatch);
+  std::vector<std::string> arguments{"--open-mode=append", slurm::log_option(folder)};
   arguments.insert(arguments.end(), options.sbatch.begin(), options.sbatch.end());
-  const std::size_t array = std::min({points.size(), options.tasks, slurm::largest_array()});
+  const std::size_t array = std::min({points.size(), options.tasks, slurm::largest_array(clusters, stop)});
   if (array > 0) {
     arguments.push_back(fmt::format("--array=0-{}{}", array - 1,
                                     options.at_once ? fmt::format("%{}", *options.at_once) : ""));
   }
   const std::size_t tasks = std::max<std::size_t>(array, 1);
-  const std::string stem = folder + fresh_name();
-  std::string job;
-  try {
-    write_plan(stem + ".plan", plan, points);
-    write_file(stem + ".sh", job_script(stem + ".plan", tasks));
-    job = slurm::submit(arguments, stem + ".sh");
-  } catch (const std::exception&) {
-    remove_submission(stem);
-    throw;
-  }
-  fmt::print(stderr, "submitted Slurm job {}: {} in {}\n", job, counted(points.size(), "point"),
-             counted(tasks, "task"));
-  write_file(stem + ".job", job);
-  return job;
+  Submission submission(folder, {.tag = fresh_name(), .clusters = clusters});
+  write_plan(submission.plan_file(), plan, points);
+  submission.submit(job_script(submission.plan_file(), tasks), arguments, stop);
+  fmt::print(stderr, "submitted Slurm job {}: {} in {}\n", submission.job().id,
+             counted(points.size(), "point"), counted(tasks, "task"));
+  return submission;
 }
 
-void drop_ended_jobs(std::vector<std::string>& jobs, ProgressBar& bar) {
-  try {
-    std::vector<std::string> queued;
-    std::ranges::copy_if(jobs, std::back_inserter(queued), slurm::is_queued);
-    jobs = queued;
-  } catch (const std::runtime_error& error) {
+void drop_ended_jobs(std::vector<Submission>& jobs, ProgressBar& bar, StopSignals& stop) {
+  std::erase_if(jobs, [&](const Submission& submission) {
+    slurm::Job job = submission.job();
+    const slurm::Reply queued = slurm::look_up(job, stop);
     // Jobs outlive a restart of the controller.
-    bar.clear();
-    fmt::print(stderr, "warning: {}; still waiting\n", error.what());
-  }
+    if (queued.is == slurm::Reply::Is::unknown && !stop.wait({})) {
+      bar.clear();
+      fmt::print(stderr, "warning: {}; still waiting\n", queued.reason);
+    }
+    return queued.is == slurm::Reply::Is::no;
+  });
 }
 
-void await_jobs(std::vector<std::string>& jobs, const Plan& plan, PointHashes awaited,
-                JournalReader& journals, StopSignals& stop) {
+void await_jobs(std::vector<Submission>& jobs, const Plan& plan, PointHashes awaited, JournalReader& journals,
+                StopSignals& stop) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   Clock::time_point asked = start;
@@ -108,9 +91,9 @@ void await_jobs(std::vector<std::string>& jobs, const Plan& plan, PointHashes aw
                    std::chrono::milliseconds{250}, std::chrono::milliseconds{5000});
     if (stop.wait(pause)) return;
     follow();
-    bar.update(plan.points.size() - awaited.size(), plan.points.size(), "Slurm job " + joined(jobs));
+    bar.update(plan.points.size() - awaited.size(), plan.points.size(), "Slurm job " + jobs.back().job().id);
     if (Clock::now() - asked < (awaited.empty() ? pause : 6 * pause)) continue;
-    drop_ended_jobs(jobs, bar);
+    drop_ended_jobs(jobs, bar, stop);
     asked = Clock::now();
   }
   bar.clear();
@@ -123,14 +106,13 @@ void await_jobs(std::vector<std::string>& jobs, const Plan& plan, PointHashes aw
   }
 }
 
-}  // namespace
-
-bool run_on_slurm(const Plan& plan, const std::vector<Point>& points, const std::string& store,
-                  const SlurmOptions& options, StopSignals& stop) {
+/// `jobs` holds at all times those that are known to be queued.
+void submit_and_wait(const Plan& plan, const std::vector<Point>& points, const std::string& store,
+                     const SlurmOptions& options, std::vector<Submission>& jobs, StopSignals& stop) {
   PointHashes wanted;
   for (const Point& point : points) wanted.insert(point.hash);
   PointHashes awaited = wanted;
-  std::vector<std::string> jobs = adopt_jobs(store, wanted);
+  adopt_jobs(store, wanted, jobs, stop);
   // A job may have finished some since they were found missing.
   JournalReader journals(store);
   journals.read_new([&](Record&& record) {
@@ -141,11 +123,25 @@ bool run_on_slurm(const Plan& plan, const std::vector<Point>& points, const std:
   std::vector<Point> fresh;
   std::ranges::copy_if(points, std::back_inserter(fresh),
                        [&](const Point& point) { return wanted.contains(point.hash); });
-  if (!fresh.empty()) jobs.push_back(submit_points(plan, fresh, store, options));
+  if (!fresh.empty()) jobs.push_back(submit_points(plan, fresh, store, options, stop));
   if (options.wait) await_jobs(jobs, plan, std::move(awaited), journals, stop);
-  for (const std::string& job : jobs) {
-    fmt::print(stderr, "Slurm job {0} goes on: the same command collects it, and `scancel {0}` ends it\n",
-               job.substr(0, job.find(';')));
+}
+
+}  // namespace
+
+bool run_on_slurm(const Plan& plan, const std::vector<Point>& points, const std::string& store,
+                  const SlurmOptions& options, StopSignals& stop) {
+  std::vector<Submission> jobs;
+  try {
+    submit_and_wait(plan, points, store, options, jobs, stop);
+  } catch (const std::exception& error) {
+    // After Ctrl-C the results so far are still written.
+    if (!stop.wait({})) throw;
+    fmt::print(stderr, "stopped: {}\n", error.what());
+  }
+  for (const Submission& submission : jobs) {
+    fmt::print(stderr, "Slurm job {} goes on: the same command collects it, and `{}` ends it\n",
+               submission.job().id, submission.job().cancel_command());
   }
   return !jobs.empty();
 }

@@ -1,23 +1,49 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
-/// Slurm's own commands. Each call throws if its command is missing or fails.
+#include "sim/io/signals.hpp"
+
+/// Slurm's own commands. A call throws if its command is missing, and a signal in `stop` cuts it short.
 namespace tapline::sweeps::slurm {
 
-/// The most tasks that the site allows in an array; 0 if it allows no arrays.
-std::size_t largest_array();
+struct Job {
+  std::string tag;         ///< No other job has this in its name, or in the path of its script.
+  std::string id{};        ///< Empty until Slurm has told it.
+  std::string clusters{};  ///< Where it is, or may be, as `--clusters` takes them. Empty for the local one.
+
+  std::string name() const { return "tapline-" + tag; }
+  /// `ID` or `ID;CLUSTER`, as sbatch prints it.
+  std::string address() const { return clusters.empty() ? id : id + ";" + clusters; }
+  void read_address(std::string_view text);
+  std::string cancel_command() const;
+};
+
+/// Whether Slurm has a job.
+struct Reply {
+  enum class Is : std::uint8_t { yes, no, unknown };
+
+  Is is = Is::unknown;
+  std::string reason{};  ///< For a message, unless it is yes.
+};
 
 /// A user's options as arguments. Throws an InputError for one that would undo the job array.
 std::vector<std::string> sbatch_arguments(const std::vector<std::string>& options);
 /// The option that sends each task's output to a log in this folder.
 std::string log_option(const std::string& folder);
+/// The clusters that sbatch would choose among, given these arguments and our environment.
+std::string clusters_named(const std::vector<std::string>& arguments);
 
-/// Returns the job's name for `is_queued`: its id, and perhaps `;` and a cluster.
-std::string submit(std::vector<std::string> arguments, const std::string& script);
-/// Whether any of its tasks is waiting or running.
-bool is_queued(const std::string& job);
+/// The most tasks that all these clusters allow in an array; 0 if one allows no arrays.
+std::size_t largest_array(const std::string& clusters, StopSignals& stop);
+/// Runs sbatch once, and fills in the job's id and cluster if it tells them.
+Reply submit(Job& job, std::vector<std::string> arguments, const std::string& script, StopSignals& stop);
+/// Whether any task of the job is waiting or running. A job without an id is found even if it has lately
+/// ended, and gets its id and cluster.
+Reply look_up(Job& job, StopSignals& stop);
 
 }  // namespace tapline::sweeps::slurm

@@ -1,0 +1,90 @@
+#include "sim/sweep/run/submission.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "modules/core/error.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/sweep/store/files.hpp"
+#include "topologies/config/inputs.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+using Is = slurm::Reply::Is;
+
+/// How long a busy controller is given to answer, or to act on a request that sbatch has given up on. It is
+/// three times Slurm's default MessageTimeout.
+constexpr std::chrono::seconds patience{30};
+
+}  // namespace
+
+std::vector<Submission> Submission::all_in(const std::string& store) {
+  std::vector<Submission> all;
+  for (const std::string& path : files_ending(store, ".job")) {
+    slurm::Job job{.tag = stem_of(path)};
+    job.read_address(trimmed(Inputs{}.read(path, {}, 1000)));
+    all.emplace_back(store, std::move(job));
+  }
+  return all;
+}
+
+void Submission::submit(const std::string& script, const std::vector<std::string>& arguments,
+                        StopSignals& stop) {
+  write_file(stem_ + ".sh", script);
+  save();
+  const slurm::Reply taken = slurm::submit(job_, arguments, stem_ + ".sh", stop);
+  save();
+  if (taken.is == Is::yes) return;
+  if (taken.is == Is::no && slurm::look_up(job_, stop).is == Is::no) {
+    for (const char* ending : {".job", ".plan", ".sh"}) std::remove((stem_ + ending).c_str());
+  } else if (is_known_to_slurm(stop)) {
+    return;
+  } else {
+    remove();
+  }
+  throw InputError("Slurm did not take the job:\n" + taken.reason);
+}
+
+bool Submission::is_queued(StopSignals& stop) {
+  // The look that finds its id would find it even if it had ended.
+  if (job_.id.empty() && !is_known_to_slurm(stop)) return false;
+  return is_known_to_slurm(stop);
+}
+
+void Submission::remove() const {
+  std::remove((stem_ + ".job").c_str());
+  // A job that Slurm never showed may yet turn up, and would need its plan.
+  if (job_.id.empty()) return;
+  for (const char* ending : {".plan", ".sh"}) std::remove((stem_ + ending).c_str());
+}
+
+void Submission::save() const { write_file(stem_ + ".job", job_.address()); }
+
+bool Submission::is_known_to_slurm(StopSignals& stop) {
+  using Clock = std::chrono::file_clock;
+  const Clock::time_point start = Clock::now();
+  const Clock::time_point sent = std::min(start, std::filesystem::last_write_time(stem_ + ".job"));
+  const bool had_id = !job_.id.empty();
+  std::string reason;
+  for (std::chrono::milliseconds pause{0}; !stop.wait({}) && Clock::now() < start + 2 * patience;) {
+    const bool could_be_on_its_way = !had_id && Clock::now() < sent + patience;
+    const slurm::Reply known = slurm::look_up(job_, stop);
+    if (known.is == Is::yes && !had_id) save();
+    if (known.is == Is::yes || (known.is == Is::no && !could_be_on_its_way)) return known.is == Is::yes;
+    reason = known.reason.empty() ? "" : " (" + known.reason + ")";
+    if (pause.count() == 0)
+      fmt::print(stderr, "asking Slurm again whether it has {}{}\n", job_.name(), reason);
+    pause = std::min(pause + std::chrono::milliseconds{250}, std::chrono::milliseconds{3000});
+    // The first wait may end at once, with the news that squeue has ended.
+    stop.wait({});
+    stop.wait(pause);
+  }
+  throw std::runtime_error(fmt::format(
+      "cannot tell whether Slurm has {}{}; the same command asks again before it submits anything",
+      job_.name(), reason));
+}
+
+}  // namespace tapline::sweeps
