@@ -93,7 +93,7 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
   const Sweep sweep = sweep_from(arguments, registry);
   const Plan& plan = sweep.plan;
   const SlurmOptions slurm = slurm_options_from(arguments, sweep.sbatch, jobs);
-  print_some_warnings(sweep.warnings);
+  print_some_warnings(plan.warnings);
   if (arguments.has("--dry-run")) {
     print_result(fmt::format("{}: ok, {}\n", printable(plan.file), counted(plan.points.size(), "point")));
     return ExitStatus::done;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "sim/inspect/drawing.hpp"
@@ -129,11 +130,11 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
   }
   add(with_commas(result.cycles.count), "cycles, or " + simulated_time(experiment, result.cycles));
   if (const auto mean = mean_cycles(result.recalling)) {
-    add(with_tenths(*mean), "cycles a step of recall");
+    add(with_tenths(*mean), "cycles per recall step");
   }
   const auto& per_frame = summary.stored_bits_per_frame;
   add(with_commas(summary.bill.sum.cost.stored.count),
-      per_frame ? fmt::format("bits stored, {} a frame", with_tenths(*per_frame)) : "bits stored");
+      per_frame ? fmt::format("bits stored, {} per frame", with_tenths(*per_frame)) : "bits stored");
   add(from_pico(summary.bill.picojoules, "J"), "energy, an estimate");
   return tiles;
 }
@@ -149,9 +150,21 @@ TemplateData netlist_data(const Netlist& netlist) {
   }
 }
 
-TextRows statistics_rows(const Netlist& netlist, const Result& result) {
+/// As many as the page has room for, in the netlist's order.
+std::vector<std::size_t> busiest_modules(const Result& result) {
+  std::vector<std::size_t> modules(result.modules.size());
+  std::iota(modules.begin(), modules.end(), 0);
+  std::ranges::stable_sort(modules, std::greater{},
+                           [&](std::size_t module) { return result.modules[module].busy; });
+  modules.resize(std::min(modules.size(), most_modules));
+  std::ranges::sort(modules);
+  return modules;
+}
+
+TextRows statistics_rows(const Netlist& netlist, const Result& result,
+                         const std::vector<std::size_t>& shown) {
   TextRows rows{{"module", "statistics"}};
-  for (std::size_t module = 0; module < std::min(netlist.modules.size(), most_modules); ++module) {
+  for (const std::size_t module : shown) {
     std::vector<std::string> figures;
     for (const auto& [name, value] : result.modules[module].statistics)
       figures.push_back(fmt::format("{} {}", name, with_commas(value)));
@@ -196,7 +209,7 @@ RunReport::RunReport(const Experiment& experiment, FrameNames& names)
     : experiment_(experiment),
       table_(experiment.netlist, names),
       recorder_(experiment.netlist, [this](const StepRecord& step) { sample(step); }),
-      timeline_(std::min(experiment.netlist.modules.size(), most_modules)) {}
+      timeline_(experiment.netlist.modules.size()) {}
 
 void RunReport::sample(const StepRecord& step) {
   if (!samples_.contains(step.entry)) {
@@ -211,6 +224,7 @@ void RunReport::sample(const StepRecord& step) {
 
 std::string RunReport::html(const std::string& title, const Result& result, const EntryViews& entries) const {
   const Netlist& netlist = experiment_.netlist;
+  const std::vector<std::size_t> shown = busiest_modules(result);
   const TemplateObject data{{"title", title},
                             {"topology", netlist.name},
                             {"design", design_in_brief(experiment_)},
@@ -220,10 +234,10 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
                             {"netlist", netlist_data(netlist)},
                             {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
                             {"script", script_data(experiment_.workload->script, entries, samples_)},
-                            {"timeline", timeline_html(experiment_, timeline_, result.cycles)},
+                            {"timeline", timeline_html(experiment_, timeline_, result, shown)},
                             {"modules", table_html(module_rows(experiment_, result, most_modules), 2)},
                             {"steps", table_html(step_rows(result), 1)},
-                            {"statistics", table_html(statistics_rows(netlist, result))},
+                            {"statistics", table_html(statistics_rows(netlist, result, shown))},
                             {"inputs", table_html(input_rows(experiment_.inputs))}};
   return render_page(
       {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});

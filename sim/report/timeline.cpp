@@ -1,25 +1,32 @@
 #include "sim/report/timeline.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace tapline {
 namespace {
 
 constexpr std::size_t most_bins = 1024;
-constexpr std::size_t most_changes = 2000;
+constexpr std::size_t fewest_bins = 16;
+constexpr std::size_t bins_in_all = 1 << 20;
+constexpr std::size_t changes_per_module = 16;
+constexpr std::size_t spare_changes = 2000;
 
 }  // namespace
 
 Timeline::Timeline(std::size_t modules)
-    : lanes_(modules + 1, Lane(most_bins)), stretches_(modules + 1), phases_(modules, Phase::idle) {}
+    : bins_(std::clamp(std::bit_floor(bins_in_all / (modules + 1)), fewest_bins, most_bins)),
+      lanes_(modules + 1, Lane(bins_)),
+      stretches_(modules + 1),
+      phases_(modules, Phase::idle) {}
 
 void Timeline::module_state(Cycles edge, std::size_t module, Phase phase,
                             std::optional<std::uint32_t> /*winner*/) {
-  if (module >= phases_.size() || std::exchange(phases_[module], phase) == phase) return;
+  if (std::exchange(phases_[module], phase) == phase) return;
   const Share if_not_idle = phase == Phase::stalled ? &Bin::upper : &Bin::lower;
   switch_to(module, edge, phase == Phase::idle ? nullptr : if_not_idle);
-  current_.whole = current_.changes.size() < most_changes;
+  current_.whole = current_.changes.size() < changes_per_module * phases_.size() + spare_changes;
   if (current_.whole) current_.changes.push_back({module, edge, phase});
 }
 
@@ -43,7 +50,7 @@ void Timeline::finish(Cycles edge) {
 }
 
 void Timeline::switch_to(std::size_t lane, Cycles edge, Share share) {
-  while (edge > most_bins * bin_cycles_) widen_bins();
+  while (edge > bins_ * bin_cycles_) widen_bins();
   const auto [start, ended] = std::exchange(stretches_[lane], {edge, share});
   if (ended == nullptr) return;
   for (std::uint64_t from = start.count; from < edge.count;) {
@@ -55,8 +62,8 @@ void Timeline::switch_to(std::size_t lane, Cycles edge, Share share) {
 
 void Timeline::widen_bins() {
   for (Lane& lane : lanes_) {
-    Lane wider(most_bins);
-    for (std::size_t bin = 0; bin < most_bins; ++bin) {
+    Lane wider(bins_);
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
       wider[bin / 2].lower += lane[bin].lower;
       wider[bin / 2].upper += lane[bin].upper;
     }

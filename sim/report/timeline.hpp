@@ -32,7 +32,7 @@ class Timeline final : public Observer {
     bool whole = true;              ///< False if there were too many changes to keep.
   };
 
-  /// Follows the first `modules` of the netlist.
+  /// With very many modules, each gets fewer bins.
   explicit Timeline(std::size_t modules);
 
   void module_state(Cycles edge, std::size_t module, Phase phase,
@@ -58,6 +58,7 @@ class Timeline final : public Observer {
   void widen_bins();
   void end_step(Cycles edge);
 
+  std::size_t bins_;
   Cycles bin_cycles_{1};
   std::vector<Lane> lanes_;
   std::vector<Stretch> stretches_;

@@ -33,7 +33,8 @@ TemplateData ticks_of(Cycles start, Cycles cycles) {
   return ticks;
 }
 
-TemplateData overview_lanes(const Netlist& netlist, const Timeline& timeline, Cycles cycles) {
+TemplateData overview_lanes(const Netlist& netlist, const Timeline& timeline, Cycles cycles,
+                            const std::vector<std::size_t>& shown) {
   const auto lane_data = [&](const std::string& name, const char* style, const Timeline::Lane& lane) {
     return TemplateData{TemplateObject{{"name", name},
                                        {"style", style},
@@ -43,7 +44,7 @@ TemplateData overview_lanes(const Netlist& netlist, const Timeline& timeline, Cy
   const std::vector<Timeline::Lane>& lanes = timeline.lanes();
   TemplateData list = template_list();
   list.push_back(lane_data("script", "script", lanes.back()));
-  for (std::size_t module = 0; module + 1 < lanes.size(); ++module) {
+  for (const std::size_t module : shown) {
     list.push_back(lane_data(netlist.modules[module].name, "module", lanes[module]));
   }
   return list;
@@ -70,9 +71,15 @@ TemplateData bars_of(std::size_t module, const Timeline::CloseUp& step) {
   return bars;
 }
 
-TemplateData close_up(const Experiment& experiment, const Timeline::CloseUp& step, std::size_t modules) {
+TemplateData close_up(const Experiment& experiment, Timeline::CloseUp step,
+                      const std::vector<std::size_t>& shown) {
+  constexpr std::size_t most_changes_drawn = 2000;
+  std::erase_if(step.changes,
+                [&](const auto& change) { return !std::ranges::binary_search(shown, change.module); });
+  step.whole = step.whole && step.changes.size() <= most_changes_drawn;
+  step.changes.resize(std::min(step.changes.size(), most_changes_drawn));
   TemplateData lanes = template_list();
-  for (std::size_t module = 0; module < modules; ++module) {
+  for (const std::size_t module : shown) {
     lanes.push_back(
         TemplateObject{{"name", experiment.netlist.modules[module].name}, {"bars", bars_of(module, step)}});
   }
@@ -90,20 +97,32 @@ TemplateData close_up(const Experiment& experiment, const Timeline::CloseUp& ste
                         {"ticks", ticks_of(step.start, step.cycles)}};
 }
 
+TemplateData bottleneck_of(const Netlist& netlist, const Result& result) {
+  const auto busiest = std::ranges::max_element(result.modules, {}, &ModuleResult::busy);
+  if (busiest == result.modules.end() || busiest->busy == Cycles{0}) return {false};
+  const auto equals = std::ranges::count(result.modules, busiest->busy, &ModuleResult::busy) - 1;
+  return TemplateObject{{"name", netlist.modules[busiest - result.modules.begin()].name},
+                        {"share", percent(busiest->busy.count, result.cycles.count)},
+                        {"equals", text_if(equals > 0, counted(equals, "other module"))}};
+}
+
 }  // namespace
 
-std::string timeline_html(const Experiment& experiment, const Timeline& timeline, Cycles cycles) {
+std::string timeline_html(const Experiment& experiment, const Timeline& timeline, const Result& result,
+                          const std::vector<std::size_t>& shown) {
+  const Cycles cycles = result.cycles;
   if (cycles == Cycles{0}) return "";
-  const std::size_t modules = timeline.lanes().size() - 1;
-  const std::size_t left_out = experiment.netlist.modules.size() - modules;
+  const std::size_t left_out = experiment.netlist.modules.size() - shown.size();
   const double bins = static_cast<double>(cycles.count) / static_cast<double>(timeline.bin_cycles().count);
-  return render_template("run_timeline.html",
-                         TemplateObject{{"bins", fmt::format("{:.2f}", bins)},
-                                        {"bin", counted(timeline.bin_cycles().count, "cycle")},
-                                        {"lanes", overview_lanes(experiment.netlist, timeline, cycles)},
-                                        {"ticks", ticks_of(Cycles{0}, cycles)},
-                                        {"left_out", text_if(left_out > 0, counted(left_out, "more module"))},
-                                        {"slowest", close_up(experiment, timeline.slowest(), modules)}});
+  return render_template(
+      "run_timeline.html",
+      TemplateObject{{"bins", fmt::format("{:.2f}", bins)},
+                     {"bin", counted(timeline.bin_cycles().count, "cycle")},
+                     {"lanes", overview_lanes(experiment.netlist, timeline, cycles, shown)},
+                     {"bottleneck", bottleneck_of(experiment.netlist, result)},
+                     {"ticks", ticks_of(Cycles{0}, cycles)},
+                     {"left_out", text_if(left_out > 0, counted(left_out, "less busy module"))},
+                     {"slowest", close_up(experiment, timeline.slowest(), shown)}});
 }
 
 }  // namespace tapline

@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <sstream>
-
 #include "modules/core/random.hpp"
 #include "sim/report/timeline.hpp"
 #include "tests/output/configs.hpp"
@@ -13,86 +11,8 @@
 namespace tapline::testing {
 namespace {
 
-/// Once the page has loaded, replaces it by what the browser made of it.
-constexpr const char* page_survey = R"(<script>addEventListener("load", () => {
-  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-  const texts = (selector, root) => all(selector, root).map(element => element.textContent);
-  const pixels = image => {
-    const context = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d");
-    context.drawImage(image, 0, 0);
-    return [...context.getImageData(0, 0, image.naturalWidth, image.naturalHeight).data].filter((_, at) => at % 4 == 0);
-  };
-  const survey = {
-    title: document.title,
-    scripts: all("script").length - 1,
-    outside: all("[src], [href]").map(element => element.getAttribute("src") ?? element.getAttribute("href"))
-                                 .filter(address => !/^(#|data:)/.test(address)),
-    overflows: document.documentElement.scrollWidth > innerWidth,
-    netlist: texts("#netlist svg text"),
-    entries: all("article").map(article => ({
-      strips: all(".strip", article).map(strip => texts("figcaption", strip)),
-      pictures: all("img", article).map(pixels),
-      wrong: texts(".wrong figcaption", article),
-      badges: texts(".badge", article),
-      steps: all("tbody tr", article).map(row => texts("td", row))})),
-    drawn: all("#timeline svg").map(lane => lane.getBBox().width > 0),
-    total: texts("#cost tfoot td")};
-  document.body.textContent = "SURVEY " + [...new TextEncoder().encode(JSON.stringify(survey))].join(" ") + " END";
-})</script>)";
-
-nlohmann::json in_a_browser(const Sandbox& sandbox, const std::string& name) {
-  const std::string page = sandbox.write("surveyed.html", sandbox.read(name) + page_survey);
-  const std::string dom = open_in_browser(sandbox, page).out;
-  std::istringstream bytes(dom.substr(dom.find("SURVEY ") + 7));
-  std::string text;
-  for (int byte = 0; bytes >> byte;) text += static_cast<char>(byte);
-  return nlohmann::json::parse(text);
-}
-
-TEST(RunReport, ABrowserShowsNetlistFramesVotesTimelineAndCost) {
-  using nlohmann::json;
-  const Sandbox sandbox;
-  sandbox.write("data.csv", "9,0,0,1\n0,200,0,2\n0,0,255,3\n");
-  const ProcessResult run = sandbox.run(R"(topology: mann
-patterns: {file: data.csv}
-script: [{learn: [0, 1, 2]}, {recall: [0], expect: [1, 0]}])",
-                                        {"--report", "r.html", "--json"});
-  ASSERT_EQ(run.status, 1);
-  const json page = in_a_browser(sandbox, "r.html");
-  EXPECT_EQ(page["outside"], json::array());
-  EXPECT_EQ(page["overflows"], false);
-  EXPECT_TRUE(holds(page["netlist"].dump(), "\"net_3\""));
-
-  const json& recall = page["entries"][1];
-  EXPECT_EQ(recall["strips"], json::parse(R"([["0"], ["1", "2"], ["1", "0"]])"));
-  EXPECT_EQ(recall["pictures"], json::parse("[[9,0,0,1], [0,200,0,2], [0,0,255,3], [0,200,0,2], [9,0,0,1]]"));
-  EXPECT_EQ(recall["wrong"], json::parse(R"(["2"])"));
-  EXPECT_EQ(recall["badges"][0], "unmet: output 2 is 2, but 0 was expected");
-  EXPECT_EQ(recall["steps"][2], json::parse(R"(["3", "", "1 → {2}", "0 → {2}", "·", "2, 2/2", "2"])"));
-  // The script and eight modules over the whole run, and the modules again in its slowest step.
-  EXPECT_EQ(page["drawn"], json(std::vector<bool>(17, true)));
-  std::string stored = page["total"][4];
-  std::erase(stored, ',');
-  EXPECT_EQ(stored, json::parse(run.out)["total"]["stored_bits"].dump());
-}
-
-TEST(RunReport, NamesStayTextInABrowser) {
-  const Sandbox sandbox;
-  sandbox.write("<b>'x\".yaml", awkward_names_config);
-  ASSERT_EQ(sandbox.tapline({"run", "<b>'x\".yaml", "--report", "r.html"}).status, 0);
-  EXPECT_FALSE(holds(sandbox.read("r.html"), "<b>'x"));
-  const nlohmann::json page = in_a_browser(sandbox, "r.html");
-  EXPECT_EQ(page["title"], "<b>'x\" · tapline run");
-  EXPECT_EQ(page["scripts"], 0);
-  EXPECT_EQ(page["outside"], nlohmann::json::array());
-  const std::vector<std::string> names{"<script>document.title='run'</script>",
-                                       "'\"><img src=x>'",
-                                       "=1+1",
-                                       "$(x)",
-                                       "\\x1b[31mred",
-                                       "'?red?x'",
-                                       "'a\\x0a^>1 b'"};
-  EXPECT_EQ(page["entries"][1]["strips"][1], names);
+TEST(RunReport, WorksInABrowserAndOnPaper) {
+  EXPECT_TRUE(passes_in_a_browser("tests.output.report_page_test"));
 }
 
 TEST(RunReport, WithoutGraphvizThePageSaysSo) {
@@ -116,7 +36,7 @@ TEST(RunReport, AHugeRunGivesASmallPageThatSaysWhatIsMissing) {
   const std::string page = sandbox.read("r.html");
   EXPECT_LT(page.size(), 1'000'000U);
   for (const char* part : {"Entries left out here: 271", "The first 40 of 301 steps", ">285 more<",
-                           "<th>10 more</th><th>vote</th>", "Left out: 12 more modules", "net x 25"}) {
+                           "<th>10 more</th><th>vote</th>", "Left out: 12 less busy modules", "net x 25"}) {
     EXPECT_TRUE(holds(page, part));
   }
 }

@@ -1,27 +1,21 @@
 #pragma once
 
-#include <unistd.h>
+#include <gtest/gtest.h>
 
+#include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tapline::testing {
 
-/// Loads a page, given by its full path, in headless Chromium. The output is its DOM once its scripts have
-/// run.
-inline ProcessResult open_in_browser(const Sandbox& sandbox, const std::string& page) {
-  std::vector<std::string> arguments{"--headless",
-                                     "--disable-gpu",
-                                     "--disable-quic",
-                                     "--no-first-run",
-                                     "--disable-background-networking",
-                                     "--disable-component-update",
-                                     "--disable-sync",
-                                     "--window-size=1280,900",
-                                     "--user-data-dir=" + sandbox.path("profile"),
-                                     "--dump-dom",
-                                     "file://" + page};
-  if (::geteuid() == 0) arguments.emplace_back("--no-sandbox");
-  return run_process(find_program("chromium", "chromium"), arguments);
+/// Runs a Python module, or one class of it, whose tests are built on browser.py.
+inline ::testing::AssertionResult passes_in_a_browser(const std::string& tests) {
+  const ProcessResult ran =
+      run_process("/usr/bin/env",
+                  {"TAPLINE=" + build_path("bin/tapline"), "/usr/bin/python3", "-B", "-m", "unittest", tests},
+                  {.folder = source_path("")});
+  if (ran.status == 0 && ran.err.find("Ran 0 tests") == std::string::npos)
+    return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << ran.err << ran.out;
 }
 
 }  // namespace tapline::testing

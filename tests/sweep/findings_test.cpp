@@ -69,6 +69,37 @@ TEST(SweepFindings, TheOverallChoiceMustServeEveryCondition) {
   EXPECT_EQ(choices.overall, 5U);
 }
 
+TEST(SweepFindings, TheOverallChoiceIsTheLeastWorstCostThatMeetsTheTarget) {
+  for (std::uint64_t trial = 0; trial < 50; ++trial) {
+    Random random{trial};
+    MadeUpSweep sweep;
+    sweep.plan.goal.accuracy = 0.5;
+    std::vector<double> costs;  // Infinite for a design that misses.
+    for (std::uint32_t design = 0; design < 8; ++design) {
+      costs.push_back(0);
+      for (std::uint32_t condition = 0; condition < 3; ++condition) {
+        const double accuracy = static_cast<double>(random.below(9)) / 8;
+        const auto bits = static_cast<double>(1 + random.below(20));
+        sweep.add({design, condition, 0}, accuracy, bits);
+        costs.back() = std::max(costs.back(), accuracy < 0.5 ? HUGE_VAL : bits);
+      }
+    }
+    const auto overall = sweep.findings().choices[bits_measure].overall;
+    EXPECT_EQ(overall ? costs[*overall / 3] : HUGE_VAL, std::ranges::min(costs)) << trial;
+  }
+}
+
+TEST(SweepFindings, ACostOfZeroWinsOnlyAgainstOneThatIsNot) {
+  MadeUpSweep sweep;
+  sweep.plan.goal.accuracy = 0.9;
+  sweep.add({0, 0, 0}, 0.9, 0);
+  sweep.add({1, 0, 0}, 1, 0);
+  EXPECT_EQ(sweep.findings().choices[bits_measure].overall, std::nullopt);
+  EXPECT_EQ(sweep.findings().choices[bits_measure].cheapest[0], std::nullopt);
+  sweep.add({2, 0, 0}, 1, 5);
+  EXPECT_EQ(sweep.findings().choices[bits_measure].overall, 1U);
+}
+
 TEST(SweepFindings, TheFrontIsWhatNothingDominates) {
   for (std::uint64_t trial = 0; trial < 50; ++trial) {
     Random random{trial};

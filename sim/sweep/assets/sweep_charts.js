@@ -9,22 +9,32 @@ Chart.defaults.borderColor = "#e9edf2";
 // A dot at 100% lies on the edge of its chart.
 Chart.defaults.datasets.line.clip = Chart.defaults.datasets.scatter.clip = 14;
 Chart.defaults.layout.padding = { top: 8, right: 8 };
-Chart.defaults.plugins.legend.position = "bottom";
-Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxHeight: 7 });
+Chart.defaults.scale.ticks.autoSkipPadding = 14;
+// The legends are HTML, which wraps where a canvas would cut them off.
+Chart.defaults.plugins.legend.display = false;
 
+const INK = "#1c2430";
 const COLOURS = ["#1f5fbf", "#e07b00", "#1a9171", "#b0389a", "#58a9dc", "#c23b22", "#8a7a00", "#4a4f5a"];
 const colourOf = (condition) => COLOURS[condition % COLOURS.length];
 const shortened = (text) => (text.length > 28 ? `${text.slice(0, 27)}…` : text);
-const costTitle = () => sweep.measures[view.cost].title;
 
 const accuracyScale = () => ({
   title: { display: true, text: "accuracy" },
   ticks: { callback: (share) => (share < 0 || share > 1 ? null : `${+(share * 100).toFixed(3)}%`), maxTicksLimit: 8 },
 });
 
-function redraw(canvas, config) {
+/** Paper is laid out after the last script has run, so there a chart has a fixed size, which the style scales. */
+function redraw(canvas, [width, height], config) {
   Chart.getChart(canvas)?.destroy();
+  if (view.isPrinting) {
+    Object.assign(canvas, { width, height });
+    Object.assign(config.options, { responsive: false, devicePixelRatio: 3 });
+  }
   new Chart(canvas, config);
+  const keys = config.data.datasets.filter(({ label }) => label);
+  const key = ({ label, backgroundColor, keyColour }) =>
+    element("span", { className: "key", textContent: label, style: `--shade: ${keyColour ?? backgroundColor}` });
+  canvas.parentNode.nextElementSibling.replaceChildren(...keys.map(key));
 }
 
 function stroke(context, colour, dashes, from, to) {
@@ -43,11 +53,11 @@ const targetAndWhiskers = {
     const height = (share) => Math.min(area.bottom, Math.max(area.top, scales.y.getPixelForValue(share)));
     context.save();
     context.lineWidth = 1;
-    if (sweep.target !== null && hasAccuracy) {
-      const y = height(sweep.target);
+    if (view.target !== null && hasAccuracy) {
+      const y = height(view.target);
       stroke(context, "#17703f", [6, 4], [area.left, y], [area.right, y]);
       Object.assign(context, { fillStyle: "#17703f", textAlign: "left", textBaseline: "top" });
-      context.fillText(`target ${targetText}`, area.left + 6, y + 5);
+      context.fillText(`target ${targetText()}`, area.left + 6, y + 5);
     }
     chart.data.datasets.forEach((dataset, number) => {
       if (!dataset.showLine || !chart.isDatasetVisible(number)) return;
@@ -74,7 +84,7 @@ const ringLabels = {
       const [x, y] = [scales.x.getPixelForValue(dot.x), scales.y.getPixelForValue(dot.y)];
       // Nothing lies above a front and to its left.
       const isRoomy = y - 26 > area.top && x - width > area.left;
-      const box = isRoomy ? { left: x - width, top: y - 26 } : { left: Math.min(x + 8, area.right - width), top: y + 12 };
+      const box = isRoomy ? { left: x - width, top: y - 26 } : { left: Math.min(x + 8, area.right - width), top: y + 14 };
       box.right = box.left + width;
       if (taken.some((old) => old.left < box.right && box.left < old.right && Math.abs(old.top - box.top) < 14)) continue;
       taken.push(box);
@@ -86,33 +96,86 @@ const ringLabels = {
 };
 
 function frontDatasets() {
-  const dot = (mean) => ({
-    x: mean.values[view.cost],
-    y: mean.values[hasAccuracy ? ACCURACY : measureNamed("cycles")],
-    mean,
+  const dot = (mean) => ({ x: mean.values[view.cost], y: mean.values[hasAccuracy ? ACCURACY : sweep.tieMeasure], mean });
+  const measured = sweep.means.filter((mean) => isComplete(mean) && mean.values[view.cost] !== null);
+  const cloud = (colour, means) => ({
+    order: 2,
+    data: means.map(dot),
+    backgroundColor: `${colour}4d`,
+    borderWidth: 0,
+    radius: sweep.means.length > 1000 ? 2 : 3.5,
   });
-  const dots = sweep.conditions.map(() => []);
-  for (const mean of sweep.means) {
-    if (isComplete(mean) && mean.values[view.cost] !== null) dots[mean.condition].push(dot(mean));
-  }
-  const crowded = sweep.means.length > 1000;
+  const line = (colour, label, data) => ({
+    order: 1,
+    label: hasAccuracy ? label : "",
+    data,
+    showLine: true,
+    stepped: "before",
+    borderColor: colour,
+    backgroundColor: colour,
+    borderWidth: 2,
+    radius: data.length > 60 ? 2 : 3.5,
+  });
+  const ring = (colour, radius, centre) => ({
+    order: 0,
+    isRing: true,
+    data: centre ? [centre] : [],
+    borderColor: colour,
+    backgroundColor: "transparent",
+    borderWidth: 2,
+    radius,
+    hoverRadius: radius + 1,
+  });
   // Past the number of colours, the fronts could not be told apart.
-  const conditions = conditionsInView();
-  if (conditions.length > COLOURS.length)
-    return [{ data: dots.flat(), backgroundColor: `${COLOURS[0]}55`, borderWidth: 0, radius: crowded ? 2 : 3.5 }];
-  return conditions.flatMap((condition) => {
-    const colour = colourOf(condition);
-    const cheapest = sweep.means[choices().cheapest[condition]];
-    const front = choices().fronts[condition].map((mean) => dot(sweep.means[mean]));
-    const label = sweep.conditions.length > 1 ? labelAt(sweep.conditions[condition]) : "Pareto front";
-    const ring = { borderColor: colour, backgroundColor: "transparent", borderWidth: 2, radius: 10, hoverRadius: 11 };
-    const line = { showLine: true, stepped: "before", borderColor: colour, backgroundColor: colour, borderWidth: 2 };
+  if (conditionsInView().length > COLOURS.length) {
+    const highest = new Map();
+    for (const { at, values } of measured)
+      highest.set(designAt(at), Math.max(highest.get(designAt(at)) ?? 0, values[view.cost]));
+    const atWorst = (mean) => ({ ...dot(mean), x: highest.get(designAt(mean.at)) });
     return [
-      { ...ring, isRing: true, order: 0, data: cheapest ? [dot(cheapest)] : [] },
-      { ...line, order: 1, label, data: front, radius: front.length > 60 ? 2 : 3.5 },
-      { order: 2, data: dots[condition], backgroundColor: `${colour}4d`, borderWidth: 0, radius: crowded ? 2 : 3.5 },
+      ring(INK, 10, view.overall && atWorst(view.overall)),
+      line(INK, "Pareto front, each design at its worst", view.overallFront.map(atWorst)),
+      { ...cloud(COLOURS[0], measured), label: "a design under one condition" },
+    ];
+  }
+  const datasets = conditionsInView().flatMap((condition) => {
+    const [colour, cheapest] = [colourOf(condition), view.cheapest[condition]];
+    const label = hasConditions ? labelAt(sweep.conditions[condition]) : "Pareto front";
+    return [
+      ring(colour, 9, cheapest && dot(cheapest)),
+      line(colour, label, view.fronts[condition].map(dot)),
+      cloud(colour, measured.filter((mean) => mean.condition === condition)),
     ];
   });
+  if (!showsEveryCondition() || !view.overall) return datasets;
+  return [{ ...ring(INK, 13, dot(view.overall)), label: "cheapest under every condition", keyColour: INK }, ...datasets];
+}
+
+/** What the pointer is on, for the tooltip and the click alike. The middle of a ring beats any dot beneath it. */
+Chart.Interaction.modes.ringsFirst = (chart, event) => {
+  const { x, y } = Chart.helpers.getRelativePosition(event, chart);
+  let best = { score: Infinity };
+  chart.data.datasets.forEach(({ isRing, radius }, datasetIndex) => {
+    chart.getDatasetMeta(datasetIndex).data.forEach((element, index) => {
+      const distance = Math.hypot(element.x - x, element.y - y);
+      // Of rings in one place the first wins, which is the overall winner's.
+      const score = isRing && distance < 6 ? distance - 100 : distance;
+      if (distance <= radius + 3 && score < best.score - 0.5) best = { score, element, datasetIndex, index };
+    });
+  });
+  return best.element ? [best] : [];
+};
+
+/** Chart.js skips labels as if they were evenly spaced. */
+function thinLogarithmicTicks(scale) {
+  if (scale.type !== "logarithmic") return;
+  const room = 60;
+  const pixelsPerDecade = (scale.maxWidth - room) / Math.log10(scale.max / scale.min);
+  const kept = [];
+  for (const tick of scale.ticks) {
+    if (kept.length === 0 || Math.log10(tick.value / kept.at(-1).value) * pixelsPerDecade > room) kept.push(tick);
+  }
+  scale.ticks = kept;
 }
 
 function drawFront(onPick) {
@@ -126,23 +189,21 @@ function drawFront(onPick) {
   const x = {
     type: byId("logarithmic").checked ? "logarithmic" : "linear",
     title: { display: true, text: costTitle() },
-    ticks: { callback: (cost) => shortFormat.format(cost), maxTicksLimit: 12, maxRotation: 0 },
+    ticks: { callback: (cost) => shortFormat.format(cost), maxRotation: 0 },
+    afterBuildTicks: thinLogarithmicTicks,
   };
   const y = hasAccuracy
-    ? { ...accuracyScale(), suggestedMin: sweep.target ?? undefined, suggestedMax: sweep.target ?? undefined }
-    : { title: { display: true, text: "cycles in all" } };
-  redraw(byId("front"), {
+    ? { ...accuracyScale(), suggestedMin: view.target ?? undefined, suggestedMax: view.target ?? undefined }
+    : { title: { display: true, text: sweep.measures[sweep.tieMeasure].title } };
+  redraw(byId("front"), [760, 380], {
     type: "scatter",
     data: { datasets: frontDatasets() },
     plugins: [targetAndWhiskers, ringLabels],
     options: {
       scales: { x, y },
-      interaction: { mode: "nearest", intersect: true },
+      interaction: { mode: "ringsFirst" },
       onClick: (_, [hit], { data }) => hit && onPick(data.datasets[hit.datasetIndex].data[hit.index].mean),
-      plugins: {
-        legend: { display: hasAccuracy, onClick: null, labels: { filter: (item) => item.text } },
-        tooltip: { displayColors: false, filter: (_, index) => index === 0, callbacks: { label: describe } },
-      },
+      plugins: { tooltip: { displayColors: false, callbacks: { label: describe } } },
     },
   });
 }
@@ -180,11 +241,11 @@ function drawKey(canvas, number) {
   });
   const lineAt = (condition) =>
     line(labelAt(sweep.conditions[condition]), colourOf(condition), points.filter((p) => p.condition === condition));
-  const apart = !isCondition && sweep.conditions.length > 1 && conditionsInView().length <= COLOURS.length;
-  const lines = apart ? conditionsInView().map(lineAt) : [line("accuracy", "#1c2430", points)];
+  const apart = !isCondition && hasConditions && conditionsInView().length <= COLOURS.length;
+  const lines = apart ? conditionsInView().map(lineAt) : [line("accuracy", INK, points)];
   const cost = { label: costTitle(), data: along(points, view.cost), yAxisID: "cost", backgroundColor: "#dde2e9" };
   const describe = ({ dataset, raw }) => `${dataset.label}: ${(dataset.yAxisID === "cost" ? amount : percent)(raw)}`;
-  redraw(canvas, {
+  redraw(canvas, [400, 240], {
     type: "bar",
     data: {
       labels: order.map((value) => shortened(axis.values[value].text)),
@@ -193,7 +254,7 @@ function drawKey(canvas, number) {
     options: {
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: { grid: { display: false }, ticks: { maxTicksLimit: 16, maxRotation: axis.isNumeric ? 0 : 30 } },
+        x: { grid: { display: false }, ticks: { maxRotation: axis.isNumeric ? 0 : 60, autoSkipPadding: axis.isNumeric ? 10 : 0 } },
         y: { ...accuracyScale(), min: 0, max: 1, display: hasAccuracy },
         cost: {
           position: "right",
@@ -202,7 +263,7 @@ function drawKey(canvas, number) {
           ticks: { callback: (value) => shortFormat.format(value), maxTicksLimit: 6 },
         },
       },
-      plugins: { legend: { labels: { padding: 8 } }, tooltip: { callbacks: { label: describe } } },
+      plugins: { tooltip: { callbacks: { label: describe } } },
     },
   });
 }

@@ -4,12 +4,10 @@
 
 const byId = (id) => document.getElementById(id);
 const sweep = JSON.parse(byId("sweep").textContent);
-const measureNamed = (name) => sweep.measures.findIndex((measure) => measure.name === name);
-const ACCURACY = measureNamed("accuracy");
+const ACCURACY = sweep.accuracyMeasure;
 const isOk = (point) => point.status === "ok";
 
-sweep.means.forEach((mean, number) => {
-  mean.number = number;
+sweep.means.forEach((mean) => {
   mean.points = mean.points.map((point) => sweep.points[point]);
   mean.succeeded = mean.points.filter(isOk).length;
   // The file does not repeat the values of a single seed.
@@ -19,8 +17,24 @@ sweep.means.forEach((mean, number) => {
 const hasAccuracy = sweep.points.some((point) => point.values[ACCURACY] !== null);
 const isComplete = (mean) => mean.succeeded === mean.points.length;
 
-const view = { cost: sweep.cost, condition: null };
+const hasConditions = sweep.conditions.length > 1;
+
+/** What the controls say, and what `choose` makes of it. */
+const view = { cost: null, condition: null, target: null, isPrinting: false };
 const choices = () => sweep.choices[view.cost];
+
+/** The program has ranked the designs, so all that is left is to find the first on each front to meet the target. */
+function choose() {
+  const meansOf = (front) => front.map((mean) => sweep.means[mean]);
+  const canChoose = view.target !== null && !choices().costsNothing;
+  const cheapestOn = (front) => (canChoose && front.find((mean) => mean.values[ACCURACY] >= view.target)) || null;
+  view.fronts = choices().fronts.map(meansOf);
+  view.overallFront = meansOf(choices().overallFront);
+  view.cheapest = view.fronts.map(cheapestOn);
+  view.overall = cheapestOn(view.overallFront);
+}
+
+const showsEveryCondition = () => hasConditions && view.condition === null;
 const inView = (row) => view.condition === null || row.condition === view.condition;
 const conditionsInView = () => (view.condition === null ? [...sweep.conditions.keys()] : [view.condition]);
 
@@ -38,7 +52,9 @@ const shortFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSi
 const amount = (value) => (value === null ? "" : (value >= 100 ? wholeFormat : smallFormat).format(value));
 // Rounded down, so that a near miss never reads as the target.
 const percent = (share) => (share === null ? "" : `${(Math.floor(share * 1e4 + 1e-6) / 100).toFixed(2)}%`);
-const targetText = `${+(sweep.target * 100).toFixed(8)}%`;
+const inPercent = (share) => +(share * 100).toFixed(8);
+const targetText = () => `${inPercent(view.target)}%`;
+const costTitle = () => sweep.measures[view.cost].title;
 const valueText = (row, measure) => (measure === ACCURACY ? percent : amount)(row.values[measure]);
 
 function marginText(row, measure) {
@@ -62,4 +78,27 @@ function element(tag, properties = {}, children = []) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+/** A mean has no command of its own, so one seed stands for it: a failed one, if there is any. */
+const pointOf = (row) => row.points?.find((one) => !isOk(one)) ?? row.points?.[0] ?? row;
+
+function commandBlock(row) {
+  const point = pointOf(row);
+  const notes = [];
+  if (row.points?.length > 1) {
+    const seed = labelAt(point.at, (axis) => axis.isSeed);
+    const figure = hasAccuracy ? valueText(point, ACCURACY) : `${valueText(point, view.cost)} ${costTitle()}`;
+    const mean = row.succeeded > 0 ? `That is the mean of ${amount(row.succeeded)} seed${row.succeeded > 1 ? "s" : ""}. ` : "";
+    notes.push(`${mean}This runs ${seed} alone, which ${isOk(point) ? `gives ${figure}` : "is not ok"}:`);
+  }
+  const code = element("code", { textContent: commandAt(point.at) });
+  const copy = element("button", { type: "button", textContent: "Copy" });
+  copy.onclick = () => {
+    // Unlike navigator.clipboard, this also works on a page served by plain HTTP.
+    getSelection().selectAllChildren(code);
+    if (document.execCommand("copy")) copy.textContent = "Copied";
+  };
+  const lines = notes.map((textContent) => element("p", { textContent }));
+  return element("div", { className: "command" }, [...lines, code, copy]);
 }

@@ -2,31 +2,37 @@
 "use strict";
 
 const PAGE_ROWS = 25;
-const table = { rows: [], columns: [], page: 0, sortedBy: null, descending: false };
+const MOST_PRINTED_ROWS = 2000;
+const MOST_PRINTED_KEYS = 4;
+const table = { rows: [], columns: [], page: 0, sortedBy: null, descending: false, front: new Set() };
+const openRows = new Set();
+const comparedRows = new Set();
 const showsMeans = () => ["means", "front"].includes(byId("rows").value);
-const onFront = () => new Set(choices().fronts.flat());
+const isMeasured = sweep.measures.map((_, measure) => sweep.points.some((point) => point.values[measure] !== null));
 
-function statusColumn() {
-  if (!showsMeans()) return { title: "status", text: (point) => point.status, rank: (point) => point.status };
-  const front = onFront();
-  const text = (mean) => {
-    if (!isComplete(mean)) return `${mean.succeeded} of ${mean.points.length} ok`;
-    if (choices().cheapest[mean.condition] === mean.number) return "cheapest";
-    return front.has(mean.number) ? "front" : "ok";
-  };
-  return { title: "status", text, rank: text };
+function statusOf(row) {
+  if (!row.points) return row.status;
+  if (!isComplete(row)) return `${row.succeeded} of ${row.points.length} ok`;
+  if (hasConditions && row === view.overall) return "cheapest overall";
+  if (row === view.cheapest[row.condition]) return "cheapest";
+  return table.front.has(row) ? "front" : "ok";
 }
 
-function tableColumns() {
-  const keys = sweep.axes.flatMap((axis, number) => {
+function keyColumns() {
+  if (view.isPrinting && sweep.axes.length > MOST_PRINTED_KEYS)
+    return [{ title: "settings", text: (row) => labelAt(row.at) }];
+  return sweep.axes.flatMap((axis, number) => {
     if (axis.isSeed && showsMeans()) return [];
     const rank = (row) => valueRanks[number][row.at[number]] ?? null;
     return [{ title: axis.key, text: (row) => cellAt(row.at, number), rank, isNumber: axis.isNumeric }];
   });
-  const usual = ["stored_bits", "cycles_per_step", "energy_estimate_pj", "cycles"].map(measureNamed);
-  const errors = ["wrong", "ambiguous", "unknown"].map(measureNamed);
-  const numbers = [...new Set([ACCURACY, view.cost, ...usual, ...errors])]
-    .filter((measure) => sweep.points.some((point) => point.values[measure] !== null))
+}
+
+function tableColumns() {
+  const usual = (isCost) =>
+    [...sweep.measures.keys()].filter((one) => sweep.measures[one].inTable && sweep.measures[one].isCost === isCost);
+  const numbers = [...new Set([ACCURACY, view.cost, ...usual(true), ...usual(false)])]
+    .filter((measure) => isMeasured[measure])
     .map((measure) => ({
       title: sweep.measures[measure].title,
       text: (row) => valueText(row, measure),
@@ -34,24 +40,60 @@ function tableColumns() {
       rank: (row) => row.values[measure],
       isNumber: true,
     }));
-  return [...keys, statusColumn(), ...numbers];
+  return [...keyColumns(), { title: "status", text: statusOf, rank: statusOf }, ...numbers];
+}
+
+/** A setting is one word, however its list is spaced. */
+const wordsOf = (text) =>
+  text
+    .toLowerCase()
+    .replace(/["']/g, "")
+    .replace(/\s*=\s*/g, "=")
+    .replace(/[[{].*?([\]}](?=\s|$)|$)/g, (list) => list.replace(/\s/g, ""))
+    .split(/\s+/)
+    .filter(Boolean);
+const keyAndValue = (word) => word.match(/^(?:([^=]*)=)?(.*)$/).slice(1);
+
+/** A test of one word of a row. Values match whole, so that networks=1 does not find networks=12. */
+function wordTest(typed) {
+  const [key, value] = keyAndValue(typed);
+  const isWhole = value !== "" && (key !== undefined || /[\]}]$/.test(value) || Number.isFinite(Number(value)));
+  if (!isWhole) return (word) => word.includes(typed);
+  return (word) => {
+    const [ownKey = "", own] = keyAndValue(word);
+    return (key === undefined || `.${ownKey}`.endsWith(`.${key}`)) && (own === value || Number(own) === Number(value));
+  };
+}
+
+/** A row must match every word, but only one of the values given for a key. `or` starts another such test. */
+function rowTest(filter) {
+  const alternatives = [new Map()];
+  for (const word of wordsOf(filter)) {
+    const [needs, name] = [alternatives.at(-1), keyAndValue(word)[0] ?? word];
+    if (word === "or") alternatives.push(new Map());
+    else needs.set(name, [...(needs.get(name) ?? []), wordTest(word)]);
+  }
+  const given = alternatives.filter((needs) => needs.size > 0).map((needs) => [...needs.values()]);
+  if (given.length === 0) return () => true;
+  // Each value is tested once, not once per row.
+  const needTest = (tests) => {
+    const meets = (text) => wordsOf(text).some((word) => tests.some((test) => test(word)));
+    const values = sweep.axes.map(({ key, values }) => values.map(({ text }) => meets(`${key}=${text}`)));
+    const statuses = {};
+    return (row) => row.at.some((value, axis) => values[axis][value]) || (statuses[statusOf(row)] ??= meets(statusOf(row)));
+  };
+  const rowTests = given.map((needs) => needs.map(needTest));
+  return (row) => rowTests.some((needs) => needs.every((isMet) => isMet(row)));
 }
 
 function chosenRows() {
-  const front = onFront();
   const rows = {
     means: () => sweep.means,
-    front: () => sweep.means.filter((mean) => front.has(mean.number)),
+    front: () => sweep.means.filter((mean) => table.front.has(mean)),
     points: () => sweep.points,
     failed: () => sweep.points.filter((point) => !isOk(point)),
   }[byId("rows").value]();
-  const words = byId("filter").value.split(/\s+/).filter(Boolean);
-  const matches = (row) => {
-    const text = ` ${labelAt(row.at)} ${row.status ?? ""} `;
-    // networks=1 must not find networks=12.
-    return words.every((word) => text.includes(/=./.test(word) ? ` ${word} ` : word));
-  };
-  return rows.filter((row) => inView(row) && (words.length === 0 || matches(row)));
+  return rows.filter(inView).filter(rowTest(byId("filter").value));
 }
 
 function sortRows() {
@@ -72,40 +114,79 @@ function headingOf(column) {
     byId("table").querySelector("[aria-sort] button").focus();
   };
   const button = element("button", { type: "button", textContent: column.title, onclick });
-  const heading = element("th", { className: column.isNumber ? "number" : "" }, [button]);
+  // Chromium leaves buttons out of the headings that it repeats on each sheet.
+  const heading = element("th", { className: column.isNumber ? "number" : "" }, [view.isPrinting ? column.title : button]);
   if (table.sortedBy === column.title) heading.ariaSort = table.descending ? "descending" : "ascending";
   return heading;
 }
 
-function toggleDetails(line, row) {
-  if (line.nextSibling?.className === "details") return line.nextSibling.remove();
-  const point = row.points?.find((one) => !isOk(one)) ?? row.points?.[0] ?? row;
-  const cell = element("td", { colSpan: table.columns.length }, [
-    element("p", { textContent: point.message, hidden: !point.message }),
-    element("code", { textContent: commandAt(point.at) }),
-  ]);
-  line.after(element("tr", { className: "details" }, [cell]));
+function detailsOf(row) {
+  const { message } = pointOf(row);
+  const block = commandBlock(row);
+  if (message) block.prepend(element("p", { textContent: message }));
+  return element("tr", { className: "details" }, [element("td", { colSpan: table.columns.length + 1 }, [block])]);
 }
 
-function lineOf(row) {
-  const cells = table.columns.map((column) =>
-    element("td", { className: column.isNumber ? "number" : "", textContent: column.text(row) }, [
-      element("small", { textContent: column.margin?.(row) ?? "" }),
-    ]),
-  );
-  const status = table.columns.find(({ title }) => title === "status").text(row);
-  const className = ["ok", "front", "cheapest"].includes(status) ? status : "failed";
-  const line = element("tr", { className, tabIndex: 0 }, cells);
-  line.onclick = () => toggleDetails(line, row);
-  line.onkeydown = (event) => event.key === "Enter" && line.click();
-  return line;
+function numberCell(text, aside) {
+  return element("td", { className: "number", textContent: text }, [element("small", { textContent: aside })]);
+}
+
+function fillComparison() {
+  const rows = [...comparedRows];
+  const headings = rows.map((row) => element("th", { className: "number", textContent: labelAt(row.at) }));
+  const lines = sweep.measures.flatMap(({ title, isCost }, measure) => {
+    const cells = rows.map((row, place) => {
+      const [own, first] = [row.values[measure], rows[0].values[measure]];
+      const hasRatio = isCost && place > 0 && own !== null && first > 0;
+      return numberCell(valueText(row, measure), hasRatio ? ` (${amount(own / first)}×)` : "");
+    });
+    return isMeasured[measure] ? [element("tr", {}, [element("td", { textContent: title }), ...cells])] : [];
+  });
+  byId("compared").tHead.replaceChildren(element("tr", {}, [element("th"), ...headings]));
+  byId("compared").tBodies[0].replaceChildren(...lines);
+  byId("comparison").hidden = rows.length === 0;
+}
+
+function tickOf(row) {
+  const tick = element("input", { type: "checkbox", checked: comparedRows.has(row), autocomplete: "off" });
+  tick.ariaLabel = `compare ${labelAt(row.at)}`;
+  tick.onchange = () => {
+    if (!comparedRows.delete(row)) comparedRows.add(row);
+    fillComparison();
+  };
+  return element("td", { onclick: (event) => event.stopPropagation() }, [tick]);
+}
+
+/** A row's line, and its details if they are open. */
+function linesOf(row) {
+  const cells = table.columns.map((column) => {
+    const text = column.text(row);
+    if (column.isNumber) return numberCell(text, column.margin?.(row) ?? "");
+    return element("td", { className: text.length > 20 ? "long" : "short", textContent: text });
+  });
+  const kind = statusOf(row).split(" ")[0];
+  const className = ["ok", "front", "cheapest"].includes(kind) ? kind : "failed";
+  const line = element("tr", { className, tabIndex: 0, row }, [tickOf(row), ...cells]);
+  line.onclick = () => {
+    if (openRows.delete(row)) return line.nextSibling.remove();
+    openRows.add(row);
+    line.after(detailsOf(row));
+  };
+  line.addEventListener("keydown", (event) => {
+    if (event.target !== line || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    line.click();
+  });
+  return openRows.has(row) ? [line, detailsOf(row)] : [line];
 }
 
 function showPage(page) {
   table.page = page;
-  const first = page * PAGE_ROWS;
-  const rows = table.rows.slice(first, first + PAGE_ROWS);
-  byId("table").tBodies[0].replaceChildren(...rows.map(lineOf));
+  const [first, count] = view.isPrinting ? [0, MOST_PRINTED_ROWS] : [page * PAGE_ROWS, PAGE_ROWS];
+  const rows = table.rows.slice(first, first + count);
+  const columns = table.columns.map(headingOf);
+  byId("table").tHead.replaceChildren(element("tr", {}, [element("th", { ariaLabel: "compare" }), ...columns]));
+  byId("table").tBodies[0].replaceChildren(...rows.flatMap(linesOf));
   byId("shown").textContent =
     rows.length > 0 ? `${amount(first + 1)} to ${amount(first + rows.length)} of ${amount(table.rows.length)}` : "no rows";
   byId("previous").disabled = page === 0;
@@ -113,20 +194,19 @@ function showPage(page) {
 }
 
 function fillTable() {
+  table.front = new Set(view.fronts.flat());
   table.columns = tableColumns();
   table.rows = chosenRows();
   sortRows();
-  byId("table").tHead.replaceChildren(element("tr", {}, table.columns.map(headingOf)));
   showPage(0);
 }
 
-function revealMean(mean) {
-  byId("rows").value = "means";
-  byId("filter").value = "";
-  fillTable();
-  const position = table.rows.indexOf(mean);
-  showPage(Math.floor(position / PAGE_ROWS));
-  const line = byId("table").tBodies[0].rows[position % PAGE_ROWS];
-  line.click();
+/** The table must hold the row. */
+function revealRow(row) {
+  openRows.clear();
+  openRows.add(row);
+  showPage(Math.floor(table.rows.indexOf(row) / PAGE_ROWS));
+  const line = [...byId("table").tBodies[0].rows].find((one) => one.row === row);
+  line.focus({ preventScroll: true });
   line.scrollIntoView({ block: "center" });
 }

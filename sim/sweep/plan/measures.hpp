@@ -13,29 +13,30 @@ struct Measure {
   std::string_view name;
   std::string_view title;
   bool is_cost = true;
+  bool in_report_table = false;  ///< Accuracy and the chosen cost are there in any case.
 };
 
-constexpr auto measures =
-    std::to_array<Measure>({{"cycles", "cycles in all"},
-                            {"accuracy", "accuracy", false},
-                            {"trials", "trials", false},
-                            {"right", "right", false},
-                            {"wrong", "wrong", false},
-                            {"ambiguous", "ambiguous", false},
-                            {"unknown", "unknown", false},
-                            {"stored_bits", "stored bits"},
-                            {"energy_estimate_pj", "energy estimate (pJ)"},
-                            {"cycles_per_step", "cycles a recall step"},
-                            {"worst_cycles_per_step", "cycles of the worst recall step"},
-                            {"learning_cycles_per_step", "cycles a learning step"},
-                            {"time_ns", "simulated time (ns)"},
-                            {"modules", "modules"},
-                            {"busy_cycles", "busy cycles"},
-                            {"stalled_cycles", "stalled cycles"},
-                            {"bits_read", "bits read"},
-                            {"bits_written", "bits written"},
-                            {"adds", "adds"},
-                            {"multiplies", "multiplies"}});
+constexpr auto measures = std::to_array<Measure>(
+    {{.name = "cycles", .title = "cycles in all", .in_report_table = true},
+     {.name = "accuracy", .title = "accuracy", .is_cost = false},
+     {.name = "trials", .title = "trials", .is_cost = false},
+     {.name = "right", .title = "right", .is_cost = false},
+     {.name = "wrong", .title = "wrong", .is_cost = false, .in_report_table = true},
+     {.name = "ambiguous", .title = "ambiguous", .is_cost = false, .in_report_table = true},
+     {.name = "unknown", .title = "unknown", .is_cost = false, .in_report_table = true},
+     {.name = "stored_bits", .title = "stored bits", .in_report_table = true},
+     {.name = "energy_estimate_pj", .title = "energy estimate (pJ)", .in_report_table = true},
+     {.name = "cycles_per_step", .title = "cycles per recall step", .in_report_table = true},
+     {.name = "worst_cycles_per_step", .title = "cycles of the worst recall step"},
+     {.name = "learning_cycles_per_step", .title = "cycles per learning step"},
+     {.name = "time_ns", .title = "simulated time (ns)"},
+     {.name = "modules", .title = "modules"},
+     {.name = "busy_cycles", .title = "busy cycles"},
+     {.name = "stalled_cycles", .title = "stalled cycles"},
+     {.name = "bits_read", .title = "bits read"},
+     {.name = "bits_written", .title = "bits written"},
+     {.name = "adds", .title = "adds"},
+     {.name = "multiplies", .title = "multiplies"}});
 
 /// The position in `measures`.
 constexpr std::optional<std::size_t> find_measure(std::string_view name) {
@@ -49,6 +50,8 @@ constexpr std::optional<std::size_t> find_measure(std::string_view name) {
 constexpr std::size_t measure_named(std::string_view name) { return find_measure(name).value(); }
 
 constexpr std::size_t accuracy_measure = measure_named("accuracy");
+/// Decides between designs of equal cost and accuracy.
+constexpr std::size_t tie_measure = measure_named("cycles");
 
 /// Stands for a number that is undefined or was not measured.
 constexpr double no_number = std::numeric_limits<double>::quiet_NaN();

@@ -55,6 +55,7 @@ struct Plan {
   std::vector<Axis> axes;
   std::vector<Point> points;
   std::map<std::string, std::string> inputs;  ///< The hash of each file that any point reads.
+  std::vector<std::string> warnings;          ///< From checking the points.
   Goal goal;
   std::optional<double> time_limit;  ///< Seconds a point.
 

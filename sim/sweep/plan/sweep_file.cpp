@@ -158,7 +158,7 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
         .fail("nothing measures it; give the base's script an `evaluate` entry or an `expect`");
   }
   plan.inputs = checker.inputs();
-  sweep.warnings = checker.warnings();
+  plan.warnings = checker.warnings();
   return sweep;
 }
 

@@ -12,7 +12,6 @@ namespace tapline::sweeps {
 struct Sweep {
   Plan plan;
   std::vector<std::string> sbatch{};  ///< Options for it.
-  std::vector<std::string> warnings{};
 };
 
 /// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds keys that replace

@@ -29,11 +29,13 @@ std::string cost_text(const Estimate& cost) {
   return amount_text(cost.mean) + (cost.margin > 0 ? " +/- " + amount_text(cost.margin) : "");
 }
 
+/// Rounded down, so that a near miss never reads as the target.
+std::string share_text(double share) { return fmt::format("{:.2f}%", std::floor(share * 1e4 + 1e-6) / 100); }
+
 std::string accuracy_text(const Mean& mean) {
   const Estimate& accuracy = mean.values[accuracy_measure];
   if (std::isnan(accuracy.mean)) return "-";
-  // Rounded down, so that a near miss never reads as the target.
-  return fmt::format("{:.2f}%", std::floor(accuracy.mean * 1e4 + 1e-6) / 100) +
+  return share_text(accuracy.mean) +
          (accuracy.margin > 0 ? fmt::format(" +/- {:.2f}", accuracy.margin * 100) : "");
 }
 
@@ -154,7 +156,21 @@ class Digest {
                        steps.empty() ? "  no design has all its results\n" : in_columns(rows, 2));
   }
 
+  /// A mean has no command of its own.
+  std::string first_seed_of(const Mean& mean) const {
+    if (mean.points.size() == 1) return "";
+    const std::size_t point = mean.points.front();
+    return fmt::format("  That is the mean of {}. This runs {} alone, which gives {}:\n",
+                       counted(mean.points.size(), "seed"),
+                       plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::seed})),
+                       share_text(findings_.outcomes[point].values[accuracy_measure]));
+  }
+
+  /// assets/sweep_page.js says the same.
   std::string verdict() const {
+    if (choices_.spread == Choices::Spread::none)
+      return fmt::format("No design is the cheapest, since none has any {}. Choose another cost.\n",
+                         cost_name());
     if (!plan_.goal.accuracy) return "Add --accuracy 0.99, say, for the cheapest design that reaches it.\n";
     const bool alone = findings_.conditions.size() == 1;
     const std::string goal =
@@ -164,11 +180,13 @@ class Digest {
       return fmt::format("No design{} reaches {}.\n", whole ? "" : " with all its results", goal);
     const Mean& mean = findings_.means[*choices_.overall];
     const bool unsure = mean.accuracy() - mean.values[accuracy_measure].margin < *plan_.goal.accuracy;
-    return fmt::format("Cheapest in {} for {}: {}\n  {}{}{}\n  {}\n", cost_name(), goal, design_of(mean),
-                       accuracy_text(mean),
-                       alone ? "" : " at its worst, " + plan_.label(findings_.conditions[mean.condition]),
-                       unsure ? "; the interval reaches below the target, so add seeds to be sure" : "",
-                       command_of(mean.points.front()));
+    std::string text = fmt::format("Cheapest in {} for {}: {}\n  {}", cost_name(), goal, design_of(mean),
+                                   accuracy_text(mean));
+    if (!alone) text += " at its worst, " + plan_.label(findings_.conditions[mean.condition]);
+    if (unsure) text += "; the interval reaches below the target, so add seeds to be sure";
+    if (choices_.spread == Choices::Spread::equal)
+      text += "; all designs cost the same, so this one only wins the tie";
+    return fmt::format("{}\n{}  {}\n", text, first_seed_of(mean), command_of(mean.points.front()));
   }
 
   const Plan& plan_;

@@ -79,19 +79,24 @@ class Chooser {
   }
 
   Choices by(std::size_t cost) const {
+    std::vector<std::vector<Rank>> by_condition(findings_.conditions.size());
+    std::vector<Rank> at_worst;
     std::vector<Rank> ranks;
-    std::optional<Rank> overall;
     for (const std::vector<std::size_t>& design : designs_) {
-      const std::size_t first = ranks.size();
+      ranks.clear();
       for (const std::size_t mean : design) {
-        if (!std::isnan(findings_.means[mean].values[cost].mean)) ranks.push_back(rank_of(mean, cost));
+        if (std::isnan(findings_.means[mean].values[cost].mean)) continue;
+        ranks.push_back(rank_of(mean, cost));
+        by_condition[findings_.means[mean].condition].push_back(ranks.back());
       }
-      if (ranks.size() - first < findings_.conditions.size()) continue;
-      const Rank worst = worst_of(std::span{ranks}.subspan(first));
-      if (meets_goal(worst) && (!overall || worst < *overall)) overall = worst;
+      if (ranks.size() == by_condition.size()) at_worst.push_back(worst_of(ranks));
     }
-    Choices choices = fronts_of(std::move(ranks));
-    if (overall) choices.overall = overall->mean;
+    Choices choices{.overall_front = front_of(std::move(at_worst)), .spread = spread_of(by_condition)};
+    choices.overall = cheapest_on(choices.overall_front, choices.spread);
+    for (std::vector<Rank>& rivals : by_condition) {
+      choices.fronts.push_back(front_of(std::move(rivals)));
+      choices.cheapest.push_back(cheapest_on(choices.fronts.back(), choices.spread));
+    }
     return choices;
   }
 
@@ -100,7 +105,7 @@ class Chooser {
   struct Rank {
     double cost = 0;
     double minus_accuracy = 0;
-    double cycles = 0;
+    double tie = 0;
     std::size_t mean = 0;
 
     auto operator<=>(const Rank&) const = default;
@@ -108,8 +113,7 @@ class Chooser {
 
   Rank rank_of(std::size_t number, std::size_t cost) const {
     const Mean& mean = findings_.means[number];
-    constexpr std::size_t cycles = measure_named("cycles");
-    return {mean.values[cost].mean, -mean.accuracy(), mean.values[cycles].mean, number};
+    return {mean.values[cost].mean, -mean.accuracy(), mean.values[tie_measure].mean, number};
   }
 
   static Rank worst_of(std::span<const Rank> ranks) {
@@ -119,27 +123,40 @@ class Chooser {
     return worst;
   }
 
-  bool meets_goal(const Rank& rank) const {
-    return goal_.accuracy && -rank.minus_accuracy >= *goal_.accuracy;
-  }
-
-  Choices fronts_of(std::vector<Rank> ranks) const {
+  static std::vector<std::size_t> front_of(std::vector<Rank> ranks) {
     std::sort(ranks.begin(), ranks.end());  // NOLINT(modernize-use-ranges): doubles have no total order
-    Choices choices;
-    choices.fronts.resize(findings_.conditions.size());
-    choices.cheapest.resize(findings_.conditions.size());
-    std::vector<const Rank*> best(findings_.conditions.size());
+    std::vector<std::size_t> front;
+    const Rank* leader = nullptr;
     for (const Rank& rank : ranks) {
-      const std::size_t condition = findings_.means[rank.mean].condition;
-      const Rank* leader = best[condition];
       const bool ties =
           leader != nullptr && rank.cost == leader->cost && rank.minus_accuracy == leader->minus_accuracy;
       if (leader && !ties && rank.minus_accuracy >= leader->minus_accuracy) continue;
-      best[condition] = &rank;
-      choices.fronts[condition].push_back(rank.mean);
-      if (!choices.cheapest[condition] && meets_goal(rank)) choices.cheapest[condition] = rank.mean;
+      leader = &rank;
+      front.push_back(rank.mean);
     }
-    return choices;
+    return front;
+  }
+
+  Choices::Spread spread_of(const std::vector<std::vector<Rank>>& by_condition) const {
+    bool free = true;
+    bool equal = true;
+    for (const std::vector<Rank>& rivals : by_condition) {
+      for (const Rank& rank : rivals) {
+        free = free && rank.cost == 0;
+        equal = equal && rank.cost == rivals.front().cost;
+      }
+    }
+    if (free && !designs_.empty()) return Choices::Spread::none;
+    return equal && designs_.size() > 1 ? Choices::Spread::equal : Choices::Spread::varies;
+  }
+
+  std::optional<std::size_t> cheapest_on(const std::vector<std::size_t>& front,
+                                         Choices::Spread spread) const {
+    if (!goal_.accuracy || spread == Choices::Spread::none) return std::nullopt;
+    for (const std::size_t mean : front) {
+      if (findings_.means[mean].accuracy() >= *goal_.accuracy) return mean;
+    }
+    return std::nullopt;
   }
 
   const Goal& goal_;

@@ -29,14 +29,24 @@ struct Mean {
 
 /// The best buys by one measure of cost, as positions in `Findings::means`.
 struct Choices {
+  /// What the cost says of the designs.
+  enum class Spread : std::uint8_t {
+    varies,
+    equal,  ///< Under each condition they all cost the same, so the rule for ties decides.
+    none,   ///< It is 0, or was not measured, for them all. Then none is the cheapest.
+  };
+
   /// For each condition, cheapest first: the means that no other beats in one way and equals or beats in the
   /// other.
   std::vector<std::vector<std::size_t>> fronts;
-  /// For each condition, the cheapest that meets the goal.
+  /// The same across conditions. A design is charged its highest cost, and its least accurate mean stands for
+  /// it.
+  std::vector<std::size_t> overall_front;
+  /// The first on each front that meets the goal. The report does this last step anew for the reader's
+  /// target.
   std::vector<std::optional<std::size_t>> cheapest;
-  /// The design that meets the goal under every condition at the least worst cost, where it is least
-  /// accurate.
   std::optional<std::size_t> overall;
+  Spread spread = Spread::varies;
 };
 
 /// Holds nothing of the host or the time, so equal sweeps give equal files.

@@ -5,7 +5,9 @@
 #include "sim/report/page.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/text/json.hpp"
+#include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {
@@ -26,16 +28,35 @@ std::string json_axis(const Axis& axis) {
 }
 
 std::string json_choices(const Choices& choices) {
-  return fmt::format(
-      R"({{"fronts":{},"cheapest":{},"overall":{}}})",
-      json_list(choices.fronts, [](const auto& front) { return json_list(front, json_position); }),
-      json_list(choices.cheapest, json_position), json_position(choices.overall));
+  const auto json_front = [](const auto& front) { return json_list(front, json_position); };
+  return fmt::format(R"({{"fronts":{},"overallFront":{},"costsNothing":{},"costsTheSame":{}}})",
+                     json_list(choices.fronts, json_front), json_front(choices.overall_front),
+                     choices.spread == Choices::Spread::none, choices.spread == Choices::Spread::equal);
 }
 
-/// What assets/sweep_data.js reads: far shorter than results.json, and with the choices for every cost.
+/// What the terminal prints before the sweep, and what it says is in the column `message`.
+TemplateData warnings_of(const Plan& plan, const Findings& findings) {
+  constexpr std::size_t most_warnings = 10;
+  std::map<std::string, std::size_t> points;
+  for (const Outcome& outcome : findings.outcomes) {
+    if (outcome.ok() && !outcome.message.empty()) ++points[outcome.message];
+  }
+  std::vector<std::string> of_points;
+  of_points.reserve(points.size());
+  for (const auto& [message, count] : points)
+    of_points.push_back(fmt::format("{} with a warning: {}", counted(count, "point"), message));
+  TemplateData list = template_list();
+  for (const auto& some : {plan.warnings, of_points}) {
+    for (const std::string& warning : at_most(most_warnings, some)) list.push_back(warning);
+  }
+  return list;
+}
+
+/// What assets/sweep_data.js reads: far shorter than results.json, and with the fronts for every cost.
 std::string report_json(const Plan& plan, const Findings& findings) {
   const auto measure = [](const Measure& one) {
-    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{}}})", one.name, one.title, one.is_cost);
+    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{},"inTable":{}}})", one.name, one.title,
+                       one.is_cost, one.in_report_table);
   };
   const auto point = [&](std::size_t row) {
     const Outcome& outcome = findings.outcomes[row];
@@ -55,11 +76,12 @@ std::string report_json(const Plan& plan, const Findings& findings) {
   };
   return fmt::format(
       R"({{"target":{},"cost":{},"command":{},"measures":{},"axes":{},"conditions":{},"choices":{},)"
-      R"("means":{},"points":{}}})",
+      R"("accuracyMeasure":{},"tieMeasure":{},"means":{},"points":{}}})",
       json_number(plan.goal.accuracy.value_or(no_number)), plan.goal.cost, json_text(plan.command({})),
       json_list(measures, measure), json_list(plan.axes, json_axis),
       json_list(findings.conditions, json_coordinates), json_list(findings.choices, json_choices),
-      json_rows(findings.means.size(), mean), json_rows(plan.points.size(), point));
+      accuracy_measure, tie_measure, json_rows(findings.means.size(), mean),
+      json_rows(plan.points.size(), point));
 }
 
 }  // namespace
@@ -69,6 +91,7 @@ std::string sweep_report(const Plan& plan, const Findings& findings) {
   TemplateData data;
   data.set("name", name);
   data.set("base", plan.base);
+  data.set("warnings", warnings_of(plan, findings));
   const std::string script = R"(<script id="sweep" type="application/json">)" +
                              json_for_script(report_json(plan, findings)) + "</script>";
   return render_page(

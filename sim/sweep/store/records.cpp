@@ -74,6 +74,7 @@ void refuse_later_format(const std::string& plan_path) {
 void write_plan(const std::string& path, const Plan& plan, const std::vector<Point>& points) {
   nlohmann::json object = plan;
   object["points"] = points;
+  object["warnings"] = plan.warnings;
   object["cost"] = measures[plan.goal.cost].name;
   if (plan.goal.accuracy) object["accuracy"] = *plan.goal.accuracy;
   if (plan.time_limit) object["time_limit"] = *plan.time_limit;
@@ -87,6 +88,7 @@ Plan read_plan(const std::string& path) {
   Plan plan = object;
   object.at("points").get_to(plan.points);
   plan.goal.cost = find_measure(object.at("cost").get<std::string>()).value_or(plan.goal.cost);
+  plan.warnings = object.value("warnings", plan.warnings);
   if (object.contains("accuracy")) plan.goal.accuracy = object.at("accuracy");
   if (object.contains("time_limit")) plan.time_limit = object.at("time_limit");
   return plan;
