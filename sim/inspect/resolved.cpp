@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "topologies/netlist/settings.hpp"
@@ -58,15 +60,103 @@ void resolve_group(Node& entry, std::span<const Instance> members, const Setting
   }
 }
 
+/// What one key of `set` can reach: `core.net` is each `net` of each member of the array `core`.
+struct Family {
+  std::vector<const Instance*> modules;
+  std::vector<const Block*> blocks;
+  std::set<std::string_view> holders;
+};
+
+class Families {
+ public:
+  explicit Families(const Netlist& netlist) {
+    for (const Block& block : netlist.blocks) family_of(block).blocks.push_back(&block);
+    for (const Instance& module : netlist.modules) family_of(module).modules.push_back(&module);
+  }
+
+  const std::map<std::string, Family>& all() const { return families_; }
+  /// Whether it is an array or a module of the design's own topology, with no block among its members.
+  bool is_plain(const std::string& key) const {
+    return block_of(key).empty() && families_.at(key).blocks.empty();
+  }
+  /// Whether every block on the way to it has the next part of its key.
+  bool is_everywhere(const std::string& key) const {
+    const std::string outer{block_of(key)};
+    if (outer.empty()) return true;
+    const Family& holders = families_.at(outer);
+    return holders.modules.empty() && holders.blocks.size() == families_.at(key).holders.size() &&
+           is_everywhere(outer);
+  }
+  /// The key of a module, a block or a group.
+  const std::string& key_of(const std::string& name) const { return keys_.at(name); }
+
+ private:
+  template <typename Part>
+  Family& family_of(const Part& part) {
+    const std::string_view holder = block_of(part.name);
+    const std::string key =
+        holder.empty() ? part.group : key_of(std::string{holder}) + part.group.substr(holder.size());
+    keys_[part.name] = keys_[part.group] = key;
+    families_[key].holders.insert(holder);
+    return families_[key];
+  }
+
+  std::map<std::string, Family> families_;
+  std::map<std::string, std::string> keys_;
+};
+
+/// Blocks keep their topologies and settings as written. This adds what those leave open: the text of each
+/// file, and the value of each default.
+void resolve_family(const Families& families, const std::string& key, std::map<std::string, Node>& settings) {
+  const Family& family = families.all().at(key);
+  const bool is_whole = families.is_everywhere(key) && (family.modules.empty() || family.blocks.empty());
+  const bool one_file =
+      is_whole && std::ranges::all_of(family.blocks, [&](const Block* block) {
+        return block->file == family.blocks.front()->file && !settings.contains(block->name + ".topology");
+      });
+  for (const Block* block : family.blocks) {
+    if (block->file) settings[(one_file ? key : block->name) + ".topology"] = *block->file;
+  }
+  std::map<std::string, bool> is_shared;
+  for (const Instance* module : family.modules) {
+    for (const std::string& name : module->defaulted) {
+      const ParameterValue& value = module->parameters.at(name);
+      if (!is_shared.contains(name)) {
+        is_shared[name] = is_whole && std::ranges::all_of(family.modules, [&](const Instance* other) {
+                            return other->defaulted.contains(name) && other->parameters.at(name) == value;
+                          });
+      }
+      settings[(is_shared[name] ? key : module->name) + "." + name] = Node::scalar(to_text(value));
+    }
+  }
+}
+
 /// A config's `topology` and `set`.
 Node resolved_design(const Experiment& experiment) {
   const Node* given = experiment.config.find("set");
   const Settings settings{given != nullptr ? *given : Node{}};
+  const Families families{experiment.netlist};
   Node topology = experiment.topology.text;
   Node exceptions{.type = Node::Type::map};
-  auto entry = topology.find("modules")->children.begin();
-  for (const auto members : groups_of(experiment.netlist))
-    resolve_group(*entry++, members, settings, exceptions);
+  for (Node& entry : topology.find("modules")->children) {
+    const std::vector<const Instance*>& members = families.all().at(entry.key).modules;
+    if (families.is_plain(entry.key))
+      resolve_group(entry, {members.front(), members.size()}, settings, exceptions);
+  }
+
+  std::map<std::string, Node> of_blocks;
+  for (const Node& setting : settings.all()) {
+    const std::size_t dot = setting.key.find('.');
+    if (dot != std::string::npos && !families.is_plain(families.key_of(setting.key.substr(0, dot))))
+      of_blocks[setting.key] = setting;
+  }
+  for (const auto& [key, family] : families.all()) {
+    if (!families.is_plain(key)) resolve_family(families, key, of_blocks);
+  }
+  for (auto& [key, value] : of_blocks) {
+    value.key = key;
+    exceptions.children.push_back(std::move(value));
+  }
   if (Node* parameters = topology.find("parameters")) {
     for (Node& parameter : parameters->children) {
       if (const Node* setting = settings.find(parameter.key)) parameter = *setting;

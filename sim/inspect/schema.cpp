@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <set>
-
 #include "modules/core/resource.hpp"
 #include "sim/experiment/script_reader.hpp"
 #include "topologies/config/text.hpp"
@@ -55,20 +53,12 @@ void define_kinds(Json& definitions, const Registry& registry) {
     }
     Json rule{{"then", closed_object(properties)}};
     rule["if"]["properties"]["kind"]["const"] = name;
+    rule["if"]["required"].push_back("kind");
     module["allOf"].push_back(rule);
   }
 }
 
-/// For a topology that the schema cannot see: a dotted key must at least end in some kind's parameter.
-Json any_settings(const Registry& registry) {
-  std::set<std::string> names{"kind", "for_each"};
-  for (const auto& [name, kind] : registry.kinds()) {
-    for (const ParameterSpec& spec : kind.parameters) names.insert(spec.name);
-  }
-  return {{"pattern", fmt::format("^\\w+(\\.({}))?$", joined({names.begin(), names.end()}, "|"))}};
-}
-
-Json settings_of(const Node& topology, const Registry& registry) {
+Json settings_schema(const Node& topology, const Registry& registry) {
   Json settings = closed_object(Json::object());
   settings["type"] = Json::array({"object", "null"});
   if (const Node* parameters = topology.find("parameters")) {
@@ -77,8 +67,10 @@ Json settings_of(const Node& topology, const Registry& registry) {
   }
   for (const Node& module : topology.at("modules").children) {
     const std::string owners = "^" + module.key + (module.find("for_each") ? "(_[0-9]+)?" : "");
-    const Kind* kind = registry.find(module.at("kind").text);
+    const Kind* kind = module.find("kind") ? registry.find(module.at("kind").text) : nullptr;
     if (kind == nullptr) {
+      // A parameter of the same name would allow no map of settings.
+      settings["properties"].erase(module.key);
       settings["patternProperties"][owners + "(\\.|$)"] = true;
       continue;
     }
@@ -101,7 +93,8 @@ void define_shipped_topologies(Json& schema, const Registry& registry) {
     Json rule;
     rule["if"]["properties"] = {{"topology", {{"const", stem_of(file.name)}}},
                                 {"set", reference_to("same_kinds")}};
-    rule["then"]["properties"]["set"] = settings_of(parse_yaml(file.text, std::string{file.name}), registry);
+    rule["then"]["properties"]["set"] =
+        settings_schema(parse_yaml(file.text, std::string{file.name}), registry);
     schema["allOf"].push_back(rule);
   }
 }
@@ -121,7 +114,6 @@ std::string json_schema(const Registry& registry, SchemaOf file) {
   Json schema = json_of(parse_yaml(shipped_asset("schema.yaml"), "schema.yaml"));
   define_kinds(schema["definitions"], registry);
   define_entries(schema["definitions"]["entry"]);
-  schema["definitions"]["settings"]["propertyNames"] = any_settings(registry);
   define_shipped_topologies(schema, registry);
   if (file != SchemaOf::config) {
     Json part = schema["definitions"][file == SchemaOf::sweep ? "sweep" : "topology"];

@@ -44,7 +44,7 @@ TEST_F(InspectTest, TheSchemaAcceptsAllThatIsShipped) {
 
 TEST_F(InspectTest, TheSchemaRefusesTypos) {
   std::vector<std::string> configs{"topology: mann", "{topology: man, script: []}",
-                                   "{topology: t.yaml, script: [], set: {net.lane: 1}}",
+                                   "{topology: t.yaml, script: [], set: {net..lanes: 1}}",
                                    "{topology: {modules: {a: {kind: mpcn}}, connections: []}, script: []}"};
   for (const char* line :
        {"sed: 1", "seed: -1", "clock: 1", "patterns: leters", "patterns: {flie: x.npy}", "set: {netwroks: 3}",

@@ -15,7 +15,7 @@ constexpr std::size_t most_links = 20 * limits::modules;
 /// What one side of a connection names.
 struct Side {
   std::string text;
-  std::vector<Endpoint> ends{};
+  std::vector<Pin> ends{};
   bool is_array = false;
   bool is_next = false;  ///< `line_next`: each member takes from the one before it.
 };
@@ -29,19 +29,14 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+std::string pin_name(const Draft& draft, const Pin& pin) {
+  const auto module = pin.owner.module;
+  return module ? draft.netlist.modules[*module].name + "." + pin.port : pin.owner.scope->path_of(pin.port);
+}
+
 class Connector {
  public:
-  explicit Connector(Draft& draft) : draft_(draft), netlist_(draft.netlist) {
-    netlist_.cs = add_net({std::nullopt, "cs"}, ChannelType::token);
-    netlist_.us = add_net({std::nullopt, "us"}, ChannelType::token);
-    for (std::size_t index = 0; index < netlist_.modules.size(); ++index) {
-      Instance& module = netlist_.modules[index];
-      for (const PortSpec& port : module.kind->ports) {
-        auto& nets = module.ports[port.name];
-        if (port.direction == Direction::output) nets.push_back(add_net({index, port.name}, port.type));
-      }
-    }
-  }
+  Connector(Draft& draft, const Scope& scope) : draft_(draft), scope_(scope) {}
 
   void add(const std::string& text, const Location& where) {
     where_ = where;
@@ -54,69 +49,110 @@ class Connector {
     }
   }
 
+  bool is_driven(const Pin& pin) const { return draft_.first_wires.contains(pin_name(draft_, pin)); }
+
+  /// Connects `answer` if only one comparator, or one block's unread `answer`, could give it.
+  void add_default_answer(const Location& where) {
+    std::vector<Pin> outputs;
+    for (const auto& [name, group] : scope_.groups) {
+      if (group.is_array) continue;
+      const Member member = group.members.front();
+      if (const Pin pin{member, "answer"}; !member.module) {
+        if (has_port(pin, Direction::output) && is_driven(pin) && !read_answers_.contains(member.scope))
+          outputs.push_back(pin);
+      } else if (is_comparator(kind_at(member))) {
+        for (const PortSpec& port : kind_at(member).ports) {
+          if (port.direction == Direction::output && port.type == ChannelType::token)
+            outputs.push_back({member, port.name});
+        }
+      }
+    }
+    where_ = where;
+    if (outputs.size() == 1) link(outputs.front(), {{.scope = &scope_}, "answer"});
+  }
+
+  void refuse_undriven_modules() const {
+    for (const Node& entry : scope_.text->at("modules").children) {
+      for (const Member& member : scope_.groups.at(entry.key).members) {
+        if (!member.module) continue;
+        for (const PortSpec& port : kind_at(member).ports) {
+          if (const Pin pin{member, port.name}; port.direction == Direction::input && !is_driven(pin))
+            throw InputError(entry.key_where,
+                             fmt::format("nothing drives the input '{}'", pin_name(draft_, pin)));
+        }
+      }
+    }
+  }
+
  private:
   [[noreturn]] void refuse(std::string_view cause) const { throw InputError(where_, cause); }
 
-  std::size_t add_net(Endpoint driver, ChannelType type) {
-    netlist_.nets.push_back({.name = netlist_.name_of(driver), .type = type, .driver = std::move(driver)});
-    return netlist_.nets.size() - 1;
+  const Kind& kind_at(const Member& member) const {
+    return member.module ? *draft_.netlist.modules[*member.module].kind : member.scope->ports;
   }
 
-  const Kind& kind_at(const Endpoint& end) const {
-    return end.module ? *netlist_.modules[*end.module].kind : terminal_ports();
+  /// From outside, a block's ports point the other way.
+  bool points(const Member& member, const PortSpec& port, Direction direction) const {
+    return (port.direction == direction) == (member.module || member.scope == &scope_);
+  }
+
+  bool has_port(const Pin& pin, Direction direction) const {
+    const PortSpec* port = find_port(kind_at(pin.owner), pin.port);
+    return port && points(pin.owner, *port, direction);
   }
 
   Group group_named(const std::string& name, bool& is_next) const {
-    const auto& groups = draft_.groups;
+    const auto& groups = scope_.groups;
     if (const auto found = groups.find(name); found != groups.end()) return found->second;
     const std::size_t mark = name.rfind('_');
     const auto array = groups.find(name.substr(0, mark));
     if (array == groups.end() || !array->second.is_array)
       refuse(fmt::format("no module is named {}; {}", in_quotes(name), suggest(name, keys_of(groups))));
-    const Group group = array->second;
+    const Group& group = array->second;
     const std::string member = name.substr(mark + 1);
-    if (member == "first") return {group.first};
-    if (member == "last") return {group.first + group.size - 1};
+    if (member == "first") return {{group.members.front()}};
+    if (member == "last") return {{group.members.back()}};
     is_next = member == "next";
     if (is_next) return group;
     refuse(fmt::format("no module is named {0}; '{1}' has {1}_1 to {1}_{2}, {1}_first, {1}_last and {1}_next",
-                       in_quotes(name), array->first, group.size));
+                       in_quotes(name), array->first, group.members.size()));
   }
 
-  void check_port(const Endpoint& end, Direction direction) const {
-    const Kind& kind = kind_at(end);
-    const PortSpec* port = find_port(kind, end.port);
-    if (port && port->direction == direction) return;
-    if (port) {
-      refuse(fmt::format("'{}' {} a signal, so it belongs on the {} of '->'", netlist_.name_of(end),
-                         direction == Direction::input ? "drives" : "takes",
-                         direction == Direction::input ? "left" : "right"));
+  void check_port(const Pin& pin, Direction direction) const {
+    if (has_port(pin, direction)) return;
+    const Member& owner = pin.owner;
+    const Kind& kind = kind_at(owner);
+    const bool wants_input = direction == Direction::input;
+    if (find_port(kind, pin.port)) {
+      refuse(fmt::format("'{}' {} a signal, so it belongs on the {} of '->'", pin_name(draft_, pin),
+                         wants_input ? "drives" : "takes", wants_input ? "left" : "right"));
     }
     std::vector<std::string> known;
     for (const PortSpec& spec : kind.ports) {
-      if (spec.direction == direction) known.push_back(spec.name);
+      if (points(owner, spec, direction)) known.push_back(spec.name);
     }
-    if (end.module) {
-      refuse(fmt::format("'{}' ({}) has no {} port {}; {}", netlist_.modules[*end.module].name, kind.name,
-                         direction == Direction::input ? "input" : "output", in_quotes(end.port),
-                         suggest(end.port, known)));
+    if (owner.scope != &scope_) {
+      refuse(fmt::format("'{}' ({}) has no {} port {}; {}",
+                         owner.module ? draft_.netlist.modules[*owner.module].name : owner.scope->path,
+                         owner.module ? kind.name : owner.scope->topology, wants_input ? "input" : "output",
+                         in_quotes(pin.port), suggest(pin.port, known)));
     }
-    if (draft_.groups.contains(end.port)) refuse(fmt::format("name a port of '{0}', as {0}.PORT", end.port));
-    refuse(fmt::format("{} is neither MODULE.PORT nor a terminal; {}", in_quotes(end.port),
-                       suggest(end.port, known)));
+    if (scope_.groups.contains(pin.port)) refuse(fmt::format("name a port of '{0}', as {0}.PORT", pin.port));
+    refuse(fmt::format("{} is neither MODULE.PORT nor {}; {}", in_quotes(pin.port),
+                       scope_.text->find("ports") ? "one of `ports`" : "a terminal",
+                       suggest(pin.port, known)));
   }
 
   Side side_of(const std::string& text, Direction direction) const {
     Side side{text};
     if (const std::size_t dot = text.find('.'); dot == std::string::npos) {
-      side.ends.push_back({std::nullopt, text});
+      side.ends.push_back({{.scope = &scope_}, text});
     } else {
       const Group group = group_named(text.substr(0, dot), side.is_next);
       side.is_array = group.is_array;
-      for (std::size_t member = 0; member < group.size; ++member)
-        side.ends.push_back({group.first + member, text.substr(dot + 1)});
+      for (const Member& member : group.members) side.ends.push_back({member, text.substr(dot + 1)});
     }
-    for (const Endpoint& end : side.ends) check_port(end, direction);
+    for (const Pin& pin : side.ends) check_port(pin, direction);
     return side;
   }
 
@@ -133,37 +169,99 @@ class Connector {
       for (std::size_t at = shift; at < to.ends.size(); ++at) link(from.ends[at - shift], to.ends[at]);
       return;
     }
-    for (const Endpoint& driver : from.ends) {
-      for (const Endpoint& sink : to.ends) link(driver, sink);
+    for (const Pin& driver : from.ends) {
+      for (const Pin& sink : to.ends) link(driver, sink);
     }
   }
 
-  void link(const Endpoint& driver, const Endpoint& sink) {
+  void link(const Pin& driver, const Pin& sink) {
+    const auto [first, fresh] = draft_.first_wires.emplace(pin_name(draft_, sink), draft_.wires.size());
+    if (!fresh && !find_port(kind_at(sink.owner), sink.port)->array) {
+      const Wire& earlier = draft_.wires[first->second];
+      refuse(fmt::format("'{}' has two drivers: '{}' (line {}) and '{}'", first->first,
+                         pin_name(draft_, earlier.driver), earlier.where.line, pin_name(draft_, driver)));
+    }
+    if (const Scope* block = driver.owner.scope; block && block != &scope_) {
+      if (!is_driven(driver)) {
+        refuse(fmt::format("'{}' gives nothing, since {} connects nothing to its '{}'",
+                           pin_name(draft_, driver), in_quotes(block->topology), driver.port));
+      }
+      if (driver.port == "answer") read_answers_.insert(block);
+    }
+    if (draft_.wires.size() == most_links)
+      refuse(fmt::format("more than the limit of {} connections", most_links));
+    draft_.wires.push_back({driver, sink, where_, scope_.depth});
+  }
+
+  Draft& draft_;
+  const Scope& scope_;
+  std::set<const Scope*> read_answers_;
+  Location where_;
+};
+
+bool is_block_port(const Pin& pin) { return pin.owner.scope && pin.owner.scope->holder; }
+
+/// Turns the wires that end at a module or a terminal into links.
+class NetMaker {
+ public:
+  explicit NetMaker(Draft& draft) : draft_(draft), netlist_(draft.netlist) {
+    netlist_.cs = add_net({std::nullopt, "cs"}, ChannelType::token);
+    netlist_.us = add_net({std::nullopt, "us"}, ChannelType::token);
+    for (std::size_t index = 0; index < netlist_.modules.size(); ++index) {
+      Instance& module = netlist_.modules[index];
+      for (const PortSpec& port : module.kind->ports) {
+        auto& nets = module.ports[port.name];
+        if (port.direction == Direction::output) nets.push_back(add_net({index, port.name}, port.type));
+      }
+    }
+  }
+
+  /// Leaves `wire` with a module or a terminal as its driver, and with the place of the outermost connection
+  /// on the way, which is the likeliest to be at fault.
+  void trace_back(Wire& wire) {
+    std::vector<Wire*> way{&wire};
+    while (is_block_port(way.back()->driver)) {
+      const Pin& port = way.back()->driver;
+      const std::string name = pin_name(draft_, port);
+      const auto found = draft_.first_wires.find(name);
+      if (found == draft_.first_wires.end())
+        throw InputError(port.owner.scope->where, fmt::format("nothing drives the input '{}'", name));
+      if (way.size() > draft_.wires.size())
+        throw InputError(way.back()->where, fmt::format("'{}' is driven only by itself", name));
+      way.push_back(&draft_.wires[found->second]);
+    }
+    for (; way.size() > 1; way.pop_back()) {
+      const Wire& before = *way.back();
+      Wire& after = *way[way.size() - 2];
+      after.driver = before.driver;
+      if (before.depth >= after.depth) continue;
+      after.where = before.where;
+      after.depth = before.depth;
+    }
+  }
+
+  void link(const Wire& wire) {
+    const Pin& driver = wire.driver;
+    const Endpoint sink{wire.sink.owner.module, wire.sink.port};
     const std::size_t terminal = driver.port == "cs" ? netlist_.cs : netlist_.us;
     const std::size_t index =
-        driver.module ? netlist_.modules[*driver.module].ports[driver.port].front() : terminal;
+        driver.owner.module ? netlist_.modules[*driver.owner.module].ports[driver.port].front() : terminal;
     Net& net = netlist_.nets[index];
-    const PortSpec& port = *find_port(kind_at(sink), sink.port);
-    const std::string sink_name = netlist_.name_of(sink);
+    const PortSpec& port =
+        *find_port(sink.module ? *netlist_.modules[*sink.module].kind : terminal_ports(), sink.port);
     if (port.type != net.type) {
-      refuse(fmt::format("'{}' carries {}s, but '{}' takes {}s", net.name, name_of(net.type), sink_name,
-                         name_of(port.type)));
-    }
-    if (const auto [first, fresh] = first_links_.emplace(sink_name, draft_.links.size());
-        !fresh && !port.array) {
-      const Link& earlier = draft_.links[first->second];
-      refuse(fmt::format("'{}' has two drivers: '{}' (line {}) and '{}'", sink_name,
-                         netlist_.nets[earlier.net].name, earlier.where.line, net.name));
+      throw InputError(wire.where,
+                       fmt::format("'{}' carries {}s, but '{}' takes {}s", net.name, name_of(net.type),
+                                   netlist_.name_of(sink), name_of(port.type)));
     }
     if (net.type == ChannelType::answer && !net.sinks.empty()) {
-      refuse(
+      throw InputError(
+          wire.where,
           fmt::format("'{}' already feeds '{}', and answers go to one consumer, which signals next or fixate",
                       net.name, netlist_.name_of(net.sinks.front())));
     }
-    if (draft_.links.size() == most_links)
-      refuse(fmt::format("more than the limit of {} connections", most_links));
     net.sinks.push_back(sink);
-    draft_.links.push_back({index, sink, where_});
+    draft_.links.push_back({index, sink, wire.where});
     if (sink.module) {
       netlist_.modules[*sink.module].ports[sink.port].push_back(index);
     } else if (sink.port == "sets") {
@@ -173,43 +271,50 @@ class Connector {
     }
   }
 
+ private:
+  std::size_t add_net(Endpoint driver, ChannelType type) {
+    netlist_.nets.push_back({.name = netlist_.name_of(driver), .type = type, .driver = std::move(driver)});
+    return netlist_.nets.size() - 1;
+  }
+
   Draft& draft_;
   Netlist& netlist_;
-  std::map<std::string, std::size_t> first_links_;
-  Location where_;
 };
-
-std::vector<std::string> comparator_outputs(const Netlist& netlist) {
-  std::vector<std::string> outputs;
-  for (const Net& net : netlist.nets) {
-    const auto driver = net.driver.module;
-    if (net.type == ChannelType::token && driver && is_comparator(*netlist.modules[*driver].kind))
-      outputs.push_back(net.name);
-  }
-  return outputs;
-}
 
 }  // namespace
 
-void add_connections(Draft& draft, const Node& connections, const Variables& variables) {
-  Connector connector{draft};
+void add_wires(Draft& draft, Scope& scope) {
+  const Node& connections = scope.text->at("connections");
+  Connector connector{draft, scope};
   for (const Node& item : connections.as_list()) {
     if (!item.is_scalar()) item.fail("expected a connection such as 'gate.out -> line.in'");
-    connector.add(variables.expand(item).as_text(), item.where);
+    connector.add(scope.variables.expand(scope.variables.use(item)).as_text(), item.where);
   }
-  const Netlist& netlist = draft.netlist;
-  for (const Instance& module : netlist.modules) {
-    for (const PortSpec& port : module.kind->ports) {
-      if (module.ports.at(port.name).empty())
-        throw InputError(module.where,
-                         fmt::format("nothing drives the input '{}.{}'", module.name, port.name));
-    }
+  connector.refuse_undriven_modules();
+
+  const auto gives = [&](const std::string& port) { return connector.is_driven({{.scope = &scope}, port}); };
+  const Node* declared = scope.text->find("ports");
+  bool has_output = false;
+  for (const PortSpec& port : scope.ports.ports) {
+    if (port.direction != Direction::input) continue;
+    if (declared && !gives(port.name))
+      declared->fail(fmt::format("nothing drives the output '{}'", port.name));
+    has_output = has_output || gives(port.name);
   }
-  if (!netlist.out && !netlist.answer && !netlist.sets)
-    throw InputError(connections.key_where, "the system has no output: connect 'out', 'answer' or 'sets'");
-  if (netlist.out && !netlist.answer) {
-    const std::vector<std::string> outputs = comparator_outputs(netlist);
-    if (outputs.size() == 1) connector.add(outputs.front() + " -> answer", connections.key_where);
+  if (!has_output) {
+    throw InputError(connections.key_where,
+                     declared ? "the topology has no output: list one under `ports`"
+                              : "the system has no output: connect 'out', 'answer' or 'sets'");
+  }
+  if (!declared && gives("out") && !gives("answer")) connector.add_default_answer(connections.key_where);
+}
+
+void make_nets(Draft& draft) {
+  NetMaker maker{draft};
+  for (Wire& wire : draft.wires) {
+    if (is_block_port(wire.sink)) continue;
+    maker.trace_back(wire);
+    maker.link(wire);
   }
 }
 

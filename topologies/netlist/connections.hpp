@@ -1,12 +1,13 @@
 #pragma once
 
 #include "topologies/netlist/draft.hpp"
-#include "topologies/netlist/variables.hpp"
 
 namespace tapline {
 
-/// Makes the nets and links, and refuses an input that has no driver or two.
-void add_connections(Draft& draft, const Node& connections, const Variables& variables);
+/// Reads one topology's `connections`, and refuses an input that has no driver or two.
+void add_wires(Draft& draft, Scope& scope);
+/// Follows the wires through the ports of blocks, to make the nets and links.
+void make_nets(Draft& draft);
 /// Refuses answers that lack the places or field which their comparator needs. Parameters must be complete.
 void check_needs(const Draft& draft);
 

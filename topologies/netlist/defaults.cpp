@@ -38,16 +38,21 @@ void fill_in_defaults(Draft& draft) {
   given.reserve(netlist.modules.size());
   for (Instance& module : netlist.modules) {
     given.push_back(module.parameters);
+    for (const ParameterSpec& spec : module.kind->parameters) {
+      if (!module.parameters.values.contains(spec.name)) module.defaulted.insert(spec.name);
+    }
     module.parameters = Parameters::of(module.kind->parameters, module.parameters);
   }
   for (const std::size_t index : draft.order) {
     Instance& module = netlist.modules[index];
+    Parameters values = given[index];
     for (const ParameterSpec& spec : module.kind->parameters) {
       if (spec.follows_upstream.empty()) continue;
-      if (const auto* least = least_upstream(netlist, module, spec))
-        given[index].values.emplace(spec.name, *least);
+      if (const auto* least = least_upstream(netlist, module, spec)) values.values.emplace(spec.name, *least);
     }
-    module.parameters = Parameters::of(module.kind->parameters, given[index]);
+    module.parameters = Parameters::of(module.kind->parameters, values);
+  }
+  for (const Instance& module : netlist.modules) {
     const std::string conflict = module.kind->conflict ? module.kind->conflict(module.parameters) : "";
     if (!conflict.empty()) throw InputError(module.where, fmt::format("{}: {}", module.name, conflict));
   }

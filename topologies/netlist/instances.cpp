@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "modules/core/limits.hpp"
 #include "topologies/config/text.hpp"
+#include "topologies/netlist/blocks.hpp"
+#include "topologies/netlist/connections.hpp"
+#include "topologies/netlist/settings.hpp"
 
 namespace tapline {
 namespace {
-
-using Values = std::map<std::string, const Node*>;
 
 /// A module's name becomes a scope in a waveform and an instance in Verilog.
 void check_module_name(const Node& entry) {
@@ -36,98 +39,206 @@ ParameterValue read_parameter(const ParameterSpec& spec, const Node& value) {
   return std::holds_alternative<double>(spec.fallback) ? ParameterValue{real} : value.as_fraction();
 }
 
+bool has_parameter(const Kind& kind, const std::string& name) {
+  return std::ranges::count(kind.parameters, name, &ParameterSpec::name) > 0;
+}
+
+/// One module that an entry under `modules` stands for.
+struct Slot {
+  const Node& entry;
+  std::string name;
+  const Node* each = nullptr;
+};
+
 class Expander {
  public:
-  Expander(Draft& draft, const Settings& settings, const Variables& variables, const Registry& registry)
-      : draft_(draft), settings_(settings), variables_(variables), registry_(registry) {}
+  Expander(Draft& draft, const Registry& registry, Inputs& inputs)
+      : draft_(draft), registry_(registry), finder_(inputs) {}
 
-  void add_group(const Node& entry) {
-    check_module_name(entry);
-    const Node* for_each = settings_.find(entry.key + ".for_each");
-    if (!for_each) for_each = entry.find("for_each");
-    const std::vector<Node> members = for_each ? variables_.members(*for_each) : std::vector<Node>(1);
-    std::vector<Instance>& modules = draft_.netlist.modules;
-    if (modules.size() + members.size() > limits::modules) {
-      throw InputError(
-          for_each ? members.back().where : entry.key_where,
-          fmt::format("'{}' takes the design past the limit of {} modules", entry.key, limits::modules));
-    }
-    claim(entry.key, {modules.size(), members.size(), for_each != nullptr}, entry);
-    if (!for_each) modules.push_back(make(entry, entry.key, nullptr));
-    for (std::size_t position = 0; for_each && position < members.size(); ++position) {
-      const std::string name = fmt::format("{}_{}", entry.key, position + 1);
-      claim(name, {modules.size()}, entry);
-      modules.push_back(make(entry, name, &members[position]));
-    }
+  void expand(Scope& scope) {
+    const Node& text = *scope.text;
+    text.allow_keys({"parameters", "ports", "topologies", "modules", "connections"});
+    check_local_names(text);
+    scope.ports = ports_of(scope);
+    bind_parameters(draft_, scope);
+    for (const Node& entry : text.at("modules").as_map()) add_group(scope, entry);
+    refuse_stray_settings(draft_, scope);
+    add_wires(draft_, scope);
+    note_heard_settings(draft_, scope);
   }
 
  private:
-  void claim(const std::string& name, Group group, const Node& entry) {
-    if (!draft_.groups.emplace(name, group).second)
-      throw InputError(entry.key_where,
-                       fmt::format("'{}' names both a module and a member of an array", name));
+  void add_group(Scope& scope, const Node& entry) {
+    check_module_name(entry);
+    const auto setting = scope.settings.find(entry.key + ".for_each");
+    const Node* for_each =
+        setting == scope.settings.end() ? entry.find("for_each") : &use(scope, setting->second);
+    const std::vector<Node> items =
+        for_each ? scope.variables.members(scope.variables.use(*for_each)) : std::vector<Node>(1);
+    counted_ += items.size();
+    if (counted_ > limits::modules) {
+      throw InputError(for_each ? items.back().where : entry.key_where,
+                       fmt::format("'{}' takes the design past the limit of {} modules",
+                                   scope.path_of(entry.key), limits::modules));
+    }
+    Group& group = claim(scope, entry.key, entry);
+    group.is_array = for_each != nullptr;
+    if (!for_each) group.members.push_back(add_member(scope, {entry, entry.key}));
+    for (std::size_t position = 0; for_each && position < items.size(); ++position) {
+      const std::string name = fmt::format("{}_{}", entry.key, position + 1);
+      Group& alone = claim(scope, name, entry);
+      alone.members.push_back(add_member(scope, {entry, name, &items[position]}));
+      group.members.push_back(alone.members.front());
+    }
   }
 
-  /// The topology's values, overruled by the group's settings, overruled by the member's.
-  Values values_of(const Node& entry, const std::string& name) const {
-    Values values = settings_.of(name);
-    if (name != entry.key && values.contains("for_each"))
-      values["for_each"]->fail("set this on the whole array");
-    values.merge(settings_.of(entry.key));
-    for (const Node& value : entry.as_map()) values.emplace(value.key, &value);
+  static Group& claim(Scope& scope, const std::string& name, const Node& entry) {
+    const auto [group, fresh] = scope.groups.try_emplace(name);
+    if (!fresh)
+      throw InputError(entry.key_where,
+                       fmt::format("'{}' names both a module and a member of an array", name));
+    return group->second;
+  }
+
+  const Node& use(Scope& scope, const Given& given) {
+    draft_.heard.insert(given.written);
+    return scope.variables.use(*given.value);
+  }
+
+  const Kind& kind_of(const Scope& scope, const Node& value, const Node* each) const {
+    return *registry_.find(scope.variables.expand(value, each).as_choice(kind_names_));
+  }
+
+  /// The topology's values, overruled by the group's settings, overruled by the member's. The first of these
+  /// to give a `kind` or a `topology` says which the module is.
+  Member add_member(Scope& scope, const Slot& slot) {
+    Givens values = settings_of(scope, slot.name);
+    if (slot.name != slot.entry.key && values.contains("for_each"))
+      values["for_each"].written->fail("set this on the whole array");
+    Givens own;
+    for (const Node& value : slot.entry.as_map())
+      own[value.key] = {.written = &value, .level = scope.depth + 1};
+    std::array layers{std::move(values), settings_of(scope, slot.entry.key), std::move(own)};
+
+    values.clear();
+    for (Givens& layer : layers) {
+      if (values.contains("kind") && !takes_topology(scope, values["kind"], slot)) layer.erase("topology");
+      if (values.contains("topology") && layer.contains("kind") &&
+          !takes_topology(scope, layer["kind"], slot))
+        layer.erase("kind");
+      values.merge(layer);
+    }
     values.erase("for_each");
+    if (values.contains("kind")) return add_module(scope, slot, std::move(values));
+    if (values.contains("topology")) return add_block(scope, slot, std::move(values));
+    for (const Node& value : slot.entry.children) {
+      const std::string hint = suggest(value.key, {"kind", "topology"});
+      if (hint.ends_with('?')) value.fail("unknown key; " + hint);
+    }
+    slot.entry.fail("the key 'kind' is missing; a module needs that or 'topology'");
+  }
+
+  /// A user's kind may have a parameter of that name.
+  bool takes_topology(const Scope& scope, const Given& kind, const Slot& slot) const {
+    return has_parameter(kind_of(scope, *kind.value, slot.each), "topology");
+  }
+
+  /// Whether the value was written for a kind or topology that a setting has since replaced.
+  bool is_left_over(const Scope& scope, const Slot& slot, const std::string& key, const Given& given,
+                    std::size_t kind_level) const {
+    if (given.may_be_left_over) return true;
+    if (given.level <= kind_level) return false;
+    const Node* kind = slot.entry.find("kind");
+    return kind ? has_parameter(kind_of(scope, *kind, slot.each), key)
+                : slot.entry.find("topology") != nullptr;
+  }
+
+  Member add_module(Scope& scope, const Slot& slot, Givens values) {
+    const Given choice = values.extract("kind").mapped();
+    const Kind& kind = kind_of(scope, use(scope, choice), slot.each);
+    if (values.contains("topology") && !has_parameter(kind, "topology"))
+      values["topology"].written->fail("a module has a 'kind' or a 'topology', but not both");
+    Instance module{.name = scope.path_of(slot.name),
+                    .group = scope.path_of(slot.entry.key),
+                    .kind = &kind,
+                    .where = slot.entry.key_where};
+    for (const auto& [key, given] : values) {
+      const auto spec = std::ranges::find(kind.parameters, key, &ParameterSpec::name);
+      if (spec != kind.parameters.end()) {
+        Node expanded = scope.variables.expand(use(scope, given), slot.each);
+        if (expanded.key != given.written->key) expanded.key += fmt::format(" (as {}.{})", module.name, key);
+        module.parameters.values[key] = read_parameter(*spec, expanded);
+      } else if (!is_left_over(scope, slot, key, given, choice.level)) {
+        std::vector<std::string> known = names_of(kind.parameters);
+        known.insert(known.end(), {"kind", "for_each"});
+        throw InputError(given.written->key_where,
+                         fmt::format("'{}' ({}) has no parameter {}; {}", module.name, kind.name,
+                                     in_quotes(key), suggest(key, known)));
+      }
+    }
+    draft_.netlist.modules.push_back(std::move(module));
+    return {draft_.netlist.modules.size() - 1};
+  }
+
+  /// The settings from outside, and then the entry's own, with its nested maps as dotted keys.
+  Givens block_settings(const Scope& scope, const Slot& slot, Givens values, bool is_replaced) {
+    Node own{.type = Node::Type::map};
+    for (const Node& value : slot.entry.children) {
+      if (value.key != "topology" && value.key != "kind" && value.key != "for_each")
+        own.children.push_back(value);
+    }
+    std::erase_if(values, [&](const auto& value) { return value.second.level > scope.depth; });
+    const Settings dotted{own};
+    for (const Node& value : dotted.all()) {
+      values.emplace(value.key, Given{.written = &draft_.values.emplace_back(value),
+                                      .level = scope.depth + 1,
+                                      .may_be_left_over = is_replaced});
+    }
     return values;
   }
 
-  const Kind& kind_of(const Node& value, const Node* each) const {
-    return *registry_.find(variables_.expand(value, each).as_choice(kind_names_));
-  }
+  Member add_block(Scope& scope, const Slot& slot, Givens values) {
+    const Given choice = values.extract("topology").mapped();
+    const bool is_replaced = choice.level <= scope.depth;
+    use(scope, choice);
+    Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(slot.name),
+                                                    .where = slot.entry.key_where,
+                                                    .depth = scope.depth + 1,
+                                                    .holder = &scope});
+    auto file = finder_.choose(block, *choice.value, slot.each, is_replaced);
+    draft_.netlist.blocks.push_back(
+        {block.path, scope.path_of(slot.entry.key), block.topology, std::move(file)});
 
-  /// Whether the topology wrote this value for its own kind, which a setting has since replaced.
-  bool is_left_over(const Node& entry, const Node& value, const Node* each) const {
-    return entry.find(value.key) == &value && std::ranges::count(kind_of(entry.at("kind"), each).parameters,
-                                                                 value.key, &ParameterSpec::name) > 0;
-  }
-
-  Instance make(const Node& entry, const std::string& name, const Node* each) const {
-    Values values = values_of(entry, name);
-    if (!values.contains("kind")) {
-      for (const Node& value : entry.children) {
-        if (suggest(value.key, {"kind"}).ends_with('?')) value.fail("unknown key; did you mean 'kind'?");
-      }
-      entry.at("kind");
+    // This topology fills in `$name` in what it wrote, and in the block's parameters. A setting from outside
+    // for a module of the block is filled in there, and so is `$each` unless the block is in an array.
+    static const Node inner_each = Node::scalar("$each");
+    std::vector<Given> handed_on;
+    block.settings = block_settings(scope, slot, std::move(values), is_replaced);
+    for (auto& [key, given] : block.settings) {
+      const bool is_parameter = key.find('.') == std::string::npos;
+      if ((!is_parameter && given.level <= scope.depth) || variables_in(*given.value).empty()) continue;
+      handed_on.push_back(given);
+      const Node* each = slot.each || is_parameter ? slot.each : &inner_each;
+      given.value = &draft_.values.emplace_back(scope.variables.expand(*given.value, each));
     }
-    const Kind& kind = kind_of(*values.extract("kind").mapped(), each);
-    Instance module{.name = name, .group = entry.key, .kind = &kind, .where = entry.key_where};
-    for (const auto& [key, value] : values) {
-      const auto spec = std::ranges::find(kind.parameters, key, &ParameterSpec::name);
-      if (spec != kind.parameters.end()) {
-        Node expanded = variables_.expand(*value, each);
-        if (expanded.key != value->key) expanded.key += fmt::format(" (as {}.{})", name, key);
-        module.parameters.values[key] = read_parameter(*spec, expanded);
-      } else if (!is_left_over(entry, *value, each)) {
-        std::vector<std::string> known = names_of(kind.parameters);
-        known.insert(known.end(), {"kind", "for_each"});
-        throw InputError(value->key_where, fmt::format("'{}' ({}) has no parameter {}; {}", name, kind.name,
-                                                       in_quotes(key), suggest(key, known)));
-      }
+    expand(block);
+    for (const Given& given : handed_on) {
+      if (draft_.heard.contains(given.written)) scope.variables.use(*given.value);
     }
-    return module;
+    return {.scope = &block};
   }
 
   Draft& draft_;
-  const Settings& settings_;
-  const Variables& variables_;
   const Registry& registry_;
+  BlockFinder finder_;
   std::vector<std::string> kind_names_ = keys_of(registry_.kinds());
+  std::size_t counted_ = 0;  ///< Modules and blocks.
 };
 
 }  // namespace
 
-void add_modules(Draft& draft, const Node& modules, const Settings& settings, const Variables& variables,
-                 const Registry& registry) {
-  Expander expander{draft, settings, variables, registry};
-  for (const Node& entry : modules.as_map()) expander.add_group(entry);
+void expand_design(Draft& draft, const Registry& registry, Inputs& inputs) {
+  Expander{draft, registry, inputs}.expand(draft.scopes.front());
 }
 
 }  // namespace tapline

@@ -1,13 +1,12 @@
 #pragma once
 
+#include "topologies/config/inputs.hpp"
 #include "topologies/netlist/draft.hpp"
-#include "topologies/netlist/settings.hpp"
 
 namespace tapline {
 
-/// Adds the modules under a topology's `modules`, with arrays expanded. Their parameters hold only what the
-/// user gave.
-void add_modules(Draft& draft, const Node& modules, const Settings& settings, const Variables& variables,
-                 const Registry& registry);
+/// Adds the modules and wires of the draft's one scope, with arrays and blocks expanded. The modules'
+/// parameters hold only what the user gave.
+void expand_design(Draft& draft, const Registry& registry, Inputs& inputs);
 
 }  // namespace tapline

@@ -31,6 +31,13 @@ std::vector<std::span<const Instance>> groups_of(const Netlist& netlist) {
   return groups;
 }
 
+std::string_view block_of(std::string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return name.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+
+std::string_view local_name(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
 std::vector<std::size_t> nets_of(const Instance& module, Direction direction) {
   std::vector<std::size_t> nets;
   for (const PortSpec& port : module.kind->ports) {

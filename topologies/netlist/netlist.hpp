@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +14,8 @@
 #include "modules/core/kind.hpp"
 
 namespace tapline {
+
+struct Node;
 
 /// A port of a module, or a terminal of the system.
 struct Endpoint {
@@ -31,13 +35,23 @@ struct Net {
 };
 
 struct Instance {
-  std::string name;   ///< In an array, the group's name and the position from 1: `net_2`.
-  std::string group;  ///< The key under `modules`.
+  /// In an array, the group's name and the position from 1: `net_2`. In a block, its path: `core.net_2`.
+  std::string name;
+  std::string group;  ///< The key under `modules`, with the same path: `core.net`.
   const Kind* kind = nullptr;
   Parameters parameters;
   Location where;
   /// The nets of each port; several for a port array.
   std::map<std::string, std::vector<std::size_t>> ports;
+  std::set<std::string> defaulted{};  ///< The parameters that neither the topology nor a setting gave.
+};
+
+/// A topology used as a module of another. Nets pass straight through its ports, so only names show it.
+struct Block {
+  std::string name;  ///< With its path, as for a module.
+  std::string group;
+  std::string topology;              ///< A shipped or local name, a file's stem, or `inline`.
+  std::shared_ptr<const Node> file;  ///< The topology, if it was read from a user's file.
 };
 
 /// A checked design, as plain data. Its registry must outlive it.
@@ -58,6 +72,7 @@ struct Netlist {
   std::size_t delays_in_line = 0;  ///< The most delaying modules on any of those paths.
 
   std::vector<std::string> warnings{};
+  std::vector<Block> blocks{};  ///< Each before those inside it.
 
   /// `net_2.cs`, or a terminal's name.
   std::string name_of(const Endpoint& end) const {
@@ -75,6 +90,10 @@ struct TerminalNet {
 std::vector<TerminalNet> terminals_of(const Netlist& netlist);
 /// The modules of each key under `modules`, in order.
 std::vector<std::span<const Instance>> groups_of(const Netlist& netlist);
+/// The block that holds a module or block: `core` for `core.net_1`. Empty at the top level.
+std::string_view block_of(std::string_view name);
+/// Its name within that block: `net_1` for `core.net_1`.
+std::string_view local_name(std::string_view name);
 /// Of all its inputs, or all its outputs.
 std::vector<std::size_t> nets_of(const Instance& module, Direction direction);
 /// The modules that drive a module's inputs.

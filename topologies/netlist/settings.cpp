@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -11,40 +14,78 @@ bool in_one_source(const Node& a, const Node& b) {
   return !a.where.file || !b.where.file || *a.where.file == *b.where.file;
 }
 
-/// Setting `delays` replaces its default, `1..$networks`, and would leave a setting of `networks` unheard.
-void check_replaced_range(const Node& fallback, const Node& setting, const Settings& settings,
-                          const Variables& variables, std::vector<std::string>& warnings) {
-  if (fallback.text.find("..") == std::string::npos) return;
-  for (const std::string& name : variables_in(fallback.text)) {
-    const Node* count = settings.find(name);
-    if (!count) continue;
-    const std::size_t asked = variables.members(fallback).size();
-    const std::size_t given = variables.members(setting).size();
-    if (asked == given) continue;
-    // The command line and a sweep may overrule the config, as they do for any one key.
-    if (count < &setting && !in_one_source(*count, setting)) {
-      warnings.push_back(fmt::format("{}: '{}: {}' is overruled by '{}', which lists {}", count->where.text(),
-                                     name, count->text, setting.key, given));
-    } else {
-      setting.fail(
-          fmt::format("this lists {}, but '{}: {}' ({}) asks for {}; set only one, or make them agree", given,
-                      name, count->text, count->where.text(), asked));
-    }
+/// Whether a map under this key holds more settings. One under `core.topology` is a topology.
+bool holds_settings(std::string_view key) {
+  if (key.ends_with(".topology")) return false;
+  for (; key.find('.') != std::string_view::npos; key = block_of(key)) {
+    if (!is_identifier(local_name(key))) return false;
   }
+  return is_identifier(key);
 }
 
-std::string hint_for_setting(const Draft& draft, const Variables& variables, const std::string& key) {
-  std::vector<std::string> keys = variables.names();
-  for (const auto members : groups_of(draft.netlist)) {
-    for (const ParameterSpec& spec : members[0].kind->parameters) {
-      keys.push_back(members[0].group + "." + spec.name);
-      if (spec.name == key) return fmt::format("did you mean '{}'?", keys.back());
+/// Calls `take` with the rest of each key that starts with `owner` and a dot, and its value.
+template <typename Map, typename Take>
+void each_of(const Map& map, const std::string& owner, Take take) {
+  const std::string prefix = owner + ".";
+  for (auto at = map.lower_bound(prefix); at != map.end() && at->first.starts_with(prefix); ++at)
+    take(at->first.substr(prefix.size()), at->second);
+}
+
+void warn_once(Netlist& netlist, std::string warning) {
+  if (std::ranges::count(netlist.warnings, warning) == 0) netlist.warnings.push_back(std::move(warning));
+}
+
+/// Setting `delays` replaces its default, `1..$networks`, and would leave a setting of `networks` unheard.
+/// Returns false if it is `delays` that must give way.
+bool may_replace_range(Draft& draft, Scope& scope, const Node& fallback, const Given& range) {
+  if (fallback.text.find("..") == std::string::npos) return true;
+  for (const std::string& name : variables_in(fallback)) {
+    const auto found = scope.settings.find(name);
+    if (found == scope.settings.end()) continue;
+    const Given& count = found->second;
+    const std::size_t asked = scope.variables.members(fallback).size();
+    const std::size_t given = scope.variables.members(*range.value).size();
+    if (asked != given) {
+      if (count.level < range.level) return false;
+      // A topology that hands on its own parameters has already weighed them against each other.
+      const bool handed_on = !variables_in(*count.written).empty() || !variables_in(*range.written).empty();
+      if (count.level > range.level || (count.level > 0 && handed_on)) continue;
+      const Node& number = *count.written;
+      // The command line and a sweep may overrule the config, as they do for any one key.
+      if (in_one_source(number, *range.written) || count.written > range.written) {
+        range.written->fail(
+            fmt::format("this lists {}, but '{}: {}' ({}) asks for {}; set only one, or make them agree",
+                        given, number.key, number.text, number.where.text(), asked));
+      }
+      warn_once(draft.netlist,
+                fmt::format("{}: '{}: {}' is overruled by '{}', which lists {}", number.where.text(),
+                            number.key, number.text, range.written->key, given));
     }
+    scope.variables.add_source(fallback.key, name);
   }
-  if (draft.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
-  const auto array = draft.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
-  if (array != draft.groups.end() && array->second.is_array)
-    return fmt::format("the members of '{0}' are {0}_1 to {0}_{1}", array->first, array->second.size);
+  return true;
+}
+
+std::string hint_for_setting(const Draft& draft, const Scope& scope, const std::string& key) {
+  std::vector<std::string> keys = scope.variables.names();
+  const std::string prefix = scope.path_of("");
+  const auto offer = [&](const std::string& owner, const std::vector<std::string>& names) {
+    if (!owner.starts_with(prefix)) return;
+    for (const std::string& name : names) keys.push_back(owner.substr(prefix.size()) + "." + name);
+  };
+  for (const Scope& block : draft.scopes) {
+    if (block.holder) offer(block.path, block.variables.names());
+  }
+  for (const auto members : groups_of(draft.netlist))
+    offer(members[0].group, names_of(members[0].kind->parameters));
+  for (const std::string& known : keys) {
+    if (known.ends_with("." + key)) return fmt::format("did you mean '{}'?", known);
+  }
+  if (scope.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
+  const auto array = scope.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
+  if (array != scope.groups.end() && array->second.is_array)
+    return fmt::format("the members of '{0}' are {0}_1 to {0}_{1}", array->first,
+                       array->second.members.size());
   return suggest(key, keys);
 }
 
@@ -57,7 +98,7 @@ Settings::Settings(const Node& settings) {
 void Settings::add(const Node& map, const std::string& prefix) {
   for (const Node& entry : map.as_map()) {
     const std::string key = prefix + entry.key;
-    if (entry.is_map() && !entry.children.empty() && is_identifier(key)) {
+    if (entry.is_map() && !entry.children.empty() && holds_settings(key)) {
       add(entry, key + ".");
       continue;
     }
@@ -79,47 +120,67 @@ const Node* Settings::find(const std::string& key) const {
 }
 
 std::map<std::string, const Node*> Settings::of(const std::string& owner) const {
-  const std::string prefix = owner + ".";
   std::map<std::string, const Node*> found;
-  for (auto at = positions_.lower_bound(prefix); at != positions_.end() && at->first.starts_with(prefix);
-       ++at)
-    found[at->first.substr(prefix.size())] = &values_[at->second];
+  each_of(positions_, owner, [&](const std::string& key, std::size_t at) { found[key] = &values_[at]; });
   return found;
 }
 
-Variables bind_parameters(const Node& topology, const Settings& settings,
-                          std::vector<std::string>& warnings) {
-  Variables variables;
-  const Node* parameters = topology.find("parameters");
-  if (!parameters || parameters->is_null()) return variables;
+Givens settings_of(const Scope& scope, const std::string& owner) {
+  Givens found;
+  each_of(scope.settings, owner, [&](const std::string& key, const Given& given) { found[key] = given; });
+  return found;
+}
+
+void bind_parameters(Draft& draft, Scope& scope) {
+  const Node* parameters = scope.text->find("parameters");
+  if (!parameters || parameters->is_null()) return;
   for (const Node& parameter : parameters->as_map()) {
     if (!is_identifier(parameter.key) || parameter.key == "each") {
       throw InputError(parameter.key_where,
                        fmt::format("{} cannot name a parameter: use letters, digits and '_', but not 'each'",
                                    in_quotes(parameter.key)));
     }
-    const Node* setting = settings.find(parameter.key);
-    if (setting) check_replaced_range(parameter, *setting, settings, variables, warnings);
-    variables.define(parameter.key, setting ? *setting : parameter);
+    const Node* value = &parameter;
+    if (const auto setting = scope.settings.find(parameter.key); setting != scope.settings.end()) {
+      if (may_replace_range(draft, scope, parameter, setting->second)) {
+        value = setting->second.value;
+      } else {
+        scope.settings.erase(setting);
+      }
+    }
+    scope.variables.define(parameter.key, *value, draft.parameter_values);
   }
-  return variables;
 }
 
-void refuse_stray_settings(const Draft& draft, const Settings& settings, const Variables& variables) {
-  for (const Node& setting : settings.all()) {
-    const std::string& key = setting.key;
+void refuse_stray_settings(const Draft& draft, const Scope& scope) {
+  for (const auto& [key, setting] : scope.settings) {
     const std::size_t dot = key.find('.');
-    if (dot == std::string::npos ? variables.has(key) : draft.groups.contains(key.substr(0, dot))) continue;
-    throw InputError(setting.key_where, fmt::format("the topology has no setting {}; {}", in_quotes(key),
-                                                    hint_for_setting(draft, variables, key)));
+    const bool known =
+        dot == std::string::npos ? scope.variables.has(key) : scope.groups.contains(key.substr(0, dot));
+    if (known || setting.may_be_left_over) continue;
+    throw InputError(
+        setting.written->key_where,
+        fmt::format("{} has no setting {}; {}",
+                    scope.holder ? fmt::format("'{}' ({})", scope.path, scope.topology) : "the topology",
+                    in_quotes(key), hint_for_setting(draft, scope, key)));
   }
 }
 
-void warn_of_unused_settings(Draft& draft, const Settings& settings, const Variables& variables) {
-  for (const Node& setting : settings.all()) {
-    if (!variables.has(setting.key) || variables.is_used(setting.key)) continue;
-    draft.netlist.warnings.push_back(fmt::format(
-        "{0}: setting '{1}' has no effect, since nothing here uses ${1}", setting.where.text(), setting.key));
+void note_heard_settings(Draft& draft, const Scope& scope) {
+  for (const auto& [key, setting] : scope.settings) {
+    if (scope.variables.is_used(key)) draft.heard.insert(setting.written);
+  }
+}
+
+void warn_of_unused_settings(Draft& draft) {
+  for (const Scope& scope : draft.scopes) {
+    for (const auto& [key, setting] : scope.settings) {
+      if (setting.level > 0 || !scope.variables.has(key) || !draft.heard.insert(setting.written).second)
+        continue;
+      draft.netlist.warnings.push_back(
+          fmt::format("{}: setting '{}' has no effect, since nothing here uses ${}",
+                      setting.written->where.text(), setting.written->key, key));
+    }
   }
 }
 

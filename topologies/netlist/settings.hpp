@@ -27,11 +27,16 @@ class Settings {
   std::map<std::string, std::size_t> positions_;
 };
 
+/// Those for one group or module, by the rest of their keys.
+Givens settings_of(const Scope& scope, const std::string& owner);
+
 /// Gives each of a topology's `parameters` its setting, or else its default.
-Variables bind_parameters(const Node& topology, const Settings& settings, std::vector<std::string>& warnings);
+void bind_parameters(Draft& draft, Scope& scope);
 /// Refuses a setting that names neither a parameter of the topology nor a module.
-void refuse_stray_settings(const Draft& draft, const Settings& settings, const Variables& variables);
-/// Call it once every `$name` has been replaced.
-void warn_of_unused_settings(Draft& draft, const Settings& settings, const Variables& variables);
+void refuse_stray_settings(const Draft& draft, const Scope& scope);
+/// Call it once the topology has used all its values.
+void note_heard_settings(Draft& draft, const Scope& scope);
+/// Call it once every topology has.
+void warn_of_unused_settings(Draft& draft);
 
 }  // namespace tapline

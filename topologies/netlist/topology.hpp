@@ -12,11 +12,13 @@ struct Topology {
 };
 
 /// `choice` is the value of a config's `topology`: a shipped name, a path, or the topology itself.
-Topology find_topology(const Node& choice, Inputs& inputs);
+/// `other_names` are offered beside the shipped ones for a name that is misspelt.
+Topology find_topology(const Node& choice, Inputs& inputs, const std::vector<std::string>& other_names = {});
+bool is_shipped_topology(std::string_view name);
 
-/// Applies `settings` (null, or a map as under a config's `set`), expands the arrays and checks the whole
-/// graph. Throws InputError.
+/// Applies `settings` (null, or a map as under a config's `set`), expands the arrays and blocks, and checks
+/// the whole graph. Blocks' files are read through `inputs`, if given. Throws InputError.
 Netlist build_netlist(const Topology& topology, const Node& settings, const Registry& registry, Shape cs,
-                      Shape us);
+                      Shape us, Inputs* inputs = nullptr);
 
 }  // namespace tapline

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -39,20 +40,34 @@ bool is_identifier(std::string_view name) {
          std::isalpha(static_cast<unsigned char>(name.front())) != 0;
 }
 
-std::vector<std::string> variables_in(const std::string& text) {
+std::vector<std::string> variables_in(const Node& value) {
   std::vector<std::string> names;
+  if (value.is_list()) {
+    for (const Node& item : value.children) std::ranges::move(variables_in(item), std::back_inserter(names));
+  }
+  const std::string& text = value.text;
   for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at + 1))
     names.push_back(name_after(text, at));
   return names;
 }
 
-void Variables::define(const std::string& name, const Node& value) {
+void Variables::define(const std::string& name, const Node& value, std::size_t& stored) {
   Node expanded = expand(value);
   if (expanded.is_null() || expanded.is_map()) value.fail("expected a value, a range or a list");
-  stored_items_ += expanded.children.size() + 1;
-  if (stored_items_ > most_stored_items)
+  stored += expanded.children.size() + 1;
+  if (stored > most_stored_items)
     value.fail(fmt::format("the parameters hold more than the limit of {} values", most_stored_items));
   values_[name] = std::move(expanded);
+  std::ranges::move(variables_in(value), std::back_inserter(sources_[name]));
+}
+
+const Node& Variables::use(const Node& value) {
+  for (std::vector<std::string> pending = variables_in(value); !pending.empty();) {
+    const auto [name, fresh] = used_.insert(pending.back());
+    pending.pop_back();
+    if (fresh) std::ranges::copy(sources_[*name], std::back_inserter(pending));
+  }
+  return value;
 }
 
 std::vector<std::string> Variables::names() const { return keys_of(values_); }
@@ -62,7 +77,6 @@ const Node& Variables::look_up(const std::string& name, const Node& user, const 
     if (!each) user.fail("'$each' has a value only in the parameters of a module with 'for_each'");
     return *each;
   }
-  used_.insert(name);
   if (const auto found = values_.find(name); found != values_.end()) return found->second;
   std::vector<std::string> known = names();
   for (std::string& defined : known) defined.insert(defined.begin(), '$');

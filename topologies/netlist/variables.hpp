@@ -12,8 +12,9 @@ namespace tapline {
 /// The values of a topology's parameters, for `$name`.
 class Variables {
  public:
-  /// `value` may use the parameters that were defined before it.
-  void define(const std::string& name, const Node& value);
+  /// `value` may use the parameters that were defined before it. `stored` counts the values of all the
+  /// design's parameters, which are limited.
+  void define(const std::string& name, const Node& value, std::size_t& stored);
 
   /// Replaces each `$name`, and `$each` if `each` is given. The result is placed where its value came from.
   Node expand(const Node& value, const Node* each = nullptr) const;
@@ -21,7 +22,11 @@ class Variables {
   std::vector<Node> members(const Node& value) const;
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> names() const;
-  /// Whether any value so far has asked for this parameter.
+
+  /// Notes that `value` shapes the design, and with it each parameter that it comes from.
+  const Node& use(const Node& value);
+  /// From now on, a use of `name` is a use of `source` too.
+  void add_source(const std::string& name, const std::string& source) { sources_[name].push_back(source); }
   bool is_used(const std::string& name) const { return used_.contains(name); }
 
  private:
@@ -29,12 +34,12 @@ class Variables {
   Node expand_text(const Node& value, const Node* each) const;
 
   std::map<std::string, Node> values_;
-  mutable std::set<std::string> used_;
-  std::size_t stored_items_ = 0;
+  std::map<std::string, std::vector<std::string>> sources_;
+  std::set<std::string> used_;
 };
 
-/// The names after each `$` of a text.
-std::vector<std::string> variables_in(const std::string& text);
+/// The names after each `$` of a value, or of a list's items.
+std::vector<std::string> variables_in(const Node& value);
 
 /// Whether a name is letters, digits and underscores, starting with a letter.
 bool is_identifier(std::string_view name);

@@ -41,14 +41,23 @@ definitions:
   formula: {description: A topology's parameter, type: string, pattern: '\$'}
   members: {type: [string, number, array], items: {$ref: "#/definitions/word"}}
 
-  module: {type: object, required: [kind], properties: {kind: {$ref: "#/definitions/kind"}}}
+  names: {type: [array, string, "null"], items: {$ref: "#/definitions/name"}}
+  module:
+    type: object
+    anyOf: [{required: [kind]}, {required: [topology]}]
+    properties:
+      kind: {$ref: "#/definitions/kind"}
+      topology:
+        description: In place of a kind, a shipped or local name, a path, or the topology itself.
+        anyOf: [{type: string}, {$ref: "#/definitions/topology"}]
   settings:
     description: Parameters of the topology, and of its modules.
     type: [object, "null"]
+    propertyNames: {pattern: '^\w+(\.\w+)*$'}
     patternProperties: {'\.kind$': {$ref: "#/definitions/kind"}}
   same_kinds:
-    propertyNames: {not: {pattern: '\.kind$'}}
-    additionalProperties: {properties: {kind: false}}
+    propertyNames: {not: {pattern: '\.(kind|topology)$'}}
+    additionalProperties: {properties: {kind: false, topology: false}}
 
   topology:
     title: tapline topology
@@ -60,6 +69,16 @@ definitions:
         description: What a user may set, with the defaults.
         type: [object, "null"]
         propertyNames: {$ref: "#/definitions/name"}
+      ports:
+        description: Its ports as a module of another topology, in place of the terminals.
+        type: object
+        additionalProperties: false
+        properties: {inputs: {$ref: "#/definitions/names"}, outputs: {$ref: "#/definitions/names"}}
+      topologies:
+        description: Local topologies, which the modules may name.
+        type: [object, "null"]
+        propertyNames: {$ref: "#/definitions/name"}
+        additionalProperties: {$ref: "#/definitions/topology"}
       modules:
         type: object
         propertyNames: {$ref: "#/definitions/name"}
