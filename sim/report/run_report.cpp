@@ -154,8 +154,9 @@ TemplateData netlist_data(const Netlist& netlist) {
 std::vector<std::size_t> busiest_modules(const Result& result) {
   std::vector<std::size_t> modules(result.modules.size());
   std::iota(modules.begin(), modules.end(), 0);
-  std::ranges::stable_sort(modules, std::greater{},
-                           [&](std::size_t module) { return result.modules[module].busy; });
+  std::ranges::sort(modules, [&](std::size_t a, std::size_t b) {
+    return std::pair{result.modules[b].busy, a} < std::pair{result.modules[a].busy, b};
+  });
   modules.resize(std::min(modules.size(), most_modules));
   std::ranges::sort(modules);
   return modules;
