@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <sstream>
 
-#include "sim/experiment/experiment.hpp"
+#include "sim/memory/memory_file.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -36,11 +36,15 @@ std::vector<Option> with_config_options(std::vector<Option> others) {
 Experiment experiment_from(const Arguments& arguments, const Registry& registry) {
   std::vector<Setting> settings;
   for (const std::string& text : arguments.values("--set")) settings.push_back(parse_setting(text));
-  return load_experiment(arguments.value("CONFIG").value_or(""), settings, registry);
+  const std::string config = arguments.value("CONFIG").value_or("");
+  const auto memory = arguments.value("--load");
+  return memory ? load_with_memory(config, settings, registry, *memory)
+                : load_experiment(config, settings, registry);
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  for (const std::string& warning : warnings)
+    std::fputs(fmt::format("warning: {}\n", printable(warning)).c_str(), stderr);
 }
 
 void print_error(const std::string& message) {
@@ -48,7 +52,7 @@ void print_error(const std::string& message) {
   std::string text = "error: ";
   std::istringstream lines(message);
   for (std::string line; std::getline(lines, line);) text += printable(line) + "\n";
-  std::fputs(text.c_str(), stderr);  // Unlike fmt::print, this cannot throw.
+  std::fputs(text.c_str(), stderr);  // Unlike fmt::print, this cannot throw if the stream is closed.
 }
 
 }  // namespace tapline

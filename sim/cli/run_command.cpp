@@ -153,7 +153,6 @@ class Run {
 ExitStatus run_experiment(const Arguments& arguments, const Registry& registry) {
   const std::optional<TraceOptions> trace = trace_options(arguments);
   Experiment experiment = experiment_from(arguments, registry);
-  if (const auto path = arguments.value("--load")) load_memory(*path, experiment);
   check_destinations(destinations_of(arguments), keys_of(experiment.inputs.hashes()));
   return Run(arguments, experiment, trace).run();
 }

@@ -8,6 +8,8 @@
 #include <limits>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/random.hpp"
+#include "sim/experiment/pixel_width.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
 #include "topologies/config/text.hpp"
@@ -46,19 +48,20 @@ Picoseconds read_period(const Node& node) {
 void check_config_keys(const Node& config) {
   if (!config.is_map()) config.fail("expected a config, with the keys `topology` and `script`");
   if (config.find("vary")) config.fail("this is a sweep; run it with `tapline sweep`");
-  config.allow_keys(
-      {"topology", "set", "clock", "seed", "patterns", "us_patterns", "sequences", "script", "energy"});
+  config.allow_keys({"topology", "set", "clock", "seed", "patterns", "us_patterns", "sequences", "script",
+                     "energy", "pixel_bits"});
   config.at("topology");
   config.at("script");
 }
 
 /// A design with feedback cannot take a US of another size. If that is its only fault, blames the config.
-Netlist build_design(const Experiment& experiment, const Registry& registry) {
+Netlist build_design(Experiment& experiment, const Registry& registry) {
   const Node& config = experiment.config;
   const Shape cs = experiment.workload->patterns->shape();
   const Shape us = experiment.workload->us_patterns->shape();
   const auto build = [&](Shape us_shape) {
-    return build_netlist(experiment.topology, value_or_null(config, "set"), registry, cs, us_shape);
+    return build_netlist(experiment.topology, value_or_null(config, "set"), registry, cs, us_shape,
+                         &experiment.inputs);
   };
   try {
     return build(us);
@@ -89,15 +92,36 @@ void check_host_memory(const Netlist& netlist) {
   }
 }
 
+/// Each network numbers the learning steps that its `us` announces, and a comparator of places needs one
+/// count.
+void check_places_in_step(const Netlist& netlist) {
+  for (const Instance& module : netlist.modules) {
+    if (module.kind->needs != Extra::places) continue;
+    const Net* first = nullptr;
+    for (const std::size_t driver : drivers_of(netlist, module)) {
+      const Instance& network = netlist.modules[driver];
+      if (!network.ports.contains("us")) continue;
+      const Net& us = netlist.nets[network.ports.at("us").front()];
+      if (first == nullptr) first = &us;
+      if (&us == first || us.delay + first->delay == Steps{0}) continue;
+      throw InputError(
+          module.where,
+          fmt::format("{} compares places, so its networks must learn in step, but one takes its US "
+                      "from {} and {} from {}; connect the same to each `us`",
+                      module.name, first->name, network.name, us.name));
+    }
+  }
+}
+
 }  // namespace
 
 Bits Experiment::pixel_bits() const {
-  const bool binary = std::ranges::all_of(workload->stores.all(),
-                                          [](const auto& store) { return store.second.all_binary(); }) &&
-                      std::ranges::all_of(netlist.modules, [](const Instance& module) {
-                        return module.kind->keeps_binary && module.kind->keeps_binary(module.parameters);
-                      });
-  return Bits{binary ? 1U : 8U};
+  if (chosen_pixel_bits) return *chosen_pixel_bits;
+  return Bits{cause_of_grey(*this).empty() ? 1U : 8U};
+}
+
+std::uint64_t Experiment::random_key(std::size_t entry) const {
+  return Random{workload->seed, past.entries + entry}.next();
 }
 
 std::vector<std::string> Workload::warnings() const {
@@ -106,23 +130,33 @@ std::vector<std::string> Workload::warnings() const {
   return all;
 }
 
+Node load_config(const std::string& path, const std::vector<Setting>& settings, Inputs& inputs) {
+  Node config = inputs.read_yaml(path, {});
+  for (const Setting& setting : settings) apply_setting(config, setting);
+  return config;
+}
+
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
-  check_config_keys(config);
   auto workload = std::make_shared<Workload>();
-  if (const Node* seed = config.find("seed")) {
-    workload->seed = seed->as_whole(0, std::numeric_limits<std::uint64_t>::max());
-  }
-  const auto load = [&](const Node& source) {
-    return std::make_shared<Patterns>(source, workload->seed, workload->stores, inputs);
-  };
-  workload->patterns = workload->us_patterns = load(value_or_null(config, "patterns"));
-  if (const Node* source = config.find("us_patterns")) {
-    workload->us_patterns = load(*source);
-  } else if (uses_labels(config)) {
-    workload->us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"));
-  }
-  workload->script = read_script(config, *workload, inputs);
+  fill_workload(*workload, config, inputs, {});
   return workload;
+}
+
+void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const Past& past) {
+  check_config_keys(config);
+  if (const Node* seed = config.find("seed")) {
+    workload.seed = seed->as_whole(0, std::numeric_limits<std::uint64_t>::max());
+  }
+  const auto load = [&](const Node& source, std::optional<Scale> kept) {
+    return std::make_shared<Patterns>(source, workload.seed, workload.stores, inputs, kept);
+  };
+  workload.patterns = workload.us_patterns = load(value_or_null(config, "patterns"), past.scale);
+  if (const Node* source = config.find("us_patterns")) {
+    workload.us_patterns = load(*source, past.us_scale);
+  } else if (uses_labels(config) || std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
+    workload.us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"), std::nullopt);
+  }
+  workload.script = read_script(config, workload, inputs);
 }
 
 Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inputs inputs,
@@ -131,9 +165,11 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   const Node& node = experiment.config;
   if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);
   if (const Node* energy = node.find("energy")) experiment.energy = read_energy(*energy, experiment.inputs);
+  if (const Node* bits = node.find("pixel_bits")) experiment.chosen_pixel_bits = read_pixel_bits(*bits);
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
   experiment.netlist = build_design(experiment, registry);
   check_host_memory(experiment.netlist);
+  check_places_in_step(experiment.netlist);
   check_script(experiment);
   return experiment;
 }
@@ -141,8 +177,7 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
 Experiment load_experiment(const std::string& path, const std::vector<Setting>& settings,
                            const Registry& registry) {
   Inputs inputs;
-  Node config = inputs.read_yaml(path, {});
-  for (const Setting& setting : settings) apply_setting(config, setting);
+  Node config = load_config(path, settings, inputs);
   std::shared_ptr<Workload> workload = load_workload(config, inputs);
   return make_experiment(std::move(config), std::move(workload), std::move(inputs), registry);
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Workload {
 struct Past {
   std::uint64_t entries = 0;  ///< Script entries already run. Noise depends on an entry's number.
   std::vector<StoredSequence> sequences;
+  std::vector<NoisyLesson> noisy_lessons;
+  std::optional<Scale> scale;  ///< Of the data that it learned, if that came from a file.
+  std::optional<Scale> us_scale;
   std::map<std::string, State> modules;
   std::string file;  ///< For messages.
 };
@@ -43,14 +47,20 @@ struct Experiment {
   Netlist netlist;
   Picoseconds clock{1000};
   EnergyTable energy;
+  std::optional<Bits> chosen_pixel_bits;
   Past past;
 
-  /// 1 if no frame on any channel can be grey, otherwise 8.
+  /// Unless it was chosen: 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
+  /// From which a script entry draws all its random numbers.
+  std::uint64_t random_key(std::size_t entry) const;
 };
 
 /// Each of these throws InputError.
+Node load_config(const std::string& path, const std::vector<Setting>& settings, Inputs& inputs);
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs);
+/// The same for a run that goes on from `past`, whose frames are already in `workload.stores`.
+void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const Past& past);
 /// Builds the design and checks that it can run the workload.
 Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inputs inputs,
                            const Registry& registry);

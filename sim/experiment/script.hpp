@@ -19,10 +19,12 @@ enum class Stop : std::uint8_t { steps, end, unknown, ambiguous };
 
 std::string_view name_of(Stop stop);
 
-/// How each frame is spoilt on its way in.
+/// The noise added to each frame on its way in.
 struct Noise {
   double invert = 0;       ///< The share of pixels that are inverted.
   std::uint64_t move = 0;  ///< The number of active pixels that are moved.
+
+  bool is_none() const { return invert == 0 && move == 0; }
 };
 
 enum class Ending : std::uint8_t {
@@ -48,6 +50,14 @@ struct Learn {
   StoredSequence sequence;
   Noise noise;
   std::uint64_t presentations = 1;
+};
+
+/// All that it takes to draw again the noisy copies from which a sequence was learned.
+struct NoisyLesson {
+  std::size_t sequence = 0;  ///< Among all that were learned, from 0.
+  Noise noise;
+  std::uint64_t presentations = 1;
+  std::uint64_t key = 0;  ///< Of its entry's random numbers.
 };
 
 /// Frames that are shown to a system that is recalling.

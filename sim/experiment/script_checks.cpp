@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "modules/core/limits.hpp"
+#include "sim/experiment/pixel_width.hpp"
 
 namespace tapline {
 namespace {
@@ -14,6 +16,9 @@ class Demand {
  public:
   explicit Demand(const Experiment& experiment) : netlist_(experiment.netlist) {
     for (const StoredSequence& sequence : experiment.past.sequences) learned_ += size_of(sequence.cs);
+    for (const NoisyLesson& lesson : experiment.past.noisy_lessons)
+      past_noisy_frames_ +=
+          real(lesson.presentations) * size_of(experiment.past.sequences[lesson.sequence].cs);
   }
 
   void operator()(const Learn& learn) {
@@ -22,15 +27,24 @@ class Demand {
     learned_ += size_of(learn.sequence.cs);
   }
   void operator()(const Recall& recall) {
-    add(recall.cue, recall.steps ? real(recall.steps->count) : learned_);
+    const double steps = recall.steps ? real(recall.steps->count) : learned_;
+    add(recall.cue, steps);
+    outputs_ += steps;
+  }
+  void operator()(const Predict& predict) {
+    add(predict.cue, 1);
+    outputs_ += size_of(predict.cue.frames) * real(predict.cue.hold.last);
   }
   void operator()(const Evaluate& evaluate) {
+    // It may draw them again, to judge by.
+    noisy_frames_ += std::exchange(past_noisy_frames_, 0);
     add(std::min(learned_, evaluate.samples ? real(*evaluate.samples) : learned_),
         real(evaluate.cue_length.count), real(evaluate.steps.count), evaluate.noise);
   }
   void operator()(const auto& query) { add(query.cue, 1); }
 
   double steps() const { return steps_; }
+  double outputs() const { return outputs_; }
   double noisy_frames() const { return noisy_frames_; }
 
  private:
@@ -42,16 +56,32 @@ class Demand {
   }
   void add(double times, double frames, double other_steps, const Noise& noise) {
     steps_ += times * (real(netlist_.delays_in_line) + 1 + frames + other_steps);
-    if (noise.invert > 0 || noise.move > 0) noisy_frames_ += times * frames;
+    if (!noise.is_none()) noisy_frames_ += times * frames;
   }
 
   const Netlist& netlist_;
   double learned_ = 0;
   double steps_ = 0;
+  double outputs_ = 0;
   double noisy_frames_ = 0;
+  double past_noisy_frames_ = 0;
 };
 
-void check_terminal(const Entry& entry, const Netlist& netlist, bool labelled) {
+Demand whole_demand(const Experiment& experiment) {
+  Demand demand(experiment);
+  for (const Entry& entry : experiment.workload->script) std::visit(demand, entry.action);
+  return demand;
+}
+
+/// The kinds of sequence stored so far. `evaluate` classifies the one and recalls the other.
+struct StoredKinds {
+  bool labelled = false;
+  bool plain = false;
+
+  void add(const StoredSequence& sequence) { (sequence.has_label() ? labelled : plain) = true; }
+};
+
+void check_terminal(const Entry& entry, const Netlist& netlist, StoredKinds stored) {
   const auto require = [&](bool connected, std::string_view terminal, std::string_view example) {
     if (connected) return;
     throw InputError(entry.where,
@@ -60,32 +90,38 @@ void check_terminal(const Entry& entry, const Netlist& netlist, bool labelled) {
                                  terminal, netlist.name, example, terminal));
   };
   if (std::holds_alternative<Learn>(entry.action)) return;
-  if (std::holds_alternative<List>(entry.action)) {
-    require(netlist.sets.has_value(), "sets", "net.out");
-  } else if (std::holds_alternative<Recall>(entry.action) ||
-             (std::holds_alternative<Evaluate>(entry.action) && !labelled)) {
-    require(netlist.out.has_value(), "out", "gate.out");
-  } else {
+  const bool evaluates = std::holds_alternative<Evaluate>(entry.action);
+  const bool recalls = std::holds_alternative<Recall>(entry.action);
+  const bool lists = std::holds_alternative<List>(entry.action);
+  if (lists) require(netlist.sets.has_value(), "sets", "net.out");
+  if (evaluates ? stored.plain : recalls) require(netlist.out.has_value(), "out", "gate.out");
+  if (evaluates ? stored.labelled : !recalls && !lists)
     require(netlist.answer.has_value(), "answer", "vote.out");
-  }
 }
 
 }  // namespace
 
 Steps most_script_steps(const Experiment& experiment) {
-  Demand demand(experiment);
-  for (const Entry& entry : experiment.workload->script) std::visit(demand, entry.action);
-  return Steps{static_cast<std::uint64_t>(demand.steps())};
+  return Steps{static_cast<std::uint64_t>(whole_demand(experiment).steps())};
+}
+
+std::size_t most_output_frames(const Experiment& experiment) {
+  return static_cast<std::size_t>(whole_demand(experiment).outputs());
 }
 
 void check_script(const Experiment& experiment) {
+  if (experiment.chosen_pixel_bits == Bits{1}) {
+    const std::string cause = cause_of_grey(experiment);
+    if (!cause.empty())
+      experiment.config.at("pixel_bits").fail("1 bit holds only black and white, and " + cause);
+  }
   Demand demand(experiment);
   const auto pixels = static_cast<double>(experiment.workload->patterns->shape().pixels());
-  bool labelled = std::ranges::any_of(experiment.past.sequences, &StoredSequence::has_label);
+  StoredKinds stored;
+  for (const StoredSequence& sequence : experiment.past.sequences) stored.add(sequence);
   for (const Entry& entry : experiment.workload->script) {
-    const auto* learn = std::get_if<Learn>(&entry.action);
-    labelled = labelled || (learn != nullptr && learn->sequence.has_label());
-    check_terminal(entry, experiment.netlist, labelled);
+    if (const auto* learn = std::get_if<Learn>(&entry.action)) stored.add(learn->sequence);
+    check_terminal(entry, experiment.netlist, stored);
     std::visit(demand, entry.action);
     if (demand.steps() > limits::script_steps) {
       throw InputError(entry.where,

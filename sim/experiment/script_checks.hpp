@@ -4,8 +4,11 @@
 
 namespace tapline {
 
-/// Refuses a script that needs a terminal which the design lacks, or that is past a limit.
+/// Refuses a script that needs a terminal which the design lacks or wider pixels than were chosen, or
+/// that is past a limit.
 void check_script(const Experiment& experiment);
 Steps most_script_steps(const Experiment& experiment);
+/// Of all its recalls and predictions.
+std::size_t most_output_frames(const Experiment& experiment);
 
 }  // namespace tapline

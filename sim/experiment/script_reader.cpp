@@ -119,7 +119,7 @@ class ScriptReader {
     if (label) learn.sequence.label = us_.frame_of(label->as_text(), label->where);
     if (!label && !us && &cs_ != &us_) {
       entry.fail(
-          "with `us_patterns`, `label` or `classify` in a config, every `learn` needs `us` or `label`");
+          "with `us_patterns` or labels in a config or its memory, every `learn` needs `us` or `label`");
     }
     if (subject.is_map() && subject.find("lines")) {
       learn_lines(entry, subject, learn);
@@ -203,6 +203,7 @@ const std::vector<Verb>& script_verbs() {
 }
 
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
+  check_written_size(config, *workload.patterns, *workload.us_patterns);
   ScriptReader reader(workload, inputs);
   if (const Node* sequences = config.find("sequences")) {
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);

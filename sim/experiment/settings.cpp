@@ -45,6 +45,8 @@ void add_under_set(Node& config, const Setting& setting) {
   if (!config.find("set")) config.set("set", {.where = setting.value.where});
   Node& set = *config.find("set");
   if (!set.is_null()) set.as_map();
+  // Flattened, so that `--set core=tracker` leaves the config's `core: {net.lanes: 8}` alone.
+  set.children = Settings{set}.all();
   Node given;
   given.set(setting.key, setting.value);
   const Settings dotted{given};
@@ -71,7 +73,7 @@ Setting parse_setting(const std::string& key_and_value) {
 void apply_setting(Node& config, const Setting& setting) {
   config.as_map();
   const std::string& key = setting.key;
-  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy"})) {
+  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy", "pixel_bits"})) {
     config.set(key, setting.value);
   } else if (key == "noise") {
     set_noise(script_of(config), setting.value);

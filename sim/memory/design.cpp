@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace tapline {
 namespace {
 
@@ -58,6 +60,18 @@ std::vector<ModuleDesign> describe_modules(const Netlist& netlist) {
   designs.reserve(netlist.modules.size());
   for (const Instance& module : netlist.modules) designs.push_back(describe_module(module, netlist));
   return designs;
+}
+
+void keep_saved_scaling(const Memory& memory, Netlist& netlist) {
+  std::set<std::string_view> scaled;
+  for (const ModuleDesign& saved : memory.modules) {
+    if (saved.kind == "dystal" && value_or(saved.parameters, "scaled", "") == to_text(true))
+      scaled.insert(saved.name);
+  }
+  for (Instance& module : netlist.modules) {
+    if (scaled.contains(module.name) && module.defaulted.contains("scaled"))
+      module.parameters.values["scaled"] = true;
+  }
 }
 
 std::string design_mismatch(const Memory& memory, const Netlist& netlist) {

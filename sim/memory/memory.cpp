@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace tapline {
 namespace {
 
 constexpr std::string_view memory_format = "tapline memory";
-constexpr std::uint64_t memory_version = 1;
+constexpr std::uint64_t memory_version = 2;
 /// By the value of an Ending.
 constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
 
@@ -19,7 +20,7 @@ class MemoryEncoder {
       : memory_(memory), stores_(stores), out_(sink) {}
 
   void encode() {
-    out_.map(10).text("format").text(memory_format).text("version").whole(memory_version);
+    out_.map(11).text("format").text(memory_format).text("version").whole(memory_version);
     out_.text("topology").text(memory_.topology).text("entries").whole(memory_.entries);
     const auto in_use = frames_in_use(memory_, stores_);
     out_.text("frames").list(in_use.size());
@@ -28,6 +29,8 @@ class MemoryEncoder {
     write_patterns("us", memory_.us);
     out_.text("sequences").list(memory_.sequences.size());
     for (const StoredSequence& sequence : memory_.sequences) write_sequence(sequence);
+    out_.text("noise").list(memory_.noisy_lessons.size());
+    for (const NoisyLesson& lesson : memory_.noisy_lessons) write_lesson(lesson);
     out_.text("modules").list(memory_.modules.size());
     for (std::size_t i = 0; i < memory_.modules.size(); ++i)
       write_module(memory_.modules[i], memory_.states.at(i));
@@ -37,12 +40,21 @@ class MemoryEncoder {
 
  private:
   void write_patterns(std::string_view key, const SavedPatterns& patterns) {
-    out_.text(key).map(4);
+    out_.text(key).map(5);
     out_.text("width").whole(patterns.shape.width).text("height").whole(patterns.shape.height);
     out_.text("names").list(patterns.names.size());
     for (const std::string& name : patterns.names) out_.text(name);
     out_.text("frames");
     arrays_.write_frames(patterns.shape.pixels(), patterns.frames);
+    out_.text("scale");
+    arrays_.write(patterns.scale ? Reals{patterns.scale->low, patterns.scale->high} : Reals{});
+  }
+
+  void write_lesson(const NoisyLesson& lesson) {
+    out_.map(5).text("sequence").whole(lesson.sequence).text("invert");
+    arrays_.write(Reals{lesson.noise.invert});
+    out_.text("move").whole(lesson.noise.move).text("presentations").whole(lesson.presentations);
+    out_.text("key").whole(lesson.key);
   }
 
   void write_sequence(const StoredSequence& sequence) {
@@ -91,6 +103,7 @@ class MemoryDecoder {
     memory_.cs = read_patterns("cs");
     memory_.us = read_patterns("us");
     for (std::size_t left = in_.key("sequences").list(); left > 0; --left) read_sequence();
+    for (std::size_t left = version_ > 1 ? in_.key("noise").list() : 0; left > 0; --left) read_lesson();
     for (std::size_t left = in_.key("modules").list(); left > 0; --left) read_module();
     in_.require(in_.key("crc32").bytes().size() == 4 && in_.at_end(), "the end of the file");
     return std::move(memory_);
@@ -104,23 +117,23 @@ class MemoryDecoder {
     }
     const std::size_t keys = in_.map();
     in_.require(in_.key("format").text() == memory_format, "the name of the format");
-    const std::uint64_t version = in_.key("version").whole();
-    if (version > memory_version) {
+    version_ = in_.key("version").whole();
+    if (version_ > memory_version) {
       throw InputError(where_,
                        fmt::format("this memory has format version {}, and needs a newer tapline; this one "
-                                   "reads version {}",
-                                   version, memory_version));
+                                   "reads up to version {}",
+                                   version_, memory_version));
     }
     const std::size_t covered = bytes_.size() - 4;
     if (little_endian_bytes({crc32_of(bytes_.substr(0, covered))}, 4) != bytes_.substr(covered)) {
       throw InputError(where_,
                        "the memory is damaged: it has been truncated or altered, as its checksum is wrong");
     }
-    in_.require(version == memory_version && keys == 10, "a memory of version 1");
+    in_.require(version_ > 0 && keys == (version_ > 1 ? 11 : 10), "the keys of its version");
   }
 
   SavedPatterns read_patterns(std::string_view key) {
-    in_.key(key).record(4);
+    in_.key(key).record(version_ > 1 ? 5 : 4);
     SavedPatterns patterns;
     patterns.shape = {arrays_.read_size("width"), arrays_.read_size("height")};
     for (std::size_t left = in_.key("names").list(); left > 0; --left)
@@ -128,7 +141,31 @@ class MemoryDecoder {
     patterns.frames = arrays_.read_frames("frames", patterns.shape);
     in_.require(patterns.frames.size() == patterns.names.size() && !has_gap(patterns.frames),
                 "a frame for each name");
+    if (const Reals ends = version_ > 1 ? read_reals("scale") : Reals{}; !ends.empty()) {
+      in_.require(ends.size() == 2 && ends[0] < ends[1] && std::isfinite((ends[1] - ends[0]) * 255),
+                  "a scale");
+      patterns.scale = Scale{ends[0], ends[1]};
+    }
     return patterns;
+  }
+
+  Reals read_reals(std::string_view key) {
+    in_.key(key);
+    const auto array = arrays_.read_array();
+    in_.require(std::holds_alternative<Reals>(array), "an array of reals");
+    return std::get<Reals>(array);
+  }
+
+  void read_lesson() {
+    NoisyLesson& lesson = memory_.noisy_lessons.emplace_back();
+    lesson.sequence = in_.record(5).key("sequence").whole();
+    const Reals invert = read_reals("invert");
+    in_.require(
+        lesson.sequence < memory_.sequences.size() && invert.size() == 1 && invert[0] >= 0 && invert[0] <= 1,
+        "the noise of a sequence");
+    lesson.noise = {invert[0], in_.key("move").whole()};
+    lesson.presentations = in_.key("presentations").whole();
+    lesson.key = in_.key("key").whole();
   }
 
   void read_sequence() {
@@ -176,6 +213,7 @@ class MemoryDecoder {
   Location where_;
   CborReader in_;
   ArrayReader arrays_;
+  std::uint64_t version_ = 0;
   Memory memory_;
 };
 

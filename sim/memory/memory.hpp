@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "modules/frames/frame_store.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/memory/arrays.hpp"
+#include "sim/patterns/scale.hpp"
 
 namespace tapline {
 
@@ -26,6 +28,7 @@ struct SavedPatterns {
   Shape shape;
   std::vector<std::string> names;
   Sequence frames;  ///< One a name.
+  std::optional<Scale> scale;
 };
 
 /// The contents of a memory file (docs/memories.md).
@@ -35,6 +38,7 @@ struct Memory {
   SavedPatterns cs;
   SavedPatterns us;  ///< Has no names of its own if they are those of the CS.
   std::vector<StoredSequence> sequences;
+  std::vector<NoisyLesson> noisy_lessons;
   std::vector<ModuleDesign> modules;
   std::vector<State> states;  ///< One a module.
 };

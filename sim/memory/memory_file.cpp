@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/out_of_memory.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/memory/design.hpp"
@@ -66,40 +67,62 @@ void keep_names(const Patterns& patterns, const std::vector<bool>& learned, Save
 
 }  // namespace
 
-void load_memory(const std::string& path, Experiment& experiment) {
-  const Location file = Location::in(path);
-  Workload& workload = *experiment.workload;
-  Memory memory = decode_memory(experiment.inputs.read(path, Location::in("--load"), 4 * limits::data_bytes),
-                                workload.stores, file);
-  if (!memory.us.names.empty() && workload.us_patterns == workload.patterns) {
-    throw InputError(file,
-                     "this memory was learned with labels or `us_patterns`, and this config has neither; add "
-                     "a `classify` entry, or the same `us_patterns`");
-  }
+Experiment load_with_memory(const std::string& config_path, const std::vector<Setting>& settings,
+                            const Registry& registry, const std::string& memory_path) {
+  Inputs inputs;
+  Node config = load_config(config_path, settings, inputs);
+  const Location file = Location::in(memory_path);
+  const auto workload = std::make_shared<Workload>();
+  // First, since its scale and its labels decide how the config's patterns are read.
+  Memory memory = while_doing("loading " + memory_path, [&] {
+    return decode_memory(inputs.read(memory_path, Location::in("--load"), 4 * limits::data_bytes),
+                         workload->stores, file);
+  });
+  Past past{.entries = memory.entries,
+            .sequences = std::move(memory.sequences),
+            .noisy_lessons = std::move(memory.noisy_lessons),
+            .scale = memory.cs.scale,
+            .us_scale = memory.us.scale,
+            .file = memory_path};
+  fill_workload(*workload, config, inputs, past);
+  if (!memory.us.names.empty() && workload->us_patterns == workload->patterns)
+    throw InputError(file, "this memory was learned with `us_patterns`, so the config needs them too");
+  Experiment experiment = make_experiment(std::move(config), workload, std::move(inputs), registry);
+  keep_saved_scaling(memory, experiment.netlist);
   if (const std::string cause = design_mismatch(memory, experiment.netlist); !cause.empty()) {
     throw InputError(file, fmt::format("this memory was saved from another design (topology '{}'): {}",
                                        memory.topology, cause));
   }
-  adopt_names(memory, workload, file);
-  experiment.past = {memory.entries, std::move(memory.sequences), {}, path};
-  check_script(experiment);
+  adopt_names(memory, *workload, file);
   for (std::size_t i = 0; i < memory.modules.size(); ++i) {
-    if (!memory.states[i].arrays.empty())
-      experiment.past.modules[memory.modules[i].name] = std::move(memory.states[i]);
+    if (!memory.states[i].arrays.empty()) past.modules[memory.modules[i].name] = std::move(memory.states[i]);
   }
+  experiment.past = std::move(past);
+  check_script(experiment);
+  return experiment;
 }
 
 void save_memory(const std::string& path, const Experiment& experiment, const Result& result) {
   const Workload& workload = *experiment.workload;
+  const Past& past = experiment.past;
   Memory memory{.topology = experiment.netlist.name,
-                .entries = experiment.past.entries + workload.script.size(),
-                .cs = {workload.patterns->shape()},
-                .us = {workload.us_patterns->shape()},
-                .sequences = experiment.past.sequences,
+                .entries = past.entries + workload.script.size(),
+                .cs = {.shape = workload.patterns->shape(),
+                       .scale = past.scale ? past.scale : workload.patterns->scale()},
+                .us = {.shape = workload.us_patterns->shape(),
+                       .scale = past.us_scale ? past.us_scale : workload.us_patterns->scale()},
+                .sequences = past.sequences,
+                .noisy_lessons = past.noisy_lessons,
                 .modules = describe_modules(experiment.netlist),
                 .states = result.states};
-  for (const Entry& entry : workload.script) {
-    if (const auto* learn = std::get_if<Learn>(&entry.action)) memory.sequences.push_back(learn->sequence);
+  for (std::size_t entry = 0; entry < workload.script.size(); ++entry) {
+    const auto* learn = std::get_if<Learn>(&workload.script[entry].action);
+    if (learn == nullptr) continue;
+    if (!learn->noise.is_none()) {
+      memory.noisy_lessons.push_back(
+          {memory.sequences.size(), learn->noise, learn->presentations, experiment.random_key(entry)});
+    }
+    memory.sequences.push_back(learn->sequence);
   }
   auto learned = frames_in_use(memory, workload.stores);
   keep_names(*workload.patterns, learned[memory.cs.shape.pixels()], memory.cs);

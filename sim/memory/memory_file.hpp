@@ -7,9 +7,9 @@
 
 namespace tapline {
 
-/// Fills `experiment.past` from a saved memory, and takes in its frames and names. Call it before anything
-/// copies the script, whose random codes it may replace by the saved ones. Throws InputError.
-void load_memory(const std::string& path, Experiment& experiment);
+/// As `load_experiment`, for a run that goes on from a saved memory. Throws InputError.
+Experiment load_with_memory(const std::string& config_path, const std::vector<Setting>& settings,
+                            const Registry& registry, const std::string& memory_path);
 
 /// Saves what a run with `RunOptions::keep_memory` has learned, its past included. The file appears whole or
 /// not at all.

@@ -21,9 +21,9 @@ std::string design_in_brief(const Experiment& experiment) {
 std::vector<std::string> scaling_notes(const Workload& workload) {
   std::vector<std::string> notes;
   const auto add = [&](std::string_view key, const Patterns& patterns) {
-    if (const auto scaling = patterns.scaling()) {
-      notes.push_back(fmt::format("The values of {} were scaled from {}..{} to 0..255.", key, scaling->low,
-                                  scaling->high));
+    if (const Scale scale = patterns.scale().value_or(Scale{}); !scale.is_identity()) {
+      notes.push_back(
+          fmt::format("The values of {} were scaled from {}..{} to 0..255.", key, scale.low, scale.high));
     }
   };
   add("patterns", *workload.patterns);

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "sim/experiment/script_reader.hpp"
+#include "sim/run/judging.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
@@ -33,6 +34,12 @@ std::string_view reason_for(Stop stop) {
   constexpr std::array reasons{"it reached the limit", "the sequence is over", "no answer had enough votes",
                                "the vote was tied"};
   return reasons.at(static_cast<std::size_t>(stop));
+}
+
+std::string error_words(const PixelError& error) {
+  if (error.changed == 0) return "";
+  return fmt::format("{:.3g}% of pixels differ, with a mean error of {:.3g} and a worst of {} in 255; ",
+                     100 * error.changed_share(), error.mean(), error.worst);
 }
 
 /// Fills one view. Each call takes the entry's action, and finds its result by that type.
@@ -65,7 +72,7 @@ class Viewer {
 
   EntryView operator()(const Recall& recall) {
     const auto& result = static_cast<const RecallResult&>(*result_);
-    compare(result.output, recall.expect, "?", [](std::size_t) { return "?"; });
+    compare(result.output, recall.expect, "(none)", [](std::size_t) { return "?"; });
     add_cue(recall.cue, {result.cue.size(), most_inputs_});
     if (view_.difference.empty() && recall.expect_stop && recall.expect_stop != result.stop) {
       view_.difference = fmt::format("the stop is '{}', but '{}' was expected", name_of(result.stop),
@@ -145,15 +152,15 @@ class Viewer {
               const std::function<std::string(std::size_t)>& why_none) {
     const auto still_at = [&](std::size_t at) {
       const bool wrong =
-          expected && (at >= expected->size() || us_patterns_.identify(frames[at]) != (*expected)[at]);
+          expected && (at >= expected->size() || !meets(us_patterns_, frames[at], (*expected)[at]));
       return Still{frames[at], frames[at] == no_frame ? why_none(at) : label_in(us_patterns_, frames[at], ""),
                    wrong};
     };
     Cut cut{std::max(frames.size(), expected ? expected->size() : 0), most_outputs_};
     if (expected && result_->expectation_met == false) {
-      const auto identify = [&](FrameId frame) { return us_patterns_.identify(frame); };
-      const auto at = static_cast<std::size_t>(std::ranges::mismatch(frames, *expected, {}, identify).in1 -
-                                               frames.begin());
+      const auto is_met = std::bind_front(meets, std::cref(us_patterns_));
+      const auto at =
+          static_cast<std::size_t>(std::ranges::mismatch(frames, *expected, is_met).in1 - frames.begin());
       if (at < cut.length) {
         cut.focus = at;
         view_.difference = fmt::format(
@@ -168,7 +175,8 @@ class Viewer {
   }
 
   EntryView close(const std::string& outcome) {
-    view_.outcome = fmt::format("{}; {}", outcome, counted(result_->cycles.count, "cycle"));
+    view_.outcome = fmt::format("{}; {}{}", outcome, error_words(result_->pixel_error),
+                                counted(result_->cycles.count, "cycle"));
     view_.met = result_->expectation_met;
     return view_;
   }

@@ -94,8 +94,14 @@ Json total_json(const Summary& summary) {
 }
 
 Json scaling_json(const Patterns& patterns) {
-  const auto scaling = patterns.scaling();
-  return scaling ? Json{{"low", scaling->low}, {"high", scaling->high}} : Json();
+  const Scale scale = patterns.scale().value_or(Scale{});
+  return scale.is_identity() ? Json() : Json{{"low", scale.low}, {"high", scale.high}};
+}
+
+std::string error_json(const PixelError& error) {
+  if (error.frames == 0) return "null";
+  return fmt::format(FMT_COMPILE(R"({{"frames":{},"changed":{},"mean":{},"worst":{}}})"), error.frames,
+                     error.changed_share(), error.mean(), error.worst);
 }
 
 template <typename Report>
@@ -104,8 +110,9 @@ void add_entries(JsonLines& lines, std::string_view key, const std::vector<Repor
   lines.open_group(key, '[');
   for (const Report& report : reports) {
     const std::string met = report.expectation_met ? fmt::to_string(*report.expectation_met) : "null";
-    lines.add_item(fmt::format(FMT_COMPILE(R"({{{},"cycles":{},"entry":{},"expect_met":{}}})"),
-                               keys.of(report), report.cycles.count, report.entry + 1, met));
+    lines.add_item(fmt::format(
+        FMT_COMPILE(R"({{{},"cycles":{},"entry":{},"expect_met":{},"pixel_error":{}}})"), keys.of(report),
+        report.cycles.count, report.entry + 1, met, error_json(report.pixel_error)));
   }
   lines.close_group();
 }

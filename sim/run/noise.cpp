@@ -7,7 +7,7 @@
 namespace tapline {
 
 FrameId NoiseMaker::spoil(FrameId frame, const Noise& noise, Random random) {
-  if (frame == no_frame || (noise.invert == 0 && noise.move == 0)) return frame;
+  if (frame == no_frame || noise.is_none()) return frame;
   Pixels clean = frames_[frame];
   pixels_.assign(clean.begin(), clean.end());
   if (noise.move > 0) {
@@ -15,8 +15,10 @@ FrameId NoiseMaker::spoil(FrameId frame, const Noise& noise, Random random) {
     clean = moved_ = pixels_;
   }
   // The margin makes a product that is a half in decimals round up, whichever side its binary value falls.
-  const double share = noise.invert * static_cast<double>(clean.size());
-  invert(clean, static_cast<std::uint64_t>(std::llround(share + 1e-9)), random);
+  const double pixels = noise.invert * static_cast<double>(clean.size()) + 1e-9;
+  // Less than a pixel cannot be rounded without making the noise vanish or multiply, so it is a chance.
+  const bool spared = pixels < 1 && (noise.invert == 0 || random.unit() >= pixels);
+  if (!spared) invert(clean, static_cast<std::uint64_t>(std::max(std::llround(pixels), 1LL)), random);
   return frames_.intern(pixels_);
 }
 

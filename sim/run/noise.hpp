@@ -9,6 +9,14 @@
 
 namespace tapline {
 
+/// What a stream of random numbers is for. Memories rely on these values to draw a lesson's noise again.
+enum class Draw : std::uint8_t { cs_noise, us_noise, hold, gap, sample };
+
+/// `key` is a script entry's.
+inline Random random_for(std::uint64_t key, Draw draw, std::uint64_t trial, std::uint64_t position) {
+  return {key, static_cast<std::uint64_t>(draw), trial, position};
+}
+
 /// Makes noisy copies of the frames of one store.
 class NoiseMaker {
  public:

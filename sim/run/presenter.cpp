@@ -26,11 +26,11 @@ Presenter::Presenter(const Experiment& experiment, const RunOptions& options, St
 
 void Presenter::begin_entry(std::size_t script_entry) {
   entry_ = script_entry;
-  entry_key_ = Random{experiment_.workload->seed, experiment_.past.entries + script_entry}.next();
+  entry_key_ = experiment_.random_key(script_entry);
 }
 
 Random Presenter::random(Draw draw, std::uint64_t trial, std::uint64_t position) const {
-  return {entry_key_, static_cast<std::uint64_t>(draw), trial, position};
+  return random_for(entry_key_, draw, trial, position);
 }
 
 void Presenter::learn(const Learn& learn) {

@@ -27,8 +27,6 @@ class Presenter {
   /// The association set offered in the cue's last step.
   Sequence list(const Sequence& cue, std::optional<std::uint64_t> first);
 
-  /// What a stream of random numbers is for.
-  enum class Draw : std::uint8_t { cs_noise, us_noise, hold, gap, sample };
   /// Depends on the seed, the entry and the arguments, never on earlier draws.
   Random random(Draw draw, std::uint64_t trial, std::uint64_t position) const;
 

@@ -11,12 +11,26 @@
 
 namespace tapline {
 
+/// How far output frames are from those that they should be, in levels of 255.
+struct PixelError {
+  std::uint64_t frames = 0;
+  std::uint64_t pixels = 0;
+  std::uint64_t changed = 0;  ///< Pixels that differ at all.
+  std::uint64_t total = 0;    ///< The sum of the absolute differences.
+  std::uint64_t worst = 0;
+
+  /// These two need a frame.
+  double changed_share() const { return static_cast<double>(changed) / static_cast<double>(pixels); }
+  double mean() const { return static_cast<double>(total) / static_cast<double>(pixels); }
+};
+
 /// What every script entry reports.
 struct EntryResult {
   std::size_t entry = 0;  ///< Its index in the script.
   Cycles cycles;
   Sequence cue;                         ///< As shown to the system: with noise, gaps and held frames.
   std::optional<bool> expectation_met;  ///< None if the entry expects nothing.
+  PixelError pixel_error;
 };
 
 struct RecallResult : EntryResult {

@@ -1,6 +1,7 @@
 #include "sim/run/script_player.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 
 #include "sim/run/evaluation.hpp"
@@ -11,10 +12,13 @@ namespace {
 class ScriptPlayer {
  public:
   ScriptPlayer(const Experiment& experiment, const RunOptions& options, Stepper& system)
-      : script_(experiment.workload->script),
+      : experiment_(experiment),
+        script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
-        presenter_(experiment, options, system, result_) {
+        presenter_(experiment, options, system, result_),
+        lessons_(us_patterns_.frames()) {
     for (const StoredSequence& sequence : experiment.past.sequences) remember(sequence);
+    for (const NoisyLesson& lesson : experiment.past.noisy_lessons) lessons_.add(lesson);
   }
 
   Result play() {
@@ -29,6 +33,10 @@ class ScriptPlayer {
  private:
   void run(const Learn& learn) {
     presenter_.learn(learn);
+    if (!learn.noise.is_none()) {
+      lessons_.add(NoisyLesson{lessons_.sequences().size(), learn.noise, learn.presentations,
+                               experiment_.random_key(entry_)});
+    }
     remember(learn.sequence);
     const bool more =
         entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
@@ -39,7 +47,7 @@ class ScriptPlayer {
     RecallResult& report = result_.recalls.emplace_back();
     report.cue = presenter_.prepare(recall.cue);
     report.stop = presenter_.recall(report.cue, recall.steps.value_or(frames_learned_), report.output);
-    std::optional<bool> met = matches(report.output, recall.expect);
+    std::optional<bool> met = judge(report.output, recall.expect, report.pixel_error);
     if (recall.expect_stop) met = met.value_or(true) && report.stop == *recall.expect_stop;
     close(report, met);
   }
@@ -50,15 +58,15 @@ class ScriptPlayer {
     report.answers = presenter_.predict(report.cue);
     Sequence frames(report.answers.size());
     std::ranges::transform(report.answers, frames.begin(), &Token::frame);
-    close(report, matches(frames, predict.expect));
+    close(report, judge(frames, predict.expect, report.pixel_error));
   }
 
   void run(const Classify& classify) {
     ClassificationResult& report = result_.classifications.emplace_back();
     report.cue = presenter_.prepare(classify.cue);
     report.answer = presenter_.predict(report.cue).back();
-    close(report,
-          classify.expect ? matches({report.answer.frame}, Sequence{*classify.expect}) : std::nullopt);
+    close(report, classify.expect ? std::optional{meets(us_patterns_, report.answer.frame, *classify.expect)}
+                                  : std::nullopt);
   }
 
   void run(const List& list) {
@@ -68,12 +76,12 @@ class ScriptPlayer {
     for (const FrameId frame : presenter_.list(report.cue, list.first)) {
       if (seen.insert(frame).second) report.associations.push_back(frame);
     }
-    close(report, matches(report.associations, list.expect));
+    close(report, judge(report.associations, list.expect, report.pixel_error));
   }
 
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
-    evaluate(request, stored_, us_patterns_, presenter_, report);
+    evaluate(request, lessons_, presenter_, report);
     if (report.trials() == 0) {
       result_.warnings.push_back(script_[entry_].where.text() +
                                  ": nothing stored is long enough to evaluate");
@@ -82,16 +90,20 @@ class ScriptPlayer {
   }
 
   void remember(const StoredSequence& sequence) {
-    stored_.push_back(&sequence);
+    lessons_.add(sequence);
     frames_learned_ += Steps{sequence.cs.size()};
   }
 
-  /// Frames match as their reported names do, so an expected null is met by a frame without a name too.
-  std::optional<bool> matches(const Sequence& frames, const std::optional<Sequence>& expected) const {
+  /// Measures each frame against the one expected, or else the pattern that it is named as.
+  std::optional<bool> judge(const Sequence& frames, const std::optional<Sequence>& expected,
+                            PixelError& error) const {
+    for (std::size_t at = 0; at < frames.size(); ++at) {
+      const FrameId wanted = expected && at < expected->size() ? (*expected)[at] : no_frame;
+      add_error(error, us_patterns_.frames(), frames[at],
+                wanted == no_frame ? us_patterns_.identify(frames[at]) : wanted);
+    }
     if (!expected) return std::nullopt;
-    return std::ranges::equal(frames, *expected, {}, [this](FrameId frame) {
-      return frame == no_frame ? no_frame : us_patterns_.identify(frame);
-    });
+    return std::ranges::equal(frames, *expected, std::bind_front(meets, std::cref(us_patterns_)));
   }
 
   void close(EntryResult& report, std::optional<bool> expectation_met) {
@@ -101,11 +113,12 @@ class ScriptPlayer {
     if (!expectation_met.value_or(true)) ++result_.unmet_expectations;
   }
 
+  const Experiment& experiment_;
   const Script& script_;
   const Patterns& us_patterns_;
   Result result_;
   Presenter presenter_;
-  std::vector<const StoredSequence*> stored_;
+  Lessons lessons_;
   Steps frames_learned_;
   std::size_t entry_ = 0;
   Cycles entry_start_;

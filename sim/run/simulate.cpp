@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "modules/core/out_of_memory.hpp"
 #include "sim/run/script_player.hpp"
 #include "sim/run/systemc_reports.hpp"
 #include "sim/run/test_bench.hpp"
@@ -49,11 +50,7 @@ void collect(const Instance& instance, Module* module, bool keep_memory, Result&
     result.warnings.push_back(instance.name + ": " + warning);
 }
 
-}  // namespace
-
-Result simulate(const Experiment& experiment, const RunOptions& options) {
-  route_systemc_reports();
-  choose_time_resolution(experiment.clock);
+Result build_and_play(const Experiment& experiment, const RunOptions& options) {
   System system("system", experiment.netlist, experiment.workload->stores,
                 {.clock = ClockOptions{experiment.clock, options.observers, options.every_edge, patience},
                  .pixel_bits = experiment.pixel_bits(),
@@ -61,12 +58,21 @@ Result simulate(const Experiment& experiment, const RunOptions& options) {
   TestBench bench("bench", system.terminals());
   restore(experiment, system);
 
-  Result result = play_script(experiment, options, bench);
+  Result result = while_doing("simulating", [&] { return play_script(experiment, options, bench); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);
   for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {
     collect(experiment.netlist.modules[number], system.module(number), options.keep_memory, result);
   }
   return result;
+}
+
+}  // namespace
+
+Result simulate(const Experiment& experiment, const RunOptions& options) {
+  route_systemc_reports();
+  choose_time_resolution(experiment.clock);
+  return while_doing("building the system or reading its state",
+                     [&] { return build_and_play(experiment, options); });
 }
 
 }  // namespace tapline

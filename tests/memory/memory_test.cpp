@@ -106,6 +106,47 @@ TEST(Memories, RandomCodesThatWereRedrawnOrHaveAnotherSeedKeepTheirNames) {
   }
 }
 
+TEST(Memories, ModulesOfABlockGoOn) {
+  expect_same_as_unbroken(R"(topology:
+  modules: {core: {topology: dystal}}
+  connections: [cs -> core.cs, us -> core.us, core.out -> out])",
+                          {"- learn: ABCD\n", "- learn: EFG\n- recall: A\n"});
+}
+
+TEST(Memories, KeepTheScaleOfTheirData) {
+  // The first table needs scaling, and the second is pixels until a larger value comes.
+  for (const std::string rows : {"1.5\n7.25\n3.5\n9.75\n", "10\n200\n30\n90\n"}) {
+    for (const std::string key : {"patterns", "us_patterns"}) {
+      const Sandbox box;
+      box.write("cs.csv", "1\n2\n3\n4\n");
+      const std::string head = "topology: mann\n" + key + ": {file: day.csv}\n" +
+                               (key == "patterns" ? "" : "patterns: {file: cs.csv}\n");
+      const std::string question = "{predict: [0, 1, 2], expect: [1, 2, 3]}]";
+      box.write("day.csv", rows);
+      const json first =
+          box.result(head + "script: [{learn: [0, 1, 2, 3], us: [0, 1, 2, 3]}, " + question, {"--save", "m"});
+      box.write("day.csv", rows + "400.5\n");
+      for (int day = 2; day <= 3; ++day) {
+        const json later = box.result(head + "script: [" + question, {"--load", "m", "--save", "m"});
+        EXPECT_EQ(later["expectations"]["met"], 1);
+        EXPECT_EQ(later["us_scaling"], first["us_scaling"]);
+      }
+    }
+  }
+}
+
+TEST(Memories, OneWithLabelsCanBeEvaluatedWithoutNamingAny) {
+  const Sandbox box;
+  box.result("topology: classifier\nscript: [{learn: ABCD, label: first}, {learn: WXYZ, label: second}]",
+             {"--save", "m"});
+  const std::string evaluate = "topology: classifier\nscript: [evaluate: all]";
+  EXPECT_EQ(box.result(evaluate, {"--load", "m", "--save", "m"})["evaluations"][0]["right"], 4);
+  EXPECT_EQ(box.tapline({"check", "config.yaml"}).status, 0);
+  EXPECT_EQ(box.result("topology: classifier\nscript: [classify: XY]",
+                       {"--load", "m"})["classifications"][0]["label"],
+            "second");
+}
+
 constexpr const char* learn_abcd = "topology: mann\nscript: [learn: ABCD]";
 constexpr const char* ask_ab = "topology: mann\nscript: [recall: AB]";
 
@@ -176,23 +217,27 @@ def save(name, change):
     open(name, "wb").write(body + zlib.crc32(body).to_bytes(4, "little"))
 network = lambda m: next(module for module in m["modules"] if module["name"] == "net_1")
 save("same", lambda m: None)
-save("newer", lambda m: m.update(version=2))
+save("newer", lambda m: m.update(version=3))
 save("frame", lambda m: m["sequences"][0]["cs"].update(data=b"\xff"))
 save("gap", lambda m: m["sequences"][0]["cs"].update(data=b"\0"))
 save("wiring", lambda m: network(m)["inputs"].update(cs="gate.out"))
+save("scale", lambda m: m["cs"]["scale"].update(data=bytes(16)))
+save("noise", lambda m: m["noise"].append(dict(sequence=1, invert=m["cs"]["scale"], move=0, presentations=1, key=0)))
 save("kind", lambda m: network(m).update(kind="dystal"))
 save("arrays", lambda m: network(m)["arrays"].popitem()))");
   EXPECT_EQ(printed, "(4, 121)\n[0, 0, 0, 0, 255, 255, 255, 0, 0, 0, 0]\n");
   EXPECT_EQ(box.read("same"), box.read("words.memory"));
-  EXPECT_TRUE(load_is_refused(box, ask_ab, "newer", "format version 2, and needs a newer tapline"));
+  EXPECT_TRUE(load_is_refused(box, ask_ab, "newer", "format version 3, and needs a newer tapline"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "frame", "numbers of saved frames"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "gap", "without gaps"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "wiring", "net_1.cs is driven by gate.out there"));
+  EXPECT_TRUE(load_is_refused(box, ask_ab, "scale", "a scale"));
+  EXPECT_TRUE(load_is_refused(box, ask_ab, "noise", "the noise of a sequence"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "kind", "net_1 is a dystal there"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "arrays", "module net_1"));
 }
 
-TEST(Memories, KillingASaveLeavesTheOldFileWhole) {
+TEST(Memories, KillingASaveLeavesTheOldFileWholeAndCtrlCLeavesNothingElse) {
   const Sandbox box;
   box.result(learn_abcd, {"--save", "m"});
   const std::string old = box.read("m");
@@ -201,23 +246,25 @@ TEST(Memories, KillingASaveLeavesTheOldFileWhole) {
                 "patterns: {file: " + fashion_training_images + "}");
   // A save that ends before the signal lands shows nothing, and is tried again.
   const std::string printed = python(box, "program = '" + build_path("bin/tapline") + "'" + R"(
-import glob, os, subprocess, time
+import glob, os, signal, subprocess, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # Or a background job would pass on that it is ignored.
 old = open("m", "rb").read()
 def is_half_written():
     try:
         return any(os.path.getsize(name) > 1e6 for name in glob.glob("*.partial"))
     except FileNotFoundError:
         return False
-for attempt in range(10):
-    open("m", "wb").write(old)
-    run = subprocess.Popen([program, "run", "large.yaml", "--save", "m"], stdout=subprocess.DEVNULL)
-    while run.poll() is None and not is_half_written():
-        time.sleep(0.001)
-    run.kill()
-    if run.wait() == -9 and is_half_written():
-        print("killed while saving")
-        break)");
-  EXPECT_EQ(printed, "killed while saving\n");
+for stop in signal.SIGINT, signal.SIGKILL:
+    for attempt in range(10):
+        open("m", "wb").write(old)
+        run = subprocess.Popen([program, "run", "large.yaml", "--save", "m"], stdout=subprocess.DEVNULL)
+        while run.poll() is None and not is_half_written():
+            time.sleep(0.001)
+        run.send_signal(stop)
+        if run.wait() == -stop and open("m", "rb").read() == old:
+            print(stop.name, "left", len(glob.glob("*.partial")))
+            break)");
+  EXPECT_EQ(printed, "SIGINT left 0\nSIGKILL left 1\n");
   EXPECT_EQ(box.read("m"), old);
 }
 

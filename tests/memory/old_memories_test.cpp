@@ -77,6 +77,20 @@ TEST_P(Format1, LoadsAnswersAndLearnsMore) {
   EXPECT_EQ(met(all_questions), 2) << "once saved again";
 }
 
+TEST(OldMemories, DystalGoesOnScalingItsOutputUnlessToldNotTo) {
+  const Sandbox box;
+  box.write("grey.csv", std::string{grey_table} + "10,200,30,90,150,100\n");
+  const auto recalled = [&](const std::string& settings) {
+    box.result("{topology: dystal, patterns: {file: grey.csv}, set: {" + settings +
+                   "}, script: [{recall: [6], steps: 1}]}",
+               {"--load", source_path("tests/memory/format-1/dystal-grey.memory"), "--frames", "out.csv"});
+    return box.read("out.csv");
+  };
+  // The cue correlates with frame 0 at 0.8109, and frame 1 follows that.
+  EXPECT_EQ(recalled(""), "195,16,105,49,4,146\n");
+  EXPECT_EQ(recalled("net.scaled: false"), "240,20,130,60,5,180\n");
+}
+
 INSTANTIATE_TEST_SUITE_P(OldMemories, Format1, ::testing::ValuesIn(old_memories()), [](const auto& each) {
   std::string name = each.param.file;
   std::ranges::replace(name, '-', '_');

@@ -14,7 +14,7 @@ TEST(Noise, InvertsTheRoundedShareOfPixelsEachEquallyOften) {
   std::iota(clean.begin(), clean.end(), 100);
   NoiseMaker maker(frames);
   // 0.29 x 50 is 14.5, which in binary comes out just below the half.
-  for (const auto& [share, count] : {std::pair{0.0, 0}, {0.009, 0}, {0.05, 3}, {0.29, 15}, {1.0, 50}}) {
+  for (const auto& [share, count] : {std::pair{0.0, 0}, {0.02, 1}, {0.05, 3}, {0.29, 15}, {1.0, 50}}) {
     constexpr int draws = 2000;
     std::vector<int> hits(clean.size());
     for (std::uint64_t draw = 0; draw < draws; ++draw) {

@@ -12,6 +12,7 @@ properties:
   set: {$ref: "#/definitions/settings"}
   clock: {description: "The clock's period, such as 2.5 ns.", type: string, pattern: '^[0-9.e+-]+ *[pnuµmPNUM]?[sS]$'}
   seed: {$ref: "#/definitions/count"}
+  pixel_bits: {description: "The hardware's bits per pixel; by default the least that will do.", enum: [1, 8]}
   patterns: {$ref: "#/definitions/patterns"}
   us_patterns: {$ref: "#/definitions/patterns"}
   sequences:
