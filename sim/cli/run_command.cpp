@@ -1,13 +1,17 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <exception>
 #include <functional>
 #include <map>
 #include <optional>
 
+#include "modules/core/out_of_memory.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/io/file_lock.hpp"
 #include "sim/memory/memory_file.hpp"
 #include "sim/output/destinations.hpp"
 #include "sim/output/explanation.hpp"
@@ -19,7 +23,7 @@
 #include "sim/report/run_report.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/trace/gtkwave.hpp"
-#include "sim/trace/waveform.hpp"
+#include "sim/trace/guarded_waveform.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -38,12 +42,13 @@ std::optional<TraceOptions> trace_options(const Arguments& arguments) {
   return std::nullopt;
 }
 
-std::vector<Destination> destinations_of(const Arguments& arguments) {
+std::vector<Destination> destinations_of(const Arguments& arguments, const Experiment& experiment) {
   std::vector<Destination> all;
   if (const auto path = arguments.value("--save")) {
     all.push_back({.option = "--save", .path = *path, .may_replace = arguments.value("--load").value_or("")});
   }
-  if (const auto path = arguments.value("--frames")) all.push_back({"--frames", *path, writes_folder(*path)});
+  if (const auto path = arguments.value("--frames"))
+    all.push_back({"--frames", *path, writes_folder(*path), most_output_frames(experiment)});
   if (const auto path = arguments.value("--report")) all.push_back({"--report", *path});
   if (const auto path = arguments.value("--vcd")) {
     all.push_back({"--vcd", *path});
@@ -65,6 +70,32 @@ Sequence output_frames(const Result& result) {
   return frames;
 }
 
+/// Keeps one output's failure from costing the others.
+class Failures {
+ public:
+  /// Returns whether the work succeeded.
+  bool attempt(std::string_view activity, const std::function<void()>& work) {
+    try {
+      while_doing(activity, work);
+      return true;
+    } catch (const std::exception& error) {
+      if (last_) print_error(message_);
+      last_ = std::current_exception();
+      message_ = error.what();
+      return false;
+    }
+  }
+
+  /// The earlier ones have been printed.
+  void throw_last() const {
+    if (last_) std::rethrow_exception(last_);
+  }
+
+ private:
+  std::exception_ptr last_;
+  std::string message_;
+};
+
 /// One simulation, with all that the user asked to see of it.
 class Run {
  public:
@@ -77,28 +108,19 @@ class Run {
     }
     if (arguments.has("--json")) json_.emplace(experiment, names_, arguments.has("--explain"));
     if (!arguments.has("--explain")) return;
-    StepRecorder::Sink sink;
-    if (json_) {
-      sink = std::bind_front(&JsonResult::explain, &*json_);
-    } else {
-      sink = std::bind_front(&Explanation::add, &explanation_.emplace(experiment, names_, terminal_));
-    }
-    observers_.push_back(&recorder_.emplace(experiment.netlist, std::move(sink)));
+    if (!json_) explanation_.emplace(experiment, names_, terminal_);
+    observers_.push_back(&recorder_.emplace(experiment.netlist, std::bind_front(&Run::explain, this)));
   }
 
   ExitStatus run() {
     const Result result = simulated();
+    write("--save", [&](const std::string& path) { save(path, result); });
     const EntryViews entries(experiment_, result, names_);
-    const std::exception_ptr failure = write_files(result, entries);
-    if (explanation_) explanation_->finish();
-    if (json_) {
-      json_->finish(result);
-    } else {
-      print_result(text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
-    }
+    write_other_files(result, entries);
+    if (can_print_) failures_.attempt("printing the result", [&] { print(result, entries); });
     print_warnings(warnings_of(experiment_, result));
     for (const std::string& complaint : entries.complaints()) fmt::print(stderr, "{}\n", complaint);
-    if (failure) std::rethrow_exception(failure);
+    failures_.throw_last();
     return result.unmet_expectations == 0 ? ExitStatus::done : ExitStatus::unmet;
   }
 
@@ -113,47 +135,86 @@ class Run {
     return simulate(experiment_, options);
   }
 
-  /// One file that fails must not cost the others, or the result. Returns the last failure.
-  std::exception_ptr write_files(const Result& result, const EntryViews& entries) {
-    std::exception_ptr failure;
-    std::string message;
-    const auto write = [&](const std::string& option, const std::function<void(const std::string&)>& writer) {
-      try {
-        if (const auto path = arguments_.value(option)) writer(*path);
-      } catch (const std::exception& error) {
-        if (failure) print_error(message);
-        failure = std::current_exception();
-        message = error.what();
-      }
+  void explain(const StepRecord& step) {
+    const auto print_step = [&] {
+      if (json_) json_->explain(step);
+      if (explanation_) explanation_->add(step);
     };
-    write("--save", [&](const std::string& path) { save_memory(path, experiment_, result); });
+    // With nothing to save, a run whose reader has gone need not go on.
+    if (!arguments_.has("--save")) {
+      print_step();
+    } else if (can_print_) {
+      can_print_ = failures_.attempt("explaining a step", print_step);
+    }
+  }
+
+  void print(const Result& result, const EntryViews& entries) {
+    if (explanation_) explanation_->finish();
+    if (json_) {
+      json_->finish(result);
+    } else {
+      print_result(text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
+    }
+  }
+
+  void write(const std::string& option, const std::function<void(const std::string&)>& writer) {
+    if (const auto path = arguments_.value(option))
+      failures_.attempt("writing " + *path, [&] { writer(*path); });
+  }
+
+  /// If the disk has no room for both, the memory is worth more than the waveform.
+  void save(const std::string& path, const Result& result) {
+    try {
+      save_memory(path, experiment_, result);
+    } catch (const std::system_error& error) {
+      const bool full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
+      if (!full || is_stream(path) || !waveform_ || waveform_->has_failed()) throw;
+      waveform_->abandon(std::make_exception_ptr(
+          std::system_error(error.code(), "the waveform was dropped to make room for " + path)));
+      save_memory(path, experiment_, result);
+    }
+  }
+
+  void write_other_files(const Result& result, const EntryViews& entries) {
     write("--vcd", [&](const std::string& /*path*/) { print_warnings(waveform_->commit()); });
     write("--report", [&](const std::string& path) {
       write_file(path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
     });
     write("--frames", [&](const std::string& path) {
       const Patterns& patterns = *experiment_.workload->us_patterns;
-      write_frames(path, output_frames(result), patterns.frames(), patterns.shape());
+      write_frames(path, output_frames(result), patterns.frames(), patterns.shape(),
+                   most_output_frames(experiment_));
     });
-    return failure;
   }
 
   const Arguments& arguments_;
   const Experiment& experiment_;
   const Terminal terminal_ = Terminal::of(STDOUT_FILENO);
   FrameNames names_;
-  std::optional<Waveform> waveform_;
+  std::optional<GuardedWaveform> waveform_;
   std::optional<RunReport> report_;
   std::optional<Explanation> explanation_;
   std::optional<JsonResult> json_;
   std::optional<StepRecorder> recorder_;
   std::vector<Observer*> observers_;
+  Failures failures_;
+  bool can_print_ = true;
 };
 
 ExitStatus run_experiment(const Arguments& arguments, const Registry& registry) {
   const std::optional<TraceOptions> trace = trace_options(arguments);
-  Experiment experiment = experiment_from(arguments, registry);
-  check_destinations(destinations_of(arguments), keys_of(experiment.inputs.hashes()));
+  std::optional<FileLock> lock;
+  if (const auto path = arguments.value("--save")) {
+    // A reader that leaves, as `head` does, must not end the run before it saves.
+    std::signal(SIGPIPE, SIG_IGN);
+    // Before the memory is loaded, so that this run adds to what another has learned.
+    lock.emplace(*path, [&] { print_warnings({"waiting for another run to save " + *path}); });
+    if (lock->is_unsupported())
+      print_warnings(
+          {*path + " cannot be locked on this file system, so let no other run save it meanwhile"});
+  }
+  const Experiment experiment = experiment_from(arguments, registry);
+  check_destinations(destinations_of(arguments, experiment), keys_of(experiment.inputs.hashes()));
   return Run(arguments, experiment, trace).run();
 }
 

@@ -7,7 +7,8 @@
 namespace tapline {
 
 /// A file that appears whole or not at all. Any failure throws std::system_error, which names the file.
-/// A device or pipe, which cannot be replaced, is written in place.
+/// A device or pipe, which cannot be replaced, is written in place. A link is written through, and a
+/// read-only file is refused.
 class AtomicFile {
  public:
   explicit AtomicFile(std::string path);
@@ -27,6 +28,9 @@ class AtomicFile {
   std::string temporary_;  ///< Empty when writing in place, and after the commit.
   std::FILE* stream_ = nullptr;
 };
+
+/// Where a link leads, whether or not a file is there yet. Any other path comes back as it is.
+std::string link_target(const std::string& path);
 
 void write_file(const std::string& path, std::string_view bytes);
 

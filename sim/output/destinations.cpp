@@ -9,6 +9,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/patterns/file_names.hpp"
+#include "sim/patterns/frame_writer.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 /// With links followed, whether or not the file exists yet.
 fs::path resolved(const fs::path& path) {
   std::error_code error;
-  const fs::path full = fs::weakly_canonical(fs::absolute(path), error);
+  const fs::path full = fs::weakly_canonical(fs::absolute(link_target(path)), error);
   if (error) return path;
   return full.has_filename() ? full : full.parent_path();
 }
@@ -36,9 +37,11 @@ void check_writable(const Destination& destination) {
     if (!is_stream(destination.path)) const AtomicFile trial(destination.path);
     return;
   }
-  fs::path existing = fs::absolute(destination.path);
+  fs::path existing = fs::absolute(link_target(destination.path));
   for (std::error_code error; !fs::exists(existing, error);) existing = existing.parent_path();
   check_call(::access((existing / ".").c_str(), W_OK) == 0, "cannot write", destination.path);
+  for (const auto& [number, path] : replaceable_pictures(destination.path, destination.most_pictures))
+    check_call(::access(path.c_str(), W_OK) == 0, "cannot write", path);
 }
 
 }  // namespace

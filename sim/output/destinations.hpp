@@ -10,6 +10,7 @@ struct Destination {
   std::string option;  ///< What asked for it, for messages: `--vcd`.
   std::string path;
   bool is_folder = false;
+  std::size_t most_pictures = 0;
   std::string may_replace{};  ///< The one input that it may overwrite.
 };
 

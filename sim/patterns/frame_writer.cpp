@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <png.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "modules/core/error.hpp"
@@ -40,44 +41,54 @@ void write_rows(const std::string& path, const std::vector<Pixels>& frames, char
   file.commit();
 }
 
-/// Pictures of an earlier, longer run would pass for part of this one, and they may be the user's own.
-void refuse_other_pictures(const std::string& folder, std::size_t count) {
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with('.') || extension_of(name) != ".png") continue;
-    const auto number = number_in(stem_of(name));
-    if (number && *number < count && name.ends_with(".png")) continue;
-    throw InputError(Location::in(folder),
-                     fmt::format("the folder holds {}, which would be mixed with these {} frames; "
-                                 "empty it or name another",
-                                 printable(name), count));
-  }
-}
-
-void write_pictures(const std::string& folder, const std::vector<Pixels>& frames, Shape shape) {
+void write_pictures(const std::string& folder, const std::vector<Pixels>& frames, Shape shape,
+                    std::size_t most) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  std::filesystem::create_directories(link_target(folder), error);
   if (error) throw std::system_error(error, "cannot write " + folder);
-  refuse_other_pictures(folder, frames.size());
+  const auto old_pictures = replaceable_pictures(folder, std::max(most, frames.size()));
   for (std::size_t position = 0; position < frames.size(); ++position) {
     write_file(fmt::format("{}/{}.png", folder, position), encode_png(frames[position], shape));
+  }
+  for (const auto& [number, path] : old_pictures) {
+    if (number >= frames.size()) std::filesystem::remove(path);
   }
 }
 
 }  // namespace
+
+std::map<std::size_t, std::string> replaceable_pictures(const std::string& folder, std::size_t most) {
+  std::map<std::size_t, std::string> pictures;
+  if (!std::filesystem::is_directory(folder)) return pictures;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || extension_of(name) != ".png") continue;
+    const auto number = number_in(stem_of(name));
+    if (!number || *number >= most || !name.ends_with(".png")) {
+      throw InputError(
+          Location::in(folder),
+          fmt::format("the folder holds {}, which would be mixed with this run's frames, of which there "
+                      "can be {}; empty it or name another",
+                      printable(name), most));
+    }
+    pictures.emplace(*number, entry.path());
+  }
+  return pictures;
+}
 
 bool writes_folder(const std::string& path) {
   const std::string extension = extension_of(path);
   return extension != ".npy" && extension != ".csv" && extension != ".tsv";
 }
 
-void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape) {
+void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape,
+                  std::size_t most) {
   const std::vector<std::uint8_t> blank(shape.pixels());
   std::vector<Pixels> rows;
   for (const FrameId frame : frames) rows.push_back(frame == no_frame ? Pixels{blank} : store[frame]);
   const std::string extension = extension_of(path);
   if (writes_folder(path)) {
-    write_pictures(path, rows, shape);
+    write_pictures(path, rows, shape, most);
   } else if (extension == ".npy") {
     write_npy(path, rows, shape);
   } else {

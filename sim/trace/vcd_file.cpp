@@ -154,7 +154,6 @@ void VcdFile::frame(Pixels pixels, Bits pixel_bits, std::string_view code) {
 void VcdFile::commit() {
   flush();
   file_.commit();
-  interruption_.reset();
 }
 
 char* VcdFile::room(std::size_t bytes) {
@@ -168,7 +167,6 @@ char* VcdFile::room(std::size_t bytes) {
 void VcdFile::append(std::string_view text) { keep(std::ranges::copy(text, room(text.size())).out); }
 
 void VcdFile::flush() {
-  Interruption::check();
   file_.write({buffer_.data(), used_});
   written_ += std::exchange(used_, 0);
 }

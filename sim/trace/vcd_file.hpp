@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,7 +52,6 @@ class VcdFile {
   void enter_scopes(const std::vector<std::string>& scopes);
   void flush();
 
-  std::optional<Interruption> interruption_{std::in_place};  ///< Outlives the file.
   AtomicFile file_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
