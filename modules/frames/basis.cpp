@@ -12,7 +12,8 @@ namespace tapline {
 namespace {
 
 constexpr double zero_level = 128;
-constexpr std::size_t most_components = 64;
+/// Whether frames have structure is judged by this many components. More would fit any sample well.
+constexpr Eigen::Index telling_components = 64;
 
 /// One column a frame, centred and of length 1.
 Eigen::MatrixXf as_columns(std::span<const Row> sample, std::size_t pixels, Metric metric) {
@@ -42,26 +43,26 @@ void orthonormalise(Eigen::MatrixXf& columns) {
 
 struct Components {
   Eigen::MatrixXf directions;
-  double share = 0;  ///< Of the frames' squared length.
+  double share = 0;  ///< Of the frames' squared length, in the first `telling_components`.
 };
 
 /// Subspace iteration. Two rounds prune nearly as well as the exact principal components.
 Components principal_components(const Eigen::MatrixXf& frames, Eigen::Index count) {
   Eigen::MatrixXf directions(frames.rows(), count);
   for (Eigen::Index at = 0; at < count; ++at) directions.col(at) = frames.col(at * frames.cols() / count);
-  orthonormalise(directions);
   Eigen::MatrixXf coordinates;
   for (int round = 0; round < 2; ++round) {
     coordinates.noalias() = frames.transpose() * directions;
     directions.noalias() = frames * coordinates;
     orthonormalise(directions);
   }
-  return {std::move(directions), coordinates.squaredNorm() / static_cast<double>(frames.cols())};
+  return {std::move(directions), coordinates.leftCols(std::min(count, telling_components)).squaredNorm() /
+                                     static_cast<double>(frames.cols())};
 }
 
 }  // namespace
 
-Basis::Basis(std::span<const Row> sample, std::size_t pixels, Metric metric)
+Basis::Basis(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t most_components)
     : pixels_(pixels), count_(std::min(most_directions, pixels / 3) / 4 * 4) {
   const std::size_t components = std::min({most_components, pixels / 6, sample.size() / 2}) / 4 * 4;
   const auto [found, share] =
@@ -114,9 +115,9 @@ Basis::Coordinates Basis::project(Row frame, double centre) const {
     for (std::size_t at = 0; at < count_; ++at) coordinates[at] = frame.pixels[at * spacing] - centre;
     return coordinates;
   }
-  std::array<const std::uint8_t*, most_components> rows{};
+  std::array<const std::uint8_t*, most_directions> rows{};
   for (std::size_t at = 0; at < directions(); ++at) rows[at] = directions_[at].pixels.data();
-  std::array<std::uint64_t, most_components> products{};
+  std::array<std::uint64_t, most_directions> products{};
   kernels::multiply(frame.pixels, {rows.data(), directions()}, pixels_, products.data());
 
   const double shift =

@@ -18,10 +18,12 @@ class Basis {
   static constexpr std::size_t most_directions = 256;
   using Coordinates = std::array<double, most_directions>;
 
-  Basis(std::span<const Row> sample, std::size_t pixels, Metric metric);
+  Basis(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t most_components);
 
   /// A multiple of 4.
   std::size_t directions() const { return count_; }
+  /// If so, the directions that hold the most come first.
+  bool is_learned() const { return !directions_.empty(); }
   /// Of the frame with `centre` subtracted from each pixel.
   Coordinates project(Row frame, double centre) const;
 

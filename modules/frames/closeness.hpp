@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "modules/frames/search_kernels.hpp"
 #include "modules/frames/sums.hpp"
 
 namespace tapline {
@@ -46,6 +47,16 @@ class Closeness {
   float least_for(Bar bar) const {
     const double exact = exact_least_for(bar);
     return static_cast<float>(exact - std::abs(exact) * margin);
+  }
+
+  /// Under `manhattan` the distance that a threshold allows depends on the row's ink, which is its offset.
+  kernels::Cutoff cutoff_for(Score threshold) const {
+    if (metric_ != Metric::manhattan) return {};
+    const double slope = 1 - similarity_of(metric_, threshold);
+    const double both_full = 2 * 255 * pixels_;
+    const double start = sum_ - 4 * margin * both_full;
+    return {static_cast<float>(start - slope * sum_), static_cast<float>(start - slope * (both_full - sum_)),
+            static_cast<float>(slope)};
   }
 
  private:

@@ -49,6 +49,14 @@ HWY_INLINE Ints multiply_halves(Words a, Words b) {
 }
 
 HWY_INLINE Words count_bits_in_bytes(Words bits) { return PopulationCount(bits); }
+constexpr std::size_t words_per_count = 7;
+
+HWY_INLINE Words smaller_bytes(Words a, Words b) {
+  std::uint32_t smaller = 0;
+  for (std::uint32_t byte = 0xff; byte != 0; byte <<= 8U)
+    smaller |= std::min(GetLane(a) & byte, GetLane(b) & byte);
+  return Set(as_words, smaller);
+}
 #else
 HWY_INLINE Words load_bytes(const std::uint8_t* bytes) {
   return BitCast(as_words, LoadU(hn::Repartition<std::uint8_t, decltype(as_words)>(), bytes));
@@ -72,6 +80,13 @@ HWY_INLINE Ints multiply_halves(Words a, Words b) {
 HWY_INLINE Words count_bits_in_bytes(Words bits) {
   const hn::Repartition<std::uint8_t, decltype(as_words)> as_bytes;
   return BitCast(as_words, PopulationCount(BitCast(as_bytes, bits)));
+}
+/// The counts of this many words fit in a byte.
+constexpr std::size_t words_per_count = 31;
+
+HWY_INLINE Words smaller_bytes(Words a, Words b) {
+  const hn::Repartition<std::uint8_t, decltype(as_words)> as_bytes;
+  return BitCast(as_words, Min(BitCast(as_bytes, a), BitCast(as_bytes, b)));
 }
 #endif
 
@@ -193,60 +208,104 @@ HWY_INLINE Ints count_common_bits(std::span<const std::uint32_t> query, const st
   Ints common = Zero(as_ints);
   for (std::size_t at = 0; at < query.size();) {
     Words counts = Zero(as_words);
-    // The counts of seven words fit in a byte.
-    for (const std::size_t end = std::min(at + 7, query.size()); at < end; ++at, words += block_rows)
+    for (const std::size_t end = std::min(at + words_per_count, query.size()); at < end;
+         ++at, words += block_rows)
       counts = Add(counts, count_bits_in_bytes(And(LoadU(as_words, words), Set(as_words, query[at]))));
     common = add_products(common, counts, ones, ones);
   }
   return common;
 }
 
-std::size_t scan_bits(Scan scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
-                      float per_bit) {
+/// For up to 64 words, whose sums fit in signed halves.
+HWY_INLINE Ints sum_smaller_bytes(std::span<const std::uint32_t> query, const std::uint32_t* words) {
+  Words sums = Zero(as_words);
+  for (std::size_t at = 0; at < query.size(); ++at, words += block_rows) {
+    const Words bytes = smaller_bytes(LoadU(as_words, words), Set(as_words, query[at]));
+    sums = Add(sums, Add(even_bytes(bytes), odd_bytes(bytes)));
+  }
+  return multiply_halves(sums, Set(as_words, 0x00010001U));
+}
+
+std::size_t scan_packed(Scan scan, PackedQuery query, const std::uint32_t* rows) {
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
   for (std::size_t row = scan.first; row < scan.end; row += Lanes(as_words)) {
-    const Ints common = count_common_bits(query, rows + word_at(row, 0, query.size()));
-    const Floats products = Mul(ConvertTo(as_floats, common), Set(as_floats, per_bit));
-    const Floats bound = NegMulAdd(Set(as_floats, scan.weight), LoadU(as_floats, scan.offsets + row),
-                                   Mul(products, LoadU(as_floats, scan.scales + row)));
+    const std::uint32_t* words = rows + word_at(row, 0, query.words.size());
+    const Ints common =
+        query.bits ? count_common_bits(query.words, words) : sum_smaller_bytes(query.words, words);
+    const Floats overlap = Mul(ConvertTo(as_floats, common), Set(as_floats, query.unit));
+    const Floats offset = LoadU(as_floats, scan.offsets + row);
+    Floats bound =
+        NegMulAdd(Set(as_floats, scan.weight), offset, Mul(overlap, LoadU(as_floats, scan.scales + row)));
+    const Floats shift = Mul(Set(as_floats, query.cutoff.slope), offset);
+    const Floats cutoff = Max(Sub(Set(as_floats, query.cutoff.falling), shift),
+                              Add(Set(as_floats, query.cutoff.rising), shift));
+    bound = IfThenElse(Lt(bound, cutoff), Set(as_floats, no_chance), bound);
     StoreU(bound, as_floats, scan.bounds + row);
     keep_highest(bound, row, highest, leaders);
   }
   return row_of_highest(highest, leaders);
 }
 
-std::size_t scan_sketches(Scan scan, SketchQuery query, SketchRows rows) {
+std::size_t scan_sketches(Scan scan, const SketchQuery& query, SketchRows rows) {
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
   for (std::size_t row = scan.first; row < scan.end; row += Lanes(as_words)) {
-    const std::uint32_t* words = rows.words + word_at(row, 0, query.factors.size() / 2);
+    const std::uint32_t* words = rows.words + word_at(row, 0, query.words);
     Ints sum = Set(as_ints, query.start);
-    for (std::size_t at = 0; at < query.factors.size(); at += 2, words += block_rows) {
-      sum = add_products(sum, LoadU(as_words, words), Set(as_words, query.factors[at]),
-                         Set(as_words, query.factors[at + 1]));
-    }
-    const Floats estimate = NegMulAdd(Set(as_floats, scan.weight), LoadU(as_floats, scan.offsets + row),
-                                      Mul(ConvertTo(as_floats, sum), Set(as_floats, query.unit)));
+    for (std::size_t at = 0; at < query.words; ++at, words += block_rows)
+      sum = add_products(sum, LoadU(as_words, words), Set(as_words, query.even[at]),
+                         Set(as_words, query.odd[at]));
+    Floats estimate = Mul(ConvertTo(as_floats, sum), Set(as_floats, query.unit));
+    if (scan.weight != 0)
+      estimate = NegMulAdd(Set(as_floats, scan.weight), LoadU(as_floats, scan.offsets + row), estimate);
     const Floats slack = MulAdd(Set(as_floats, query.length), LoadU(as_floats, rows.errors + row),
                                 Mul(Set(as_floats, query.rest), LoadU(as_floats, rows.rests + row)));
     StoreU(Add(estimate, slack), as_floats, scan.bounds + row);
-    keep_highest(estimate, row, highest, leaders);
+    keep_highest(MulAdd(Set(as_floats, 0.5F), slack, estimate), row, highest, leaders);
   }
   return row_of_highest(highest, leaders);
 }
 
-std::size_t pick(const float* bounds, float least, std::size_t& first, std::size_t end,
-                 std::span<std::uint32_t> picked) {
-  std::size_t count = 0;
-  std::size_t row = first;
-  for (; row < end && count + block_rows <= picked.size(); row += Lanes(as_words)) {
-    std::uint32_t passed = bits_of(as_floats, Ge(LoadU(as_floats, bounds + row), Set(as_floats, least)));
-    for (; passed != 0; passed &= passed - 1)
-      picked[count++] = static_cast<std::uint32_t>(row + std::countr_zero(passed));
+void pick(Scan scan, float least, Candidates& picked) {
+  Candidates kept{picked.rows, picked.bounds};
+  // The end of the loop over set bits is hard to predict, so it takes many rows at once.
+  for (std::size_t first = scan.first; first < scan.end; first += 64) {
+    std::uint64_t passed = 0;
+    for (std::size_t at = 0; at < std::min<std::size_t>(64, scan.end - first); at += Lanes(as_floats))
+      passed |= std::uint64_t{bits_of(as_floats,
+                                      Ge(LoadU(as_floats, scan.bounds + first + at), Set(as_floats, least)))}
+                << at;
+    for (; passed != 0; passed &= passed - 1, ++kept.count) {
+      const std::size_t row = first + std::countr_zero(passed);
+      kept.rows[kept.count] = static_cast<std::uint32_t>(row);
+      kept.bounds[kept.count] = scan.bounds[row];
+    }
   }
-  first = row;
-  return count;
+  picked = kept;
+}
+
+void refine(const SketchQuery& query, const Detail* details, float least, Candidates& candidates) {
+  Candidates kept{candidates.rows, candidates.bounds};
+  const std::size_t count = candidates.count;
+  for (std::size_t at = 0; at < count; ++at) {
+    hwy::Prefetch(&details[kept.rows[std::min(at + 24, count - 1)]]);
+    const std::uint32_t row = kept.rows[at];
+    const Detail& detail = details[row];
+    // The bytes of the three floats meet factors of 0.
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&detail);
+    Ints sum = Zero(as_ints);
+    for (std::size_t word = 0; word < sizeof(Detail) / 4; word += Lanes(as_words))
+      sum = add_products(sum, load_bytes(bytes + 4 * word), LoadU(as_words, &query.even[word]),
+                         LoadU(as_words, &query.odd[word]));
+    const float estimate = query.unit * static_cast<float>(query.start + GetLane(SumOfLanes(as_ints, sum)));
+    const float slack = query.length * detail.error + query.rest * detail.rest;
+    const float bound = kept.bounds[at] + (estimate + slack - query.rest_before * detail.rest_before);
+    kept.rows[kept.count] = row;
+    kept.bounds[kept.count] = bound;
+    kept.count += bound >= least ? 1 : 0;
+  }
+  candidates = kept;
 }
 
 }  // namespace
@@ -259,9 +318,10 @@ namespace tapline::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(sum_minima);
 HWY_EXPORT(pack_bits);
-HWY_EXPORT(scan_bits);
+HWY_EXPORT(scan_packed);
 HWY_EXPORT(scan_sketches);
 HWY_EXPORT(pick);
+HWY_EXPORT(refine);
 
 void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
               std::uint64_t* products) {
@@ -277,18 +337,20 @@ void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* wor
   HWY_DYNAMIC_DISPATCH(pack_bits)(frame, pixels, words);
 }
 
-std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
-                      float per_bit) {
-  return HWY_DYNAMIC_DISPATCH(scan_bits)(scan, query, rows, per_bit);
+std::size_t scan_packed(const Scan& scan, const PackedQuery& query, const std::uint32_t* rows) {
+  return HWY_DYNAMIC_DISPATCH(scan_packed)(scan, query, rows);
 }
 
 std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const SketchRows& rows) {
   return HWY_DYNAMIC_DISPATCH(scan_sketches)(scan, query, rows);
 }
 
-std::size_t pick(const float* bounds, float least, std::size_t& first, std::size_t end,
-                 std::span<std::uint32_t> picked) {
-  return HWY_DYNAMIC_DISPATCH(pick)(bounds, least, first, end, picked);
+void pick(const Scan& scan, float least, Candidates& picked) {
+  HWY_DYNAMIC_DISPATCH(pick)(scan, least, picked);
+}
+
+void refine(const SketchQuery& query, const Detail* details, float least, Candidates& candidates) {
+  HWY_DYNAMIC_DISPATCH(refine)(query, details, least, candidates);
 }
 
 }  // namespace tapline::kernels

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 /// The vector code of the search. Highway picks the instruction set when the program runs.
@@ -33,6 +35,9 @@ void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> 
 /// One bit a pixel, set for ink, and zeros to the end of the last word.
 void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* words);
 
+/// The bound of a row that is ruled out, or has been read.
+constexpr float no_chance = -std::numeric_limits<float>::infinity();
+
 /// The rows to scan. A scan writes their `bounds`, and returns the row that looks best.
 struct Scan {
   std::size_t first = 0;  ///< Both are multiples of `block_rows`.
@@ -43,17 +48,34 @@ struct Scan {
   float* bounds = nullptr;
 };
 
-/// bound = scale * per_bit * (bits in common) - weight * offset
-std::size_t scan_bits(const Scan& scan, std::span<const std::uint32_t> query, const std::uint32_t* rows,
-                      float per_bit);
+/// Rules out a row whose bound is below `falling - slope * offset`, or below `rising + slope * offset`.
+struct Cutoff {
+  float falling = no_chance;
+  float rising = no_chance;
+  float slope = 0;
+};
 
-/// A row's word holds four coordinates, a byte each. For each such word the query has two, of 16-bit factors:
-/// one for bytes 0 and 2, then one for bytes 1 and 3.
+/// Words hold 32 bits or 4 bytes. What two frames have in common is the sum of the smaller of each pair.
+struct PackedQuery {
+  std::span<const std::uint32_t> words;
+  bool bits = false;
+  float unit = 0;
+  Cutoff cutoff;
+};
+
+/// bound = scale * unit * (what is in common) - weight * offset
+std::size_t scan_packed(const Scan& scan, const PackedQuery& query, const std::uint32_t* rows);
+
+/// Some of a query's coordinates. A row's word holds four coordinates, a byte each. For each such word the
+/// query has two, of 16-bit factors: an even one for bytes 0 and 2, and an odd one for bytes 1 and 3.
 struct SketchQuery {
-  std::span<const std::uint32_t> factors;
+  std::size_t words = 0;
+  std::array<std::uint32_t, 64> even{};
+  std::array<std::uint32_t, 64> odd{};
   std::int32_t start = 0;
   float unit = 0;
-  float length = 0;
+  float length = 0;  ///< Of these coordinates.
+  float rest_before = 0;
   float rest = 0;
 };
 
@@ -64,12 +86,29 @@ struct SketchRows {
 };
 
 /// bound = unit * (start + factors . coordinates) - weight * offset + length * error + rest * rest.
-/// The row that looks best is judged without the last two terms.
+/// The row that looks best is judged with half of the last two terms.
 std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const SketchRows& rows);
 
-/// Lists the rows from `first` whose bound is at least `least`, and stops at `end` or when `picked` might not
-/// hold another block. Advances `first`, and returns how many it listed.
-std::size_t pick(const float* bounds, float least, std::size_t& first, std::size_t end,
-                 std::span<std::uint32_t> picked);
+/// Rows that may yet match, and their bounds.
+struct Candidates {
+  std::uint32_t* rows = nullptr;
+  float* bounds = nullptr;
+  std::size_t count = 0;
+};
+
+/// Lists the scanned rows whose bound is at least `least`.
+void pick(const Scan& scan, float least, Candidates& picked);
+
+/// More coordinates of one row, in one line of the cache.
+struct alignas(64) Detail {
+  std::array<std::uint32_t, 13> words{};
+  float error = 0;
+  float rest_before = 0;  ///< The length of these coordinates and `rest` together.
+  float rest = 0;
+};
+
+/// In each bound, replaces the product of the two `rest_before` by the terms of `scan_sketches` for the row's
+/// detail. Keeps the candidates that still reach `least`.
+void refine(const SketchQuery& query, const Detail* details, float least, Candidates& candidates);
 
 }  // namespace tapline::kernels

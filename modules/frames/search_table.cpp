@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
+#include <ranges>
+#include <utility>
 
 namespace tapline {
 namespace {
@@ -13,10 +14,14 @@ constexpr std::size_t most_tables_on_offer = 16;
 constexpr std::size_t most_findings = 1U << 17U;
 constexpr std::size_t most_hits = 1U << 20U;
 
+constexpr std::size_t fewest_rows_to_sort = 512;
+/// The cost of each row of a new table, in rows scanned.
+constexpr std::size_t cost_to_sort_a_row = 400;
+
 /// One search of a table's rows. It lists each row that reaches the bar, and held rows raise the bar.
 struct Sweep {
   static constexpr std::size_t batch = 128;
-  static constexpr float done = -std::numeric_limits<float>::infinity();
+  static constexpr std::size_t ink_step = 16 * kernels::block_rows;
 
   std::size_t pixels;
   Metric metric;
@@ -30,13 +35,14 @@ struct Sweep {
   float least = closeness.least_for(bar);
   Bar highest = bar;  ///< Raised by every row, held or not.
 
-  // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing the batches would double the cost of a small
-  // search.
-  void run(std::size_t first) {
+  // Clearing the batches would double the cost of a small search.
+  // NOLINTBEGIN(cppcoreguidelines-init-variables)
+
+  /// Searches the rows from `first` on. The first `sorted` rows are in rising order of ink.
+  void run(std::size_t first, std::size_t sorted) {
     if (closeness.matches_nothing()) return;
-    std::array<std::uint32_t, batch> rows;
-    const std::optional<Screen::Bounds> bounds = screen.bound(query, first);
-    if (!bounds) {
+    if (!screen.prepare(query, bar.score, first)) {
+      std::array<std::uint32_t, batch> rows;
       for (; first < screen.size(); first += batch) {
         const std::span part(rows.data(), std::min(batch, screen.size() - first));
         std::iota(part.begin(), part.end(), static_cast<std::uint32_t>(first));
@@ -44,23 +50,56 @@ struct Sweep {
       }
       return;
     }
-    // The likeliest row goes first, to raise the bar for all the others. An old mean cannot raise it, but the
-    // mean that replaced it is about as close, so the rows that might match it come next.
-    rows[0] = static_cast<std::uint32_t>(bounds->likeliest);
-    if (bounds->of_row[rows[0]] >= least) read({rows.data(), 1});
-    bounds->of_row[rows[0]] = done;
+    const bool by_ink = first < sorted && screen.limited_by_ink(query);
+    const RowRange rest{by_ink ? sorted : first, screen.size()};
+    if (rest.first < rest.end) bound(rest);
+    const RowRange near = by_ink ? bound_by_ink(sorted) : RowRange{};
+    // An old mean cannot raise the bar, but the mean that replaced it is about as close, so the rows that
+    // might match it come next.
     if (const float floor = closeness.least_for(highest); floor > least)
-      read_from(bounds->of_row, first, floor);
-    read_from(bounds->of_row, first, least);
+      for (const RowRange range : {rest, near}) read_above(floor, range);
+    for (const RowRange range : {rest, near}) read_above(least, range);
   }
 
-  void read_from(float* bounds, std::size_t first, float floor) {
+  /// Reads the likeliest row at once, to raise the bar for all the others.
+  void bound(RowRange range) {
+    const auto row = static_cast<std::uint32_t>(screen.bound(range));
+    if (std::exchange(screen.bound_of(row), kernels::no_chance) >= least) read({&row, 1});
+  }
+
+  /// Works outwards from the rows with as much ink as the query, until ink alone rules out the others.
+  RowRange bound_by_ink(std::size_t sorted) {
+    const auto has_less_ink = [&](std::size_t row) { return screen[row].sums.pixels < query.sums.pixels; };
+    const std::size_t middle =
+        *std::ranges::partition_point(std::views::iota(std::size_t{0}, sorted - 1), has_less_ink);
+    RowRange done{middle - middle % ink_step, std::min(middle - middle % ink_step + ink_step, sorted)};
+    bound(done);
+    for (bool grew = true; std::exchange(grew, false);) {
+      if (done.end < sorted && screen.closeness_by_ink(done.end, query) >= least) {
+        const std::size_t first = std::exchange(done.end, std::min(done.end + ink_step, sorted));
+        bound({first, done.end});
+        grew = true;
+      }
+      if (done.first > 0 && screen.closeness_by_ink(done.first - 1, query) >= least) {
+        done.first -= ink_step;
+        bound({done.first, done.first + ink_step});
+        grew = true;
+      }
+    }
+    return done;
+  }
+
+  void read_above(float floor, RowRange range) {
+    const kernels::Candidates left = screen.pick(range, std::max(floor, least));
     std::array<std::uint32_t, batch> rows;
-    for (first -= first % kernels::block_rows; first < screen.size();) {
-      const std::span part(rows.data(),
-                           kernels::pick(bounds, std::max(floor, least), first, screen.size(), rows));
-      read(part);
-      for (const std::uint32_t row : part) bounds[row] = done;
+    for (std::size_t at = 0; at < left.count;) {
+      std::size_t count = 0;
+      for (; at < left.count && count < batch; ++at) {
+        rows[count] = left.rows[at];
+        count += left.bounds[at] >= least ? 1 : 0;
+        screen.bound_of(left.rows[at]) = kernels::no_chance;
+      }
+      read({rows.data(), count});
     }
   }
 
@@ -97,6 +136,7 @@ std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& he
   });
   const bool is_new = found == tables.end();
   auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
+  if (is_new && held.size() >= fewest_rows_to_sort) table->include_by_ink(held);
   for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
   if (is_new && old) table->screen_.inherit(old->screen_);
   if (is_new) tables.push_back(table);
@@ -110,7 +150,7 @@ SearchTable::SearchTable(const FrameStore::Contents& store, Metric metric)
     : store_(&store), metric_(metric), screen_(store.pixels, metric) {}
 
 bool SearchTable::suits(const KeyChains<FrameId>& held) const {
-  if (size() > held.size() + held.size() / 2 + 16) return false;
+  if (worth_sorting() || size() > held.size() + held.size() / 2 + 16) return false;
   std::size_t missing = 0;
   for (std::uint32_t slot = 0; slot < held.size(); ++slot)
     if (held[slot] != no_frame && !frames_.contains(held[slot]) && ++missing > held.size() / 4) return false;
@@ -122,6 +162,21 @@ void SearchTable::include(FrameId frame) {
   frames_.append(frame);
   screen_.append(store_->row(frame));
 }
+
+void SearchTable::include_by_ink(const KeyChains<FrameId>& held) {
+  std::vector<std::pair<std::uint64_t, FrameId>> by_ink;
+  for (std::uint32_t slot = 0; slot < held.size(); ++slot) {
+    if (held[slot] == no_frame) continue;
+    const Sums sums = store_->row(held[slot]).sums;
+    if (metric_ != Metric::manhattan && !sums.binary()) return;
+    by_ink.emplace_back(sums.pixels, held[slot]);
+  }
+  std::ranges::sort(by_ink);
+  for (const auto& [ink, frame] : by_ink) include(frame);
+  sorted_ = size() - size() % kernels::block_rows;
+}
+
+bool SearchTable::worth_sorting() const { return searched_unsorted_ > cost_to_sort_a_row * size(); }
 
 SearchTable::Finding& SearchTable::finding_for(FrameId query) {
   if (findings_.size() >= most_findings || hits_.size() >= most_hits) {
@@ -151,7 +206,9 @@ std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const K
   const auto first_hit = static_cast<std::uint32_t>(hits_.size());
   for (std::uint32_t at = 0; at < finding.hits; ++at) hits_.push_back(hits_[finding.first_hit + at]);
   Sweep sweep{store_->pixels, metric_, frames_, screen_, held, store_->row(query), bar, hits_};
-  sweep.run(finding.rows);
+  sweep.run(finding.rows, sorted_);
+  if (size() - sorted_ >= fewest_rows_to_sort && screen_.limited_by_ink(sweep.query))
+    searched_unsorted_ += size() - std::max<std::size_t>(finding.rows, sorted_);
   const auto beaten = [&](const Hit& hit) { return !sweep.bar.admits(hit.fit); };
   hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
   finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit};

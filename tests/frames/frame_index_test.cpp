@@ -14,8 +14,6 @@ namespace {
 
 using Slots = std::vector<Slot>;
 
-constexpr std::array searched_metrics{Metric::pearson, Metric::cosine, Metric::euclidean, Metric::manhattan};
-
 Slots winners_of(const Match& match) { return {match.winners.begin(), match.winners.end()}; }
 
 /// An index beside a plain list of its frames.
@@ -189,6 +187,55 @@ TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
     grow_and_search(indexes, 600, random);
     grow_and_search(indexes, 2'500, random);  // Enough growth to learn the basis again.
   }
+}
+
+/// Adds frames that range from blank to full. Many have equal ink.
+void add_all_inks(CheckedIndex& index, std::size_t count, bool grey, Random& random) {
+  const std::size_t pixels = index.store->pixels();
+  while (count-- > 0) {
+    const auto one_in = static_cast<unsigned>(2 + random.below(30));
+    Bytes frame = grey ? banded_frame(random, pixels) : binary_frame(random, pixels, one_in);
+    if (random.below(2) == 0) std::ranges::transform(frame, frame.begin(), std::bit_not<std::uint8_t>{});
+    index.add(index.store->intern(frame));
+  }
+}
+
+FrameId near_any_frame(FrameStore& store, Random& random) {
+  const FrameId original{static_cast<std::uint32_t>(random.below(store.size()))};
+  return store.intern(inverted(random, store[original], random.below(5)));
+}
+
+/// Some winners are then emptied or replaced, so that the table holds a better row than the index does.
+void search_and_replace(CheckedIndex& index, Random& random) {
+  for (int step = 0; step < 30; ++step) {
+    const FrameId query = near_any_frame(*index.store, random);
+    const Slots winners = index.search(query, threshold_for(index.metric, random.unit()));
+    if (step % 5 == 0) index.check_reaching(query, threshold_for(index.metric, 0.7));
+    if (winners.empty() || step % 3 != 0) continue;
+    index.replace(winners[0], step % 2 == 0 ? no_frame : near_any_frame(*index.store, random));
+    index.search(query, threshold_for(index.metric, 0.5));
+  }
+}
+
+void check_order_of_ink(Metric metric, bool grey, Random& random) {
+  FrameStore store(45);
+  CheckedIndex index{&store, metric};
+  add_all_inks(index, 1'500, grey, random);
+  search_and_replace(index, random);
+  // New rows are searched out of order, until that has paid for a new table.
+  const std::weak_ptr<SearchTable> first_table = store.contents().tables.at(0);
+  add_all_inks(index, 1'300, grey, random);
+  search_and_replace(index, random);
+  EXPECT_FALSE(first_table.expired());
+  for (int step = 0; step < 4'000; ++step) index.index.best(near_any_frame(store, random), Score{1});
+  EXPECT_TRUE(first_table.expired());
+  search_and_replace(index, random);
+}
+
+TEST(FrameIndex, EqualsBruteForceOnceItsRowsAreInOrderOfInk) {
+  Random random{15};
+  for (const Metric metric : searched_metrics) check_order_of_ink(metric, false, random);
+  check_order_of_ink(Metric::manhattan, true, random);
 }
 
 TEST(FrameIndex, EqualsBruteForceWhileItsRowsDriftThroughManyTables) {

@@ -10,7 +10,6 @@ namespace tapline::frame_tests {
 namespace {
 
 constexpr Metric manhattan = Metric::manhattan;
-constexpr std::uint32_t unit_score = 1U << 24U;
 
 Score stored_score(Metric metric, const Bytes& x, const Bytes& y) {
   FrameStore store(x.size());

@@ -12,6 +12,11 @@ namespace tapline::frame_tests {
 
 using Bytes = std::vector<std::uint8_t>;
 
+constexpr std::uint32_t unit_score = 1U << 24U;
+
+constexpr std::initializer_list<Metric> searched_metrics{Metric::pearson, Metric::cosine, Metric::euclidean,
+                                                         Metric::manhattan};
+/// Those that are worked out from the sum of x times y.
 constexpr std::initializer_list<Metric> all_metrics{Metric::pearson, Metric::cosine, Metric::euclidean};
 
 /// Pixels from `low` to `high`.
@@ -27,11 +32,11 @@ inline Bytes binary_frame(Random& random, std::size_t pixels, unsigned one_in = 
   return frame;
 }
 
-/// Four bands of one shade each, with a little grain: a few directions explain such frames.
-inline Bytes banded_frame(Random& random, std::size_t pixels) {
-  const Bytes shades = grey_frame(random, 4, 0, 240);
+/// Bands of one shade each, with a little grain: a few directions explain such frames.
+inline Bytes banded_frame(Random& random, std::size_t pixels, std::size_t bands = 4) {
+  const Bytes shades = grey_frame(random, bands, 0, 240);
   Bytes frame = grey_frame(random, pixels, 0, 15);
-  for (std::size_t at = 0; at < pixels; ++at) frame[at] += shades[at * 4 / pixels];
+  for (std::size_t at = 0; at < pixels; ++at) frame[at] += shades[at * bands / pixels];
   return frame;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "modules/core/limits.hpp"
@@ -12,8 +13,6 @@
 
 namespace tapline::frame_tests {
 namespace {
-
-constexpr std::uint32_t unit_score = 1U << 24U;
 
 TEST(Score, FollowsItsDefinition) {
   // c = 4 * 28 - 10 * 10 = 12 and v = w = 20, so R = 0.6. The cosine is 28/30, and D = 4.
@@ -95,7 +94,7 @@ TEST(SearchKernels, ScoreTheLargestFramesWithoutOverflow) {
   EXPECT_EQ(score_of(Metric::pearson, half, nearly_half), Score{unit_score * 131'071ULL / 131'073});
   on_every_target([&](const char* target) {
     FrameStore store(half.size());
-    for (const Metric metric : all_metrics) {
+    for (const Metric metric : searched_metrics) {
       for (const Bytes* other : {&bright, &nearly_half}) {
         EXPECT_EQ(store.score(metric, store.intern(half), store.intern(*other)),
                   score_of(metric, half, *other))
@@ -124,7 +123,7 @@ std::size_t check_sketches(const std::vector<Bytes>& frames, Metric metric, std:
   FrameStore store(frames[0].size());
   for (const Bytes& frame : frames) store.intern(frame);
   const std::vector<Row>& rows = store.contents().rows;
-  Sketches sketches({rows.data(), sample}, store.pixels(), metric);
+  Sketches sketches({rows.data(), sample}, store.pixels(), metric, 2);
   std::vector<float> offsets(kernels::in_whole_blocks(rows.size()));
   std::vector<float> bounds(offsets.size());
   for (const Row& row : rows) {
@@ -134,7 +133,8 @@ std::size_t check_sketches(const std::vector<Bytes>& frames, Metric metric, std:
   std::size_t left = 0;
   const auto count = static_cast<std::uint32_t>(rows.size());
   for (std::uint32_t query = 0; query < count; ++query) {
-    sketches.bound(rows[query], {.end = bounds.size(), .offsets = offsets.data(), .bounds = bounds.data()});
+    sketches.prepare(rows[query]);
+    sketches.bound({.end = bounds.size(), .offsets = offsets.data(), .bounds = bounds.data()});
     EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{query}, bounds.data(), count), std::vector<Score>{});
     const float least =
         Closeness(metric, store.pixels(), rows[query].sums).least_for({metric, threshold_for(metric, 0.99)});
@@ -178,19 +178,84 @@ TEST(Sketches, RuleOutRandomFramesByAThirdOfTheirPixels) {
   EXPECT_EQ(check_sketches(frames, Metric::pearson, 500), 500);
 }
 
+TEST(Sketches, DetailsTightenBoundsAndNeverRuleOutABetterRow) {
+  Random random{13};
+  // With 100 bands, the scanned coordinates leave much out, and the details take in nearly all of that.
+  FrameStore store(600);
+  while (store.size() < 208) store.intern(banded_frame(random, 600, 100));
+  const std::vector<Row>& rows = store.contents().rows;
+  for (const Metric metric : all_metrics) {
+    Sketches sketches(rows, 600, metric, 2);
+    std::vector<float> offsets;
+    for (const Row& row : rows) {
+      offsets.push_back(Closeness(metric, 600, row.sums).offset());
+      sketches.append(row);
+    }
+    on_every_target([&](const char* target) {
+      const FrameId query{static_cast<std::uint32_t>(random.below(208))};
+      std::vector<float> bounds(208);
+      sketches.prepare(rows[index_of(query)]);
+      sketches.bound({.end = 208, .offsets = offsets.data(), .bounds = bounds.data()});
+      std::vector<float> tight = bounds;
+      std::vector<std::uint32_t> numbers(208);
+      std::iota(numbers.begin(), numbers.end(), 0);
+      kernels::Candidates all{numbers.data(), tight.data(), 208};
+      sketches.refine(kernels::no_chance, all);
+      ASSERT_EQ(all.count, 208);
+      EXPECT_EQ(wrongly_ruled_out(store, metric, query, tight.data(), 208), std::vector<Score>{}) << target;
+      EXPECT_GT(std::inner_product(tight.begin(), tight.end(), bounds.begin(), 0, std::plus{}, std::less{}),
+                200)
+          << target;
+    });
+  }
+}
+
+TEST(Screen, RunsNeverRuleOutANearerRow) {
+  on_every_target([](const char* target) {
+    Random random{14};
+    for (const std::size_t pixels : {3, 64, 65, 255, 784}) {
+      FrameStore store(pixels);
+      Screen screen(pixels, Metric::manhattan);
+      // Dark, bright and ordinary rows, since the threshold treats each differently.
+      const std::array shades{grey_frame(random, pixels, 0, 20), grey_frame(random, pixels, 235, 255),
+                              grey_frame(random, pixels)};
+      while (store.size() < 53) {
+        Bytes frame = inverted(random, shades[store.size() % 3], random.below(1 + pixels / 16));
+        frame[random.below(pixels)] ^= static_cast<std::uint8_t>(random.below(16));
+        store.intern(frame);
+      }
+      for (const Row& row : store.contents().rows) screen.append(row);
+      for (std::uint32_t query = 0; query < 53; query += 4) {
+        // Each row just meets the threshold that its own score gives.
+        const auto row = static_cast<std::uint32_t>((query + 3 * random.below(17)) % 51);
+        const Pixels x = store[FrameId{query}];
+        const Pixels y = store[FrameId{row}];
+        const Bar bar{Metric::manhattan, std::min(score_of(Metric::manhattan, x, y), Score::perfect),
+                      static_cast<std::uint32_t>(distance_of(x, y))};
+        if (bar.score == Score::none) continue;
+        ASSERT_TRUE(screen.prepare(screen[query], bar.score, 0));
+        screen.bound({0, 53});
+        EXPECT_GE(screen.bound_of(row),
+                  Closeness(Metric::manhattan, pixels, screen[query].sums).least_for(bar))
+            << target << ", " << pixels << " pixels";
+      }
+    }
+  });
+}
+
 TEST(Screen, BitsNeverRuleOutABetterRow) {
   on_every_target([](const char* target) {
     Random random{4};
     for (const std::size_t pixels : {7, 32, 33, 121, 784}) {
       FrameStore store(pixels);
       while (store.size() < 37) store.intern(binary_frame(random, pixels));
-      for (const Metric metric : all_metrics) {
+      for (const Metric metric : searched_metrics) {
         Screen screen(pixels, metric);
         for (const Row& row : store.contents().rows) screen.append(row);
-        const auto bounds = screen.bound(screen[20], 0);
-        ASSERT_TRUE(bounds);
-        EXPECT_EQ(bounds->likeliest, 20) << target;
-        EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{20}, bounds->of_row, 37), std::vector<Score>{});
+        ASSERT_TRUE(screen.prepare(screen[20], Score{1}, 0));
+        EXPECT_EQ(screen.bound({0, 37}), 20) << target;
+        EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{20}, &screen.bound_of(0), 37),
+                  std::vector<Score>{});
       }
     }
   });
