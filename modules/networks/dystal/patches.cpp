@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 namespace tapline {
 namespace {
@@ -42,25 +43,37 @@ void Patches::for_owners(std::size_t field, const Patch& patch, Visit visit) con
   }
 }
 
+Score Patches::score_in_tier(std::size_t field, FrameId window, Slot slot, Score of_tier) const {
+  if (metric_ != Metric::manhattan) return of_tier;
+  return fields_.windows().score(metric_, window, by_field_[field].index[slot]);
+}
+
 void Patches::visit_best_first(std::size_t field, FrameId window, Score least, const TierVisitor& visit) {
   auto& [index, patches] = by_field_[field];
+  std::uint32_t tiers = 0;
   const auto visit_tier = [&](Score score) {
     std::ranges::sort(tier_, {}, [&](Slot slot) { return patches[slot].lesson; });
-    return visit(score, tier_);
+    return visit(++tiers, score, tier_);
   };
   const Match match = index.best(window, least);
   tier_.assign(match.winners.begin(), match.winners.end());
-  if (tier_.empty() || visit_tier(match.score) || match.score == least) return;
+  if (tier_.empty() || visit_tier(match.score) || least == Score::identical) return;
 
   // Some neurons own none of the best patches.
-  std::vector<std::pair<Score, Slot>> rest = index.reaching(window, least);
-  std::erase_if(rest, [&](const auto& hit) { return hit.first == match.score; });
+  const auto rank_of = [&](Score score, Slot slot) {
+    if (metric_ != Metric::manhattan) return static_cast<std::int64_t>(score);
+    return -std::int64_t{fields_.windows().fit(metric_, window, index[slot]).distance};
+  };
+  const std::int64_t top = rank_of(match.score, tier_.front());
+  std::vector<std::tuple<std::int64_t, Score, Slot>> rest;
+  for (const auto& [score, slot] : index.reaching(window, least))
+    if (const std::int64_t rank = rank_of(score, slot); rank < top) rest.emplace_back(rank, score, slot);
   std::ranges::make_heap(rest);
   while (!rest.empty()) {
-    const Score score = rest.front().first;
-    for (tier_.clear(); !rest.empty() && rest.front().first == score; rest.pop_back()) {
+    const auto [rank, score, slot] = rest.front();
+    for (tier_.clear(); !rest.empty() && std::get<0>(rest.front()) == rank; rest.pop_back()) {
       std::ranges::pop_heap(rest);
-      tier_.push_back(rest.back().second);
+      tier_.push_back(std::get<Slot>(rest.back()));
     }
     if (visit_tier(score)) return;
   }
@@ -80,13 +93,15 @@ Patches::Changes Patches::learn(FrameId cs, FrameId us) {
 /// A P_m below T_L counts as none, since both lead to a new patch.
 void Patches::find_matches(std::size_t field, FrameId window, const Target& target) {
   std::size_t unserved = fields_.neurons(field).size();
-  visit_best_first(field, window, low_, [&](Score score, std::span<const Slot> tier) {
+  visit_best_first(field, window, low_, [&](std::uint32_t number, Score score, std::span<const Slot> tier) {
     for (const Slot slot : tier) {
+      const Score own = score_in_tier(field, window, slot, score);
       for_owners(field, by_field_[field].patches[slot], [&](Neuron neuron, double ucs) {
         Finding& finding = findings_[neuron];
-        finding.best = std::max(finding.best, score);
+        if (finding.best_tier == 0) finding.best_tier = number;
         if (finding.score != Score::none || std::abs(ucs - target[neuron]) > us_tolerance_) return;
-        finding.score = score;
+        finding.tier = number;
+        finding.score = own;
         finding.patch = slot;
         --unserved;
       });
@@ -106,7 +121,7 @@ void Patches::learn_in(std::size_t field, FrameId window, FrameId us, Changes& c
     if (finding.score >= high_) {
       ++changes.updated;
       if (averages()) updating[finding.patch].push_back(neuron);
-    } else if (finding.score == Score::none || finding.score < finding.best) {
+    } else if (finding.score == Score::none || finding.tier > finding.best_tier) {
       creating.push_back(neuron);
     }
   }
@@ -162,21 +177,25 @@ Slot Patches::add(std::size_t field, Patch patch) {
 void Patches::excite(std::size_t field, FrameId window, Excitation& excitation) {
   const std::vector<Patch>& patches = by_field_[field].patches;
   std::size_t unserved = fields_.neurons(field).size();
-  visit_best_first(field, window, recall_threshold_, [&](Score score, std::span<const Slot> tier) {
-    const double similarity = similarity_of(metric_, score);
-    if (!excitation.winner) excitation.winner = static_cast<std::uint32_t>(patches[tier.front()].lesson);
-    for (const Slot slot : tier) {
-      for_owners(field, patches[slot], [&](Neuron neuron, double ucs) {
-        Finding& finding = findings_[neuron];
-        if (score < finding.best) return;
-        if (finding.ties++ == 0) --unserved;
-        finding.best = score;
-        finding.similarity = similarity;
-        excitation.outputs[neuron] += ucs;
+  visit_best_first(
+      field, window, recall_threshold_, [&](std::uint32_t number, Score score, std::span<const Slot> tier) {
+        if (!excitation.winner) excitation.winner = static_cast<std::uint32_t>(patches[tier.front()].lesson);
+        for (const Slot slot : tier) {
+          const double similarity = similarity_of(metric_, score_in_tier(field, window, slot, score));
+          for_owners(field, patches[slot], [&](Neuron neuron, double ucs) {
+            Finding& finding = findings_[neuron];
+            if (finding.ties == 0) {
+              --unserved;
+              finding.best_tier = number;
+              finding.similarity = similarity;
+            }
+            if (finding.best_tier != number) return;
+            ++finding.ties;
+            excitation.outputs[neuron] += ucs;
+          });
+        }
+        return unserved == 0;
       });
-    }
-    return unserved == 0;
-  });
 }
 
 /// The usual case: all neurons share one of the best patches, so none has to look further.
@@ -186,6 +205,7 @@ bool Patches::recall_from_best(FrameId cs, Excitation& excitation) {
   const Match match = index.best(fields_.view(0, cs), recall_threshold_);
   const auto drifts = [&](Slot slot) { return !patches[slot].drift.empty(); };
   if (match.winners.empty() || std::ranges::any_of(match.winners, drifts)) return false;
+  if (metric_ == Metric::manhattan && match.winners.size() > 1) return false;  // Their scores may differ.
   const Patch& shared = patches[match.winners.front()];
   if (!shared.owners.empty()) return false;
 

@@ -68,17 +68,21 @@ class Patches {
 
   /// What a neuron has found so far in a search.
   struct Finding {
-    Score best = Score::none;   ///< Of P_m0.
-    Score score = Score::none;  ///< Of P_m; `none` while there is no P_m.
+    std::uint32_t best_tier = 0;  ///< Of P_m0; 0 while there is none.
+    std::uint32_t tier = 0;       ///< Of P_m.
+    Score score = Score::none;    ///< Of P_m; `none` while there is no P_m.
     Slot patch = 0;
     std::uint32_t ties = 0;
-    double similarity = 0;  ///< In recall, of the patches that tie.
+    double similarity = 0;  ///< In recall, of the oldest of the patches that tie.
   };
 
-  /// Takes patches that tie, oldest first. Returns whether every neuron is served.
-  using TierVisitor = std::function<bool(Score, std::span<const Slot>)>;
+  /// Takes a tier's number, from 1, its score, and its patches: those that tie in a search,
+  /// oldest first. Returns whether every neuron is served.
+  using TierVisitor = std::function<bool(std::uint32_t, Score, std::span<const Slot>)>;
 
   void visit_best_first(std::size_t field, FrameId window, Score least, const TierVisitor& visit);
+  /// The score of one patch of a tier. Only under `manhattan` can it differ from the others'.
+  Score score_in_tier(std::size_t field, FrameId window, Slot slot, Score of_tier) const;
   /// Calls `visit(neuron, ucs)` for each owner.
   template <typename Visit>
   void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
