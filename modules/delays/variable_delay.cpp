@@ -100,13 +100,13 @@ class VariableDelay final : public Delay {
   }
 
   void follow_cue(FrameId frame) {
-    const Slot pattern = frame == no_frame ? gap : recognise(frame, recall_threshold_);
-    const auto learned = shortest_runs_.find({run_.pattern, pattern});
-    const bool expected = learned != shortest_runs_.end();
-    if (!expected && is_held(frame, pattern)) {
+    const Slot pattern = frame == no_frame ? gap : follower(frame, recognise(frame, recall_threshold_));
+    if (pattern == run_.pattern && (pattern != stranger || frame == line_.back())) {
       ++holds_;
       return;
     }
+    const auto learned = shortest_runs_.find({run_.pattern, pattern});
+    const bool expected = learned != shortest_runs_.end();
     // A cue cannot show a doubled frame, so what follows it says that it was one.
     while (expected && run_.length < learned->second) push(line_.back());
     // After a jump, or two strangers, nothing says how many steps ago the older frames were. Without them, no
@@ -117,26 +117,38 @@ class VariableDelay final : public Delay {
     push(frame);
   }
 
-  bool is_held(FrameId frame, Slot winner) {
-    if (winner == run_.pattern) return winner != stranger || frame == line_.back();
-    if (winner == gap || run_.pattern >= stranger) return false;
-    const FrameId held = patterns_[run_.pattern];
-    const double to_held = similarity(metric_, frame, held);
-    if (winner == stranger) {
-      // Noise can take one copy just below the threshold. The search has found the best match all the same.
-      return to_held + hysteresis_ > similarity_of(metric_, recall_threshold_) &&
-             patterns_.find(frame, frames_.score(metric_, frame, held)) == run_.pattern;
+  /// The pattern that a cue's frame is taken for. The search's winner yields to one that is expected here and
+  /// nearly as good: the pattern that is held, or one that was learned to follow it.
+  Slot follower(FrameId frame, Slot winner) {
+    const Slot held = run_.pattern;
+    if (held >= stranger || winner == held || shortest_runs_.contains({held, winner})) return winner;
+    if (winner == stranger) return barely_unrecognised(frame, held) ? held : stranger;
+    if (barely_tipped(frame, patterns_[held], patterns_[winner])) return held;
+    for (auto next = shortest_runs_.lower_bound({held, 0});
+         next != shortest_runs_.end() && next->first.first == held; ++next) {
+      const Slot due = next->first.second;
+      // Between neighbours of a slow film, a skipped frame is as likely as noise.
+      const bool neighbours = similarity(metric_, patterns_[due], patterns_[winner]) + hysteresis_ > 1;
+      if (!neighbours && barely_tipped(frame, patterns_[due], patterns_[winner])) return due;
     }
-    return similarity(metric_, frame, patterns_[winner]) - to_held < hysteresis_ &&
-           barely_tipped(frame, held, patterns_[winner]);
+    return winner;
   }
 
-  /// Noise can tip one copy of a held O just past the midpoint to Q. In a slow film every lead is small, so
-  /// the measure is the lead that a true copy of the winner would have. Noise scales all correlations alike.
-  bool barely_tipped(FrameId frame, FrameId held, FrameId winner) const {
+  /// Noise can take one copy just below the threshold. The search has found the best match all the same.
+  bool barely_unrecognised(FrameId frame, Slot pattern) {
+    const Score score = frames_.score(metric_, frame, patterns_[pattern]);
+    return similarity_of(metric_, score) + hysteresis_ > similarity_of(metric_, recall_threshold_) &&
+           patterns_.find(frame, score) == pattern;
+  }
+
+  /// Noise can tip one copy of O just past the midpoint to Q. In a slow film every lead is small, so it is
+  /// also measured against the lead that a true copy of the winner would have. Noise scales all correlations
+  /// alike.
+  bool barely_tipped(FrameId frame, FrameId loser, FrameId winner) const {
+    if (similarity(metric_, frame, winner) - similarity(metric_, frame, loser) >= hysteresis_) return false;
     const double to_winner = similarity(Metric::pearson, frame, winner);
-    const double true_lead = to_winner * (1 - similarity(Metric::pearson, held, winner));
-    return to_winner - similarity(Metric::pearson, frame, held) < true_lead / 2;
+    const double true_lead = to_winner * (1 - similarity(Metric::pearson, loser, winner));
+    return to_winner - similarity(Metric::pearson, frame, loser) < true_lead / 2;
   }
 
   double similarity(Metric metric, FrameId a, FrameId b) const {

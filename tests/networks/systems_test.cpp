@@ -210,6 +210,19 @@ TEST(RateIndependence, OneCopyThatLooksLikeAnotherPatternIsNoChange) {
   EXPECT_NE(recalled(box.result(config, {"--set", "line.hysteresis=0"})), "4 end");
 }
 
+TEST(RateIndependence, AFrameThatIsTippedAwayFromTheOneDueIsNoJump) {
+  // Frame 3 is frame 2 with one more pixel on, and frame 5 has that pixel at a little over half.
+  const Sandbox box;
+  box.write(
+      "frames.csv",
+      "255,0,0,0,0,0\n0,255,0,0,0,0\n0,0,255,255,0,0\n0,0,255,255,255,0\n0,0,0,0,0,255\n0,0,255,255,130,0\n");
+  const std::string config =
+      "{topology: rate_independent, patterns: {file: frames.csv}, "
+      "script: [learn: [0, 1, 2, 4], learn: [3], recall: [0, 1, 5]]}";
+  EXPECT_EQ(recalled(box.result(config)), "4 end");
+  EXPECT_EQ(recalled(box.result(config, {"--set", "line.hysteresis=0"})), " unknown");
+}
+
 /// A blob that moves half a pixel in each of 30 frames, so that near frames correlate at over 0.95.
 std::string slow_film() {
   std::string rows;
