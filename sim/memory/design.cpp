@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace tapline {
@@ -11,7 +12,10 @@ bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state)
   if (spec.free_on_load) return true;
   // A comparator's parameters only decide answers, except for a learning rule that it takes from its
   // networks.
-  return is_comparator(kind) && (state.arrays.empty() || spec.follows_upstream.empty());
+  const bool takes_answers = std::ranges::any_of(kind.ports, [](const PortSpec& port) {
+    return port.direction == Direction::input && port.type == ChannelType::answer;
+  });
+  return takes_answers && (state.arrays.empty() || spec.follows_upstream.empty());
 }
 
 ModuleDesign describe_module(const Instance& module, const Netlist& netlist) {
