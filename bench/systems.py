@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bench.harness import ROOT, Bench
 from bench.papers import FONT, SEQUENCES, learn_cycles
 from bench.rows import table
 
 PAGE = ROOT / "docs/systems.md"
+VIDEO = "/usr/share/doc/opencv-doc/examples/data/vtest.avi"
 NOISES = (0, 0.05, 0.1, 0.15, 0.2)
 LENGTHS = (10, 30, 100, 300)
 TUNING_SEED, MEASURING_SEED = 2, 1
@@ -141,11 +144,42 @@ def capacity_table(bench: Bench) -> str:
     return table(["system", *(f"{length} frames" for length in LENGTHS)], rows)
 
 
+def video_table(bench: Bench) -> str:
+    bench.peer(
+        "ffmpeg", "-i", VIDEO, "-vf", "scale=64:48", "-pix_fmt", "gray", "-f", "rawvideo", "raw", repeats=1
+    )
+    frames = np.fromfile(bench.folder / "raw", np.uint8).reshape(-1, 48, 64)
+    np.save(bench.folder / "video.npy", frames)
+
+    def cell(topology: str, speed: float, hold: str) -> str:
+        cues = [
+            [start + int(speed * (step + number % 2)) for step in range(8)]
+            for number, start in enumerate(range(0, len(frames) - 20, 8))
+        ]
+        script: list[Settings] = [{"learn": list(range(len(frames)))}]
+        script += [{"recall": cue, "noise": 0.05, "hold": hold, "steps": 3} for cue in cues]
+        result = run(bench, System(topology), {}, {"patterns": {"file": "video.npy"}, "script": script})
+        counts = Counter(right=0, wrong=0, declined=0)
+        for cue, recall in zip(cues, result["recalls"], strict=True):
+            output, wanted = recall["output"], [str(cue[-1] + step) for step in (1, 2, 3)]
+            misplaced = output != wanted[: len(output)] or recall["stop"] == "end"
+            counts["wrong" if misplaced else "right" if output == wanted else "declined"] += 1
+        return "/".join(map(str, counts.values()))
+
+    paces = {"as learned": (1, "1"), "held": (1, "1..3"), "fast": (1.5, "1"), "fast and held": (1.5, "1..3")}
+    rows = [
+        [f"`{topology}`", *(cell(topology, *pace) for pace in paces.values())]
+        for topology in ("mann", "rate_independent")
+    ]
+    return table(["system", *paces], rows)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="tapline-systems-") as folder:
         bench = Bench(ROOT / "build/release/bin/tapline", Path(folder))
         tables = {work.name: recall_tables(bench, work) for work in WORKS} | {
-            "capacity": capacity_table(bench)
+            "capacity": capacity_table(bench),
+            "video": video_table(bench),
         }
     page = re.sub(
         r"(<!-- (\w+) -->\n).*?(<!-- /\2 -->)",
