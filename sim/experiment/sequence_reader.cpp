@@ -246,7 +246,6 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
     const Node& range = node.at("range");
     const Range numbers = range.as_range(0, last_number);
     count_frames(sequence, numbers.size(), range);
-    patterns.check_room(numbers.size(), range.where);
     for (std::uint64_t number = numbers.first; number <= numbers.last; ++number) {
       sequence.push_back(patterns.frame_at(number, range.where));
     }
@@ -275,7 +274,6 @@ void SequenceReader::append_random(Sequence& sequence, const Node& node, Pattern
   const auto [length, symbols] = length_and_vocabulary(node);
   const Node& vocabulary = node.at("vocabulary");
   count_frames(sequence, length, node);
-  patterns.check_room(std::min(length, symbols), vocabulary.where);
   // A vocabulary that the patterns cannot supply is refused whatever is drawn.
   patterns.frame_at(symbols - 1, vocabulary.where);
 
