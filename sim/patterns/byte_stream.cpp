@@ -108,8 +108,9 @@ std::string inflated(std::string bytes, std::uint64_t limit, const Location& whe
   ByteStream stream = ByteStream::of_bytes(bytes, where);
   // Measuring first takes no room, so a small file cannot fill the memory before it is refused.
   std::uint64_t size = 0;
-  for (ByteStream ahead = stream; const std::size_t more = ahead.take(1U << 18U).size();) {
-    size += more;
+  ByteStream ahead = stream;
+  for (auto piece = ahead.take(1U << 18U); !piece.empty(); piece = ahead.take(1U << 18U)) {
+    size += piece.size();
     if (size > limit)
       throw InputError(where,
                        fmt::format("once decompressed, this is larger than the limit of {} bytes", limit));

@@ -44,52 +44,59 @@ bool may_be_class(const Table& table, std::size_t index) {
   return true;
 }
 
-}  // namespace
+void leave_out(Table& table, std::size_t index) {
+  drop_column(table.array, index, table.columns.size());
+  table.left_out.insert(table.columns[index]);
+  table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
+}
 
-void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file) {
-  const auto leave_out = [&](std::size_t index) {
-    drop_column(table.array, index, table.columns.size());
-    table.left_out.insert(table.columns[index]);
-    table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
-  };
-  const auto refuse = [&](std::size_t index, std::string_view doubt) {
-    const std::size_t first = table.columns.front() + 1;
-    const std::size_t last = table.columns.back() + 1;
-    throw InputError(
-        file,
-        fmt::format("column {} {}; set 'columns: {}..{}' to leave it out, or 'columns: {}..' to keep it",
-                    index == 0 ? first : last, doubt, index == 0 ? table.columns[1] + 1 : first,
-                    index == 0 ? "" : std::to_string(last - 1), first));
-  };
-  for (std::size_t index = table.columns.size(); index-- > 0;) {
-    const bool is_marked = table.left_out.erase(table.columns[index]) > 0;
-    if (is_marked && table.columns.size() > 1) leave_out(index);
-  }
-  if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
+/// For the first column of numbers or the last.
+[[noreturn]] void refuse_column(const Table& table, std::size_t index, std::string_view doubt,
+                                const Location& file) {
+  const std::size_t first = table.columns.front() + 1;
+  const std::string others = index == 0 ? fmt::format("{}..", table.columns[1] + 1)
+                                        : fmt::format("{}..{}", first, table.columns[index - 1] + 1);
+  throw InputError(
+      file, fmt::format("column {} {}; set 'columns: {}' to leave it out, or 'columns: {}..' to keep it",
+                        table.columns[index] + 1, doubt, others, first));
+}
 
-  // A steady rise may well be data, unless it leads the row or goes by ones. A ramp rises in every column.
+/// A steady rise may well be data, unless it leads the row or goes by ones. A ramp rises in every column.
+void leave_out_counts(Table& table, bool has_header, const Location& file) {
   const bool leads = table.left_out.empty() || *table.left_out.begin() > table.columns[0];
   const bool is_long = table.lines.size() >= 10;
   const double step = step_of(table, 0);
-  const bool is_ramp = step > 0 && table.columns.size() > 2 && step == step_of(table, 1) &&
-                       step == step_of(table, table.columns.size() - 1);
-  for (std::size_t index = table.columns.size(); index-- > 0 && !is_ramp && table.columns.size() > 1;) {
-    const bool counts =
-        index == 0 ? step == 1 || (leads && step > 0) : has_header && is_long && step_of(table, index) == 1;
-    if (counts && !has_header) refuse(0, "only counts the rows, and there is no header to say what it is");
-    if (counts) leave_out(index);
-  }
+  const std::size_t last = table.columns.size() - 1;
+  if (step > 0 && last > 1 && step == step_of(table, 1) && step == step_of(table, last)) return;
   const std::vector<double> first = column_of(table, 0);
-  const bool climbs = is_long && std::ranges::is_sorted(first) &&
-                      *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back();
-  if (leads && climbs && step == 0 && table.columns.size() > 1)
-    refuse(0, "never falls, so it may be a time or a row's number");
+  if (step == 1 || (leads && step > 0)) {
+    if (!has_header) refuse_column(table, 0, "only counts the rows, and no header says what it is", file);
+    leave_out(table, 0);
+  } else if (leads && is_long && std::ranges::is_sorted(first) &&
+             *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back()) {
+    refuse_column(table, 0, "never falls, so it may be a time or a row's number", file);
+  }
+  // In a few rows of many columns, one may count by chance.
+  if (!has_header || (!is_long && table.lines.size() < 2 * table.columns.size())) return;
+  for (std::size_t index = table.columns.size(); index-- > 0;) {
+    if (table.columns.size() > 1 && step_of(table, index) == 1) leave_out(table, index);
+  }
+}
+
+}  // namespace
+
+void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file) {
+  for (std::size_t index = table.columns.size(); index-- > 0;) {
+    if (table.left_out.erase(table.columns[index]) > 0 && table.columns.size() > 1) leave_out(table, index);
+  }
+  if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
+  leave_out_counts(table, has_header, file);
   for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
     if (!has_header && may_be_class(table, index))
-      refuse(index, "may be a class, as it holds only small whole numbers");
+      refuse_column(table, index, "may be a class, as it holds only small whole numbers", file);
   }
   if (options.pixels == table.columns.size() - 1)
-    refuse(0, "may be a class or a count, as there is one column more than 'size' has pixels");
+    refuse_column(table, 0, "may be a class, as there is one column more than 'size' has pixels", file);
 }
 
 }  // namespace tapline

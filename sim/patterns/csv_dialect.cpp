@@ -3,18 +3,66 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "sim/patterns/csv_rows.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
 
+constexpr std::string_view decimal_digits = "0123456789";
+
+/// In lower case, with plain spaces and minus signs.
+std::string tidied(std::string_view text) {
+  std::string plain = lower_case(text);
+  for (const auto& [typeset, typed] : std::array<std::pair<std::string_view, std::string_view>, 4>{
+           {{"\u00a0", " "}, {"\u202f", " "}, {"\u2212", "-"}, {"\u2019", "'"}}}) {
+    for (std::size_t at = 0; (at = plain.find(typeset, at)) != std::string::npos;)
+      plain.replace(at, typeset.size(), typed);
+  }
+  return std::string{trimmed(plain)};
+}
+
+/// A number that may have a plus sign, a decimal comma, and digits in groups of three.
+std::optional<double> spelled_number(std::string_view text, char decimal) {
+  std::string plain = text.starts_with('-') ? "-" : "";
+  if (text.find_first_of("+-") == 0) text.remove_prefix(1);
+  const std::string_view lead = text.substr(0, text.find_first_not_of(decimal_digits));
+  plain += lead;
+  text.remove_prefix(lead.size());
+  if (lead.empty() && !text.starts_with('.')) return std::nullopt;
+  const char grouping = decimal == '.' ? ',' : '.';
+  const bool may_group = !lead.empty() && lead.size() <= 3 && lead.front() != '0';
+  while (may_group && !text.empty() && (text[0] == grouping || text[0] == ' ' || text[0] == '\'')) {
+    if (std::min(text.find_first_not_of(decimal_digits, 1), text.size()) != 4) return std::nullopt;
+    plain += text.substr(1, 3);
+    text.remove_prefix(4);
+  }
+  if (text.find(grouping) != std::string_view::npos) return std::nullopt;
+  std::ranges::replace(plain += text, decimal, '.');
+  return number_from<double>(plain);
+}
+
+CellKind kind_of_text(std::string_view text) {
+  constexpr std::array no_value{"nan", "-nan", "inf",  "-inf", "infinity",
+                                "na",  "n/a",  "#n/a", "null", "none"};
+  if (text.find_first_not_of("-?.") == std::string_view::npos || (text[0] == '#' && text.back() == '!') ||
+      std::ranges::find(no_value, text) != no_value.end())
+    return CellKind::missing;
+  if (text >= "\uff10" && text < "\uff1a") return CellKind::amount;  // Full-width digits.
+  const std::size_t first = text.find_first_of(decimal_digits);
+  if (first >= text.find_first_of("abcdefghijklmnopqrstuvwxyz")) return CellKind::word;
+  const std::string_view digits = text.substr(first, text.find_last_of(decimal_digits) + 1 - first);
+  return spelled_number(digits, '.') || spelled_number(digits, ',') ? CellKind::amount : CellKind::date;
+}
+
 /// The last lines, since titles and headers come first.
 std::string_view sample_of(std::string_view text) {
   constexpr std::size_t least_bytes = 1U << 16U;
-  const std::size_t end = text.find_last_of("0123456789") + 1;
-  return end < least_bytes ? text : text.substr(text.find_last_of("\r\n", end - least_bytes) + 1);
+  const std::size_t end = text.find_last_of(decimal_digits) + 1;
+  return end < least_bytes ? text : text.substr(text.rfind('\n', end - least_bytes) + 1);
 }
 
 /// Under one separator, the form of row that holds the most text that reads as numbers, and how much.
@@ -59,27 +107,22 @@ char find_separator(std::string_view sample, std::optional<char> decimal) {
 
 /// The first number that only one mark can explain settles it.
 char find_decimal(std::string_view text, const CsvDialect& dialect, const Location& file) {
-  const auto lacks = [&](char mark) { return text.find(mark) == std::string_view::npos; };
-  if (dialect.separator == ',' ? lacks('"') : lacks(',') && lacks('.')) return '.';
   std::string either;
   Location either_at;
-  bool all_marked = true;
   for (CsvRows rows(text, dialect.separator, file); rows.next();) {
     for (std::size_t column = 0; rows.size() == dialect.columns.size() && column < rows.size(); ++column) {
-      if (dialect.columns[column] != CellKind::number) continue;
       const Cell point = read_cell(rows[column], '.');
       const Cell comma = read_cell(rows[column], ',');
-      if (point.kind != CellKind::number && comma.kind != CellKind::number) continue;
+      const bool is_number = point.kind == CellKind::number || comma.kind == CellKind::number;
+      if (!is_number || dialect.columns[column] != CellKind::number) continue;
       if (point.kind != comma.kind) return point.kind == CellKind::number ? '.' : ',';
-      all_marked = all_marked && point.value != comma.value;
       if (point.value == comma.value || !either.empty()) continue;
       either = rows[column];
       either_at = rows.where();
     }
   }
   const char mark = either.find(',') == std::string::npos ? '.' : ',';
-  // If every number has the mark, the two readings differ by one factor, which scaling removes.
-  if (either.empty() || all_marked || (mark == '.' && dialect.separator != ';')) return mark;
+  if (either.empty() || (mark == '.' && dialect.separator != ';')) return mark;
   throw InputError(either_at, fmt::format("the '{}' in '{}' may mark decimals or group thousands; set "
                                           "'decimal: point' or 'decimal: comma'",
                                           mark, either));
@@ -87,11 +130,26 @@ char find_decimal(std::string_view text, const CsvDialect& dialect, const Locati
 
 }  // namespace
 
+Cell read_cell(std::string_view text, char decimal) {
+  // Nearly all cells are plain numbers, which need no copy.
+  if (const auto whole = number_from<int>(text)) return {CellKind::number, static_cast<double>(*whole)};
+  const bool is_plain = decimal == '.' && !text.empty() && text.back() <= '9';
+  if (const auto value = is_plain ? number_from<double>(text) : spelled_number(text, decimal))
+    return {CellKind::number, *value};
+  const std::string plain = tidied(text);
+  if (const auto value = spelled_number(plain, decimal)) return {CellKind::number, *value};
+  if (plain == "true" || plain == "false") return {CellKind::number, plain == "true" ? 1.0 : 0.0};
+  return {kind_of_text(plain)};
+}
+
 CsvDialect find_dialect(std::string_view text, const CsvOptions& options, const Location& file) {
   const std::string_view sample = sample_of(text);
   CsvDialect dialect{options.separator ? *options.separator : find_separator(sample, options.decimal)};
   dialect.columns = usual_row(sample, dialect.separator).first;
-  dialect.decimal = options.decimal ? *options.decimal : find_decimal(text, dialect, file);
+  const auto holds = [&](char mark) { return text.find(mark) != std::string_view::npos; };
+  const bool has_marks = dialect.separator == ',' ? holds('"') : holds(',') || holds('.');
+  if (options.decimal || has_marks)
+    dialect.decimal = options.decimal ? *options.decimal : find_decimal(text, dialect, file);
   return dialect;
 }
 

@@ -104,10 +104,17 @@ class TableReader {
   void read_row() {
     cells_.resize(rows_.size());
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = read_cell(rows_[i], decimal_);
+    if (table_.lines.empty() && is_header()) {
+      read_header();
+    } else if (const std::string cause = fault(); cause.empty()) {
+      read_data();
+    } else {
+      read_other(cause);
+    }
+  }
+
+  void read_other(const std::string& cause) {
     const bool at_top = table_.lines.empty();
-    if (at_top && is_header()) return read_header();
-    const std::string cause = fault();
-    if (cause.empty()) return read_data();
     // Files that were joined repeat their header.
     if (is_header() && headings_.contains(std::string{rows_[table_.columns[0]]})) return;
     has_title_ = has_title_ || (at_top && is_note());

@@ -14,7 +14,8 @@ struct Table {
   std::set<std::size_t> left_out;    ///< The columns that the rules, and not the user, left out.
 };
 
-/// Throws an InputError if the text is faulty or could be read in two ways. docs/data.md states the rules.
+/// Lines end in a line feed. Throws an InputError if the text is faulty or could be read in two ways.
+/// docs/data.md states the rules.
 Table read_csv(std::string_view text, const CsvOptions& options, const Location& file);
 /// Drops the columns that are `left_out` already or only count rows, and refuses those that may be no data.
 void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file);

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "topologies/config/text.hpp"
-
 namespace tapline {
 
 CsvRows::CsvRows(std::string_view text, char separator, Location file)
@@ -23,7 +21,7 @@ bool CsvRows::next() {
   cells_.clear();
   ends_.clear();
   while (ends_.empty() && !rest_.empty()) {
-    const bool is_one_empty_cell = rest_.starts_with("\"\"") && trimmed(rest_.substr(2, 1)).empty();
+    const bool is_one_empty_cell = rest_ == "\"\"" || rest_.starts_with("\"\"\n");
     read_row();
     if (is_one_empty_cell && size() == 1) break;
     while (!ends_.empty() && (*this)[size() - 1].empty()) ends_.pop_back();
@@ -48,11 +46,8 @@ void CsvRows::read_row() {
 }
 
 std::string_view CsvRows::take_line() {
-  const auto* end = std::ranges::find_if(rest_, [](char byte) { return byte == '\n' || byte == '\r'; });
-  const std::string_view line{rest_.begin(), end};
-  rest_.remove_prefix(line.size());
-  if (rest_.starts_with("\r\n")) rest_.remove_prefix(1);
-  if (!rest_.empty()) rest_.remove_prefix(1);
+  const std::string_view line = rest_.substr(0, rest_.find('\n'));
+  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
   ++lines_;
   return line;
 }

@@ -95,12 +95,16 @@ void drop_column(DecodedArray& array, std::size_t column, std::size_t columns) {
 }
 
 void Extent::add(const std::vector<double>& values) {
+  const Scale before{low_, high_};
   for (const double value : values) {
     if (value < low_ || value > high_) [[unlikely]] {
       low_ = std::min(low_, value);
       high_ = std::max(high_, value);
     }
   }
+  const auto is_end = [&](double value) { return std::min(value - low_, high_ - value) == 0; };
+  only_ends_ = only_ends_ && (before.low > before.high || (is_end(before.low) && is_end(before.high))) &&
+               std::ranges::all_of(values, is_end);
   whole_ = whole_ && low_ >= 0 && high_ <= 255 &&
            std::ranges::all_of(values, [](double value) { return value == static_cast<int>(value); });
 }

@@ -22,13 +22,14 @@ class Extent {
  public:
   void add(const std::vector<double>& values);
   Scale scale() const;
-  /// Whether the values are whole numbers from 0 to 255, which no scale merges.
-  bool is_exact() const { return whole_; }
+  /// Whether no two values can become one pixel: they are whole numbers from 0 to 255, or there are only two.
+  bool is_exact() const { return whole_ || only_ends_; }
 
  private:
   double low_ = 1e308;
   double high_ = -1e308;
   bool whole_ = true;
+  bool only_ends_ = true;
 };
 
 /// Finds a few values, such as -9999 for "no reading", that lie so far out that they flatten the others.

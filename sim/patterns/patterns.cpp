@@ -162,8 +162,6 @@ std::vector<std::string> Patterns::warnings() const {
 
 std::optional<Scale> Patterns::scale() const { return table_->source->scale(); }
 
-std::optional<Scale> Patterns::scaling() const { return scale() == Scale{} ? std::nullopt : scale(); }
-
 std::uint64_t Patterns::clipped() const { return table_->source->clipped(); }
 
 }  // namespace tapline

@@ -61,8 +61,6 @@ class Patterns {
 
   /// How a file's numbers became pixels. None for letters, fonts and random codes.
   std::optional<Scale> scale() const;
-  /// The same, but none if the numbers were pixels already.
-  std::optional<Scale> scaling() const;
   /// How many numbers lay beyond the scale.
   std::uint64_t clipped() const;
 

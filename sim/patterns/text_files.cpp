@@ -15,12 +15,13 @@ namespace tapline {
 
 std::string read_characters(Inputs& inputs, const std::string& path, const Location& named_at,
                             std::uint64_t limit) {
-  return decoded_text(inflated(inputs.read(path, named_at, limit), limit, Location::in(path)), path);
+  return with_line_feeds(
+      decoded_text(inflated(inputs.read(path, named_at, limit), limit, Location::in(path)), path));
 }
 
 std::string read_text(Inputs& inputs, const std::string& path, const Location& named_at,
                       std::uint64_t limit) {
-  std::string text = with_line_feeds(read_characters(inputs, path, named_at, limit));
+  std::string text = read_characters(inputs, path, named_at, limit);
   // UTF-16 without its mark would pass for UTF-8 with a NUL after each letter.
   const auto invalid = std::min(utf8::find_invalid(text.begin(), text.end()), std::ranges::find(text, '\0'));
   if (invalid != text.end()) {

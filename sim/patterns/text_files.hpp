@@ -7,10 +7,11 @@
 
 namespace tapline {
 
-/// A file of text, plain or in gzip, as `decoded_text` gives it. Throws InputError.
+/// A file of text, plain or in gzip, as `decoded_text` gives it, with lines that end in a line feed alone.
+/// Throws InputError.
 std::string read_characters(Inputs& inputs, const std::string& path, const Location& named_at,
                             std::uint64_t limit);
-/// The same, refused unless it is UTF-8; composed, and with lines that end in a line feed alone.
+/// The same, refused unless it is UTF-8, and composed.
 std::string read_text(Inputs& inputs, const std::string& path, const Location& named_at, std::uint64_t limit);
 
 /// In Unicode's NFC, where a letter and its accent are one character. Text that is not UTF-8 stays as it is.

@@ -142,7 +142,7 @@ TEST(CsvFiles, AColumnThatOnlyCountsIsLeftOutOrNamed) {
         readings_after([](int row) { return 1'700'000'000 + 60 * row; }),
         readings_after([](int row) { return fmt::format("{:.3f}", row / 30.0); })}) {
     for (const std::string heading : {"Year", "t", "step", "id", "Unnamed: 0", "Jahr"})
-      EXPECT_EQ(table_rows(heading + ",v\n" + rows), expected) << heading << rows;
+      EXPECT_EQ(table_rows(fmt::format("{},v\n{}", heading, rows)), expected) << heading << rows;
     box.write("data.csv", rows);
     EXPECT_TRUE(
         refuses([&] { Loaded(box, "{file: data.csv}"); }, {"column 1 only counts", "'columns: 2..'"}));
@@ -156,6 +156,7 @@ TEST(CsvFiles, AColumnThatOnlyCountsIsLeftOutOrNamed) {
       table_rows("w,Year,v\n" + readings_after([](int row) { return fmt::format("46,{}", 1990 + row); }))
           .at(0),
       (std::vector{255, 0}));
+  EXPECT_EQ(table_rows("v,Year\n7,1990\n3,1991\n9,1992\n4,1993\n"), (Rows{{7}, {3}, {9}, {4}}));
   box.write("data.csv", "ms,v\n" + readings_after([](int row) { return row * row; }));
   EXPECT_TRUE(refuses_patterns(box, "{file: data.csv}", "column 1 never falls"));
 
