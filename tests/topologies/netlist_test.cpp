@@ -333,6 +333,7 @@ TEST_F(NetlistTest, NetsPassThroughABlockAndTheHalvesOfAModule) {
   EXPECT_EQ(netlist.nets[netlist.answer.value()].name, "core.vote.out");
   EXPECT_EQ(netlist.longest_delay, Steps{3});
   EXPECT_EQ(netlist.blocks.at(0).topology, "ring");
+  EXPECT_EQ(netlist.nets[netlist.blocks.at(0).ports.at("us")].name, "coder.us_code");
 }
 
 TEST_F(NetlistTest, SettingsReachIntoABlockWithoutFalseWarnings) {
@@ -428,6 +429,7 @@ TEST_F(NetlistTest, ChecksADesignThroughItsLevels) {
       {", net.out -> out", "", "t.yaml:3:12", "nothing drives the output 'out'"},
       {"arm.us", "arm.uss", "t.yaml:14:5", "'arm_1' (branch) has no input port", "did you mean 'us'?"},
       {"us -> arm.us", "arm.us -> out", "belongs on the right"},
+      {"[in, us]", "[in, us, tap]", "t.yaml:5:", "a port has that name"},
       {"[in, us]", "[in, out]", "t.yaml:3:", "two ports named 'out'"},
       {"delay: $each", "dealy: $each", "t.yaml:9:45", "did you mean 'delay'?"},
       {"lanes: 4", "lane: 4", "t.yaml:9:65", "did you mean 'lanes'?"},

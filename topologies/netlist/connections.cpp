@@ -201,7 +201,7 @@ class Connector {
 
 bool is_block_port(const Pin& pin) { return pin.owner.scope && pin.owner.scope->holder; }
 
-/// Turns the wires that end at a module or a terminal into links.
+/// Finds the net of each wire. Those that end at a module or a terminal become links.
 class NetMaker {
  public:
   explicit NetMaker(Draft& draft) : draft_(draft), netlist_(draft.netlist) {
@@ -246,6 +246,10 @@ class NetMaker {
     const std::size_t terminal = driver.port == "cs" ? netlist_.cs : netlist_.us;
     const std::size_t index =
         driver.owner.module ? netlist_.modules[*driver.owner.module].ports[driver.port].front() : terminal;
+    if (is_block_port(wire.sink)) {
+      netlist_.blocks[wire.sink.owner.scope->block].ports[sink.port] = index;
+      return;
+    }
     Net& net = netlist_.nets[index];
     const PortSpec& port =
         *find_port(sink.module ? *netlist_.modules[*sink.module].kind : terminal_ports(), sink.port);
@@ -312,7 +316,6 @@ void add_wires(Draft& draft, Scope& scope) {
 void make_nets(Draft& draft) {
   NetMaker maker{draft};
   for (Wire& wire : draft.wires) {
-    if (is_block_port(wire.sink)) continue;
     maker.trace_back(wire);
     maker.link(wire);
   }

@@ -43,6 +43,7 @@ struct Scope {
   Location where;
   Location chosen_at{};
   std::size_t depth = 0;
+  std::size_t block = 0;              ///< Its number among the netlist's blocks.
   const Scope* holder = nullptr;      ///< It is a module of this one.
   const Scope* written_in = nullptr;  ///< Its text is part of this one's.
   Givens settings{};

@@ -16,7 +16,7 @@ namespace tapline {
 namespace {
 
 /// A module's name becomes a scope in a waveform and an instance in Verilog.
-void check_module_name(const Node& entry) {
+void check_module_name(const Scope& scope, const Node& entry) {
   const auto refuse = [&](std::string_view cause) {
     throw InputError(entry.key_where,
                      fmt::format("{} cannot name a module: {}", in_quotes(entry.key), cause));
@@ -25,6 +25,7 @@ void check_module_name(const Node& entry) {
     refuse("waveforms and Verilog need up to 64 letters, digits and '_', starting with a letter");
   if (entry.key == "clk" || find_port(terminal_ports(), entry.key))
     refuse("a terminal or the clock has that name");
+  if (find_port(scope.ports, entry.key)) refuse("a port has that name");
 }
 
 ParameterValue read_parameter(const ParameterSpec& spec, const Node& value) {
@@ -69,7 +70,7 @@ class Expander {
 
  private:
   void add_group(Scope& scope, const Node& entry) {
-    check_module_name(entry);
+    check_module_name(scope, entry);
     const auto setting = scope.settings.find(entry.key + ".for_each");
     const Node* for_each =
         setting == scope.settings.end() ? entry.find("for_each") : &use(scope, setting->second);
@@ -204,6 +205,7 @@ class Expander {
     Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(slot.name),
                                                     .where = slot.entry.key_where,
                                                     .depth = scope.depth + 1,
+                                                    .block = draft_.netlist.blocks.size(),
                                                     .holder = &scope});
     auto file = finder_.choose(block, *choice.value, slot.each, is_replaced);
     draft_.netlist.blocks.push_back(

@@ -54,6 +54,13 @@ std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& modu
   return drivers;
 }
 
+bool carries_us(const Netlist& netlist, std::size_t net) {
+  const Net& channel = netlist.nets[net];
+  if (!channel.driver.module) return net == netlist.us;
+  return find_port(*netlist.modules[*channel.driver.module].kind, channel.driver.port)->code &&
+         std::ranges::all_of(channel.sinks, [](const Endpoint& sink) { return sink.port == "us"; });
+}
+
 const PortSpec* find_port(const Kind& kind, std::string_view name) {
   const auto found = std::ranges::find(kind.ports, name, &PortSpec::name);
   return found == kind.ports.end() ? nullptr : &*found;
@@ -61,7 +68,9 @@ const PortSpec* find_port(const Kind& kind, std::string_view name) {
 
 bool is_network(const Kind& kind) { return has_answer_port(kind, Direction::output); }
 
-bool is_comparator(const Kind& kind) { return has_answer_port(kind, Direction::input); }
+bool is_comparator(const Kind& kind) {
+  return kind.voting != VotingRule::other || has_answer_port(kind, Direction::input);
+}
 
 const Kind& terminal_ports() {
   static const Kind terminals{.ports = {{"cs", Direction::output},

@@ -50,8 +50,9 @@ struct Instance {
 struct Block {
   std::string name;  ///< With its path, as for a module.
   std::string group;
-  std::string topology;              ///< A shipped or local name, a file's stem, or `inline`.
-  std::shared_ptr<const Node> file;  ///< The topology, if it was read from a user's file.
+  std::string topology;                        ///< A shipped or local name, a file's stem, or `inline`.
+  std::shared_ptr<const Node> file;            ///< The topology, if it was read from a user's file.
+  std::map<std::string, std::size_t> ports{};  ///< The net at each port that is connected.
 };
 
 /// A checked design, as plain data. Its registry must outlive it.
@@ -99,11 +100,14 @@ std::vector<std::size_t> nets_of(const Instance& module, Direction direction);
 /// The modules that drive a module's inputs.
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
 
+/// Whether the net is `us`, or a dictionary's code for it.
+bool carries_us(const Netlist& netlist, std::size_t net);
+
 /// Null if the kind has no such port.
 const PortSpec* find_port(const Kind& kind, std::string_view name);
 /// Whether it gives answers.
 bool is_network(const Kind& kind);
-/// Whether it takes answers.
+/// Whether it takes answers, or votes by a rule of its own.
 bool is_comparator(const Kind& kind);
 /// The system's terminals, as the modules inside see them: `cs` drives, and `out` takes.
 const Kind& terminal_ports();
