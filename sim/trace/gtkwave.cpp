@@ -24,11 +24,10 @@ constexpr unsigned in_decimal = 0x24;
 constexpr unsigned in_binary = 0x28;
 constexpr unsigned translated = 0x2000;
 
-template <typename Enum>
-std::vector<std::string_view> words_up_to(Enum last) {
+std::vector<std::string_view> phase_words() {
   std::vector<std::string_view> words;
-  for (unsigned code = 0; code <= static_cast<unsigned>(last); ++code)
-    words.push_back(name_of(static_cast<Enum>(code)));
+  for (unsigned code = 0; code <= static_cast<unsigned>(Phase::comparing); ++code)
+    words.push_back(name_of(static_cast<Phase>(code)));
   return words;
 }
 
@@ -40,13 +39,22 @@ struct Coding {
   std::vector<std::string_view> words;
 };
 
+Coding coding_of(ChannelField field, unsigned radix, std::string_view key) {
+  const FieldSpec& spec = spec_of(field);
+  Coding coding{field, spec.name, radix, key, {}};
+  for (std::uint64_t code = 0; code < spec.words; ++code) coding.words.push_back(spec.word(code));
+  return coding;
+}
+
 /// A filter goes by the text that GTKWave would show. Each field's text has its own length, so one filter
 /// serves all.
 std::vector<Coding> codings(std::span<const std::string> labels) {
-  return {{Field::state, "state", in_binary, "{:04b}", words_up_to(Phase::comparing)},
-          {Field::mode, "mode", in_binary, "{:03b}", words_up_to(Mode::recall)},
-          {Field::content, "content", in_decimal, "{}", words_up_to(Content::absent)},
-          {Field::name, "name", in_hexadecimal, "{:08X}", {labels.begin(), labels.end()}}};
+  Coding names = coding_of(ChannelField::name, in_hexadecimal, "{:08X}");
+  names.words.assign(labels.begin(), labels.end());
+  return {{Gauge::state, "state", in_binary, "{:04b}", phase_words()},
+          coding_of(ChannelField::mode, in_binary, "{:03b}"),
+          coding_of(ChannelField::content, in_decimal, "{}"),
+          names};
 }
 
 std::string filter_text(const std::vector<Coding>& all) {
@@ -68,7 +76,7 @@ std::string full_path(const std::string& path) {
 }
 
 std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, const std::string& filter) {
-  const bool is_vector = probe.bits > 1 && probe.field != Field::match;
+  const bool is_vector = probe.bits > 1 && probe.field.form() != FieldSpec::Form::real;
   // GTKWave shows only what follows the last dot.
   std::string alias = probe.path;
   std::ranges::replace(alias, '.', ' ');
@@ -76,7 +84,7 @@ std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, cons
                                        is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
   const auto coding = std::ranges::find(all, probe.field, &Coding::field);
   if (coding != all.end()) return fmt::format("@{:x}\n^1 {}\n{}\n", coding->radix | translated, filter, name);
-  const unsigned radix = probe.field == Field::frame ? in_hexadecimal : in_decimal;
+  const unsigned radix = probe.field.form() == FieldSpec::Form::frame ? in_hexadecimal : in_decimal;
   return fmt::format("@{:x}\n{}\n", probe.bits == 1 ? in_binary : radix, name);
 }
 

@@ -4,6 +4,8 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "topologies/config/text.hpp"
 
@@ -12,14 +14,16 @@ namespace {
 
 class ProbeList {
  public:
-  ProbeList(const Netlist& netlist, Bits pixel_bits) : netlist_(netlist), pixel_bits_(pixel_bits) {}
+  ProbeList(const Netlist& netlist, Bits pixel_bits) : netlist_(netlist), pixel_bits_(pixel_bits) {
+    for (const Block& block : netlist.blocks) unlisted_blocks_[block.name] = &block;
+  }
 
   std::vector<Probe> all() {
     probes_ = {
-        {"clk", Field::clk, 0, 1, true}, {"entry", Field::entry, 0, 32, true}, {"step", Field::step, 0, 64}};
-    add_channel("cs", netlist_.cs, {Field::name});
-    add_channel("us", netlist_.us, {Field::mode, Field::name});
-    if (netlist_.out) add_channel("out", *netlist_.out, {Field::name});
+        {"clk", Gauge::clk, 0, 1, true}, {"entry", Gauge::entry, 0, 32, true}, {"step", Gauge::step, 0, 64}};
+    add_channel("cs", netlist_.cs, {ChannelField::name});
+    add_channel("us", netlist_.us, {ChannelField::mode, ChannelField::name});
+    if (netlist_.out) add_channel("out", *netlist_.out, {ChannelField::name});
     if (netlist_.answer) add_channel("answer", *netlist_.answer, {});
     if (netlist_.sets) add_channel("sets", *netlist_.sets, {});
     for (std::size_t number = 0; number < netlist_.modules.size(); ++number) add_module(number);
@@ -27,18 +31,29 @@ class ProbeList {
   }
 
  private:
+  /// A block's ports go before its first module, since a scope's signals must come together.
+  void add_block(std::string_view name) {
+    const auto block = unlisted_blocks_.extract(name);
+    if (!block) return;
+    add_block(block_of(name));
+    for (const auto& [port, net] : block.mapped()->ports)
+      add_channel(fmt::format("{}.{}", name, port), net, {});
+  }
+
   void add_module(std::size_t number) {
     const Instance& module = netlist_.modules[number];
+    add_block(block_of(module.name));
     const bool decides = is_network(*module.kind) || is_comparator(*module.kind);
-    probes_.push_back({module.name + ".state", Field::state, number, 4, decides});
-    probes_.push_back({module.name + ".winner", Field::winner, number, 32, decides});
+    probes_.push_back({module.name + ".state", Gauge::state, number, 4, decides});
+    probes_.push_back({module.name + ".winner", Gauge::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
       const std::vector<std::size_t>& nets = module.ports.at(port.name);
-      std::vector<Field> shown;
-      if (decides && port.direction == Direction::output) shown = {Field::valid, Field::ready, Field::name};
+      std::vector<ChannelField> shown;
+      if (decides && port.direction == Direction::output)
+        shown = {ChannelField::valid, ChannelField::ready, ChannelField::name};
       if (decides && port.direction == Direction::input && port.type == ChannelType::token &&
-          nets != std::vector{netlist_.us})
-        shown = {Field::name};
+          !carries_us(netlist_, nets.front()))
+        shown = {ChannelField::name};
       for (std::size_t at = 0; at < nets.size(); ++at) {
         const std::string suffix = port.array ? fmt::format("_{}", at + 1) : "";
         add_channel(fmt::format("{}.{}{}", module.name, port.name, suffix), nets[at], shown);
@@ -46,52 +61,85 @@ class ProbeList {
     }
   }
 
-  void add_channel(const std::string& scope, std::size_t number, const std::vector<Field>& shown) {
+  void add_channel(const std::string& scope, std::size_t number, const std::vector<ChannelField>& shown) {
     const Net& net = netlist_.nets[number];
-    const auto add = [&](std::string_view name, Field field, std::uint64_t bits) {
-      probes_.push_back(
-          {fmt::format("{}.{}", scope, name), field, number, bits, std::ranges::count(shown, field) > 0});
-    };
-    add("valid", Field::valid, 1);
-    add("ready", Field::ready, 1);
-    add("mode", Field::mode, 3);
-    add("content", Field::content, 3);
-    add("frame", Field::frame, (net.shape.pixels() * pixel_bits_).count);
-    add("name", Field::name, 32);
-    if (net.type == ChannelType::answer) {
-      add("last", Field::last, 1);
-      add("fixate", Field::fixate, 1);
-      add("match", Field::match, 64);
-    } else if (net.driver.module && is_comparator(*netlist_.modules[*net.driver.module].kind)) {
-      add("votes", Field::votes, 32);
-      add("voters", Field::voters, 32);
+    const bool from_comparator =
+        net.driver.module && is_comparator(*netlist_.modules[*net.driver.module].kind);
+    for (const FieldSpec& field : channel_fields) {
+      if (!field.is_on(net.type, from_comparator)) continue;
+      probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number,
+                         field.width(net.shape.pixels() * pixel_bits_).count,
+                         std::ranges::count(shown, field.id) > 0});
     }
   }
 
   const Netlist& netlist_;
   Bits pixel_bits_;
+  std::map<std::string_view, const Block*> unlisted_blocks_;
   std::vector<Probe> probes_;
 };
 
-/// Every name that a glob may match: the path, and the same under its array's name.
-std::vector<std::string> spellings_of(const std::string& path,
-                                      const std::map<std::string, std::string>& groups) {
-  std::vector<std::string> spellings{path};
-  const auto group = groups.find(path.substr(0, path.find('.')));
-  if (group != groups.end()) spellings.push_back(group->second + path.substr(group->first.size()));
-  return spellings;
+using Groups = std::map<std::string_view, std::string_view>;
+
+/// The path, with each member of an array under the array's name, if `wanted(level, that name)`.
+template <typename Wanted>
+std::string by_arrays(std::string_view path, const Groups& groups, Wanted wanted) {
+  std::string spelling;
+  std::size_t start = 0;
+  for (std::size_t level = 0, dot = 0; (dot = path.find('.', start)) != std::string_view::npos;
+       start = dot + 1) {
+    const auto group = groups.find(path.substr(0, dot));
+    if (group == groups.end()) break;
+    const std::string_view array = local_name(group->second);
+    spelling += wanted(level++, array) ? array : path.substr(start, dot - start);
+    spelling += '.';
+  }
+  return spelling.append(path.substr(start));
 }
 
-[[noreturn]] void refuse_glob(const std::string& glob, const std::vector<Probe>& probes) {
+class Glob {
+ public:
+  explicit Glob(const std::string& typed) {
+    const std::string top = fmt::format("{}.", top_scope);
+    as_signal_ = typed.substr(typed.starts_with(top) ? top.size() : 0);
+    as_scope_ = as_signal_ + ".*";
+    std::istringstream text{as_signal_};
+    for (std::string level; std::getline(text, level, '.');) levels_.push_back(level);
+  }
+
+  /// By the names of members, by those of arrays, or by the mix of them that the glob spells out.
+  bool keeps(const std::string& path, const Groups& groups) const {
+    const auto is_named = [&](std::size_t level, std::string_view array) {
+      return level < levels_.size() && levels_[level] == array;
+    };
+    return matches(path) || matches(by_arrays(path, groups, [](auto, auto) { return true; })) ||
+           matches(by_arrays(path, groups, is_named));
+  }
+
+ private:
+  bool matches(const std::string& name) const {
+    return ::fnmatch(as_signal_.c_str(), name.c_str(), 0) == 0 ||
+           ::fnmatch(as_scope_.c_str(), name.c_str(), 0) == 0;
+  }
+
+  std::string as_signal_;
+  std::string as_scope_;
+  std::vector<std::string> levels_;
+};
+
+[[noreturn]] void refuse_glob(const std::string& glob, const Netlist& netlist,
+                              const std::vector<Probe>& probes) {
   constexpr std::size_t most_scopes = 24;
   std::vector<std::string> scopes;
   for (const Probe& probe : probes) {
     const std::string scope = probe.path.substr(0, probe.path.find('.'));
     if (scopes.empty() || scopes.back() != scope) scopes.push_back(scope);
   }
-  const std::string& last_scope = scopes.back();
-  std::vector<std::string> examples{last_scope + ".state", last_scope + ".winner", probes.back().path,
-                                    "*.name"};
+  std::vector<std::string> examples{probes.back().path, "*.name"};
+  if (!netlist.modules.empty()) {
+    const std::string& module = netlist.modules.back().name;
+    examples.insert(examples.begin(), {module + ".state", module + ".winner"});
+  }
   throw InputError(
       fmt::format("--trace {} matches no signal. The top level has {}; within it are names such as {}",
                   in_quotes(glob), joined(at_most(most_scopes, scopes)), joined(examples)));
@@ -104,21 +152,16 @@ std::vector<Probe> choose_probes(const Netlist& netlist, Bits pixel_bits,
   std::vector<Probe> probes = ProbeList(netlist, pixel_bits).all();
   if (globs.empty()) return probes;
   for (Probe& probe : probes) probe.shown = false;
-  std::map<std::string, std::string> groups;
+  Groups groups;
   for (const Instance& module : netlist.modules) groups[module.name] = module.group;
-  for (const std::string& glob : globs) {
-    const std::string top = fmt::format("{}.", top_scope);
-    const std::string as_signal = glob.substr(glob.starts_with(top) ? top.size() : 0);
-    const std::string as_scope = as_signal + ".*";
-    const auto matches = [&](const std::string& name) {
-      return ::fnmatch(as_signal.c_str(), name.c_str(), 0) == 0 ||
-             ::fnmatch(as_scope.c_str(), name.c_str(), 0) == 0;
-    };
+  for (const Block& block : netlist.blocks) groups[block.name] = block.group;
+  for (const std::string& typed : globs) {
+    const Glob glob{typed};
     bool matched = false;
     for (Probe& probe : probes) {
-      if (std::ranges::any_of(spellings_of(probe.path, groups), matches)) matched = probe.shown = true;
+      if (glob.keeps(probe.path, groups)) matched = probe.shown = true;
     }
-    if (!matched) refuse_glob(glob, probes);
+    if (!matched) refuse_glob(typed, netlist, probes);
   }
   std::erase_if(probes, [](const Probe& probe) { return !probe.shown; });
   return probes;

@@ -4,34 +4,29 @@
 #include <string>
 #include <vector>
 
+#include "modules/core/fields.hpp"
 #include "topologies/netlist/netlist.hpp"
 
 namespace tapline {
 
+/// What a waveform shows beside the channels: two signals of each module, and three of the whole system.
+enum class Gauge : std::uint8_t { state, winner, clk, entry, step };
+
 /// What a wire of a waveform says.
-enum class Field : std::uint8_t {
-  // Of a channel.
-  valid,
-  ready,
-  fixate,
-  last,
-  mode,
-  content,
-  frame,
-  name,
-  match,
-  votes,
-  voters,
-  // Of a module.
-  state,
-  winner,
-  // Of the whole system.
-  clk,
-  entry,
-  step,
+struct Field {
+  constexpr Field(ChannelField field) : number(static_cast<std::size_t>(field)) {}
+  constexpr Field(Gauge gauge) : number(channel_fields.size() + static_cast<std::size_t>(gauge)) {}
+
+  bool operator==(const Field&) const = default;
+  constexpr bool is_of_channel() const { return number < channel_fields.size(); }
+  constexpr FieldSpec::Form form() const {
+    return is_of_channel() ? channel_fields[number].form : FieldSpec::Form::number;
+  }
+
+  std::size_t number;
 };
 
-constexpr std::size_t field_count = static_cast<std::size_t>(Field::step) + 1;
+constexpr std::size_t field_count = Field{Gauge::step}.number + 1;
 
 /// The scope that holds all others.
 constexpr std::string_view top_scope = "tapline";
@@ -39,7 +34,7 @@ constexpr std::string_view top_scope = "tapline";
 /// One name for a wire. A channel's wires have a name at its driver and another at each sink.
 struct Probe {
   std::string path;  ///< Below the top scope: `net_1.out.valid`.
-  Field field = Field::clk;
+  Field field = Gauge::clk;
   std::size_t owner = 0;  ///< The number of the channel or module.
   std::uint64_t bits = 1;
   bool shown = false;  ///< Whether the viewer opens with it.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "sim/output/destinations.hpp"
@@ -24,19 +23,15 @@ constexpr Cycles longest_clocked_wait{100'000};
 constexpr std::uint32_t untraced = UINT32_MAX;
 constexpr std::uint64_t no_winner = UINT64_MAX;
 
-std::size_t slot_of(std::size_t owner, Field field) {
-  return owner * field_count + static_cast<std::size_t>(field);
-}
+using Form = FieldSpec::Form;
+constexpr auto all_fields = std::make_index_sequence<channel_fields.size()>{};
 
-std::uint64_t name_key(Content content, FrameId frame) {
-  return static_cast<std::uint64_t>(content) << 32U | index_of(frame);
-}
+std::size_t slot_of(std::size_t owner, Field field) { return owner * field_count + field.number; }
 
 std::uint64_t value_at_reset(Field field) {
-  if (field == Field::frame) return index_of(no_frame);
-  if (field == Field::name) return name_key(Content::blank, no_frame);
-  if (field == Field::winner) return no_winner;
-  return field == Field::clk ? 1 : 0;
+  if (field.is_of_channel()) return channel_fields[field.number].read({});
+  if (field == Gauge::winner) return no_winner;
+  return field == Gauge::clk ? 1 : 0;
 }
 
 }  // namespace
@@ -80,52 +75,48 @@ void Waveform::declare(const Probe& probe) {
   std::uint32_t& number = signal_at_[slot_of(probe.owner, probe.field)];
   if (number == untraced) {
     number = static_cast<std::uint32_t>(signals_.size());
-    signals_.push_back(
-        {probe.field, probe.owner, probe.bits, VcdFile::code_for(number), value_at_reset(probe.field)});
+    signals_.push_back({probe.field.form(), probe.owner, probe.bits, VcdFile::code_for(number),
+                        value_at_reset(probe.field)});
   }
   const std::string& code = signals_[number].code;
-  if (probe.field == Field::clk) clock_code_ = code;
-  file_.declare(fmt::format("{}.{}", top_scope, probe.path), probe.field == Field::match ? "real" : "wire",
-                probe.bits, code);
+  if (probe.field == Gauge::clk) clock_code_ = code;
+  file_.declare(fmt::format("{}.{}", top_scope, probe.path),
+                probe.field.form() == Form::real ? "real" : "wire", probe.bits, code);
 }
 
-template <typename Data>
-void Waveform::set_channel(Cycles edge, std::size_t channel, Handshake control, const Data& data) {
-  move_to(edge);
-  set(channel, Field::valid, control.valid ? 1 : 0);
-  set(channel, Field::ready, control.ready ? 1 : 0);
-  set(channel, Field::mode, static_cast<std::uint64_t>(data.mode));
-  set(channel, Field::content, static_cast<std::uint64_t>(data.content));
-  set(channel, Field::frame, index_of(data.frame));
-  set(channel, Field::name, name_key(data.content, data.frame));
+/// The fields are a pack, so that each is read without a call.
+template <ChannelType type, std::size_t... numbers>
+void Waveform::set_channel(std::size_t channel, const ChannelSample& now,
+                           std::index_sequence<numbers...> /*fields*/) {
+  const auto set_field = [&]<std::size_t number>() {
+    constexpr FieldSpec field = channel_fields[number];
+    if constexpr (field.is_on(type, true)) set(channel, field.id, field.read(now));
+  };
+  (set_field.template operator()<numbers>(), ...);
 }
 
 void Waveform::wires(Cycles edge, std::size_t channel, Handshake control, const Token& data) {
-  set_channel(edge, channel, control, data);
-  set(channel, Field::votes, data.votes);
-  set(channel, Field::voters, data.voters);
+  move_to(edge);
+  set_channel<ChannelType::token>(channel, ChannelSample::of(control, data), all_fields);
 }
 
 void Waveform::wires(Cycles edge, std::size_t channel, Handshake control, const Answer& data) {
-  set_channel(edge, channel, control, data);
-  set(channel, Field::fixate, control.fixate ? 1 : 0);
-  set(channel, Field::last, data.last ? 1 : 0);
-  set(channel, Field::match, std::bit_cast<std::uint32_t>(data.match));
+  move_to(edge);
+  set_channel<ChannelType::answer>(channel, ChannelSample::of(control, data), all_fields);
 }
 
 void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
                             std::optional<std::uint32_t> winner) {
   move_to(edge);
-  set(module, Field::state, static_cast<std::uint64_t>(phase));
-  set(module, Field::winner, winner ? *winner : no_winner);
+  set(module, Gauge::state, static_cast<std::uint64_t>(phase));
+  set(module, Gauge::winner, winner ? *winner : no_winner);
 }
 
 void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
   constexpr std::size_t steps_in_view = 6;
-  Interruption::check();
   move_to(edge);
-  set(0, Field::entry, script_entry + 1);
-  set(0, Field::step, ++steps_);
+  set(0, Gauge::entry, script_entry + 1);
+  set(0, Gauge::step, ++steps_);
   if (edge < window_.first || edge > window_.last) return;
   if (us.mode == Mode::recall && !std::exchange(recall_in_view_, true)) in_view_.clear();
   if (in_view_.size() <= steps_in_view) in_view_.push_back(edge);
@@ -208,12 +199,12 @@ void Waveform::write_time(Cycles edge) {
 
 void Waveform::write(Signal& signal) {
   signal.written = signal.value;
-  if (signal.field == Field::frame) {
+  if (signal.form == Form::frame) {
     write_frame(signal);
-  } else if (signal.field == Field::name) {
+  } else if (signal.form == Form::label) {
     file_.number(number_of_name(signal), signal.code);
-  } else if (signal.field == Field::match) {
-    file_.real(std::bit_cast<float>(static_cast<std::uint32_t>(signal.value)), signal.code);
+  } else if (signal.form == Form::real) {
+    file_.real(real_of(signal.value), signal.code);
   } else if (signal.bits == 1) {
     file_.bit(signal.value != 0, signal.code);
   } else if (signal.value == no_winner) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "modules/core/observer.hpp"
@@ -45,7 +46,7 @@ class Waveform final : public Observer {
  private:
   /// A wire that is traced. Frames are held as handles, and spelt out only when they are written.
   struct Signal {
-    Field field = Field::clk;
+    FieldSpec::Form form = FieldSpec::Form::number;
     std::size_t owner = 0;
     std::uint64_t bits = 1;
     std::string code;
@@ -55,8 +56,8 @@ class Waveform final : public Observer {
   };
 
   void declare(const Probe& probe);
-  template <typename Data>
-  void set_channel(Cycles edge, std::size_t channel, Handshake control, const Data& data);
+  template <ChannelType type, std::size_t... numbers>
+  void set_channel(std::size_t channel, const ChannelSample& now, std::index_sequence<numbers...> fields);
   void set(std::size_t owner, Field field, std::uint64_t value);
   void move_to(Cycles edge);
   void write_all(Cycles edge);

@@ -229,6 +229,36 @@ TEST(Waveform, GlobsChooseSignalsScopesAndArrays) {
   EXPECT_EQ(traced({"cs"}), (Names{"cs.content", "cs.frame", "cs.mode", "cs.name", "cs.ready", "cs.valid"}));
 }
 
+TEST(Waveform, BlocksAreNestedScopes) {
+  using Names = std::vector<std::string>;
+  const std::string config = R"(topology:
+  modules: {twin: {topology: mann, for_each: 1..2, networks: 2}}
+  connections: [cs -> twin.cs, us -> twin.us, twin_2.out -> out]
+script: [{learn: ABC}, {recall: AB}])";
+  const Sandbox sandbox;
+  sandbox.result(config, {"--vcd", "w.vcd"});
+  const Dump nested = through_fst(sandbox, "w.vcd");
+  EXPECT_EQ(nested.changes("twin_2.out.frame"), nested.changes("out.frame"));
+  EXPECT_TRUE(holds(sandbox.read("w.gtkw"), "tapline.twin_1.vote.state[3:0]"));
+  const std::string text = sandbox.read("w.vcd");
+  EXPECT_EQ(text.find("$scope module twin_1 "), text.rfind("$scope module twin_1 "));
+
+  sandbox.result(config, {"--vcd", "flat.vcd", "--set", "topology=mann", "--set", "networks=2"});
+  const Dump flat(sandbox.read("flat.vcd"));
+  for (const std::string name : {"net_2.state", "vote.winner", "gate.out.frame", "line_1.out.valid"})
+    EXPECT_EQ(nested.changes("twin_1." + name), flat.changes(name)) << name;
+
+  const auto traced = [&](const std::string& glob) {
+    sandbox.result(config, {"--vcd", "w.vcd", "--trace", glob});
+    return Dump(sandbox.read("w.vcd")).names();
+  };
+  EXPECT_EQ(traced("twin_2.net.state"), (Names{"twin_2.net_1.state", "twin_2.net_2.state"}));
+  EXPECT_EQ(traced("twin.net_2.state"), (Names{"twin_1.net_2.state", "twin_2.net_2.state"}));
+  EXPECT_EQ(traced("*.net.state").size(), 4U);
+  EXPECT_EQ(traced("twin.us.mode"), (Names{"twin_1.us.mode", "twin_2.us.mode"}));
+  EXPECT_TRUE(holds(sandbox.run(config, {"--vcd", "w.vcd", "--trace", "vote"}).err, "twin_2.vote.state"));
+}
+
 TEST(Waveform, BadOptionsAreRefusedAndWriteNothing) {
   const std::map<std::vector<std::string>, std::string> cases{
       {{"--vcd", "w.vcd", "--trace", "clk", "--trace", "nett*"},
