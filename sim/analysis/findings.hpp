@@ -12,6 +12,7 @@ namespace tapline {
 /// An analysis, with what it takes to name its frames.
 struct Findings {
   const Workload& workload;
+  const Instance* unknown_rule = nullptr;  ///< The module for whose sake no ambiguous steps are counted.
   std::vector<const StoredSequence*> sequences;
   Analysis analysis;
 

@@ -52,6 +52,11 @@ class FindingsText {
     }
     add_choice(rows);
     if (analysis_.ambiguity) rows.push_back({"ambiguous steps", ambiguity()});
+    if (const Instance* module = findings_.unknown_rule) {
+      rows.push_back({"ambiguous steps",
+                      fmt::format("not known, since {} ({}) follows another rule than in mann or tagged",
+                                  module->name, printable(module->kind->name))});
+    }
     rows.push_back({"identifying cues", cues()});
     return in_columns(rows) + examples() + identities();
   }

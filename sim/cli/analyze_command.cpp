@@ -11,24 +11,27 @@ namespace tapline {
 namespace {
 
 /// Finds the delays of the networks that a comparator hears. Those of a tracker do not count, since its
-/// context is the whole cue.
-void describe_design(const Netlist& netlist, AnalysisRequest& request) {
+/// context is the whole cue. Returns a module whose rule the analysis does not know, if there is one.
+const Instance* describe_design(const Netlist& netlist, AnalysisRequest& request) {
   std::set<Distance> delays;
   for (const Net& net : netlist.nets) {
     if (net.type != ChannelType::answer || net.sinks.empty() || !net.sinks.front().module) continue;
-    const std::string& comparator = netlist.modules[*net.sinks.front().module].kind->name;
-    if (comparator == "place_tracker" || net.delay == Steps{0}) continue;
-    if (comparator == "place_comparator") request.voting = Voting::on_places;
+    const Instance& network = netlist.modules[*net.driver.module];
+    const Instance& comparator = netlist.modules[*net.sinks.front().module];
+    const VotingRule rule = comparator.kind->voting;
+    if (rule == VotingRule::tracking || net.delay == Steps{0}) continue;
+    if (rule == VotingRule::other) return &comparator;
+    if (!network.kind->stores_exactly) return &network;
+    if (rule == VotingRule::on_places) request.voting = Voting::on_places;
     delays.insert(static_cast<Distance>(std::min<std::uint64_t>(net.delay.count, endless / 2)));
   }
   request.delays.assign(delays.begin(), delays.end());
+  return nullptr;
 }
 
 bool learns_inexactly(const Instance& module) {
-  const Parameters& values = module.parameters;
-  return module.kind->name == "mcpn" && (values.real("vigilance") < 1 || values.real("us_vigilance") < 1 ||
-                                         values.whole("weight_bits") < 8 || values.whole("capacity") > 0 ||
-                                         values.whole("association_capacity") > 0);
+  const Kind& kind = *module.kind;
+  return kind.stores_exactly ? !kind.stores_exactly(module.parameters) : is_network(kind);
 }
 
 ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) {
@@ -37,9 +40,7 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) 
   request.effort = arguments.whole("--effort", 1, 1'000'000).value_or(request.effort);
   request.examples = arguments.whole("--examples", 0, 1000).value_or(request.examples);
   const Experiment experiment = experiment_from(arguments, registry);
-  describe_design(experiment.netlist, request);
-
-  Findings findings{*experiment.workload};
+  Findings findings{*experiment.workload, describe_design(experiment.netlist, request)};
   bool inexact = std::ranges::any_of(experiment.netlist.modules, learns_inexactly);
   for (const Entry& entry : experiment.workload->script) {
     const auto* learn = std::get_if<Learn>(&entry.action);

@@ -72,6 +72,25 @@ TEST(AnalyzeCommand, ShowsTheContextAndRivalsOfAmbiguousSteps) {
   }
 }
 
+TEST(AnalyzeCommand, CountsAmbiguousStepsOnlyByRulesThatItKnows) {
+  const Sandbox sandbox;
+  sandbox.write("c.yaml", "topology: mann\nscript: [{learn: ABYACXDBX}]");
+  const auto expect = [&](const std::string& setting, const json& design, bool warns) {
+    const ProcessResult run = sandbox.tapline({"analyze", "c.yaml", "--json", "--set", setting});
+    const json ambiguity = json::parse(run.out).at("ambiguity");
+    EXPECT_EQ(ambiguity.is_null() ? ambiguity : ambiguity.at("design"), design) << setting;
+    EXPECT_EQ(run.err.find("the clean sequences, stored whole") != std::string::npos, warns) << setting;
+  };
+  expect("topology=mann", "mann", false);
+  expect("topology=tagged", "tagged", false);
+  expect("topology=tracker", nullptr, false);
+  expect("net.capacity=3", "mann", true);
+  for (const char* setting : {"topology=dystal", "topology=hopfield", "topology=focpn", "net_2.kind=dystal"})
+    expect(setting, nullptr, true);
+  EXPECT_THAT(sandbox.tapline({"analyze", "c.yaml", "--set", "topology=dystal"}).out,
+              HasSubstr("not known, since vote (average_comparator)"));
+}
+
 TEST(AnalyzeCommand, GivesNullAndTheReasonWhereNoNumberIsEnough) {
   const Sandbox sandbox;
   const json analysis = analyzed(sandbox, "topology: mann\nscript: [{learn: ABC}, {learn: AB}]");
