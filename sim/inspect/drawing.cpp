@@ -19,10 +19,22 @@ constexpr std::size_t longest_unfolded_array = 8;
 /// Past this many boxes and arrows, a layout in ranks is too slow.
 constexpr std::size_t most_parts_laid_out_with_care = 3000;
 constexpr const char* token_colour = "#455a64";
+constexpr const char* block_colour = "#90a4ae";
 constexpr const char* answer_colour = "#c75b00";
 
-/// One module, or the middle of a long array.
-using Box = std::span<const Instance>;
+using Modules = std::span<const Instance>;
+
+/// One module, or the middle of a long array of modules or of blocks.
+struct Box {
+  Modules modules;
+  std::span<const Block* const> blocks{};  ///< If it stands for blocks.
+
+  const std::string& name() const { return blocks.empty() ? modules.front().name : blocks.front()->name; }
+  const std::string& last_name() const { return blocks.empty() ? modules.back().name : blocks.back()->name; }
+};
+
+/// The members of each array of blocks.
+using BlockArrays = std::map<std::string, std::vector<const Block*>>;
 
 /// For one of Graphviz's HTML-like labels, where a backslash starts an escape too.
 std::string label_text(const std::string& text) {
@@ -37,28 +49,49 @@ std::string label_text(const std::string& text) {
   return result;
 }
 
-std::vector<Box> boxes_of(const Netlist& netlist) {
+/// What is folded of an array.
+template <typename Member>
+std::span<Member> middle_of(std::span<Member> members) {
+  return members.size() > longest_unfolded_array ? members.subspan(2, members.size() - 3)
+                                                 : std::span<Member>{};
+}
+
+std::vector<Box> boxes_of(const Netlist& netlist, const BlockArrays& arrays) {
+  std::map<std::string_view, std::span<const Block* const>> folds;
+  for (const auto& [group, members] : arrays) {
+    for (const Block* block : middle_of(std::span{members}))
+      folds[block->name] = middle_of(std::span{members});
+  }
   std::vector<Box> boxes;
-  for (const Box group : groups_of(netlist)) {
-    for (std::size_t at = 0; at < group.size(); at += boxes.back().size()) {
-      const bool folds = group.size() > longest_unfolded_array && at == 2;
-      boxes.push_back(group.subspan(at, folds ? group.size() - 3 : 1));
+  for (const Modules group : groups_of(netlist)) {
+    std::span<const Block* const> outermost;
+    for (auto block = block_of(group.front().name); !block.empty(); block = block_of(block)) {
+      if (const auto fold = folds.find(block); fold != folds.end()) outermost = fold->second;
+    }
+    if (outermost.empty()) {
+      const Modules middle = middle_of(group);
+      for (std::size_t at = 0; at < group.size(); at += boxes.back().modules.size())
+        boxes.push_back({&group[at] == middle.data() ? middle : group.subspan(at, 1)});
+    } else if (!boxes.empty() && boxes.back().blocks.data() == outermost.data()) {
+      boxes.back().modules = {boxes.back().modules.data(), boxes.back().modules.size() + group.size()};
+    } else {
+      boxes.push_back({group, outermost});
     }
   }
   return boxes;
 }
 
 /// What `describe` says of the members of a box: one text if they agree, or else the first and the last.
-template <typename Describe>
-std::string summary_of(Box box, Describe describe) {
+template <typename Members, typename Describe>
+std::string summary_of(Members box, Describe describe) {
   std::vector<std::string> texts;
-  for (const Instance& module : box) texts.push_back(describe(module));
+  for (const auto& member : box) texts.push_back(describe(member));
   texts.erase(std::ranges::unique(texts).begin(), texts.end());
   return texts.size() <= 3 ? joined(texts) : texts.front() + " … " + texts.back();
 }
 
 /// The parameters that differ from their defaults, and all of a module that delays.
-std::vector<std::string> parameter_lines(Box box) {
+std::vector<std::string> parameter_lines(Modules box) {
   std::vector<std::string> lines;
   const Kind& kind = *box.front().kind;
   for (const ParameterSpec& spec : kind.parameters) {
@@ -100,33 +133,41 @@ const char* fill_of(const Kind& kind) {
   return kind.delay ? "#e2f2df" : "#eceff1";
 }
 
-std::string box_statement(Box box) {
-  const Instance& first = box.front();
-  const bool folded = box.size() > 1;
-  std::string details = label_text((folded ? fmt::format("{} × ", box.size()) : "") +
-                                   summary_of(box, [](const Instance& module) { return module.kind->name; }));
-  for (const std::string& line : parameter_lines(box)) details += "<br/>" + label_text(line);
+std::string box_statement(const Box& box, bool in_cluster) {
+  const Kind& kind = *box.modules.front().kind;
+  const bool of_blocks = !box.blocks.empty();
+  const std::size_t count = of_blocks ? box.blocks.size() : box.modules.size();
+  std::string details = count > 1 ? fmt::format("{} × ", count) : "";
+  if (of_blocks) {
+    details += label_text(summary_of(box.blocks, [](const Block* block) { return block->topology; }));
+  } else {
+    details += label_text(summary_of(box.modules, [](const Instance& module) { return module.kind->name; }));
+    for (const std::string& line : parameter_lines(box.modules)) details += "<br/>" + label_text(line);
+  }
+  std::string title{in_cluster ? local_name(box.name()) : box.name()};
+  if (count > 1) title += fmt::format(" … {}", local_name(box.last_name()));
   return fmt::format(
       R"(  "{}" [label=<<table cellborder="0" cellspacing="0" cellpadding="3" color="{}" bgcolor="{}"{}>)"
       R"(<tr><td colspan="2"><b>{}</b></td></tr><tr><td colspan="2"><font point-size="11">{}</font></td></tr>)"
       "{}</table>>]\n",
-      first.name, token_colour, fill_of(*first.kind), folded ? R"( style="dashed")" : "",
-      folded ? first.name + " … " + box.back().name : first.name, details, port_rows(*first.kind));
+      box.name(), token_colour, of_blocks ? "white" : fill_of(kind), count > 1 ? R"( style="dashed")" : "",
+      title, details, of_blocks ? "" : port_rows(kind));
 }
 
 /// How many channels each arrow stands for, by its tail, its head and what it carries.
 using Arrows = std::map<std::tuple<std::string, std::string, ChannelType>, std::size_t>;
 
 Arrows arrows_of(const Netlist& netlist, const std::vector<Box>& boxes) {
-  std::vector<const Instance*> shown_as;
-  for (const Box box : boxes) shown_as.insert(shown_as.end(), box.size(), box.data());
+  std::vector<const Box*> shown_as;
+  for (const Box& box : boxes) shown_as.insert(shown_as.end(), box.modules.size(), &box);
   const auto anchor = [&](const Endpoint& end, char side) {
     if (!end.module) return fmt::format("\"{}\":{}", end.port, side);
-    const Instance& shown = *shown_as[*end.module];
+    const Box& shown = *shown_as[*end.module];
+    const Kind& kind = *shown.modules.front().kind;
     // A fold of mixed kinds shows the ports of its first member only.
-    const PortSpec* port = find_port(*shown.kind, end.port);
-    if (!port) return fmt::format("\"{}\":{}", shown.name, side);
-    return fmt::format("\"{}\":{}:{}", shown.name, port_id(*shown.kind, *port), side);
+    const PortSpec* port = shown.blocks.empty() ? find_port(kind, end.port) : nullptr;
+    if (!port) return fmt::format("\"{}\":{}", shown.name(), side);
+    return fmt::format("\"{}\":{}:{}", shown.name(), port_id(kind, *port), side);
   };
   Arrows arrows;
   for (const Net& net : netlist.nets) {
@@ -139,10 +180,15 @@ Arrows arrows_of(const Netlist& netlist, const std::vector<Box>& boxes) {
   return arrows;
 }
 
+/// The statements that belong in each block, by its name.
+using Statements = std::map<std::string_view, std::string>;
+
 /// Stacks the members of each array in order, unless they feed each other.
-std::string stacking_statements(const Netlist& netlist, const std::vector<Box>& boxes) {
-  std::map<std::string, std::vector<std::string>> arrays;
-  for (const Box box : boxes) arrays[box.front().group].push_back('"' + box.front().name + '"');
+void add_stacking(const Netlist& netlist, const std::vector<Box>& boxes, Statements& statements) {
+  std::map<std::string_view, std::vector<std::string>> arrays;
+  for (const Box& box : boxes) {
+    if (box.blocks.empty()) arrays[box.modules.front().group].push_back('"' + box.name() + '"');
+  }
   for (const Net& net : netlist.nets) {
     for (const Endpoint& sink : net.sinks) {
       if (sink.module && net.driver.module &&
@@ -150,12 +196,29 @@ std::string stacking_statements(const Netlist& netlist, const std::vector<Box>& 
         arrays.erase(netlist.modules[*sink.module].group);
     }
   }
-  std::string text;
   for (const auto& [group, members] : arrays) {
     if (members.size() > 1)
-      text += fmt::format("  {{rank=same {} [style=invis]}}\n", joined(members, " -> "));
+      statements[block_of(group)] +=
+          fmt::format("  {{rank=same {} [style=invis]}}\n", joined(members, " -> "));
   }
-  return text;
+}
+
+/// The boxes, with a frame around those of each block if `in_clusters`.
+std::string box_statements(const Netlist& netlist, const std::vector<Box>& boxes, bool in_clusters) {
+  Statements statements;
+  for (const Box& box : boxes) statements[block_of(box.name())] += box_statement(box, in_clusters);
+  add_stacking(netlist, boxes, statements);
+  for (std::size_t number = netlist.blocks.size(); number-- > 0;) {
+    const Block& block = netlist.blocks[number];
+    const auto inside = statements.find(block.name);
+    if (inside == statements.end()) continue;
+    statements[block_of(block.name)].insert(
+        0, fmt::format(
+               "  subgraph \"cluster {}\" {{\n"
+               "  graph [label=<<b>{}</b>: {}> labeljust=l labelloc=t style=rounded color=\"{}\"]\n{}  }}\n",
+               block.name, local_name(block.name), label_text(block.topology), block_colour, inside->second));
+  }
+  return statements[""];
 }
 
 std::string terminal_statements(const Netlist& netlist) {
@@ -180,7 +243,9 @@ std::string rendered(const Netlist& netlist, const std::string& format) {
 }  // namespace
 
 std::string netlist_dot(const Netlist& netlist) {
-  const std::vector<Box> boxes = boxes_of(netlist);
+  BlockArrays arrays;
+  for (const Block& block : netlist.blocks) arrays[block.group].push_back(&block);
+  const std::vector<Box> boxes = boxes_of(netlist, arrays);
   const Arrows arrows = arrows_of(netlist, boxes);
   std::string text = fmt::format(
       "digraph netlist {{\n"
@@ -189,10 +254,10 @@ std::string netlist_dot(const Netlist& netlist) {
       "\n  node [shape=plain fontname=Helvetica fontsize=13]\n"
       "  edge [arrowsize=0.7 fontname=Helvetica fontsize=10]\n",
       label_text(netlist.name), token_colour, answer_colour);
-  if (boxes.size() + arrows.size() > most_parts_laid_out_with_care) text += "  layout=sfdp overlap=scale\n";
+  const bool in_ranks = boxes.size() + arrows.size() <= most_parts_laid_out_with_care;
+  if (!in_ranks) text += "  layout=sfdp overlap=scale\n";
   text += terminal_statements(netlist);
-  for (const Box box : boxes) text += box_statement(box);
-  text += stacking_statements(netlist, boxes);
+  text += box_statements(netlist, boxes, in_ranks);
   for (const auto& [arrow, count] : arrows) {
     const auto& [tail, head, type] = arrow;
     text += fmt::format("  {} -> {} [color=\"{}\" penwidth={}{}]\n", tail, head,

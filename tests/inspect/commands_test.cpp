@@ -89,6 +89,50 @@ TEST_F(InspectTest, AResolvedConfigKeepsMixedKindsAndStillRewires) {
   EXPECT_TRUE(holds(output_of({"check", "r.yaml", "--set", "networks=7"}), {"longest delay   7\n"}));
 }
 
+TEST_F(InspectTest, AResolvedConfigHoldsTheFilesAndDefaultsOfItsBlocks) {
+  write("lib/parts/arm.yaml", R"(ports: {inputs: [in, us], outputs: [out]}
+parameters: {delay: 1}
+modules: {line: {kind: delay_line, steps: $delay}, net: {kind: mcpn}}
+connections: [in -> line.in, line.out -> net.cs, us -> net.us, net.out -> out])");
+  write("lib/ring.yaml", R"(parameters: {networks: 3}
+modules:
+  gate: {kind: input_gate}
+  arm: {topology: parts/arm.yaml, for_each: 1..$networks, delay: $each}
+  vote: {kind: set_comparator}
+connections:
+  - cs -> gate.external
+  - gate.out -> arm.in, out
+  - us -> arm.us
+  - arm.out -> vote.in
+  - vote.out -> gate.feedback)");
+  write("c.yaml", R"(topology:
+  parameters: {core: mann, networks: 3}
+  modules: {core: {topology: $core, networks: $networks}}
+  connections: [cs -> core.cs, us -> core.us, core.out -> out]
+set: {core: {vote: {lanes: 2}}}
+script: [{learn: ABCDE}, {recall: AB, noise: 0.05}])");
+  EXPECT_TRUE(holds(
+      expect_resolved_runs_the_same(*this, {"c.yaml", "--set", "core=tagged", "--set", "core.net.lanes=8"}),
+      {"core: tagged", "core.net.lanes: 8", "core.vote.lanes: 2", "core.net.pipeline: 8"}));
+  const std::string resolved = expect_resolved_runs_the_same(
+      *this, {"c.yaml", "--set", "core=lib/ring.yaml", "--set", "core.arm_2.net.lanes=4"});
+  EXPECT_TRUE(holds(resolved, {"core.arm.net.pipeline: 8", "core.arm_1.net.lanes: 16"}));
+  const Sandbox elsewhere;
+  elsewhere.write("r.yaml", resolved);
+  EXPECT_TRUE(
+      holds(elsewhere.tapline({"check", "r.yaml", "--set", "networks=7"}).out, {"longest delay   7\n"}));
+}
+
+TEST_F(InspectTest, DrawFramesEachBlockAndFoldsALongArrayOfThem) {
+  write("t.yaml",
+        "modules: {twin: {topology: mann, for_each: 1..20}}\n"
+        "connections: [cs -> twin.cs, us -> twin.us, twin_1.out -> out]");
+  const std::string picture = output_of({"draw", "t.yaml"});
+  EXPECT_TRUE(
+      holds(picture, {"cluster twin_2<", ">net_3<", "twin_3 … twin_19", "17 × mann", "cluster twin_20<"}));
+  EXPECT_EQ(picture.find("twin_10"), std::string::npos);
+}
+
 TEST_F(InspectTest, DrawShowsEveryModuleOfASmallDesign) {
   EXPECT_EQ(output_of({"draw", "c.yaml", "--set", "delays=[1,2,7]", "-o", "a picture.SVG"}), "");
   EXPECT_TRUE(holds(read("a picture.SVG"), {"<svg", ">gate<", ">line_3<", "steps: 7", ">net_2<", ">vote<"}));

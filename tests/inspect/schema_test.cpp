@@ -28,6 +28,7 @@ TEST_F(InspectTest, TheSchemaAcceptsAllThatIsShipped) {
   std::vector<std::string> configs{
       output_of({"check", "c.yaml", "--resolved"}),
       std::string{small_config} + "set: {delays: [1, 4], net: {lanes: 4}, net_2.lanes: $each}",
+      "{topology: t.yaml, script: [], set: {core: tagged, core.net_2.lanes: 8, core.networks: 2}}",
       std::string{small_config} + "set: {net.kind: delay_line, net.steps: 2}"};
   std::vector<std::string> sweeps{"{base: c.yaml, vary: {}, smaple: 3}"};
   for (const Resource& file : shipped_configs())
@@ -37,6 +38,10 @@ TEST_F(InspectTest, TheSchemaAcceptsAllThatIsShipped) {
   EXPECT_EQ(verdicts(*this, output_of({"schema"}), configs), std::string(configs.size(), '1'));
   std::vector<std::string> topologies;
   for (const Resource& file : shipped_topologies()) topologies.emplace_back(file.text);
+  topologies.emplace_back(R"(topologies:
+  arm: {ports: {inputs: [in], outputs: out}, modules: {a: {topology: {modules: {}, connections: []}}}, connections: []}
+modules: {b: {topology: arm, for_each: 1..2, net.lanes: 8}}
+connections: [])");
   topologies.emplace_back("{modules: {a: {kind: mcpn, lane: 1}}, connections: []}");
   EXPECT_EQ(verdicts(*this, output_of({"schema", "--topology"}), topologies),
             std::string(topologies.size() - 1, '1') + "0");
