@@ -121,13 +121,13 @@ TEST(Memories, KeepTheScaleOfTheirData) {
       box.write("cs.csv", "1\n2\n3\n4\n");
       const std::string head = "topology: mann\n" + key + ": {file: day.csv}\n" +
                                (key == "patterns" ? "" : "patterns: {file: cs.csv}\n");
-      const std::string question = "{predict: [0, 1, 2], expect: [1, 2, 3]}]";
       box.write("day.csv", rows);
       const json first =
-          box.result(head + "script: [{learn: [0, 1, 2, 3], us: [0, 1, 2, 3]}, " + question, {"--save", "m"});
+          box.result(head + "script: [{learn: [0, 1, 2, 3], us: [0, 1, 2, 3]}]", {"--save", "m"});
       box.write("day.csv", rows + "400.5\n");
       for (int day = 2; day <= 3; ++day) {
-        const json later = box.result(head + "script: [" + question, {"--load", "m", "--save", "m"});
+        const json later = box.result(head + "script: [{predict: [0, 1, 2], expect: [1, 2, 3]}]",
+                                      {"--load", "m", "--save", "m"});
         EXPECT_EQ(later["expectations"]["met"], 1);
         EXPECT_EQ(later["us_scaling"], first["us_scaling"]);
       }

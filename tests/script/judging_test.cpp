@@ -45,8 +45,8 @@ TEST(Evaluate, ANoisyFrameThatWasTaughtIsRightEvenAfterLoadingUnderAnotherSeed) 
     for (const std::string topology : {"mann", "tracker", "dystal"}) {
       const Sandbox box;
       const std::string head = "topology: " + topology + "\nscript: [";
-      const json taught =
-          box.result(head + "{learn: ABCDEFGHI, noise: 0.02" + us + "}, evaluate: all]", {"--save", "m"});
+      const json taught = box.result(
+          fmt::format("{}{{learn: ABCDEFGHI, noise: 0.02{}}}, evaluate: all]", head, us), {"--save", "m"});
       EXPECT_EQ(right_of_trials(taught), "7 of 7") << topology << us;
       // 2% of 121 pixels is 2, in each of the six frames that come before the end.
       const json& error = taught["evaluations"][0]["pixel_error"];
