@@ -32,7 +32,7 @@ std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
   const auto& driver = channel.driver.module;
   if (sources[0] == sources[1]) {
     sources.pop_back();
-  } else if (net == netlist.us || channel.type == ChannelType::answer ||
+  } else if (carries_us(netlist, net) || channel.type == ChannelType::answer ||
              (driver && is_comparator(*netlist.modules[*driver].kind))) {
     std::swap(sources[0], sources[1]);
   }

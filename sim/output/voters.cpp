@@ -7,7 +7,7 @@ Voters Voters::of(const Netlist& netlist) {
   for (const Instance& module : netlist.modules) {
     std::vector<std::size_t> inputs = nets_of(module, Direction::input);
     std::erase_if(inputs, [&](std::size_t net) {
-      return net == netlist.us || netlist.nets[net].type == ChannelType::answer;
+      return carries_us(netlist, net) || netlist.nets[net].type == ChannelType::answer;
     });
     const std::vector<std::size_t> outputs = nets_of(module, Direction::output);
     for (const std::size_t out : outputs) {
