@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <csignal>
-#include <vector>
 
 namespace tapline {
 
@@ -26,21 +25,6 @@ class StopSignals {
   sigset_t held_{};
   sigset_t before_{};
   int received_ = 0;
-};
-
-/// While it lives, Ctrl-C, `kill`, a hang-up or a closed pipe becomes an exception at the next `check`, so
-/// that a file half written is removed. The program then dies of that signal. A second one kills it at once.
-class Interruption {
- public:
-  Interruption();
-  Interruption(const Interruption&) = delete;
-  Interruption& operator=(const Interruption&) = delete;
-  ~Interruption();
-
-  static void check();
-
- private:
-  std::vector<int> caught_;
 };
 
 }  // namespace tapline

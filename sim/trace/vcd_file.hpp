@@ -7,7 +7,6 @@
 #include "modules/core/frame.hpp"
 #include "modules/core/units.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/io/signals.hpp"
 
 namespace tapline {
 
