@@ -116,11 +116,11 @@ TEST(Memories, ModulesOfABlockGoOn) {
 TEST(Memories, KeepTheScaleOfTheirData) {
   // The first table needs scaling, and the second is pixels until a larger value comes.
   for (const std::string rows : {"1.5\n7.25\n3.5\n9.75\n", "10\n200\n30\n90\n"}) {
-    for (const std::string key : {"patterns", "us_patterns"}) {
+    for (const std::string head :
+         {"topology: mann\npatterns: {file: day.csv}\n",
+          "topology: mann\npatterns: {file: cs.csv}\nus_patterns: {file: day.csv}\n"}) {
       const Sandbox box;
       box.write("cs.csv", "1\n2\n3\n4\n");
-      const std::string head = "topology: mann\n" + key + ": {file: day.csv}\n" +
-                               (key == "patterns" ? "" : "patterns: {file: cs.csv}\n");
       box.write("day.csv", rows);
       const json first =
           box.result(head + "script: [{learn: [0, 1, 2, 3], us: [0, 1, 2, 3]}]", {"--save", "m"});
