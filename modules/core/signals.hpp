@@ -27,6 +27,11 @@ enum class Content : std::uint8_t {
   absent,     ///< No outside frame: the gate passes its feedback.
 };
 
+/// The number of a learning step, counted from 0 over all that a system has learned.
+using Place = std::uint32_t;
+
+constexpr Place no_place = 0xffffffffU;
+
 /// What a `token` channel carries.
 struct Token {
   Mode mode = Mode::clear;
@@ -37,13 +42,15 @@ struct Token {
   std::uint32_t votes = 0;
   std::uint32_t voters = 0;
   bool fed_back = false;  ///< From a gate: the frame is the system's own, not an outside one.
+  /// From an aligner, for reports alone: the place that fits the cue best, even if its answer is declined.
+  Place place = no_place;
+  /// With a place: 0 if the cue was learned exactly, and 1 if it is as far from the memory as successive
+  /// learned frames are from each other.
+  float novelty = 0;
 
   bool is_frame() const { return content == Content::frame; }
   bool operator==(const Token&) const = default;
 };
-
-/// The number of a learning step, counted from 0 over all that a system has learned.
-using Place = std::uint32_t;
 
 /// What an `answer` channel carries: one association of a network's set.
 ///

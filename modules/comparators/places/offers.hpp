@@ -7,8 +7,6 @@
 
 namespace tapline {
 
-constexpr Place no_place = 0xffffffffU;
-
 /// The associations that a network offers in one step, and the places of all that it has ever offered.
 /// A place belongs to one association, which is known here by its first place.
 class Offers {
