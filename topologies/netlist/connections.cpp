@@ -98,7 +98,7 @@ class Connector {
 
   bool has_port(const Pin& pin, Direction direction) const {
     const PortSpec* port = find_port(kind_at(pin.owner), pin.port);
-    return port && points(pin.owner, *port, direction);
+    return port != nullptr && points(pin.owner, *port, direction);
   }
 
   Group group_named(const std::string& name, bool& is_next) const {
@@ -199,7 +199,9 @@ class Connector {
   Location where_;
 };
 
-bool is_block_port(const Pin& pin) { return pin.owner.scope && pin.owner.scope->holder; }
+bool is_block_port(const Pin& pin) {
+  return pin.owner.scope != nullptr && pin.owner.scope->holder != nullptr;
+}
 
 /// Finds the net of each wire. Those that end at a module or a terminal become links.
 class NetMaker {
@@ -292,7 +294,8 @@ void add_wires(Draft& draft, Scope& scope) {
   Connector connector{draft, scope};
   for (const Node& item : connections.as_list()) {
     if (!item.is_scalar()) item.fail("expected a connection such as 'gate.out -> line.in'");
-    connector.add(scope.variables.expand(scope.variables.use(item)).as_text(), item.where);
+    scope.variables.use(item);
+    connector.add(scope.variables.expand(item).as_text(), item.where);
   }
   connector.refuse_undriven_modules();
 
@@ -310,7 +313,8 @@ void add_wires(Draft& draft, Scope& scope) {
                      declared ? "the topology has no output: list one under `ports`"
                               : "the system has no output: connect 'out', 'answer' or 'sets'");
   }
-  if (!declared && gives("out") && !gives("answer")) connector.add_default_answer(connections.key_where);
+  if (declared == nullptr && gives("out") && !gives("answer"))
+    connector.add_default_answer(connections.key_where);
 }
 
 void make_nets(Draft& draft) {

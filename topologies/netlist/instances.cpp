@@ -74,8 +74,8 @@ class Expander {
     const auto setting = scope.settings.find(entry.key + ".for_each");
     const Node* for_each =
         setting == scope.settings.end() ? entry.find("for_each") : &use(scope, setting->second);
-    const std::vector<Node> items =
-        for_each ? scope.variables.members(scope.variables.use(*for_each)) : std::vector<Node>(1);
+    if (for_each) scope.variables.use(*for_each);
+    const std::vector<Node> items = for_each ? scope.variables.members(*for_each) : std::vector<Node>(1);
     counted_ += items.size();
     if (counted_ > limits::modules) {
       throw InputError(for_each ? items.back().where : entry.key_where,
@@ -103,7 +103,8 @@ class Expander {
 
   const Node& use(Scope& scope, const Given& given) {
     draft_.heard.insert(given.written);
-    return scope.variables.use(*given.value);
+    scope.variables.use(*given.value);
+    return *given.value;
   }
 
   const Kind& kind_of(const Scope& scope, const Node& value, const Node* each) const {

@@ -61,13 +61,12 @@ void Variables::define(const std::string& name, const Node& value, std::size_t& 
   std::ranges::move(variables_in(value), std::back_inserter(sources_[name]));
 }
 
-const Node& Variables::use(const Node& value) {
+void Variables::use(const Node& value) {
   for (std::vector<std::string> pending = variables_in(value); !pending.empty();) {
     const auto [name, fresh] = used_.insert(pending.back());
     pending.pop_back();
     if (fresh) std::ranges::copy(sources_[*name], std::back_inserter(pending));
   }
-  return value;
 }
 
 std::vector<std::string> Variables::names() const { return keys_of(values_); }

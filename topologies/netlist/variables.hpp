@@ -24,7 +24,7 @@ class Variables {
   std::vector<std::string> names() const;
 
   /// Notes that `value` shapes the design, and with it each parameter that it comes from.
-  const Node& use(const Node& value);
+  void use(const Node& value);
   /// From now on, a use of `name` is a use of `source` too.
   void add_source(const std::string& name, const std::string& source) { sources_[name].push_back(source); }
   bool is_used(const std::string& name) const { return used_.contains(name); }
