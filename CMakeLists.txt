@@ -23,6 +23,7 @@ include(cmake/Folders.cmake)
 
 add_library(tapline_modules STATIC)
 tapline_add_folder(tapline_modules modules)
+tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*/*.v)
 target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                   $<INSTALL_INTERFACE:include/tapline>)
 target_compile_features(tapline_modules PUBLIC cxx_std_20)
@@ -45,6 +46,7 @@ target_link_libraries(tapline_topologies PUBLIC tapline_modules
 add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)
 tapline_embed(tapline_sim shipped_configs configs/*.yaml)
+tapline_embed(tapline_sim shipped_targets sim/cost/targets/*.yaml)
 tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash

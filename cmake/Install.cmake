@@ -13,10 +13,11 @@ install(TARGETS tapline)
 install(TARGETS tapline_modules tapline_topologies tapline_sim EXPORT tapline)
 install(EXPORT tapline NAMESPACE tapline:: FILE taplineTargets.cmake DESTINATION "${package_folder}")
 write_basic_package_version_file(taplineConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/taplineConfig.cmake "${PROJECT_BINARY_DIR}/taplineConfigVersion.cmake"
+install(FILES cmake/taplineConfig.cmake cmake/Embed.cmake cmake/resources.cpp.in
+              "${PROJECT_BINARY_DIR}/taplineConfigVersion.cmake"
         DESTINATION "${package_folder}")
 install(DIRECTORY modules topologies sim DESTINATION include/tapline
-        FILES_MATCHING PATTERN "*.hpp" PATTERN assets EXCLUDE PATTERN library EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" PATTERN assets EXCLUDE PATTERN library EXCLUDE PATTERN targets EXCLUDE)
 
 install(DIRECTORY configs docs examples TYPE DOC OPTIONAL PATTERN build EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)

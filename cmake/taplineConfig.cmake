@@ -17,3 +17,4 @@ find_dependency(yaml-cpp)
 find_dependency(ZLIB)
 
 include("${CMAKE_CURRENT_LIST_DIR}/taplineTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Embed.cmake")

@@ -5,6 +5,7 @@ namespace tapline {
 // A line here makes a kind available to every topology. Each function is defined beside the kind's behaviour.
 #define TAPLINE_SHIPPED_KINDS(KIND) \
   KIND(input_gate_kind)             \
+  KIND(dictionary_kind)             \
   KIND(delay_line_kind)             \
   KIND(variable_delay_kind)         \
   KIND(mcpn_kind)                   \
@@ -18,7 +19,8 @@ namespace tapline {
   KIND(attractor_comparator_kind)   \
   KIND(set_comparator_kind)         \
   KIND(place_comparator_kind)       \
-  KIND(place_tracker_kind)
+  KIND(place_tracker_kind)          \
+  KIND(code_tracker_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();
 TAPLINE_SHIPPED_KINDS(TAPLINE_DECLARE_KIND)

@@ -79,14 +79,14 @@ class AverageComparator final : public Comparator {
     return verdict;
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
     // Each answer is held as recalled and as scaled, with its end flag and coefficient.
-    const Bits row = 2 * ram_.frame_bits() + Bits{16};
-    return {.stored = offers_.size() * row,
-            .read = (comparisons_ + averaged_) * ram_.frame_bits(),
-            .written = frames_in_ * row,
-            .adds = (comparisons_ + averaged_) * frames_.pixels(),
-            .multiplies = averaged_ * frames_.pixels()};
+    const std::uint64_t reads = comparisons_ + averaged_;
+    return {.rams = {ram_.ram("answers", 2 * offers_.size(), reads, 2 * frames_in_),
+                     {"coefficients", offers_.size(), Bits{16}, Bits{}, frames_in_ * Bits{16}}},
+            .lanes = {
+                {"sums", Operation::add, ram_.word_pixels(), Bits{8}, reads * frames_.pixels()},
+                {"scales", Operation::multiply, ram_.word_pixels(), Bits{8}, averaged_ * frames_.pixels()}}};
   }
 
   Statistics statistics() const override { return {{"comparisons", comparisons_}, {"outvoted", outvoted_}}; }

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "modules/comparators/comparator.hpp"
+#include "modules/core/codebook.hpp"
 #include "modules/frames/match_list.hpp"
 #include "modules/parts/frame_port.hpp"
 
@@ -12,7 +13,8 @@ class SetComparator final : public Comparator {
   explicit SetComparator(const Setup& setup)
       : confidence_(setup.parameters.fraction("confidence")),
         agreement_(Likeness::of(*setup.ports.at("in").frames, setup.parameters, "agreement")),
-        ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("lanes"), setup.pixel_bits),
+        codes_(setup.ports.at("in").codes),
+        ram_(setup.ports.at("in"), setup.parameters.whole("lanes"), setup.pixel_bits),
         pipeline_(agreement_.exact() ? 0 : setup.parameters.whole("pipeline")),
         inputs_(setup.ports.at("in").delays.size()) {}
 
@@ -47,14 +49,25 @@ class SetComparator final : public Comparator {
     return verdict;
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& upstream) const override {
+    // Other data may put all that a network holds on offer at once. The end marker is a candidate too.
+    const std::uint64_t possible =
+        codes_ ? std::min(upstream.associations, codes_->capacity() + 1) : upstream.associations;
+    const std::uint64_t rows = std::max(most_candidates_, possible);
     // Beside its frame, a candidate has an end flag, its votes and its last voter.
-    const Bits row = ram_.frame_bits() + Bits{1} + address_bits(inputs_ + 1) + address_bits(inputs_);
-    Cost cost{.stored = most_candidates_ * row,
-              .read = frames_out_ * ram_.frame_bits(),
-              .written = frames_in_ * row};
-    ram_.count_scoring(cost, comparisons_);
-    return cost;
+    const Bits tally = Bits{1} + link_bits(inputs_) + address_bits(inputs_);
+    Hardware parts = agreement_.exact() ? ram_.equality(1, comparisons_)
+                                        : ram_.scoring(agreement_.metric, 1, pipeline_, comparisons_);
+    parts.rams = {ram_.ram("candidates", rows, comparisons_ + frames_out_, frames_in_),
+                  {"tallies", rows, tally, Bits{}, frames_in_ * tally}};
+    parts.rams[0].spare_words = (rows - most_candidates_) * ram_.pass().count;
+    parts.rams[1].spare_words = rows - most_candidates_;
+    parts += answer_inputs(ram_, inputs_);
+    return parts += {.registers = {{"rows", 3 * link_bits(rows)}},
+                     .parameters = {{"LANES", ram_.word_pixels()},
+                                    {"CANDIDATES", rows},
+                                    {"CONFIDENCE_NUMERATOR", confidence_.numerator},
+                                    {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
   }
 
   Statistics statistics() const override {
@@ -81,6 +94,7 @@ class SetComparator final : public Comparator {
 
   Fraction confidence_;
   Likeness agreement_;
+  const Codebook* codes_;
   FramePort ram_;
   Cycles pipeline_;
   std::size_t inputs_;
@@ -105,7 +119,12 @@ Kind set_comparator_kind() {
        .statistics = {{"comparisons", "frames", "Associations compared with a candidate."},
                       {"most_candidates", "frames", "The most candidates in one step."}},
        .keeps_binary = always_binary,
-       .voting = VotingRule::on_frames},
+       .voting = VotingRule::on_frames,
+       .codes = Codes::taken,
+       .conflict_on_codes = agreement_on_codes,
+       .verilog =
+           Verilog{
+               .module = "tapline_set_comparator", .lacks = agreement_in_verilog, .reports_overflow = true}},
       [](const Setup& setup) { return std::make_unique<SetComparator>(setup); });
 }
 

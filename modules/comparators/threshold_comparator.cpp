@@ -47,7 +47,12 @@ class ThresholdComparator : public Comparator {
     return verdict;
   }
 
-  Cost cost() const override { return {.stored = register_.frame_bits(), .adds = summed_ * sums_.size()}; }
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    return {.registers = {{"sums", register_.frame_bits(), true}},
+            .lanes = {{"sums", Operation::add, register_.word_pixels(), register_.pixel_bits(),
+                       summed_ * sums_.size()}}};
+  }
+
   Statistics statistics() const override { return {{"fields", summed_}}; }
 
   std::vector<std::string> warnings() const override {
@@ -99,7 +104,9 @@ class AttractorComparator final : public ThresholdComparator {
         tau_(setup.parameters.whole("tau")),
         symmetric_(setup.parameters, frames().pixels() + 1, frames().pixels() + 1) {}
 
-  Cost cost() const override { return symmetric_.cost() + ThresholdComparator::cost(); }
+  Hardware hardware(const Capacity& upstream) const override {
+    return symmetric_.hardware() += ThresholdComparator::hardware(upstream);
+  }
 
   State save() const override {
     State state = symmetric_.save();

@@ -1,5 +1,6 @@
 #include "modules/comparators/comparator.hpp"
 #include "modules/frames/similarity.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace tapline {
 
@@ -16,9 +17,29 @@ Verdict judge(FrameId best, std::uint32_t votes, std::uint32_t voters, bool tied
   return verdict;
 }
 
+ParameterSpec confidence_parameter() {
+  return free_on_load(
+      fraction_parameter("confidence", {2, 3}, "The share of the votes that the best candidate needs."));
+}
+
+std::string agreement_on_codes(const Parameters& parameters) {
+  return parameters.real("agreement") == 1 ? "" : "codes are equal or not, so `agreement` must be 1";
+}
+
+std::string agreement_in_verilog(const Parameters& parameters, bool /*on_codes*/) {
+  if (parameters.real("agreement") == 1) return "";
+  return "`agreement: " + to_text(parameters.at("agreement")) + "`; it must be 1";
+}
+
+Hardware answer_inputs(const FramePort& port, std::uint64_t inputs) {
+  return {
+      .registers = {port.buffer("answer", port.pixel_bits())},
+      .lanes = {{"inputs", Operation::select, (inputs - 1) * port.pixels(), port.pixel_bits()}},
+      .parameters = {{"PIXELS", port.pixels()}, {"PIXEL_BITS", port.pixel_bits().count}, {"INPUTS", inputs}}};
+}
+
 std::vector<ParameterSpec> vote_parameters() {
-  return {fraction_parameter("confidence", {2, 3}, "The share of the votes that the best candidate needs."),
-          following_upstream(metric_parameter(), "similarity"),
+  return {confidence_parameter(), following_upstream(metric_parameter(), "similarity"),
           following_upstream(
               threshold_parameter("agreement", 1, "The similarity at which two answers count as one."),
               "us_vigilance")};

@@ -14,7 +14,7 @@ Cost Hardware::cost() const {
   for (const Registers& held : registers) cost.stored += held.stores ? held.bits : Bits{};
   for (const Lanes& row : lanes) {
     if (row.operation == Operation::multiply) cost.multiplies += row.uses;
-    if (row.operation == Operation::add) cost.adds += row.uses;
+    if (row.operation == Operation::add || row.operation == Operation::compare) cost.adds += row.uses;
   }
   return cost;
 }
@@ -44,6 +44,12 @@ void RamImage::end_word() {
   text_ += '\n';
   word_.clear();
   ++words_;
+}
+
+std::string RamImage::text(const Ram& ram) && {
+  if (!word_.empty()) end_word();
+  for (; words_ < ram.words; ++words_) text_ += "0\n";
+  return std::move(text_);
 }
 
 }  // namespace tapline

@@ -92,8 +92,8 @@ class RamImage {
  public:
   RamImage& field(std::uint64_t value, Bits width);
   void end_word();
-  const std::string& text() const { return text_; }
-  std::uint64_t words() const { return words_; }
+  /// Zeros fill the RAM, from the middle of a word if need be.
+  std::string text(const Ram& ram) &&;
 
  private:
   std::vector<bool> word_;
@@ -104,8 +104,10 @@ class RamImage {
 /// What a module's Verilog needs to start with a memory in it.
 struct Preload {
   VerilogParameters parameters{};
-  /// The module gets the parameter `PRELOAD`, and finds the image NAME in the file `{PRELOAD, "NAME.hex"}`.
-  std::map<std::string, RamImage> images{};
+  /// By the name of a RAM among the module's parts, and its copy. Any other RAM starts with zeros.
+  std::map<std::pair<std::string, std::uint64_t>, RamImage> images{};
+
+  RamImage& image(const std::string& ram, std::uint64_t copy = 0) { return images[{ram, copy}]; }
 };
 
 }  // namespace tapline

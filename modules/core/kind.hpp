@@ -67,6 +67,9 @@ enum class VotingRule : std::uint8_t {
   tracking,   ///< It follows its place, so its context is the whole cue.
 };
 
+/// Whether a kind can work on a dictionary's codes, which are only ever equal or unequal.
+enum class Codes : std::uint8_t { refused, taken, needed };
+
 /// A kind's Verilog. docs/extending.md gives the names of the wires.
 struct Verilog {
   std::string module;
@@ -107,8 +110,9 @@ struct Kind {
   /// Of a kind that learns: whether it keeps every frame apart, unchanged, and never runs out of room. Unset
   /// in a network: it does not.
   std::function<bool(const Parameters&)> stores_exactly{};
-  /// Whether it can work on a dictionary's codes, which are only ever equal or unequal.
-  bool takes_codes = false;
+  Codes codes = Codes::refused;
+  /// Why these parameters make no sense on codes, or an empty text. Unset: all do.
+  std::function<std::string(const Parameters&)> conflict_on_codes{};
   std::optional<Verilog> verilog{};
 };
 

@@ -9,6 +9,8 @@
 
 namespace tapline {
 
+class Codebook;
+
 /// A channel's control wires. `ready` is the AND of all its sinks.
 struct Handshake {
   bool valid = false;
@@ -24,6 +26,9 @@ class Observer {
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
+
+  /// Before edge 0: this channel's frames stand for their codes. The codebook lasts until `finish`.
+  virtual void carries_codes(std::size_t /*channel*/, const Codebook& /*codes*/) {}
 
   /// The wires hold these values from this edge on. Some or all of them may be as before.
   virtual void wires(Cycles /*edge*/, std::size_t /*channel*/, Handshake /*control*/, const Token& /*data*/) {

@@ -17,6 +17,7 @@ struct Resource {
 std::span<const Resource> shipped_verilog();     ///< The .v files under modules/
 std::span<const Resource> shipped_topologies();  ///< topologies/library/
 std::span<const Resource> shipped_configs();     ///< configs/
+std::span<const Resource> shipped_targets();     ///< sim/cost/targets/
 std::span<const Resource> shipped_assets();      ///< Each assets/ folder of sim/, and chart.min.js.
 
 inline std::string_view shipped_asset(std::string_view name) {

@@ -35,4 +35,7 @@ constexpr Bits address_bits(std::uint64_t count) {
   return Bits{count <= 2 ? 1 : static_cast<std::uint64_t>(std::bit_width(count - 1))};
 }
 
+/// The width of a count from 0 to `items`, or of a link among them that has a value to spare for "none".
+constexpr Bits link_bits(std::uint64_t items) { return address_bits(items + 1); }
+
 }  // namespace tapline

@@ -10,7 +10,7 @@ class DelayLine final : public Delay {
  public:
   explicit DelayLine(const Setup& setup)
       : steps_(setup.parameters.whole("steps")),
-        ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("bus"), setup.pixel_bits) {}
+        ram_(setup.ports.at("in"), setup.parameters.whole("bus"), setup.pixel_bits) {}
 
   Shift shift(const Token& input) override {
     ++shifts_;
@@ -27,11 +27,18 @@ class DelayLine final : public Delay {
     return shift;
   }
 
-  Cost cost() const override {
-    // Beside each frame is a bit that tells it from a blank. A line of one step is a register, with no RAM.
-    const Bits slot = ram_.frame_bits() + Bits{1};
-    const Bits moved = steps_ > Steps{1} ? shifts_ * slot : Bits{};
-    return {.stored = steps_.count * slot, .read = moved, .written = moved};
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    // Beside each frame is a bit that tells it from a blank. The output register holds the oldest.
+    Hardware parts{
+        .registers = {ram_.buffer("in", ram_.pixel_bits()), {"out", ram_.frame_bits() + Bits{1}, true}},
+        .parameters = {{"PIXELS", ram_.pixels()},
+                       {"PIXEL_BITS", ram_.pixel_bits().count},
+                       {"STEPS", steps_.count},
+                       {"BUS", ram_.word_pixels()}}};
+    if (const std::uint64_t slots = steps_.count - 1; slots > 0)
+      parts.rams = {ram_.ram("frames", slots, shifts_, shifts_),
+                    {"flags", slots, Bits{1}, Bits{shifts_}, Bits{shifts_}}};
+    return parts;
   }
 
  private:
@@ -50,7 +57,9 @@ Kind delay_line_kind() {
        .parameters = {whole_parameter("steps", 1, 1, limits::delay_steps, "steps", "The delay."),
                       bus_parameter()},
        .delay = [](const Parameters& parameters) { return Steps{parameters.whole("steps")}; },
-       .keeps_binary = always_binary},
+       .keeps_binary = always_binary,
+       .codes = Codes::taken,
+       .verilog = Verilog{"tapline_delay_line"}},
       [](const Setup& setup) { return std::make_unique<DelayLine>(setup); });
 }
 

@@ -41,16 +41,16 @@ class VariableDelay final : public Delay {
     return {line_.size() == steps_.count ? line_.front() : no_frame, cycles_};
   }
 
-  Cost cost() const override {
-    const Bits slot = line_ram_.frame_bits() + Bits{1};
+  Hardware hardware(const Capacity& /*upstream*/) const override {
     const Bits repeat = 2 * address_bits(patterns_.size()) + address_bits(steps_.count + 1);
     const auto repeats =
         std::ranges::count_if(shortest_runs_, [](const auto& run) { return run.second > 1; });
-    Cost cost{.stored = steps_.count * slot + patterns_.size() * pattern_ram_.frame_bits() + repeats * repeat,
-              .read = pushes_ * slot,
-              .written = pushes_ * slot + patterns_written_ * pattern_ram_.frame_bits()};
-    pattern_ram_.count_scoring(cost, engines_.compared());
-    return cost;
+    Hardware parts = engines_.scorers(pattern_ram_, metric_);
+    return parts +=
+           {.rams = {line_ram_.ram("line", steps_.count, pushes_, pushes_),
+                     {"flags", steps_.count, Bits{1}, Bits{pushes_}, Bits{pushes_}},
+                     pattern_ram_.ram("patterns", patterns_.size(), engines_.compared(), patterns_written_),
+                     {"repeats", static_cast<std::uint64_t>(repeats), repeat}}};
   }
 
   Statistics statistics() const override { return {{"patterns", patterns_.size()}, {"holds", holds_}}; }

@@ -1,5 +1,6 @@
 #include "modules/core/kind.hpp"
 #include "modules/kernel/module.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace tapline {
 namespace {
@@ -11,10 +12,30 @@ Token choose(const Token& external, const Token& feedback) {
   return {.mode = external.mode, .content = chosen.content, .frame = chosen.frame, .fed_back = fed_back};
 }
 
+class GateRegister final : public Behaviour {
+ public:
+  explicit GateRegister(const Setup& setup)
+      : port_(setup.ports.at("out"), limits::frame_pixels, setup.pixel_bits) {}
+
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    return {.registers = {port_.buffer("out", port_.pixel_bits())},
+            .parameters = {{"PIXELS", port_.pixels()}, {"PIXEL_BITS", port_.pixel_bits().count}}};
+  }
+
+ private:
+  FramePort port_;
+};
+
 class InputGate final : public Module {
  public:
   explicit InputGate(const Wiring& wiring)
-      : Module(wiring), external_(wiring, "external"), feedback_(wiring, "feedback"), out_(wiring, "out") {}
+      : Module(wiring),
+        external_(wiring, "external"),
+        feedback_(wiring, "feedback"),
+        out_(wiring, "out"),
+        register_(wiring.setup) {}
+
+  Behaviour* behaviour() override { return &register_; }
 
  private:
   void start() override {
@@ -35,6 +56,7 @@ class InputGate final : public Module {
   Input<Token> external_;
   Input<Token> feedback_;
   Output<Token> out_;
+  GateRegister register_;
 };
 
 }  // namespace
@@ -47,7 +69,9 @@ Kind input_gate_kind() {
                 {"feedback", Direction::input, ChannelType::token, "The comparator's answer."},
                 {"out", Direction::output, ChannelType::token, "The system's output."}},
       .make = [](const Wiring& wiring) { return std::make_shared<InputGate>(wiring); },
-      .keeps_binary = always_binary};
+      .keeps_binary = always_binary,
+      .codes = Codes::taken,
+      .verilog = Verilog{"tapline_input_gate"}};
 }
 
 }  // namespace tapline

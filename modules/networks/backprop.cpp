@@ -69,11 +69,10 @@ class Backprop final : public Network {
     return array_.multiply(hidden_) + array_.multiply(output_);
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
     const std::size_t weights = hidden_.weights().size() + output_.weights().size() + mean_.size();
-    const Bits pair = bus_.frame_bits();
-    return array_.cost(weights, MultiplierArray::float_bits) +
-           Cost{.stored = cs_.size() * pair, .read = presentations_ * pair, .written = lessons_ * pair};
+    Hardware parts = array_.hardware(weights, MultiplierArray::float_bits);
+    return parts += {.rams = {bus_.ram("pairs", cs_.size(), presentations_, lessons_)}};
   }
 
   Statistics statistics() const override { return {{"pairs", cs_.size()}, {"updates", presentations_}}; }

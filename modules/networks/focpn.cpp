@@ -65,17 +65,16 @@ class Focpn final : public Network {
 
   void count_fetch(const Association& /*association*/) override { ++fetches_; }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
     // Searches and fetches read the upper half of each 16-bit weight, which is a pixel.
-    const Bits neuron = 2 * (searched_.frame_bits() + fetched_.frame_bits()) + Bits{16};
     const std::uint64_t moved = lessons_ * (cs_frames_.pixels() + us_frames_.pixels() + 1);
-    Cost cost{.stored = size_ * neuron,
-              .read = lessons_ * neuron + fetches_ * fetched_.frame_bits(),
-              .written = lessons_ * neuron,
-              .adds = 2 * moved,
-              .multiplies = moved};
-    searched_.count_scoring(cost, engines_.compared());
-    return cost;
+    Hardware parts = engines_.scorers(searched_, metric_);
+    return parts +=
+           {.rams = {searched_.ram("incoming", 2 * size_, engines_.compared() + 2 * lessons_, 2 * lessons_),
+                     fetched_.ram("outgoing", 2 * size_, fetches_ + 2 * lessons_, 2 * lessons_),
+                     {"wins", size_, Bits{16}, lessons_ * Bits{16}, lessons_ * Bits{16}}},
+            .lanes = {{"steps", Operation::add, 2 * searched_.word_pixels(), Bits{16}, 2 * moved},
+                      {"rates", Operation::multiply, searched_.word_pixels(), Bits{16}, moved}}};
   }
 
   Statistics statistics() const override {

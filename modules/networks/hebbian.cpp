@@ -25,7 +25,7 @@ class Hebbian final : public Network {
     return synapses_.count_responses(1);
   }
 
-  Cost cost() const override { return synapses_.cost(); }
+  Hardware hardware(const Capacity& /*upstream*/) const override { return synapses_.hardware(); }
   Statistics statistics() const override { return {{"pairs", synapses_.pairs()}}; }
   State save() const override { return synapses_.save(); }
   void load(const State& state) override { synapses_.load(state); }

@@ -56,11 +56,11 @@ class Hopfield final : public Network {
     return cycles;
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
     // The weights are symmetric, and a Hebbian weight of black-and-white patterns is a count.
     const bool counts = !projects_ && !palette_.grey();
-    return array_.cost(weights_.rows() * (weights_.rows() + 1) / 2,
-                       counts ? address_bits(patterns_ + 1) : MultiplierArray::float_bits);
+    return array_.hardware(weights_.rows() * (weights_.rows() + 1) / 2,
+                           counts ? address_bits(patterns_ + 1) : MultiplierArray::float_bits);
   }
 
   Statistics statistics() const override { return {{"patterns", patterns_}, {"sweeps", sweeps_}}; }

@@ -5,35 +5,49 @@
 
 #include "modules/core/behaviour.hpp"
 #include "modules/core/limits.hpp"
+#include "modules/frames/similarity.hpp"
 
 namespace tapline {
 
 /// A RAM port or a row of multipliers, through which a frame passes one word a cycle.
 class FramePort {
  public:
-  FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits pixel_bits)
-      : pixels_(frame_pixels),
-        pass_(ceil_div(frame_pixels, word_pixels)),
-        bits_(pass_.count * std::min(word_pixels, frame_pixels) * pixel_bits),
-        binary_(pixel_bits == Bits{1}) {}
+  FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits pixel_bits);
+  /// For what one of a module's ports carries. A code is one word of one-bit pixels, whose number is final
+  /// only after the run.
+  FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixel_bits);
 
   Cycles pass() const { return pass_; }
+  std::uint64_t pixels() const;
+  std::uint64_t word_pixels() const;
+  Bits pixel_bits() const { return pixel_bits_; }
+  Bits word_bits() const { return word_pixels() * pixel_bits_; }
   /// What a frame takes in the RAM: whole words.
-  Bits frame_bits() const { return bits_; }
+  Bits frame_bits() const { return pass_.count * word_bits(); }
 
-  /// Adds the cost of reading `frames` frames and scoring each against another: the sums of xy, y and y
-  /// squared. Products of single bits are AND gates, and y squared is then y.
-  void count_scoring(Cost& cost, std::uint64_t frames) const {
-    cost.read += frames * bits_;
-    cost.adds += frames * pixels_ * (binary_ ? 2 : 3);
-    cost.multiplies += binary_ ? 0 : frames * pixels_ * 2;
+  /// A RAM of `frames` frames behind this port, and the frames that were read from it and written to it.
+  Ram ram(std::string name, std::uint64_t frames, std::uint64_t reads, std::uint64_t writes) const;
+  /// The register between this port and a channel whose pixels have `channel_bits`.
+  Registers buffer(std::string name, Bits channel_bits) const {
+    return {std::move(name), pass_.count * word_pixels() * channel_bits};
   }
+  /// The circuits of `engines` engines that have compared `frames` frames, each with another.
+  Hardware equality(std::uint64_t engines, std::uint64_t frames) const;
+  Hardware scoring(Metric metric, std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
+  /// For a kind that lists no parts: adds the cost of reading `frames` frames and scoring each.
+  void count_scoring(Cost& cost, std::uint64_t frames) const;
+
+  /// These need a port made from a PortSetup. `write_word` leaves the word open for more fields.
+  void write_word(RamImage& image, FrameId frame, std::uint64_t word) const;
+  void write_frame(RamImage& image, FrameId frame) const;
 
  private:
   std::uint64_t pixels_;
+  std::uint64_t word_pixels_;
+  Bits pixel_bits_;
   Cycles pass_;
-  Bits bits_;
-  bool binary_;
+  const FrameStore* frames_ = nullptr;
+  const Codebook* codes_ = nullptr;
 };
 
 inline ParameterSpec lanes_parameter() {
@@ -55,5 +69,22 @@ inline ParameterSpec pipeline_parameter() {
   return free_on_load(whole_parameter("pipeline", 8, 4, 28, "cycles",
                                       "Stages from a frame's last word to its ranked score."));
 }
+
+inline ParameterSpec weight_bits_parameter() {
+  return whole_parameter("weight_bits", 8, 1, 8, "bits",
+                         "Precision of a weight. Black and white take one bit.");
+}
+
+/// `most` begins the description: "The most frames".
+inline ParameterSpec capacity_parameter(std::string name, std::string unit, const std::string& most) {
+  return free_on_load(whole_parameter(std::move(name), 0, 0, 1'000'000'000, std::move(unit),
+                                      most + "; 0 for as many as are needed."));
+}
+
+/// Throws InputError if a saved memory holds more than the parameter of this name allows.
+void require_room(std::uint64_t saved, std::uint64_t capacity, std::string_view parameter);
+
+/// For `Verilog::lacks`: a parameter that makes a copy of some hardware for each unit may be too large.
+std::string beyond_verilog(const Parameters& parameters, std::string_view name);
 
 }  // namespace tapline

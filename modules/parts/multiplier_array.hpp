@@ -43,8 +43,10 @@ class MultiplierArray {
     return multiply(matrix, times);
   }
 
-  Cost cost(std::uint64_t weights, Bits each) const {
-    return {weights * each, read_ * each, written_ * each, read_, read_};
+  Hardware hardware(std::uint64_t weights, Bits each) const {
+    return {.rams = {{"weights", weights, each, read_ * each, written_ * each}},
+            .lanes = {{"products", Operation::multiply, engines_ * lanes_, each, read_},
+                      {"sums", Operation::add, engines_ * lanes_, each, read_}}};
   }
 
  private:

@@ -52,6 +52,15 @@ void RunningMean::merge(FrameId frame, const Precision& precision) {
   frame_ = precision.round(mean);
 }
 
+Hardware RunningMean::hardware(std::string name, const FramePort& port, std::uint64_t rows,
+                               std::uint64_t largest_count, std::uint64_t merges) {
+  const Bits sums = sum_bits(port.pixels(), port.pixel_bits(), largest_count);
+  const Bits sum = port.pixel_bits() + link_bits(largest_count);
+  return {.rams = {{std::move(name), rows, sums, merges * sums, merges * sums}},
+          .lanes = {{"merge", Operation::add, port.word_pixels(), sum, merges * port.pixels()},
+                    {"mean", Operation::multiply, port.word_pixels(), sum, merges * port.pixels()}}};
+}
+
 void RunningMean::save(State& state, const std::string& prefix, std::size_t pixels,
                        const std::vector<const RunningMean*>& means) {
   FrameList frames{pixels, {}};

@@ -9,6 +9,7 @@
 #include "modules/core/state.hpp"
 #include "modules/core/units.hpp"
 #include "modules/frames/frame_store.hpp"
+#include "modules/parts/frame_port.hpp"
 
 namespace tapline {
 
@@ -47,6 +48,10 @@ class RunningMean {
     const Bits count = address_bits(largest_count + 1);
     return weights * (each + count) + count;
   }
+
+  /// The RAM of those sums for `rows` frames at this port, and the arithmetic of `merges` merges.
+  static Hardware hardware(std::string name, const FramePort& port, std::uint64_t rows,
+                           std::uint64_t largest_count, std::uint64_t merges);
 
   /// Stores the means in `state`, as arrays whose names start with `prefix`.
   static void save(State& state, const std::string& prefix, std::size_t pixels,

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <span>
+
 #include "modules/parts/frame_port.hpp"
 
 namespace tapline {
@@ -20,7 +23,17 @@ class SearchEngines {
   }
 
   /// The frames that the RAMs are built for: each engine has one, and all are of one size.
-  std::uint64_t capacity_for(std::uint64_t frames) const { return ceil_div(frames, engines_) * engines_; }
+  std::uint64_t capacity_for(std::uint64_t frames) const { return rows_for(frames) * engines_; }
+  std::uint64_t rows_for(std::uint64_t frames) const { return ceil_div(frames, engines_); }
+
+  /// The circuits alone. With no `metric`, they only test for equality.
+  Hardware scorers(const FramePort& port, std::optional<Metric> metric) const;
+  /// All of tapline_search.v, with the frames that were `fetched` from its RAMs and `written` to them.
+  Hardware hardware(const FramePort& port, std::optional<Metric> metric, std::uint64_t slots,
+                    std::uint64_t fetched, std::uint64_t written) const;
+  void preload(Preload& preload, const FramePort& port, std::span<const FrameId> frames) const;
+
+  std::uint64_t engines() const { return engines_; }
   Cycles pipeline() const { return pipeline_; }
 
   std::uint64_t searches() const { return searches_; }

@@ -86,13 +86,14 @@ Vector Synapses::respond(const Vector& input) const {
   return sums;
 }
 
-Cost Synapses::cost() const {
+Hardware Synapses::hardware() const {
   if (projects_) {
-    return array_.cost(weights_.weights().size() + inverse_.weights().size(), MultiplierArray::float_bits);
+    return array_.hardware(weights_.weights().size() + inverse_.weights().size(),
+                           MultiplierArray::float_bits);
   }
   // Two-state neurons make each sum a count.
-  return array_.cost(weights_.weights().size() + input_sums_.size() + output_sums_.size(),
-                     address_bits(pairs_ + 1));
+  return array_.hardware(weights_.weights().size() + input_sums_.size() + output_sums_.size(),
+                         address_bits(pairs_ + 1));
 }
 
 State Synapses::save() const {

@@ -20,7 +20,7 @@ class Synapses {
   Cycles count_responses(std::uint64_t times) { return array_.multiply(weights_, times); }
 
   std::uint64_t pairs() const { return pairs_; }
-  Cost cost() const;
+  Hardware hardware() const;
   State save() const;
   void load(const State& state);
 

@@ -45,11 +45,17 @@ Picoseconds read_period(const Node& node) {
   return Picoseconds{static_cast<std::uint64_t>(std::llround(picoseconds))};
 }
 
+Bits read_word_bits(const Node& node) {
+  const std::uint64_t bits = node.as_whole(8, 1024);
+  if (bits % 8 != 0) node.fail("an AXI4-Stream word is whole bytes, so this must be a multiple of 8");
+  return Bits{bits};
+}
+
 void check_config_keys(const Node& config) {
   if (!config.is_map()) config.fail("expected a config, with the keys `topology` and `script`");
   if (config.find("vary")) config.fail("this is a sweep; run it with `tapline sweep`");
   config.allow_keys({"topology", "set", "clock", "seed", "patterns", "us_patterns", "sequences", "script",
-                     "energy", "pixel_bits"});
+                     "energy", "pixel_bits", "word_bits", "target"});
   config.at("topology");
   config.at("script");
 }
@@ -166,6 +172,8 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);
   if (const Node* energy = node.find("energy")) experiment.energy = read_energy(*energy, experiment.inputs);
   if (const Node* bits = node.find("pixel_bits")) experiment.chosen_pixel_bits = read_pixel_bits(*bits);
+  if (const Node* bits = node.find("word_bits")) experiment.word_bits = read_word_bits(*bits);
+  if (const Node* target = node.find("target")) experiment.target = find_target(*target, experiment.inputs);
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
   experiment.netlist = build_design(experiment, registry);
   check_host_memory(experiment.netlist);

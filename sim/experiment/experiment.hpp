@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "modules/core/state.hpp"
+#include "sim/cost/target.hpp"
 #include "sim/experiment/energy.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/experiment/settings.hpp"
@@ -47,6 +48,8 @@ struct Experiment {
   Netlist netlist;
   Picoseconds clock{1000};
   EnergyTable energy;
+  std::optional<Target> target;
+  Bits word_bits{8};  ///< Of the exported stream.
   std::optional<Bits> chosen_pixel_bits;
   Past past;
 

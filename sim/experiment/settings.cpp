@@ -73,7 +73,8 @@ Setting parse_setting(const std::string& key_and_value) {
 void apply_setting(Node& config, const Setting& setting) {
   config.as_map();
   const std::string& key = setting.key;
-  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy", "pixel_bits"})) {
+  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy", "pixel_bits",
+                      "word_bits", "target"})) {
     config.set(key, setting.value);
   } else if (key == "noise") {
     set_noise(script_of(config), setting.value);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
 #include "sim/rtl/recording.hpp"
+#include "sim/rtl/top_level.hpp"
 
 namespace tapline::rtl {
 
 /// The Verilog of `tapline_bench`: the design, a driver at its terminals and a checker on each channel.
-std::string bench_level(const Netlist& netlist, const Recording& recording, Bits pixel_bits, Cycles cycles);
+std::string bench_level(const Design& design, const Hierarchy& hierarchy, const Recording& recording);
 
 }  // namespace tapline::rtl

@@ -3,73 +3,138 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <map>
+#include <sstream>
+#include <system_error>
 
 #include "modules/core/resource.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/output/summary.hpp"
 #include "sim/rtl/bench_level.hpp"
-#include "sim/rtl/top_level.hpp"
+#include "sim/rtl/stream_level.hpp"
+#include "sim/rtl/yosys.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/text/columns.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::rtl {
 namespace {
 
-/// Texts by their paths in the folder.
-using Files = std::map<std::string, std::string>;
+/// Adds the shipped modules that a text instantiates, and those that they do. No others are added, so a tool
+/// that is given `*.v` finds one top.
+void add_modules_used(const std::string& text, Files& files) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::string name;
+    std::istringstream{line} >> name;
+    name += ".v";
+    if (!name.starts_with("tapline_") || files.contains(name)) continue;
+    for (const std::span<const Resource> library : {shipped_verilog(), shipped_assets()}) {
+      const auto found = std::ranges::find(library, name, &Resource::name);
+      if (found != library.end()) add_modules_used(files[name] = found->text, files);
+    }
+  }
+}
 
-/// Only the modules in use, so that a tool which is given `*.v` finds one top.
-Files design_files(const Netlist& netlist, const std::vector<Block>& blocks, Bits pixel_bits) {
-  Files files{{"tapline_top.v", top_level(netlist, blocks, pixel_bits)}};
-  const auto use = [&files](const std::string& module) {
-    const std::string name = fmt::format("tapline_{}.v", module);
-    if (!files.contains(name)) files[name] = shipped_asset(name);
-  };
-  for (const Block& block : blocks) {
-    use(block.instance->kind->name);
-    for (const std::string& part : block.parts) use(part);
+Files design_files(const Design& design, const Hierarchy& hierarchy, Bits word_bits) {
+  Files written = hierarchy.files;
+  written["tapline_stream.v"] = stream_level(design, word_bits);
+  for (const Instance& module : design.netlist.modules) {
+    for (const Resource& file : module.kind->verilog->files) written.emplace(file.name, file.text);
+  }
+  Files all = written;
+  for (const auto& [name, text] : written) add_modules_used(text, all);
+  return all;
+}
+
+Files preload_files(const Netlist& netlist, Result& run) {
+  Files files;
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
+    ModuleResult& module = run.modules[number];
+    for (const Ram& ram : module.preload.parameters.empty() ? std::vector<Ram>{} : module.hardware.rams) {
+      for (std::uint64_t copy = 0; copy < ram.copies; ++copy) {
+        files[fmt::format("{}{}_{:04}.hex", preload_prefix(netlist.modules[number]), ram.name, copy)] =
+            std::move(module.preload.image(ram.name, copy)).text(ram);
+      }
+    }
   }
   return files;
+}
+
+void check_sizes(const Experiment& experiment, const Result& run) {
+  // Verilog works out sizes and addresses in signed 32-bit integers.
+  constexpr Bits most_stored{(1ULL << 31U) - 1};
+  for (std::size_t number = 0; number < run.modules.size(); ++number) {
+    const Instance& module = experiment.netlist.modules[number];
+    const ModuleResult& result = run.modules[number];
+    if (result.cost.stored > most_stored) {
+      throw InputError(module.where,
+                       fmt::format("module '{}' has no Verilog for {} stored bits; the limit is {}",
+                                   module.name, result.cost.stored.count, most_stored.count));
+    }
+    if (result.has_learned && result.preload.parameters.empty())
+      throw InputError(
+          module.where,
+          fmt::format("the Verilog of module '{}' cannot start with a memory in it", module.name));
+  }
 }
 
 std::string one_a_line(const Files& files) { return joined(keys_of(files), "\n") + "\n"; }
 
 }  // namespace
 
-Export write_export(const Experiment& experiment, const std::string& folder, bool keep_design) {
+Export write_export(const Experiment& experiment, const Target& target, const std::string& folder,
+                    bool keep_design) {
   const Netlist& netlist = experiment.netlist;
-  const Bits pixel_bits = experiment.pixel_bits();
-  Recording recording(netlist, experiment.workload->stores, pixel_bits);
-  const Result run = simulate(experiment, {.observers = {&recording}});
-  const std::vector<Block> blocks = blocks_of(netlist, pixel_bits, run);
+  Recording recording(netlist, experiment.workload->stores, experiment.pixel_bits());
+  Export result{folder, {}, simulate(experiment, {.observers = {&recording}, .preload = true})};
+  check_sizes(experiment, result.run);
+  const Design design{netlist, result.run, experiment.pixel_bits()};
+  const Hierarchy hierarchy = hierarchy_of(design);
+  result.stream_recall =
+      recording.recall_times(replying_terminal(netlist).net, [&](bool frame_in, bool frame_out) {
+        return stream_overhead(design, experiment.word_bits, frame_in, frame_out);
+      });
 
-  const Files design = design_files(netlist, blocks, pixel_bits);
-  Files others{{"bench/tapline_bench.v", bench_level(netlist, recording, pixel_bits, run.cycles)},
+  const Files sources = design_files(design, hierarchy, experiment.word_bits);
+  Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, recording)},
                {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
                {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
   others.insert({{"bench.f", one_a_line(others)},
-                 {"design.f", one_a_line(design)},
+                 {"design.f", one_a_line(sources)},
                  {"bench/main.cpp", std::string{shipped_asset("tapline_bench_main.cpp.in")}},
-                 {"synth.ys", fmt::format(fmt::runtime(shipped_asset("tapline_synth.ys.in")),
-                                          fmt::arg("files", joined(keys_of(design), " ")))}});
+                 {"synth.ys", synthesis_script(target, keys_of(sources))}});
+  const Files preloads = preload_files(netlist, result.run);
 
   const auto path = [&folder](const std::string& name) {
     return (std::filesystem::path{folder} / name).string();
   };
-  std::error_code error;
-  std::filesystem::create_directories(path("bench"), error);
-  if (error) throw std::system_error(error, "cannot make " + path("bench"));
-  for (const auto& [name, text] : design) {
+  for (const std::string& part : {path("bench"), path(preloads.empty() ? "" : "preload")}) {
+    std::error_code error;
+    std::filesystem::create_directories(part, error);
+    if (error) throw std::system_error(error, "cannot make " + part);
+  }
+  for (const auto& [name, text] : sources) {
     if (!keep_design || !std::filesystem::exists(path(name))) write_file(path(name), text);
   }
   for (const auto& [name, text] : others) write_file(path(name), text);
+  for (const auto& [name, text] : preloads) write_file(path(name), text);
   recording.write_steps(path("bench/steps.hex"));
   recording.write_transfers(path("bench/transfers.hex"));
   recording.write_frames(path("bench/frames.hex"));
 
-  others.insert(design.begin(), design.end());
-  return {folder, keys_of(others), blocks, run.cycles, warnings_of(experiment, run)};
+  others.insert(sources.begin(), sources.end());
+  result.sources = keys_of(others);
+  return result;
+}
+
+std::string capacities_of(const Netlist& netlist, const Result& run) {
+  TextRows rows{{"capacity", "frames", "associations", "places"}};
+  const auto cell = [](std::uint64_t count) { return count == 0 ? "-" : std::to_string(count); };
+  for (std::size_t number = 0; number < run.modules.size(); ++number) {
+    const auto& [frames, associations, places] = run.modules[number].hardware.capacity;
+    if (frames + associations + places > 0)
+      rows.push_back({netlist.modules[number].name, cell(frames), cell(associations), cell(places)});
+  }
+  return rows.size() == 1 ? "" : in_columns(rows);
 }
 
 }  // namespace tapline::rtl

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "modules/core/codebook.hpp"
 #include "sim/io/atomic_file.hpp"
 
 namespace tapline::rtl {
@@ -48,9 +49,38 @@ void Recording::transfer(Cycles edge, std::size_t channel, const Answer& answer)
   if (fixating_) steps_.back().fixate_on = associations_read_;
 }
 
-void Recording::step(Cycles /*edge*/, std::size_t /*script_entry*/, const Token& cs, const Token& us) {
-  steps_.push_back({value_of(netlist_.cs, cs), value_of(netlist_.us, us)});
+void Recording::step(Cycles edge, std::size_t /*script_entry*/, const Token& cs, const Token& us) {
+  steps_.push_back({edge, value_of(netlist_.cs, cs), value_of(netlist_.us, us)});
   associations_read_ = 0;
+}
+
+void Recording::finish(Cycles edge) {
+  end_ = edge;
+  // The code of a foreign frame is known only now.
+  for (const auto& [channel, codes] : std::exchange(codebooks_, {})) {
+    codes_ = std::max(codes_, codes->foreign() + 1);
+    for (Transfer& transfer : transfers_[channel]) {
+      Value& value = transfer.value;
+      if (value.content == Content::frame)
+        value.frame = static_cast<std::uint32_t>(frames_.size() + codes->code_of(FrameId{value.frame}));
+    }
+  }
+}
+
+StepTimes Recording::recall_times(std::size_t reply, const std::function<Cycles(bool, bool)>& extra) const {
+  StepTimes times;
+  auto transfer = transfers_[reply].begin();
+  for (std::size_t number = 0; number < steps_.size(); ++number) {
+    const Step& step = steps_[number];
+    const Cycles end = number + 1 < steps_.size() ? steps_[number + 1].start : end_;
+    Cycles cycles = end - step.start;
+    for (bool first = true; transfer != transfers_[reply].end() && transfer->edge <= end; ++transfer)
+      cycles += extra(std::exchange(first, false) && step.cs.content == Content::frame,
+                      transfer->value.content == Content::frame);
+    if (step.us.mode == Mode::recall)
+      times = {times.steps + Steps{1}, times.total + cycles, std::max(times.worst, cycles)};
+  }
+  return times;
 }
 
 void Recording::add(Cycles edge, std::size_t channel, Value value) {
@@ -65,6 +95,8 @@ void Recording::add(Cycles edge, std::size_t channel, Value value) {
 
 Recording::Value Recording::value_of(std::size_t channel, const Token& token, bool last) {
   if (!token.is_frame()) return {token.mode, token.content, last, 0};
+  if (codebooks_.contains(channel))
+    return {token.mode, token.content, last, static_cast<std::uint32_t>(token.frame)};
   // A store has one copy of a frame, which never moves, so its address tells it from those of every store.
   const Pixels pixels = stores_.of_size(netlist_.nets[channel].shape.pixels())[token.frame];
   const auto [entry, is_new] =
@@ -100,6 +132,7 @@ void Recording::write_transfers(const std::string& path) const {
 void Recording::write_frames(const std::string& path) const {
   AtomicFile file(path);
   for (const Pixels frame : frames_) file.write(frame_in_hex(frame, pixel_bits_) + "\n");
+  for (std::uint64_t code = 0; code < codes_; ++code) file.write(fmt::format("{:x}\n", code));
   file.commit();
 }
 

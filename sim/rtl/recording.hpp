@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "modules/core/observer.hpp"
 #include "modules/frames/frame_store.hpp"
+#include "sim/run/result.hpp"
 #include "topologies/netlist/netlist.hpp"
 
 namespace tapline::rtl {
@@ -16,14 +19,19 @@ class Recording final : public Observer {
  public:
   Recording(const Netlist& netlist, FrameStores& stores, Bits pixel_bits);
 
+  void carries_codes(std::size_t channel, const Codebook& codes) override { codebooks_[channel] = &codes; }
   using Observer::wires;
   void wires(Cycles edge, std::size_t channel, Handshake control, const Answer& data) override;
   void transfer(Cycles edge, std::size_t channel, const Token& token) override;
   void transfer(Cycles edge, std::size_t channel, const Answer& answer) override;
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
+  void finish(Cycles edge) override;
 
+  /// The steps of recall, each with the cycles that `extra` adds, given whether a frame came in and whether
+  /// one crossed the channel `reply`.
+  StepTimes recall_times(std::size_t reply, const std::function<Cycles(bool, bool)>& extra) const;
   std::size_t steps() const { return steps_.size(); }
-  std::size_t frames() const { return frames_.size(); }
+  std::size_t frames() const { return frames_.size() + codes_; }
   std::size_t transfers_on(std::size_t channel) const { return transfers_[channel].size(); }
 
   void write_steps(const std::string& path) const;
@@ -35,7 +43,7 @@ class Recording final : public Observer {
     Mode mode;
     Content content;
     bool last;
-    std::uint32_t frame;  ///< Its place in `frames_`.
+    std::uint32_t frame;  ///< Its line in frames.hex. For a code, until the run ends, its frame's handle.
 
     std::string hex() const;
   };
@@ -44,6 +52,7 @@ class Recording final : public Observer {
     Value value;
   };
   struct Step {
+    Cycles start;
     Value cs;
     Value us;
     std::uint32_t fixate_on = 0;
@@ -57,6 +66,9 @@ class Recording final : public Observer {
   Bits pixel_bits_;
   std::vector<Pixels> frames_{Pixels{}};  ///< The first is for tokens that hold no frame.
   std::unordered_map<const std::uint8_t*, std::uint32_t> frame_numbers_;
+  std::map<std::size_t, const Codebook*> codebooks_;  ///< By channel.
+  std::uint64_t codes_ = 0;                           ///< Every code has a line, after the frames.
+  Cycles end_;
   std::vector<Step> steps_;
   std::vector<std::vector<Transfer>> transfers_;
   std::uint64_t total_ = 0;

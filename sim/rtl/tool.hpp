@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <string>
 #include <vector>
 
@@ -14,5 +16,8 @@ struct Finding {
 /// Throws unless its exit status is 0.
 void run_tool(const std::string& program, const std::vector<std::string>& arguments,
               const std::string& folder);
+
+/// A JSON file that a tool wrote.
+nlohmann::json read_report(const std::string& folder, const std::string& name);
 
 }  // namespace tapline::rtl

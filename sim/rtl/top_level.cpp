@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
-#include "sim/rtl/wires.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::rtl {
@@ -19,118 +18,264 @@ constexpr std::string_view top_heading = R"(// Written by `tapline rtl`.
 //   frame:   pixel 0 is in the lowest bits; it means nothing unless the content is 1
 )";
 
-class TopLevel {
- public:
-  TopLevel(const Netlist& netlist, Bits pixel_bits) : netlist_(netlist), pixel_bits_(pixel_bits) {}
+/// A port of a module or of a nested topology, and the nets at it.
+struct Attachment {
+  std::string port;
+  bool is_input = true;
+  std::vector<std::size_t> nets;
+  bool has_idle_places = false;  ///< It gives places that nothing takes.
+};
 
-  std::string text(const std::vector<Block>& blocks) {
-    std::string text =
-        fmt::format("{}module tapline_top (\n    {}\n);\n", top_heading, joined(ports(), ",\n    "));
-    for (const Net& net : netlist_.nets) text += channel(net) + "\n";
-    for (const TerminalNet& terminal : terminals_of(netlist_)) text += assignments(terminal) + "\n";
-    for (const Block& block : blocks) text += instance(block) + "\n";
+/// What one level instantiates.
+struct Child {
+  std::string name;
+  std::string module;
+  std::vector<std::string> parameters;
+  std::vector<Attachment> ports;
+  bool reports_full = true;
+  bool reports_overflow = true;
+};
+
+/// Writes one Verilog module: a port for each wire that crosses its boundary, its channels, and its children.
+class Level {
+ public:
+  Level(const Design& design, std::vector<Attachment> boundary, std::vector<Child> children)
+      : design_(design), boundary_(std::move(boundary)), children_(std::move(children)) {
+    for (const Attachment& port : boundary_) {
+      for (const Field& field : fields(port.nets.front())) taken_.insert(port.port + "_" + field.name);
+    }
+    for (const Attachment& port : boundary_) note(port.nets.front(), port.is_input, port.port);
+    for (const Child& child : children_) {
+      const bool one_output = std::ranges::count(child.ports, false, &Attachment::is_input) == 1;
+      for (const Attachment& port : child.ports) {
+        for (const std::size_t net : port.nets)
+          note(net, !port.is_input, one_output ? child.name : child.name + "_" + port.port);
+      }
+    }
+  }
+
+  std::string wire(std::size_t net, std::string_view field) const {
+    return channels_.at(net).prefix + std::string{field};
+  }
+
+  std::string text(const std::string& name) {
+    std::string text = fmt::format("module {} (\n    {}\n);\n", name, joined(ports(), ",\n    "));
+    for (const auto& [net, channel] : channels_) text += declarations(net, channel.sinks) + "\n";
+    for (const Attachment& port : boundary_) text += assignments(port) + "\n";
+    for (const Child& child : children_) text += instance(child) + "\n";
+    for (const auto& [status, wires] : statuses_)
+      text += fmt::format("  assign {} = {};\n", status, wires.empty() ? "0" : joined(wires, " || "));
     return text + "endmodule\n";
   }
 
  private:
-  std::string wire(const Net& net, std::string_view field) const { return wire_name(netlist_, net, field); }
+  struct Channel {
+    std::string prefix;
+    std::size_t sinks = 0;
+    std::size_t connected = 0;  ///< Sinks so far.
+  };
+
+  std::vector<Field> fields(std::size_t net) const { return design_.fields_of(design_.netlist.nets[net]); }
+
+  void note(std::size_t net, bool drives, const std::string& driver) {
+    Channel& channel = channels_[net];
+    if (!drives) {
+      ++channel.sinks;
+      return;
+    }
+    const std::vector<Field> all = fields(net);
+    const auto is_taken = [&](const Field& field) { return taken_.contains(channel.prefix + field.name); };
+    for (channel.prefix = "c_" + driver + "_"; std::ranges::any_of(all, is_taken);) channel.prefix += "_";
+    for (const Field& field : all) taken_.insert(channel.prefix + field.name);
+  }
 
   std::vector<std::string> ports() const {
     std::vector<std::string> ports{"input wire clk", "input wire rst"};
-    for (const TerminalNet& terminal : terminals_of(netlist_)) {
-      for (const Field& field : fields_of(netlist_.nets[terminal.net], pixel_bits_)) {
-        ports.push_back(fmt::format("{} {}{}_{}", field.from_driver == terminal.is_input ? "input" : "output",
-                                    field.type(), terminal.name, field.name));
+    for (const Attachment& port : boundary_) {
+      for (const Field& field : fields(port.nets.front())) {
+        ports.push_back(fmt::format("{} {}{}_{}", field.from_driver == port.is_input ? "input" : "output",
+                                    field.type(), port.port, field.name));
       }
     }
+    for (const std::string& status : keys_of(statuses_)) ports.push_back("output wire " + status);
     return ports;
   }
 
-  std::string channel(const Net& net) const {
-    std::string text = fmt::format("  // The channel {}\n", net.name);
+  std::string declarations(std::size_t net, std::size_t sinks) const {
+    std::string text = fmt::format("  // The channel {}\n", design_.netlist.nets[net].name);
+    std::string unread;
     std::vector<std::string> driven;
-    for (const Field& field : fields_of(net, pixel_bits_)) {
+    for (const Field& field : fields(net)) {
       text += fmt::format("  {}{};\n", field.type(), wire(net, field.name));
-      if (field.from_driver) driven.push_back(wire(net, field.name));
+      if (field.from_driver) {
+        driven.push_back(wire(net, field.name));
+      } else {
+        unread += fmt::format("  assign {} = {:d};\n", wire(net, field.name), field.name.ends_with("ready"));
+      }
     }
-    if (!net.sinks.empty()) {
-      return text + fmt::format("  wire [{0}:0] {1};\n  assign {2} = &{1};\n", net.sinks.size() - 1,
-                                wire(net, "sinks"), wire(net, "ready"));
-    }
-    if (net.type == ChannelType::answer) text += fmt::format("  assign {} = 0;\n", wire(net, "fixate"));
-    return text + fmt::format("  assign {} = 1;\n  wire {} = &{{{}}};\n", wire(net, "ready"),
-                              wire(net, "unused"), joined(driven));
+    if (sinks == 0)
+      return text + unread + fmt::format("  wire {} = &{{{}}};\n", wire(net, "unused"), joined(driven));
+    return text + fmt::format("  wire [{0}:0] {1};\n  assign {2} = &{1};\n", sinks - 1, wire(net, "sinks"),
+                              wire(net, "ready"));
   }
 
   /// What one more sink of a net connects each field to. Sinks take a token together, so each sees `valid`
   /// only when the others are ready.
-  std::map<std::string, std::string> add_sink(const Net& net, bool is_terminal) {
+  std::map<std::string, std::string> add_sink(std::size_t net, bool is_outside) {
     std::map<std::string, std::string> wires;
-    for (const Field& field : fields_of(net, pixel_bits_)) wires[field.name] = wire(net, field.name);
-    const std::size_t sink = sinks_so_far_[&net]++;
-    if (net.sinks.size() > 1) {
+    for (const Field& field : fields(net)) wires[field.name] = wire(net, field.name);
+    Channel& channel = channels_.at(net);
+    const std::size_t sink = channel.connected++;
+    if (channel.sinks > 1) {
       // The outside may wait for `valid` before it raises `ready`. No module does.
-      wires["valid"] +=
-          is_terminal ? fmt::format(" && &({} | {}'d1 << {})", wire(net, "sinks"), net.sinks.size(), sink)
-                      : " && " + wire(net, "ready");
+      wires["valid"] += is_outside
+                            ? fmt::format(" && &({} | {}'d1 << {})", wire(net, "sinks"), channel.sinks, sink)
+                            : " && " + wire(net, "ready");
     }
     wires["ready"] = fmt::format("{}[{}]", wire(net, "sinks"), sink);
     return wires;
   }
 
-  std::string assignments(const TerminalNet& terminal) {
-    const Net& net = netlist_.nets[terminal.net];
-    const auto as_sink = terminal.is_input ? std::map<std::string, std::string>{} : add_sink(net, true);
+  std::string assignments(const Attachment& port) {
+    const std::size_t net = port.nets.front();
+    const auto as_sink = port.is_input ? std::map<std::string, std::string>{} : add_sink(net, true);
     std::string text;
-    for (const Field& field : fields_of(net, pixel_bits_)) {
-      std::string target = terminal.name + "_" + field.name;
-      std::string source = terminal.is_input ? wire(net, field.name) : as_sink.at(field.name);
-      if (field.from_driver == terminal.is_input) std::swap(target, source);
+    for (const Field& field : fields(net)) {
+      std::string target = port.port + "_" + field.name;
+      std::string source = port.is_input ? wire(net, field.name) : as_sink.at(field.name);
+      if (field.from_driver == port.is_input) std::swap(target, source);
       text += fmt::format("  assign {} = {};\n", target, source);
     }
     return text;
   }
 
-  std::string instance(const Block& block) {
-    const Instance& module = *block.instance;
-    std::vector<std::string> parameters;
-    parameters.reserve(block.parameters.size());
-    for (const auto& [name, value] : block.parameters) {
-      parameters.push_back(connection(name, std::to_string(value)));
-    }
+  std::string instance(const Child& child) {
+    std::string wires;
     std::vector<std::string> ports;
-    for (const PortSpec& port : module.kind->ports) connect(port, module.ports.at(port.name), ports);
-    return instantiation(module.kind->name, parameters, instance_name(module), std::move(ports));
+    const auto add_wire = [&](const Field& field, const std::string& port, const std::string& name) {
+      wires += fmt::format("  {}{};\n", field.type(), name);
+      ports.push_back(connection(port, name));
+    };
+    for (const Attachment& port : child.ports) {
+      connect(port, ports);
+      for (const Field& field : port.has_idle_places ? place_fields() : std::vector<Field>{})
+        add_wire(field, port.port + "_" + field.name, "unused_" + wire(port.nets.front(), field.name));
+    }
+    for (auto& [status, sources] : statuses_) {
+      if (status == "full" ? child.reports_full : child.reports_overflow)
+        add_wire({}, status, sources.emplace_back(fmt::format("s_{}_{}", child.name, status)));
+    }
+    return wires + instantiation(child.module, child.parameters, instance_path(child.name), std::move(ports));
   }
 
-  void connect(const PortSpec& port, const std::vector<std::size_t>& nets, std::vector<std::string>& ports) {
-    const Net& first = netlist_.nets[nets.front()];
+  void connect(const Attachment& port, std::vector<std::string>& ports) {
+    const std::size_t first = port.nets.front();
     std::map<std::string, std::vector<std::string>> wires;
-    if (port.direction == Direction::input) {
-      for (const std::size_t net : nets) {
-        for (auto& [field, name] : add_sink(netlist_.nets[net], false)) wires[field].push_back(name);
-      }
+    for (const std::size_t net : port.is_input ? port.nets : std::vector<std::size_t>{}) {
+      for (auto& [field, name] : add_sink(net, false)) wires[field].push_back(name);
     }
-    for (const Field& field : fields_of(first, pixel_bits_)) {
+    for (const Field& field : fields(first)) {
       std::vector<std::string>& parts = wires[field.name];
-      if (port.direction == Direction::output) parts = {wire(first, field.name)};
+      if (!port.is_input) parts = {wire(first, field.name)};
       // A concatenation begins with its highest bits.
       std::ranges::reverse(parts);
       ports.push_back(
-          connection(port.name + "_" + field.name,
+          connection(port.port + "_" + field.name,
                      parts.size() == 1 ? parts.front() : "{" + joined(parts, ",\n          ") + "}"));
     }
   }
 
-  const Netlist& netlist_;
-  Bits pixel_bits_;
-  std::map<const Net*, std::size_t> sinks_so_far_;
+  const Design& design_;
+  std::vector<Attachment> boundary_;
+  std::vector<Child> children_;
+  std::map<std::size_t, Channel> channels_;  ///< By net.
+  std::set<std::string> taken_;
+  std::map<std::string, std::vector<std::string>> statuses_{{"full", {}}, {"overflow", {}}};
 };
+
+Child module_child(const Design& design, std::size_t number) {
+  const Instance& module = design.netlist.modules[number];
+  const ModuleResult& result = design.run.modules[number];
+  const Verilog& verilog = *module.kind->verilog;
+  Child child{std::string{local_name(module.name)},
+              verilog.module,
+              {},
+              {},
+              verilog.reports_full,
+              verilog.reports_overflow};
+  for (const auto& [name, value] : result.hardware.parameters)
+    child.parameters.push_back(connection(name, value));
+  for (const auto& [name, value] : result.preload.parameters)
+    child.parameters.push_back(connection(name, value));
+  if (!result.preload.parameters.empty()) {
+    child.parameters.insert(
+        child.parameters.end(),
+        {connection("PRELOADED", 1), connection("PRELOAD", '"' + preload_prefix(module) + '"')});
+  }
+  for (const PortSpec& port : module.kind->ports) {
+    const std::vector<std::size_t>& nets = module.ports.at(port.name);
+    const bool could_give_places = verilog.place_wires && port.type == ChannelType::answer;
+    child.ports.push_back(
+        {port.name, port.direction == Direction::input, nets,
+         could_give_places && !has_place_wires(design.netlist, design.netlist.nets[nets.front()])});
+  }
+  return child;
+}
+
+/// The nets that have an end on each side of a nested topology's boundary, named by its ports.
+std::vector<Attachment> boundary_of(const Netlist& netlist, const Block& block) {
+  const auto inside = [&](const Endpoint& end) {
+    return end.module && netlist.modules[*end.module].name.starts_with(block.name + ".");
+  };
+  std::vector<Attachment> boundary;
+  std::set<std::size_t> seen;
+  for (const auto& [port, number] : block.ports) {
+    const Net& net = netlist.nets[number];
+    const bool crosses = std::ranges::any_of(
+        net.sinks, [&](const Endpoint& sink) { return inside(sink) != inside(net.driver); });
+    if (crosses && seen.insert(number).second) boundary.push_back({port, !inside(net.driver), {number}});
+  }
+  return boundary;
+}
 
 }  // namespace
 
-std::string top_level(const Netlist& netlist, const std::vector<Block>& blocks, Bits pixel_bits) {
-  return TopLevel(netlist, pixel_bits).text(blocks);
+std::string preload_prefix(const Instance& module) { return "preload/" + module.name + "."; }
+
+Hierarchy hierarchy_of(const Design& design) {
+  const Netlist& netlist = design.netlist;
+  Hierarchy hierarchy{{}, std::vector<std::string>(netlist.nets.size())};
+  std::map<std::string_view, std::vector<Child>> children;
+  std::map<std::string_view, std::vector<std::size_t>> driven;
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number)
+    children[block_of(netlist.modules[number].name)].push_back(module_child(design, number));
+  for (std::size_t net = 0; net < netlist.nets.size(); ++net) {
+    const auto& driver = netlist.nets[net].driver.module;
+    driven[driver ? block_of(netlist.modules[*driver].name) : ""].push_back(net);
+  }
+
+  const auto write = [&](std::string_view path, const std::string& module,
+                         const std::vector<Attachment>& boundary) {
+    Level level(design, boundary, std::move(children[path]));
+    for (const std::size_t net : driven[path])
+      hierarchy.wires[net] = (path.empty() ? "" : instance_path(path) + ".") + level.wire(net, "");
+    hierarchy.files[module + ".v"] = std::string{top_heading} + level.text(module);
+  };
+  // Those inside come first.
+  for (auto block = netlist.blocks.rbegin(); block != netlist.blocks.rend(); ++block) {
+    if (children[block->name].empty()) continue;
+    std::string module = "tapline_top_" + block->name;
+    std::ranges::replace(module, '.', '_');
+    while (hierarchy.files.contains(module + ".v")) module += "_";
+    const std::vector<Attachment> boundary = boundary_of(netlist, *block);
+    write(block->name, module, boundary);
+    children[block_of(block->name)].push_back({std::string{local_name(block->name)}, module, {}, boundary});
+  }
+  std::vector<Attachment> terminals;
+  for (const TerminalNet& terminal : terminals_of(netlist))
+    terminals.push_back({terminal.name, terminal.is_input, {terminal.net}});
+  write("", "tapline_top", terminals);
+  return hierarchy;
 }
 
 }  // namespace tapline::rtl

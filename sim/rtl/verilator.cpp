@@ -31,7 +31,7 @@ Finding Verilator::verify(const Export& design) const {
   }
   run_tool(program_,
            {"--cc", "--exe", "--build", "-j", "0", "-Wno-fatal", "-MAKEFLAGS", "OPT_GLOBAL=-O0", "-MAKEFLAGS",
-            design.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0", "--top-module", "tapline_bench",
+            design.run.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0", "--top-module", "tapline_bench",
             "-f", "design.f", "-f", "bench.f", "bench/main.cpp"},
            scratch.path());
   const ProcessResult run =

@@ -1,18 +1,20 @@
 #pragma once
 
-#include <string>
-
 #include "sim/rtl/export.hpp"
 #include "sim/rtl/tool.hpp"
 
 namespace tapline::rtl {
 
+/// The text of synth.ys.
+std::string synthesis_script(const Target& target, const std::vector<std::string>& files);
+
 class Yosys {
  public:
   /// Throws if the program is missing, and names its package.
   Yosys();
-  /// Synthesises for iCE40. It agrees if there is no latch and each module stores the simulator's bits.
-  Finding synthesise(const Export& design) const;
+
+  /// Runs synth.ys. It agrees if there is no latch and each module has the RAMs that the simulator lists.
+  Finding synthesise(const Netlist& netlist, const Export& design, const Target& target) const;
 
  private:
   std::string program_;

@@ -75,6 +75,11 @@ struct ModuleResult {
   Cycles idle;
   Cost cost;
   Statistics statistics;
+  Hardware hardware{};
+  /// With `RunOptions::preload`: whether the loaded memory holds anything of this module, and that as RAM
+  /// images.
+  bool has_learned = false;
+  Preload preload{};
 };
 
 struct Result {

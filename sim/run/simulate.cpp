@@ -36,18 +36,28 @@ void restore(const Experiment& experiment, System& system) {
   }
 }
 
-void collect(const Instance& instance, Module* module, bool keep_memory, Result& result) {
-  ModuleResult& own = result.modules.emplace_back(ModuleResult{.idle = result.cycles});
-  if (keep_memory) result.states.push_back(module ? module->save() : State{});
-  if (module == nullptr) return;
-  const Activity activity = module->activity();
-  own = {activity.busy, activity.stalled, activity.idle};
-  const Behaviour* behaviour = module->behaviour();
+/// `loaded` is what the module would have saved before the run, or null.
+void collect(const System& system, std::size_t number, const State* loaded, ModuleResult& own) {
+  if (const Module* module = system.module(number)) {
+    const Activity activity = module->activity();
+    own = {activity.busy, activity.stalled, activity.idle};
+  }
+  const Behaviour* behaviour = system.behaviour(number);
   if (behaviour == nullptr) return;
-  own.cost = behaviour->cost();
+  const Capacity upstream = system.upstream_of(number);
+  own.hardware = behaviour->hardware(upstream);
+  own.cost = own.hardware.has_parts() ? own.hardware.cost() : behaviour->cost();
   own.statistics = behaviour->statistics();
-  for (const std::string& warning : behaviour->warnings())
-    result.warnings.push_back(instance.name + ": " + warning);
+  own.has_learned = loaded && !behaviour->save().arrays.empty();
+  if (own.has_learned) own.preload = behaviour->preload(*loaded, upstream);
+}
+
+std::vector<State> states_of(const Netlist& netlist, const System& system) {
+  std::vector<State> states(netlist.modules.size());
+  for (std::size_t number = 0; number < states.size(); ++number) {
+    if (Module* module = system.module(number)) states[number] = module->save();
+  }
+  return states;
 }
 
 Result build_and_play(const Experiment& experiment, const RunOptions& options) {
@@ -57,12 +67,19 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
                  .seed = experiment.workload->seed});
   TestBench bench("bench", system.terminals());
   restore(experiment, system);
+  const bool preloads = options.preload && !experiment.past.modules.empty();
+  const std::vector<State> loaded = preloads ? states_of(experiment.netlist, system) : std::vector<State>{};
 
   Result result = while_doing("simulating", [&] { return play_script(experiment, options, bench); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);
   for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {
-    collect(experiment.netlist.modules[number], system.module(number), options.keep_memory, result);
+    collect(system, number, preloads ? &loaded[number] : nullptr,
+            result.modules.emplace_back(ModuleResult{.idle = result.cycles}));
+    const Behaviour* behaviour = system.behaviour(number);
+    for (const std::string& warning : behaviour ? behaviour->warnings() : std::vector<std::string>{})
+      result.warnings.push_back(experiment.netlist.modules[number].name + ": " + warning);
   }
+  if (options.keep_memory) result.states = states_of(experiment.netlist, system);
   return result;
 }
 

@@ -13,6 +13,7 @@ struct RunOptions {
   std::vector<Observer*> observers;
   bool every_edge = false;  ///< Wake every module on every edge. Slower, and otherwise the same.
   bool keep_memory = false;
+  bool preload = false;  ///< Lay out the loaded memory for the Verilog.
   /// Called now and then with the steps done and the most that the script can take.
   std::function<void(Steps done, Steps most)> progress;
 };

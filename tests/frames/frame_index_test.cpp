@@ -129,7 +129,7 @@ TEST(FrameIndex, EqualsBruteForceOnBinaryFrames) {
   Random random{5};
   on_every_target([&](const char* target) {
     SCOPED_TRACE(target);
-    for (const Metric metric : searched_metrics)
+    for (const Metric metric : all_metrics)
       churn(37, metric, random, [&] { return binary_frame(random, 37, 8); });
   });
 }
@@ -138,14 +138,14 @@ TEST(FrameIndex, EqualsBruteForceOnGreyFrames) {
   Random random{6};
   on_every_target([&](const char* target) {
     SCOPED_TRACE(target);
-    for (const Metric metric : searched_metrics)
+    for (const Metric metric : all_metrics)
       churn(70, metric, random, [&] { return banded_frame(random, 70); });
   });
 }
 
 TEST(FrameIndex, EqualsBruteForceOnAwkwardFrames) {
   Random random{7};
-  for (const Metric metric : searched_metrics) {
+  for (const Metric metric : all_metrics) {
     // Repeats, constants and ties.
     for (const std::size_t pixels : {1, 2, 4})
       churn(pixels, metric, random, [&] { return grey_frame(random, pixels, 0, 3); });
@@ -181,7 +181,7 @@ void grow_and_search(std::array<CheckedIndex, 2>& indexes, std::size_t size, Ran
 
 TEST(FrameIndex, EqualsBruteForceOnceItHasSketches) {
   Random random{8};
-  for (const Metric metric : searched_metrics) {
+  for (const Metric metric : all_metrics) {
     FrameStore store(64);
     std::array<CheckedIndex, 2> indexes{{{&store, metric}, {&store, metric}}};
     grow_and_search(indexes, 600, random);
@@ -234,13 +234,13 @@ void check_order_of_ink(Metric metric, bool grey, Random& random) {
 
 TEST(FrameIndex, EqualsBruteForceOnceItsRowsAreInOrderOfInk) {
   Random random{15};
-  for (const Metric metric : searched_metrics) check_order_of_ink(metric, false, random);
+  for (const Metric metric : all_metrics) check_order_of_ink(metric, false, random);
   check_order_of_ink(Metric::manhattan, true, random);
 }
 
 TEST(FrameIndex, EqualsBruteForceWhileItsRowsDriftThroughManyTables) {
   Random random{12};
-  for (const Metric metric : searched_metrics) {
+  for (const Metric metric : all_metrics) {
     FrameStore store(64);
     CheckedIndex means{&store, metric};
     while (means.plain.size() < 600) means.add(store.intern(banded_frame(random, 64)));

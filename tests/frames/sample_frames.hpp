@@ -14,10 +14,10 @@ using Bytes = std::vector<std::uint8_t>;
 
 constexpr std::uint32_t unit_score = 1U << 24U;
 
-constexpr std::initializer_list<Metric> searched_metrics{Metric::pearson, Metric::cosine, Metric::euclidean,
-                                                         Metric::manhattan};
+constexpr std::initializer_list<Metric> all_metrics{Metric::pearson, Metric::cosine, Metric::euclidean,
+                                                    Metric::manhattan};
 /// Those that are worked out from the sum of x times y.
-constexpr std::initializer_list<Metric> all_metrics{Metric::pearson, Metric::cosine, Metric::euclidean};
+constexpr std::initializer_list<Metric> product_metrics{Metric::pearson, Metric::cosine, Metric::euclidean};
 
 /// Pixels from `low` to `high`.
 inline Bytes grey_frame(Random& random, std::size_t pixels, unsigned low = 0, unsigned high = 255) {

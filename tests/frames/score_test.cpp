@@ -36,7 +36,7 @@ TEST(Score, AConstantFrameMatchesOnlyItsEqual) {
 TEST(Score, ThresholdsAndSimilaritiesAreInverses) {
   EXPECT_EQ(threshold_for(Metric::pearson, 0.5), Score{unit_score / 4});
   EXPECT_EQ(threshold_for(Metric::euclidean, 0.5), Score{unit_score / 4 * 3});
-  for (const Metric metric : all_metrics) {
+  for (const Metric metric : product_metrics) {
     EXPECT_EQ(threshold_for(metric, 1), Score::identical);
     EXPECT_EQ(threshold_for(metric, 0), Score{1});
     EXPECT_EQ(similarity_of(metric, Score::identical), 1);
@@ -94,7 +94,7 @@ TEST(SearchKernels, ScoreTheLargestFramesWithoutOverflow) {
   EXPECT_EQ(score_of(Metric::pearson, half, nearly_half), Score{unit_score * 131'071ULL / 131'073});
   on_every_target([&](const char* target) {
     FrameStore store(half.size());
-    for (const Metric metric : searched_metrics) {
+    for (const Metric metric : all_metrics) {
       for (const Bytes* other : {&bright, &nearly_half}) {
         EXPECT_EQ(store.score(metric, store.intern(half), store.intern(*other)),
                   score_of(metric, half, *other))
@@ -149,7 +149,8 @@ TEST(Sketches, RuleOutMostRowsAndNeverABetterOne) {
   std::vector<Bytes> frames(80);
   std::ranges::generate(frames, [&] { return banded_frame(random, 100); });
   on_every_target([&](const char* target) {
-    for (const Metric metric : all_metrics) EXPECT_LT(check_sketches(frames, metric), 80 * 80 / 5) << target;
+    for (const Metric metric : product_metrics)
+      EXPECT_LT(check_sketches(frames, metric), 80 * 80 / 5) << target;
   });
 }
 
@@ -166,7 +167,7 @@ TEST(Sketches, HoldForFramesUnlikeTheirSample) {
       frames.insert(frames.end(), {grey_frame(random, 100), grey_frame(random, 100, 254, 255),
                                    grey_frame(random, 100, 0, 1), binary_frame(random, 100, 20)});
     }
-    for (const Metric metric : all_metrics) check_sketches(frames, metric);
+    for (const Metric metric : product_metrics) check_sketches(frames, metric);
   }
 }
 
@@ -184,7 +185,7 @@ TEST(Sketches, DetailsTightenBoundsAndNeverRuleOutABetterRow) {
   FrameStore store(600);
   while (store.size() < 208) store.intern(banded_frame(random, 600, 100));
   const std::vector<Row>& rows = store.contents().rows;
-  for (const Metric metric : all_metrics) {
+  for (const Metric metric : product_metrics) {
     Sketches sketches(rows, 600, metric, 2);
     std::vector<float> offsets;
     for (const Row& row : rows) {
@@ -249,7 +250,7 @@ TEST(Screen, BitsNeverRuleOutABetterRow) {
     for (const std::size_t pixels : {7, 32, 33, 121, 784}) {
       FrameStore store(pixels);
       while (store.size() < 37) store.intern(binary_frame(random, pixels));
-      for (const Metric metric : searched_metrics) {
+      for (const Metric metric : all_metrics) {
         Screen screen(pixels, metric);
         for (const Row& row : store.contents().rows) screen.append(row);
         ASSERT_TRUE(screen.prepare(screen[20], Score{1}, 0));

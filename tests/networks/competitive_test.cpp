@@ -15,56 +15,67 @@ class LiteralNeuron {
   explicit LiteralNeuron(const Parameters& parameters) : parameters_(&parameters) {}
 
   void learn(const Image& cs, double ucs) {
-    Score best_of_all = Score::none;
-    Score best = Score::none;
+    double best_of_all = unranked;
+    double best = unranked;
     Patch* matching = nullptr;
     for (Patch& patch : patches) {
-      const Score score = similarity(patch, cs);
-      best_of_all = std::max(best_of_all, score);
+      const double place = rank(patch, cs, "low_vigilance");
+      best_of_all = std::max(best_of_all, place);
       const bool alike = std::abs(patch.ucs / patch.count - ucs) <= parameters_->real("us_tolerance") * 255;
-      if (alike && score > best) std::tie(best, matching) = std::pair{score, &patch};
+      if (alike && place > best) std::tie(best, matching) = std::pair{place, &patch};
     }
-    if (best >= threshold("vigilance")) {
+    if (matching != nullptr && score_of(metric(), matching->mean(), cs) >= threshold("vigilance")) {
       for (std::size_t at = 0; at < cs.size(); ++at) matching->cs[at] += cs[at];
       matching->ucs += ucs;
       ++matching->count;
-    } else if (best < threshold("low_vigilance") || best < best_of_all) {
+    } else if (matching == nullptr || best < best_of_all) {
       patches.push_back({{cs.begin(), cs.end()}, ucs, 1});
     }
   }
 
   /// The UCS of the most excited patches, and their similarity.
   std::pair<double, double> recall(const Image& cs) const {
-    Score best = Score::none;
-    for (const Patch& patch : patches) best = std::max(best, similarity(patch, cs));
-    if (best < threshold("recall_threshold")) return {0, 0};
+    double best = unranked;
+    for (const Patch& patch : patches) best = std::max(best, rank(patch, cs, "recall_threshold"));
+    if (best == unranked) return {0, 0};
+    Score oldest = Score::none;
     double sum = 0;
     double ties = 0;
     for (const Patch& patch : patches) {
-      if (similarity(patch, cs) != best) continue;
+      if (rank(patch, cs, "recall_threshold") != best) continue;
+      if (ties == 0) oldest = score_of(metric(), patch.mean(), cs);
       sum += patch.ucs / patch.count;
       ++ties;
     }
-    return {sum / ties, similarity_of(metric_of(*parameters_), best)};
+    return {sum / ties, similarity_of(metric(), oldest)};
   }
 
   struct Patch {
     Doubles cs;
     double ucs;
     double count;
+
+    Image mean() const {
+      Image rounded;
+      for (const double sum : cs) rounded.push_back(static_cast<std::uint8_t>(std::lround(sum / count)));
+      return rounded;
+    }
   };
   std::vector<Patch> patches;
 
  private:
-  Score threshold(const char* name) const {
-    return threshold_for(metric_of(*parameters_), parameters_->real(name));
-  }
+  static constexpr double unranked = -1e18;
 
-  Score similarity(const Patch& patch, const Image& cs) const {
-    Image mean;
-    for (const double sum : patch.cs)
-      mean.push_back(static_cast<std::uint8_t>(std::lround(sum / patch.count)));
-    return score_of(metric_of(*parameters_), mean, cs);
+  Metric metric() const { return metric_of(*parameters_); }
+  Score threshold(const char* name) const { return threshold_for(metric(), parameters_->real(name)); }
+
+  /// Higher is better. A patch below the threshold of this name has no rank.
+  double rank(const Patch& patch, const Image& cs, const char* least) const {
+    const Image mean = patch.mean();
+    const Score score = score_of(metric(), mean, cs);
+    if (score < threshold(least)) return unranked;
+    return metric() == Metric::manhattan ? -static_cast<double>(distance_of(mean, cs))
+                                         : static_cast<double>(score);
   }
 
   const Parameters* parameters_;
@@ -94,17 +105,19 @@ Doubles literal_outputs(const std::vector<LiteralNeuron>& neurons, const Image& 
 TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
   std::uint64_t shared = 0;
   std::uint64_t separate = 0;
-  for (std::uint64_t seed = 0; seed < 48; ++seed) {
+  for (std::uint64_t seed = 0; seed < 72; ++seed) {
     Rig rig({4, 4}, seed);
     const bool local = seed % 2 == 1;
     const bool scaled = seed % 5 < 3;
     const double high = Doubles{1, 0.85, 0.6}[seed / 2 % 3];
-    const auto setup = rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
-                                             {"scaled", scaled},
-                                             {"vigilance", high},
-                                             {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},
-                                             {"us_tolerance", Doubles{0, 0.31, 1}[rig.random.below(3)]},
-                                             {"similarity", std::string(seed < 36 ? "pearson" : "cosine")}}});
+    const auto setup =
+        rig.setup("dystal", {{{"field", std::uint64_t{local ? 3U : 0U}},
+                              {"scaled", scaled},
+                              {"vigilance", high},
+                              {"low_vigilance", high - (seed / 6 % 2 == 0 ? 0 : 0.3)},
+                              {"us_tolerance", Doubles{0, 0.31, 1}[rig.random.below(3)]},
+                              {"similarity", std::string(std::array{"pearson", "pearson", "pearson", "cosine",
+                                                                    "manhattan", "manhattan"}[seed / 12])}}});
     const auto network = make_dystal(setup);
     std::vector<LiteralNeuron> neurons(17, LiteralNeuron{setup.parameters});
     const Sequence originals{rig.any_frame(), rig.any_frame(), rig.any_frame(true)};

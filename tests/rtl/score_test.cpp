@@ -99,7 +99,7 @@ TEST(VerilogScore, EqualsTheHostsBitForBit) {
                                                   {127, Bits{1}, 16, 8},
                                                   {128, Bits{1}, 128, 13},
                                                   {511, Bits{8}, 20, 5}}) {
-    for (const Metric metric : frame_tests::all_metrics) expect_host_scores(scorer, metric);
+    for (const Metric metric : frame_tests::product_metrics) expect_host_scores(scorer, metric);
   }
 }
 

@@ -29,12 +29,18 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
       pixel_bits_(options.pixel_bits),
       clock_("clk", std::move(options.clock)),
       sleepers_(netlist.modules.size() + 1) {
-  for (const Net& net : netlist.nets) channels_.push_back(make_channel(net, clock_, channels_.size()));
+  for (const Net& net : netlist.nets) {
+    for (Observer* observer : clock_.observers()) {
+      if (net.dictionary) observer->carries_codes(channels_.size(), codebooks_[*net.dictionary]);
+    }
+    channels_.push_back(make_channel(net, clock_, channels_.size()));
+  }
   for (const Instance& instance : netlist.modules) {
     Wiring wiring = wiring_for(modules_.size(), instance.ports);
     wiring.setup.parameters = instance.parameters;
     wiring.setup.seed = Random{options.seed, text_key(instance.name)}.next();
-    const sc_core::sc_module_name module_name(systemc_name(instance.name).c_str());
+    const std::string label = systemc_name(instance.name);  // sc_module_name keeps only the pointer.
+    const sc_core::sc_module_name module_name(label.c_str());
     modules_.push_back(instance.kind->make(wiring));
   }
 }
@@ -47,6 +53,21 @@ Wiring System::terminals() {
 
 Module* System::module(std::size_t number) const { return dynamic_cast<Module*>(modules_.at(number).get()); }
 
+const Behaviour* System::behaviour(std::size_t number) const {
+  Module* own = module(number);
+  return own ? own->behaviour() : dynamic_cast<const Behaviour*>(modules_[number].get());
+}
+
+Capacity System::upstream_of(std::size_t number) const {
+  Capacity most;
+  for (const std::size_t driver : drivers_of(netlist_, netlist_.modules[number])) {
+    const Capacity own = behaviour(driver) ? behaviour(driver)->hardware({}).capacity : Capacity{};
+    most = {std::max(most.frames, own.frames), std::max(most.associations, own.associations),
+            std::max(most.places, own.places)};
+  }
+  return most;
+}
+
 Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {
   Wiring wiring{Setup{.pixel_bits = pixel_bits_}, clock_, number, sleepers_[number], {}};
   for (const auto& [port, nets] : ports) {
@@ -55,6 +76,7 @@ Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::v
       const Net& net = netlist_.nets[index];
       setup.frames = &stores_.of_size(net.shape.pixels());
       setup.shape = net.shape;
+      if (net.dictionary) setup.codes = &codebooks_[*net.dictionary];
       setup.delays.push_back(net.delay);
       wiring.channels[port].push_back(channels_[index].get());
     }

@@ -5,6 +5,7 @@
 #include <systemc>
 #include <vector>
 
+#include "modules/core/codebook.hpp"
 #include "modules/frames/frame_store.hpp"
 #include "modules/kernel/module.hpp"
 #include "topologies/netlist/netlist.hpp"
@@ -31,6 +32,10 @@ class System final : public sc_core::sc_module {
   Wiring terminals();
   /// By its number in the netlist. Null for a plain `sc_module`.
   Module* module(std::size_t number) const;
+  /// Null if the module has none. A plain `sc_module` has one if it derives from `Behaviour` too.
+  const Behaviour* behaviour(std::size_t number) const;
+  /// The most that any module which drives this one holds.
+  Capacity upstream_of(std::size_t number) const;
 
  private:
   Wiring wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports);
@@ -38,6 +43,7 @@ class System final : public sc_core::sc_module {
   const Netlist& netlist_;
   FrameStores& stores_;
   Bits pixel_bits_;
+  std::map<std::size_t, Codebook> codebooks_;  ///< By the number of the dictionary.
   Clock clock_;
   std::deque<Sleeper> sleepers_;
   std::vector<std::unique_ptr<ChannelBase>> channels_;

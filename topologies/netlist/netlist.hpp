@@ -32,6 +32,7 @@ struct Net {
   Shape shape;
   /// The most steps of delay on a path from `cs` or `us` to here that takes no feedback connection.
   Steps delay;
+  std::optional<std::size_t> dictionary{};  ///< If it carries codes: the module that gives them.
 };
 
 struct Instance {

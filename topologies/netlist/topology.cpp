@@ -8,6 +8,7 @@
 #include "modules/core/resource.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
+#include "topologies/netlist/codes.hpp"
 #include "topologies/netlist/connections.hpp"
 #include "topologies/netlist/defaults.hpp"
 #include "topologies/netlist/graph.hpp"
@@ -62,6 +63,7 @@ Netlist build_netlist(const Topology& topology, const Node& settings, const Regi
   check_needs(draft);
   measure_delays(draft);
   infer_shapes(draft, cs, us);
+  trace_codes(draft.netlist);
   return std::move(draft.netlist);
 }
 

@@ -19,4 +19,11 @@ void Offers::add(std::span<const Place> places, FrameId frame) {
   offers_.push_back({places.front(), frame});
 }
 
+void Offers::append_fitting(std::vector<Place>& places) const {
+  for (const Offer& offer : offers_) {
+    for (Place place = offer.association; place != no_place; place = links_[place].next)
+      places.push_back(place);
+  }
+}
+
 }  // namespace tapline

@@ -3,13 +3,14 @@
 #include <span>
 #include <vector>
 
+#include "modules/comparators/places/track.hpp"
 #include "modules/core/signals.hpp"
 
 namespace tapline {
 
 /// The associations that a network offers in one step, and the places of all that it has ever offered.
 /// A place belongs to one association, which is known here by its first place.
-class Offers {
+class Offers final : public FittingPlaces {
  public:
   struct Offer {
     Place association;
@@ -31,8 +32,8 @@ class Offers {
     const bool offered = position < offers_.size() && offers_[position].association == association;
     return offered ? &offers_[position] : nullptr;
   }
-  /// The next place of the same association, or `no_place`.
-  Place next(Place place) const { return links_[place].next; }
+  bool fits(Place place) const override { return find(place) != nullptr; }
+  void append_fitting(std::vector<Place>& places) const override;
 
  private:
   struct Link {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "modules/comparators/places/place_map.hpp"
 #include "modules/comparators/places/place_vote.hpp"
 
 namespace tapline {
@@ -7,7 +8,12 @@ namespace {
 
 class PlaceComparator final : public Comparator {
  public:
-  explicit PlaceComparator(const Setup& setup) : vote_(setup), inputs_(setup.ports.at("in").delays.size()) {}
+  explicit PlaceComparator(const Setup& setup)
+      : vote_(setup),
+        confidence_(setup.parameters.fraction("confidence")),
+        inputs_(setup.ports.at("in").delays.size()),
+        lanes_(setup.parameters.whole("counter_lanes")),
+        capacity_(setup.parameters.whole("place_capacity")) {}
 
   Cycles take(std::size_t /*input*/, const Answer& answer) override {
     if (answer.mode != Mode::recall || answer.content == Content::blank) return Cycles{1};
@@ -19,23 +25,33 @@ class PlaceComparator final : public Comparator {
   }
 
   Verdict decide(Mode mode) override {
-    if (mode == Mode::learn) ++places_;
+    if (mode == Mode::learn && (capacity_ == 0 || places_ < capacity_)) ++places_;
     if (mode != Mode::recall) return {};
-    const Verdict verdict = vote_.decide(static_cast<std::uint32_t>(best_ - zero_), voters_, places_);
+    Verdict verdict = vote_.decide(static_cast<std::uint32_t>(best_ - zero_), voters_);
+    verdict.cycles += Cycles{ceil_div(places_, lanes_)};
+    wiped_ += places_;
     zero_ = best_;
     voters_ = 0;
     return verdict;
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    const Bits counter = link_bits(inputs_);
+    const std::uint64_t places = std::max(capacity_, places_);
     // Equal frames are told by comparing each with the leader's as it streams in; alike ones must be kept.
-    const std::uint64_t frames = vote_.agreement().exact() ? 2 : vote_.most_held();
-    const Bits counter = address_bits(inputs_ + 1);
-    return vote_.work(counter) +
-           Cost{.stored = places_ * counter + frames * (vote_.ram().frame_bits() + Bits{1}),
-                .read = places_offered_ * counter,
-                .written = places_offered_ * counter,
-                .adds = places_offered_};
+    Hardware parts = vote_.hardware(inputs_);
+    parts.capacity.places = places;
+    return parts += {.rams = {vote_.held_frames(vote_.agreement().exact() ? 1 : vote_.most_held()),
+                              {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
+                               (places_offered_ + wiped_) * counter}},
+                     .registers = {{"places", 3 * link_bits(places)}},
+                     .lanes = {{"counter", Operation::select, lanes_, counter},
+                               {"votes", Operation::add, 1, counter, places_offered_}},
+                     .parameters = {{"LANES", vote_.ram().word_pixels()},
+                                    {"COUNTER_LANES", lanes_},
+                                    {"PLACES", places},
+                                    {"CONFIDENCE_NUMERATOR", confidence_.numerator},
+                                    {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
   }
 
   Statistics statistics() const override {
@@ -44,7 +60,15 @@ class PlaceComparator final : public Comparator {
 
   /// The wiped counters rather than their number, so that a file cannot claim more places than it holds.
   State save() const override { return {{{"counters", Wholes(places_)}}}; }
-  void load(const State& state) override { places_ = state.get<Wholes>("counters").size(); }
+
+  void load(const State& state) override {
+    places_ = state.get<Wholes>("counters").size();
+    require_room(places_, capacity_, "place_capacity");
+  }
+
+  Preload preload(const State& state, const Capacity& /*upstream*/) const override {
+    return {.parameters = {{"LOADED", state.get<Wholes>("counters").size()}}};
+  }
 
  private:
   void count_votes(const Answer& answer) {
@@ -65,8 +89,12 @@ class PlaceComparator final : public Comparator {
   }
 
   PlaceVote vote_;
+  Fraction confidence_;
   std::size_t inputs_;
+  std::uint64_t lanes_;
+  std::uint64_t capacity_;  ///< 0: no limit.
   std::uint64_t places_ = 0;
+  std::uint64_t wiped_ = 0;
   /// Counted from `zero_`, which each step raises past them all, so the host never has to wipe them.
   std::vector<std::uint64_t> votes_;
   std::uint64_t zero_ = 0;
@@ -78,16 +106,24 @@ class PlaceComparator final : public Comparator {
 }  // namespace
 
 Kind place_comparator_kind() {
+  std::vector<ParameterSpec> parameters = PlaceVote::parameters();
+  std::ranges::copy(place_parameters(), std::back_inserter(parameters));
   return comparator_kind(
       {.name = "place_comparator",
        .description =
            "Gives a place one vote for each network that offers it, and outputs the winner's frame.",
-       .parameters = PlaceVote::parameters(),
+       .parameters = std::move(parameters),
        .statistics = {{"places", "places", "Steps learned; each has a counter."},
                       {"places_offered", "places", "Votes cast."}},
        .keeps_binary = always_binary,
        .needs = Extra::places,
-       .voting = VotingRule::on_places},
+       .voting = VotingRule::on_places,
+       .codes = Codes::taken,
+       .conflict_on_codes = agreement_on_codes,
+       .verilog = Verilog{.module = "tapline_place_comparator",
+                          .lacks = PlaceVote::lacks_verilog,
+                          .reports_full = true,
+                          .place_wires = true}},
       [](const Setup& setup) { return std::make_unique<PlaceComparator>(setup); });
 }
 

@@ -1,12 +1,24 @@
 #include "modules/comparators/places/place_map.hpp"
 
+#include "modules/parts/frame_port.hpp"
+
 namespace tapline {
 
-void PlaceMap::observe(Mode mode) {
-  if (mode == Mode::learn) {
-    if (last_mode_ != Mode::learn) begin_run(last_mode_ == Mode::prime);
+std::vector<ParameterSpec> place_parameters() {
+  return {free_on_load(whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "places",
+                                       "Places that are swept in one cycle.")),
+          following_upstream(capacity_parameter("place_capacity", "places", "The most steps learned"),
+                             "place_capacity")};
+}
+
+void PlaceMap::observe(Mode mode, bool full) {
+  if (mode == Mode::learn && !full) {
+    if (!growing_) begin_run(last_mode_ == Mode::prime);
     add_place();
   }
+  // A sequence that was cut short must not go from its middle to its start.
+  if (mode == Mode::learn && full && growing_) runs_.back().cyclic = false;
+  growing_ = mode == Mode::learn && !full;
   last_mode_ = mode;
 }
 

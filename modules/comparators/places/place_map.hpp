@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "modules/core/parameters.hpp"
 #include "modules/core/signals.hpp"
 #include "modules/core/state.hpp"
 
@@ -21,8 +22,8 @@ struct PlaceRun {
 /// Where sequences begin, end and wrap, as the modes of the steps tell it.
 class PlaceMap {
  public:
-  /// Call it for every step.
-  void observe(Mode mode);
+  /// Call it for every step. When `full`, learning adds no place.
+  void observe(Mode mode, bool full);
 
   std::size_t size() const { return run_numbers_.size(); }
   const PlaceRun& run_of(Place place) const { return runs_[run_numbers_[place]]; }
@@ -44,6 +45,10 @@ class PlaceMap {
   std::vector<PlaceRun> runs_;
   std::vector<std::uint32_t> run_numbers_;
   Mode last_mode_ = Mode::clear;
+  bool growing_ = false;  ///< The last step added a place.
 };
+
+/// `counter_lanes` and `place_capacity`, which every kind that sweeps places has.
+std::vector<ParameterSpec> place_parameters();
 
 }  // namespace tapline

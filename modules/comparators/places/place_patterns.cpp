@@ -8,32 +8,44 @@ PlacePatterns::PlacePatterns(const Setup& setup, const PlaceVote& vote)
       engines_(setup.parameters),
       table_(*agreement_.frames, agreement_.metric) {}
 
-Cycles PlacePatterns::learn(FrameId frame) {
-  Cycles cycles{1};
-  if (frame == no_frame) {
-    numbers_.push_back(end);
-    return cycles;
+Cycles PlacePatterns::learn(const Answer& us) {
+  if (us.content != Content::frame) {
+    latest_ = us.content == Content::end ? end : none;
+    return {};
   }
-  cycles += engines_.search(patterns(), ram_.pass());
-  ram_.count_scoring(work_, patterns());
-  const std::optional<Slot> known = table_.find(frame, agreement_.threshold);
-  numbers_.push_back(known ? *known : table_.add(frame));
+  const Cycles cycles = engines_.search(patterns(), ram_.pass()) + Cycles{1};
+  const std::optional<Slot> known = table_.find(us.frame, agreement_.threshold);
+  latest_ = known ? *known : table_.add(us.frame);
   if (known && agreement_.exact()) return cycles;
-  work_.written += ram_.frame_bits();
-  if (!known) return cycles + ram_.pass();
-
-  table_.merge(*known, frame);
-  work_.adds += agreement_.frames->pixels();
-  work_.multiplies += agreement_.frames->pixels();
+  ++written_;
+  if (known) {
+    table_.merge(*known, us.frame);
+    ++merges_;
+  }
   return cycles + ram_.pass() + Cycles{1};
 }
 
-Cost PlacePatterns::cost() const {
-  Bits pattern = ram_.frame_bits();
-  if (!agreement_.exact())
-    pattern += RunningMean::sum_bits(agreement_.frames->pixels(), Bits{8}, table_.largest_count());
-  const Bits numbers = places() * number_bits();
-  return work_ + Cost{.stored = engines_.capacity_for(patterns()) * pattern + numbers, .written = numbers};
+Hardware PlacePatterns::hardware(std::uint64_t patterns, std::uint64_t fetched) const {
+  const std::optional<Metric> metric = agreement_.exact() ? std::nullopt : std::optional{agreement_.metric};
+  Hardware parts = engines_.hardware(ram_, metric, patterns, fetched, written_);
+  parts.rams.front().spare_words =
+      (engines_.rows_for(patterns) - engines_.rows_for(table_.size())) * ram_.pass().count;
+  parts.parameters.emplace_back("PATTERNS", patterns);
+  if (agreement_.exact()) return parts;
+  return parts += RunningMean::hardware("sums", ram_, table_.size(), table_.largest_count(), merges_);
+}
+
+void PlacePatterns::preload(Preload& preload, const State& state) const {
+  const Sequence& frames = state.get<FrameList>("pattern_frames").frames;
+  engines_.preload(preload, ram_, frames);
+  preload.parameters.emplace_back("LOADED_PATTERNS", frames.size());
+}
+
+Wholes PlacePatterns::numbers_in_hardware(const State& state, std::uint64_t patterns) {
+  Wholes numbers = state.get<Wholes>("pattern_numbers");
+  std::ranges::replace(numbers, std::uint64_t{none}, patterns);
+  std::ranges::replace(numbers, std::uint64_t{end}, patterns + 1);
+  return numbers;
 }
 
 void PlacePatterns::save(State& state) const {
@@ -44,7 +56,7 @@ void PlacePatterns::save(State& state) const {
 void PlacePatterns::load(const State& state) {
   table_.load(state);
   for (const std::uint64_t number : state.get<Wholes>("pattern_numbers")) {
-    State::require(number < patterns() || number == end);
+    State::require(number < patterns() || number == none || number == end);
     numbers_.push_back(static_cast<Slot>(number));
   }
 }

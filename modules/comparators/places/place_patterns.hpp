@@ -14,19 +14,28 @@ class PlacePatterns {
  public:
   PlacePatterns(const Setup& setup, const PlaceVote& vote);
 
-  /// Adds the next place, and returns the cycles. `no_frame` is the end marker.
-  Cycles learn(FrameId frame);
-  FrameId at(Place place) const { return numbers_[place] == end ? no_frame : table_[numbers_[place]]; }
+  /// Finds or stores the pattern of a learning step's US, and returns the cycles.
+  Cycles learn(const Answer& us);
+  /// Gives that pattern to the next place.
+  void add_place() { numbers_.push_back(latest_); }
 
+  /// It has none if the US was a blank.
+  bool has_pattern(Place place) const { return numbers_[place] != none; }
+  /// `no_frame` is the end marker, or none.
+  FrameId at(Place place) const { return numbers_[place] >= none ? no_frame : table_[numbers_[place]]; }
   std::size_t places() const { return numbers_.size(); }
   std::size_t patterns() const { return table_.size(); }
-  Bits number_bits() const { return address_bits(patterns() + 1); }
-  Cost cost() const;
 
+  /// Built for `patterns`, of which `fetched` were read out.
+  Hardware hardware(std::uint64_t patterns, std::uint64_t fetched) const;
   void save(State& state) const;
   void load(const State& state);
+  void preload(Preload& preload, const State& state) const;
+  /// Those of a saved state, with `patterns` for none and one more for the end marker.
+  static Wholes numbers_in_hardware(const State& state, std::uint64_t patterns);
 
  private:
+  static constexpr Slot none = 0xfffffffeU;
   static constexpr Slot end = 0xffffffffU;
 
   Likeness agreement_;
@@ -35,7 +44,9 @@ class PlacePatterns {
 
   PatternTable table_;
   std::vector<Slot> numbers_;
-  Cost work_;
+  Slot latest_ = none;
+  std::uint64_t written_ = 0;
+  std::uint64_t merges_ = 0;
 };
 
 }  // namespace tapline

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "modules/comparators/places/fit_counts.hpp"
+#include "modules/comparators/places/offers.hpp"
 #include "modules/comparators/places/place_patterns.hpp"
+#include "modules/comparators/places/track.hpp"
 
 namespace tapline {
 namespace {
@@ -9,17 +10,20 @@ namespace {
 class PlaceTracker final : public Comparator {
  public:
   explicit PlaceTracker(const Setup& setup)
-      : vote_(setup), patterns_(setup, vote_), counts_(map_), delays_(setup.ports.at("in").delays) {
-    heard_ = static_cast<std::size_t>(std::ranges::min_element(delays_) - delays_.begin());
+      : vote_(setup),
+        patterns_(setup, vote_),
+        track_(setup.parameters),
+        delays_(setup.ports.at("in").delays) {
+    heard_input_ = static_cast<std::size_t>(std::ranges::min_element(delays_) - delays_.begin());
   }
 
   Cycles take(std::size_t input, const Answer& answer) override {
-    if (input != heard_) return Cycles{1};
-    if (answer.mode == Mode::learn) return Cycles{1} + patterns_.learn(answer.frame);
+    if (input != heard_input_) return Cycles{1};
+    if (answer.mode == Mode::learn) return Cycles{1} + patterns_.learn(answer);
     if (answer.mode != Mode::recall) return Cycles{1};
-    offers_.cover(map_.size());
+    offers_.cover(track_.places());
     if (answer.content == Content::blank) return Cycles{1};
-    if (answer.last) longest_count_ = std::max(longest_count_, ++frames_);
+    heard_ = true;
     if (answer.content == Content::unknown) return Cycles{1};
     offers_.add(answer.places, answer.frame);
     places_offered_ += answer.places.size();
@@ -27,56 +31,81 @@ class PlaceTracker final : public Comparator {
   }
 
   Verdict decide(Mode mode) override {
-    map_.observe(mode);
     if (mode != Mode::recall) {
-      counts_.clear();
-      frames_ = 0;
-      return {};
+      if (track_.observe(mode)) patterns_.add_place();
+      return {.cycles = Cycles{2}};
     }
-    counts_.step(offers_);
-    for (const Place place : counts_.leaders()) {
-      vote_.nominate(place, pattern_at(place));
-      if (vote_.surely_tied()) break;
-    }
+    const bool known = !offers_.all().empty();
+    Cycles cycles = Cycles{1} + track_.follow(std::exchange(heard_, false), known ? &offers_ : nullptr);
+    // The marks of the places on offer are wiped.
+    if (known) cycles += Cycles{track_.rows()};
+    Verdict verdict = vote();
     offers_.end_step();
-    return vote_.decide(counts_.best(), frames_, map_.size());
+    verdict.cycles += cycles + Cycles{verdict.content == Content::frame ? 1U : 0U};
+    return verdict;
   }
 
-  Cost cost() const override {
-    // A place has a count, flags for the end of a sequence and for wrapping, and a mark for being on offer.
-    const Bits mark = address_bits(vote_.most_held() + 1);
-    const Bits counter = address_bits(std::uint64_t{longest_count_} + 1) + Bits{2} + mark;
-    return patterns_.cost() + vote_.work(counter + patterns_.number_bits()) +
-           Cost{.stored = map_.size() * counter + vote_.most_held() * vote_.ram().frame_bits(),
-                .written = places_offered_ * mark};
+  Hardware hardware(const Capacity& upstream) const override {
+    // The last frame of an open sequence is a pattern here, but no neuron there.
+    const std::uint64_t patterns = std::max<std::uint64_t>(patterns_.patterns(), upstream.frames + 1);
+    const std::uint64_t rows = track_.built_rows();
+    Hardware parts = track_.hardware(patterns);
+    parts += patterns_.hardware(patterns, vote_.frames_read());
+    parts += vote_.hardware(delays_.size());
+    if (!exact()) parts.rams.push_back(vote_.held_frames(vote_.most_held()));
+    parts.capacity.frames = patterns;
+    return parts += {.rams = {{"marks", rows, Bits{track_.lanes()},
+                               Bits{track_.rows_swept() * track_.lanes()}, Bits{places_offered_}}},
+                     .parameters = {{"HEARD", heard_input_}}};
   }
 
   Statistics statistics() const override {
-    return {{"places", map_.size()},
-            {"patterns", patterns_.patterns()},
-            {"places_offered", places_offered_},
-            {"longest_count", longest_count_}};
+    Statistics all = track_.statistics();
+    all.insert({{"patterns", patterns_.patterns()}, {"places_offered", places_offered_}});
+    return all;
   }
 
   std::vector<std::string> warnings() const override {
-    if (delays_.size() == 1) return {};
-    return {"a tracker needs one network, so it ignores all but the one with the shortest delay"};
+    std::vector<std::string> all = track_.warnings();
+    if (delays_.size() > 1)
+      all.emplace_back("a tracker needs one network, so it ignores all but the one with the shortest delay");
+    return all;
   }
 
   State save() const override {
     State state;
-    map_.save(state);
+    track_.save(state);
     patterns_.save(state);
     return state;
   }
 
   void load(const State& state) override {
     patterns_.load(state);
-    map_.load(state, patterns_.places());
+    track_.load(state, patterns_.places());
+  }
+
+  Preload preload(const State& state, const Capacity& upstream) const override {
+    const std::uint64_t patterns = hardware(upstream).capacity.frames;
+    Preload preload = track_.preload(state, PlacePatterns::numbers_in_hardware(state, patterns), patterns);
+    patterns_.preload(preload, state);
+    return preload;
   }
 
  private:
   bool exact() const { return vote_.agreement().exact(); }
+
+  Verdict vote() {
+    std::size_t without_pattern = 0;
+    for (const Place place : track_.candidates()) {
+      without_pattern += patterns_.has_pattern(place) ? 0 : 1;
+      vote_.nominate(place, pattern_at(place));
+      if (vote_.surely_tied()) break;
+    }
+    Verdict verdict = vote_.decide(track_.votes(), track_.voters());
+    if (verdict.content == Content::end && without_pattern > 0)
+      verdict.content = without_pattern == track_.candidates().size() ? Content::unknown : Content::ambiguous;
+    return verdict;
+  }
 
   /// After noisy training the network's mean is the better one: it blends only frames that followed one CS.
   FrameId pattern_at(Place place) const {
@@ -85,14 +114,12 @@ class PlaceTracker final : public Comparator {
   }
 
   PlaceVote vote_;
-  PlaceMap map_;
   PlacePatterns patterns_;
   Offers offers_;
-  FitCounts counts_;
+  Track track_;
   std::vector<Steps> delays_;
-  std::size_t heard_ = 0;     ///< The input that counts.
-  std::uint32_t frames_ = 0;  ///< Since the last clear, without gaps.
-  std::uint32_t longest_count_ = 0;
+  std::size_t heard_input_ = 0;
+  bool heard_ = false;  ///< That input carries a signal in this step.
   std::uint64_t places_offered_ = 0;
 };
 
@@ -100,19 +127,29 @@ class PlaceTracker final : public Comparator {
 
 Kind place_tracker_kind() {
   std::vector<ParameterSpec> parameters = PlaceVote::parameters();
+  std::ranges::copy(Track::parameters(), std::back_inserter(parameters));
   parameters.push_back(engines_parameter());
+  std::vector<StatisticSpec> statistics = Track::statistic_specs();
+  statistics.insert(statistics.end(), {{"patterns", "frames", "Distinct patterns that the places name."},
+                                       {"places_offered", "places", "Places that the network offered."}});
+  const auto lacks = [](const Parameters& values, bool on_codes) {
+    const std::string engines = beyond_verilog(values, "engines");
+    return engines.empty() ? PlaceVote::lacks_verilog(values, on_codes) : engines;
+  };
   return comparator_kind(
       {.name = "place_tracker",
        .description =
-           "Counts how many of the frames so far fit each place, and outputs the best place's frame.",
+           "Follows the cue through the learned places, and outputs the frame of those where it may be.",
        .parameters = std::move(parameters),
-       .statistics = {{"places", "places", "Steps learned; each has a counter."},
-                      {"patterns", "frames", "Distinct patterns that the places name."},
-                      {"places_offered", "places", "Counts raised."},
-                      {"longest_count", "frames", "The most frames in one entry, which sizes the counters."}},
+       .statistics = std::move(statistics),
        .keeps_binary = [](const Parameters& values) { return values.real("agreement") == 1; },
        .needs = Extra::places,
-       .voting = VotingRule::tracking},
+       .voting = VotingRule::tracking,
+       .codes = Codes::taken,
+       .conflict_on_codes = agreement_on_codes,
+       .verilog =
+           Verilog{
+               .module = "tapline_place_tracker", .lacks = lacks, .reports_full = true, .place_wires = true}},
       [](const Setup& setup) { return std::make_unique<PlaceTracker>(setup); });
 }
 

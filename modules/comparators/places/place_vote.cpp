@@ -9,21 +9,23 @@ namespace tapline {
 PlaceVote::PlaceVote(const Setup& setup)
     : confidence_(setup.parameters.fraction("confidence")),
       agreement_(Likeness::of(*setup.ports.at("in").frames, setup.parameters, "agreement")),
-      ram_(setup.ports.at("in").shape.pixels(), setup.parameters.whole("lanes"), setup.pixel_bits),
-      pipeline_(setup.parameters.whole("pipeline")),
-      counters_a_cycle_(setup.parameters.whole("counter_lanes")) {}
+      ram_(setup.ports.at("in"), setup.parameters.whole("lanes"), setup.pixel_bits),
+      pipeline_(setup.parameters.whole("pipeline")) {}
 
 std::vector<ParameterSpec> PlaceVote::parameters() {
   std::vector<ParameterSpec> parameters = vote_parameters();
-  parameters.insert(parameters.end(), {lanes_parameter(), pipeline_parameter(),
-                                       whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "counters",
-                                                       "Counters of places that are swept in one cycle.")});
+  parameters.insert(parameters.end(), {lanes_parameter(), pipeline_parameter()});
   return parameters;
+}
+
+std::string PlaceVote::lacks_verilog(const Parameters& parameters, bool on_codes) {
+  const std::string lanes = beyond_verilog(parameters, "counter_lanes");
+  return lanes.empty() ? agreement_in_verilog(parameters, on_codes) : lanes;
 }
 
 Cycles PlaceVote::hold_frame() {
   most_held_ = std::max(most_held_, ++held_);
-  work_.written += ram_.frame_bits();
+  ++frames_held_;
   return ram_.pass();
 }
 
@@ -40,15 +42,14 @@ void PlaceVote::drop_nominees() {
   first_frame_ = no_frame;
 }
 
-Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters, std::uint64_t places) {
-  Cycles cycles{ceil_div(places, counters_a_cycle_)};
-  swept_ += places;
+Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters) {
+  Cycles cycles;
   const bool tied = !nominees_agree(cycles);
   Verdict verdict = judge(first_frame_, votes, voters, tied, confidence_);
   if (!tied && votes > 0) verdict.winner = first_place_;
   if (verdict.content == Content::frame) {
     cycles += ram_.pass();
-    work_.read += ram_.frame_bits();
+    ++frames_read_;
   }
   verdict.cycles += cycles;
   drop_nominees();
@@ -62,23 +63,25 @@ bool PlaceVote::nominees_agree(Cycles& cycles) {
   nominees_.erase(std::ranges::unique(nominees_).begin(), nominees_.end());
   std::erase(nominees_, first_frame_);
   cycles += nominees_.size() * (ram_.pass() + pipeline_);
-  ram_.count_scoring(work_, nominees_.size());
+  scored_ += nominees_.size();
   return std::ranges::all_of(nominees_, [this](FrameId frame) {
     return frame != no_frame && first_frame_ != no_frame &&
            agreement_.frames->score(agreement_.metric, first_frame_, frame) >= agreement_.threshold;
   });
 }
 
-Cost PlaceVote::work(Bits counter) const {
-  return work_ + Cost{.read = swept_ * counter, .written = swept_ * counter, .adds = swept_};
+Hardware PlaceVote::hardware(std::uint64_t inputs) const {
+  Hardware parts = answer_inputs(ram_, inputs);
+  return parts += agreement_.exact() ? ram_.equality(1, frames_held_)
+                                     : ram_.scoring(agreement_.metric, 1, pipeline_, scored_);
 }
 
 void check_places(std::span<const Place> places, std::uint64_t learned) {
   if (places.empty() || places.back() >= learned ||
       std::ranges::adjacent_find(places, std::greater_equal{}) != places.end()) {
     throw InputError(
-        "a network offers places that its comparator has not learned; the loaded memory is damaged, or was "
-        "saved by another design");
+        "a network offers places that its comparator has not learned; the comparator's `place_capacity` is "
+        "below the network's, or the loaded memory is damaged");
   }
 }
 

@@ -9,12 +9,13 @@
 
 namespace tapline {
 
-/// What both comparators of places have: a sweep over a counter for each place, and the rule that places
-/// which tie but name one pattern are no ambiguity. docs/exact-recall.md gives the cycles.
+/// What both comparators of places have: the rule that places which tie but name one pattern are no
+/// ambiguity. docs/exact-recall.md gives the cycles.
 class PlaceVote {
  public:
   explicit PlaceVote(const Setup& setup);
   static std::vector<ParameterSpec> parameters();
+  static std::string lacks_verilog(const Parameters& parameters, bool on_codes);
 
   const Likeness& agreement() const { return agreement_; }
   const FramePort& ram() const { return ram_; }
@@ -29,11 +30,16 @@ class PlaceVote {
   void drop_nominees();
   /// Whether further nominees can change nothing.
   bool surely_tied() const { return agreement_.exact() && nominees_.size() > 1; }
-  /// Ends a step, sweeping the counters of `places` places.
-  Verdict decide(std::uint32_t votes, std::uint32_t voters, std::uint64_t places);
+  /// Ends a step. The cycles are those of deciding and of reading out the frame.
+  Verdict decide(std::uint32_t votes, std::uint32_t voters);
+  std::uint64_t frames_read() const { return frames_read_; }
 
-  /// The traffic of frames and sweeps; the caller adds what is stored.
-  Cost work(Bits counter) const;
+  /// The inputs, and any circuit that scores the nominees.
+  Hardware hardware(std::uint64_t inputs) const;
+  /// A RAM for the frames that are taken in.
+  Ram held_frames(std::uint64_t frames) const {
+    return ram_.ram("held", frames, frames_read_ + scored_, frames_held_);
+  }
 
  private:
   bool nominees_agree(Cycles& cycles);
@@ -42,15 +48,15 @@ class PlaceVote {
   Likeness agreement_;
   FramePort ram_;
   Cycles pipeline_;
-  std::uint64_t counters_a_cycle_;
 
   Place first_place_ = 0;
   FrameId first_frame_ = no_frame;
   std::vector<FrameId> nominees_;
   std::uint64_t held_ = 0;
   std::uint64_t most_held_ = 0;
-  std::uint64_t swept_ = 0;
-  Cost work_;
+  std::uint64_t frames_held_ = 0;
+  std::uint64_t frames_read_ = 0;
+  std::uint64_t scored_ = 0;
 };
 
 /// Throws InputError unless the places rise and are all below `learned`, as only a damaged memory's may not.

@@ -13,6 +13,7 @@ class Dystal final : public Network {
         us_frames_(*setup.ports.at("us").frames),
         patches_(setup),
         recent_(1 + recent_pixels / us_frames_.pixels()),
+        metric_(metric_of(setup.parameters)),
         lanes_(setup.parameters.whole("lanes")),
         engines_(setup.parameters),
         pass_(ram().pass()) {}
@@ -48,18 +49,18 @@ class Dystal final : public Network {
     return search();
   }
 
-  Cost cost() const override {
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    // A patch is a window of the CS, and one weight for its neuron's US.
     const std::uint64_t weights = patches_.window_pixels() + 1;
-    const Bits sums =
-        patches_.averages() ? RunningMean::sum_bits(weights, weight_bits(), patches_.largest_mean()) : Bits{};
-    const Bits patch = ram().frame_bits() + weight_bits() + sums;
-    Cost cost{.stored = patches_.count() * patch,
-              .read = merged_ * sums,
-              .written = (created_ + merged_) * patch,
-              .adds = merged_ * weights,
-              .multiplies = merged_ * weights + products_};
-    ram().count_scoring(cost, engines_.compared());
-    return cost;
+    const std::uint64_t count = patches_.count();
+    const std::uint64_t writes = created_ + merged_;
+    Hardware parts = engines_.scorers(ram(), metric_);
+    parts += {.rams = {ram().ram("patches", count, engines_.compared(), writes),
+                       {"weights", count, weight_bits(), Bits{}, writes * weight_bits()}},
+              .lanes = {{"outputs", Operation::multiply, engines_.engines(), Bits{8}, products_}}};
+    if (!patches_.averages()) return parts;
+    return parts += RunningMean::hardware("sums", {weights, lanes_, weight_bits()}, count,
+                                          patches_.largest_mean(), merged_);
   }
 
   Statistics statistics() const override {
@@ -102,6 +103,7 @@ class Dystal final : public Network {
   Patches patches_;
   Palette palette_;
   std::vector<Recollection> recent_;
+  Metric metric_;
   std::uint64_t lanes_;
   SearchEngines engines_;
   Cycles pass_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "modules/core/codebook.hpp"
+
 namespace tapline {
 namespace {
 
@@ -15,18 +17,25 @@ Bits rounding_bits(const Setup& setup) {
 }  // namespace
 
 Mcpn::Mcpn(const Setup& setup)
-    : cs_precision_(*setup.ports.at("cs").frames, rounding_bits(setup)),
+    : cs_codes_(setup.ports.at("cs").codes),
+      cs_precision_(*setup.ports.at("cs").frames, rounding_bits(setup)),
       us_precision_(*setup.ports.at("us").frames, rounding_bits(setup)),
       cs_vigilance_(Likeness::of(cs_precision_.frames(), setup.parameters, "vigilance")),
       us_vigilance_(Likeness::of(us_precision_.frames(), setup.parameters, "us_vigilance")),
-      recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
+      recall_threshold_(cs_codes_ ? Score::identical : threshold_of(setup.parameters, "recall_threshold")),
       tags_places_(setup.parameters.is_on("places")),
       evicts_(setup.parameters.choice("when_full") == "evict"),
-      capacity_{setup.parameters.whole("capacity"), setup.parameters.whole("association_capacity")},
+      capacity_{setup.parameters.whole("capacity"), setup.parameters.whole("association_capacity"),
+                setup.parameters.whole("place_capacity")},
       hardware_(setup),
       competition_(cs_precision_.frames(), cs_vigilance_.metric) {}
 
 Lesson Mcpn::learn(FrameId cs, FrameId us, Place place) {
+  if (tags_places_ && capacity_.places > 0 && place >= capacity_.places) {
+    ++refused_;
+    return {};
+  }
+  if (tags_places_) size_.places = place + 1;
   cs = cs_precision_.round(cs);
   us = us_precision_.round(us);
   Cycles cycles = hardware_.search(neurons_.size());
@@ -69,37 +78,36 @@ Cycles Mcpn::recall(FrameId cs, Response& response) {
 }
 
 Lesson Mcpn::grow_neuron(FrameId cs, FrameId us, Place place, Cycles so_far) {
-  if (!make_room(1, so_far)) return {so_far};
+  if ((cs_codes_ && !cs_codes_->contains(cs)) || !make_room(1, so_far)) return {so_far};
   Slot slot = 0;
-  if (vacant_.empty()) {
+  if (vacant_.empty() || neurons_.size() < ring()) {
     slot = competition_.add(cs);
     neurons_.push_back({RunningMean{cs}});
   } else {
-    slot = vacant_.back();
-    vacant_.pop_back();
+    slot = vacant_.front();
+    vacant_.pop_front();
     competition_.replace(slot, cs);
     neurons_[slot].cs = RunningMean{cs};
   }
   by_age_.push_back(slot);
-  ++size_.neurons;
-  return {so_far + hardware_.write_neuron() + grow_association(neurons_[slot], us, place), slot};
+  ++size_.frames;
+  return {so_far + hardware_.write_neuron(cs) + grow_association(neurons_[slot], us, place), slot};
 }
 
 Cycles Mcpn::grow_association(Neuron& neuron, FrameId us, Place place) {
-  ++size_.associations;
+  most_associations_ = std::max(most_associations_, ++size_.associations);
   return hardware_.write_association() + tag(neuron.associations.add({RunningMean{us}}), place);
 }
 
 Cycles Mcpn::tag(Outgoing& association, Place place) {
   if (!tags_places_) return {};
   association.places.push_back(place);
-  size_.places = place + 1;
-  return McpnHardware::write_place();
+  return hardware_.write_place();
 }
 
 bool Mcpn::make_room(std::uint64_t neurons, Cycles& cycles) {
   const auto exceeds = [](std::uint64_t needed, std::uint64_t limit) { return limit != 0 && needed > limit; };
-  while (exceeds(size_.neurons + neurons, capacity_.neurons) ||
+  while (exceeds(size_.frames + neurons, capacity_.frames) ||
          exceeds(size_.associations + 1, capacity_.associations)) {
     if (!evicts_) {
       ++refused_;
@@ -108,10 +116,10 @@ bool Mcpn::make_room(std::uint64_t neurons, Cycles& cycles) {
     const Slot oldest = by_age_.front();
     by_age_.pop_front();
     MatchList<Outgoing>& associations = neurons_[oldest].associations;
-    cycles += McpnHardware::evict(associations.size());
+    cycles += hardware_.evict(associations.size());
     evicted_ += associations.size();
     size_.associations -= associations.size();
-    --size_.neurons;
+    --size_.frames;
     associations.clear();
     competition_.replace(oldest, no_frame);
     vacant_.push_back(oldest);
@@ -119,13 +127,14 @@ bool Mcpn::make_room(std::uint64_t neurons, Cycles& cycles) {
   return true;
 }
 
-Cost Mcpn::cost() const {
-  return hardware_.cost({std::max<std::uint64_t>(capacity_.neurons, neurons_.size()),
-                         std::max(capacity_.associations, size_.associations), size_.places});
+Capacity Mcpn::built() const {
+  return {std::max<std::uint64_t>(capacity_.frames, neurons_.size()),
+          std::max(capacity_.associations, most_associations_),
+          tags_places_ ? std::max(capacity_.places, size_.places) : 0};
 }
 
 Statistics Mcpn::statistics() const {
-  return {{"neurons", size_.neurons},
+  return {{"neurons", size_.frames},
           {"associations", size_.associations},
           {"searches", hardware_.searches()},
           {"unknowns", unknowns_},

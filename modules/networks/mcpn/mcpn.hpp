@@ -28,11 +28,14 @@ class Mcpn final : public Network {
     hardware_.count_fetch(association.places.size());
   }
 
-  Cost cost() const override;
+  Hardware hardware(const Capacity& /*upstream*/) const override { return hardware_.hardware(built()); }
   Statistics statistics() const override;
   std::vector<std::string> warnings() const override;
   State save() const override;
   void load(const State& state) override;
+  Preload preload(const State& state, const Capacity& /*upstream*/) const override {
+    return hardware_.preload(state, built());
+  }
 
  private:
   struct Outgoing {
@@ -54,6 +57,12 @@ class Mcpn final : public Network {
   /// taken.
   bool make_room(std::uint64_t neurons, Cycles& cycles);
 
+  /// Evicting reuses the slots in turn, as a ring of this size. 0: no limit.
+  std::uint64_t ring() const { return capacity_.frames > 0 ? capacity_.frames : capacity_.associations; }
+  Capacity built() const;
+  void restore_slots(std::vector<Neuron> saved, const Wholes& order);
+
+  const Codebook* cs_codes_;
   Precision cs_precision_;
   Precision us_precision_;
   Likeness cs_vigilance_;
@@ -61,14 +70,15 @@ class Mcpn final : public Network {
   Score recall_threshold_;
   bool tags_places_;
   bool evicts_;
-  McpnSize capacity_;  ///< 0: no limit.
+  Capacity capacity_;  ///< Its frames are the neurons. 0: no limit.
   McpnHardware hardware_;
 
   std::deque<Neuron> neurons_;
   FrameIndex competition_;  ///< The neurons' rounded means, slot for slot.
   std::deque<Slot> by_age_;
-  std::vector<Slot> vacant_;
-  McpnSize size_;
+  std::deque<Slot> vacant_;
+  Capacity size_;
+  std::uint64_t most_associations_ = 0;
 
   std::uint64_t unknowns_ = 0;
   std::uint64_t refused_ = 0;

@@ -1,78 +1,215 @@
 #include "modules/networks/mcpn/mcpn_hardware.hpp"
 
+#include "modules/core/codebook.hpp"
 #include "modules/parts/running_mean.hpp"
 
 namespace tapline {
+namespace {
 
-McpnHardware::McpnHardware(const Setup& setup)
-    : weight_bits_(std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits)),
-      cs_pixels_(setup.ports.at("cs").shape.pixels()),
-      us_pixels_(setup.ports.at("us").shape.pixels()),
-      neurons_(cs_pixels_, setup.parameters.whole("lanes"), weight_bits_),
-      associations_(us_pixels_, setup.parameters.whole("bus"), weight_bits_),
-      engines_(setup.parameters),
-      averages_cs_(setup.parameters.real("vigilance") < 1),
-      averages_us_(setup.parameters.real("us_vigilance") < 1) {}
-
-Cycles McpnHardware::search(std::uint64_t neurons) {
-  neurons_.count_scoring(work_, neurons);
-  return engines_.search(neurons, neurons_.pass());
+Bits pixel_bits_at(const Setup& setup, const std::string& port) {
+  return setup.ports.at(port).codes ? Bits{1} : setup.pixel_bits;
 }
 
-Cycles McpnHardware::write_neuron() {
-  work_.written += neurons_.frame_bits();
-  return neurons_.pass();
+FramePort weights_at(const Setup& setup, const std::string& port, std::string_view width) {
+  return {setup.ports.at(port), setup.parameters.whole(width),
+          std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits)};
+}
+
+/// All ones, at any width.
+constexpr std::uint64_t no_link = ~std::uint64_t{0};
+
+}  // namespace
+
+McpnHardware::McpnHardware(const Setup& setup)
+    : cs_codes_(setup.ports.at("cs").codes),
+      cs_pixel_bits_(pixel_bits_at(setup, "cs")),
+      us_pixel_bits_(pixel_bits_at(setup, "us")),
+      neurons_(weights_at(setup, "cs", "lanes")),
+      associations_(weights_at(setup, "us", "bus")),
+      engines_(setup.parameters),
+      metric_(metric_of(setup.parameters)),
+      recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
+      tags_places_(setup.parameters.is_on("places")),
+      evicts_(setup.parameters.choice("when_full") == "evict"),
+      cs_means_{setup.parameters.real("vigilance") < 1},
+      us_means_{setup.parameters.real("us_vigilance") < 1} {}
+
+Cycles McpnHardware::search(std::uint64_t neurons) {
+  if (cs_codes_ == nullptr) return engines_.search(neurons, neurons_.pass());
+  ++look_ups_;
+  return Cycles{1};
+}
+
+Cycles McpnHardware::write_neuron(FrameId cs) {
+  ++neurons_written_;
+  if (cs_codes_ == nullptr) return neurons_.pass();
+  // A dictionary may be loaded after the networks, so their codes are known only now.
+  const std::uint64_t before = std::max(lists_, lists_in_use(std::exchange(loaded_, {})));
+  lists_ = std::max(before, lists_in_use({&cs, 1}));
+  return Cycles{std::max<std::uint64_t>(lists_ - before, 1)};
+}
+
+std::uint64_t McpnHardware::lists_in_use(std::span<const FrameId> neurons) const {
+  std::uint64_t lists = 0;
+  for (const FrameId cs : neurons)
+    lists = std::max(lists, cs_codes_->contains(cs) ? cs_codes_->code_of(cs) + 1 : 0);
+  return lists;
 }
 
 Cycles McpnHardware::write_association() {
-  work_.written += associations_.frame_bits();
+  ++associations_written_;
   return associations_.pass() + Cycles{1};
 }
 
 Cycles McpnHardware::compare_associations(std::uint64_t associations) {
-  associations_.count_scoring(work_, associations);
-  return associations * fetch() + (averages_us_ ? engines_.pipeline() : Cycles{});
+  associations_compared_ += associations;
+  return associations * fetch() + (us_means_.kept ? engines_.pipeline() : Cycles{});
 }
 
-Cycles McpnHardware::merge_cs(std::uint64_t count) {
-  return averages_cs_ ? merge(neurons_, cs_pixels_, count) : Cycles{};
+Cycles McpnHardware::write_place() {
+  ++places_written_;
+  return Cycles{1};
 }
 
-Cycles McpnHardware::merge_us(std::uint64_t count) {
-  return averages_us_ ? merge(associations_, us_pixels_, count) : Cycles{};
-}
-
-Cycles McpnHardware::merge(const FramePort& ram, std::uint64_t pixels, std::uint64_t count) {
-  largest_count_ = std::max(largest_count_, count);
-  const Bits sums = pixels * (weight_bits_ + address_bits(count + 1));
-  work_.read += sums;
-  work_.written += sums + ram.frame_bits();
-  work_.adds += pixels;
-  work_.multiplies += pixels;
-  return ram.pass() + Cycles{1};
+Cycles McpnHardware::evict(std::uint64_t associations) {
+  freed_ += associations;
+  return Cycles{2 * associations + 2};
 }
 
 void McpnHardware::count_fetch(std::uint64_t places) {
-  work_.read += associations_.frame_bits();
+  ++associations_fetched_;
   places_read_ += places;
 }
 
-Cost McpnHardware::cost(McpnSize size) const {
-  const auto sums = [&](bool averages, std::uint64_t pixels) {
-    return averages ? RunningMean::sum_bits(pixels, weight_bits_, largest_count_) : Bits{};
-  };
-  // A link has one value to spare, for the end of a list. Each association also has an end-marker flag.
-  const Bits link = address_bits(size.associations + 1);
-  const Bits place_link = size.places == 0 ? Bits{} : address_bits(size.places + 1);
-  const Bits neuron = neurons_.frame_bits() + link + sums(averages_cs_, cs_pixels_);
-  const Bits association =
-      associations_.frame_bits() + Bits{1} + link + place_link + sums(averages_us_, us_pixels_);
+Cycles McpnHardware::Means::merge(const FramePort& port, std::uint64_t count) {
+  if (!kept) return {};
+  ++merges;
+  largest_count = std::max(largest_count, count);
+  return port.pass() + Cycles{1};
+}
 
-  // A place is its own address, so all that is stored for it is the link to the association's next place.
-  return work_ + Cost{.stored = engines_.capacity_for(size.neurons) * neuron +
-                                size.associations * association + size.places * place_link,
-                      .read = places_read_ * place_link,
-                      .written = size.places * place_link};
+Hardware McpnHardware::Means::hardware(std::string name, const FramePort& port, std::uint64_t rows) const {
+  return kept ? RunningMean::hardware(std::move(name), port, rows, largest_count, merges) : Hardware{};
+}
+
+Hardware McpnHardware::hardware(Capacity size) const {
+  if (cs_codes_) size.frames = cs_codes_->capacity();
+  Hardware parts = neuron_hardware(size.frames);
+  parts +=
+      association_hardware(cs_codes_ ? size.frames : engines_.capacity_for(size.frames), size.associations);
+  if (tags_places_) parts += place_hardware(size);
+  parts.capacity = size;
+  return parts += {.parameters = {{"CS_PIXELS", neurons_.pixels()},
+                                  {"CS_PIXEL_BITS", cs_pixel_bits_.count},
+                                  {"US_PIXELS", associations_.pixels()},
+                                  {"US_PIXEL_BITS", us_pixel_bits_.count},
+                                  {"NEURONS", size.frames},
+                                  {"ASSOCIATIONS", size.associations},
+                                  {"EVICTS", evicts_ ? 1 : 0}}};
+}
+
+Hardware McpnHardware::neuron_hardware(std::uint64_t neurons) const {
+  if (cs_codes_) return {.registers = {{"code", 2 * cs_codes_->bits()}}, .parameters = {{"BY_ADDRESS", 1}}};
+  const bool scores = recall_threshold_ != Score::identical || cs_means_.kept;
+  Hardware parts = engines_.hardware(neurons_, scores ? std::optional{metric_} : std::nullopt, neurons, 0,
+                                     neurons_written_ + cs_means_.merges);
+  parts += cs_means_.hardware("neuron sums", neurons_, engines_.capacity_for(neurons));
+  if (const std::uint64_t rows = engines_.rows_for(neurons); scores && rows > 1) {
+    parts.rams.push_back({.name = "ties",
+                          .words = rows - 1,
+                          .width = address_bits(rows) + Bits{engines_.engines()},
+                          .spare_words = rows - 1});
+  }
+  if (evicts_) parts.registers.push_back({"ring", 3 * link_bits(neurons)});
+  return parts += {.registers = {neurons_.buffer("cs", cs_pixel_bits_)},
+                   .parameters = {{"CS_WEIGHT_BITS", neurons_.pixel_bits().count},
+                                  {"SIMILARITY", static_cast<std::uint64_t>(metric_)},
+                                  {"RECALL_THRESHOLD", static_cast<std::uint64_t>(recall_threshold_)}}};
+}
+
+Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t associations) const {
+  const Bits link = link_bits(associations);
+  const std::uint64_t reads = associations_compared_ + associations_fetched_;
+  Hardware parts = us_means_.kept
+                       ? associations_.scoring(metric_, 1, engines_.pipeline(), associations_compared_)
+                       : associations_.equality(1, associations_compared_);
+  parts.rams = {
+      associations_.ram("associations", associations, reads, associations_written_ + us_means_.merges),
+      {"heads", lists, link},
+      {"links", associations, link}};
+  // The flag of the end marker shares the word of a short frame.
+  if (associations_.pass() == Cycles{1}) {
+    parts.rams.front().width += Bits{1};
+  } else {
+    parts.rams.push_back({"ends", associations, Bits{1}});
+  }
+  if (evicts_) parts.rams.push_back({"free rows", associations, link, freed_ * link, freed_ * link});
+  parts += us_means_.hardware("association sums", associations_, associations);
+  return parts +=
+         {.registers = {associations_.buffer("us", us_pixel_bits_), {"links", (evicts_ ? 4 : 2) * link}},
+          .parameters = {{"US_WEIGHT_BITS", associations_.pixel_bits().count},
+                         {"BUS", associations_.word_pixels()}}};
+}
+
+/// A place is its own address, so all that is stored for it is the link to the association's place before.
+Hardware McpnHardware::place_hardware(Capacity size) const {
+  const Bits link = link_bits(size.places);
+  return {.rams = {{"newest_places", size.associations, link},
+                   {"earlier_places", size.places, link, places_read_ * link, places_written_ * link}},
+          .registers = {{"places", 2 * link + link_bits(size.associations)}},
+          .parameters = {{"TAGS_PLACES", 1}, {"PLACES", size.places}}};
+}
+
+Preload McpnHardware::preload(const State& state, Capacity size) const {
+  const Sequence& neurons = state.get<FrameList>("cs_frames").frames;
+  const Sequence& associations = state.get<FrameList>("us_frames").frames;
+  const auto& set_sizes = state.get<Wholes>("set_sizes");
+  const auto& order = state.get<Wholes>("order");
+  const Bits link = link_bits(size.associations);
+  Preload preload;
+
+  Wholes heads(cs_codes_ ? cs_codes_->capacity() : neurons.size(), no_link);
+  for (std::uint64_t slot = 0, next = 0; slot < neurons.size(); ++slot) {
+    const std::uint64_t list = cs_codes_ ? cs_codes_->code_of(neurons[slot]) : slot;
+    State::require(list < heads.size());
+    heads[list] = next;
+    for (const std::uint64_t end = next + set_sizes[slot]; next < end; ++next)
+      preload.image("links").field(next + 1 < end ? next + 1 : no_link, link).end_word();
+  }
+  for (const std::uint64_t head : heads) preload.image("heads").field(head, link).end_word();
+  if (cs_codes_ == nullptr) engines_.preload(preload, neurons_, neurons);
+
+  for (const FrameId us : associations) {
+    const std::uint64_t is_end = us == no_frame ? 1 : 0;
+    if (associations_.pass() == Cycles{1}) {
+      associations_.write_word(preload.image("associations"), us, 0);
+      preload.image("associations").field(is_end, Bits{1}).end_word();
+    } else {
+      associations_.write_frame(preload.image("associations"), us);
+      preload.image("ends").field(is_end, Bits{1}).end_word();
+    }
+  }
+
+  if (tags_places_) {
+    Wholes earlier(size.places, no_link);
+    auto place = state.get<Wholes>("places").begin();
+    for (const std::uint64_t count : state.get<Wholes>("place_counts")) {
+      std::uint64_t newest = no_link;
+      for (const auto end = place + static_cast<std::ptrdiff_t>(count); place != end; ++place)
+        earlier.at(*place) = std::exchange(newest, *place);
+      preload.image("newest_places").field(newest, link_bits(size.places)).end_word();
+    }
+    for (const std::uint64_t before : earlier)
+      preload.image("earlier_places").field(before, link_bits(size.places)).end_word();
+  }
+
+  const auto vacant = static_cast<std::uint64_t>(std::ranges::count(set_sizes, 0));
+  preload.parameters = {{"LOADED_SLOTS", cs_codes_ ? lists_in_use(neurons) : neurons.size()},
+                        {"LOADED_NEURONS", neurons.size() - vacant},
+                        {"LOADED_OLDEST", order.empty() ? 0 : order.front()},
+                        {"LOADED_ASSOCIATIONS", associations.size()},
+                        {"LOADED_PLACES", std::min(state.get<Wholes>("next_place").front(), size.places)}};
+  return preload;
 }
 
 }  // namespace tapline

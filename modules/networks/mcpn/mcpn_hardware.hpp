@@ -1,53 +1,74 @@
 #pragma once
 
-#include "modules/parts/frame_port.hpp"
+#include "modules/core/behaviour.hpp"
 #include "modules/parts/search_engines.hpp"
 
 namespace tapline {
 
-/// How full an MCPN's RAMs are, or how large they were built.
-struct McpnSize {
-  std::uint64_t neurons = 0;
-  std::uint64_t associations = 0;
-  std::uint64_t places = 0;
-};
-
 /// What each of an MCPN's operations takes (docs/timing.md). Each call returns its cycles and counts its
-/// cost.
+/// use of the parts.
 class McpnHardware {
  public:
   explicit McpnHardware(const Setup& setup);
 
   Cycles search(std::uint64_t neurons);
-  Cycles write_neuron();
+  Cycles write_neuron(FrameId cs);
   Cycles write_association();
   Cycles compare_associations(std::uint64_t associations);
   /// `count` is the number of frames now in the mean.
-  Cycles merge_cs(std::uint64_t count);
-  Cycles merge_us(std::uint64_t count);
-  static Cycles write_place() { return Cycles{1}; }
-  static Cycles evict(std::uint64_t associations) { return Cycles{associations}; }
-
+  Cycles merge_cs(std::uint64_t count) { return cs_means_.merge(neurons_, count); }
+  Cycles merge_us(std::uint64_t count) { return us_means_.merge(associations_, count); }
+  Cycles write_place();
+  Cycles evict(std::uint64_t associations);
   Cycles fetch() const { return associations_.pass() + Cycles{2}; }
   void count_fetch(std::uint64_t places);
+  /// Tells it of a neuron that a saved memory holds.
+  void note_loaded(FrameId cs) { loaded_.push_back(cs); }
 
-  std::uint64_t searches() const { return engines_.searches(); }
-  Cost cost(McpnSize size) const;
+  std::uint64_t searches() const { return engines_.searches() + look_ups_; }
+  /// In `size`, the frames are the slots for neurons.
+  Hardware hardware(Capacity size) const;
+  Preload preload(const State& state, Capacity size) const;
 
  private:
-  Cycles merge(const FramePort& ram, std::uint64_t pixels, std::uint64_t count);
+  /// The sums behind running means, which only a vigilance below 1 needs.
+  struct Means {
+    bool kept = false;
+    std::uint64_t merges = 0;
+    std::uint64_t largest_count = 1;
 
-  Bits weight_bits_;
-  std::uint64_t cs_pixels_;
-  std::uint64_t us_pixels_;
+    Cycles merge(const FramePort& port, std::uint64_t count);
+    Hardware hardware(std::string name, const FramePort& port, std::uint64_t rows) const;
+  };
+
+  Hardware neuron_hardware(std::uint64_t neurons) const;
+  Hardware association_hardware(std::uint64_t lists, std::uint64_t associations) const;
+  Hardware place_hardware(Capacity size) const;
+  /// The lists that are ready for use, when the CS is a code: those up to the highest code learned.
+  std::uint64_t lists_in_use(std::span<const FrameId> neurons) const;
+
+  const Codebook* cs_codes_;  ///< Set if the network looks up by address.
+  Bits cs_pixel_bits_;
+  Bits us_pixel_bits_;
   FramePort neurons_;
   FramePort associations_;
   SearchEngines engines_;
-  bool averages_cs_;
-  bool averages_us_;
-  std::uint64_t largest_count_ = 1;
+  Metric metric_;
+  Score recall_threshold_;
+  bool tags_places_;
+  bool evicts_;
+  Means cs_means_;
+  Means us_means_;
+  Sequence loaded_;
+  std::uint64_t lists_ = 0;
+  std::uint64_t look_ups_ = 0;
+  std::uint64_t neurons_written_ = 0;
+  std::uint64_t associations_written_ = 0;
+  std::uint64_t associations_compared_ = 0;
+  std::uint64_t associations_fetched_ = 0;
+  std::uint64_t freed_ = 0;
+  std::uint64_t places_written_ = 0;
   std::uint64_t places_read_ = 0;
-  Cost work_;
 };
 
 }  // namespace tapline

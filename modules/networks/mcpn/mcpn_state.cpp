@@ -43,11 +43,11 @@ void Mcpn::load(const State& state) {
   State::require(set_sizes.size() == incoming.size() && order.size() == incoming.size() &&
                  place_counts.size() == outgoing.size());
 
+  std::vector<Neuron> saved;
   for (std::size_t slot = 0; slot < incoming.size(); ++slot) {
     State::require(incoming[slot].frame() != no_frame &&
                    set_sizes[slot] <= outgoing.size() - size_.associations);
-    competition_.add(incoming[slot].frame());
-    Neuron& neuron = neurons_.emplace_back(Neuron{std::move(incoming[slot])});
+    Neuron& neuron = saved.emplace_back(Neuron{std::move(incoming[slot])});
     for (; neuron.associations.size() < set_sizes[slot]; ++size_.associations) {
       const std::uint64_t count = place_counts[size_.associations];
       State::require(count <= places.size());
@@ -62,14 +62,36 @@ void Mcpn::load(const State& state) {
   for (const std::uint64_t slot : order) {
     State::require(slot < listed.size() && !listed[slot]);
     listed[slot] = true;
-    if (set_sizes[slot] > 0) {
-      by_age_.push_back(static_cast<Slot>(slot));
-    } else {
-      vacant_.push_back(static_cast<Slot>(slot));
-      competition_.replace(vacant_.back(), no_frame);
-    }
+    (set_sizes[slot] > 0 ? by_age_ : vacant_).push_back(static_cast<Slot>(slot));
   }
-  size_.neurons = by_age_.size();
+  size_.frames = by_age_.size();
+  most_associations_ = size_.associations;
+  require_room(size_.frames, capacity_.frames, "capacity");
+  require_room(size_.associations, capacity_.associations, "association_capacity");
+  require_room(size_.places, capacity_.places, "place_capacity");
+  restore_slots(std::move(saved), order);
+}
+
+void Mcpn::restore_slots(std::vector<Neuron> saved, const Wholes& order) {
+  const std::uint64_t slots = saved.size();
+  const auto out_of_turn = [&](std::uint64_t slot, std::uint64_t next) { return next != (slot + 1) % slots; };
+  const bool fits_ring =
+      slots == 0 || slots == ring() || (slots < ring() && order.front() + by_age_.size() == slots);
+  if (fits_ring && std::ranges::adjacent_find(order, out_of_turn) == order.end()) {
+    std::ranges::move(saved, std::back_inserter(neurons_));
+  } else {
+    // They were not a ring of this size, so they are renumbered from the oldest.
+    for (Slot& slot : by_age_) {
+      neurons_.push_back(std::move(saved[slot]));
+      slot = static_cast<Slot>(neurons_.size() - 1);
+    }
+    vacant_.clear();
+  }
+  for (const Neuron& neuron : neurons_) {
+    const Slot slot = competition_.add(neuron.cs.frame());
+    if (neuron.associations.size() == 0) competition_.replace(slot, no_frame);
+    if (cs_codes_) hardware_.note_loaded(neuron.cs.frame());
+  }
 }
 
 }  // namespace tapline

@@ -13,6 +13,8 @@ properties:
   clock: {description: "The clock's period, such as 2.5 ns.", type: string, pattern: '^[0-9.e+-]+ *[pnuµmPNUM]?[sS]$'}
   seed: {$ref: "#/definitions/count"}
   pixel_bits: {description: "The hardware's bits per pixel; by default the least that will do.", enum: [1, 8]}
+  word_bits: {description: "The width of the exported stream.", type: integer, minimum: 8, maximum: 1024, multipleOf: 8}
+  target: {description: "The device to build for: a shipped name, or the path of a target file.", type: string}
   patterns: {$ref: "#/definitions/patterns"}
   us_patterns: {$ref: "#/definitions/patterns"}
   sequences:

@@ -6,14 +6,18 @@ module tapline_counter #(
     input  wire            clk,
     input  wire            clear,
     input  wire            step,
-    output reg  [BITS-1:0] value,
+    output wire [BITS-1:0] value,
     output wire            last
 );
   localparam integer LAST = COUNT - 1;
 
+  reg [BITS-1:0] count;
+
+  // Synthesis does not see for itself that a count of one never moves.
+  assign value = COUNT == 1 ? 0 : count;
   assign last = value == LAST[BITS-1:0];
 
   always @(posedge clk)
-    if (clear || (step && last)) value <= 0;
-    else if (step) value <= value + 1'b1;
+    if (clear || (step && last && COUNT != 2 ** BITS)) count <= 0;
+    else if (step) count <= count + 1'b1;
 endmodule

@@ -20,9 +20,10 @@ module tapline_set_comparator #(
     input  wire [PIXELS*PIXEL_BITS*INPUTS-1:0] in_frame,
     output wire                                out_valid,
     input  wire                                out_ready,
-    output reg  [                         2:0] out_mode,
+    output wire [                         2:0] out_mode,
     output reg  [                         2:0] out_content,
-    output wire [       PIXELS*PIXEL_BITS-1:0] out_frame
+    output wire [       PIXELS*PIXEL_BITS-1:0] out_frame,
+    output reg                                 overflow
 );
   localparam [2:0] RECALL = 4;
   localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3, AMBIGUOUS = 4;
@@ -35,18 +36,18 @@ module tapline_set_comparator #(
   localparam integer ROW_BITS = CANDIDATES > 0 ? $clog2(CANDIDATES + 1) : 1;
   localparam integer INPUT_BITS = INPUTS > 1 ? $clog2(INPUTS) : 1;
   localparam integer VOTE_BITS = $clog2(INPUTS + 1);
-  localparam [INPUTS-1:0] FIRST_INPUT = 1;
 
   reg  [           2:0] state;
   wire [INPUT_BITS-1:0] source;
   wire                  last_source;
-  reg  [           2:0] content;  // Of the answer in hand.
-  reg                   last;
+  wire [           2:0] content;  // Of the answer in hand.
+  wire [      BITS-1:0] frame;
+  wire                  takes, last;
 
   // The step's vote so far.
   reg  [  ROW_BITS-1:0] count, leader;
   reg  [ VOTE_BITS-1:0] voters, leader_votes;
-  reg                   leader_is_end, tied, overflowed;
+  reg                   leader_is_end, tied;
 
   // `row` and `word` are what this cycle compares, writes or reads out. The RAM is asked for the word after.
   reg  [  ROW_BITS-1:0] row;
@@ -74,56 +75,54 @@ module tapline_set_comparator #(
   wire                 casts = written || (hit && candidate_voter != source);
   wire [VOTE_BITS-1:0] votes = written ? 1 : candidate_votes + 1'b1;
 
-  wire [63:0] share = leader_votes * CONFIDENCE_DENOMINATOR[31:0];
-  wire [63:0] quorum = voters * CONFIDENCE_NUMERATOR[31:0];
-  wire [64:0] margin = share - quorum;
-  wire unsure = count == 0 || overflowed || margin[64];
-  wire [2:0] verdict = out_mode != RECALL ? BLANK : unsure ? UNKNOWN : tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
-  wire unused = &margin[63:0];
+  wire sure;
+  wire [2:0] verdict =
+      out_mode != RECALL ? BLANK : overflow || !sure ? UNKNOWN : tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
 
   wire streams = state == COMPARE || state == READ_OUT;
   wire read = (state == DECODE && proposes && count != 0) || (state == COMPARE && !compared) ||
       (state == DECIDE && verdict == FRAME) || (state == READ_OUT && !last_word);
   wire [ ROW_BITS-1:0] read_row = state == DECODE ? 0 : state != COMPARE ? leader : last_word ? next_row : row;
   wire [WORD_BITS-1:0] read_word = streams && !last_word ? word + 1'b1 : 0;
-  wire takes = state == RECEIVE && in_valid[source];
 
-  assign in_ready  = state == RECEIVE ? FIRST_INPUT << source : 0;
   assign in_fixate = 0;
   assign out_valid = state == OFFER;
 
-  tapline_counter #(.COUNT(INPUTS), .BITS(INPUT_BITS)) sources (
-      .clk(clk), .clear(rst), .step(answer_done && last), .value(source), .last(last_source));
+  tapline_answers #(.BITS(BITS), .INPUTS(INPUTS), .INPUT_BITS(INPUT_BITS)) answers (
+      .clk(clk), .rst(rst), .in_valid(in_valid), .in_ready(in_ready), .in_last(in_last), .in_mode(in_mode),
+      .in_content(in_content), .in_frame(in_frame), .listen(state == RECEIVE), .takes(takes), .frame(frame),
+      .mode(out_mode), .content(content), .last(last), .done(answer_done), .source(source), .last_source(last_source));
+  tapline_quorum #(.BITS(VOTE_BITS), .NUMERATOR(CONFIDENCE_NUMERATOR), .DENOMINATOR(CONFIDENCE_DENOMINATOR)) quorum (
+      .votes(leader_votes), .voters(voters), .met(sure));
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
       .clk(clk), .clear(rst), .step(streams || state == WRITE), .value(word), .last(last_word));
-  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH), .WORD_BITS(WORD_BITS)) buffer (
-      .clk(clk), .load(takes), .load_frame(in_frame[source*BITS+:BITS]), .shift(state == READ_OUT),
-      .shift_word(candidate_word), .index(word), .word(answer_word), .frame(out_frame));
+  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) buffer (
+      .clk(clk), .load(state == RECEIVE), .load_frame(frame),
+      .shift(state == READ_OUT || (WORDS > 1 && (streams || state == WRITE))),
+      .shift_word(state == READ_OUT || WORDS == 1 ? candidate_word : answer_word), .word(answer_word),
+      .frame(out_frame));
   tapline_ram #(.WIDTH(WIDTH), .ROWS(CANDIDATES), .WORDS(WORDS), .ROW_BITS(ROW_BITS), .WORD_BITS(WORD_BITS)) frames (
-      .clk(clk), .write(state == WRITE), .write_row(row), .write_word(word), .write_data(answer_word),
+      .clk(clk), .rst(rst), .write(state == WRITE), .write_row(row), .write_word(word), .write_data(answer_word),
       .read(read), .read_row(read_row), .read_word(read_word), .read_data(candidate_word));
   tapline_ram #(.WIDTH(1 + VOTE_BITS + INPUT_BITS), .ROWS(CANDIDATES), .ROW_BITS(ROW_BITS)) tallies (
-      .clk(clk), .write(casts), .write_row(row), .write_word(1'b0), .write_data({is_end, votes, source}),
+      .clk(clk), .rst(rst), .write(casts), .write_row(row), .write_word(1'b0), .write_data({is_end, votes, source}),
       .read(read && read_word == 0), .read_row(read_row), .read_word(1'b0),
       .read_data({candidate_is_end, candidate_votes, candidate_voter}));
 
   always @(posedge clk) begin
     equal_before <= equal;
-    if (takes) begin
-      {out_mode, content, last} <= {in_mode[3*source+:3], in_content[3*source+:3], in_last[source]};
-      {row, known} <= 0;
-    end
+    if (state == RECEIVE) {row, known} <= 0;
     if (state == COMPARE && last_word) {row, known} <= {next_row, known || hit};
     if (state == DECIDE) out_content <= verdict;
   end
 
   always @(posedge clk)
     if (state == START || state == OFFER) begin
-      {count, voters, leader_votes, overflowed} <= 0;
+      {count, voters, leader_votes, overflow} <= 0;
     end else begin
       if (state == DECODE && speaks && last) voters <= voters + 1'b1;
       if (written) count <= next_row;
-      if (is_new && full) overflowed <= 1;
+      if (is_new && full) overflow <= 1;
       if (casts && votes > leader_votes) {leader, leader_votes, leader_is_end, tied} <= {row, votes, is_end, 1'b0};
       else if (casts && votes == leader_votes) tied <= 1;
     end

@@ -40,23 +40,22 @@ module tapline_delay_line #(
   wire [     BITS-1:0] unused_frame;
   wire [    WIDTH-1:0] unused_word;
 
-  wire takes = in_valid && in_ready;
-
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
       .clk(clk), .clear(rst), .step(state == READ), .value(word), .last(last_word));
-  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH), .WORD_BITS(WORD_BITS)) arriving (
-      .clk(clk), .load(takes), .load_frame(in_frame), .shift(1'b0), .shift_word(oldest),
-      .index(STEPS == 1 ? word : landing_word), .word(newest), .frame(unused_frame));
-  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH), .WORD_BITS(WORD_BITS)) leaving (
-      .clk(clk), .load(1'b0), .load_frame(in_frame), .shift(landing), .shift_word(oldest),
-      .index(landing_word), .word(unused_word), .frame(out_frame));
+  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) arriving (
+      .clk(clk), .load(in_ready), .load_frame(in_frame), .shift(WORDS > 1 && (STEPS == 1 ? state == READ : landing)),
+      .shift_word(newest), .word(newest), .frame(unused_frame));
+  tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) leaving (
+      .clk(clk), .load(1'b0), .load_frame(in_frame), .shift(landing), .shift_word(oldest), .word(unused_word),
+      .frame(out_frame));
 
   generate
     if (STEPS == 1) begin : direct
       // With no RAM, a register of one word is the bus between the two frames.
       reg [WIDTH-1:0] passing;
+      wire unused = &landing_word;
       always @(posedge clk) passing <= newest;
-      assign oldest = passing;
+      assign oldest = WORDS > 1 ? passing : newest;
       assign oldest_is_frame = is_frame;
     end else begin : ring
       localparam integer SLOTS = STEPS - 1;
@@ -71,10 +70,10 @@ module tapline_delay_line #(
       tapline_counter #(.COUNT(SLOTS), .BITS(SLOT_BITS)) slots (
           .clk(clk), .clear(clear), .step(state == LAND), .value(slot), .last(last_slot));
       tapline_ram #(.WIDTH(WIDTH), .ROWS(SLOTS), .WORDS(WORDS), .ROW_BITS(SLOT_BITS), .WORD_BITS(WORD_BITS)) frames (
-          .clk(clk), .write(landing), .write_row(slot), .write_word(landing_word), .write_data(newest),
+          .clk(clk), .rst(rst), .write(landing), .write_row(slot), .write_word(landing_word), .write_data(newest),
           .read(state == READ), .read_row(slot), .read_word(word), .read_data(oldest));
       tapline_ram #(.ROWS(SLOTS), .ROW_BITS(SLOT_BITS)) flags (
-          .clk(clk), .write(state == LAND), .write_row(slot), .write_word(1'b0), .write_data(is_frame),
+          .clk(clk), .rst(rst), .write(state == LAND), .write_row(slot), .write_word(1'b0), .write_data(is_frame),
           .read(state == READ && last_word), .read_row(slot), .read_word(1'b0), .read_data(flag));
 
       always @(posedge clk)
@@ -87,7 +86,7 @@ module tapline_delay_line #(
   always @(posedge clk) begin
     landing <= state == READ;
     landing_word <= word;
-    if (takes) begin
+    if (in_ready) begin
       mode <= in_mode;
       is_frame <= in_content == FRAME;
     end

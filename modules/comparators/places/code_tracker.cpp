@@ -1,0 +1,189 @@
+#include "modules/comparators/comparator.hpp"
+#include "modules/comparators/places/track.hpp"
+#include "modules/core/codebook.hpp"
+#include "modules/kernel/module.hpp"
+#include "modules/parts/search_engines.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr Place no_earlier_place = 0xffffffffU;
+
+/// A code is short, so the tracker can keep the CS of every place and compare as it sweeps. It then needs no
+/// network, and no lists of places.
+class CodeTracker final : public Behaviour, FittingPlaces {
+ public:
+  explicit CodeTracker(const Setup& setup)
+      : codes_(*setup.ports.at("cs").codes),
+        pixels_(setup.ports.at("cs").shape.pixels()),
+        confidence_(setup.parameters.fraction("confidence")),
+        track_(setup.parameters) {}
+
+  Verdict step(const Token& cs, const Token& us) {
+    Verdict verdict;
+    if (us.mode == Mode::recall) {
+      verdict = recall(cs);
+    } else if (track_.observe(us.mode)) {
+      add_place(cs.frame, us.frame, us.content == Content::end);
+    }
+    verdict.cycles += Cycles{1};
+    return verdict;
+  }
+
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    const Bits code = codes_.bits();
+    const std::uint64_t swept = track_.rows_swept() * track_.lanes();
+    Hardware parts = track_.hardware(codes_.capacity());
+    return parts +=
+           {.rams = {{"keys", track_.built_rows(), track_.lanes() * code, swept * code, keys_.size() * code}},
+            .registers = {{"codes", 2 * code}},
+            .lanes = {{"keys", Operation::compare, track_.lanes(), code, swept}},
+            .parameters = {{"CODES", codes_.capacity()}, {"CODE_BITS", code.count}}};
+  }
+
+  Statistics statistics() const override { return track_.statistics(); }
+  std::vector<std::string> warnings() const override { return track_.warnings(); }
+
+  State save() const override {
+    State state{{{"keys", FrameList{pixels_, keys_}},
+                 {"patterns", FrameList{pixels_, patterns_}},
+                 {"ends", Wholes(ends_.begin(), ends_.end())}}};
+    track_.save(state);
+    return state;
+  }
+
+  void load(const State& state) override {
+    const auto& keys = state.get<FrameList>("keys");
+    const auto& patterns = state.get<FrameList>("patterns");
+    const auto& ends = state.get<Wholes>("ends");
+    State::require(keys.pixels == pixels_ && patterns.pixels == pixels_ &&
+                   keys.frames.size() == ends.size() && patterns.frames.size() == ends.size());
+    track_.load(state, ends.size());
+    for (std::size_t place = 0; place < ends.size(); ++place)
+      add_place(keys.frames[place], patterns.frames[place], ends[place] != 0);
+  }
+
+  Preload preload(const State& state, const Capacity& /*upstream*/) const override {
+    // Learning only appends, so the saved places are the first ones.
+    Wholes numbers(state.get<Wholes>("ends").size());
+    for (Place place = 0; place < numbers.size(); ++place)
+      numbers[place] = ends_[place] ? codes_.capacity() + 1 : codes_.code_of(patterns_[place]);
+    Preload preload = track_.preload(state, numbers, codes_.capacity());
+    RamImage& keys = preload.image("keys");
+    for (Place place = 0; place < numbers.size(); ++place) {
+      keys.field(codes_.code_of(keys_[place]), codes_.bits());
+      if ((place + 1) % track_.lanes() == 0) keys.end_word();
+    }
+    return preload;
+  }
+
+ private:
+  void add_place(FrameId key, FrameId pattern, bool is_end) {
+    Place earlier = no_earlier_place;
+    if (key != no_frame) {
+      if (newest_.size() <= index_of(key)) newest_.resize(index_of(key) + 1, no_earlier_place);
+      earlier = std::exchange(newest_[index_of(key)], static_cast<Place>(keys_.size()));
+    }
+    earlier_.push_back(earlier);
+    keys_.push_back(key);
+    patterns_.push_back(pattern);
+    ends_.push_back(is_end);
+  }
+
+  Verdict recall(const Token& cs) {
+    cue_ = cs.frame;
+    const Cycles sweeps = track_.follow(cs.is_frame(), codes_.contains(cue_) ? this : nullptr);
+    const std::span<const Place> candidates = track_.candidates();
+    const Place first = candidates.empty() ? 0 : std::ranges::min(candidates);
+    const bool tied = std::ranges::any_of(candidates, [&](Place place) {
+      return patterns_[place] != patterns_[first] || ends_[place] != ends_[first];
+    });
+    Verdict verdict = judge(candidates.empty() ? no_frame : patterns_[first], track_.votes(), track_.voters(),
+                            tied, confidence_);
+    // The dictionary had no room for this place's frame.
+    if (verdict.content == Content::end && !ends_[first]) verdict.content = Content::unknown;
+    if (!tied && !candidates.empty()) verdict.winner = first;
+    verdict.cycles += sweeps;
+    return verdict;
+  }
+
+  bool fits(Place place) const override { return keys_[place] == cue_; }
+
+  void append_fitting(std::vector<Place>& places) const override {
+    if (index_of(cue_) >= newest_.size()) return;
+    for (Place place = newest_[index_of(cue_)]; place != no_earlier_place; place = earlier_[place])
+      places.push_back(place);
+  }
+
+  const Codebook& codes_;
+  std::size_t pixels_;
+  Fraction confidence_;
+  Track track_;
+  Sequence keys_;      ///< The CS of each place.
+  Sequence patterns_;  ///< Its US.
+  std::vector<bool> ends_;
+  /// The host lists the places of each key, from the newest, where the hardware sweeps them all.
+  std::vector<Place> newest_;
+  std::vector<Place> earlier_;
+  FrameId cue_ = no_frame;
+};
+
+class CodeTrackerModule final : public Module {
+ public:
+  explicit CodeTrackerModule(const Wiring& wiring)
+      : Module(wiring), tracker_(wiring.setup), cs_(wiring, "cs"), us_(wiring, "us"), out_(wiring, "out") {}
+
+  Behaviour* behaviour() override { return &tracker_; }
+
+ private:
+  void start() override {
+    cs_.accept();
+    us_.accept();
+    enter(Phase::idle);
+  }
+
+  void on_edge() override {
+    if (phase() == Phase::stalled) {
+      if (out_.taken()) start();
+    } else if (phase() == Phase::comparing) {
+      set_winner(verdict_.winner);
+      out_.offer({us_.value().mode, verdict_.content, verdict_.frame, verdict_.votes, verdict_.voters});
+      enter(Phase::stalled);
+    } else if (all_of(cs_.received(), us_.received())) {
+      verdict_ = tracker_.step(cs_.value(), us_.value());
+      work(Phase::comparing, verdict_.cycles);
+    }
+  }
+
+  CodeTracker tracker_;
+  Input<Token> cs_;
+  Input<Token> us_;
+  Output<Token> out_;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+Kind code_tracker_kind() {
+  std::vector<ParameterSpec> parameters = Track::parameters();
+  parameters.insert(parameters.begin(), confidence_parameter());
+  return {.name = "code_tracker",
+          .description =
+              "A whole tracker on a dictionary's codes: it holds the stream of codes, and needs no network.",
+          .ports = {{"cs", Direction::input, ChannelType::token, "The code of the frame before."},
+                    {"us", Direction::input, ChannelType::token, "The step's mode, and the code to learn."},
+                    {"out", Direction::output, ChannelType::token, "The next code, or why there is none."}},
+          .parameters = std::move(parameters),
+          .statistics = Track::statistic_specs(),
+          .make = [](const Wiring& wiring) { return std::make_shared<CodeTrackerModule>(wiring); },
+          .keeps_binary = always_binary,
+          .voting = VotingRule::tracking,
+          .stores_exactly = [](const Parameters& values) { return values.whole("place_capacity") == 0; },
+          .codes = Codes::needed,
+          .verilog = Verilog{.module = "tapline_code_tracker",
+                             .lacks = [](const Parameters& values,
+                                         bool) { return beyond_verilog(values, "counter_lanes"); },
+                             .reports_full = true}};
+}
+
+}  // namespace tapline

@@ -1,0 +1,152 @@
+#include "modules/comparators/places/track.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "modules/parts/frame_port.hpp"
+
+namespace tapline {
+
+Track::Track(const Parameters& parameters)
+    : confidence_(parameters.fraction("confidence")),
+      lanes_(parameters.whole("counter_lanes")),
+      window_(static_cast<std::uint32_t>(parameters.whole("window"))),
+      capacity_(parameters.whole("place_capacity")) {}
+
+std::vector<ParameterSpec> Track::parameters() {
+  std::vector<ParameterSpec> parameters = place_parameters();
+  parameters.push_back(free_on_load(
+      whole_parameter("window", 3, 1, 64, "frames",
+                      "The latest frames, of which `confidence` must have fitted for an answer.")));
+  return parameters;
+}
+
+bool Track::observe(Mode mode) {
+  candidates_.clear();
+  history_ = voters_ = 0;
+  const bool full = capacity_ > 0 && places() == capacity_;
+  if (mode == Mode::learn && full) ++refused_;
+  map_.observe(mode, full);
+  return mode == Mode::learn && !full;
+}
+
+Cycles Track::follow(bool heard, const FittingPlaces* frame) {
+  map_.observe(Mode::recall, false);
+  const bool lost = candidates_.empty();
+  const std::uint64_t near_rows = move_candidates();
+  Cycles cycles;
+  bool fitted = false;
+  bool found = false;
+  next_.clear();
+  if (frame && !lost) {
+    cycles += sweep(near_rows);
+    std::ranges::copy_if(moved_, std::back_inserter(next_), [&](Place place) { return frame->fits(place); });
+    fitted = found = !next_.empty();
+  }
+  if (frame && !found && places() > 0) {
+    cycles += sweep(rows());
+    found = widen(*frame);
+    fitted = found && lost;
+    surprises_ += found && !lost ? 1 : 0;
+  }
+  if (!found && !lost) cycles += sweep(near_rows);
+  candidates_.swap(found ? next_ : moved_);
+
+  if (heard) {
+    history_ = (history_ << 1U | (fitted ? 1U : 0U)) & (~std::uint64_t{0} >> (64 - window_));
+    voters_ = std::min(voters_ + 1, window_);
+  }
+  return cycles;
+}
+
+std::uint64_t Track::move_candidates() {
+  moved_.clear();
+  if (candidates_.empty()) return 0;
+  Place lowest = candidates_.front();
+  Place highest = lowest;
+  for (const Place place : candidates_) {
+    const std::optional<Place> next = map_.after(place);
+    if (next) moved_.push_back(*next);
+    lowest = std::min({lowest, place, next.value_or(place)});
+    highest = std::max(highest, place);
+  }
+  return std::min(highest / lanes_ + 2, rows()) - lowest / lanes_;
+}
+
+/// The frame may begin a new stretch, stand in for the one expected, or have been put in before it. One of
+/// the three is the truth, so an answer on which all of them agree is right.
+bool Track::widen(const FittingPlaces& frame) {
+  frame.append_fitting(next_);
+  if (next_.empty()) return false;
+  std::vector<Place> old = moved_;
+  std::ranges::copy_if(candidates_, std::back_inserter(old), [&](Place place) { return !frame.fits(place); });
+  std::ranges::sort(old);
+  std::ranges::unique_copy(old, std::back_inserter(next_));
+  return true;
+}
+
+Cycles Track::sweep(std::uint64_t rows) {
+  rows_swept_ += rows;
+  return Cycles{rows + 3};
+}
+
+std::uint32_t Track::votes() const {
+  return candidates_.empty() ? 0 : static_cast<std::uint32_t>(std::popcount(history_));
+}
+
+Hardware Track::hardware(std::uint64_t patterns) const {
+  const Bits pattern = pattern_bits(patterns);
+  const Bits place = pattern + Bits{2};
+  const std::uint64_t swept = rows_swept_ * lanes_;
+  const std::uint64_t built = std::max<std::uint64_t>(capacity_, places());
+  return {.rams = {{"places", built_rows(), lanes_ * place, swept * place, places() * place},
+                   {"candidates", 2 * built_rows(), Bits{lanes_}, Bits{swept}, Bits{swept}}},
+          .registers = {{"sweep",
+                         7 * address_bits(built_rows()) + 2 * link_bits(built) + Bits{lanes_ + window_}}},
+          .lanes = {{"agreement", Operation::select, 2 * lanes_, pattern, swept}},
+          .capacity = {.places = built},
+          .parameters = {{"PLACES", built},
+                         {"COUNTER_LANES", lanes_},
+                         {"WINDOW", window_},
+                         {"CONFIDENCE_NUMERATOR", confidence_.numerator},
+                         {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
+}
+
+std::vector<StatisticSpec> Track::statistic_specs() {
+  return {{"places", "places", "Steps learned."},
+          {"surprises", "frames", "Known frames that fitted no candidate."},
+          {"rows_swept", "rows", "Rows of `counter_lanes` places, in all sweeps."}};
+}
+
+Statistics Track::statistics() const {
+  return {{"places", places()}, {"surprises", surprises_}, {"rows_swept", rows_swept_}};
+}
+
+std::vector<std::string> Track::warnings() const {
+  if (refused_ == 0) return {};
+  return {fmt::format("full, so it refused {} places", refused_)};
+}
+
+void Track::load(const State& state, std::size_t places) {
+  require_room(places, capacity_, "place_capacity");
+  map_.load(state, places);
+}
+
+Preload Track::preload(const State& state, std::span<const std::uint64_t> numbers,
+                       std::uint64_t patterns) const {
+  PlaceMap map;
+  map.load(state, numbers.size());
+  Preload preload{.parameters = {{"LOADED", numbers.size()}}};
+  RamImage& image = preload.image("places");
+  for (Place place = 0; place < numbers.size(); ++place) {
+    const PlaceRun& run = map.run_of(place);
+    image.field(numbers[place], pattern_bits(patterns));
+    image.field(place == run.first ? 1 : 0, Bits{1}).field(run.cyclic ? 1 : 0, Bits{1});
+    if ((place + 1) % lanes_ == 0) image.end_word();
+  }
+  return preload;
+}
+
+}  // namespace tapline

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "modules/comparators/places/place_map.hpp"
+#include "modules/core/behaviour.hpp"
+#include "modules/core/kind.hpp"
+
+namespace tapline {
+
+/// The places that one frame of a cue fits: those that were learned just after it.
+class FittingPlaces {
+ public:
+  FittingPlaces() = default;
+  FittingPlaces(const FittingPlaces&) = delete;
+  FittingPlaces& operator=(const FittingPlaces&) = delete;
+  virtual ~FittingPlaces() = default;
+
+  virtual bool fits(Place place) const = 0;
+  virtual void append_fitting(std::vector<Place>& places) const = 0;
+};
+
+/// Follows a cue through the learned places, by the rule in docs/exact-recall.md. The *candidates* are the
+/// places where the cue may now be. Cycles are those of tapline_track.v.
+class Track {
+ public:
+  explicit Track(const Parameters& parameters);
+  /// Those that it adds to a kind's `confidence`.
+  static std::vector<ParameterSpec> parameters();
+
+  /// A step in any mode but recall, which forgets the cue. Returns whether it added a place.
+  bool observe(Mode mode);
+  /// A step of recall. `frame` is null for a gap, which is not `heard`, and for a frame that matched nothing.
+  /// Returns the cycles of its sweeps.
+  Cycles follow(bool heard, const FittingPlaces* frame);
+
+  std::span<const Place> candidates() const { return candidates_; }
+  /// The voters are the latest frames, and the votes those of them that fitted.
+  std::uint32_t votes() const;
+  std::uint32_t voters() const { return voters_; }
+  std::size_t places() const { return map_.size(); }
+  std::uint64_t lanes() const { return lanes_; }
+  /// Those in use, and those that are built.
+  std::uint64_t rows() const { return ceil_div(places(), lanes_); }
+  std::uint64_t built_rows() const { return ceil_div(std::max<std::uint64_t>(capacity_, places()), lanes_); }
+  std::uint64_t rows_swept() const { return rows_swept_; }
+
+  /// A place holds the number of one of `patterns`, or else none or the end marker.
+  Hardware hardware(std::uint64_t patterns) const;
+  static Bits pattern_bits(std::uint64_t patterns) { return address_bits(patterns + 2); }
+  static std::vector<StatisticSpec> statistic_specs();
+  Statistics statistics() const;
+  std::vector<std::string> warnings() const;
+  void save(State& state) const { map_.save(state); }
+  void load(const State& state, std::size_t places);
+  Preload preload(const State& state, std::span<const std::uint64_t> numbers, std::uint64_t patterns) const;
+
+ private:
+  /// Fills `moved_`, and returns the rows that a sweep over the candidates covers.
+  std::uint64_t move_candidates();
+  bool widen(const FittingPlaces& frame);
+  Cycles sweep(std::uint64_t rows);
+
+  Fraction confidence_;
+  std::uint64_t lanes_;
+  std::uint32_t window_;
+  std::uint64_t capacity_;  ///< 0: no limit.
+  PlaceMap map_;
+  std::vector<Place> candidates_;
+  std::vector<Place> moved_;  ///< The candidates, one place on.
+  std::vector<Place> next_;
+  std::uint64_t history_ = 0;  ///< A bit for each voter, set if it fitted.
+  std::uint32_t voters_ = 0;
+  std::uint64_t rows_swept_ = 0;
+  std::uint64_t surprises_ = 0;
+  std::uint64_t refused_ = 0;
+};
+
+}  // namespace tapline

@@ -1,0 +1,58 @@
+// The places where each association occurred: a linked list, newest first. A place is its own address.
+module tapline_place_lists #(
+    parameter integer PLACES = 32,
+    parameter integer ASSOCIATIONS = 32,
+    parameter integer LINK = 6,
+    parameter integer PRELOADED = 0,
+    parameter PRELOAD = "",
+    parameter integer LOADED = 0
+) (
+    input  wire            clk,
+    input  wire            rst,
+    input  wire            advance,  // A learning step ends.
+    output wire            full,
+    // `read` fetches the newest place of `current`. `keep` chooses the association just read, and `make` a new one.
+    input  wire            read,
+    input  wire [LINK-1:0] current,
+    input  wire            keep,
+    input  wire            make,
+    input  wire [LINK-1:0] fresh,
+    // Adds this step's place to the association that was chosen.
+    input  wire            tag,
+    // From the cycle after `walk`, the places of the association last read appear, one in each cycle.
+    input  wire            walk,
+    output wire            place_valid,
+    output wire [    31:0] place
+);
+  localparam integer BITS = PLACES > 0 ? $clog2(PLACES + 1) : 1;
+  localparam [BITS-1:0] NO_PLACE = {BITS{1'b1}};
+
+  wire [BITS-1:0] now, newest, earlier;
+  reg  [LINK-1:0] chosen;
+  reg  [BITS-1:0] held;
+  reg             at_newest, walking;
+
+  assign full = now == PLACES[BITS-1:0];
+  assign place_valid = at_newest || (walking && earlier != NO_PLACE);
+  assign place = {{32 - BITS{1'b0}}, at_newest ? held : earlier};
+
+  always @(posedge clk) begin
+    {at_newest, walking} <= rst ? 2'b00 : {walk, place_valid};
+    if (keep || make) chosen <= make ? fresh : current;
+    if (keep || make || walk) held <= make ? NO_PLACE : newest;
+  end
+
+  tapline_kept #(.BITS(BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
+      .clk(clk), .rst(rst), .write(advance && !full), .next(now + 1'b1), .value(now));
+  tapline_ram #(
+      .WIDTH(BITS), .ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
+      .NAME("newest_places")
+  ) heads (
+      .clk(clk), .rst(rst), .write(tag), .write_row(chosen), .write_word(1'b0), .write_data(now), .read(read),
+      .read_row(current), .read_word(1'b0), .read_data(newest));
+  tapline_ram #(
+      .WIDTH(BITS), .ROWS(PLACES), .ROW_BITS(BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("earlier_places")
+  ) links (
+      .clk(clk), .rst(rst), .write(tag), .write_row(now), .write_word(1'b0), .write_data(held), .read(place_valid),
+      .read_row(place[BITS-1:0]), .read_word(1'b0), .read_data(earlier));
+endmodule

@@ -1,0 +1,118 @@
+#include "sim/rtl/stream_level.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "modules/core/resource.hpp"
+#include "sim/rtl/text.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline::rtl {
+namespace {
+
+/// The cycles in which tapline_gearbox.v turns a frame from one size of word into another.
+std::uint64_t gearbox_cycles(Bits frame, Bits from, Bits to) {
+  return ceil_div(frame.count, to.count) * to.count / std::gcd(from.count, to.count);
+}
+
+std::string commands(const Design& design) {
+  const Netlist& netlist = design.netlist;
+  const bool by_words = design.word_bits(netlist.nets[netlist.cs]).has_value();
+  std::vector<std::string> parameters{connection("WORD_BITS", "WORD_BITS"),
+                                      connection("BY_WORDS", by_words ? 1U : 0U),
+                                      connection("CLEARS", std::max<std::size_t>(netlist.delays_in_line, 1))};
+  std::vector<std::string> ports;
+  for (const char* wire :
+       {"s_axis_tvalid", "s_axis_tready", "s_axis_tdata", "begins", "clears", "silent", "replying"})
+    ports.push_back(connection(wire, wire));
+  for (const auto& [side, capitals, number] :
+       {std::tuple{"cs_", "CS_", netlist.cs}, {"us_", "US_", netlist.us}}) {
+    const Net& net = netlist.nets[number];
+    const auto wire = [side = side](const char* field) { return std::string{side} + field; };
+    parameters.push_back(connection(std::string{capitals} + "BITS", design.frame_bits(net).count));
+    parameters.push_back(connection(std::string{capitals} + "WIDTH",
+                                    design.word_bits(net).value_or(design.frame_bits(net)).count));
+    for (const char* field : {"valid", "ready", "mode", "content"})
+      ports.push_back(connection(wire(field), wire(field)));
+    ports.push_back(connection(wire("index"), by_words ? wire("index") : "32'd0"));
+    ports.push_back(connection(wire("data"), wire(by_words ? "word" : "frame")));
+  }
+  return instantiation("tapline_commands", parameters, "commands", std::move(ports));
+}
+
+std::string replies(const Design& design, const TerminalNet& terminal) {
+  const Net& net = design.netlist.nets[terminal.net];
+  const std::optional<Bits> word = design.word_bits(net);
+  const auto wire = [&](const char* field) { return terminal.name + "_" + field; };
+  std::vector<std::string> ports{connection("valid", wire("valid")),
+                                 connection("ready", wire("ready")),
+                                 connection("last", net.type == ChannelType::answer ? wire("last") : "1'b1"),
+                                 connection("content", wire("content")),
+                                 connection("word_valid", word ? wire("word_valid") : "1'b0"),
+                                 connection("word_ready", word ? wire("word_ready") : "unused_word_ready"),
+                                 connection("data", wire(word ? "word" : "frame"))};
+  for (const char* name : {"begins", "clears", "silent", "replying", "refuses", "overflows", "m_axis_tvalid",
+                           "m_axis_tready", "m_axis_tdata", "m_axis_tlast", "full", "overflow"})
+    ports.push_back(connection(name, name));
+  return (word ? "" : "  wire unused_word_ready;\n") +
+         instantiation(
+             "tapline_replies",
+             {connection("WORD_BITS", "WORD_BITS"), connection("BITS", design.frame_bits(net).count),
+              connection("BY_WORDS", word ? 1U : 0U),
+              connection("WIDTH", word.value_or(design.frame_bits(net)).count)},
+             "replies", std::move(ports));
+}
+
+}  // namespace
+
+TerminalNet replying_terminal(const Netlist& netlist) {
+  if (netlist.answer) return {"answer", *netlist.answer};
+  return netlist.out ? TerminalNet{"out", *netlist.out} : TerminalNet{"sets", *netlist.sets};
+}
+
+std::string stream_level(const Design& design, Bits word) {
+  const Netlist& netlist = design.netlist;
+  const TerminalNet replying = replying_terminal(netlist);
+  std::string wires;
+  std::vector<std::string> unused{"s_axis_tlast"};
+  std::vector<std::string> ports{connection("full", "refuses"), connection("overflow", "overflows")};
+  for (const TerminalNet& terminal : terminals_of(netlist)) {
+    // Any other output is taken as soon as it comes.
+    const bool dropped = !terminal.is_input && terminal.name != replying.name;
+    for (const Field& field : design.fields_of(netlist.nets[terminal.net])) {
+      const std::string name = terminal.name + "_" + field.name;
+      const bool constant = !field.from_driver && (dropped || field.name == "fixate");
+      wires += fmt::format("  {}{}{};\n", field.type(), name,
+                           constant ? fmt::format(" = {:d}", field.name != "fixate") : "");
+      if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode"))
+        unused.push_back(name);
+      ports.push_back(connection(name, name));
+    }
+  }
+  const std::string body =
+      fmt::format("{}  wire unused = &{{{}}};\n\n{}\n{}\n{}", wires, joined(unused), commands(design),
+                  instantiation("tapline_top", {}, "top", std::move(ports)), replies(design, replying));
+  return fmt::format(fmt::runtime(shipped_asset("tapline_stream.v.in")), fmt::arg("word_bits", word.count),
+                     fmt::arg("cs_bits", design.frame_bits(netlist.nets[netlist.cs]).count),
+                     fmt::arg("us_bits", design.frame_bits(netlist.nets[netlist.us]).count),
+                     fmt::arg("pixel_bits", design.pixel_bits.count),
+                     fmt::arg("primes", netlist.longest_delay.count), fmt::arg("body", body));
+}
+
+Cycles stream_overhead(const Design& design, Bits word, bool frame_in, bool frame_out) {
+  // The two headers, the start of the step, and three cycles from the reply to the next command.
+  std::uint64_t cycles = 6;
+  const Net& in = design.netlist.nets[design.netlist.cs];
+  if (frame_in) cycles += gearbox_cycles(design.frame_bits(in), word, design.word_bits(in).value_or(word));
+  const Net& out = design.netlist.nets[replying_terminal(design.netlist).net];
+  if (frame_out) {
+    const std::optional<Bits> from = design.word_bits(out);
+    cycles += gearbox_cycles(design.frame_bits(out), from.value_or(word), word);
+    // A design that gives words has counted a cycle for each.
+    if (from) cycles -= ceil_div(design.frame_bits(out).count, from->count);
+  }
+  return Cycles{cycles};
+}
+
+}  // namespace tapline::rtl
