@@ -26,6 +26,7 @@ Hardware& Hardware::operator+=(const Hardware& other) {
   append(lanes, other.lanes);
   append(dividers, other.dividers);
   append(parameters, other.parameters);
+  append(paths, other.paths);
   return *this;
 }
 

@@ -34,6 +34,7 @@ struct Ram {
   std::uint64_t copies = 1;
   /// Words that the script did not need, but that other data may. They are built, and not counted as stored.
   std::uint64_t spare_words = 0;
+  std::uint64_t fields = 1;  ///< Equal parts of a word that are written apart.
 
   Bits built() const { return copies * words * width; }
 };
@@ -44,7 +45,8 @@ struct Registers {
   bool stores = false;  ///< They hold what a RAM otherwise would, so their bits count as stored.
 };
 
-enum class Operation : std::uint8_t { add, multiply, compare, select };
+/// `select` chooses one of two operands, and `gate` is any other logic that works bit by bit.
+enum class Operation : std::uint8_t { add, multiply, compare, select, gate };
 
 /// `count` like circuits side by side, each of which does one operation in a cycle.
 struct Lanes {
@@ -60,6 +62,13 @@ struct Dividers {
   std::uint64_t count = 1;
   Bits width;  ///< Of an operand.
   std::uint64_t stages = 1;
+};
+
+/// A chain of logic between two registers, which may set the clock.
+struct Path {
+  std::string name;
+  double gates = 0;    ///< Levels of logic with four inputs.
+  double carries = 0;  ///< Bits that a carry ripples through.
 };
 
 /// How much a module is built to hold. What it does not hold is 0.
@@ -80,6 +89,7 @@ struct Hardware {
   std::vector<Dividers> dividers{};
   Capacity capacity{};
   VerilogParameters parameters{};  ///< Those that give the kind's Verilog these parts.
+  std::vector<Path> paths{};
 
   bool has_parts() const { return !rams.empty() || !registers.empty() || !lanes.empty(); }
   Cost cost() const;

@@ -18,7 +18,8 @@ const Instance* word_end(const Netlist& netlist, const Net& net) {
   ends.push_back(net.driver);
   for (const Endpoint& end : ends) {
     const Instance* module = end.module ? &netlist.modules[*end.module] : nullptr;
-    if (module && module->kind->verilog->word_pixels && !net.dictionary) return module;
+    if (module && module->kind->verilog && module->kind->verilog->word_pixels && !net.dictionary)
+      return module;
   }
   return nullptr;
 }
