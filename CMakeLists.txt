@@ -33,7 +33,8 @@ target_compile_definitions(tapline_modules PUBLIC SC_CPLUSPLUS=201703L)
 target_compile_definitions(tapline_modules PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(tapline_modules PRIVATE -fno-trapping-math)
 target_link_libraries(tapline_modules PUBLIC PkgConfig::SystemC fmt::fmt
-                                      PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>)
+                                      PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>
+                                              $<BUILD_INTERFACE:Boost::headers>)
 set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}")
 

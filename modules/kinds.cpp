@@ -20,7 +20,8 @@ namespace tapline {
   KIND(set_comparator_kind)         \
   KIND(place_comparator_kind)       \
   KIND(place_tracker_kind)          \
-  KIND(code_tracker_kind)
+  KIND(code_tracker_kind)           \
+  KIND(aligner_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();
 TAPLINE_SHIPPED_KINDS(TAPLINE_DECLARE_KIND)

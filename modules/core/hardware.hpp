@@ -90,6 +90,8 @@ struct Hardware {
   Capacity capacity{};
   VerilogParameters parameters{};  ///< Those that give the kind's Verilog these parts.
   std::vector<Path> paths{};
+  /// What this run did that the Verilog cannot, and what to do instead, or an empty text.
+  std::string lacks{};
 
   bool has_parts() const { return !rams.empty() || !registers.empty() || !lanes.empty(); }
   Cost cost() const;

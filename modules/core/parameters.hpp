@@ -29,6 +29,7 @@ struct ParameterSpec {
   ParameterValue fallback;  ///< The default. Its alternative is the parameter's type.
   double minimum = 0;       ///< Both bounds are included, and apply to numbers and fractions.
   double maximum = 0;
+  /// The words that it takes. If `maximum` is above 0, it takes a whole number too.
   std::vector<std::string> choices{};
   std::string unit{};
   std::string description{};

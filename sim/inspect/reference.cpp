@@ -21,10 +21,13 @@ std::string default_of(const ParameterSpec& spec) {
 
 std::string allowed_values(const ParameterSpec& spec) {
   if (std::holds_alternative<bool>(spec.fallback)) return "true, false";
-  if (std::holds_alternative<std::string>(spec.fallback)) return joined(spec.choices);
+  const bool has_words = std::holds_alternative<std::string>(spec.fallback);
+  if (has_words && spec.maximum == 0) return joined(spec.choices);
   const std::string unit = spec.unit.empty() ? "" : " " + spec.unit;
-  if (std::holds_alternative<std::uint64_t>(spec.fallback))
-    return fmt::format("{:.0f}..{:.0f}{}", spec.minimum, spec.maximum, unit);
+  if (has_words || std::holds_alternative<std::uint64_t>(spec.fallback)) {
+    return fmt::format("{}{:.0f}..{:.0f}{}", has_words ? joined(spec.choices) + ", " : "", spec.minimum,
+                       spec.maximum, unit);
+  }
   return fmt::format("{} to {}{}", spec.minimum, spec.maximum, unit);
 }
 

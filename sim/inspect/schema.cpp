@@ -31,11 +31,14 @@ Json closed_object(Json properties) {
 
 Json value_schema(const ParameterSpec& spec) {
   if (std::holds_alternative<bool>(spec.fallback)) return reference_to("switch");
-  if (std::holds_alternative<std::string>(spec.fallback)) return {{"enum", spec.choices}};
-  const bool whole = std::holds_alternative<std::uint64_t>(spec.fallback);
-  return {{"allOf", Json::array({reference_to(whole ? "count" : "number")})},
-          {"minimum", spec.minimum},
-          {"maximum", spec.maximum}};
+  const bool has_words = std::holds_alternative<std::string>(spec.fallback);
+  const Json words{{"enum", spec.choices}};
+  if (has_words && spec.maximum == 0) return words;
+  const bool whole = has_words || std::holds_alternative<std::uint64_t>(spec.fallback);
+  const Json number{{"allOf", Json::array({reference_to(whole ? "count" : "number")})},
+                    {"minimum", spec.minimum},
+                    {"maximum", spec.maximum}};
+  return has_words ? Json{{"anyOf", Json::array({words, number})}} : number;
 }
 
 /// Defines `KIND.PARAMETER` for each parameter, and `module`.

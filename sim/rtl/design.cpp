@@ -59,6 +59,13 @@ void check_exportable(const Netlist& netlist) {
   for (const Net& net : netlist.nets) check_wiring(netlist, net);
 }
 
+void check_exportable(const Netlist& netlist, const Result& run) {
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
+    const std::string& lacks = run.modules[number].hardware.lacks;
+    if (!lacks.empty()) refuse(netlist.modules[number], lacks);
+  }
+}
+
 std::string Field::type() const {
   return width == Bits{1} ? "wire " : fmt::format("wire [{}:0] ", width.count - 1);
 }

@@ -10,6 +10,8 @@ namespace tapline::rtl {
 
 /// Throws InputError for the first kind, setting or connection that has no Verilog.
 void check_exportable(const Netlist& netlist);
+/// The same for what a run made a module do.
+void check_exportable(const Netlist& netlist, const Result& run);
 
 /// One of the wires that make up a channel.
 struct Field {

@@ -86,6 +86,7 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   const Netlist& netlist = experiment.netlist;
   Recording recording(netlist, experiment.workload->stores, experiment.pixel_bits());
   Export result{folder, {}, simulate(experiment, {.observers = {&recording}, .preload = true})};
+  check_exportable(netlist, result.run);
   check_sizes(experiment, result.run);
   const Design design{netlist, result.run, experiment.pixel_bits()};
   const Hierarchy hierarchy = hierarchy_of(design);

@@ -29,7 +29,9 @@ void check_module_name(const Scope& scope, const Node& entry) {
 }
 
 ParameterValue read_parameter(const ParameterSpec& spec, const Node& value) {
-  if (std::holds_alternative<std::uint64_t>(spec.fallback)) {
+  const bool for_word = std::holds_alternative<std::string>(spec.fallback) && spec.maximum > 0;
+  if (std::holds_alternative<std::uint64_t>(spec.fallback) ||
+      (for_word && value.text.find_first_of("0123456789") != std::string::npos)) {
     const auto maximum =
         spec.maximum >= 0x1p64 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(spec.maximum);
     return value.as_whole(static_cast<std::uint64_t>(spec.minimum), maximum);

@@ -51,6 +51,8 @@ module tapline_code_tracker #(
 
   assign out_frame = answer[CODE_BITS-1:0];
 
+  wire [COUNTER_LANES*(PATTERN_BITS+2)-1:0] unused_fields;
+  wire unused_empty;
   tapline_track #(
       .PLACES(PLACES), .LANES(COUNTER_LANES), .ROW_BITS(ROW_BITS), .PATTERNS(CODES), .PATTERN_BITS(PATTERN_BITS),
       .WINDOW(WINDOW), .CONFIDENCE_NUMERATOR(CONFIDENCE_NUMERATOR), .CONFIDENCE_DENOMINATOR(CONFIDENCE_DENOMINATOR),
@@ -58,7 +60,8 @@ module tapline_code_tracker #(
   ) track (
       .clk(clk), .rst(rst), .step(step), .mode(out_mode), .pattern(pattern), .heard(heard), .known(code != FOREIGN),
       .adds(adds), .next_row(next_row), .top_row(unused_top_row), .full(full), .reads(reads), .read_row(read_row),
-      .fits(fits), .done(done), .content(content), .answer(answer));
+      .fits(fits), .done(done), .content(content), .answer(answer), .empty(unused_empty), .peek(1'b0),
+      .peek_row({ROW_BITS{1'b0}}), .fields(unused_fields));
   tapline_ram #(
       .WIDTH(CODE_BITS), .FIELDS(COUNTER_LANES), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED),
       .PRELOAD(PRELOAD), .NAME("keys")

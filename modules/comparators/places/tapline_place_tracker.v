@@ -107,6 +107,8 @@ module tapline_place_tracker #(
       .usable({ENGINES{1'b1}}), .searched(searched), .finds(unused_finds), .found(found), .winner(winner),
       .pick(1'b0), .more(unused_more), .slot(count), .write(state == STORE), .fetch(state == READ_OUT),
       .fetched_slot(answer), .fetched(fetched));
+  wire [COUNTER_LANES*(PATTERN_BITS+2)-1:0] unused_fields;
+  wire unused_empty;
   tapline_track #(
       .PLACES(PLACES), .LANES(COUNTER_LANES), .ROW_BITS(ROW_BITS), .PATTERNS(PATTERNS), .PATTERN_BITS(PATTERN_BITS),
       .WINDOW(WINDOW), .CONFIDENCE_NUMERATOR(CONFIDENCE_NUMERATOR), .CONFIDENCE_DENOMINATOR(CONFIDENCE_DENOMINATOR),
@@ -114,7 +116,8 @@ module tapline_place_tracker #(
   ) track (
       .clk(clk), .rst(rst), .step(state == STEP), .mode(out_mode), .pattern(pattern), .heard(heard), .known(known),
       .adds(adds), .next_row(next_row), .top_row(top_row), .full(places_full), .reads(reads), .read_row(read_row),
-      .fits(marks), .done(done), .content(verdict), .answer(answer));
+      .fits(marks), .done(done), .content(verdict), .answer(answer), .empty(unused_empty), .peek(1'b0),
+      .peek_row({ROW_BITS{1'b0}}), .fields(unused_fields));
 
   // A mark for each place on offer, wiped at the end of the step.
   tapline_ram #(

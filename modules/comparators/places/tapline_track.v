@@ -30,7 +30,12 @@ module tapline_track #(
     output wire [       LANES-1:0] adds,
     output wire [    ROW_BITS-1:0] next_row,
     output wire [    ROW_BITS-1:0] top_row,
+    output wire                    empty,
     output wire                    full,
+    // Between steps, `peek` reads a row of places. Each of `fields` is {cyclic, begins, pattern}, of the last row read.
+    input  wire                    peek,
+    input  wire [    ROW_BITS-1:0] peek_row,
+    output wire [LANES*(PATTERN_BITS+2)-1:0] fields,
     // `fits` must say, in the cycle after `reads`, which places of `read_row` the frame fits.
     output wire                    reads,
     output reg  [    ROW_BITS-1:0] read_row,
@@ -64,7 +69,7 @@ module tapline_track #(
   wire [LANES-1:0] next_lane, top_lanes;
 
   assign adds = learns && !places_full ? next_lane : 0;
-  assign full = learns && places_full;
+  assign {empty, full} = {no_places, learns && places_full};
 
   always @(posedge clk)
     if (rst) last_mode <= 0;
@@ -84,7 +89,6 @@ module tapline_track #(
   wire [      LANES-1:0] read_bits;
   wire [      LANES-1:0] below = ahead_counts ? read_bits : 0;
   reg  [      LANES-1:0] old, kept;
-  wire [LANES*FIELD-1:0] fields;
   wire                   sweeping = state == SWEEP;
 
   assign reads = state == ALIGN || sweeping;
@@ -94,8 +98,8 @@ module tapline_track #(
       .NAME("places")
   ) places (
       .clk(clk), .rst(rst), .write(adds), .write_row(next_row), .write_word(1'b0),
-      .write_data({now_cyclic, begins, pattern}), .read(reads), .read_row(read_row), .read_word(1'b0),
-      .read_data(fields));
+      .write_data({now_cyclic, begins, pattern}), .read(reads || peek), .read_row(peek ? peek_row : read_row),
+      .read_word(1'b0), .read_data(fields));
   tapline_ram #(.WIDTH(LANES), .ROWS(ROWS), .WORDS(2), .ROW_BITS(ROW_BITS)) candidates (
       .clk(clk), .rst(rst), .write(sweeping), .write_row(row), .write_word(!bank), .write_data(kept), .read(1'b1),
       .read_row(ahead_row), .read_word(bank), .read_data(read_bits));

@@ -39,6 +39,7 @@ class Track {
   /// The voters are the latest frames, and the votes those of them that fitted.
   std::uint32_t votes() const;
   std::uint32_t voters() const { return voters_; }
+  const PlaceMap& map() const { return map_; }
   std::size_t places() const { return map_.size(); }
   std::uint64_t lanes() const { return lanes_; }
   /// Those in use, and those that are built.

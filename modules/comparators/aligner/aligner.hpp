@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+
+#include "modules/comparators/aligner/fitting.hpp"
+#include "modules/comparators/aligner/frame_bank.hpp"
+#include "modules/comparators/places/track.hpp"
+
+namespace tapline {
+
+/// A tracker with graded distances, warping and forgetting, by the rules in docs/aligner.md. Like a network
+/// behind a delay line, it answers in each step from the frames of the steps before. Cycles are those of
+/// tapline_aligner.v.
+class Aligner final : public Behaviour, FittingPlaces {
+ public:
+  explicit Aligner(const Setup& setup);
+  static std::vector<ParameterSpec> parameters();
+  static std::vector<StatisticSpec> statistic_specs();
+
+  /// Adds the cycles, and returns the answer.
+  Token step(const Token& cs, const Token& us, Cycles& cycles);
+
+  Hardware hardware(const Capacity& upstream) const override;
+  Statistics statistics() const override;
+  std::vector<std::string> warnings() const override;
+  State save() const override;
+  void load(const State& state) override;
+  Preload preload(const State& state, const Capacity& upstream) const override;
+
+ private:
+  /// What it knows of the cue so far.
+  struct Cue {
+    std::optional<FrameId> waiting{};  ///< Shown in the last step, and not yet swept. `no_frame` is a gap.
+    bool swept = false;
+    bool recalling = false;       ///< The track has taken over from the costs.
+    std::uint64_t allowance = 0;  ///< What the cue may cost, without the rival's share.
+    double frames = 0;            ///< Older ones count less, by `forget`.
+  };
+
+  /// The host's layout of the places for one choice of settings.
+  struct Sweeper {
+    Sweeper(const LearnedPlaces& places, const AlignerSettings& settings)
+        : distances(places, settings), alignment(places, settings), step(places, settings) {}
+
+    Distances distances;
+    Alignment alignment;
+    TypicalStep step;
+  };
+
+  void learn(const Token& cs, const Token& us, Cycles& cycles);
+  void fit();
+  /// What the fitted settings depend on, beside the places and the given settings.
+  Reals conditions() const;
+  void sweep(FrameId frame, Cycles& cycles);
+  bool accepts(Place winner);
+  Token forecast(Cycles& cycles);
+  Token recall(Cycles& cycles);
+  Token answer_with(Reply reply, Cycles& cycles);
+  float novelty() const;
+
+  bool fits(Place place) const override {
+    return sweeper_->alignment.total(place) == sweeper_->alignment.best();
+  }
+  void append_fitting(std::vector<Place>& places) const override;
+
+  bool declines_labels() const {
+    return labelled_ && settings_.limit < static_cast<std::uint64_t>(places_.ceiling);
+  }
+  /// The hardware numbers the frames that places reply with, if any do, and then the labels.
+  std::uint64_t frame_replies() const;
+  Hardware sweep_hardware(std::uint64_t places, Bits reply) const;
+
+  FrameStore& answers_;
+  Bits pixel_bits_;
+  Bits cost_bits_;
+  FitRequest request_;
+  FrameBank frames_;
+  FrameBank labels_;
+  Track track_;
+  LearnedPlaces places_;
+  Slot last_key_ = no_slot;
+
+  AlignerSettings settings_;
+  bool labelled_ = false;
+  std::uint64_t fitted_places_ = 0;
+  std::unique_ptr<Sweeper> sweeper_;  ///< Null until it is needed, and after any learning.
+  Cue cue_;
+  std::vector<std::uint8_t> mean_;
+
+  std::uint64_t sweeps_ = 0;
+  std::uint64_t places_swept_ = 0;
+  std::uint64_t frames_averaged_ = 0;
+  std::uint64_t declined_ = 0;
+  bool answered_by_other_settings_ = false;
+};
+
+}  // namespace tapline

@@ -1,0 +1,316 @@
+#include "modules/comparators/aligner/alignment.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace tapline {
+namespace {
+
+using kernels::block_places;
+using kernels::chunk_places;
+
+std::size_t whole_blocks(std::size_t places) { return ceil_div(places, block_places) * block_places; }
+
+kernels::FeaturePair pair_of(int first, int second) {
+  return static_cast<kernels::FeaturePair>(static_cast<std::uint32_t>(second) << 16U |
+                                           static_cast<std::uint16_t>(first));
+}
+
+PathCost at_most(std::uint64_t cost, PathCost ceiling) {
+  return static_cast<PathCost>(std::min<std::uint64_t>(cost, ceiling));
+}
+
+/// Whether the place's key directly follows that of the place before.
+bool continues(const LearnedPlaces& places, Place place) {
+  return place != places.map.run_of(place).first && places.keys[place - 1] != no_slot;
+}
+
+}  // namespace
+
+bool LearnedPlaces::are_labelled() const {
+  for (Place place = 0; place < size(); ++place) {
+    if (replies[place].source == Reply::Source::frames || replies[place] != replies[map.run_of(place).first])
+      return false;
+  }
+  return size() > 0;
+}
+
+kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels) {
+  // A wide frame counts as 16 pixels, so that its costs fit. Plain differences get four bits of fraction,
+  // which forgetting needs, and frames that are just unequal get enough to be remembered for some steps.
+  constexpr int fraction_bits = 4;
+  constexpr int unequal_bits = 5;
+  const int right = std::max(static_cast<int>(std::bit_width(pixels - 1)) - 4, 0);
+  if (power != 1) return {.power = power, .right = right, .left = power == 0 ? unequal_bits : 0};
+  return {
+      .power = 1, .right = std::max(right - fraction_bits, 0), .left = std::max(fraction_bits - right, 0)};
+}
+
+MeanRule::MeanRule(std::size_t pixels)
+    : shift(std::bit_width(pixels - 1) + 7), factor((std::uint64_t{1} << shift) / pixels) {}
+
+Features::Features(const AlignerSettings& settings, std::size_t pixels, Bits bits)
+    : settings_(settings),
+      rule_(distance_rule(settings.power, pixels)),
+      mean_(pixels),
+      pairs_(settings.level > 0 && settings.slope > 0 ? pixels : ceil_div(pixels, 2)) {
+  const std::size_t top = (std::size_t{1} << bits.count) - 1;
+  for (std::size_t value = 0; value < levels_.size(); ++value)
+    levels_[value] = static_cast<std::uint8_t>((2 * value * top + 255) / 510);
+  // A last pixel that has no partner is paired with 0.
+  for (std::vector<std::int16_t>& frame : history_) frame.resize(pixels + pixels % 2);
+}
+
+void Features::add(Pixels frame) {
+  std::vector<std::int16_t>& now = history_[held_++ % history_.size()];
+  std::ranges::transform(frame, now.begin(), [&](std::uint8_t pixel) { return levels_[pixel]; });
+  if (settings_.centre > 0) {
+    const std::span pixels{now.data(), frame.size()};
+    const auto mean = static_cast<int>(mean_.of(std::accumulate(pixels.begin(), pixels.end(), 0U)));
+    for (std::int16_t& pixel : pixels) pixel = static_cast<std::int16_t>(pixel - mean);
+  }
+  const std::vector<std::int16_t>& before = held_ > slope_steps ? back(slope_steps) : now;
+  const auto slope = [&, weight = static_cast<int>(settings_.slope)](std::size_t pixel) {
+    return weight * (now[pixel] - before[pixel]);
+  };
+  const auto fill = [&](const auto& pair_at) {
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) pairs_[pair] = pair_at(pair);
+  };
+  if (settings_.slope == 0) {
+    fill([&](std::size_t pair) { return pair_of(now[2 * pair], now[2 * pair + 1]); });
+  } else if (settings_.level == 0) {
+    fill([&](std::size_t pair) { return pair_of(slope(2 * pair), slope(2 * pair + 1)); });
+  } else {
+    fill([&](std::size_t pair) { return pair_of(now[pair], slope(pair)); });
+  }
+}
+
+std::uint64_t Features::motion() const {
+  if (held_ < 2 || settings_.level == 0) return 0;
+  const std::vector<std::int16_t>& now = back(0);
+  const std::vector<std::int16_t>& before = back(1);
+  std::uint64_t sum = 0;
+  for (std::size_t pixel = 0; pixel < now.size(); ++pixel) sum += term(now[pixel] - before[pixel]);
+  return scaled(sum);
+}
+
+std::uint64_t Features::distance_to(std::span<const kernels::FeaturePair> other) const {
+  std::uint64_t sum = 0;
+  for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+    sum += term(static_cast<std::int16_t>(pairs_[pair]) - static_cast<std::int16_t>(other[pair])) +
+           term((pairs_[pair] >> 16) - (other[pair] >> 16));
+  }
+  return scaled(sum);
+}
+
+std::uint64_t Features::term(int difference) const {
+  return settings_.power == 2 ? difference * difference : std::abs(difference);
+}
+
+std::uint64_t Features::scaled(std::uint64_t sum) const {
+  const std::uint64_t whole = ceil_div(sum, std::uint64_t{1} << rule_.right);
+  return (rule_.power == 0 ? std::min<std::uint64_t>(whole, 1) : whole) << rule_.left;
+}
+
+TypicalStep::TypicalStep(const LearnedPlaces& places, const AlignerSettings& settings) {
+  constexpr std::size_t most_samples = 512;
+  Features features{settings, places.store.pixels(), places.bits};
+  std::vector<std::uint64_t> steps;
+  std::vector<kernels::FeaturePair> before;
+  const std::size_t samples = std::min(places.size(), most_samples);
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    // The offset keeps the samples from falling at one position of every sequence.
+    const std::size_t stride = places.size() / samples;
+    const auto place = static_cast<Place>(sample * places.size() / samples + sample * sample % stride);
+    if (places.keys[place] == no_slot || !continues(places, place)) continue;
+    Place first = place - 1;
+    while (place - first <= slope_steps && continues(places, first)) --first;
+    features.restart();
+    for (Place at = first; at < place; ++at) features.add(places.key(at));
+    before.assign(features.pairs().begin(), features.pairs().end());
+    features.add(places.key(place));
+    steps.push_back(features.distance_to(before));
+  }
+  if (steps.empty()) return;
+  std::ranges::sort(steps);
+  mean = std::max<std::uint64_t>(std::reduce(steps.begin(), steps.end()) / steps.size(), 1);
+  median = steps[steps.size() / 2];
+}
+
+Distances::Distances(const LearnedPlaces& places, const AlignerSettings& settings)
+    : places_(places),
+      settings_(settings),
+      cue_(settings, places.store.pixels(), places.bits),
+      values_(whole_blocks(places.size())) {
+  const std::size_t pairs = cue_.pairs().size();
+  if (settings.slope == 0 && pairs > 2 && 2 * places.frames.size() <= places.size()) {
+    table_.resize(whole_blocks(std::max<std::size_t>(places.frames.size(), 1)));
+    stored_.resize(table_.size() * pairs);
+    for (Slot slot = 0; slot < places.frames.size(); ++slot) {
+      cue_.add(places.store[places.frames[slot]]);
+      add_row(slot);
+    }
+    rows_.resize(values_.size());
+    std::ranges::transform(places.keys, rows_.begin(),
+                           [](Slot key) { return key == no_slot ? 0 : static_cast<std::int32_t>(key); });
+  } else {
+    stored_.resize(values_.size() * pairs);
+    for (Place place = 0; place < places.size(); ++place) {
+      if (places.keys[place] == no_slot) continue;
+      if (!continues(places, place)) cue_.restart();
+      cue_.add(places.key(place));
+      add_row(place);
+    }
+  }
+  restart();
+}
+
+void Distances::add_row(std::size_t row) {
+  const std::span<const kernels::FeaturePair> pairs = cue_.pairs();
+  std::int32_t* column = &stored_[(row - row % block_places) * pairs.size() + row % block_places];
+  for (std::size_t pair = 0; pair < pairs.size(); ++pair) column[pair * block_places] = pairs[pair];
+}
+
+void Distances::measure(Pixels frame) {
+  frame.empty() ? cue_.restart() : cue_.add(frame);
+  // A cue may begin anywhere, so its first slopes are not known, and are left out.
+  const bool has_slopes = cue_.held() > slope_steps;
+  if (frame.empty() || (settings_.level == 0 && !has_slopes)) {
+    std::ranges::fill(values_, 0);
+    return;
+  }
+  kernels::DistanceRule rule = distance_rule(settings_.power, frame.size());
+  rule.both_halves = settings_.slope == 0 || has_slopes;
+  kernels::measure_distances(rows_.empty() ? values_ : table_, stored_.data(), cue_.pairs(), rule);
+  if (!rows_.empty()) kernels::gather_distances(values_, table_.data(), rows_.data());
+}
+
+void Distances::bar(Place first, Place end) {
+  std::fill(values_.begin() + first, values_.begin() + end, places_.ceiling);
+}
+
+std::uint64_t Distances::motion() const {
+  return std::min<std::uint64_t>(cue_.motion(), places_.ceiling) * (cue_.held() == 2 ? 2 : 1);
+}
+
+Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& settings)
+    : places_(places),
+      rule_{.warp = at_most(settings.warp, places.ceiling),
+            .forget = static_cast<int>(settings.forget),
+            .ceiling = places.ceiling},
+      costs_(whole_blocks(places.size()) + block_places),
+      starts_(whole_blocks(places.size())),
+      shapes_(starts_.size(), kernels::keyless_place),
+      chunk_least_(ceil_div(starts_.size(), chunk_places)),
+      votes_(Reply{.slot = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()) + 1)}
+                 .number()) {
+  bool wraps = false;
+  for (Place place = 0; place < places.size(); ++place) {
+    const PlaceRun& run = places.map.run_of(place);
+    const Place after = run.first + run.length - 1 - place;
+    const bool keyless = places.keys[place] == no_slot;
+    if (continues(places, place))
+      starts_[place] = at_most(starts_[place - 1] + settings.edge, places.ceiling);
+    shapes_[place] = at_most(after * settings.edge, places.ceiling) << kernels::shape_flag_bits |
+                     (keyless ? kernels::keyless_place : 0) |
+                     (place == run.first ? kernels::first_place : 0) |
+                     (place - run.first < 2 ? kernels::unskippable_to : 0);
+    wraps = wraps || (place == run.first && !keyless);
+    if (after == 0) last_places_.push_back(place);
+  }
+  if (!wraps) last_places_.clear();
+}
+
+void Alignment::advance(const Distances& distances) {
+  if (fresh_) std::ranges::copy(starts_, costs().begin());
+  rule_.moves = !std::exchange(fresh_, false);
+  rule_.wrap = rule_.ceiling;
+  for (const Place place : last_places_) rule_.wrap = std::min(rule_.wrap, costs()[place]);
+  kernels::sweep_costs(costs(), distances.values().data(), shapes_.data(), rule_, chunk_least_.data());
+  best_ = std::ranges::min(chunk_least_);
+}
+
+PathCost Alignment::total(Place place) const {
+  return std::min(costs_[block_places + place] + (shapes_[place] >> kernels::shape_flag_bits), rule_.ceiling);
+}
+
+void Alignment::find_within(PathCost bound) {
+  bound = std::min(bound, rule_.ceiling - 1);
+  found_.clear();
+  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
+    if (chunk_least_[chunk] > bound) continue;
+    const std::size_t first = chunk * chunk_places;
+    kernels::totals_within(costs().subspan(first, std::min(chunk_places, shapes_.size() - first)),
+                           &shapes_[first], bound, static_cast<Place>(first), found_);
+  }
+}
+
+std::span<const Place> Alignment::leaders() {
+  find_within(best_);
+  return found_;
+}
+
+Place Alignment::winner() {
+  find_within(best_);
+  const auto votes_for = [&](Place place) -> std::uint32_t& {
+    return votes_[places_.replies[place].number()];
+  };
+  Place winner = no_place;
+  std::uint32_t most = 0;
+  for (std::size_t at = found_.size(); at-- > 0;) {
+    if (++votes_for(found_[at]) <= most) continue;
+    ++most;
+    winner = found_[at];
+  }
+  for (const Place place : found_) votes_for(place) = 0;
+  return winner;
+}
+
+PathCost Alignment::rival(Reply reply) {
+  PathCost rival = rule_.ceiling;
+  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
+    if (chunk_least_[chunk] >= rival) continue;
+    const auto end = static_cast<Place>(std::min((chunk + 1) * chunk_places, places_.size()));
+    for (auto place = static_cast<Place>(chunk * chunk_places); place < end; ++place) {
+      if (total(place) < rival && places_.replies[place] != reply) rival = total(place);
+    }
+  }
+  return rival;
+}
+
+std::span<const Place> Alignment::nearest(std::size_t count) {
+  // Each of the cheapest chunks holds a place within the bound, though it may be one that does not count.
+  std::vector<PathCost> cheapest(2 * count, rule_.ceiling);
+  std::ranges::partial_sort_copy(chunk_least_, cheapest);
+  for (const PathCost bound : {cheapest[count - 1], cheapest.back(), rule_.ceiling}) {
+    find_within(bound);
+    std::erase_if(found_,
+                  [&](Place place) { return places_.replies[place].source != Reply::Source::frames; });
+    if (found_.size() >= count) break;
+  }
+  count = std::min(count, found_.size());
+  std::ranges::partial_sort(found_, found_.begin() + static_cast<std::ptrdiff_t>(count), {},
+                            [&](Place place) { return std::pair{total(place), ~place}; });
+  return std::span{found_}.first(count);
+}
+
+void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,
+                std::vector<std::uint8_t>& mean) {
+  const unsigned dropped_bits = 8 - static_cast<unsigned>(places.bits.count);
+  const unsigned top = 255U >> dropped_bits;
+  std::vector<std::uint16_t> sums(places.store.pixels(), static_cast<std::uint16_t>(nearest.size() / 2));
+  for (const Place place : nearest) {
+    // A stored shade begins with the bits of its level.
+    const Pixels frame = places.store[places.frames[places.replies[place].slot]];
+    for (std::size_t pixel = 0; pixel < sums.size(); ++pixel)
+      sums[pixel] = static_cast<std::uint16_t>(sums[pixel] + (frame[pixel] >> dropped_bits));
+  }
+  mean.resize(sums.size());
+  std::ranges::transform(sums, mean.begin(), [&, halvings = std::countr_zero(nearest.size())](unsigned sum) {
+    return static_cast<std::uint8_t>(top == 255 ? sum >> halvings
+                                                : (510 * (sum >> halvings) + top) / (2 * top));
+  });
+}
+
+}  // namespace tapline

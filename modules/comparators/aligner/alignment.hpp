@@ -1,0 +1,182 @@
+#pragma once
+
+#include <boost/align/aligned_allocator.hpp>
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "modules/comparators/aligner/settings.hpp"
+#include "modules/comparators/aligner/sweep_kernels.hpp"
+#include "modules/comparators/places/place_map.hpp"
+#include "modules/core/units.hpp"
+#include "modules/frames/frame_index.hpp"
+
+namespace tapline {
+
+constexpr Slot no_slot = 0xffffffffU;
+
+/// What a place answers. A US that is the CS of its step is one of the aligner's `frames`, and any other is
+/// one of its `labels`.
+struct Reply {
+  enum class Source : std::uint8_t { none, end, frames, labels };
+
+  Source source = Source::none;
+  Slot slot = 0;
+
+  /// Small and distinct, for a table or a file.
+  std::uint64_t number() const { return std::uint64_t{slot} << 2U | static_cast<std::uint64_t>(source); }
+  static Reply of(std::uint64_t number) {
+    return {static_cast<Source>(number & 3U), static_cast<Slot>(number >> 2U)};
+  }
+  bool operator==(const Reply&) const = default;
+};
+
+/// What an aligner has learned, and the widths of its arithmetic.
+struct LearnedPlaces {
+  const FrameStore& store;
+  const FrameIndex& frames;
+  const FrameIndex& labels;
+  const PlaceMap& map;
+  Bits bits;  ///< Of a stored pixel.
+  PathCost ceiling;
+  std::vector<Slot> keys{};  ///< For each place, the frame that came before it, or `no_slot`.
+  std::vector<Reply> replies{};
+
+  std::size_t size() const { return keys.size(); }
+  Pixels key(Place place) const { return store[frames[keys[place]]]; }
+  /// Whether each sequence has one label throughout.
+  bool are_labelled() const;
+};
+
+/// Vector loads are fastest when they cross no cache line.
+using PlaceArray = std::vector<std::int32_t, boost::alignment::aligned_allocator<std::int32_t, 64>>;
+
+/// How sums over a frame become distances. The Verilog has the same shifts.
+kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels);
+
+/// A frame's mean is its sum times `factor`, over 2^`shift`.
+struct MeanRule {
+  explicit MeanRule(std::size_t pixels);
+  std::uint64_t of(std::uint64_t sum) const { return sum * factor >> shift; }
+
+  std::uint64_t shift;
+  std::uint64_t factor;
+};
+
+/// Turns each frame of a sequence into the numbers that are compared.
+class Features {
+ public:
+  Features(const AlignerSettings& settings, std::size_t pixels, Bits bits);
+
+  /// The next frame has none before it.
+  void restart() { held_ = 0; }
+  void add(Pixels frame);
+
+  std::span<const kernels::FeaturePair> pairs() const { return pairs_; }
+  /// The frames since `restart`. A slope is 0 until there are more than `slope_steps`.
+  std::size_t held() const { return held_; }
+  /// The distance of the last frame from the one before it, without slopes.
+  std::uint64_t motion() const;
+  std::uint64_t distance_to(std::span<const kernels::FeaturePair> other) const;
+
+ private:
+  const std::vector<std::int16_t>& back(std::size_t steps) const {
+    return history_[(held_ - 1 - steps) % history_.size()];
+  }
+  std::uint64_t scaled(std::uint64_t sum) const;
+  std::uint64_t term(int difference) const;
+
+  AlignerSettings settings_;
+  kernels::DistanceRule rule_;
+  MeanRule mean_;
+  std::array<std::uint8_t, 256> levels_{};
+  std::array<std::vector<std::int16_t>, slope_steps + 1> history_;
+  std::vector<kernels::FeaturePair> pairs_;
+  std::size_t held_ = 0;
+};
+
+/// The distances between successive learned frames, from a sample of them.
+struct TypicalStep {
+  TypicalStep(const LearnedPlaces& places, const AlignerSettings& settings);
+
+  std::uint64_t mean = 1;  ///< At least 1.
+  std::uint64_t median = 0;
+};
+
+/// The distance of each frame of a cue from every place's key.
+class Distances {
+ public:
+  Distances(const LearnedPlaces& places, const AlignerSettings& settings);
+
+  void restart() { cue_.restart(); }
+  /// An empty frame is a gap, which is at no distance from anything.
+  void measure(Pixels frame);
+  /// Until the next frame, nothing can reach these places.
+  void bar(Place first, Place end);
+
+  const PlaceArray& values() const { return values_; }
+  /// What the last frame adds to the cue's motion. A second frame counts for the first too.
+  std::uint64_t motion() const;
+
+ private:
+  void add_row(std::size_t row);
+
+  const LearnedPlaces& places_;
+  AlignerSettings settings_;
+  Features cue_;
+  PlaceArray stored_;
+  /// Where many places share few frames, the host measures each frame once. Otherwise these two are empty.
+  PlaceArray rows_;
+  PlaceArray table_;
+  PlaceArray values_;
+};
+
+/// The cost of the cheapest path by which a cue reaches each place. A *total* adds the `edge` costs of the
+/// places that follow in the same sequence.
+class Alignment {
+ public:
+  Alignment(const LearnedPlaces& places, const AlignerSettings& settings);
+
+  /// A new cue follows.
+  void restart() { fresh_ = true; }
+  void advance(const Distances& distances);
+
+  PathCost best() const { return best_; }
+  PathCost total(Place place) const;
+  /// The places whose total is `best`, in rising order. None if that is the ceiling.
+  std::span<const Place> leaders();
+  /// The leader whose reply has the most votes. Of replies that tie, it is the first to get them, when the
+  /// leaders vote from the newest down. `no_place` if there are no leaders.
+  Place winner();
+  /// The least total of a place with another reply.
+  PathCost rival(Reply reply);
+  /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie.
+  std::span<const Place> nearest(std::size_t count);
+
+ private:
+  void find_within(PathCost bound);
+  std::span<std::int32_t> costs() { return std::span{costs_}.subspan(kernels::block_places); }
+
+  const LearnedPlaces& places_;
+  kernels::SweepRule rule_;
+  PlaceArray costs_;  ///< After one block of padding.
+  PlaceArray starts_;
+  PlaceArray shapes_;
+  std::vector<PathCost> chunk_least_;
+  std::vector<Place> last_places_;  ///< Of each sequence, if any is cyclic.
+  std::vector<Place> found_;
+  std::vector<std::uint32_t> votes_;
+  PathCost best_ = 0;
+  bool fresh_ = true;
+};
+
+/// What is left of an old cost after one step.
+constexpr std::uint64_t kept(std::uint64_t cost, std::uint64_t forget) {
+  return forget == 0 ? cost : cost - (cost >> forget);
+}
+
+/// The mean of the frames that these places reply with, in the nearest shades of `bits`.
+void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest, std::vector<std::uint8_t>& mean);
+
+}  // namespace tapline

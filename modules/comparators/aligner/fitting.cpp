@@ -1,0 +1,372 @@
+#include "modules/comparators/aligner/fitting.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace tapline {
+namespace {
+
+/// Places whose keys are shown as a cue, while the places around them are barred.
+struct Stretch {
+  Place first = 0;
+  Place end = 0;
+  Place barred_first = 0;
+  Place barred_end = 0;
+};
+
+/// A left-out cue that should have been declined.
+struct Impostor {
+  double cost = 0;
+  double reference = 0;  ///< The rival's cost, or the cue's motion.
+  double frames = 0;     ///< Older ones count less, by `forget`.
+
+  void add_frame(std::uint64_t forget, std::uint64_t motion = 0) {
+    const double keep = forget == 0 ? 1 : 1 - std::ldexp(1, -static_cast<int>(forget));
+    frames = frames * keep + 1;
+    reference = reference * keep + static_cast<double>(motion);
+  }
+};
+
+constexpr std::array<std::size_t, 4> neighbour_counts{1, 2, 4, 8};
+
+struct Candidate {
+  AlignerSettings settings;
+  std::array<double, neighbour_counts.size()> losses{};  ///< For each of `neighbour_counts`, in a stream.
+  double loss = 0;
+  std::vector<Impostor> impostors{};
+};
+
+/// Called after each frame, with the place whose key it was.
+using AfterFrame = std::function<void(Candidate&, Alignment&, const Distances&, const Stretch&, Place)>;
+
+/// Shows every stretch to every candidate. Neighbours in the list that measure alike share their distances.
+void try_candidates(const LearnedPlaces& places, std::span<Candidate> candidates,
+                    std::span<const Stretch> stretches, const AfterFrame& after_frame) {
+  while (!candidates.empty()) {
+    Distances distances{places, candidates.front().settings};
+    std::vector<Alignment> alignments;
+    for (const Candidate& candidate : candidates) {
+      if (!candidate.settings.measures_like(candidates.front().settings)) break;
+      alignments.emplace_back(places, candidate.settings);
+    }
+    for (const Stretch& stretch : stretches) {
+      distances.restart();
+      for (Alignment& alignment : alignments) alignment.restart();
+      for (Place place = stretch.first; place < stretch.end; ++place) {
+        distances.measure(places.keys[place] == no_slot ? Pixels{} : places.key(place));
+        distances.bar(stretch.barred_first, stretch.barred_end);
+        for (std::size_t number = 0; number < alignments.size(); ++number) {
+          alignments[number].advance(distances);
+          after_frame(candidates[number], alignments[number], distances, stretch, place);
+        }
+      }
+    }
+    candidates = candidates.subspan(alignments.size());
+  }
+}
+
+void add_candidate(std::vector<Candidate>& candidates, const FitRequest& request, AlignerSettings settings) {
+  settings.warp = std::min(settings.warp, most_cost);
+  settings.edge = std::min(settings.edge, most_cost);
+  settings = request.given.over(settings);
+  if (std::ranges::count(candidates, settings, &Candidate::settings) == 0) candidates.push_back({settings});
+}
+
+/// The largest `share`, up to `most_share`, and then the largest `limit`, that accept no more than `rate` of
+/// the impostors. Half the reference is what noise alone would cost, so more is never needed.
+void set_acceptance(AlignerSettings& settings, const GivenSettings& given,
+                    std::span<const Impostor> impostors, double rate, std::uint64_t most_share) {
+  settings.limit = 0;
+  settings.share = most_share;
+  if (impostors.empty()) return;
+  // One standard deviation fewer, since the impostors are only a sample.
+  const double expected = rate * static_cast<double>(impostors.size());
+  const auto accepted = static_cast<std::ptrdiff_t>(std::max(expected - std::sqrt(expected), 0.0));
+  std::vector<double> needs(impostors.size());
+  for (;; --settings.share) {
+    settings.share = given.over(settings).share;
+    const double share = static_cast<double>(settings.share) / share_parts;
+    std::ranges::transform(impostors, needs.begin(), [&](const Impostor& impostor) {
+      return (impostor.cost - share * impostor.reference) / impostor.frames;
+    });
+    std::ranges::nth_element(needs, needs.begin() + accepted);
+    const double limit = std::ceil(needs[accepted]) - 1;
+    settings.limit = static_cast<std::uint64_t>(std::max(limit, 0.0));
+    if (limit >= 0 || settings.share == 0 || given.has(&AlignerSettings::share)) return;
+  }
+}
+
+/// Fits a memory of labelled recordings.
+class LabelFit {
+ public:
+  LabelFit(const LearnedPlaces& places, const FitRequest& request) : places_(places), request_(request) {
+    std::vector<std::size_t> recordings_of(places.labels.size());
+    std::vector<Stretch> all;
+    for (Place first = 0; first < places.size(); first += places.map.run_of(first).length) {
+      const Place end = first + places.map.run_of(first).length;
+      const Place keyed = first + (places.keys[first] == no_slot ? 1 : 0);
+      if (keyed == end || places.replies[first].source != Reply::Source::labels) continue;
+      all.push_back({keyed, end, first, end});
+      const std::size_t earlier = recordings_of[places.replies[first].slot]++;
+      classes_ += earlier == 0 ? 1 : 0;
+      has_repeats_ = has_repeats_ || earlier > 0;
+    }
+    // Steps of the golden section spread the first few over all classes, even if those are in order.
+    std::size_t stride = all.size() * 618 / 1000 + 1;
+    while (std::gcd(stride, all.size()) > 1 && !all.empty()) ++stride;
+    for (std::size_t turn = 0; turn < std::min(all.size(), most_left_out); ++turn)
+      left_out_.push_back(all[turn * stride % all.size()]);
+  }
+
+  AlignerSettings settings() {
+    std::vector<Candidate> racing = candidates();
+    std::size_t shown = 0;
+    for (; racing.size() > 1 && shown < left_out_.size(); drop_worse_half(racing))
+      shown = show(racing, shown, std::max(2 * shown, first_round));
+    racing = {std::ranges::min(racing, {}, &Candidate::loss)};
+    Candidate& winner = racing.front();
+    if (request_.false_accepts < 1 && !request_.given.has(&AlignerSettings::limit)) {
+      show(racing, shown, left_out_.size());
+      // An impostor has a rival only if two classes are left without its own.
+      set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_accepts,
+                     classes_ > 2 ? share_parts / 2 : 0);
+    }
+    return request_.given.over(winner.settings);
+  }
+
+ private:
+  static constexpr std::size_t first_round = 24;
+  static constexpr std::size_t most_left_out = 384;
+
+  std::vector<Candidate> candidates() const {
+    std::vector<AlignerSettings> features{{}, {.slope = 2}, {.level = 0, .slope = 1}};
+    if (places_.store.pixels() > 1)
+      features.insert(features.end(), {{.centre = 1}, {.slope = 2, .centre = 1}});
+    std::vector<Candidate> candidates;
+    for (AlignerSettings settings : features) {
+      for (const std::uint64_t power : {2, 1}) {
+        settings.power = places_.bits == Bits{1} ? 1 : power;
+        const std::uint64_t step = TypicalStep{places_, request_.given.over(settings)}.mean;
+        // With one sequence for each label, a cue is more likely a fragment than a whole recording.
+        settings.edge = has_repeats_ ? step : 0;
+        for (const std::uint64_t steps : {1, 0, 16}) {
+          settings.warp = steps * step;
+          add_candidate(candidates, request_, settings);
+          if (!has_repeats_ || classes_ < 2) return candidates;
+        }
+      }
+    }
+    return candidates;
+  }
+
+  /// Shows the left-out recordings from `first` to `end`, and returns how many have now been shown.
+  std::size_t show(std::span<Candidate> candidates, std::size_t first, std::size_t end) const {
+    end = std::min(end, left_out_.size());
+    try_candidates(places_, candidates, std::span{left_out_}.subspan(first, end - first),
+                   [&](Candidate& candidate, Alignment& alignment, const Distances&, const Stretch& stretch,
+                       Place place) {
+                     if (place + 1 == stretch.end) judge(candidate, alignment, stretch);
+                   });
+    return end;
+  }
+
+  void judge(Candidate& candidate, const Alignment& alignment, const Stretch& stretch) const {
+    std::vector<PathCost> costs(places_.labels.size() + 2, places_.ceiling);
+    for (Place place = 0; place < places_.size(); ++place) {
+      const Reply reply = places_.replies[place];
+      if (reply.source == Reply::Source::labels)
+        costs[reply.slot] = std::min(costs[reply.slot], alignment.total(place));
+    }
+    const double own = std::exchange(costs[places_.replies[stretch.first].slot], places_.ceiling);
+    std::ranges::partial_sort(costs, costs.begin() + 2);
+    Impostor impostor;
+    for (Place place = stretch.first; place < stretch.end; ++place)
+      impostor.add_frame(candidate.settings.forget);
+    impostor.cost = costs[0];
+    impostor.reference = costs[1];
+    if (costs[0] < places_.ceiling) candidate.impostors.push_back(impostor);
+
+    // A count of errors ties too often on few recordings, so a near miss counts as part of one.
+    const double lead = (costs[0] + 1.0) / (own + 1);
+    const double cubed = lead * lead * lead;
+    const double sharpened = cubed * cubed;
+    candidate.loss += 1 / (1 + (candidate.settings.power == 2 ? sharpened : sharpened * sharpened));
+  }
+
+  static void drop_worse_half(std::vector<Candidate>& candidates) {
+    std::vector<std::pair<double, std::size_t>> ranking;
+    ranking.reserve(candidates.size());
+    for (const Candidate& candidate : candidates) ranking.emplace_back(candidate.loss, ranking.size());
+    std::ranges::sort(ranking);
+    ranking.resize(ceil_div(ranking.size(), 2));
+    std::ranges::sort(ranking, {}, [](const auto& entry) { return entry.second; });
+    std::vector<Candidate> better;
+    better.reserve(ranking.size());
+    for (const auto& [loss, number] : ranking) better.push_back(std::move(candidates[number]));
+    candidates = std::move(better);
+  }
+
+  const LearnedPlaces& places_;
+  const FitRequest& request_;
+  std::vector<Stretch> left_out_;
+  std::size_t classes_ = 0;
+  bool has_repeats_ = false;  ///< Some class has two recordings.
+};
+
+/// Fits a memory of streams, for forecasts and recall.
+class StreamFit {
+ public:
+  StreamFit(const LearnedPlaces& places, const FitRequest& request)
+      : places_(places),
+        request_(request),
+        forecasts_frames_(places.labels.size() == 0),
+        symbolic_(!forecasts_frames_ || places.bits == Bits{1} ||
+                  (places.store.pixels() > 8 && 8 * places.frames.size() <= places.size())) {}
+
+  AlignerSettings settings() {
+    std::vector<Candidate> all = candidates();
+    if (all.size() > 1 || !request_.given.has(&AlignerSettings::neighbours)) forecast(all);
+    Candidate winner = std::ranges::min(all, {}, &Candidate::loss);
+    // A stream that does not repeat itself cannot be forecast, and keeps the settings that recall best.
+    constexpr double least_gain = 0.05;
+    if (winner.loss > (1 - least_gain) * all.front().loss || winner.loss > 2 * repeating_loss_)
+      winner = all.front();
+    if (request_.false_recalls < 1 && !request_.given.has(&AlignerSettings::limit)) {
+      find_impostors(winner);
+      set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_recalls,
+                     share_parts / 2);
+    }
+    return request_.given.over(winner.settings);
+  }
+
+ private:
+  static constexpr Place cue_frames = 10;
+  static constexpr Place forecast_frames = 48;  ///< After a cue.
+
+  /// The first is the one for recall: a long memory, and little cost for another speed.
+  std::vector<Candidate> candidates() const {
+    std::vector<Candidate> candidates;
+    const auto step_of = [&](std::uint64_t power) {
+      return TypicalStep{places_, request_.given.over({.power = power})};
+    };
+    const std::uint64_t graded = places_.bits == Bits{1} ? 1 : 2;
+    add_candidate(candidates, request_,
+                  {.power = graded, .warp = step_of(graded).median / 8 + 1, .forget = 4});
+    for (const std::uint64_t power : {graded, std::uint64_t{symbolic_ ? 0U : 1U}}) {
+      const std::uint64_t step = step_of(power).mean;
+      for (std::uint64_t forget = 1; forget <= (symbolic_ ? 2 : 4); ++forget) {
+        for (const std::uint64_t steps : {1, 16})
+          add_candidate(candidates, request_, {.power = power, .warp = steps * step, .forget = forget});
+      }
+    }
+    return candidates;
+  }
+
+  /// Stretches of up to `length` frames, spread evenly. The larger the memory, the fewer there are.
+  std::vector<Stretch> stretches(Place length) const {
+    constexpr std::size_t most_pixels = 4'000'000'000;
+    const std::size_t each_frame = places_.size() * 8 + places_.frames.size() * places_.store.pixels();
+    const std::size_t frames = std::clamp<std::size_t>(most_pixels / each_frame, 512, 3072);
+    const std::size_t count = std::min(frames / length, ceil_div(2 * places_.size(), length));
+    std::vector<Stretch> stretches;
+    for (std::size_t number = 0; number < count; ++number) {
+      auto first = static_cast<Place>(number * places_.size() / count);
+      const PlaceRun& run = places_.map.run_of(first);
+      const Place run_end = run.first + run.length;
+      if (places_.keys[first] == no_slot) ++first;
+      const Place end = std::min(first + length, run_end);
+      if (end < first + cue_frames) continue;
+      // The frames just outside a stretch are too like it to stand for unseen data.
+      stretches.push_back(
+          {first, end, first - std::min(first - run.first, cue_frames), std::min(end + cue_frames, run_end)});
+    }
+    return stretches;
+  }
+
+  void forecast(std::vector<Candidate>& candidates) {
+    const std::vector<Stretch> left_out = stretches(cue_frames + forecast_frames);
+    try_candidates(places_, candidates, left_out,
+                   [&](Candidate& candidate, Alignment& alignment, const Distances&, const Stretch& stretch,
+                       Place place) {
+                     if (is_judged(stretch, place)) judge(candidate, alignment, places_.replies[place]);
+                   });
+    for (Candidate& candidate : candidates) {
+      const std::span losses = std::span{candidate.losses}.first(symbolic_ ? 1 : neighbour_counts.size());
+      candidate.settings.neighbours = neighbour_counts[std::ranges::min_element(losses) - losses.begin()];
+      candidate.settings = request_.given.over(candidate.settings);
+      candidate.loss = losses[symbolic_ ? 0 : std::countr_zero(candidate.settings.neighbours)];
+    }
+    for (const Stretch& stretch : left_out) {
+      for (Place place = stretch.first; place < stretch.end; ++place) {
+        if (is_judged(stretch, place))
+          repeating_loss_ += error_of({Reply::Source::frames, places_.keys[place]}, places_.replies[place]);
+      }
+    }
+  }
+
+  bool is_judged(const Stretch& stretch, Place place) const {
+    return place + 1 >= stretch.first + cue_frames && places_.keys[place] != no_slot &&
+           places_.replies[place].source >= Reply::Source::frames;
+  }
+
+  void judge(Candidate& candidate, Alignment& alignment, Reply truth) {
+    const Place winner = alignment.winner();
+    if (winner == no_place) return;
+    // An end marker is judged as if it had repeated the last frame.
+    Reply reply = places_.replies[winner];
+    if (reply.source < Reply::Source::frames) reply = {Reply::Source::frames, places_.keys[winner]};
+    const double voted = error_of(reply, truth);
+    const std::span<const Place> nearest = symbolic_ || alignment.best() == 0
+                                               ? std::span<const Place>{}
+                                               : alignment.nearest(neighbour_counts.back());
+    for (std::size_t number = 0; number < neighbour_counts.size(); ++number) {
+      const bool averages = number > 0 && nearest.size() >= neighbour_counts[number];
+      if (averages) mean_reply(places_, nearest.first(neighbour_counts[number]), mean_);
+      candidate.losses[number] += averages ? error_of(mean_, truth) : voted;
+    }
+  }
+
+  double error_of(Reply reply, Reply truth) const {
+    if (symbolic_) return reply == truth ? 0 : 1;
+    return error_of(places_.store[places_.frames[reply.slot]], truth);
+  }
+
+  double error_of(Pixels frame, Reply truth) const {
+    const Pixels right = places_.store[places_.frames[truth.slot]];
+    std::uint32_t error = 0;
+    for (std::size_t pixel = 0; pixel < frame.size(); ++pixel) error += std::abs(frame[pixel] - right[pixel]);
+    return error;
+  }
+
+  void find_impostors(Candidate& winner) const {
+    Impostor impostor;
+    try_candidates(
+        places_, {&winner, 1}, stretches(cue_frames),
+        [&](Candidate& candidate, Alignment& alignment, const Distances& distances, const Stretch& stretch,
+            Place place) {
+          if (place == stretch.first) impostor = {};
+          impostor.add_frame(candidate.settings.forget, distances.motion());
+          impostor.cost = alignment.best();
+          // A stretch that occurs again exactly is not unseen.
+          if (place + 1 == stretch.end && alignment.best() > 0 && alignment.best() < places_.ceiling)
+            candidate.impostors.push_back(impostor);
+        });
+  }
+
+  const LearnedPlaces& places_;
+  const FitRequest& request_;
+  bool forecasts_frames_;
+  bool symbolic_;              ///< Frames stand for symbols, so a forecast is only right or wrong.
+  double repeating_loss_ = 0;  ///< That of forecasting each frame as the one before.
+  std::vector<std::uint8_t> mean_;
+};
+
+}  // namespace
+
+AlignerSettings fit_settings(const LearnedPlaces& places, const FitRequest& request) {
+  return places.are_labelled() ? LabelFit{places, request}.settings() : StreamFit{places, request}.settings();
+}
+
+}  // namespace tapline
