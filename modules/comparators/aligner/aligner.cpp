@@ -30,7 +30,7 @@ Aligner::Aligner(const Setup& setup)
       pixel_bits_(setup.pixel_bits),
       cost_bits_(setup.parameters.whole("cost_bits")),
       request_{GivenSettings{setup.parameters}, setup.parameters.real("false_accepts"),
-               setup.parameters.real("false_recalls")},
+               setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1},
       frames_(setup, "cs", stored_bits(setup), setup.parameters.real("vigilance"), "capacity"),
       labels_(setup, "us", setup.pixel_bits, 1, "label_capacity"),
       track_(track_parameters(setup.parameters)),
@@ -135,11 +135,11 @@ void Aligner::sweep(FrameId frame, Cycles& cycles) {
   frames_.count_fetches(places);
 }
 
-bool Aligner::accepts(Place winner) {
+bool Aligner::accepts() {
   Alignment& alignment = sweeper_->alignment;
   const auto cost = static_cast<std::uint64_t>(alignment.best());
   if (cost <= cue_.allowance) return true;
-  const std::uint64_t rival = labelled_ && settings_.share > 0 ? alignment.rival(places_.replies[winner]) : 0;
+  const std::uint64_t rival = labelled_ && settings_.share > 0 ? alignment.rival() : 0;
   if (cost <= cue_.allowance + rival * settings_.share / share_parts) return true;
   ++declined_;
   return false;
@@ -158,7 +158,7 @@ Token Aligner::forecast(Cycles& cycles) {
   const bool averages = settings_.neighbours > 1 && sweeper_->alignment.best() > 0;
   const auto nearest =
       averages ? sweeper_->alignment.nearest(settings_.neighbours) : std::span<const Place>{};
-  if (declines_labels() && !accepts(winner)) {
+  if (declines_labels() && !accepts()) {
     answer.content = Content::unknown;
   } else if (nearest.size() == settings_.neighbours) {
     mean_reply(places_, nearest, mean_);
@@ -177,7 +177,7 @@ Token Aligner::forecast(Cycles& cycles) {
 Token Aligner::recall(Cycles& cycles) {
   const bool begins = !std::exchange(cue_.recalling, true);
   const Place winner = begins && cue_.swept ? sweeper_->alignment.winner() : no_place;
-  const bool accepted = winner != no_place && accepts(winner);
+  const bool accepted = winner != no_place && accepts();
   cycles += track_.follow(accepted, accepted ? this : nullptr);
 
   const std::span<const Place> candidates = track_.candidates();

@@ -52,7 +52,7 @@ class Aligner final : public Behaviour, FittingPlaces {
   /// What the fitted settings depend on, beside the places and the given settings.
   Reals conditions() const;
   void sweep(FrameId frame, Cycles& cycles);
-  bool accepts(Place winner);
+  bool accepts();
   Token forecast(Cycles& cycles);
   Token recall(Cycles& cycles);
   Token answer_with(Reply reply, Cycles& cycles);

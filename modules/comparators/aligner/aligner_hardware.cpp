@@ -43,6 +43,7 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
                       {"WARP", std::min(settings_.warp, ceiling)},
                       {"EDGE", std::min(settings_.edge, ceiling)},
                       {"FORGET", settings_.forget},
+                      {"SLACK", settings_.slack},
                       {"NEIGHBOURS", settings_.neighbours},
                       {"SHARE", settings_.share},
                       {"LIMIT", std::min(settings_.limit, ceiling)},

@@ -40,7 +40,7 @@ kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels) {
   // A wide frame counts as 16 pixels, so that its costs fit. Plain differences get four bits of fraction,
   // which forgetting needs, and frames that are just unequal get enough to be remembered for some steps.
   constexpr int fraction_bits = 4;
-  constexpr int unequal_bits = 5;
+  constexpr int unequal_bits = 6;
   const int right = std::max(static_cast<int>(std::bit_width(pixels - 1)) - 4, 0);
   if (power != 1) return {.power = power, .right = right, .left = power == 0 ? unequal_bits : 0};
   return {
@@ -199,6 +199,7 @@ Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& setting
       rule_{.warp = at_most(settings.warp, places.ceiling),
             .forget = static_cast<int>(settings.forget),
             .ceiling = places.ceiling},
+      slack_(static_cast<PathCost>(settings.slack)),
       costs_(whole_blocks(places.size()) + block_places),
       starts_(whole_blocks(places.size())),
       shapes_(starts_.size(), kernels::keyless_place),
@@ -252,7 +253,7 @@ std::span<const Place> Alignment::leaders() {
 }
 
 Place Alignment::winner() {
-  find_within(best_);
+  find_within(best_ + best_ * slack_ / 4);
   const auto votes_for = [&](Place place) -> std::uint32_t& {
     return votes_[places_.replies[place].number()];
   };
@@ -267,7 +268,8 @@ Place Alignment::winner() {
   return winner;
 }
 
-PathCost Alignment::rival(Reply reply) {
+PathCost Alignment::rival() {
+  const Reply reply = places_.replies[leaders().back()];
   PathCost rival = rule_.ceiling;
   for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
     if (chunk_least_[chunk] >= rival) continue;

@@ -146,11 +146,11 @@ class Alignment {
   PathCost total(Place place) const;
   /// The places whose total is `best`, in rising order. None if that is the ceiling.
   std::span<const Place> leaders();
-  /// The leader whose reply has the most votes. Of replies that tie, it is the first to get them, when the
-  /// leaders vote from the newest down. `no_place` if there are no leaders.
+  /// The places within `slack` of the best vote, from the newest down. This is the one whose vote first gave
+  /// a reply the most. `no_place` if there are no leaders.
   Place winner();
-  /// The least total of a place with another reply.
-  PathCost rival(Reply reply);
+  /// The least total of a place whose reply is not that of the newest leader. There must be one.
+  PathCost rival();
   /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie.
   std::span<const Place> nearest(std::size_t count);
 
@@ -160,6 +160,7 @@ class Alignment {
 
   const LearnedPlaces& places_;
   kernels::SweepRule rule_;
+  PathCost slack_;
   PlaceArray costs_;  ///< After one block of padding.
   PlaceArray starts_;
   PlaceArray shapes_;

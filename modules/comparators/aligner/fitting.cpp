@@ -221,18 +221,21 @@ class StreamFit {
   StreamFit(const LearnedPlaces& places, const FitRequest& request)
       : places_(places),
         request_(request),
-        forecasts_frames_(places.labels.size() == 0),
-        symbolic_(!forecasts_frames_ || places.bits == Bits{1} ||
-                  (places.store.pixels() > 8 && 8 * places.frames.size() <= places.size())) {}
+        few_frames_(!request.merges_frames && (places.store.pixels() > 8 || places.bits == Bits{1}) &&
+                    8 * places.frames.size() <= places.size()),
+        symbolic_(few_frames_ || places.labels.size() > 0 || places.bits == Bits{1}) {}
 
   AlignerSettings settings() {
     std::vector<Candidate> all = candidates();
     if (all.size() > 1 || !request_.given.has(&AlignerSettings::neighbours)) forecast(all);
-    Candidate winner = std::ranges::min(all, {}, &Candidate::loss);
+    // A small gain may be chance.
+    constexpr double least_gain = 0.03;
+    Candidate winner = all.front();
+    for (const Candidate& candidate : all) {
+      if (candidate.loss < (1 - least_gain) * winner.loss) winner = candidate;
+    }
     // A stream that does not repeat itself cannot be forecast, and keeps the settings that recall best.
-    constexpr double least_gain = 0.05;
-    if (winner.loss > (1 - least_gain) * all.front().loss || winner.loss > 2 * repeating_loss_)
-      winner = all.front();
+    if (winner.loss > 2 * repeating_loss_) winner = all.front();
     if (request_.false_recalls < 1 && !request_.given.has(&AlignerSettings::limit)) {
       find_impostors(winner);
       set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_recalls,
@@ -254,11 +257,17 @@ class StreamFit {
     const std::uint64_t graded = places_.bits == Bits{1} ? 1 : 2;
     add_candidate(candidates, request_,
                   {.power = graded, .warp = step_of(graded).median / 8 + 1, .forget = 4});
-    for (const std::uint64_t power : {graded, std::uint64_t{symbolic_ ? 0U : 1U}}) {
+    // How alike two symbols look says nothing of what follows them.
+    std::vector<std::uint64_t> powers{graded, 1};
+    if (few_frames_) powers = {0};
+    for (const std::uint64_t power : powers) {
       const std::uint64_t step = step_of(power).mean;
-      for (std::uint64_t forget = 1; forget <= (symbolic_ ? 2 : 4); ++forget) {
-        for (const std::uint64_t steps : {1, 16})
-          add_candidate(candidates, request_, {.power = power, .warp = steps * step, .forget = forget});
+      for (std::uint64_t forget = 1; forget <= 4; ++forget) {
+        for (const std::uint64_t steps : {16, 1}) {
+          add_candidate(
+              candidates, request_,
+              {.power = power, .warp = steps * step, .forget = forget, .slack = few_frames_ ? 2U : 0U});
+        }
       }
     }
     return candidates;
@@ -357,8 +366,8 @@ class StreamFit {
 
   const LearnedPlaces& places_;
   const FitRequest& request_;
-  bool forecasts_frames_;
-  bool symbolic_;              ///< Frames stand for symbols, so a forecast is only right or wrong.
+  bool few_frames_;            ///< Each frame comes many times, as a letter does.
+  bool symbolic_;              ///< A forecast is only right or wrong, and no mean of frames would do.
   double repeating_loss_ = 0;  ///< That of forecasting each frame as the one before.
   std::vector<std::uint8_t> mean_;
 };

@@ -28,6 +28,7 @@ struct AlignerSettings {
   std::uint64_t warp = 0;
   std::uint64_t edge = 0;
   std::uint64_t forget = 0;
+  std::uint64_t slack = 0;
   std::uint64_t neighbours = 1;
   std::uint64_t share = 0;
   std::uint64_t limit = most_cost;
@@ -60,6 +61,8 @@ inline constexpr std::array aligner_settings{
                 "The cost of each place of a sequence that lies before the cue or after it."},
     SettingSpec{&AlignerSettings::forget, "forget", 0, 16, "",
                 "In each step, a cost loses 1 part in 2 to this power. At 0 it loses nothing."},
+    SettingSpec{&AlignerSettings::slack, "slack", 0, 4, "quarters",
+                "A place votes if it costs no more than the cheapest and this part of it again."},
     SettingSpec{&AlignerSettings::neighbours, "neighbours", 1, 8, "places",
                 "A forecast is the mean of this many places: 1, 2, 4 or 8."},
     SettingSpec{

@@ -26,6 +26,7 @@ module tapline_aligner #(
     parameter integer WARP = 1,
     parameter integer EDGE = 0,
     parameter integer FORGET = 4,
+    parameter integer SLACK = 0,
     parameter integer NEIGHBOURS = 1,
     parameter integer SHARE = 8,
     parameter integer LIMIT = 0,
@@ -180,7 +181,7 @@ module tapline_aligner #(
   tapline_alignment #(
       .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2), .FRAME_REPLIES(FRAME_REPLIES),
       .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .WARP(WARP), .EDGE(EDGE), .FORGET(FORGET), .NEIGHBOURS(NEIGHBOURS),
-      .SHARE(SHARE), .LIMIT(LIMIT)
+      .SLACK(SLACK), .SHARE(SHARE), .LIMIT(LIMIT)
   ) alignment (
       .clk(clk), .rst(rst), .start(sweeps), .fresh(!swept), .held(held), .top_row(top_row), .done(sweep_done),
       .peek(peek), .row(peek_row), .keyless(key == NO_KEY), .begins(place[REPLY_BITS]), .reply(place[REPLY_BITS-1:0]),

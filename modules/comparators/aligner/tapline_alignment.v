@@ -1,6 +1,6 @@
 // The cost of every place, by the rule in docs/aligner.md. A sweep makes three passes. The first goes up the places
 // and renews their costs, a frame's words at a time. The second goes down and finds the cheapest, and in the third
-// those vote. A total is a cost with the EDGE costs of the places above it in its sequence.
+// those within SLACK of it vote. A total is a cost with the EDGE costs of the places above it in its sequence.
 module tapline_alignment #(
     parameter integer PLACES = 32,
     parameter integer ROW_BITS = 5,
@@ -12,6 +12,7 @@ module tapline_alignment #(
     parameter integer WARP = 1,
     parameter integer EDGE = 0,
     parameter integer FORGET = 4,
+    parameter integer SLACK = 0,
     parameter integer NEIGHBOURS = 1,
     parameter integer SHARE = 8,
     parameter integer LIMIT = 0
@@ -167,7 +168,11 @@ module tapline_alignment #(
   reg                   repeats;
   wire [ VOTE_BITS-1:0] read_tally;
   wire [ VOTE_BITS-1:0] tally = (repeats ? last_tally : read_tally) + 1'b1;
-  wire                  casts = votes && total == best;
+  reg  [   COST_BITS:0] dearest_voter;
+  wire [ COST_BITS+2:0] slack = {3'b0, best} * SLACK[2:0];
+  wire                  near = SLACK == 0 ? total == best : {1'b0, total} <= dearest_voter && total != CEILING;
+  wire                  casts = votes && near;
+  wire                  unused_slack = &slack[1:0];
 
   tapline_ram #(.WIDTH(VOTE_BITS), .ROWS(REPLIES), .ROW_BITS(REPLY_BITS)) tallies (
       .clk(clk), .rst(rst), .write(ranks || casts), .write_row(total_reply), .write_word(1'b0),
@@ -175,6 +180,7 @@ module tapline_alignment #(
 
   always @(posedge clk) begin
     {repeats, last_tally} <= {casts && reply == total_reply, tally};
+    dearest_voter <= {1'b0, best} + slack[COST_BITS+2:2];
     if (drained) most <= 0;
     else if (casts && tally > most) {most, winner} <= {tally, total_reply};
   end

@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <cstdlib>
+
+#include "modules/core/random.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tapline::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::HasSubstr;
+
+json aligner_statistics(const json& result) { return result["modules"]["align"]["statistics"]; }
+
+TEST(AlignerProgram, RecallsLettersWithNoiseGapsAndHeldFrames) {
+  const json result = Sandbox{}.result(R"(topology: aligner
+script:
+  - learn: ABYACXDBX
+  - {learn: PQRST, cyclic: true}
+  - {learn: KLMN, presentations: 2}
+  - {recall: AB, expect: YACXDBX, expect_stop: end}
+  - {recall: YAC, noise: 0.1, expect: XDBX, expect_stop: end}
+  - {recall: YAC, hold: 2, expect: XDBX}
+  - {recall: [A, null, X], expect: DBX}
+  - {recall: STP, steps: 7, expect: QRSTPQR}
+  - {recall: KL, expect: MN, expect_stop: end}
+  - {recall: B, expect: [], expect_stop: ambiguous}
+  - {recall: WZ17, expect: [], expect_stop: unknown}
+)");
+  EXPECT_EQ(result["recalls"].size(), 8U);
+}
+
+TEST(AlignerProgram, TiesVote) {
+  const json result = Sandbox{}.result("topology: aligner\nscript: [learn: AXAYAYAZ, predict: A]\n");
+  EXPECT_EQ(spelled(result["predictions"][0]), "Y");
+}
+
+TEST(AlignerProgram, NamesTheSequenceOfAFragment) {
+  const json result = Sandbox{}.result(R"(topology: aligner
+script:
+  - {learn: THEQUICKBROWNFOX, label: long}
+  - {learn: DOG, label: short}
+  - {classify: CKBR, noise: 0.1}
+)");
+  EXPECT_EQ(result["classifications"][0]["label"], "long");
+}
+
+TEST(AlignerProgram, AnswersNothingBeforeItHasLearned) {
+  const json result = Sandbox{}.result("topology: aligner\nscript: [predict: AB, {recall: A, steps: 1}]\n");
+  EXPECT_EQ(spelled(result["predictions"][0]), "??");
+  EXPECT_EQ(result["recalls"][0]["stop"], "unknown");
+}
+
+TEST(AlignerProgram, AMemoryKeepsItsSettingsUnlessTheyAreGivenAnew) {
+  const Sandbox sandbox;
+  const std::string question = "{predict: HEQUICKBRO, noise: 0.2}";
+  const json saved =
+      sandbox.result("topology: aligner\nscript: [learn: THEQUICKBROWNFOX, " + question + "]\n",
+                     {"--set", "align.warp=77", "--save", "m"});
+  const std::string again = "topology: aligner\nscript: [" + question + "]\n";
+  const json loaded = sandbox.result(again, {"--load", "m"});
+  EXPECT_EQ(aligner_statistics(loaded), aligner_statistics(saved));
+  EXPECT_EQ(aligner_statistics(loaded)["warp"], 77);
+  EXPECT_EQ(spelled(loaded["predictions"][0]).substr(2), "UICKBROW");
+  EXPECT_EQ(aligner_statistics(sandbox.result(again, {"--load", "m", "--set", "align.warp=5"}))["warp"], 5);
+}
+
+TEST(AlignerProgram, RefusesSettingsThatMakeNoSense) {
+  const Sandbox sandbox;
+  for (const auto& [settings, cause] : {std::pair{"align.warp: fast", "fit"},
+                                        {"align.power: 3", "2"},
+                                        {"align.neighbours: 3", "1, 2, 4 or 8"},
+                                        {"align.level: 0, align.slope: 0", "nothing is compared"}}) {
+    const ProcessResult run =
+        sandbox.run(fmt::format("topology: aligner\nset: {{{}}}\nscript: [learn: AB]\n", settings));
+    EXPECT_EQ(run.status, 2) << settings;
+    EXPECT_THAT(run.err, HasSubstr(cause));
+  }
+}
+
+TEST(AlignerProgram, SaysWhenItIsFull) {
+  const ProcessResult run = Sandbox{}.run(
+      "topology: aligner\nset: {align.capacity: 2, align.place_capacity: 4}\nscript: [learn: ABCDE]\n");
+  EXPECT_THAT(run.err, HasSubstr("refused 3 frames"));
+  EXPECT_THAT(run.err, HasSubstr("refused 2 places"));
+}
+
+/// A seeded config with every kind of step, on frames of its own.
+class RandomAligner {
+ public:
+  RandomAligner(const Sandbox& sandbox, std::uint64_t seed) : random_{seed}, frames_(pick({3, 8, 20})) {
+    const bool binary = chance(5);
+    const int pixels = pick({1, 2, 3, 5, 8, 32});
+    std::string array = std::string{"\0\0\x08\x02\0\0\0", 7} + static_cast<char>(frames_) +
+                        std::string(3, '\0') + static_cast<char>(pixels);
+    for (int left = frames_ * pixels; left > 0; --left)
+      array += static_cast<char>(binary ? 255 * random_.below(2) : random_.below(256));
+    sandbox.write("frames.idx", array);
+
+    const bool labelled = chance(3);
+    for (int left = pick({1, 2, 4, 6}); left > 0; --left) add_lesson(labelled);
+    for (int left = 5; left > 0; --left) add_question();
+    choose_settings();
+  }
+
+  std::string config(bool learns, bool asks) const {
+    json script = learns ? lessons_ : json::array();
+    if (asks) script.insert(script.end(), questions_.begin(), questions_.end());
+    return json{{"topology", "aligner"},
+                {"patterns", {{"file", "frames.idx"}, {"scale", {0, 255}}}},
+                {"set", settings_},
+                {"script", script}}
+        .dump();
+  }
+
+ private:
+  bool chance(std::uint64_t one_in) { return random_.below(one_in) == 0; }
+  int pick(const std::vector<int>& values) { return values[random_.below(values.size())]; }
+
+  json sequence(std::size_t length) {
+    json frames = json::array();
+    while (frames.size() < length) frames.push_back(random_.below(frames_));
+    return frames;
+  }
+
+  void add_lesson(bool labelled) {
+    json lesson{{"learn", sequence(1 + random_.below(9))}};
+    if (labelled) lesson["label"] = pick({0, 1, 2});
+    if (!labelled && chance(8)) lesson["us"] = sequence(lesson["learn"].size());
+    if (chance(2)) lesson.update(chance(2) ? json{{"cyclic", true}} : json{{"end", "open"}});
+    lessons_.push_back(lesson);
+  }
+
+  void add_question() {
+    json cue = chance(3) ? sequence(5) : lessons_[random_.below(lessons_.size())]["learn"];
+    while (cue.size() > 1 && !chance(4)) cue.erase(chance(2) ? 0 : cue.size() - 1);
+    if (chance(4)) cue[random_.below(cue.size())] = nullptr;
+    json question = chance(2) ? json{{"predict", cue}} : json{{"recall", cue}, {"steps", 6}};
+    if (chance(3)) question["noise"] = 0.2;
+    questions_.push_back(question);
+  }
+
+  void choose_settings() {
+    const json choices = json::parse(R"({
+      "lanes": [1, 2, 3], "power": [0, 1, 2], "slope": [0, 1, 4], "centre": [0, 1], "warp": [0, 5, 3000],
+      "edge": [0, 7, 900], "forget": [0, 1, 3], "slack": [1, 4], "neighbours": [2, 4, 8], "share": [0, 3, 16],
+      "limit": [0, 500, 9000], "weight_bits": [1, 3, 4], "cost_bits": [10, 16, 20], "vigilance": [0.7, 1],
+      "false_accepts": [0.3], "capacity": [2, 0, 40], "place_capacity": [5, 0, 70], "label_capacity": [1, 0, 5]})");
+    for (const auto& [name, values] : choices.items()) {
+      if (chance(2)) settings_["align." + name] = values[random_.below(values.size())];
+    }
+    if (settings_.value("align.slope", 0) > 0 && chance(3)) settings_["align.level"] = 0;
+  }
+
+  Random random_;
+  int frames_;
+  json lessons_ = json::array();
+  json questions_ = json::array();
+  json settings_ = json::object();
+};
+
+std::string shell_output(const Sandbox& sandbox, const std::string& command) {
+  const ProcessResult run = run_process("/bin/sh", {"-c", command}, {.folder = sandbox.path("design")});
+  return run.out + run.err;
+}
+
+// TAPLINE_RTL_DESIGNS asks for more of them.
+TEST(AlignerVerilog, RandomDesignsMatchCycleForCycle) {
+  const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
+  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 24); ++seed) {
+    const Sandbox sandbox;
+    const RandomAligner design{sandbox, seed};
+    SCOPED_TRACE(design.config(true, true));
+    const bool preloads = seed % 3 == 0;
+    std::vector<std::string> command{"rtl", "design.yaml", "-o", "design"};
+    if (preloads) {
+      sandbox.result(design.config(true, false), {"--save", "memory"});
+      command.insert(command.end(), {"--load", "memory"});
+    }
+    sandbox.write("design.yaml", design.config(!preloads, true));
+    const ProcessResult run = sandbox.tapline(command);
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_THAT(shell_output(sandbox, "iverilog -g2005 -o bench.vvp -c design.f -c bench.f && vvp bench.vvp"),
+                HasSubstr("PASS"));
+    if (seed % 2 == 0) {
+      EXPECT_EQ(shell_output(sandbox, "verilator --lint-only -Wall -f design.f"), "");
+    }
+  }
+}
+
+TEST(AlignerVerilog, IsRefusedOnlyIfTheSettingsChangedBetweenAnswers) {
+  const Sandbox sandbox;
+  sandbox.write("config.yaml",
+                "topology: aligner\nscript: [learn: EFEF, recall: E, learn: XOXOXOXO, recall: X]\n");
+  const ProcessResult refused = sandbox.tapline({"rtl", "config.yaml", "-o", "design"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("put all the learning first"));
+  const ProcessResult given = sandbox.tapline({"rtl", "config.yaml", "--verify", "--set", "align.warp=9"});
+  EXPECT_THAT(given.out, HasSubstr("PASS")) << given.err;
+}
+
+}  // namespace
+}  // namespace tapline::testing
