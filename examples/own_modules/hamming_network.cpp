@@ -1,5 +1,6 @@
-// A new network in one file. It stores every (CS, US) pair, and recalls the US of each pair whose CS differs
-// from the cue in the fewest pixels. tapline supplies the SystemC ports, handshakes and waveforms.
+// A new network, whose Verilog is in hamming_network.v. It stores every (CS, US) pair, and recalls the US of
+// each pair whose CS differs from the cue in the fewest pixels. tapline supplies the SystemC ports,
+// handshakes and waveforms.
 #include <algorithm>
 #include <functional>
 #include <numeric>
@@ -7,6 +8,7 @@
 #include "modules/frames/frame_store.hpp"
 #include "modules/networks/network.hpp"
 #include "modules/parts/frame_port.hpp"
+#include "verilog.hpp"
 
 namespace {
 
@@ -25,7 +27,6 @@ class HammingNetwork final : public Network {
   Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
     keys_.frames.push_back(cs);
     values_.frames.push_back(us);
-    cost_.written += pair_bits();
     return {key_port_.pass() + value_port_.pass()};
   }
 
@@ -36,23 +37,36 @@ class HammingNetwork final : public Network {
       if (apart > least) continue;
       if (apart < least) response.associations.clear();
       least = apart;
-      // An association set holds each frame once.
-      if (std::ranges::count(response.associations, values_.frames[pair], &Association::frame) == 0)
-        response.associations.push_back({values_.frames[pair], value_port_.pass()});
+      // One cycle picks the pair, and one waits for the RAM.
+      response.associations.push_back({values_.frames[pair], value_port_.pass() + Cycles{2}});
     }
     response.match = 1 - static_cast<float>(least) / static_cast<float>(keys_.pixels);
-    cost_.read += pairs() * key_port_.frame_bits();
-    cost_.adds += pairs() * keys_.pixels;
-    return pairs() * key_port_.pass();
+    compared_ += pairs();
+    return pairs() == 0 ? Cycles{} : pairs() * key_port_.pass() + Cycles{1};
   }
 
-  void count_fetch(const Association& /*association*/) override { cost_.read += value_port_.frame_bits(); }
+  void count_fetch(const Association& /*association*/) override { ++fetched_; }
 
-  Cost cost() const override {
-    Cost cost = cost_;
-    cost.stored = pairs() * pair_bits();
-    return cost;
+  // Its bits, energy and area follow from these parts.
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    const Bits pixel = key_port_.pixel_bits();
+    return {
+        .rams = {key_port_.ram("keys", pairs(), compared_, pairs()),
+                 value_port_.ram("values", pairs(), fetched_, pairs()),
+                 {"ends", pairs(), Bits{1}}},
+        .registers = {key_port_.buffer("cs", pixel),
+                      value_port_.buffer("us", pixel),
+                      {"marks", Bits{pairs()}}},
+        .lanes = {{"differences", Operation::add, key_port_.word_pixels(), pixel, compared_ * keys_.pixels}},
+        .capacity = {.associations = pairs()},
+        .parameters = {{"CS_PIXELS", keys_.pixels},
+                       {"US_PIXELS", values_.pixels},
+                       {"PIXEL_BITS", pixel.count},
+                       {"LANES", std::max(key_port_.word_pixels(), value_port_.word_pixels())},
+                       {"PAIRS", pairs()},
+                       {"RADIUS", radius_}}};
   }
+
   Statistics statistics() const override { return {{"pairs", pairs()}}; }
 
   State save() const override { return {{{"keys", keys_}, {"values", values_}}}; }
@@ -68,7 +82,6 @@ class HammingNetwork final : public Network {
 
  private:
   std::size_t pairs() const { return keys_.frames.size(); }
-  Bits pair_bits() const { return key_port_.frame_bits() + value_port_.frame_bits(); }
 
   std::uint64_t distance(FrameId a, FrameId b) const {
     const Pixels first = frames_[a];
@@ -82,7 +95,8 @@ class HammingNetwork final : public Network {
   FrameList values_;
   FramePort key_port_;
   FramePort value_port_;
-  Cost cost_;
+  std::uint64_t compared_ = 0;
+  std::uint64_t fetched_ = 0;
 };
 
 }  // namespace
@@ -95,6 +109,9 @@ Kind hamming_network_kind() {
                                       "The most pixels in which a cue may differ from a stored CS."),
                       lanes_parameter()},
        .statistics = {{"pairs", "pairs", "Pairs held."}},
-       .keeps_binary = [](const Parameters&) { return true; }},
+       .keeps_binary = [](const Parameters&) { return true; },
+       .verilog = Verilog{.module = "hamming_network",
+                          .files = {own_verilog_file("hamming_network.v")},
+                          .reports_full = true}},
       [](const Setup& setup) { return std::make_unique<HammingNetwork>(setup); });
 }

@@ -4,22 +4,31 @@
 
 #include "modules/core/kind.hpp"
 #include "modules/kernel/ports.hpp"
+#include "verilog.hpp"
 
 namespace {
 
 using namespace tapline;
 
-class LongWire : public sc_core::sc_module {
+class LongWire : public sc_core::sc_module, public Behaviour {
  public:
   SC_HAS_PROCESS(LongWire);
 
   // tapline has already named the module, so there is no sc_module_name to pass on.
   explicit LongWire(const Wiring& wiring)
-      : in_(wiring, "in"), out_(wiring, "out"), latency_(wiring.setup.parameters.whole("latency")) {
+      : in_(wiring, "in"),
+        out_(wiring, "out"),
+        latency_(wiring.setup.parameters.whole("latency")),
+        bits_(wiring.setup.ports.at("in").shape.pixels() * wiring.setup.pixel_bits) {
     clk_(wiring.clock.signal());
     SC_METHOD(on_edge);
     sensitive << clk_.pos();
     dont_initialize();
+  }
+
+  // Only this needs `Behaviour`: it gives the module an area, and its Verilog its parameters.
+  Hardware hardware(const Capacity& /*upstream*/) const override {
+    return {.registers = {{"token", bits_}}, .parameters = {{"BITS", bits_.count}, {"LATENCY", latency_}}};
   }
 
  private:
@@ -39,6 +48,7 @@ class LongWire : public sc_core::sc_module {
   Input<Token> in_;
   Output<Token> out_;
   std::uint64_t latency_;
+  Bits bits_;
   std::uint64_t waited_ = 0;
   bool listening_ = false;
 };
@@ -53,5 +63,6 @@ Kind long_wire_kind() {
                 {"out", Direction::output, ChannelType::token, "The far end."}},
       .parameters = {whole_parameter("latency", 4, 0, 1000, "cycles", "From taking a token to offering it.")},
       .make = [](const Wiring& wiring) { return std::make_shared<LongWire>(wiring); },
-      .keeps_binary = [](const Parameters&) { return true; }};
+      .keeps_binary = [](const Parameters&) { return true; },
+      .verilog = Verilog{.module = "long_wire", .files = {own_verilog_file("long_wire.v")}}};
 }

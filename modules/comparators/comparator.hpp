@@ -18,6 +18,10 @@ struct Verdict {
   /// For `--explain`: the best candidate's votes, and the votes that could have been cast.
   std::uint32_t votes = 0;
   std::uint32_t voters = 0;
+  bool names_place = false;  ///< The winner is a place.
+
+  /// As the comparator offers it.
+  Token token(Mode mode) const;
 };
 
 /// Turns the networks' answers into the next frame. In every step, whatever its mode, it takes every answer

@@ -33,7 +33,7 @@ class ComparatorModule final : public Module {
       listen_to(input_);
     } else {
       set_winner(verdict_.winner);
-      out_.offer({mode_, verdict_.content, verdict_.frame, verdict_.votes, verdict_.voters});
+      out_.offer(verdict_.token(mode_));
       enter(Phase::stalled);
     }
   }

@@ -66,6 +66,7 @@ class SetComparator final : public Comparator {
     return parts += {.registers = {{"rows", 3 * link_bits(rows)}},
                      .parameters = {{"LANES", ram_.word_pixels()},
                                     {"CANDIDATES", rows},
+                                    {"CAN_OVERFLOW", codes_ && rows > codes_->capacity() ? 0 : 1},
                                     {"CONFIDENCE_NUMERATOR", confidence_.numerator},
                                     {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
   }

@@ -6,6 +6,7 @@ module tapline_set_comparator #(
     parameter integer INPUTS = 3,
     parameter integer LANES = 16,
     parameter integer CANDIDATES = 8,
+    parameter integer CAN_OVERFLOW = 1,  // It cannot if there is a row for every code.
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3
 ) (
@@ -25,7 +26,6 @@ module tapline_set_comparator #(
     output wire [       PIXELS*PIXEL_BITS-1:0] out_frame,
     output reg                                 overflow
 );
-  localparam [2:0] RECALL = 4;
   localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3, AMBIGUOUS = 4;
   localparam [2:0] START = 0, RECEIVE = 1, DECODE = 2, COMPARE = 3, WRITE = 4, DECIDE = 5, READ_OUT = 6, OFFER = 7;
 
@@ -60,14 +60,17 @@ module tapline_set_comparator #(
   wire [INPUT_BITS-1:0] candidate_voter;
   reg                   equal_before, known;
 
-  wire speaks = out_mode == RECALL && content != BLANK;
-  wire proposes = speaks && content != UNKNOWN;
-  wire is_end = content == END;
-  wire equal = (word == 0 || equal_before) && candidate_word == answer_word;
+  // One bit tells recall from the other modes, and two tell what a network can answer in it.
+  wire recalls = out_mode[2];
+  wire speaks = recalls && content[1:0] != BLANK[1:0];
+  wire proposes = speaks && content[1:0] != UNKNOWN[1:0];
+  wire is_end = content[1:0] == END[1:0];
+  wire unused = content[2];
+  wire equal = (WORDS == 1 || word == 0 || equal_before) && candidate_word == answer_word;
   wire hit = state == COMPARE && last_word && (is_end ? candidate_is_end : !candidate_is_end && equal);
   wire compared = state == COMPARE && last_word && next_row == count;
   wire is_new = (state == DECODE && proposes && count == 0) || (compared && !known && !hit);
-  wire full = count == CANDIDATES[ROW_BITS-1:0];
+  wire full = CAN_OVERFLOW != 0 && count == CANDIDATES[ROW_BITS-1:0];
   wire written = state == WRITE && last_word;
   wire answer_done = (state == DECODE && !proposes) || (compared && !is_new) || (is_new && full) || written;
 
@@ -76,8 +79,7 @@ module tapline_set_comparator #(
   wire [VOTE_BITS-1:0] votes = written ? 1 : candidate_votes + 1'b1;
 
   wire sure;
-  wire [2:0] verdict =
-      out_mode != RECALL ? BLANK : overflow || !sure ? UNKNOWN : tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
+  wire [2:0] verdict = !recalls ? BLANK : overflow || !sure ? UNKNOWN : tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
 
   wire streams = state == COMPARE || state == READ_OUT;
   wire read = (state == DECODE && proposes && count != 0) || (state == COMPARE && !compared) ||
@@ -121,7 +123,7 @@ module tapline_set_comparator #(
       {count, voters, leader_votes, overflow} <= 0;
     end else begin
       if (state == DECODE && speaks && last) voters <= voters + 1'b1;
-      if (written) count <= next_row;
+      if (written) count <= count + 1'b1;
       if (is_new && full) overflow <= 1;
       if (casts && votes > leader_votes) {leader, leader_votes, leader_is_end, tied} <= {row, votes, is_end, 1'b0};
       else if (casts && votes == leader_votes) tied <= 1;

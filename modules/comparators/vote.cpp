@@ -4,6 +4,15 @@
 
 namespace tapline {
 
+Token Verdict::token(Mode mode) const {
+  Token token{mode, content, frame, votes, voters};
+  if (names_place && winner && voters > 0) {
+    token.place = *winner;
+    token.novelty = 1 - static_cast<float>(votes) / static_cast<float>(voters);
+  }
+  return token;
+}
+
 Verdict judge(FrameId best, std::uint32_t votes, std::uint32_t voters, bool tied, Fraction confidence) {
   Verdict verdict{.votes = votes, .voters = voters};
   if (votes == 0 || !confidence.met_by(votes, voters)) {

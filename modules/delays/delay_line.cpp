@@ -28,20 +28,27 @@ class DelayLine final : public Delay {
   }
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
-    // Beside each frame is a bit that tells it from a blank. The output register holds the oldest.
+    // Beside each frame is a bit that tells it from a blank.
+    const Bits slot = ram_.frame_bits() + Bits{1};
+    const bool in_registers = ram_.pass() == Cycles{1} && steps_.count * slot <= too_small_for_ram;
+    // The output register holds the oldest frame.
+    const std::uint64_t slots = in_registers ? 0 : steps_.count - 1;
     Hardware parts{
-        .registers = {ram_.buffer("in", ram_.pixel_bits()), {"out", ram_.frame_bits() + Bits{1}, true}},
+        .registers = {ram_.buffer("in", ram_.pixel_bits()), {"out", (steps_.count - slots) * slot, true}},
         .parameters = {{"PIXELS", ram_.pixels()},
                        {"PIXEL_BITS", ram_.pixel_bits().count},
                        {"STEPS", steps_.count},
-                       {"BUS", ram_.word_pixels()}}};
-    if (const std::uint64_t slots = steps_.count - 1; slots > 0)
+                       {"BUS", ram_.word_pixels()},
+                       {"IN_REGISTERS", in_registers ? 1 : 0}}};
+    if (slots > 0)
       parts.rams = {ram_.ram("frames", slots, shifts_, shifts_),
                     {"flags", slots, Bits{1}, Bits{shifts_}, Bits{shifts_}}};
     return parts;
   }
 
  private:
+  static constexpr Bits too_small_for_ram{64};
+
   Steps steps_;
   FramePort ram_;
   std::deque<FrameId> frames_;  ///< Those since the last clear that have yet to come out.

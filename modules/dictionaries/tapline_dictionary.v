@@ -1,8 +1,8 @@
 // Holds each frame once. In every step it turns the CS and US into codes, and then the two codes that come back
 // into frames. The code FRAMES stands for any frame that it does not hold.
 //
-// No register is a frame wide. An input's `word` must be the one that its `index` named in the cycle before, until
-// the step ends. An output's words come before its token.
+// No register is a frame wide. Until the step ends, an input must hold its mode and content, and its `word` must be
+// the one that its `index` named in the cycle before. An output's words come before its token.
 module tapline_dictionary #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1,
@@ -36,13 +36,13 @@ module tapline_dictionary #(
     output reg                         cs_code_valid,
     input  wire                        cs_code_ready,
     output wire [                 2:0] cs_code_mode,
-    output reg  [                 2:0] cs_code_content,
+    output wire [                 2:0] cs_code_content,
     output reg  [       CODE_BITS-1:0] cs_code_frame,
     output reg                         us_code_valid,
     input  wire                        us_code_ready,
     output wire [                 2:0] us_code_mode,
-    output reg  [                 2:0] us_code_content,
-    output reg  [       CODE_BITS-1:0] us_code_frame,
+    output wire [                 2:0] us_code_content,
+    output wire [       CODE_BITS-1:0] us_code_frame,
     input  wire                        out_code_valid,
     output reg                         out_code_ready,
     input  wire [                 2:0] out_code_mode,
@@ -70,28 +70,26 @@ module tapline_dictionary #(
     output wire                        full
 );
   localparam [2:0] PRIME = 1, LEARN = 2;
-  localparam [2:0] BLANK = 0, FRAME = 1, UNKNOWN = 3;
+  localparam [2:0] FRAME = 1, UNKNOWN = 3;
   localparam [3:0] RECEIVE = 0, BEGIN = 1, SEARCH = 2, JUDGE = 3, STORE = 4, COMMIT = 5, EXCHANGE = 6, CHOOSE = 7;
   localparam [3:0] READ = 8, LAND = 9, OFFER = 10;
   localparam [CODE_BITS-1:0] FOREIGN = FRAMES[CODE_BITS-1:0];
+  localparam integer LAST = FRAMES - 1;
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES;
   localparam integer WORD_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
 
   reg  [          3:0] state;
-  reg  [          2:0] mode;
   reg                  learns;
-  wire [CODE_BITS-1:0] count, winner, unused_row;
-  wire [CODE_BITS-1:0] top;
+  wire [CODE_BITS-1:0] top, winner, unused_row;  // `top` is the newest code, or all ones.
   wire                 empty;
   wire [WORD_BITS-1:0] word;
   wire last_word, takes_query, searched, found, unused_finds, unused_more;
   wire unused = &{cs_mode, out_code_mode, answer_code_mode};
 
   // Encoding: the CS, and then the US unless it is the same frame.
-  reg  on_us, cs_is_frame, us_is_frame, differs;
+  reg  on_us, cs_is_frame, us_is_frame, differs, cs_refused, us_refused;
   wire needs_code = on_us ? differs : cs_is_frame;
-  wire found_one = found && !empty;
-  wire stores = !found_one && learns && count != FOREIGN;
+  wire stores = !found && learns && top != LAST[CODE_BITS-1:0];
   wire encoded = (state == BEGIN && !needs_code) || (state == JUDGE && !stores) || state == COMMIT;
   wire us_follows = us_is_frame && !on_us;
   wire exchanges = encoded && !us_follows;
@@ -110,18 +108,20 @@ module tapline_dictionary #(
   wire restart = state == OFFER && delivered;
 
   assign {cs_index, us_index} = {2{{32 - WORD_BITS{1'b0}}, word}};
-  assign {cs_code_mode, us_code_mode, out_mode, answer_mode} = {4{mode}};
+  assign {cs_code_mode, us_code_mode, out_mode, answer_mode} = {4{us_mode}};
+  assign us_code_frame = found ? winner : learns ? top : FOREIGN;
+  // What it has no room for must not be learned as a code.
+  assign cs_code_content = cs_refused ? cs_content & ~FRAME : cs_content;
+  assign us_code_content = us_refused ? us_content | UNKNOWN : us_content;
   assign out_word_valid = landing && to_out && answer_takes;
   assign answer_word_valid = landing && to_answer && out_takes;
   assign answer_word = out_word;
-  assign full = state == JUDGE && !found_one && learns && count == FOREIGN;
+  assign full = state == JUDGE && !found && learns && !stores;
 
-  tapline_kept #(.BITS(CODE_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) frames (
-      .clk(clk), .rst(rst), .write(state == COMMIT), .next(count + 1'b1), .value(count));
+  tapline_kept #(.BITS(CODE_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED - 1)) newest (
+      .clk(clk), .rst(rst), .write(state == JUDGE && stores), .next(top + 1'b1), .value(top));
   tapline_kept #(.BITS(1), .PRELOADED(PRELOADED), .LOADED(LOADED == 0 ? 1 : 0)) none (
       .clk(clk), .rst(rst), .write(state == COMMIT), .next(1'b0), .value(empty));
-  tapline_kept #(.BITS(CODE_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED == 0 ? 0 : LOADED - 1)) newest (
-      .clk(clk), .rst(rst), .write(state == COMMIT), .next(count), .value(top));
   tapline_search #(
       .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .ENGINES(ENGINES),
       .SLOTS(FRAMES), .SLOT_BITS(CODE_BITS), .WORD_BITS(WORD_BITS), .SIMILARITY(SIMILARITY),
@@ -131,27 +131,21 @@ module tapline_dictionary #(
       .clk(clk), .rst(rst), .word(word), .last_word(last_word), .takes_query(takes_query),
       .query(on_us ? us_word : cs_word), .search(state == BEGIN && needs_code && !empty), .learning(learns), .top(top),
       .ranked_row(unused_row), .usable({ENGINES{1'b1}}), .searched(searched), .finds(unused_finds), .found(found),
-      .winner(winner), .pick(1'b0), .more(unused_more), .slot(count), .write(state == STORE),
+      .winner(winner), .pick(1'b0), .more(unused_more), .slot(top), .write(state == STORE),
       .fetch(state == READ && moves), .fetched_slot(answer_code), .fetched(out_word));
 
   always @(posedge clk) begin
-    if (cs_ready) {cs_code_content, cs_is_frame} <= {cs_content, cs_content == FRAME};
-    if (us_ready) begin
-      {mode, learns} <= {us_mode, us_mode == LEARN || us_mode == PRIME};
-      {us_code_content, us_is_frame} <= {us_content, us_content == FRAME};
-    end
-
+    {cs_is_frame, us_is_frame} <= {cs_content == FRAME, us_content == FRAME};
+    learns <= us_mode == LEARN || us_mode == PRIME;
     if (state == RECEIVE) {on_us, differs} <= 0;
     else if (encoded) on_us <= 1;
     if ((takes_query && cs_word != us_word) || (state == BEGIN && !cs_is_frame)) differs <= 1;
-
-    // What it has no room for must not be learned as a code.
-    if (state == JUDGE) begin
-      if (!on_us) cs_code_frame <= found_one ? winner : learns ? count : FOREIGN;
-      us_code_frame <= found_one ? winner : learns ? count : FOREIGN;
+    if (!on_us) cs_code_frame <= us_code_frame;
+    if (state == RECEIVE) {cs_refused, us_refused} <= 0;
+    else begin
+      if (full && !on_us) cs_refused <= 1;
+      if (on_us && (full || (state == BEGIN && !differs && cs_refused))) us_refused <= 1;
     end
-    if (full && !on_us) cs_code_content <= BLANK;
-    if (on_us && (full || (state == BEGIN && !differs && cs_code_content == BLANK))) us_code_content <= UNKNOWN;
   end
 
   always @(posedge clk) begin

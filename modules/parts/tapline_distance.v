@@ -86,12 +86,15 @@ module tapline_distance #(
         assign near[number] = apart == 0;
       end else begin : alike
         localparam integer P = SLACK / (SLACK & -SLACK), Q = 256 / (SLACK & -SLACK);
-        localparam integer BITS = TOTAL_BITS + $clog2(P + Q) + 1;
         localparam [63:0] MOST_APART = P * FARTHEST / (2 * Q), MOST_INK = 2 * P * FARTHEST;
-        wire [BITS-1:0] d = {{BITS - TOTAL_BITS{1'b0}}, apart}, c = {{BITS - TOTAL_BITS{1'b0}}, shared} << 1;
+        localparam integer APART_BITS = MOST_APART > 0 ? $clog2(MOST_APART + 1) : 1;
+        localparam integer BITS = TOTAL_BITS + $clog2(3 * P + Q);
+        // The first two tests matter only if the third is met, so they need only the low bits of D.
+        wire [BITS-1:0] d = {{BITS - APART_BITS{1'b0}}, apart[APART_BITS-1:0]};
+        wire [BITS-1:0] c = {{BITS - TOTAL_BITS{1'b0}}, shared} << 1;
         wire [BITS-1:0] p = P[BITS-1:0], q = Q[BITS-1:0];
         assign near[number] = (q - p) * d <= p * c && (q + p) * d + p * c <= MOST_INK[BITS-1:0] &&
-            d <= MOST_APART[BITS-1:0];
+            apart <= MOST_APART[TOTAL_BITS-1:0];
       end
     end
   endgenerate

@@ -169,7 +169,7 @@ module tapline_search #(
   assign finds = found || any;
 
   always @(posedge clk) begin
-    if (search) {ranked, found} <= 0;
+    if (search || rst) {ranked, found} <= 0;
     else if (rank) {ranked, found} <= {ranked + 1'b1, finds};
     if (beats) best <= row_best;
   end

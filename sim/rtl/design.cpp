@@ -52,6 +52,12 @@ void check_exportable(const Netlist& netlist) {
       refuse(module, "its kind, " + module.kind->name + "; `tapline kinds` shows which have it");
   }
   for (const Instance& module : netlist.modules) {
+    const auto on_frames = [&](const PortSpec& port) {
+      return !netlist.nets[module.ports.at(port.name).front()].dictionary;
+    };
+    if (is_on_codes(netlist, module) && std::ranges::any_of(module.kind->ports, on_frames) &&
+        std::ranges::none_of(module.kind->ports, &PortSpec::code))
+      refuse(module, "codes at some ports and frames at others");
     const auto& lacks = module.kind->verilog->lacks;
     const std::string setting = lacks ? lacks(module.parameters, is_on_codes(netlist, module)) : "";
     if (!setting.empty()) refuse(module, setting);

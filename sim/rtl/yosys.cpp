@@ -84,7 +84,7 @@ std::string cells_of(const Export& design, const Target& target) {
   TextRows rows{{target.family == Family::ice40 ? "iCE40 cell" : "7-series cell", "count"}};
   std::uint64_t total = 0;
   const nlohmann::json report = read_report(design.folder, "synth_cells.json");
-  for (const auto& [cell, count] : report.at("modules").front().at("num_cells_by_type").items()) {
+  for (const auto& [cell, count] : report.at("design").at("num_cells_by_type").items()) {
     // Newer versions list notes about scopes as cells.
     if (cell.starts_with('$')) continue;
     rows.push_back({cell, count.dump()});
@@ -97,11 +97,18 @@ std::string cells_of(const Export& design, const Target& target) {
 }  // namespace
 
 std::string synthesis_script(const Target& target, const std::vector<std::string>& files) {
-  // The 7-series flow keeps the hierarchy, so that modules which are alike are synthesised once.
-  const std::string_view synthesis =
-      target.family == Family::ice40
-          ? "synth_ice40 -top tapline_stream -run :check\ncheck -assert\nwrite_json synth.json"
-          : "synth_xilinx -top tapline_stream -run :check\nflatten";
+  constexpr std::string_view ice40 = R"(synth_ice40 -top tapline_stream -run :map_gates
+# A carry chain costs a cell or two at its ends, which a short adder does not repay.
+techmap t:$alu r:Y_WIDTH<=8 %i
+# Eight cells share one enable, so an enable for only a few leaves cells that cannot be used.
+synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
+check -assert
+write_json synth.json)";
+  constexpr std::string_view xc7 =
+      R"(# The hierarchy stays until the end, so that modules which are alike are synthesised once.
+synth_xilinx -top tapline_stream -run :check
+flatten)";
+  const std::string_view synthesis = target.family == Family::ice40 ? ice40 : xc7;
   return fmt::format(
       R"(# Written by `tapline rtl`. Run `yosys -s synth.ys` in this folder: the reports go to synth_*.
 read_verilog -defer {}
@@ -113,7 +120,7 @@ tee -q -o synth_rams.txt dump m:*
 tee -q -o synth_latches.txt select -count t:$*latch* t:$sr
 design -pop
 {}
-tee -q -o synth_cells.json stat -json tapline_stream
+tee -q -o synth_cells.json stat -json -top tapline_stream
 )",
       joined(files, " "), synthesis);
 }

@@ -156,4 +156,49 @@ char vote_on_places(const Words& words, const std::string& cue, const std::vecto
   return targets.size() > 1 ? '*' : *targets.begin();
 }
 
+std::string random_cue(Random& random, const Words& words) {
+  std::string cue;
+  while (cue.size() < 14) {
+    const std::string& word = words[random.below(words.size())].cs;
+    cue += (word + word).substr(random.below(word.size()), 1 + random.below(12));
+  }
+  for (char& letter : cue) {
+    if (random.below(6) == 0) letter = std::string{gap, gap, 'A', 'Z'}[random.below(4)];
+  }
+  return cue;
+}
+
+std::string track(const Words& words, const std::string& cue) {
+  std::set<WordStep> candidates;
+  std::vector<bool> fitted;
+  std::string answers;
+  for (const char frame : cue) {
+    std::set<WordStep> moved;
+    for (const auto [word, position] : candidates) {
+      if (words[word].cyclic() || position + 1 < words[word].places())
+        moved.insert({word, (position + 1) % words[word].places()});
+    }
+    std::set<WordStep> fitting;
+    std::set<WordStep> both;
+    for (const WordStep step : steps_after(words, 1)) {
+      if (frame_before(words, step, 1) != frame) continue;
+      fitting.insert(step);
+      if (candidates.empty() || moved.contains(step)) both.insert(step);
+    }
+    if (frame != gap) fitted.push_back(!both.empty());
+    if (fitting.empty()) candidates.clear();
+    candidates.merge(moved);
+    candidates.merge(fitting);
+    if (!both.empty()) candidates = both;
+
+    const auto voters = std::min<std::ptrdiff_t>(3, std::ssize(fitted));
+    const auto votes = std::count(fitted.end() - voters, fitted.end(), true);
+    std::set<char> targets;
+    for (const WordStep step : candidates) targets.insert(target_at(words, step));
+    const char verdict = targets.size() == 1 ? *targets.begin() : '*';
+    answers += targets.empty() || votes == 0 || 3 * votes < 2 * voters ? '?' : verdict;
+  }
+  return answers;
+}
+
 }  // namespace tapline::testing::exact

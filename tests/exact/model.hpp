@@ -40,6 +40,8 @@ Words random_words(Random& random, int longest);
 std::string learn_entries(const Words& words);
 /// A list of one-letter names, with null for a gap.
 std::string yaml_list(const std::string& letters);
+/// Pieces of the words, spoilt by gaps and wrong or unknown letters.
+std::string random_cue(Random& random, const Words& words);
 std::vector<int> one_to(int last);
 
 /// The steps that have at least `length` frames before them.
@@ -55,5 +57,8 @@ std::vector<WordStep> occurrences(const Words& words, const std::string& run);
 /// What a vote on places gives after a cue, when each of `delays` is a voter unless it meets a gap or the
 /// cue's start: a target, `?` for unknown or `*` for ambiguous.
 char vote_on_places(const Words& words, const std::string& cue, const std::vector<int>& delays);
+
+/// What a tracker answers after each frame of a cue, in the same letters.
+std::string track(const Words& words, const std::string& cue);
 
 }  // namespace tapline::testing::exact

@@ -37,19 +37,6 @@ std::string replay_of(const json& recall) {
   return spelled(recall) + (recall["stop"] == "steps" ? "" : std::string{letter_for(recall["stop"])});
 }
 
-/// Pieces of the words, spoilt by gaps and wrong or unknown letters.
-std::string random_cue(Random& random, const Words& words) {
-  std::string cue;
-  while (cue.size() < 14) {
-    const std::string& word = words[random.below(words.size())].cs;
-    cue += (word + word).substr(random.below(word.size()), 1 + random.below(12));
-  }
-  for (char& letter : cue) {
-    if (random.below(6) == 0) letter = std::string{gap, gap, 'A', 'Z'}[random.below(4)];
-  }
-  return cue;
-}
-
 /// Learning and recall alternate, so that lists of places grow after they were first offered.
 void expect_votes_of_model(const std::string& topology, std::uint64_t seed, const std::vector<int>& delays) {
   Random random{seed};
@@ -64,10 +51,9 @@ void expect_votes_of_model(const std::string& topology, std::uint64_t seed, cons
       const std::string cue = random_cue(random, words);
       script += "- predict: " + yaml_list(cue) + "\n";
       std::string& answers = expected.emplace_back();
-      for (int length = 1; length <= std::ssize(cue); ++length) {
-        answers +=
-            vote_on_places(words, cue.substr(0, length), topology == "tagged" ? delays : one_to(length));
-      }
+      if (topology == "tracker") answers = track(words, cue);
+      for (std::size_t length = answers.size() + 1; length <= cue.size(); ++length)
+        answers += vote_on_places(words, cue.substr(0, length), delays);
     }
   }
   const json result = Sandbox().result(config_of(topology, script, delays));
@@ -84,7 +70,7 @@ TEST(Tagged, VotesAsTheRulesSayOnSpoiltCues) {
   }
 }
 
-TEST(Tracker, CountsAsTheRulesSayOnSpoiltCues) {
+TEST(Tracker, FollowsTheRuleOnSpoiltCues) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) expect_votes_of_model("tracker", seed, {1});
 }
 
@@ -147,27 +133,87 @@ TEST(Tracker, StopsExactlyWhereTheOccurrencesOfItsCuePart) {
   }
 }
 
-TEST(Tracker, CountsDoNotRunOnIntoTheNextSequence) {
+TEST(Tracker, FindsItsPlaceAgain) {
+  const std::string script = R"(
+- learn: ABCDEFGHIJKLMNOP
+- learn: '123456789'
+- {recall: ABCDEFGIJ, expect: KLMNOP, expect_stop: end}
+- {recall: ABCDEFG123, expect: '456789', expect_stop: end}
+- predict: ZYXWVUTS12345678)";
+  for (const std::string& config : {config_of("tracker", script), config_of("coded", script)}) {
+    const std::vector<std::string> options{
+        "--set", config.starts_with("topology: coded") ? "core=tracker" : "networks=1"};
+    EXPECT_EQ(answers_of(Sandbox().result(config, options)["predictions"][0]), "?????????3456789");
+  }
+}
+
+/// 40 frames of a text with one edit after the 20th, and where the frames that are right again begin.
+std::pair<std::string, std::size_t> edited_stream(Random& random, const Words& words, int edit) {
+  const std::size_t start = random.below(250);
+  const std::string before = words[0].cs.substr(start, 20);
+  const auto after = [&](std::size_t skipped) { return words[0].cs.substr(start + skipped, 20); };
+  const char letter = words[0].cs[random.below(300)];
+  return std::vector<std::pair<std::string, std::size_t>>{{before + after(21), 20},
+                                                          {before + after(19), 20},
+                                                          {before + words[1].cs.substr(start, 20), 20},
+                                                          {before + letter + after(20), 21},
+                                                          {before + letter + after(21), 21},
+                                                          {before + 'Z' + after(20), 21},
+                                                          {before + 'Z' + after(21), 21}}[edit];
+}
+
+// Few letters make chance matches common, and those are what could mislead it.
+TEST(Tracker, IsWrongAtMostOnceAfterAnEditAndThenRightAgain) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    Random random{seed, 7};
+    Words words(2);
+    for (Word& word : words) {
+      while (word.cs.size() < 300) word.cs += static_cast<char>('A' + random.below(3 + 4 * seed));
+    }
+    std::string script = learn_entries(words);
+    std::vector<std::pair<std::string, std::size_t>> streams;
+    for (int trial = 0; trial < 70; ++trial)
+      script += "- predict: " + streams.emplace_back(edited_stream(random, words, trial % 7)).first + "\n";
+    const json result = Sandbox().result(config_of("tracker", script));
+    for (std::size_t trial = 0; trial < streams.size(); ++trial) {
+      const auto& [stream, resumes] = streams[trial];
+      const std::string answers = answers_of(result["predictions"][trial]);
+      ASSERT_EQ(answers, track(words, stream));
+      std::size_t wrong = 0;
+      for (std::size_t at = 20; at + 1 < stream.size(); ++at)
+        wrong += answers[at] != stream[at + 1] && answers[at] != '?' && answers[at] != '*' ? 1 : 0;
+      EXPECT_LE(wrong, 1) << stream << " " << answers;
+      // The frames since the edit are enough to tell once, without the first, they occur only in one place.
+      const std::size_t last = stream.size() - 2;
+      ASSERT_EQ(occurrences(words, stream.substr(resumes + 1, last - resumes)).size(), 1);
+      EXPECT_EQ(answers[last], stream.back()) << stream << " " << answers;
+    }
+  }
+}
+
+TEST(Tracker, CandidatesDoNotRunOnIntoTheNextSequence) {
   const json result = Sandbox().result(config_of("tracker", R"(
 - {learn: ABCDEF, end: open}
 - {learn: GHIJ, end: open}
 - predict: [A, B, C, D, E, F, null, null]
 - predict: ABCDEFG)"));
   EXPECT_EQ(answers_of(result["predictions"][0]), "BCDEF???");
-  EXPECT_EQ(answers_of(result["predictions"][1]), "BCDEF??");
+  EXPECT_EQ(answers_of(result["predictions"][1]), "BCDEF?H");
 }
 
 TEST(Places, CostWhatTheManualWorksOut) {
   const std::string script = "\nscript: [{learn: ABAC}, {recall: AB, expect: AC, expect_stop: end}]";
-  // A frame passes in 8 cycles and takes 128 bits. The five places are swept in one cycle.
+  // A frame passes in 8 cycles and takes 128 bits. The five places are one row, so a sweep takes 4 cycles.
   const json tracker = Sandbox().result("topology: tracker" + script)["modules"]["vote"];
-  const int learning = 5 * 3 + 8 + (16 + 8) + 24 + (24 + 8);
-  EXPECT_EQ(tracker["busy_cycles"], 3 * 2 + learning + (3 + 6 + 12 + 14 + 4));
-  EXPECT_EQ(tracker["stored_bits"], 3 * 128 + 5 * (2 + 3 + 3));
-
+  const int learning = 5 * 3 + (1 + 9) + (16 + 1 + 9) + (24 + 1) + (24 + 1 + 9);
+  // After a blank, then A with two places, B, A again and C. The last gives the end, and the others a frame.
+  const int recall = 3 + (2 + 2 + 2 + 4 + 1) + (2 + 2 + 4 + 1 + 9) + (4 + 2 + 4 + 1 + 9) + (2 + 2 + 4 + 1);
+  EXPECT_EQ(tracker["busy_cycles"], 3 * 3 + learning + recall);
+  // A row has 16 places, each with one of 4 + 2 patterns, two flags, two bits as a candidate and a mark.
+  EXPECT_EQ(tracker["stored_bits"], 3 * 128 + 16 * (3 + 5));
   const json tagged = Sandbox().result("topology: tagged\nset: {networks: 2}" + script)["modules"]["vote"];
   EXPECT_EQ(tagged["busy_cycles"], 8 * 3 + (4 + 23 + 40 + 40 + 32));
-  EXPECT_EQ(tagged["stored_bits"], 5 * 2 + 2 * 129);
+  EXPECT_EQ(tagged["stored_bits"], 16 * 2 + 128);
 }
 
 TEST(Places, BothDesignsGiveThePapersRecalls) {

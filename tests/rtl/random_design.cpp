@@ -14,21 +14,23 @@ namespace {
 class RandomDesign {
  public:
   RandomDesign(const Sandbox& sandbox, std::uint64_t seed)
-      : sandbox_(sandbox), random_{seed}, layout_(seed % 4), grey_(seed % 3 == 0), frames_(between(3, 9)) {
+      : sandbox_(sandbox), random_{seed}, layout_(seed % 5), grey_(seed % 3 == 0), frames_(between(3, 9)) {
     config_ = fmt::format("seed: {}\npatterns: {{file: cs.idx}}\n", seed);
   }
 
   std::string write() {
     write_frames("cs.idx");
-    config_ += "topology:\n  modules:\n";
-    if (layout_ == associator) {
-      lone_network();
+    if (layout_ == coded) {
+      coded_design();
     } else {
-      voting_networks();
+      config_ += "topology:\n  modules:\n";
+      layout_ == associator ? lone_network() : voting_networks();
+      config_ += "  connections: [" + joined(connections_) + "]\n";
     }
-    config_ += "  connections: [" + joined(connections_) + "]\nscript:\n";
+    config_ += "script:\n";
     for (std::uint64_t round = between(2, 3); round > 0; --round) {
       for (std::uint64_t entry = between(1, 3); entry > 0; --entry) learn();
+      if (round == 2) sandbox_.write("earlier.yaml", config_);
       for (std::uint64_t entry = between(2, 4); entry > 0; --entry) ask();
     }
     sandbox_.write("config.yaml", config_);
@@ -36,7 +38,7 @@ class RandomDesign {
   }
 
  private:
-  enum Layout : std::uint8_t { separate_lines, chained_lines, associator, with_extras };
+  enum Layout : std::uint8_t { separate_lines, chained_lines, associator, with_extras, coded };
 
   std::uint64_t between(std::uint64_t low, std::uint64_t high) { return low + random_.below(high - low + 1); }
   bool one_in(std::uint64_t chances) { return random_.below(chances) == 0; }
@@ -70,16 +72,47 @@ class RandomDesign {
     config_ += fmt::format("    {}: {{{}}}\n", name, joined(settings));
   }
 
-  void add_network(const std::string& name, const std::string& cs) {
-    std::vector<std::string> settings{"similarity: " + any_of({"pearson", "cosine", "euclidean"}),
-                                      "recall_threshold: " + any_of({"0", "0.2", "0.5", "0.8", "1"}),
-                                      "lanes: " + word_width(),
-                                      "bus: " + word_width(),
-                                      "engines: " + any_of({"1", "1", "2", "3", "5"}),
-                                      fmt::format("pipeline: {}", between(4, 28))};
-    if (one_in(4)) settings.push_back(fmt::format("capacity: {}", between(1, 8)));
-    if (one_in(4)) settings.push_back(fmt::format("association_capacity: {}", between(1, 12)));
+  std::vector<std::string> search_settings() {
+    std::vector<std::string> settings{
+        "similarity: " + any_of({"pearson", "cosine", "euclidean", "manhattan", "manhattan"}),
+        "recall_threshold: " + any_of({"0", "0.2", "0.5", "0.8", "1"}), "lanes: " + word_width(),
+        "engines: " + any_of({"1", "1", "2", "3", "5"}), fmt::format("pipeline: {}", between(4, 28))};
+    if (one_in(3)) settings.push_back(fmt::format("capacity: {}", between(1, 8)));
     if (one_in(3)) settings.push_back(fmt::format("weight_bits: {}", between(1, 7)));
+    return settings;
+  }
+
+  std::vector<std::string> vote_settings(const std::string& kind) {
+    std::vector<std::string> settings{"confidence: " + any_of({"0", "1/2", "2/3", "2/3", "3/4", "1"})};
+    if (kind != "set_comparator") settings.push_back("counter_lanes: " + word_width());
+    if (kind.ends_with("tracker")) settings.push_back("window: " + any_of({"1", "3", "3", "9"}));
+    if (kind != "code_tracker") settings.push_back("lanes: " + word_width());
+    if (kind == "place_tracker") settings.push_back("engines: " + any_of({"1", "2", "3"}));
+    return settings;
+  }
+
+  void coded_design() {
+    const std::size_t core = random_.below(3);
+    std::vector<std::string> dictionary = search_settings();
+    if (one_in(3)) dictionary.emplace_back("vigilance: 0.7");
+    std::vector<std::string> vote =
+        vote_settings(std::array{"set_comparator", "place_comparator", "code_tracker"}[core]);
+    config_ += fmt::format("topology: coded\nset:\n  core: {}\n  dictionary: {{{}}}\n  core.vote: {{{}}}\n",
+                           std::array{"mann", "tagged", "tracker"}[core], joined(dictionary), joined(vote));
+    if (core > 0)
+      config_ += fmt::format("  core.{}.place_capacity: {}\n", core == 1 ? "net" : "vote", place_capacity_);
+    if (core == 2) return;
+    config_ += "  delays: " + any_of({"[1]", "[1, 2]", "[1, 2, 3]", "[2, 30]"}) + "\n";
+    if (one_in(3)) config_ += fmt::format("  core.net.association_capacity: {}\n", between(1, 12));
+  }
+
+  void add_network(const std::string& name, const std::string& cs) {
+    std::vector<std::string> settings = search_settings();
+    settings.push_back("bus: " + word_width());
+    if (one_in(2)) settings.emplace_back("when_full: evict");
+    if (comparator_ != "set_comparator" || one_in(5))
+      settings.push_back(fmt::format("places: true, place_capacity: {}", place_capacity_));
+    if (one_in(4)) settings.push_back(fmt::format("association_capacity: {}", between(1, 12)));
     add(name, "mcpn", settings);
     connections_.insert(connections_.end(), {cs + " -> " + name + ".cs", "us -> " + name + ".us"});
   }
@@ -93,8 +126,7 @@ class RandomDesign {
 
   void voting_networks() {
     add("gate", "input_gate");
-    add("vote", "set_comparator",
-        {"confidence: " + any_of({"0", "1/2", "2/3", "3/4", "1"}), "lanes: " + word_width()});
+    add("vote", comparator_, vote_settings(comparator_));
     connections_ = {"cs -> gate.external", "vote.out -> gate.feedback", "gate.out -> out",
                     "vote.out -> answer"};
     std::string tap = "gate.out";
@@ -145,6 +177,8 @@ class RandomDesign {
   std::uint64_t layout_;
   bool grey_;
   std::uint64_t frames_;
+  std::string comparator_ = any_of({"set_comparator", "place_comparator", "place_tracker"});
+  std::uint64_t place_capacity_ = one_in(4) ? between(1, 20) : 0;
   std::string config_;
   std::vector<std::string> connections_;
   std::vector<std::string> learned_;

@@ -7,8 +7,8 @@
 
 namespace tapline::testing {
 
-/// Writes `config.yaml` and its frames: a seeded design that has Verilog, and a script for it. Returns the
-/// config.
+/// Writes `config.yaml` and its frames: a seeded design that has Verilog, and a script for it. `earlier.yaml`
+/// has the start of that script, for a memory to preload. Returns the config.
 std::string write_random_design(const Sandbox& sandbox, std::uint64_t seed);
 
 }  // namespace tapline::testing

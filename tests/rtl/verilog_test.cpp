@@ -53,8 +53,18 @@ class Verilog : public ::testing::Test {
     return built.status == 0 ? tool("vvp", "iverilog", {"bench.vvp"}).out : built.err;
   }
 
-  void expect_verified(const std::string& config) const {
-    const ProcessResult run = rtl(config, {"--verify"});
+  /// Writes a random design. Every other one is to start with a memory in it; returns the options for that.
+  std::vector<std::string> random_design(std::uint64_t seed) const {
+    write_random_design(sandbox, seed);
+    if (seed % 2 == 0) return {};
+    const ProcessResult run = sandbox.tapline({"run", "earlier.yaml", "--save", std::to_string(seed)});
+    if (run.status != 0) throw std::runtime_error(run.err);
+    return {"--load", std::to_string(seed)};
+  }
+
+  void expect_verified(const std::string& config, std::vector<std::string> options = {}) const {
+    options.emplace_back("--verify");
+    const ProcessResult run = rtl(config, options);
     EXPECT_EQ(run.status, 0) << run.out << run.err;
     EXPECT_THAT(run.out, HasSubstr("PASS"));
     expect_clean_lint();
@@ -99,18 +109,22 @@ script:
 // docs/verilog.md has the command that runs fifty.
 TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
   const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
-  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 3); ++seed) {
-    SCOPED_TRACE(write_random_design(sandbox, seed));
-    expect_verified("config.yaml");
+  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 4); ++seed) {
+    const std::vector<std::string> options = random_design(seed);
+    SCOPED_TRACE(sandbox.read("config.yaml"));
+    expect_verified("config.yaml", options);
   }
 }
 
 TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
-  for (std::uint64_t seed = 1001; seed <= 1016; ++seed) {
-    const std::string config = write_random_design(sandbox, seed);
-    SCOPED_TRACE(config);
-    write_export(config);
+  const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
+  for (std::uint64_t seed = 1001; seed <= 1000 + (wanted ? std::stoull(wanted) : 60); ++seed) {
+    const std::vector<std::string> options = random_design(seed);
+    SCOPED_TRACE(sandbox.read("config.yaml"));
+    const ProcessResult run = rtl("config.yaml", options);
+    ASSERT_EQ(run.status, 0) << run.err;
     EXPECT_THAT(icarus(), HasSubstr("PASS"));
+    expect_clean_lint();
   }
 }
 
@@ -173,13 +187,29 @@ script: [{learn: [0, 3], end: open}, {learn: [0, 1, 3], end: open}, {recall: [2]
   EXPECT_THAT(icarus(), HasSubstr("FAIL"));
 }
 
-TEST_F(Verilog, AComparatorWithTooFewRowsNeverGuesses) {
-  write_export("topology: mann\nset: {networks: 1}\nscript: [learn: AB, learn: AC, recall: A]\n");
-  edit("tapline_top.v", ".CANDIDATES(2)", ".CANDIDATES(1)");
-  // With no row to write it ends the step early, so the checker is told to look at every transfer.
-  edit("bench/tapline_checker.v", "tapline_bench.now == due", "valid && ready");
-  EXPECT_THAT(icarus(),
-              HasSubstr("the Verilog transfers recall unknown, and the simulator recall ambiguous"));
+TEST_F(Verilog, ANestedTopologyIsAModuleOfItsOwn) {
+  write_export(R"(topology:
+  topologies:
+    branch:
+      parameters: {delay: 1}
+      ports: {inputs: [in, us], outputs: [out]}
+      modules: {line: {kind: delay_line, steps: $delay}, net: {kind: mcpn, places: true}}
+      connections: [in -> line.in, line.out -> net.cs, us -> net.us, net.out -> out]
+    whole:
+      modules:
+        gate: {kind: input_gate}
+        branch: {topology: branch, for_each: 1..2, delay: $each}
+        vote: {kind: place_comparator}
+      connections: [cs -> gate.external, gate.out -> branch.in, us -> branch.us, branch.out -> vote.in,
+                    vote.out -> gate.feedback, gate.out -> out, vote.out -> answer]
+  modules: {inner: {topology: whole}}
+  connections: [cs -> inner.cs, us -> inner.us, inner.out -> out, inner.answer -> answer]
+script: [learn: ABAC, recall: AB]
+)");
+  EXPECT_THAT(sandbox.read("the design/tapline_top_inner.v"),
+              HasSubstr("tapline_top_inner_branch_2 m_branch_2 ("));
+  expect_clean_lint();
+  EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
 
 TEST_F(Verilog, KeywordsAndLookalikesCanNameModules) {
@@ -200,9 +230,11 @@ script: [learn: AB, recall: A]
 }
 
 TEST_F(Verilog, AScriptThatLearnsNothingNeedsNoRam) {
-  write_export("topology: mann\nset: {networks: 1}\nscript: [predict: AB]\n");
-  expect_clean_lint();
-  EXPECT_THAT(icarus(), HasSubstr("PASS"));
+  for (const std::string design : {"mann", "tagged", "tracker", "coded", "coded\nset: {core: tracker}"}) {
+    write_export("topology: " + design + "\nscript: [predict: AB]\n");
+    expect_clean_lint();
+    EXPECT_THAT(icarus(), HasSubstr("PASS")) << design;
+  }
 }
 
 TEST_F(Verilog, NetworksThatDisagreeOnTheModeLeaveNoVotesBehind) {
@@ -222,8 +254,7 @@ TEST_F(Verilog, WhatHasNoVerilogIsRefusedByName) {
   expect_refusal({"net_2.vigilance=0.9"}, "module 'net_2' has no Verilog for `vigilance: 0.9`; it must be 1");
   expect_refusal({"net.us_vigilance=0.9"}, "`us_vigilance: 0.9`");
   expect_refusal({"vote.agreement=0.9"}, "module 'vote' has no Verilog for `agreement: 0.9`");
-  expect_refusal({"net.when_full=evict"}, "`when_full: evict`; it must be refuse");
-  expect_refusal({"net.places=true"}, "`places: true`");
+  expect_refusal({"topology=coded", "core.net.when_full=evict"}, "`when_full: evict`; it must be refuse");
   expect_refusal({"net.engines=1025"}, "`engines: 1025`; the limit is 1024");
   expect_refusal({"net.capacity=100000000"}, "stored bits; the limit is 2147483647");
   expect_refusal({"topology=dystal"}, "module 'net_1' has no Verilog for its kind, dystal");
@@ -273,26 +304,41 @@ TEST_F(Verilog, YosysFindsTheSimulatorsBitsInThePapersDesign) {
   const std::string report = squeezed(run.out);
   EXPECT_THAT(report, HasSubstr("latches: 0 "));
   EXPECT_THAT(report, HasSubstr("SB_RAM40_4K "));
-  // A frame is 8 words of 16 bits, and a link 6 bits: 32 x (128 + 6) + 32 x (128 + 1 + 6).
-  EXPECT_THAT(report, HasSubstr("net_1 8608 0 8608 8608 "));
+  // A frame is 8 words of 16 bits, and a link 6 bits: 32 x (128 + 6) + 32 x (128 + 1 + 6). The list of ties
+  // is spare: 31 x (5 + 1).
+  EXPECT_THAT(report, HasSubstr("net_1 8794 186 0 8608 8608 "));
   // Two frames and their flags in RAM, and one in the output register.
-  EXPECT_THAT(report, HasSubstr("line_3 258 129 387 387 "));
+  EXPECT_THAT(report, HasSubstr("line_3 258 0 129 387 387 "));
+}
+
+TEST_F(Verilog, YosysFindsThePartsOfEveryKindInBothFamilies) {
+  for (const std::string design :
+       {"tagged\nset: {networks: 1, net: {similarity: manhattan, capacity: 3, when_full: evict}}",
+        "tracker\nset: {net.recall_threshold: 1}", "coded\nset: {core: tracker}",
+        "coded\nset: {core: tagged, delays: [40]}\ntarget: xc7a35t"}) {
+    const ProcessResult run =
+        rtl_of("topology: " + design +
+                   "\npatterns: {random: {size: 20, active: 5}}\nscript: [learn: ABCDE, recall: A]",
+               {"--synth"});
+    EXPECT_EQ(run.status, 0) << design << run.out << run.err;
+    EXPECT_THAT(run.out, HasSubstr(design.ends_with("xc7a35t") ? "LUT6" : "SB_LUT4"));
+  }
 }
 
 TEST_F(Verilog, YosysReportsALatchOrOtherBits) {
   write_export(R"(topology:
-  modules: {line: {kind: delay_line, steps: 3}}
+  modules: {line: {kind: delay_line, steps: 4}}
   connections: [cs -> line.in, line.out -> out]
 patterns: {random: {size: 16, active: 4}}
 script: [recall: A]
 )");
-  edit("tapline_top.v", ".STEPS(3)", ".STEPS(4)");
-  edit("tapline_top.v", "assign out_mode = c_line_mode;",
-       "reg [2:0] kept; always @* if (out_valid) kept = c_line_mode; assign out_mode = kept;");
+  edit("tapline_top.v", ".STEPS(4)", ".STEPS(5)");
+  edit("tapline_top.v", "assign out_content = c_line_content;",
+       "reg [2:0] kept; always @* if (out_valid) kept = c_line_content; assign out_content = kept;");
   const ProcessResult run = rtl("config.yaml", {"--synth", "--keep-design"});
   EXPECT_EQ(run.status, 1) << run.err;
   EXPECT_THAT(squeezed(run.out), HasSubstr("latches: 1 "));
-  EXPECT_THAT(squeezed(run.out), HasSubstr("line 51 17 68 51 (differs)"));
+  EXPECT_THAT(squeezed(run.out), HasSubstr("line 68 0 17 85 68 (differs)"));
 }
 
 }  // namespace

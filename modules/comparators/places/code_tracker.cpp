@@ -7,8 +7,6 @@
 namespace tapline {
 namespace {
 
-constexpr Place no_earlier_place = 0xffffffffU;
-
 /// A code is short, so the tracker can keep the CS of every place and compare as it sweeps. It then needs no
 /// network, and no lists of places.
 class CodeTracker final : public Behaviour, FittingPlaces {
@@ -79,9 +77,9 @@ class CodeTracker final : public Behaviour, FittingPlaces {
 
  private:
   void add_place(FrameId key, FrameId pattern, bool is_end) {
-    Place earlier = no_earlier_place;
+    Place earlier = no_place;
     if (key != no_frame) {
-      if (newest_.size() <= index_of(key)) newest_.resize(index_of(key) + 1, no_earlier_place);
+      if (newest_.size() <= index_of(key)) newest_.resize(index_of(key) + 1, no_place);
       earlier = std::exchange(newest_[index_of(key)], static_cast<Place>(keys_.size()));
     }
     earlier_.push_back(earlier);
@@ -103,6 +101,7 @@ class CodeTracker final : public Behaviour, FittingPlaces {
     // The dictionary had no room for this place's frame.
     if (verdict.content == Content::end && !ends_[first]) verdict.content = Content::unknown;
     if (!tied && !candidates.empty()) verdict.winner = first;
+    verdict.names_place = true;
     verdict.cycles += sweeps;
     return verdict;
   }
@@ -111,7 +110,7 @@ class CodeTracker final : public Behaviour, FittingPlaces {
 
   void append_fitting(std::vector<Place>& places) const override {
     if (index_of(cue_) >= newest_.size()) return;
-    for (Place place = newest_[index_of(cue_)]; place != no_earlier_place; place = earlier_[place])
+    for (Place place = newest_[index_of(cue_)]; place != no_place; place = earlier_[place])
       places.push_back(place);
   }
 
@@ -147,7 +146,7 @@ class CodeTrackerModule final : public Module {
       if (out_.taken()) start();
     } else if (phase() == Phase::comparing) {
       set_winner(verdict_.winner);
-      out_.offer({us_.value().mode, verdict_.content, verdict_.frame, verdict_.votes, verdict_.voters});
+      out_.offer(verdict_.token(us_.value().mode));
       enter(Phase::stalled);
     } else if (all_of(cs_.received(), us_.received())) {
       verdict_ = tracker_.step(cs_.value(), us_.value());

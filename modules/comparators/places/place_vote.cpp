@@ -47,6 +47,7 @@ Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters) {
   const bool tied = !nominees_agree(cycles);
   Verdict verdict = judge(first_frame_, votes, voters, tied, confidence_);
   if (!tied && votes > 0) verdict.winner = first_place_;
+  verdict.names_place = true;
   if (verdict.content == Content::frame) {
     cycles += ram_.pass();
     ++frames_read_;

@@ -68,6 +68,7 @@ Cycles Mcpn::recall(FrameId cs, Response& response) {
       response.associations.push_back({association.frame(), hardware_.fetch(), association.places});
     }
   }
+  if (cs_codes_) std::ranges::reverse(response.associations);
   if (match.winners.empty()) {
     ++unknowns_;
   } else {
@@ -91,7 +92,7 @@ Lesson Mcpn::grow_neuron(FrameId cs, FrameId us, Place place, Cycles so_far) {
   }
   by_age_.push_back(slot);
   ++size_.frames;
-  return {so_far + hardware_.write_neuron(cs) + grow_association(neurons_[slot], us, place), slot};
+  return {so_far + hardware_.write_neuron() + grow_association(neurons_[slot], us, place), slot};
 }
 
 Cycles Mcpn::grow_association(Neuron& neuron, FrameId us, Place place) {

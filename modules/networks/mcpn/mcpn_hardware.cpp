@@ -40,25 +40,14 @@ Cycles McpnHardware::search(std::uint64_t neurons) {
   return Cycles{1};
 }
 
-Cycles McpnHardware::write_neuron(FrameId cs) {
+Cycles McpnHardware::write_neuron() {
   ++neurons_written_;
-  if (cs_codes_ == nullptr) return neurons_.pass();
-  // A dictionary may be loaded after the networks, so their codes are known only now.
-  const std::uint64_t before = std::max(lists_, lists_in_use(std::exchange(loaded_, {})));
-  lists_ = std::max(before, lists_in_use({&cs, 1}));
-  return Cycles{std::max<std::uint64_t>(lists_ - before, 1)};
-}
-
-std::uint64_t McpnHardware::lists_in_use(std::span<const FrameId> neurons) const {
-  std::uint64_t lists = 0;
-  for (const FrameId cs : neurons)
-    lists = std::max(lists, cs_codes_->contains(cs) ? cs_codes_->code_of(cs) + 1 : 0);
-  return lists;
+  return cs_codes_ ? Cycles{} : neurons_.pass();
 }
 
 Cycles McpnHardware::write_association() {
   ++associations_written_;
-  return associations_.pass() + Cycles{1};
+  return associations_.pass() + Cycles{cs_codes_ ? 0U : 1U};
 }
 
 Cycles McpnHardware::compare_associations(std::uint64_t associations) {
@@ -133,16 +122,17 @@ Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t a
   Hardware parts = us_means_.kept
                        ? associations_.scoring(metric_, 1, engines_.pipeline(), associations_compared_)
                        : associations_.equality(1, associations_compared_);
-  parts.rams = {
-      associations_.ram("associations", associations, reads, associations_written_ + us_means_.merges),
-      {"heads", lists, link},
-      {"links", associations, link}};
-  // The flag of the end marker shares the word of a short frame.
-  if (associations_.pass() == Cycles{1}) {
-    parts.rams.front().width += Bits{1};
-  } else {
-    parts.rams.push_back({"ends", associations, Bits{1}});
-  }
+  Ram frames =
+      associations_.ram("associations", associations, reads, associations_written_ + us_means_.merges);
+  parts.rams = {{"heads", lists, link}};
+  // The flag of the end marker shares the word of a short frame, and on codes so does the link.
+  const auto add_field = [&](std::string name, Bits width, bool shares_word) {
+    if (shares_word) frames.width += width;
+    if (!shares_word) parts.rams.push_back({std::move(name), associations, width});
+  };
+  add_field("ends", Bits{1}, associations_.pass() == Cycles{1});
+  add_field("links", link, cs_codes_ != nullptr && associations_.pass() == Cycles{1});
+  parts.rams.push_back(frames);
   if (evicts_) parts.rams.push_back({"free rows", associations, link, freed_ * link, freed_ * link});
   parts += us_means_.hardware("association sums", associations_, associations);
   return parts +=
@@ -162,54 +152,62 @@ Hardware McpnHardware::place_hardware(Capacity size) const {
 
 Preload McpnHardware::preload(const State& state, Capacity size) const {
   const Sequence& neurons = state.get<FrameList>("cs_frames").frames;
+  const auto& order = state.get<Wholes>("order");
+  const auto vacant = static_cast<std::uint64_t>(std::ranges::count(state.get<Wholes>("set_sizes"), 0));
+  Preload preload{{{"LOADED_SLOTS", neurons.size()},
+                   {"LOADED_NEURONS", neurons.size() - vacant},
+                   {"LOADED_OLDEST", order.empty() ? 0 : order.front()},
+                   {"LOADED_ASSOCIATIONS", state.get<FrameList>("us_frames").frames.size()},
+                   {"LOADED_PLACES", std::min(state.get<Wholes>("next_place").front(), size.places)}}};
+  if (cs_codes_ == nullptr) engines_.preload(preload, neurons_, neurons);
+  preload_lists(preload, state, link_bits(size.associations));
+  if (tags_places_) preload_places(preload, state, size.places);
+  return preload;
+}
+
+void McpnHardware::preload_lists(Preload& preload, const State& state, Bits link) const {
+  const Sequence& neurons = state.get<FrameList>("cs_frames").frames;
   const Sequence& associations = state.get<FrameList>("us_frames").frames;
   const auto& set_sizes = state.get<Wholes>("set_sizes");
-  const auto& order = state.get<Wholes>("order");
-  const Bits link = link_bits(size.associations);
-  Preload preload;
+  RamImage& rows = preload.image("associations");
+  const auto write_row = [&](FrameId us, std::uint64_t next) {
+    const bool short_frames = associations_.pass() == Cycles{1};
+    short_frames ? associations_.write_word(rows, us, 0) : associations_.write_frame(rows, us);
+    RamImage& ends = short_frames ? rows : preload.image("ends");
+    RamImage& links = cs_codes_ ? ends : preload.image("links");
+    ends.field(us == no_frame ? 1 : 0, Bits{1});
+    links.field(next, link).end_word();
+    if (&links != &ends) ends.end_word();
+  };
 
+  // On codes, a list runs from its newest association to its oldest.
   Wholes heads(cs_codes_ ? cs_codes_->capacity() : neurons.size(), no_link);
-  for (std::uint64_t slot = 0, next = 0; slot < neurons.size(); ++slot) {
+  for (std::uint64_t slot = 0, first = 0; slot < neurons.size(); first += set_sizes[slot++]) {
     const std::uint64_t list = cs_codes_ ? cs_codes_->code_of(neurons[slot]) : slot;
+    const std::uint64_t end = first + set_sizes[slot];
     State::require(list < heads.size());
-    heads[list] = next;
-    for (const std::uint64_t end = next + set_sizes[slot]; next < end; ++next)
-      preload.image("links").field(next + 1 < end ? next + 1 : no_link, link).end_word();
+    heads[list] = cs_codes_ ? end - 1 : first;
+    for (std::uint64_t row = first; row < end; ++row) {
+      const std::uint64_t next = cs_codes_ ? row - 1 : row + 1;
+      write_row(associations[row], next >= first && next < end ? next : no_link);
+    }
   }
   for (const std::uint64_t head : heads) preload.image("heads").field(head, link).end_word();
-  if (cs_codes_ == nullptr) engines_.preload(preload, neurons_, neurons);
+}
 
-  for (const FrameId us : associations) {
-    const std::uint64_t is_end = us == no_frame ? 1 : 0;
-    if (associations_.pass() == Cycles{1}) {
-      associations_.write_word(preload.image("associations"), us, 0);
-      preload.image("associations").field(is_end, Bits{1}).end_word();
-    } else {
-      associations_.write_frame(preload.image("associations"), us);
-      preload.image("ends").field(is_end, Bits{1}).end_word();
+void McpnHardware::preload_places(Preload& preload, const State& state, std::uint64_t places) {
+  Wholes earlier(places, no_link);
+  auto place = state.get<Wholes>("places").begin();
+  for (const std::uint64_t count : state.get<Wholes>("place_counts")) {
+    std::uint64_t newest = no_link;
+    for (const auto end = place + static_cast<std::ptrdiff_t>(count); place != end; ++place) {
+      State::require(*place < places);
+      earlier[*place] = std::exchange(newest, *place);
     }
+    preload.image("newest_places").field(newest, link_bits(places)).end_word();
   }
-
-  if (tags_places_) {
-    Wholes earlier(size.places, no_link);
-    auto place = state.get<Wholes>("places").begin();
-    for (const std::uint64_t count : state.get<Wholes>("place_counts")) {
-      std::uint64_t newest = no_link;
-      for (const auto end = place + static_cast<std::ptrdiff_t>(count); place != end; ++place)
-        earlier.at(*place) = std::exchange(newest, *place);
-      preload.image("newest_places").field(newest, link_bits(size.places)).end_word();
-    }
-    for (const std::uint64_t before : earlier)
-      preload.image("earlier_places").field(before, link_bits(size.places)).end_word();
-  }
-
-  const auto vacant = static_cast<std::uint64_t>(std::ranges::count(set_sizes, 0));
-  preload.parameters = {{"LOADED_SLOTS", cs_codes_ ? lists_in_use(neurons) : neurons.size()},
-                        {"LOADED_NEURONS", neurons.size() - vacant},
-                        {"LOADED_OLDEST", order.empty() ? 0 : order.front()},
-                        {"LOADED_ASSOCIATIONS", associations.size()},
-                        {"LOADED_PLACES", std::min(state.get<Wholes>("next_place").front(), size.places)}};
-  return preload;
+  for (const std::uint64_t before : earlier)
+    preload.image("earlier_places").field(before, link_bits(places)).end_word();
 }
 
 }  // namespace tapline

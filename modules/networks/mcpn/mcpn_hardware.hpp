@@ -12,7 +12,7 @@ class McpnHardware {
   explicit McpnHardware(const Setup& setup);
 
   Cycles search(std::uint64_t neurons);
-  Cycles write_neuron(FrameId cs);
+  Cycles write_neuron();
   Cycles write_association();
   Cycles compare_associations(std::uint64_t associations);
   /// `count` is the number of frames now in the mean.
@@ -20,10 +20,8 @@ class McpnHardware {
   Cycles merge_us(std::uint64_t count) { return us_means_.merge(associations_, count); }
   Cycles write_place();
   Cycles evict(std::uint64_t associations);
-  Cycles fetch() const { return associations_.pass() + Cycles{2}; }
+  Cycles fetch() const { return associations_.pass() + Cycles{cs_codes_ ? 1U : 2U}; }
   void count_fetch(std::uint64_t places);
-  /// Tells it of a neuron that a saved memory holds.
-  void note_loaded(FrameId cs) { loaded_.push_back(cs); }
 
   std::uint64_t searches() const { return engines_.searches() + look_ups_; }
   /// In `size`, the frames are the slots for neurons.
@@ -44,8 +42,8 @@ class McpnHardware {
   Hardware neuron_hardware(std::uint64_t neurons) const;
   Hardware association_hardware(std::uint64_t lists, std::uint64_t associations) const;
   Hardware place_hardware(Capacity size) const;
-  /// The lists that are ready for use, when the CS is a code: those up to the highest code learned.
-  std::uint64_t lists_in_use(std::span<const FrameId> neurons) const;
+  void preload_lists(Preload& preload, const State& state, Bits link) const;
+  static void preload_places(Preload& preload, const State& state, std::uint64_t places);
 
   const Codebook* cs_codes_;  ///< Set if the network looks up by address.
   Bits cs_pixel_bits_;
@@ -59,8 +57,6 @@ class McpnHardware {
   bool evicts_;
   Means cs_means_;
   Means us_means_;
-  Sequence loaded_;
-  std::uint64_t lists_ = 0;
   std::uint64_t look_ups_ = 0;
   std::uint64_t neurons_written_ = 0;
   std::uint64_t associations_written_ = 0;

@@ -90,7 +90,6 @@ void Mcpn::restore_slots(std::vector<Neuron> saved, const Wholes& order) {
   for (const Neuron& neuron : neurons_) {
     const Slot slot = competition_.add(neuron.cs.frame());
     if (neuron.associations.size() == 0) competition_.replace(slot, no_frame);
-    if (cs_codes_) hardware_.note_loaded(neuron.cs.frame());
   }
 }
 

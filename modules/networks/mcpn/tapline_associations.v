@@ -25,7 +25,6 @@ module tapline_associations #(
     input  wire [        LIST_BITS-1:0] opened_list,
     input  wire                         follow,
     output wire [             LINK-1:0] current,
-    output wire                         list_is_empty,
     // `read` is high up to `last_word`. The three outputs hold in the cycle after, when that word lands.
     input  wire                         read,
     input  wire                         gather,
@@ -34,11 +33,10 @@ module tapline_associations #(
     output wire                         has_next,
     output wire                         equals_us,
     // `write` stores the US at `fresh`, up to `last_word`. One cycle then links it: as `new_list`, or after the one
-    // last read. `empty_list` leaves `new_list` with no association.
+    // last read.
     input  wire                         write,
     output wire [             LINK-1:0] fresh,
     input  wire                         begin_list,
-    input  wire                         empty_list,
     input  wire [        LIST_BITS-1:0] new_list,
     input  wire                         extend_list,
     output wire                         full,
@@ -66,7 +64,6 @@ module tapline_associations #(
 
   assign current = at_head ? head : followed;
   assign full = used == ASSOCIATIONS[LINK-1:0] && !reuses;
-  assign list_is_empty = head == NO_LINK;
   assign has_next = next != NO_LINK;
   assign equals_us = is_end ? us_is_end : !us_is_end && equal;
 
@@ -91,9 +88,8 @@ module tapline_associations #(
   tapline_ram #(
       .WIDTH(LINK), .ROWS(LISTS), .ROW_BITS(LIST_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("heads")
   ) heads (
-      .clk(clk), .rst(rst), .write(begin_list || empty_list), .write_row(new_list), .write_word(1'b0),
-      .write_data(empty_list ? NO_LINK : fresh), .read(open), .read_row(opened_list), .read_word(1'b0),
-      .read_data(head));
+      .clk(clk), .rst(rst), .write(begin_list), .write_row(new_list), .write_word(1'b0),
+      .write_data(fresh), .read(open), .read_row(opened_list), .read_word(1'b0), .read_data(head));
   tapline_ram #(
       .WIDTH(LINK), .ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("links")
   ) links (

@@ -1,6 +1,6 @@
 // The multi-associative counterpropagation network, at a vigilance of 1: a neuron for each new CS, and under it an
 // association for each new US. When a RAM is full, it refuses what would need it, or EVICTS its oldest neuron.
-// BY_ADDRESS, the CS is a code below NEURONS and is its own neuron, so nothing is searched.
+// BY_ADDRESS, the CS is a code below NEURONS and is its own neuron, and the US is a code too.
 module tapline_mcpn #(
     parameter integer CS_PIXELS = 121,
     parameter integer CS_PIXEL_BITS = 1,
@@ -51,37 +51,40 @@ module tapline_mcpn #(
     output wire [                       31:0] out_place,
     output wire                               full
 );
-  localparam [2:0] LEARN = 2, RECALL = 4;
+  localparam [2:0] LEARN = 2;
   localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3;
   localparam [3:0] RECEIVE = 0, DECODE = 1, SEARCH = 2, OPEN = 3, FOLLOW = 4, READ = 5, LAND = 6, WRITE_NEURON = 7;
   localparam [3:0] WRITE_ASSOCIATION = 8, ATTACH = 9, OFFER = 10, TAG = 11, EVICT = 12, FREE = 13, FREED = 14;
   localparam [3:0] RETRY = 15;
+  // A code is read or written in one cycle, so several states fall away.
+  localparam [3:0] FIRST = BY_ADDRESS != 0 ? READ : OPEN, NEXT = BY_ADDRESS != 0 ? READ : FOLLOW;
+  localparam [3:0] GROW = BY_ADDRESS != 0 ? ATTACH : WRITE_NEURON, EXTEND = BY_ADDRESS != 0 ? ATTACH : WRITE_ASSOCIATION;
 
-  localparam integer LISTS = (NEURONS + ENGINES - 1) / ENGINES * ENGINES;
-  localparam integer NEURON_BITS = LISTS > 0 ? $clog2(LISTS + 1) : 1;
   localparam integer LINK = ASSOCIATIONS > 0 ? $clog2(ASSOCIATIONS + 1) : 1;
   localparam MAY_EVICT = EVICTS != 0 && NEURONS > 0 && ASSOCIATIONS > 0;
 
-  reg  [            3:0] state;
-  reg                    running;
-  reg                    carries;  // The CS is a frame.
-  reg                    recalls, learns;
-  reg                    grows;  // This step needs a new neuron.
-  reg                    known;  // An association read in this step equals the US.
-  wire [NEURON_BITS-1:0] winner, newest, oldest;
-  wire [       LINK-1:0] current, fresh;
-  wire can_search, neuron_room, searched, finds, more_winners, neuron_written, empty_list, list_is_empty;
+  reg  [     3:0] state;
+  reg             running;
+  reg             carries;  // The CS is a frame.
+  reg             learns;
+  reg             known;  // An association read in this step equals the US.
+  wire [LINK-1:0] current, fresh;
+  wire grows;  // This step needs a new neuron.
+  wire can_search, neuron_room, searched, finds, more_winners, neuron_written;
   wire last_us_word, is_end, has_next, equals_us, associations_full, places_full;
   wire unused = &cs_mode;
 
+  // Fewer bits are enough to tell these from the other modes and contents.
+  wire recalls = out_mode[2];
+  wire us_is_end = out_content[1:0] == END[1:0];
   wire lesson = carries && learns && !places_full;
   wire searches = (lesson || (carries && recalls)) && can_search;
   wire restart = !running || (out_valid && out_ready && (out_last || out_fixate));
 
   // Where a lesson goes when it needs a neuron and an association, or only an association, and when it has them.
   wire [3:0] when_full = MAY_EVICT ? EVICT : OFFER;
-  wire [3:0] to_grow = neuron_room && !associations_full ? WRITE_NEURON : when_full;
-  wire [3:0] to_extend = associations_full ? when_full : WRITE_ASSOCIATION;
+  wire [3:0] to_grow = neuron_room && !associations_full ? GROW : when_full;
+  wire [3:0] to_extend = associations_full ? when_full : EXTEND;
   wire [3:0] to_finish = TAGS_PLACES != 0 ? TAG : OFFER;
   wire unmatched = (state == DECODE && !searches) || (state == SEARCH && searched && !finds);
   wire compared = state == LAND && !recalls && !has_next;
@@ -92,28 +95,34 @@ module tapline_mcpn #(
 
   generate
     if (BY_ADDRESS != 0) begin : addressed
-      // A RAM cannot be reset, so each list is emptied when the first code as high as its own is learned.
-      reg  [NEURON_BITS-1:0] code;
-      wire [NEURON_BITS-1:0] emptied;
-      wire unused_here = &{CS_WEIGHT_BITS, LANES, PIPELINE, SIMILARITY, RECALL_THRESHOLD, LOADED_NEURONS, LOADED_OLDEST};
-      reg in_use;
+      wire is_foreign, list_is_empty;
+      wire unused_here = &{CS_WEIGHT_BITS, US_WEIGHT_BITS, LANES, ENGINES, BUS, PIPELINE, SIMILARITY, RECALL_THRESHOLD,
+                           LOADED_SLOTS, LOADED_NEURONS, LOADED_OLDEST};
 
-      always @(posedge clk) begin
-        if (cs_ready) code <= cs_frame;
-        in_use <= code < emptied;
-      end
-      assign {can_search, searched, more_winners} = 3'b110;
-      assign finds = in_use && !list_is_empty;
-      assign neuron_room = code != NEURONS[NEURON_BITS-1:0];
-      assign empty_list = state == WRITE_NEURON && !in_use;
-      assign neuron_written = in_use || emptied == code;
-      assign {winner, newest, oldest} = {code, empty_list ? emptied : code, code};
+      assign {can_search, searched, neuron_written, last_us_word, more_winners, grows} = 6'b111100;
+      assign {finds, neuron_room} = {!list_is_empty, !is_foreign};
 
-      tapline_kept #(.BITS(NEURON_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED_SLOTS)) lists (
-          .clk(clk), .rst(rst), .write(empty_list), .next(emptied + 1'b1), .value(emptied));
+      tapline_code_lists #(
+          .CODES(NEURONS), .CS_BITS(CS_PIXELS), .US_BITS(US_PIXELS), .ASSOCIATIONS(ASSOCIATIONS), .LINK(LINK),
+          .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED_ASSOCIATIONS)
+      ) lists (
+          .clk(clk), .rst(rst), .load_cs(cs_ready), .cs(cs_frame), .is_foreign(is_foreign), .load_us(us_ready),
+          .us(us_frame), .us_is_end(us_is_end), .frame(out_frame), .open(state == DECODE),
+          .list_is_empty(list_is_empty), .read(state == READ), .current(current), .gather(state == LAND && recalls),
+          .is_end(is_end), .has_next(has_next), .equals_us(equals_us), .attach(state == ATTACH), .fresh(fresh),
+          .full(associations_full));
     end else begin : competing
-      wire unused_here = list_is_empty;
-      assign empty_list = 0;
+      localparam integer LISTS = (NEURONS + ENGINES - 1) / ENGINES * ENGINES;
+      localparam integer NEURON_BITS = LISTS > 0 ? $clog2(LISTS + 1) : 1;
+
+      wire [NEURON_BITS-1:0] winner, newest, oldest;
+      wire                   evicts = MAY_EVICT && state == EVICT;
+      reg                    has_neuron;
+
+      assign grows = !has_neuron;
+      always @(posedge clk)
+        if (us_ready || (evicts && oldest == winner)) has_neuron <= 0;
+        else if (state == LAND) has_neuron <= 1;
 
       tapline_neurons #(
           .PIXELS(CS_PIXELS), .PIXEL_BITS(CS_PIXEL_BITS), .WEIGHT_BITS(CS_WEIGHT_BITS), .LANES(LANES),
@@ -121,11 +130,21 @@ module tapline_mcpn #(
           .RECALL_THRESHOLD(RECALL_THRESHOLD), .PIPELINE(PIPELINE), .EVICTS(EVICTS), .PRELOADED(PRELOADED),
           .PRELOAD(PRELOAD), .LOADED_SLOTS(LOADED_SLOTS), .LOADED_NEURONS(LOADED_NEURONS), .LOADED_OLDEST(LOADED_OLDEST)
       ) neurons (
-          .clk(clk), .rst(rst), .load(cs_valid && cs_ready), .cs(cs_frame), .can_search(can_search),
-          .has_room(neuron_room), .search(state == DECODE && searches), .learning(!recalls), .searched(searched),
-          .finds(finds), .pick(state == OPEN && recalls), .winner(winner), .more(more_winners),
-          .write(state == WRITE_NEURON), .written(neuron_written), .commit(state == ATTACH && grows), .newest(newest),
-          .evict(MAY_EVICT && state == EVICT), .oldest(oldest));
+          .clk(clk), .rst(rst), .load(cs_ready), .cs(cs_frame), .can_search(can_search), .has_room(neuron_room),
+          .search(state == DECODE && searches), .learning(!recalls), .searched(searched), .finds(finds),
+          .pick(state == OPEN && recalls), .winner(winner), .more(more_winners), .write(state == WRITE_NEURON),
+          .written(neuron_written), .commit(state == ATTACH && grows), .newest(newest), .evict(evicts), .oldest(oldest));
+      tapline_associations #(
+          .PIXELS(US_PIXELS), .PIXEL_BITS(US_PIXEL_BITS), .WEIGHT_BITS(US_WEIGHT_BITS), .BUS(BUS),
+          .ASSOCIATIONS(ASSOCIATIONS), .LINK(LINK), .LISTS(LISTS), .LIST_BITS(NEURON_BITS), .EVICTS(EVICTS),
+          .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED_ASSOCIATIONS)
+      ) associations (
+          .clk(clk), .rst(rst), .load(us_ready), .us(us_frame), .us_is_end(us_is_end), .frame(out_frame),
+          .open(state == OPEN || evicts), .opened_list(evicts ? oldest : winner),
+          .follow(state == FOLLOW || (MAY_EVICT && state == FREED)), .current(current), .read(state == READ),
+          .gather(recalls), .last_word(last_us_word), .is_end(is_end), .has_next(has_next), .equals_us(equals_us),
+          .write(state == WRITE_ASSOCIATION), .fresh(fresh), .begin_list(state == ATTACH && grows), .new_list(newest),
+          .extend_list(state == ATTACH && !grows), .full(associations_full), .free(MAY_EVICT && state == FREE));
     end
 
     if (TAGS_PLACES != 0) begin : tagging
@@ -144,32 +163,17 @@ module tapline_mcpn #(
     end
   endgenerate
 
-  tapline_associations #(
-      .PIXELS(US_PIXELS), .PIXEL_BITS(US_PIXEL_BITS), .WEIGHT_BITS(US_WEIGHT_BITS), .BUS(BUS),
-      .ASSOCIATIONS(ASSOCIATIONS), .LINK(LINK), .LISTS(LISTS), .LIST_BITS(NEURON_BITS), .EVICTS(EVICTS),
-      .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED_ASSOCIATIONS)
-  ) associations (
-      .clk(clk), .rst(rst), .load(us_ready), .us(us_frame), .us_is_end(out_content == END), .frame(out_frame),
-      .open(state == OPEN || (MAY_EVICT && state == EVICT) || (BY_ADDRESS != 0 && state == DECODE)),
-      .opened_list(MAY_EVICT && state == EVICT ? oldest : winner),
-      .follow(state == FOLLOW || (MAY_EVICT && state == FREED)), .current(current), .list_is_empty(list_is_empty),
-      .read(state == READ), .gather(recalls), .last_word(last_us_word), .is_end(is_end), .has_next(has_next),
-      .equals_us(equals_us), .write(state == WRITE_ASSOCIATION), .fresh(fresh), .begin_list(state == ATTACH && grows),
-      .empty_list(empty_list), .new_list(newest), .extend_list(state == ATTACH && !grows), .full(associations_full),
-      .free(MAY_EVICT && state == FREE));
-
   // Until a recall overwrites them, the output registers hold the US.
   always @(posedge clk) begin
     if (cs_ready) carries <= cs_content == FRAME;
     if (us_ready) begin
       {out_mode, out_content, out_last} <= {us_mode, us_content, 1'b1};
-      {recalls, learns} <= {us_mode == RECALL, us_mode == LEARN && (us_content == FRAME || us_content == END)};
-      {grows, known} <= 2'b10;
+      learns <= us_mode == LEARN && (us_content == FRAME || us_content == END);
+      known <= 0;
     end
     if (state == DECODE && recalls) out_content <= carries ? UNKNOWN : BLANK;
     if (state == LAND && recalls) {out_content, out_last} <= {is_end ? END : FRAME, !has_next && !more_winners};
-    if (state == LAND) {grows, known} <= {1'b0, known || equals_us};
-    if (MAY_EVICT && state == EVICT && !grows && oldest == winner) grows <= 1;
+    if (state == LAND && equals_us) known <= 1;
   end
 
   always @(posedge clk) begin
@@ -185,18 +189,18 @@ module tapline_mcpn #(
       case (state)
         RECEIVE: if (running && (cs_valid || !cs_ready) && (us_valid || !us_ready)) state <= DECODE;
         DECODE: state <= searches ? SEARCH : lesson ? to_grow : OFFER;
-        SEARCH: if (searched) state <= finds ? OPEN : lesson ? to_grow : OFFER;
+        SEARCH: if (searched) state <= finds ? FIRST : lesson ? to_grow : OFFER;
         OPEN, FOLLOW: state <= READ;
         READ: if (last_us_word) state <= LAND;
-        LAND: state <= recalls ? OFFER : has_next ? FOLLOW : known || equals_us ? to_finish : to_extend;
-        WRITE_NEURON: if (neuron_written) state <= WRITE_ASSOCIATION;
-        WRITE_ASSOCIATION: if (last_us_word) state <= ATTACH;
+        LAND: state <= recalls ? OFFER : has_next ? NEXT : known || equals_us ? to_finish : to_extend;
+        WRITE_NEURON: if (BY_ADDRESS != 0 || neuron_written) state <= WRITE_ASSOCIATION;
+        WRITE_ASSOCIATION: if (BY_ADDRESS != 0 || last_us_word) state <= ATTACH;
         ATTACH: state <= to_finish;
         TAG: state <= OFFER;
         EVICT: state <= FREE;
         FREE: state <= FREED;
-        FREED: state <= has_next ? FREE : RETRY;
+        FREED: state <= MAY_EVICT && has_next ? FREE : RETRY;
         RETRY: state <= grows ? to_grow : to_extend;
-        OFFER: if (out_ready) state <= out_last || out_fixate ? RECEIVE : has_next ? FOLLOW : OPEN;
+        OFFER: if (out_ready) state <= out_last || out_fixate ? RECEIVE : has_next ? NEXT : FIRST;
       endcase
 endmodule

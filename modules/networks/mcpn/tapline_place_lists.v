@@ -28,7 +28,7 @@ module tapline_place_lists #(
   localparam [BITS-1:0] NO_PLACE = {BITS{1'b1}};
 
   wire [BITS-1:0] now, newest, earlier;
-  reg  [LINK-1:0] chosen;
+  reg  [LINK-1:0] last_read, chosen;
   reg  [BITS-1:0] held;
   reg             at_newest, walking;
 
@@ -38,7 +38,8 @@ module tapline_place_lists #(
 
   always @(posedge clk) begin
     {at_newest, walking} <= rst ? 2'b00 : {walk, place_valid};
-    if (keep || make) chosen <= make ? fresh : current;
+    if (read) last_read <= current;
+    if (keep || make) chosen <= make ? fresh : last_read;
     if (keep || make || walk) held <= make ? NO_PLACE : newest;
   end
 

@@ -1,0 +1,34 @@
+// A registered link: it offers each token LATENCY cycles after it took it.
+module long_wire #(
+    parameter integer BITS = 121,
+    parameter integer LATENCY = 4
+) (
+    input  wire            clk,
+    input  wire            rst,
+    input  wire            in_valid,
+    output reg             in_ready,
+    input  wire [     2:0] in_mode,
+    input  wire [     2:0] in_content,
+    input  wire [BITS-1:0] in_frame,
+    output reg             out_valid,
+    input  wire            out_ready,
+    output reg  [     2:0] out_mode,
+    output reg  [     2:0] out_content,
+    output reg  [BITS-1:0] out_frame
+);
+  reg        holding;
+  reg  [9:0] waited;
+  wire       has_token = holding || (in_valid && in_ready);
+  wire       offers = has_token && waited == LATENCY[9:0];
+
+  always @(posedge clk) begin
+    if (in_ready) {out_mode, out_content, out_frame} <= {in_mode, in_content, in_frame};
+    waited <= has_token && !offers && !rst ? waited + 1'b1 : 0;
+    if (rst) {in_ready, holding, out_valid} <= 0;
+    else begin
+      in_ready  <= !has_token && (!out_valid || out_ready);
+      holding   <= has_token && !offers;
+      out_valid <= offers || (out_valid && !out_ready);
+    end
+  end
+endmodule
