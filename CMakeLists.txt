@@ -52,6 +52,7 @@ tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
           PkgConfig::isal PkgConfig::cbor PkgConfig::utf8proc Threads::Threads ${TAPLINE_LIBCSV}
+          ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 add_executable(tapline sim/cli/sc_main.cpp)

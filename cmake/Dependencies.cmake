@@ -5,6 +5,8 @@ pkg_check_modules(divsufsort REQUIRED IMPORTED_TARGET libdivsufsort)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(cbor REQUIRED IMPORTED_TARGET libcbor)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+# Only its header: the library is loaded when a sound is read.
+pkg_check_modules(sndfile REQUIRED sndfile)
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -46,7 +46,7 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) 
     const auto* learn = std::get_if<Learn>(&entry.action);
     if (learn == nullptr) continue;
     findings.sequences.push_back(&learn->sequence);
-    inexact = inexact || learn->noise.invert > 0 || learn->noise.move > 0;
+    inexact = inexact || !learn->noise.is_none();
   }
   if (findings.sequences.empty()) {
     experiment.config.at("script").fail("there is nothing to analyze, since the script has no `learn` entry");

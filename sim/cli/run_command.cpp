@@ -49,6 +49,10 @@ std::vector<Destination> destinations_of(const Arguments& arguments, const Exper
   }
   if (const auto path = arguments.value("--frames"))
     all.push_back({"--frames", *path, writes_folder(*path), most_output_frames(experiment)});
+  if (const auto path = arguments.value("--values")) {
+    if (writes_folder(*path)) throw InputError("--values needs a file that ends in .npy, .csv or .tsv");
+    all.push_back({"--values", *path});
+  }
   if (const auto path = arguments.value("--report")) all.push_back({"--report", *path});
   if (const auto path = arguments.value("--vcd")) {
     all.push_back({"--vcd", *path});
@@ -180,8 +184,12 @@ class Run {
     write("--report", [&](const std::string& path) {
       write_file(path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
     });
+    const Patterns& patterns = *experiment_.workload->us_patterns;
+    write("--values", [&](const std::string& path) {
+      write_values(path, output_frames(result), patterns.frames(), patterns.shape(),
+                   experiment_.workload->us_scales());
+    });
     write("--frames", [&](const std::string& path) {
-      const Patterns& patterns = *experiment_.workload->us_patterns;
       write_frames(path, output_frames(result), patterns.frames(), patterns.shape(),
                    most_output_frames(experiment_));
     });
@@ -235,6 +243,8 @@ Command run_command() {
            {"--window", "Trace only these cycles; either end may be left out", Takes::one_value, "FROM..TO"},
            {"--frames", "Write the output frames: .npy, .csv, .tsv, or else a folder of PNG",
             Takes::one_value, "PATH"},
+           {"--values", "Write them in the data's units, with NaN for no answer: .npy, .csv or .tsv",
+            Takes::one_value, "FILE"},
            {"--save", "Save what has been learned", Takes::one_value, "FILE"},
            {"--load", "Start from a saved memory", Takes::one_value, "FILE"},
            {"--every-edge", "Wake every module on every clock edge: slower, with the same result",

@@ -9,6 +9,7 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
+#include "sim/experiment/data.hpp"
 #include "sim/experiment/pixel_width.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
@@ -51,11 +52,16 @@ Bits read_word_bits(const Node& node) {
   return Bits{bits};
 }
 
+Scales scales_of(const Patterns& patterns) {
+  const std::optional<Scale> scale = patterns.scale();
+  return scale ? Scales{*scale} : Scales{};
+}
+
 void check_config_keys(const Node& config) {
   if (!config.is_map()) config.fail("expected a config, with the keys `topology` and `script`");
   if (config.find("vary")) config.fail("this is a sweep; run it with `tapline sweep`");
-  config.allow_keys({"topology", "set", "clock", "seed", "patterns", "us_patterns", "sequences", "script",
-                     "energy", "pixel_bits", "word_bits", "target"});
+  config.allow_keys({"topology", "set", "clock", "seed", "patterns", "us_patterns", "data", "sequences",
+                     "script", "energy", "pixel_bits", "word_bits", "target"});
   config.at("topology");
   config.at("script");
 }
@@ -77,7 +83,9 @@ Netlist build_design(Experiment& experiment, const Registry& registry) {
     const Node* own = config.find("us_patterns");
     if (own) own->fail(fmt::format("this topology needs a US of the CS's size: {}", error.what()));
     config.at("topology")
-        .fail("this one cannot learn labels; `label` and `classify` need one such as `classifier`");
+        .fail(
+            "this one cannot learn labels; `label` and `classify` need one such as `classifier`, and "
+            "labelled recordings `aligner`");
   }
 }
 
@@ -131,10 +139,14 @@ std::uint64_t Experiment::random_key(std::size_t entry) const {
 }
 
 std::vector<std::string> Workload::warnings() const {
-  std::vector<std::string> all = patterns->warnings();
+  std::vector<std::string> all = data ? data->warnings() : patterns->warnings();
   if (us_patterns != patterns) std::ranges::move(us_patterns->warnings(), std::back_inserter(all));
   return all;
 }
+
+Scales Workload::scales() const { return data ? data->scales() : scales_of(*patterns); }
+
+Scales Workload::us_scales() const { return us_patterns == patterns ? scales() : scales_of(*us_patterns); }
 
 Node load_config(const std::string& path, const std::vector<Setting>& settings, Inputs& inputs) {
   Node config = inputs.read_yaml(path, {});
@@ -153,14 +165,23 @@ void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const
   if (const Node* seed = config.find("seed")) {
     workload.seed = seed->as_whole(0, std::numeric_limits<std::uint64_t>::max());
   }
-  const auto load = [&](const Node& source, std::optional<Scale> kept) {
+  const auto load = [&](const Node& source, const Scales& kept) {
     return std::make_shared<Patterns>(source, workload.seed, workload.stores, inputs, kept);
   };
-  workload.patterns = workload.us_patterns = load(value_or_null(config, "patterns"), past.scale);
+  const Node& patterns = value_or_null(config, "patterns");
+  if (const Node* data = config.find("data")) {
+    if (!patterns.is_null()) patterns.fail("this config's frames come from `data`; remove one of the two");
+    workload.data = std::make_shared<Data>(*data, past.scales, inputs);
+    workload.patterns = std::make_shared<Patterns>(workload.data->shape(), workload.stores);
+  } else {
+    workload.patterns = load(patterns, past.scales);
+  }
+  workload.us_patterns = workload.patterns;
   if (const Node* source = config.find("us_patterns")) {
-    workload.us_patterns = load(*source, past.us_scale);
-  } else if (uses_labels(config) || std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
-    workload.us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"), std::nullopt);
+    workload.us_patterns = load(*source, past.us_scales);
+  } else if (uses_labels(config) || (workload.data && workload.data->has_labels()) ||
+             std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
+    workload.us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"), {});
   }
   workload.script = read_script(config, workload, inputs);
 }

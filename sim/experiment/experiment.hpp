@@ -16,16 +16,22 @@
 
 namespace tapline {
 
+class Data;
+
 /// What a design is asked to do.
 struct Workload {
   std::uint64_t seed = 1;
   FrameStores stores;
   std::shared_ptr<Patterns> patterns;
   std::shared_ptr<Patterns> us_patterns;  ///< The same object, unless the config has `us_patterns` or labels.
+  std::shared_ptr<Data> data;             ///< Null unless the config has `data`.
   Script script;
 
-  /// Of both sources of patterns.
+  /// Of the data, and both sources of patterns.
   std::vector<std::string> warnings() const;
+  /// How numbers became the frames of the CS, and of the US.
+  Scales scales() const;
+  Scales us_scales() const;
 };
 
 /// What a saved memory adds to a run.
@@ -33,8 +39,8 @@ struct Past {
   std::uint64_t entries = 0;  ///< Script entries already run. Noise depends on an entry's number.
   std::vector<StoredSequence> sequences;
   std::vector<NoisyLesson> noisy_lessons;
-  std::optional<Scale> scale;  ///< Of the data that it learned, if that came from a file.
-  std::optional<Scale> us_scale;
+  Scales scales;  ///< Of the data that it learned, if that came from a file.
+  Scales us_scales;
   std::map<std::string, State> modules;
   std::string file;  ///< For messages.
 };

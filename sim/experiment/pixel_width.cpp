@@ -15,9 +15,15 @@ class GreyFinder {
   bool operator()(const StoredSequence& sequence) {
     return any_in(cs_, sequence.cs) || any_in(us_, sequence.us) || any_in(us_, {sequence.label});
   }
-  bool operator()(const Learn& learn) { return (*this)(learn.sequence); }
-  bool operator()(const Evaluate& /*evaluate*/) { return false; }
-  bool operator()(const auto& question) { return any_in(cs_, question.cue.frames); }
+  bool operator()(const Learn& learn) { return learn.noise.makes_grey() || (*this)(learn.sequence); }
+  bool operator()(const Evaluate& evaluate) {
+    return evaluate.noise.makes_grey() ||
+           std::ranges::any_of(evaluate.given,
+                               [this](const TestSequence& test) { return any_in(cs_, test.sequence.cs); });
+  }
+  bool operator()(const auto& question) {
+    return question.cue.noise.makes_grey() || any_in(cs_, question.cue.frames);
+  }
 
   bool any_in(const FrameStore& store, const Sequence& frames) {
     if (store.all_binary()) return false;

@@ -21,10 +21,34 @@ std::string_view name_of(Stop stop);
 
 /// The noise added to each frame on its way in.
 struct Noise {
-  double invert = 0;       ///< The share of pixels that are inverted.
-  std::uint64_t move = 0;  ///< The number of active pixels that are moved.
+  double invert = 0;        ///< The share of pixels that are inverted.
+  std::uint64_t move = 0;   ///< The number of active pixels that are moved.
+  double gaussian = 0;      ///< Its standard deviation, in levels of 255.
+  double gain = 1;          ///< Multiplies each pixel.
+  double occlusion = 0;     ///< The share of the frame that a black rectangle covers.
+  std::uint64_t shift = 0;  ///< The most pixels by which the frame moves along each axis.
 
-  bool is_none() const { return invert == 0 && move == 0; }
+  bool operator==(const Noise&) const = default;
+  bool is_none() const { return *this == Noise{}; }
+  bool makes_grey() const { return gaussian > 0 || gain < 1; }
+};
+
+/// Which of a cue's frames are shown.
+struct Pace {
+  double speed = 1;  ///< At 2 every other frame is shown, and at 0.5 each is shown twice.
+  double drop = 0;   ///< The chance that a frame is lost.
+
+  bool operator==(const Pace&) const = default;
+};
+
+struct DataSet;
+
+/// Where a sequence lies in a config's `data`.
+struct Excerpt {
+  const DataSet* set = nullptr;  ///< Null for any other sequence.
+  std::size_t recording = 0;
+  std::size_t first = 0;  ///< Among all frames of the set.
+  std::size_t size = 0;
 };
 
 enum class Ending : std::uint8_t {
@@ -50,6 +74,7 @@ struct Learn {
   StoredSequence sequence;
   Noise noise;
   std::uint64_t presentations = 1;
+  Excerpt source{};
 };
 
 /// All that it takes to draw again the noisy copies from which a sequence was learned.
@@ -65,6 +90,8 @@ struct Cue {
   Sequence frames;
   Noise noise;
   Range hold{1, 1};  ///< Each frame stays for a seeded number of steps in this range.
+  Pace pace{};
+  Excerpt source{};
 };
 
 struct Recall {
@@ -92,13 +119,24 @@ struct List {
   std::optional<Sequence> expect;
 };
 
-/// Recalls from every stored position, or from a sample of them.
+/// A sequence with the right answers, which the system is not told.
+struct TestSequence {
+  StoredSequence sequence;
+  Excerpt source{};
+};
+
+/// Measures accuracy on what is stored, or on given sequences.
 struct Evaluate {
   Steps cue_length{3};
   Noise noise;
   double gap_rate = 0;
   Steps steps{1};  ///< The frames that must follow rightly; fewer where the sequence ends sooner.
   std::optional<std::uint64_t> samples;
+  Pace pace{};
+  Steps tolerance{};                  ///< How early or late a right frame may be.
+  std::vector<TestSequence> given{};  ///< In place of the stored sequences.
+  /// Whether each given sequence is shown whole, to be labelled or forecast, rather than cut into cues.
+  bool shows_whole = false;
 };
 
 struct Entry {

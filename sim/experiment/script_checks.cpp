@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "modules/core/limits.hpp"
@@ -33,13 +34,21 @@ class Demand {
   }
   void operator()(const Predict& predict) {
     add(predict.cue, 1);
-    outputs_ += size_of(predict.cue.frames) * real(predict.cue.hold.last);
+    outputs_ += most_shown(predict.cue);
   }
   void operator()(const Evaluate& evaluate) {
     // It may draw them again, to judge by.
     noisy_frames_ += std::exchange(past_noisy_frames_, 0);
-    add(std::min(learned_, evaluate.samples ? real(*evaluate.samples) : learned_),
-        real(evaluate.cue_length.count), real(evaluate.steps.count), evaluate.noise);
+    double frames = evaluate.given.empty() ? learned_ : 0;
+    for (const TestSequence& test : evaluate.given) {
+      frames += size_of(test.sequence.cs);
+      if (evaluate.shows_whole)
+        add(1, std::ceil(size_of(test.sequence.cs) / evaluate.pace.speed), 1, evaluate.noise);
+    }
+    if (evaluate.shows_whole) return;
+    add(std::min(frames, evaluate.samples ? real(*evaluate.samples) : frames),
+        std::ceil(real(evaluate.cue_length.count) / evaluate.pace.speed), real(evaluate.steps.count),
+        evaluate.noise);
   }
   void operator()(const auto& query) { add(query.cue, 1); }
 
@@ -51,9 +60,11 @@ class Demand {
   static double real(std::uint64_t count) { return static_cast<double>(count); }
   static double size_of(const Sequence& sequence) { return real(sequence.size()); }
 
-  void add(const Cue& cue, double other_steps) {
-    add(1, size_of(cue.frames) * real(cue.hold.last), other_steps, cue.noise);
+  static double most_shown(const Cue& cue) {
+    return std::ceil(size_of(cue.frames) / cue.pace.speed) * real(cue.hold.last);
   }
+
+  void add(const Cue& cue, double other_steps) { add(1, most_shown(cue), other_steps, cue.noise); }
   void add(double times, double frames, double other_steps, const Noise& noise) {
     steps_ += times * (real(netlist_.delays_in_line) + 1 + frames + other_steps);
     if (!noise.is_none()) noisy_frames_ += times * frames;
@@ -90,7 +101,13 @@ void check_terminal(const Entry& entry, const Netlist& netlist, StoredKinds stor
                                  terminal, netlist.name, example, terminal));
   };
   if (std::holds_alternative<Learn>(entry.action)) return;
-  const bool evaluates = std::holds_alternative<Evaluate>(entry.action);
+  const auto* evaluation = std::get_if<Evaluate>(&entry.action);
+  if (evaluation && !evaluation->given.empty()) {
+    // A whole sequence is judged by the comparator's answers, as a label is.
+    const bool reads_answers = evaluation->shows_whole || evaluation->given.front().sequence.has_label();
+    stored = {.labelled = reads_answers, .plain = !reads_answers};
+  }
+  const bool evaluates = evaluation != nullptr;
   const bool recalls = std::holds_alternative<Recall>(entry.action);
   const bool lists = std::holds_alternative<List>(entry.action);
   if (lists) require(netlist.sets.has_value(), "sets", "net.out");

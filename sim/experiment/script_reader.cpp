@@ -6,7 +6,9 @@
 #include <array>
 
 #include "modules/core/limits.hpp"
+#include "sim/experiment/data.hpp"
 #include "sim/experiment/sequence_reader.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {
@@ -20,6 +22,22 @@ std::optional<std::uint64_t> optional_whole(const Node& entry, std::string_view 
 double optional_share(const Node& entry, std::string_view key) {
   const Node* value = entry.find(key);
   return value ? value->as_real(0, 1) : 0;
+}
+
+double optional_real(const Node& entry, std::string_view key, double minimum, double maximum,
+                     double otherwise) {
+  const Node* value = entry.find(key);
+  return value ? value->as_real(minimum, maximum) : otherwise;
+}
+
+Pace read_pace(const Node& entry) {
+  return {optional_real(entry, "speed", 0.01, 100, 1), optional_share(entry, "drop")};
+}
+
+/// `evaluate: all` and `evaluate: 200`, or a number that is mistyped. Anything else is a sequence.
+bool means_stored(const Node& subject) {
+  return subject.is_null() || (subject.is_scalar() && (lower_case(subject.text) == "all" ||
+                                                       subject.text.find_first_of("0123456789+-.") == 0));
 }
 
 Ending read_ending(const Node& entry) {
@@ -64,7 +82,7 @@ const Verb& verb_of(const Node& entry) {
 class ScriptReader {
  public:
   ScriptReader(const Workload& workload, Inputs& inputs)
-      : cs_(*workload.patterns), us_(*workload.us_patterns), sequences_(workload.seed, inputs) {}
+      : cs_(*workload.patterns), us_(*workload.us_patterns), sequences_(workload, inputs) {}
 
   void define(const Node& sequence) {
     const Node name = Node::scalar(sequence.key, sequence.key_where);
@@ -83,26 +101,75 @@ class ScriptReader {
 
  private:
   Noise noise(const Node& entry) const {
+    const Shape shape = cs_.shape();
     return {optional_share(entry, "noise"),
-            optional_whole(entry, "move", 0, cs_.shape().pixels() / 2).value_or(0)};
+            optional_whole(entry, "move", 0, shape.pixels() / 2).value_or(0),
+            optional_real(entry, "gaussian", 0, 1000, 0),
+            optional_real(entry, "gain", 0, 255, 1),
+            optional_share(entry, "occlusion"),
+            optional_whole(entry, "shift", 0, std::max(shape.width, shape.height) - 1).value_or(0)};
   }
 
-  Sequence frames(const Node& node, Patterns& patterns, const Node* name = nullptr) {
-    Sequence sequence = sequences_.read(node, patterns, name);
-    if (sequence.empty()) node.fail("the sequence is empty");
-    return sequence;
+  static void check_frames(const Sequence& frames, const Node& node, bool allow_gaps) {
+    if (frames.empty()) node.fail("the sequence is empty");
+    if (!allow_gaps && std::ranges::count(frames, no_frame) > 0)
+      node.fail("a sequence to learn or evaluate cannot have a gap (null)");
   }
 
-  Sequence frames_to_learn(const Node& node, Patterns& patterns, const Node* name = nullptr) {
-    Sequence sequence = frames(node, patterns, name);
-    if (std::ranges::count(sequence, no_frame) > 0) node.fail("a sequence to learn cannot have a gap (null)");
-    return sequence;
-  }
-
-  Cue cue(const Node& entry, const Node& subject) {
-    Cue cue{frames(subject, cs_, entry.find("name")), noise(entry)};
+  /// One for each recording or line.
+  std::vector<Cue> cues(const Node& entry, const Node& subject) {
+    Cue cue{.noise = noise(entry), .pace = read_pace(entry)};
     if (const Node* hold = entry.find("hold")) cue.hold = hold->as_range(1, 1000);
-    return cue;
+    std::vector<Cue> all;
+    for (auto& [frames, source] : sequences_.read_parts(subject, entry.find("name"))) {
+      check_frames(frames, subject, true);
+      all.push_back({std::move(frames), cue.noise, cue.hold, cue.pace, source});
+    }
+    return all;
+  }
+
+  /// The sequences of a `learn` or an `evaluate`, each with its US or label.
+  std::vector<TestSequence> with_answers(const Node& entry, const Node& subject) {
+    const Node* label = entry.find("label");
+    const Node* us = entry.find("us");
+    if (label && us) us->fail("the label is the US; remove `us` or `label`");
+    if (us && subject.is_map() && subject.find("lines"))
+      us->fail("this needs one sequence, and `lines` gives many");
+    const FrameId common_label = label ? us_.frame_of(label->as_text(), label->where) : no_frame;
+    std::vector<TestSequence> all;
+    for (auto& [frames, source] : sequences_.read_parts(subject, entry.find("name"))) {
+      check_frames(frames, subject, false);
+      StoredSequence sequence{.cs = std::move(frames), .label = common_label};
+      if (!label && !us && source.set && !label_of(source).empty())
+        sequence.label = us_.frame_of(label_of(source), subject.where);
+      if (!sequence.has_label() && !us && &cs_ != &us_) {
+        entry.fail(fmt::format(
+            "with `us_patterns` or labels in a config or its memory, every `{}` needs `us` or `label`",
+            subject.key));
+      }
+      all.push_back({std::move(sequence), source});
+    }
+    if (us && all.size() > 1) us->fail("this needs one sequence, and `data` gives many");
+    if (us) read_us(*us, all.front().sequence);
+    return all;
+  }
+
+  void read_us(const Node& us, StoredSequence& sequence) {
+    sequence.us = sequences_.read(us, us_);
+    check_frames(sequence.us, us, false);
+    if (sequence.us.size() != sequence.cs.size()) {
+      us.fail(fmt::format("the US has {} frames and the CS {}; they pair up one to one", sequence.us.size(),
+                          sequence.cs.size()));
+    }
+  }
+
+  /// Adds the question once for each cue.
+  template <typename Question>
+  void ask(const Node& entry, std::vector<Cue> cues, const Question& question) {
+    for (Cue& cue : cues) {
+      script_.push_back({entry.where, question});
+      std::get<Question>(script_.back().action).cue = std::move(cue);
+    }
   }
 
   std::optional<Sequence> expected(const Node& entry) {
@@ -111,76 +178,65 @@ class ScriptReader {
   }
 
   void learn(const Node& entry, const Node& subject) {
-    Learn learn{
-        {.ending = read_ending(entry)}, noise(entry), optional_whole(entry, "presentations", 1).value_or(1)};
-    const Node* label = entry.find("label");
-    const Node* us = entry.find("us");
-    if (label && us) us->fail("the label is the US; remove `us` or `label`");
-    if (label) learn.sequence.label = us_.frame_of(label->as_text(), label->where);
-    if (!label && !us && &cs_ != &us_) {
-      entry.fail(
-          "with `us_patterns` or labels in a config or its memory, every `learn` needs `us` or `label`");
-    }
-    if (subject.is_map() && subject.find("lines")) {
-      learn_lines(entry, subject, learn);
-      return;
-    }
-    learn.sequence.cs = frames_to_learn(subject, cs_, entry.find("name"));
-    if (us) {
-      learn.sequence.us = frames_to_learn(*us, us_);
-      if (learn.sequence.us.size() != learn.sequence.cs.size()) {
-        us->fail(fmt::format("the US has {} frames and the CS {}; they pair up one to one",
-                             learn.sequence.us.size(), learn.sequence.cs.size()));
-      }
-    }
-    script_.push_back({entry.where, std::move(learn)});
-  }
-
-  void learn_lines(const Node& entry, const Node& subject, Learn& learn) {
-    for (const char* key : {"us", "name"}) {
-      if (const Node* value = entry.find(key)) value->fail("this needs one sequence, and `lines` gives many");
-    }
-    for (Sequence& line : sequences_.read_lines(subject, cs_)) {
-      learn.sequence.cs = std::move(line);
-      script_.push_back({entry.where, learn});
+    const Ending ending = read_ending(entry);
+    const Noise added = noise(entry);
+    const std::uint64_t presentations = optional_whole(entry, "presentations", 1).value_or(1);
+    for (auto& [sequence, source] : with_answers(entry, subject)) {
+      sequence.ending = ending;
+      script_.push_back({entry.where, Learn{std::move(sequence), added, presentations, source}});
     }
   }
 
   void recall(const Node& entry, const Node& subject) {
-    Recall recall{cue(entry, subject), std::nullopt, expected(entry)};
+    std::vector<Cue> all = cues(entry, subject);
+    Recall recall{.expect = expected(entry)};
     if (const auto steps = optional_whole(entry, "steps", 0)) recall.steps = Steps{*steps};
     if (const Node* stop = entry.find("expect_stop")) recall.expect_stop = read_stop(*stop);
-    script_.push_back({entry.where, std::move(recall)});
+    ask(entry, std::move(all), recall);
   }
 
   void predict(const Node& entry, const Node& subject) {
-    script_.push_back({entry.where, Predict{cue(entry, subject), expected(entry)}});
+    std::vector<Cue> all = cues(entry, subject);
+    ask(entry, std::move(all), Predict{.expect = expected(entry)});
   }
 
   void classify(const Node& entry, const Node& subject) {
-    Classify classify{cue(entry, subject)};
+    std::vector<Cue> all = cues(entry, subject);
+    Classify classify;
     if (const Node* expect = entry.find("expect")) {
       classify.expect = expect->is_null() ? no_frame : us_.frame_of(expect->as_text(), expect->where);
     }
-    script_.push_back({entry.where, std::move(classify)});
+    ask(entry, std::move(all), classify);
   }
 
   void list(const Node& entry, const Node& subject) {
-    script_.push_back(
-        {entry.where, List{cue(entry, subject), optional_whole(entry, "first", 1), expected(entry)}});
+    std::vector<Cue> all = cues(entry, subject);
+    ask(entry, std::move(all), List{.first = optional_whole(entry, "first", 1), .expect = expected(entry)});
   }
 
   void evaluate(const Node& entry, const Node& subject) {
-    Evaluate evaluate{.noise = noise(entry), .gap_rate = optional_share(entry, "gap_rate")};
+    Evaluate evaluate{
+        .noise = noise(entry), .gap_rate = optional_share(entry, "gap_rate"), .pace = read_pace(entry)};
     if (const auto length = optional_whole(entry, "cue_length", 1)) evaluate.cue_length = Steps{*length};
     if (const auto steps = optional_whole(entry, "steps", 1)) evaluate.steps = Steps{*steps};
-    if (!subject.is_scalar()) subject.fail("expected `all`, or a number of positions to sample");
-    if (subject.text.find_first_of("0123456789") == std::string::npos) {
-      subject.as_choice({"all"});
+    evaluate.tolerance = Steps{optional_whole(entry, "tolerance", 0, 1000).value_or(0)};
+    if (means_stored(subject)) {
+      if (subject.is_null()) subject.fail("expected `all`, a number of positions to sample, or a sequence");
+      if (lower_case(subject.text) != "all") evaluate.samples = subject.as_whole(1, limits::script_frames);
+      for (const char* key : {"us", "label"}) {
+        if (const Node* value = entry.find(key))
+          value->fail("what is stored has its own answers; remove this");
+      }
     } else {
-      evaluate.samples = subject.as_whole(1, limits::script_frames);
+      evaluate.given = with_answers(entry, subject);
+      evaluate.shows_whole = entry.find("cue_length") == nullptr;
+      if (evaluate.shows_whole && entry.find("steps"))
+        entry.at("steps").fail("this counts the frames that follow a cue, so it needs `cue_length`");
+      // A recording may go on after its last frame, so no end is expected there.
+      for (TestSequence& test : evaluate.given)
+        test.sequence.ending = test.sequence.has_label() ? Ending::marker : Ending::open;
     }
-    script_.push_back({entry.where, evaluate});
+    script_.push_back({entry.where, std::move(evaluate)});
   }
 
   Patterns& cs_;
@@ -192,18 +248,24 @@ class ScriptReader {
 }  // namespace
 
 const std::vector<Verb>& script_verbs() {
+  const auto verb = [](const std::string& name, std::vector<std::string> keys) {
+    keys.insert(keys.begin(), {"noise", "move", "gaussian", "gain", "occlusion", "shift"});
+    keys.push_back(name);
+    return Verb{name, std::move(keys)};
+  };
   static const std::vector<Verb> verbs{
-      {"learn", {"noise", "move", "name", "us", "label", "cyclic", "end", "presentations", "learn"}},
-      {"recall", {"noise", "move", "name", "hold", "steps", "expect", "expect_stop", "recall"}},
-      {"predict", {"noise", "move", "name", "hold", "expect", "predict"}},
-      {"classify", {"noise", "move", "name", "hold", "expect", "classify"}},
-      {"list", {"noise", "move", "first", "expect", "list"}},
-      {"evaluate", {"noise", "move", "cue_length", "gap_rate", "steps", "evaluate"}}};
+      verb("learn", {"name", "us", "label", "cyclic", "end", "presentations"}),
+      verb("recall", {"speed", "drop", "name", "hold", "steps", "expect", "expect_stop"}),
+      verb("predict", {"speed", "drop", "name", "hold", "expect"}),
+      verb("classify", {"speed", "drop", "name", "hold", "expect"}),
+      verb("list", {"first", "expect"}),
+      verb("evaluate", {"speed", "drop", "us", "label", "cue_length", "gap_rate", "steps", "tolerance"})};
   return verbs;
 }
 
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
   check_written_size(config, *workload.patterns, *workload.us_patterns);
+  if (workload.data) workload.data->fit(config.at("script"));
   ScriptReader reader(workload, inputs);
   if (const Node* sequences = config.find("sequences")) {
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);

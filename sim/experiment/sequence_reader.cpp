@@ -12,6 +12,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/random.hpp"
+#include "sim/experiment/data.hpp"
 #include "sim/patterns/name_table.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "topologies/config/text.hpp"
@@ -166,7 +167,7 @@ class WrittenSize {
         ++frames;
         names.add(utf8::utf32to8(std::u32string(1, letter)));
       }
-    } else if (const Node* range = node.find("range"); range && !node.find("slice")) {
+    } else if (const Node* range = node.find("range"); range && !node.find("slice") && !names_data(node)) {
       const Range numbers = range->as_range(0, last_number);
       frames = numbers.size();
       names.add(numbers);
@@ -194,24 +195,51 @@ Sequence SequenceReader::read(const Node& node, Patterns& patterns, const Node* 
   Sequence sequence;
   while_doing("making the frames of the sequence at " + node.where.text(),
               [&] { append(sequence, node, patterns, name ? name->as_text() : ""); });
-  if (name != nullptr && !named_.try_emplace(name->as_text(), Named{sequence, &patterns}).second) {
-    name->fail(fmt::format("another sequence is already named '{}'", name->as_text()));
-  }
+  remember(name, sequence, patterns);
   return sequence;
 }
 
-std::vector<Sequence> SequenceReader::read_lines(const Node& node, Patterns& patterns) {
+void SequenceReader::remember(const Node* name, const Sequence& frames, const Patterns& patterns) {
+  if (name != nullptr && !named_.try_emplace(name->as_text(), Named{frames, &patterns}).second) {
+    name->fail(fmt::format("another sequence is already named '{}'", name->as_text()));
+  }
+}
+
+std::vector<SequenceReader::Part> SequenceReader::read_parts(const Node& node, const Node* name) {
+  Patterns& patterns = *workload_.patterns;
+  const bool has_lines = node.is_map() && node.find("lines") != nullptr;
+  if (!has_lines && !names_data(node)) return {Part{read(node, patterns, name)}};
+  if (has_lines && name) name->fail("this needs one sequence, and `lines` gives many");
+  std::vector<Part> parts = has_lines ? read_lines(node, patterns) : read_data(node, patterns);
+  if (parts.size() > 1 && name) name->fail("this needs one sequence, and `data` gives many");
+  remember(name, parts.front().frames, patterns);
+  return parts;
+}
+
+std::vector<SequenceReader::Part> SequenceReader::read_data(const Node& node, Patterns& patterns) {
+  if (!workload_.data) node.at("data").fail("the config has no `data`; add `data: {NAME: {file: PATH}}`");
+  if (&patterns != workload_.patterns.get())
+    node.fail("`data` makes the CS, and this needs labels or `us_patterns`");
+  std::vector<Part> parts;
+  for (const Excerpt& excerpt : workload_.data->select(node)) {
+    count_frames({}, excerpt.size, node);
+    parts.push_back({workload_.data->frames_of(excerpt, patterns, node.where), excerpt});
+  }
+  return parts;
+}
+
+std::vector<SequenceReader::Part> SequenceReader::read_lines(const Node& node, Patterns& patterns) {
   node.allow_keys({"lines", "white_space"});
   const Node& path = node.at("lines");
   const WhiteSpace white_space = white_space_rule(node, WhiteSpace::trim);
   const std::string text = read_text(path);
   count_frames({}, text.size(), path);
-  std::vector<Sequence> sequences;
+  std::vector<Part> sequences;
   Location where = Location::in(path.as_path(), 0, 1);
   for (const auto line : std::views::split(text, '\n')) {
     ++where.line;
-    append_text(sequences.emplace_back(), {line.begin(), line.end()}, white_space, patterns, where);
-    if (sequences.back().empty()) sequences.pop_back();
+    append_text(sequences.emplace_back().frames, {line.begin(), line.end()}, white_space, patterns, where);
+    if (sequences.back().frames.empty()) sequences.pop_back();
   }
   if (sequences.empty()) path.fail("the file has no line with text");
   return sequences;
@@ -234,15 +262,21 @@ void SequenceReader::append(Sequence& sequence, const Node& node, Patterns& patt
     }
   } else if (node.find("slice")) {
     append_slice(sequence, node, patterns);
+  } else if (names_data(node)) {
+    for (const Part& part : read_data(node, patterns)) {
+      check_frames(sequence.size() + part.frames.size(), total_frames_, node);
+      sequence.insert(sequence.end(), part.frames.begin(), part.frames.end());
+    }
   } else if (node.find("text_file")) {
     append_text_file(sequence, node, patterns);
   } else if (const Node* random = node.find("random")) {
     node.allow_keys({"random"});
     append_random(sequence, *random, patterns, name);
   } else if (const Node* lines = node.find("lines")) {
-    lines->fail("this gives many sequences, so it can stand only directly under `learn`");
+    lines->fail(
+        "this gives many sequences, so it can stand only directly under `learn`, `evaluate` or a question");
   } else {
-    node.allow_keys({"range", "text_file", "random", "slice", "lines"});
+    node.allow_keys({"range", "text_file", "random", "slice", "lines", "data"});
     const Node& range = node.at("range");
     const Range numbers = range.as_range(0, last_number);
     count_frames(sequence, numbers.size(), range);
@@ -280,7 +314,7 @@ void SequenceReader::append_random(Sequence& sequence, const Node& node, Pattern
   const Node* own_seed = node.find("seed");
   const std::uint64_t key = Random{length, symbols, text_key(name)}.next();
   Random random = own_seed ? Random{own_seed->as_whole(0, std::numeric_limits<std::uint64_t>::max())}
-                           : Random{seed_, key, draws_[key]++};
+                           : Random{workload_.seed, key, draws_[key]++};
   for (std::uint64_t drawn = 0; drawn < length; ++drawn) {
     sequence.push_back(patterns.frame_at(random.below(symbols), vocabulary.where));
   }
@@ -323,6 +357,7 @@ void check_written_size(const Node& config, const Patterns& cs, const Patterns& 
     for (const Node& value : entry.children) {
       constexpr std::array cs_keys{"learn", "recall", "predict", "classify", "list"};
       if (std::ranges::find(cs_keys, value.key) != cs_keys.end()) size.add(value, cs);
+      if (value.key == "evaluate" && !value.is_scalar()) size.add(value, cs);
       // What `classify` expects is one label.
       if (value.key == "us" || (value.key == "expect" && !entry.find("classify"))) size.add(value, us);
     }

@@ -4,19 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "sim/patterns/patterns.hpp"
+#include "sim/experiment/experiment.hpp"
 
 namespace tapline {
 
 /// Turns the ways of writing a sequence into frames, and remembers the sequences that have names.
 class SequenceReader {
  public:
-  SequenceReader(std::uint64_t seed, Inputs& inputs) : seed_(seed), inputs_(inputs) {}
+  SequenceReader(const Workload& workload, Inputs& inputs) : workload_(workload), inputs_(inputs) {}
 
   /// A null in a list becomes `no_frame`. Later entries can slice the result by `name`, if that is given.
   Sequence read(const Node& node, Patterns& patterns, const Node* name = nullptr);
-  /// For `{lines: PATH}`: one sequence for each line that is not empty.
-  std::vector<Sequence> read_lines(const Node& node, Patterns& patterns);
+
+  struct Part {
+    Sequence frames;
+    Excerpt source{};
+  };
+  /// The same for the CS, but `{lines: PATH}` gives a part for each line that is not empty, and `{data:
+  /// NAME}` one for each recording.
+  std::vector<Part> read_parts(const Node& node, const Node* name);
 
  private:
   struct Named {
@@ -24,6 +30,9 @@ class SequenceReader {
     const Patterns* patterns;
   };
 
+  void remember(const Node* name, const Sequence& frames, const Patterns& patterns);
+  std::vector<Part> read_lines(const Node& node, Patterns& patterns);
+  std::vector<Part> read_data(const Node& node, Patterns& patterns);
   void append(Sequence& sequence, const Node& node, Patterns& patterns, const std::string& name);
   void append_text_file(Sequence& sequence, const Node& node, Patterns& patterns);
   void append_random(Sequence& sequence, const Node& node, Patterns& patterns, const std::string& name);
@@ -32,7 +41,7 @@ class SequenceReader {
   /// Refuses a sequence or a script that would grow past its limit.
   void count_frames(const Sequence& sequence, std::uint64_t frames, const Node& node);
 
-  std::uint64_t seed_;
+  const Workload& workload_;
   Inputs& inputs_;
   std::map<std::string, Named> named_;
   std::map<std::uint64_t, std::uint64_t> draws_;  ///< How often each random sequence has been asked for.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 
@@ -40,6 +41,27 @@ void set_in_entry(Node& script, const std::string& path, const Node& value) {
   entry.set(path.substr(dot + 1), value);
 }
 
+std::vector<std::string> keys_in(const Node& map) {
+  std::vector<std::string> keys(map.children.size());
+  std::ranges::transform(map.children, keys.begin(), &Node::key);
+  return keys;
+}
+
+/// `path` is `NAME` or `NAME.KEY`.
+void set_in_data(Node& data, const std::string& path, const Node& value) {
+  data.as_map();
+  const std::size_t dot = path.rfind('.');
+  if (dot == std::string::npos) {
+    data.set(path, value);
+    return;
+  }
+  Node* options = data.find(path.substr(0, dot));
+  if (!options)
+    value.fail(fmt::format("no data has that name; {}", suggest(path.substr(0, dot), keys_in(data))));
+  options->as_map();
+  options->set(path.substr(dot + 1), value);
+}
+
 /// Each dotted key of the setting goes last, where it overrules all that the config says in other words.
 void add_under_set(Node& config, const Setting& setting) {
   if (!config.find("set")) config.set("set", {.where = setting.value.where});
@@ -73,11 +95,13 @@ Setting parse_setting(const std::string& key_and_value) {
 void apply_setting(Node& config, const Setting& setting) {
   config.as_map();
   const std::string& key = setting.key;
-  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "energy", "pixel_bits",
+  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "data", "energy", "pixel_bits",
                       "word_bits", "target"})) {
     config.set(key, setting.value);
   } else if (key == "noise") {
     set_noise(script_of(config), setting.value);
+  } else if (key.starts_with("data.") && config.find("data")) {
+    set_in_data(*config.find("data"), key.substr(key.find('.') + 1), setting.value);
   } else if (key.starts_with("script.")) {
     set_in_entry(script_of(config), key.substr(key.find('.') + 1), setting.value);
   } else {
@@ -85,8 +109,12 @@ void apply_setting(Node& config, const Setting& setting) {
   }
 }
 
+bool changes_sources(const Setting& setting) {
+  return is_any_of(setting.key, {"patterns", "us_patterns", "data"}) || setting.key.starts_with("data.");
+}
+
 bool changes_workload(const Setting& setting) {
-  return is_any_of(setting.key, {"seed", "patterns", "us_patterns", "noise"}) ||
+  return changes_sources(setting) || is_any_of(setting.key, {"seed", "noise"}) ||
          setting.key.starts_with("script.");
 }
 

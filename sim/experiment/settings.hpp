@@ -18,5 +18,7 @@ Setting parse_setting(const std::string& key_and_value);
 void apply_setting(Node& config, const Setting& setting);
 /// Whether a setting can change the frames or the script, and not just the design that runs them.
 bool changes_workload(const Setting& setting);
+/// Whether it also changes which files or patterns the frames come from.
+bool changes_sources(const Setting& setting);
 
 }  // namespace tapline

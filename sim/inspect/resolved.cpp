@@ -174,7 +174,7 @@ Node resolved_config(const Experiment& experiment) {
   Node config = resolved_design(experiment);
   config.set("clock", Node::scalar(std::to_string(experiment.clock.count) + " ps"));
   config.set("seed", Node::scalar(std::to_string(experiment.workload->seed)));
-  config.set("patterns", Node::scalar("letters"));
+  if (!experiment.workload->data) config.set("patterns", Node::scalar("letters"));
   for (Node value : experiment.config.children) {
     const std::string key = value.key;
     if (key == "topology" || key == "set" || (key == "patterns" && value.is_null())) continue;

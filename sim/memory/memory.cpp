@@ -46,14 +46,23 @@ class MemoryEncoder {
     for (const std::string& name : patterns.names) out_.text(name);
     out_.text("frames");
     arrays_.write_frames(patterns.shape.pixels(), patterns.frames);
+    Reals scales;
+    for (const Scale& scale : patterns.scales)
+      scales.insert(scales.end(), {scale.low, scale.high, scale.middle, scale.knee});
     out_.text("scale");
-    arrays_.write(patterns.scale ? Reals{patterns.scale->low, patterns.scale->high} : Reals{});
+    arrays_.write(scales);
   }
 
   void write_lesson(const NoisyLesson& lesson) {
-    out_.map(5).text("sequence").whole(lesson.sequence).text("invert");
-    arrays_.write(Reals{lesson.noise.invert});
-    out_.text("move").whole(lesson.noise.move).text("presentations").whole(lesson.presentations);
+    const Noise& noise = lesson.noise;
+    out_.map(6).text("sequence").whole(lesson.sequence).text("levels");
+    arrays_.write(Reals{noise.invert, noise.gaussian, noise.gain, noise.occlusion});
+    out_.text("move")
+        .whole(noise.move)
+        .text("shift")
+        .whole(noise.shift)
+        .text("presentations")
+        .whole(lesson.presentations);
     out_.text("key").whole(lesson.key);
   }
 
@@ -141,10 +150,15 @@ class MemoryDecoder {
     patterns.frames = arrays_.read_frames("frames", patterns.shape);
     in_.require(patterns.frames.size() == patterns.names.size() && !has_gap(patterns.frames),
                 "a frame for each name");
-    if (const Reals ends = version_ > 1 ? read_reals("scale") : Reals{}; !ends.empty()) {
-      in_.require(ends.size() == 2 && ends[0] < ends[1] && std::isfinite((ends[1] - ends[0]) * 255),
+    const Reals scales = version_ > 1 ? read_reals("scale") : Reals{};
+    in_.require(scales.empty() || scales.size() == 4 || scales.size() == 4 * patterns.shape.pixels(),
+                "a scale");
+    for (std::size_t at = 0; at < scales.size(); at += 4) {
+      const Scale& scale =
+          patterns.scales.emplace_back(Scale{scales[at], scales[at + 1], scales[at + 2], scales[at + 3]});
+      in_.require(scale.low < scale.high && std::isfinite((scale.high - scale.low) * 255) &&
+                      scale.value(0) < scale.value(255) && std::isfinite(scale.value(255) - scale.value(0)),
                   "a scale");
-      patterns.scale = Scale{ends[0], ends[1]};
     }
     return patterns;
   }
@@ -158,12 +172,15 @@ class MemoryDecoder {
 
   void read_lesson() {
     NoisyLesson& lesson = memory_.noisy_lessons.emplace_back();
-    lesson.sequence = in_.record(5).key("sequence").whole();
-    const Reals invert = read_reals("invert");
-    in_.require(
-        lesson.sequence < memory_.sequences.size() && invert.size() == 1 && invert[0] >= 0 && invert[0] <= 1,
-        "the noise of a sequence");
-    lesson.noise = {invert[0], in_.key("move").whole()};
+    lesson.sequence = in_.record(6).key("sequence").whole();
+    const Reals levels = read_reals("levels");
+    const auto is_level = [](double level) { return level >= 0 && level <= 1000; };
+    in_.require(lesson.sequence < memory_.sequences.size() && levels.size() == 4 &&
+                    std::ranges::all_of(levels, is_level) && std::max(levels[0], levels[3]) <= 1,
+                "the noise of a sequence");
+    lesson.noise = {levels[0], in_.key("move").whole(), levels[1], levels[2],
+                    levels[3], in_.key("shift").whole()};
+    in_.require(lesson.noise.shift < memory_.cs.shape.pixels(), "a shift within the frame");
     lesson.presentations = in_.key("presentations").whole();
     lesson.key = in_.key("key").whole();
   }

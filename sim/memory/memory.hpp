@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +27,7 @@ struct SavedPatterns {
   Shape shape;
   std::vector<std::string> names;
   Sequence frames;  ///< One a name.
-  std::optional<Scale> scale;
+  Scales scales;
 };
 
 /// The contents of a memory file (docs/memories.md).

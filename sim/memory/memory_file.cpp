@@ -25,13 +25,17 @@ struct FrameReplacer {
     for (FrameId& frame : frames) replace(frame, by);
   }
 
-  void operator()(Learn& learn) const {
-    replace(learn.sequence.cs, cs);
-    replace(learn.sequence.us, us);
-    replace(learn.sequence.label, us);
+  void operator()(StoredSequence& sequence) const {
+    replace(sequence.cs, cs);
+    replace(sequence.us, us);
+    replace(sequence.label, us);
   }
 
-  void operator()(Evaluate& /*evaluate*/) const {}
+  void operator()(Learn& learn) const { (*this)(learn.sequence); }
+
+  void operator()(Evaluate& evaluate) const {
+    for (TestSequence& test : evaluate.given) (*this)(test.sequence);
+  }
 
   template <typename Question>
   void operator()(Question& question) const {
@@ -81,8 +85,8 @@ Experiment load_with_memory(const std::string& config_path, const std::vector<Se
   Past past{.entries = memory.entries,
             .sequences = std::move(memory.sequences),
             .noisy_lessons = std::move(memory.noisy_lessons),
-            .scale = memory.cs.scale,
-            .us_scale = memory.us.scale,
+            .scales = memory.cs.scales,
+            .us_scales = memory.us.scales,
             .file = memory_path};
   fill_workload(*workload, config, inputs, past);
   if (!memory.us.names.empty() && workload->us_patterns == workload->patterns)
@@ -108,9 +112,9 @@ void save_memory(const std::string& path, const Experiment& experiment, const Re
   Memory memory{.topology = experiment.netlist.name,
                 .entries = past.entries + workload.script.size(),
                 .cs = {.shape = workload.patterns->shape(),
-                       .scale = past.scale ? past.scale : workload.patterns->scale()},
+                       .scales = past.scales.empty() ? workload.scales() : past.scales},
                 .us = {.shape = workload.us_patterns->shape(),
-                       .scale = past.us_scale ? past.us_scale : workload.us_patterns->scale()},
+                       .scales = past.us_scales.empty() ? workload.us_scales() : past.us_scales},
                 .sequences = past.sequences,
                 .noisy_lessons = past.noisy_lessons,
                 .modules = describe_modules(experiment.netlist),

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "sim/text/numbers.hpp"
 
 namespace tapline {
@@ -18,16 +21,32 @@ std::string design_in_brief(const Experiment& experiment) {
                      experiment.workload->seed);
 }
 
+std::string_view data_words(Seen seen) {
+  if (seen == Seen::mixed) return "partly stored data";
+  return seen == Seen::stored ? "stored data" : "unseen data";
+}
+
+std::string with_figures(double number) {
+  const double size = std::abs(number);
+  if (size < 1000 || size >= 1e15) return fmt::format("{:.4g}", number);
+  return (number < 0 ? "-" : "") + with_commas(std::llround(size));
+}
+
 std::vector<std::string> scaling_notes(const Workload& workload) {
   std::vector<std::string> notes;
-  const auto add = [&](std::string_view key, const Patterns& patterns) {
-    if (const Scale scale = patterns.scale().value_or(Scale{}); !scale.is_identity()) {
-      notes.push_back(
-          fmt::format("The values of {} were scaled from {}..{} to 0..255.", key, scale.low, scale.high));
+  const auto add = [&](std::string_view key, const Scales& scales) {
+    const char* curve =
+        std::ranges::any_of(scales, &Scale::is_curved) ? ", on a curve where most lie close together" : "";
+    if (scales.size() > 1) {
+      notes.push_back(fmt::format("Each of the {} channels of {} was scaled from its own range to 0..255{}.",
+                                  scales.size(), key, curve));
+    } else if (const Scale scale = scale_of(scales, 0); !scale.is_identity()) {
+      notes.push_back(fmt::format("The values of {} were scaled from {}..{} to 0..255{}.", key, scale.low,
+                                  scale.high, curve));
     }
   };
-  add("patterns", *workload.patterns);
-  if (workload.us_patterns != workload.patterns) add("us_patterns", *workload.us_patterns);
+  add(workload.data ? "data" : "patterns", workload.scales());
+  if (workload.us_patterns != workload.patterns) add("us_patterns", workload.us_scales());
   return notes;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/experiment/experiment.hpp"
+#include "sim/run/result.hpp"
 
 namespace tapline {
 
@@ -11,6 +12,10 @@ namespace tapline {
 std::string design_in_brief(const Experiment& experiment);
 /// `20.3 µs`.
 std::string simulated_time(const Experiment& experiment, Cycles cycles);
+/// `unseen data`.
+std::string_view data_words(Seen seen);
+/// Four figures, or a large number whole: `0.01234`, `12,346`.
+std::string with_figures(double number);
 /// One sentence for each source of patterns whose values had to be scaled.
 std::vector<std::string> scaling_notes(const Workload& workload);
 

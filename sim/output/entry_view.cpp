@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
+#include "sim/experiment/data.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "sim/output/captions.hpp"
 #include "sim/run/judging.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -23,12 +26,36 @@ std::string label_in(const Patterns& patterns, FrameId frame, std::string_view f
   return name ? shown_name(*name) : "?";
 }
 
-std::vector<std::string> noise_words(const Noise& noise) {
+std::vector<std::string> noise_words(const Noise& noise, const Pace& pace = {}) {
   std::vector<std::string> words;
   if (noise.invert > 0) words.push_back(fmt::format("{:g}% noise", noise.invert * 100));
   if (noise.move > 0) words.push_back(counted(noise.move, "pixel") + " moved");
+  if (noise.gaussian > 0) words.push_back(fmt::format("Gaussian noise of {:g}", noise.gaussian));
+  if (noise.gain != 1) words.push_back(fmt::format("a gain of {:g}", noise.gain));
+  if (noise.occlusion > 0) words.push_back(fmt::format("{:g}% occluded", noise.occlusion * 100));
+  if (noise.shift > 0) words.push_back("shifted by up to " + counted(noise.shift, "pixel"));
+  if (pace.speed != 1) words.push_back(fmt::format("{:g}x speed", pace.speed));
+  if (pace.drop > 0) words.push_back(fmt::format("{:g}% of frames dropped", pace.drop * 100));
   return words;
 }
+
+std::string learning_words(const Learn& learn, std::size_t frames) {
+  std::vector<std::string> words = noise_words(learn.noise);
+  words.insert(words.begin(), counted(frames, "frame"));
+  const Ending ending = learn.sequence.ending;
+  if (ending != Ending::marker) words.emplace_back(ending == Ending::open ? "open" : "cyclic");
+  if (learn.presentations > 1) words.push_back(counted(learn.presentations, "presentation"));
+  return joined(words);
+}
+
+/// `train: 50 recordings, 2 labels`.
+std::string collection_words(const DataSet& set, std::size_t recordings, std::set<FrameId> labels) {
+  labels.erase(no_frame);
+  return fmt::format("{}: {}{}", printable(set.name), counted(recordings, "recording"),
+                     labels.empty() ? "" : ", " + counted(labels.size(), "label"));
+}
+
+std::string data_name(const Excerpt& source) { return source.set ? printable(name_of(source)) : ""; }
 
 std::string_view reason_for(Stop stop) {
   constexpr std::array reasons{"it reached the limit", "the sequence is over", "no answer had enough votes",
@@ -49,6 +76,9 @@ class Viewer {
          std::size_t most_outputs)
       : patterns_(*experiment.workload->patterns),
         us_patterns_(*experiment.workload->us_patterns),
+        scales_(experiment.workload->us_scales()),
+        cs_scales_(experiment.workload->scales()),
+        has_data_(experiment.workload->data != nullptr),
         cs_net_(experiment.netlist.cs),
         names_(names),
         result_(result),
@@ -57,12 +87,8 @@ class Viewer {
 
   EntryView operator()(const Learn& learn) {
     const StoredSequence& sequence = learn.sequence;
-    std::vector<std::string> words = noise_words(learn.noise);
-    words.insert(words.begin(), counted(sequence.cs.size(), "frame"));
-    if (sequence.ending != Ending::marker)
-      words.emplace_back(sequence.ending == Ending::open ? "open" : "cyclic");
-    if (learn.presentations > 1) words.push_back(counted(learn.presentations, "presentation"));
-    view_.settings = joined(words);
+    view_.settings = learning_words(learn, sequence.cs.size());
+    view_.subject = data_name(learn.source);
     view_.input = plain_strip("cs", patterns_, sequence.cs, {sequence.cs.size(), most_inputs_}, "·");
     const Sequence label{sequence.label};
     const Sequence& us = sequence.label == no_frame ? sequence.us : label;
@@ -87,13 +113,15 @@ class Viewer {
     add_cue(predict.cue, compare(answers, predict.expect));
     const auto answered = static_cast<std::uint64_t>(std::ranges::count_if(answers, &Token::is_frame));
     return close(
-        fmt::format("a frame after {} of {}", with_commas(answered), counted(answers.size(), "step")));
+        fmt::format("a frame after {} of {}", with_commas(answered), counted(answers.size(), "step")),
+        !has_data_ || predict.expect);
   }
 
   EntryView operator()(const Classify& classify) {
     const Token& answer = static_cast<const ClassificationResult&>(*result_).answer;
     compare({answer}, classify.expect ? std::optional{Sequence{*classify.expect}} : std::nullopt);
     add_cue(classify.cue, {result_->cue.size(), most_inputs_});
+    if (answer.is_frame() && has_data_) return close(fmt::format("a novelty of {:.3g}", novelty_of(answer)));
     if (answer.is_frame())
       return close(fmt::format("{} of {}", answer.votes, counted(answer.voters, "vote")));
     return close(fmt::format(
@@ -109,35 +137,70 @@ class Viewer {
 
   EntryView operator()(const Evaluate& evaluate) {
     const auto& result = static_cast<const EvaluationResult&>(*result_);
-    std::vector<std::string> words = noise_words(evaluate.noise);
-    words.insert(words.begin(), "cues of " + counted(evaluate.cue_length.count, "frame"));
+    std::vector<std::string> words = noise_words(evaluate.noise, evaluate.pace);
+    if (!evaluate.shows_whole)
+      words.insert(words.begin(), "cues of " + counted(evaluate.cue_length.count, "frame"));
+    if (evaluate.shows_whole && result.labels.empty()) words.insert(words.begin(), "each next frame");
     if (evaluate.gap_rate > 0) words.push_back(fmt::format("{:g}% gaps", evaluate.gap_rate * 100));
+    if (evaluate.tolerance > Steps{0})
+      words.push_back("right within " + counted(evaluate.tolerance.count, "frame"));
     view_.settings = joined(words);
-    return close(fmt::format("{} of {} right ({}), {} wrong, {} ambiguous, {} unknown",
-                             with_commas(result.right), with_commas(result.trials()),
-                             percent(result.right, result.trials()), with_commas(result.wrong),
-                             with_commas(result.ambiguous), with_commas(result.unknown)));
+    view_.subject = tested_words(evaluate.given);
+    view_.confusion = confusion_of(result.labels, us_patterns_);
+    std::string outcome = fmt::format(
+        "on {}: {} of {} right ({}), {} wrong, {} ambiguous, {} unknown; {} answered",
+        data_words(result.seen), with_commas(result.right), with_commas(result.trials()),
+        percent(result.right, result.trials()), with_commas(result.wrong), with_commas(result.ambiguous),
+        with_commas(result.unknown), percent(result.answered(), result.trials()));
+    if (const auto error = result.error.mean(); error && !scales_.empty())
+      outcome += fmt::format(", with a mean absolute error of {} in the data's units", with_figures(*error));
+    if (result.unlearned > 0) {
+      outcome += fmt::format("; of {} whose label was never learned, {} got one",
+                             with_commas(result.unlearned), with_commas(result.false_accepts));
+    }
+    return close(outcome, !has_data_);
   }
 
  private:
-  static Strip plain_strip(std::string title, const Patterns& patterns, const Sequence& frames,
-                           const Cut& cut, std::string_view for_none) {
+  static std::string tested_words(const std::vector<TestSequence>& tests) {
+    if (tests.empty()) return "";
+    const Excerpt& source = tests.front().source;
+    if (!source.set)
+      return tests.size() > 1 ? counted(tests.size(), "line")
+                              : counted(tests.front().sequence.cs.size(), "frame");
+    if (tests.size() == 1) return data_name(source);
+    std::set<FrameId> labels;
+    for (const TestSequence& test : tests) labels.insert(test.sequence.label);
+    return collection_words(*source.set, tests.size(), labels);
+  }
+
+  /// A frame of one value is best known by that value.
+  std::string frame_label(const Patterns& patterns, FrameId frame, std::string_view for_none) const {
+    const bool is_value =
+        has_data_ && &patterns == &patterns_ && patterns.shape().pixels() == 1 && frame != no_frame;
+    if (!is_value) return label_in(patterns, frame, for_none);
+    return with_figures(scale_of(cs_scales_, 0).value(patterns.frames()[frame][0]));
+  }
+
+  Strip plain_strip(std::string title, const Patterns& patterns, const Sequence& frames, const Cut& cut,
+                    std::string_view for_none) const {
     return make_strip(std::move(title), patterns, frames.size(), cut, [&](std::size_t at) {
-      return Still{frames[at], label_in(patterns, frames[at], for_none)};
+      return Still{frames[at], frame_label(patterns, frames[at], for_none)};
     });
   }
 
   void add_cue(const Cue& cue, const Cut& cut) {
     const Sequence& shown = result_->cue;
-    view_.settings = joined(noise_words(cue.noise));
+    view_.settings = joined(noise_words(cue.noise, cue.pace));
+    view_.subject = data_name(cue.source);
     view_.input = make_strip("cue", patterns_, shown.size(), cut, [&](std::size_t at) {
       const FrameId frame = shown[at];
-      // Only where frames were held is it unknown which of the script's each one comes from.
-      if (shown.size() != cue.frames.size()) {
+      // Only where frames were held or skipped is it unknown which of the script's each one comes from.
+      if (shown.size() != cue.frames.size() || cue.pace != Pace{}) {
         return Still{frame,
                      names_.label(cs_net_, frame == no_frame ? Content::blank : Content::frame, frame)};
       }
-      return Still{frame, (frame == cue.frames[at] ? "" : "~") + label_in(patterns_, cue.frames[at], "·")};
+      return Still{frame, (frame == cue.frames[at] ? "" : "~") + frame_label(patterns_, cue.frames[at], "·")};
     });
   }
 
@@ -153,8 +216,8 @@ class Viewer {
     const auto still_at = [&](std::size_t at) {
       const bool wrong =
           expected && (at >= expected->size() || !meets(us_patterns_, frames[at], (*expected)[at]));
-      return Still{frames[at], frames[at] == no_frame ? why_none(at) : label_in(us_patterns_, frames[at], ""),
-                   wrong};
+      return Still{frames[at],
+                   frames[at] == no_frame ? why_none(at) : frame_label(us_patterns_, frames[at], ""), wrong};
     };
     Cut cut{std::max(frames.size(), expected ? expected->size() : 0), most_outputs_};
     if (expected && result_->expectation_met == false) {
@@ -174,15 +237,20 @@ class Viewer {
     return cut;
   }
 
-  EntryView close(const std::string& outcome) {
-    view_.outcome = fmt::format("{}; {}{}", outcome, error_words(result_->pixel_error),
-                                counted(result_->cycles.count, "cycle"));
+  EntryView close(const std::string& outcome, bool with_pixel_error = true) {
+    view_.advice = result_->advice;
+    view_.outcome =
+        fmt::format("{}; {}{}", outcome, with_pixel_error ? error_words(result_->pixel_error) : "",
+                    counted(result_->cycles.count, "cycle"));
     view_.met = result_->expectation_met;
     return view_;
   }
 
   const Patterns& patterns_;
   const Patterns& us_patterns_;
+  Scales scales_;
+  Scales cs_scales_;
+  bool has_data_;
   std::size_t cs_net_;
   FrameNames& names_;
   const EntryResult* result_;
@@ -212,8 +280,30 @@ EntryViews::EntryViews(const Experiment& experiment, const Result& result, Frame
 }
 
 EntryView EntryViews::view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const {
-  return std::visit(Viewer(experiment_, names_, results_[entry], most_inputs, most_outputs),
-                    experiment_.workload->script[entry].action);
+  const Script& script = experiment_.workload->script;
+  EntryView view = std::visit(Viewer(experiment_, names_, results_[entry], most_inputs, most_outputs),
+                              script[entry].action);
+  if (!learns_on(entry + 1)) return view;
+  std::set<FrameId> labels;
+  std::size_t frames = 0;
+  std::size_t count = 0;
+  for (; count == 0 || learns_on(entry + count); ++count) {
+    const StoredSequence& sequence = std::get<Learn>(script[entry + count].action).sequence;
+    labels.insert(sequence.label);
+    frames += sequence.cs.size();
+  }
+  const auto& first = std::get<Learn>(script[entry].action);
+  return {.subject = collection_words(*first.source.set, count, labels),
+          .settings = learning_words(first, frames)};
+}
+
+bool EntryViews::learns_on(std::size_t entry) const {
+  const Script& script = experiment_.workload->script;
+  if (entry == 0 || entry >= script.size()) return false;
+  const auto* learn = std::get_if<Learn>(&script[entry].action);
+  const auto* before = std::get_if<Learn>(&script[entry - 1].action);
+  return learn && before && learn->source.set && learn->source.set == before->source.set &&
+         script[entry].where.text() == script[entry - 1].where.text();
 }
 
 std::vector<ListedEntry> EntryViews::abridged(std::size_t most) const {
@@ -231,6 +321,7 @@ std::vector<ListedEntry> EntryViews::abridged(std::size_t most) const {
   };
   std::vector<ListedEntry> listed;
   for (std::size_t entry = 0; entry < results_.size(); ++entry) {
+    if (learns_on(entry)) continue;
     const bool kept = is_kept(entry);
     if (kept || listed.empty() || listed.back().left_out == 0) listed.push_back({entry});
     if (!kept) ++listed.back().left_out;

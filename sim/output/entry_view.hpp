@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/output/confusion.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/output/strip.hpp"
 #include "sim/run/result.hpp"
@@ -12,6 +13,7 @@ namespace tapline {
 
 /// A script entry and what came of it, in printable words, for the terminal and for the report.
 struct EntryView {
+  std::string subject;   ///< The part of `data` that it uses, which says more than the names of frames would.
   std::string settings;  ///< `5% noise, cyclic`.
   std::optional<Strip> input;
   std::optional<Strip> output;
@@ -19,6 +21,8 @@ struct EntryView {
   std::string outcome;  ///< Such as why a recall stopped.
   std::optional<bool> met;
   std::string difference;  ///< The first, if the expectation is unmet.
+  std::string advice;
+  Confusion confusion;
 };
 
 /// A script entry that is shown, or a run of entries that is left out.
@@ -38,11 +42,18 @@ class EntryViews {
   /// A long strip keeps its start, its end and its first difference.
   EntryView view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const;
   /// Keeps the first `most` entries that ask something, and a few of: those that learn, evaluate or fail.
+  /// The recordings that one `learn` takes from `data` count as one entry.
   std::vector<ListedEntry> abridged(std::size_t most) const;
   /// One message for each of the first unmet expectations.
   std::vector<std::string> complaints() const;
 
+  /// Null for an entry that learns.
+  const EntryResult* result(std::size_t entry) const { return results_[entry]; }
+
  private:
+  /// Whether it learns a further recording for the same entry of the config as the one before it.
+  bool learns_on(std::size_t entry) const;
+
   const Experiment& experiment_;
   FrameNames& names_;
   std::vector<const EntryResult*> results_;  ///< By entry; null for one that learns.

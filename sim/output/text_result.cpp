@@ -37,9 +37,16 @@ class EntryPrinter {
     after_learning_ = learns;
     text += heading(entry, view);
     if (learns) return text;
-    if (view.output && picture_lines_left_ > 0) text += pictures_of(number);
+    // Channels side by side make no picture.
+    const bool has_pictures = !workload_.data || workload_.us_patterns->shape().height > 1;
+    if (view.output && has_pictures && picture_lines_left_ > 0) text += pictures_of(number);
     text += fmt::format("  {}{}\n", view.outcome,
                         view.met == true ? "; " + terminal_.styled(Style::good, "as expected") : "");
+    if (!view.advice.empty()) {
+      text += in_columns({{view.advice}}, 2);
+    } else {
+      text += confusion_text(view.confusion);
+    }
     if (view.met == false) {
       if (view.expected) text += fmt::format("  expected {}\n", view.expected->text());
       text += fmt::format("  {}\n", terminal_.styled(Style::bad, "unmet expect: " + view.difference));
@@ -48,9 +55,21 @@ class EntryPrinter {
   }
 
  private:
+  /// The table, if there are mistakes and it fits.
+  std::string confusion_text(const Confusion& confusion) const {
+    constexpr std::size_t most_labels = 12;
+    const std::string mistakes = commonest_mistakes(confusion);
+    if (mistakes.empty()) return "";
+    const TextRows rows = confusion_rows(confusion, most_labels);
+    if (rows.empty() || aligned_width(rows, 2) > terminal_.columns)
+      return fmt::format("  mistook {}\n", mistakes);
+    return aligned(rows, 2, 1);
+  }
+
   std::string heading(const Entry& entry, const EntryView& view) const {
     std::string text = terminal_.styled(Style::bold, verb_of(entry));
-    if (view.input) text += fmt::format(" {}", view.input->text());
+    if (view.input || !view.subject.empty())
+      text += " " + (view.subject.empty() ? view.input->text() : view.subject);
     if (view.output) text += fmt::format(" → {}", terminal_.styled(Style::bold, view.output->text()));
     const std::string aside =
         fmt::format("({}{}{})", view.settings, view.settings.empty() ? "" : "; ", place_of(entry));

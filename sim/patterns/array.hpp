@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,15 @@ struct DecodedArray {
   std::string bytes;
 };
 
-/// Reads the header of an NPY or IDX file, and leaves `stream` at the numbers. Throws InputError.
-ArrayLayout read_array_header(ByteStream& stream, const Location& where);
+/// Reads the header of an NPY or IDX file, and leaves `stream` at the numbers. With `allow_text`, the type
+/// may also be NumPy's `U` or `S`. Throws InputError.
+ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool allow_text = false);
+
+/// The frames of an array with these axes. Throws an InputError if they do not fit `size`.
+Shape frame_shape(std::span<const std::uint64_t> axes, std::optional<Shape> size, const Location& where);
+/// Hands all of an array's numbers to `use` in pieces, the last axis fastest. Throws InputError.
+void read_numbers(const ArrayLayout& layout, const ByteStream& numbers, const Location& where,
+                  const std::function<void(const std::vector<double>&)>& use);
 
 /// The scales that come from outside a file's numbers.
 struct ScaleOptions {

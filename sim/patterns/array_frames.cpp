@@ -65,19 +65,6 @@ bool is_film(Axes item) {
           picture.height * axes[1]));
 }
 
-Shape frame_shape(Axes axes, std::optional<Shape> size, const Location& where) {
-  const Axes item = axes.subspan(1);
-  if (!size && is_film(item)) refuse_films(axes, where);
-  if (!size) return picture_shape(item, where);
-  const std::uint64_t values = product_of(item);
-  const bool cuts_series = values == 1 && axes[0] % size->pixels() == 0;
-  const bool cuts_films = item.size() >= 3 && product_of(item.subspan(1)) == size->pixels();
-  if (values == size->pixels() || cuts_series || cuts_films) return *size;
-  throw InputError(
-      where, fmt::format("the file has {} rows of {} values, which do not fit 'size: {}x{}' ({} pixels)",
-                         axes[0], values, size->width, size->height, size->pixels()));
-}
-
 /// Gives the raw numbers of whole frames in turn, row by row.
 class FrameCursor {
  public:
@@ -324,6 +311,31 @@ class FrameMaker {
 };
 
 }  // namespace
+
+Shape frame_shape(Axes axes, std::optional<Shape> size, const Location& where) {
+  checked_count({.axes = {axes.begin(), axes.end()}}, where);
+  const Axes item = axes.subspan(1);
+  if (!size && is_film(item)) refuse_films(axes, where);
+  if (!size) return picture_shape(item, where);
+  const std::uint64_t values = product_of(item);
+  const bool cuts_series = values == 1 && axes[0] % size->pixels() == 0;
+  const bool cuts_films = item.size() >= 3 && product_of(item.subspan(1)) == size->pixels();
+  if (values == size->pixels() || cuts_series || cuts_films) return *size;
+  throw InputError(
+      where, fmt::format("the file has {} rows of {} values, which do not fit 'size: {}x{}' ({} pixels)",
+                         axes[0], values, size->width, size->height, size->pixels()));
+}
+
+void read_numbers(const ArrayLayout& layout, const ByteStream& numbers, const Location& where,
+                  const std::function<void(const std::vector<double>&)>& use) {
+  const std::uint64_t count = checked_count(layout, where);
+  FrameCursor cursor(layout, numbers, count / layout.axes.front(), where);
+  std::vector<double> values;
+  for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next()) {
+    decode_numbers(layout.type, raw, values);
+    use(values);
+  }
+}
 
 ArrayFrames intern_array(const ArrayLayout& layout, const ByteStream& numbers, const FrameOptions& options,
                          FrameStores& stores, const Location& where) {

@@ -28,10 +28,10 @@ class NpyDictionary {
     std::ranges::replace(text_, '"', '\'');
   }
 
-  ArrayLayout layout() const {
+  ArrayLayout layout(bool allow_text) const {
     const std::string_view order = after("fortran_order");
     if (!order.starts_with("True") && !order.starts_with("False")) fail("fortran_order");
-    return {type(), axes(), order.starts_with("True")};
+    return {type(allow_text), axes(), order.starts_with("True")};
   }
 
  private:
@@ -53,10 +53,15 @@ class NpyDictionary {
     return rest.substr(1, end - 1);
   }
 
-  NumberType type() const {
+  NumberType type(bool allow_text) const {
     std::string_view code = after("descr").starts_with('[') ? "records" : enclosed("descr", '\'', '\'');
     const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+    if (allow_text && code.find_first_of("US") == 0) {
+      const std::uint64_t letters = number_in(code.substr(1)).value_or(0);
+      if (letters == 0 || letters > 0xffff) fail("descr");
+      return {code[0], letters * (code[0] == 'U' ? 4 : 1), order};
+    }
     for (const std::string_view known :
          {"b1", "u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"}) {
       if (code == known)
@@ -85,7 +90,7 @@ class NpyDictionary {
   Location where_;
 };
 
-ArrayLayout npy_header(ByteStream& stream, const Location& where) {
+ArrayLayout npy_header(ByteStream& stream, const Location& where, bool allow_text) {
   const std::uint64_t version = header_number(stream, 2, std::endian::big, where) >> 8U;
   if (version < 1 || version > 3) {
     throw InputError(where, fmt::format("this is NPY version {}; versions 1 to 3 can be read", version));
@@ -93,7 +98,7 @@ ArrayLayout npy_header(ByteStream& stream, const Location& where) {
   const std::uint64_t length = header_number(stream, version == 1 ? 2 : 4, std::endian::little, where);
   if (length > 0xffff)
     throw InputError(where, fmt::format("the NPY header claims to be {} bytes long", length));
-  return NpyDictionary(header_bytes(stream, length, where), where).layout();
+  return NpyDictionary(header_bytes(stream, length, where), where).layout(allow_text);
 }
 
 std::optional<NumberType> idx_type(char code) {
@@ -117,16 +122,18 @@ std::optional<NumberType> idx_type(char code) {
 
 }  // namespace
 
-ArrayLayout read_array_header(ByteStream& stream, const Location& where) {
+ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool allow_text) {
   const std::string magic{header_bytes(stream, 4, where)};
-  if (magic == "\x93NUM" && header_bytes(stream, 2, where) == "PY") return npy_header(stream, where);
+  if (magic == "\x93NUM" && header_bytes(stream, 2, where) == "PY")
+    return npy_header(stream, where, allow_text);
   if (magic.starts_with("PK")) {
     throw InputError(where, "this is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv");
   }
   const auto type = magic[0] == 0 && magic[1] == 0 ? idx_type(magic[2]) : std::nullopt;
   if (!type) {
     throw InputError(where,
-                     "this is no NPY or IDX file, and its name does not end in .csv, .tsv, .txt or .png");
+                     "this is no NPY or IDX file, and its name does not end in .csv, .tsv, .txt or .png, or "
+                     "as that of a sound or a video does");
   }
   ArrayLayout layout{*type, std::vector<std::uint64_t>(static_cast<std::uint8_t>(magic[3]))};
   for (std::uint64_t& length : layout.axes) length = header_number(stream, 4, std::endian::big, where);

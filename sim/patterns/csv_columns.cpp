@@ -90,7 +90,9 @@ void choose_columns(Table& table, bool has_header, const CsvOptions& options, co
     if (table.left_out.erase(table.columns[index]) > 0 && table.columns.size() > 1) leave_out(table, index);
   }
   if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
-  leave_out_counts(table, has_header, file);
+  // Where each row is a recording, nothing but the row's number can be told from a value.
+  if (!options.label || step_of(table, 0) == 1) leave_out_counts(table, has_header, file);
+  if (options.label) return;
   for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
     if (!has_header && may_be_class(table, index))
       refuse_column(table, index, "may be a class, as it holds only small whole numbers", file);

@@ -36,6 +36,7 @@ CsvOptions csv_options(const Node& options) {
     result.decimal = named_mark(*decimal, {"point", "comma"}, ".,");
   if (const Node* header = options.find("header")) result.header = header->as_switch();
   if (const Node* columns = options.find("columns")) result.columns = column_ranges(*columns);
+  if (const Node* label = options.find("label")) result.label = *label;
   return result;
 }
 

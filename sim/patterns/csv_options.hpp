@@ -16,6 +16,7 @@ struct CsvOptions {
   std::optional<char> decimal;
   std::optional<bool> header;
   std::vector<Range> columns;  ///< Those that make the frame, counted from 1. Empty: the reader chooses.
+  std::optional<Node> label;   ///< The column, by number or heading, that labels the recording in each row.
   std::optional<std::size_t> pixels;  ///< Of the frame, if `size` is given.
 };
 

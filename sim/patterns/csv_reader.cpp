@@ -1,13 +1,16 @@
 #include "sim/patterns/csv_reader.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "sim/patterns/text_files.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -18,6 +21,37 @@ bool names_bookkeeping(std::string_view heading) {
   constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "id", "label", "class"};
   const std::string word = lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))));
   return std::ranges::find(words, word) != words.end();
+}
+
+/// The column of labels, from 0, and the line of the header if it was found by its heading.
+struct LabelColumn {
+  std::size_t column = 0;
+  std::uint32_t header_line = 0;
+};
+
+LabelColumn find_labels(std::string_view text, char separator, const Node& label, const Location& file) {
+  if (number_from<double>(label.as_text())) return {label.as_whole(1, most_csv_columns) - 1};
+  const std::string heading = lower_case(label.text);
+  for (CsvRows rows(text, separator, file); rows.next();) {
+    for (std::size_t column = 0; rows.size() > 1 && column < rows.size(); ++column) {
+      if (lower_case(trimmed(rows[column])) == heading) return {column, rows.line()};
+    }
+  }
+  label.fail(fmt::format("no column of {} is headed {}; give its heading, or its number from 1", file.text(),
+                         in_quotes(label.text)));
+}
+
+/// Recordings differ in length, so the usual row may lack columns that others fill.
+void add_longer_rows(std::string_view text, CsvDialect& dialect, const Location& file) {
+  std::vector<CellKind>& usual = dialect.columns;
+  for (CsvRows rows(text, dialect.separator, file); rows.next();) {
+    for (std::size_t column = 1; column < rows.size(); ++column) {
+      if (column < usual.size() && usual[column] != CellKind::missing) continue;
+      if (read_cell(rows[column], dialect.decimal).kind != CellKind::number) continue;
+      usual.resize(std::max(usual.size(), column + 1), CellKind::missing);
+      usual[column] = CellKind::number;
+    }
+  }
 }
 
 /// Sorts rows into titles, headers, data and a closing note.
@@ -31,7 +65,12 @@ class TableReader {
         rows_(text, dialect.separator, file),
         may_hold_commas_(dialect.separator == ',' && !options.separator && !options.decimal) {
     table_.columns = chosen_columns(options, usual_.size(), file);
+    if (options.label && !usual_.empty()) {
+      label_ = find_labels(text, dialect.separator, *options.label, file);
+      std::erase(table_.columns, label_->column);
+    }
     for (std::size_t column = 0; column < usual_.size() && options.columns.empty(); ++column) {
+      if (is_label(column)) continue;
       if (usual_[column] == CellKind::number) {
         table_.columns.push_back(column);
       } else {
@@ -42,7 +81,7 @@ class TableReader {
 
   Table read(const Location& file) {
     while (rows_.next()) {
-      if (!usual_.empty()) read_row();
+      if (!usual_.empty() && !table_.columns.empty()) read_row();
     }
     if (table_.lines.empty()) throw doubt_.value_or(InputError(file, "the file holds no rows of numbers"));
     if (options_.columns.empty()) choose_columns(table_, !headings_.empty(), options_, file);
@@ -53,22 +92,38 @@ class TableReader {
  private:
   bool has(CellKind kind) const { return std::ranges::find(cells_, kind, &Cell::kind) != cells_.end(); }
 
+  bool is_label(std::size_t column) const { return label_ && label_->column == column; }
+
+  /// The column at which a recording's padding starts. Rows without labels have none.
+  std::size_t end_of_values() const {
+    if (!label_) return SIZE_MAX;
+    std::size_t end = table_.columns.front() + 1;
+    for (const std::size_t column : table_.columns) {
+      if (column < cells_.size() && cells_[column].kind != CellKind::missing) end = std::max(end, column + 1);
+    }
+    return end;
+  }
+
   /// Why the row is no row of data, or an empty text.
   std::string fault() const {
     const auto expected = [&](std::size_t column, std::string_view what) {
       return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), what);
     };
+    if (label_ && (label_->column >= rows_.size() || rows_[label_->column].empty()))
+      return fmt::format("column {} has no label", label_->column + 1);
+    const std::size_t end = end_of_values();
     for (const std::size_t column : table_.columns) {
-      if (column < cells_.size() && cells_[column].kind == CellKind::number) continue;
+      if (column >= end || (column < cells_.size() && cells_[column].kind == CellKind::number)) continue;
       if (column >= cells_.size() || rows_[column].empty())
         return fmt::format("column {} is empty", column + 1);
       const Cell other = read_cell(rows_[column], decimal_ == '.' ? ',' : '.');
       return expected(column, other.kind == CellKind::number ? "the decimal mark of the others" : "a number");
     }
     if (!options_.columns.empty()) return "";
-    if (usual_[0] == CellKind::date && cells_[0].kind != CellKind::date) return expected(0, "a date or time");
+    if (usual_[0] == CellKind::date && cells_[0].kind != CellKind::date && !is_label(0))
+      return expected(0, "a date or time");
     for (std::size_t column = 0; column < cells_.size(); ++column) {
-      if (cells_[column].kind == CellKind::number &&
+      if (cells_[column].kind == CellKind::number && !is_label(column) &&
           (column >= usual_.size() || usual_[column] != CellKind::number))
         return expected(column, "no number, as in the other rows");
     }
@@ -82,8 +137,24 @@ class TableReader {
     return column == usual_.size() && column > first;
   }
 
+  /// Whether the values of the row rise by ones.
+  bool counts_steps() const {
+    return std::ranges::max(table_.columns) < cells_.size() &&
+           std::ranges::adjacent_find(
+               table_.columns,
+               [&](std::size_t a, std::size_t b) { return cells_[b].value != cells_[a].value + 1; }) ==
+               table_.columns.end();
+  }
+
   /// Text where the numbers will be. There may be several such rows: the names, then the units.
   bool is_header() const {
+    if (label_ && label_->column < rows_.size()) {
+      // The steps of a recording are often headed by their numbers.
+      if (rows_.line() == label_->header_line || names_bookkeeping(rows_[label_->column])) return true;
+      const bool labels_are_numbers =
+          label_->column < usual_.size() && usual_[label_->column] == CellKind::number;
+      if (labels_are_numbers && cells_[label_->column].kind == CellKind::word && counts_steps()) return true;
+    }
     if (cells_.size() <= std::ranges::max(table_.columns)) return false;
     if (options_.header == true && headings_.empty()) return true;
     if (rows_[0].empty() && counts_from(1) && usual_[0] != CellKind::missing) return true;
@@ -104,8 +175,11 @@ class TableReader {
   void read_row() {
     cells_.resize(rows_.size());
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = read_cell(rows_[i], decimal_);
+    if (label_ && rows_.line() < label_->header_line) return;
     if (table_.lines.empty() && is_header()) {
       read_header();
+    } else if (label_ && is_header() && headings_.contains(first_heading())) {
+      return;  // Repeated by joined files, and it may hold numbers.
     } else if (const std::string cause = fault(); cause.empty()) {
       read_data();
     } else {
@@ -116,7 +190,7 @@ class TableReader {
   void read_other(const std::string& cause) {
     const bool at_top = table_.lines.empty();
     // Files that were joined repeat their header.
-    if (is_header() && headings_.contains(std::string{rows_[table_.columns[0]]})) return;
+    if (is_header() && headings_.contains(first_heading())) return;
     has_title_ = has_title_ || (at_top && is_note());
     if (at_top && is_note()) return;
     // A header may yet show this row to be a preamble, and the end of the file to be a closing note.
@@ -127,15 +201,20 @@ class TableReader {
     if (!at_top && !is_note()) throw InputError(*doubt_);
   }
 
+  std::string first_heading() const {
+    return table_.columns[0] < rows_.size() ? std::string{rows_[table_.columns[0]]} : "";
+  }
+
   void read_header() {
     for (const std::size_t column : table_.columns) {
+      if (column >= rows_.size()) continue;
       // pandas and R head their row numbers with an empty cell.
       const bool is_index =
           column == 0 && headings_.empty() && (rows_[0].empty() || rows_[0] == "Unnamed: 0");
       if (options_.columns.empty() && (is_index || names_bookkeeping(rows_[column])))
         table_.left_out.insert(column);
     }
-    headings_.emplace(rows_[table_.columns[0]]);
+    headings_.emplace(first_heading());
     doubt_.reset();
   }
 
@@ -148,7 +227,10 @@ class TableReader {
     }
     if (doubt_) throw InputError(*doubt_);
     if (table_.lines.empty() && headings_.empty()) check_first_row();
-    for (const std::size_t column : table_.columns) append_number(table_.array, cells_[column].value);
+    const std::size_t end = end_of_values();
+    for (const std::size_t column : table_.columns)
+      append_number(table_.array, column < end ? cells_[column].value : std::nan(""));
+    if (label_) table_.labels.push_back(plain_label(rows_[label_->column], decimal_));
     table_.lines.push_back(rows_.line());
     if (table_.lines.size() > limits::sequence_frames || table_.array.bytes.size() > limits::data_bytes) {
       throw InputError(rows_.where(), fmt::format("the table is past the limit of {} frames or {} bytes",
@@ -172,6 +254,7 @@ class TableReader {
   std::vector<CellKind> usual_;  ///< What a row of data holds.
   CsvRows rows_;
   bool may_hold_commas_;  ///< As decimal marks, although they were taken for separators.
+  std::optional<LabelColumn> label_;
   std::vector<Cell> cells_;
   std::set<std::string> headings_;   ///< Of the frame's first column.
   std::optional<InputError> doubt_;  ///< About an earlier row, which is a fault if data follows it.
@@ -183,7 +266,17 @@ class TableReader {
 }  // namespace
 
 Table read_csv(std::string_view text, const CsvOptions& options, const Location& file) {
-  return TableReader(text, find_dialect(text, options, file), options, file).read(file);
+  CsvDialect dialect = find_dialect(text, options, file);
+  if (options.label) add_longer_rows(text, dialect, file);
+  return TableReader(text, dialect, options, file).read(file);
+}
+
+std::string plain_label(std::string_view text, char decimal) {
+  text = trimmed(text);
+  const Cell cell = text.find(decimal) == std::string_view::npos ? Cell{} : read_cell(text, decimal);
+  if (cell.kind == CellKind::number && cell.value == std::floor(cell.value))
+    return fmt::format("{}", cell.value);
+  return composed(utf8::replace_invalid(text));
 }
 
 }  // namespace tapline

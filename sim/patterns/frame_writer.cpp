@@ -1,9 +1,12 @@
 #include "sim/patterns/frame_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <png.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <filesystem>
 
 #include "modules/core/error.hpp"
@@ -16,27 +19,29 @@
 namespace tapline {
 namespace {
 
-void write_npy(const std::string& path, const std::vector<Pixels>& frames, Shape shape) {
+std::string npy_header_of(std::string_view type, std::size_t frames, Shape shape) {
   constexpr std::size_t header_bytes = 118;  // The data then starts at byte 128, a multiple of 64.
   const std::string axes =
       shape.height == 1 ? std::to_string(shape.width) : fmt::format("{}, {}", shape.height, shape.width);
   const std::string header =
-      fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", frames.size(), axes);
-  AtomicFile file(path);
-  file.write(
-      fmt::format("\x93NUMPY\x01{0:c}{1:c}{0:c}{2:<{3}}\n", 0, header_bytes, header, header_bytes - 1));
-  for (const Pixels frame : frames) file.write({reinterpret_cast<const char*>(frame.data()), frame.size()});
-  file.commit();
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}), }}", type, frames, axes);
+  return fmt::format("\x93NUMPY\x01{0:c}{1:c}{0:c}{2:<{3}}\n", 0, header_bytes, header, header_bytes - 1);
 }
 
-void write_rows(const std::string& path, const std::vector<Pixels>& frames, char separator) {
+/// An array or a table, by the extension. `row_at` gives a span of numbers of NumPy's `type`.
+template <typename RowAt>
+void write_rows(const std::string& path, std::string_view type, std::size_t rows, Shape shape, RowAt row_at) {
+  const std::string extension = extension_of(path);
+  const bool is_array = extension == ".npy";
   AtomicFile file(path);
-  std::string row;
-  for (const Pixels frame : frames) {
-    row.clear();
-    for (const std::uint8_t pixel : frame) row.append(std::to_string(pixel)).push_back(separator);
-    row.back() = '\n';
-    file.write(row);
+  if (is_array) file.write(npy_header_of(type, rows, shape));
+  for (std::size_t at = 0; at < rows; ++at) {
+    const auto row = row_at(at);
+    if (is_array) {
+      file.write({reinterpret_cast<const char*>(row.data()), row.size_bytes()});
+    } else {
+      file.write(fmt::format("{}\n", fmt::join(row, extension == ".csv" ? "," : "\t")));
+    }
   }
   file.commit();
 }
@@ -86,14 +91,23 @@ void write_frames(const std::string& path, const Sequence& frames, const FrameSt
   const std::vector<std::uint8_t> blank(shape.pixels());
   std::vector<Pixels> rows;
   for (const FrameId frame : frames) rows.push_back(frame == no_frame ? Pixels{blank} : store[frame]);
-  const std::string extension = extension_of(path);
   if (writes_folder(path)) {
     write_pictures(path, rows, shape, most);
-  } else if (extension == ".npy") {
-    write_npy(path, rows, shape);
   } else {
-    write_rows(path, rows, extension == ".csv" ? ',' : '\t');
+    write_rows(path, "|u1", rows.size(), shape, [&](std::size_t at) { return rows[at]; });
   }
+}
+
+void write_values(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape,
+                  const Scales& scales) {
+  std::vector<double> row(shape.pixels());
+  write_rows(path, std::endian::native == std::endian::little ? "<f8" : ">f8", frames.size(), shape,
+             [&](std::size_t at) {
+               const Pixels pixels = frames[at] == no_frame ? Pixels{} : store[frames[at]];
+               for (std::size_t pixel = 0; pixel < row.size(); ++pixel)
+                 row[pixel] = pixels.empty() ? std::nan("") : scale_of(scales, pixel).value(pixels[pixel]);
+               return std::span{row};
+             });
 }
 
 std::string encode_png(Pixels pixels, Shape shape) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "modules/frames/frame_store.hpp"
+#include "sim/patterns/scale.hpp"
 
 namespace tapline {
 
@@ -12,6 +13,9 @@ namespace tapline {
 /// `most` is the number that the run might have given; a folder loses its old pictures below that.
 void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape,
                   std::size_t most = 0);
+/// The same in the data's own units, with NaN for `no_frame`. The path must not be that of a folder.
+void write_values(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape,
+                  const Scales& scales);
 /// Whether `write_frames` takes this path for a folder.
 bool writes_folder(const std::string& path);
 /// The paths, by number, of the pictures in a folder that up to `most` frames would overwrite. Throws

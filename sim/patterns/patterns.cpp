@@ -18,7 +18,7 @@ constexpr double least_similarity_to_name = 0.98;
 constexpr double least_similarity_to_be_near = 0.5;
 
 std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t seed, FrameStores& stores,
-                                           Inputs& inputs, std::optional<Scale> kept, NameTable& names) {
+                                           Inputs& inputs, const Scales& kept, NameTable& names) {
   if (source.is_null() || (source.is_scalar() && lower_case(source.text) == "letters")) {
     return letter_source(stores, names);
   }
@@ -30,6 +30,23 @@ std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t see
                                           : std::vector<std::string>{"file", "font", "random"});
   return random_source(source.at("random"), seed, stores, names);
 }
+
+class RecordedSource final : public PatternSource {
+ public:
+  explicit RecordedSource(Shape shape) : shape_(shape) {}
+
+  Shape shape() const override { return shape_; }
+  Naming naming() const override { return Naming::listed; }
+  FrameId make(std::string_view /*name*/, const Location& where) override { refuse(where); }
+  std::string name_at(std::uint64_t /*number*/, const Location& where) override { refuse(where); }
+
+ private:
+  [[noreturn]] static void refuse(const Location& where) {
+    throw InputError(where, "this config's frames come from `data`; write them as {data: NAME, range: 0..9}");
+  }
+
+  Shape shape_;
+};
 
 }  // namespace
 
@@ -62,10 +79,15 @@ struct Patterns::Table {
 };
 
 Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
-                   std::optional<Scale> kept)
+                   const Scales& kept)
     : table_(std::make_unique<Table>()) {
   table_->source = open_source(source, seed, stores, inputs, kept, table_->names);
   table_->frames = &stores.of_size(shape().pixels());
+}
+
+Patterns::Patterns(Shape shape, FrameStores& stores) : table_(std::make_unique<Table>()) {
+  table_->source = std::make_unique<RecordedSource>(shape);
+  table_->frames = &stores.of_size(shape.pixels());
 }
 
 Patterns::~Patterns() = default;
@@ -78,6 +100,10 @@ bool Patterns::is_listed() const { return table_->source->naming() == Naming::li
 
 bool Patterns::has(std::string_view name) const {
   return table_->names.find(composed(std::string{name})) != no_frame;
+}
+
+void Patterns::offer_name(const std::string& name, FrameId frame) {
+  if (!table_->names.is_named(frame) && table_->names.find(name) == no_frame) table_->names.add(name, frame);
 }
 
 void Patterns::note_spelled(const std::string& text, const Location& where) {

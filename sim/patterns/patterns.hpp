@@ -20,7 +20,9 @@ class Patterns {
   /// `source` is the value of a config's `patterns`; null means `letters`. `kept` is the scale of a saved
   /// memory, which a file takes unless `source` states its own. Throws InputError.
   Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
-           std::optional<Scale> kept = {});
+           const Scales& kept = {});
+  /// For a config's `data`, which gives its frames their names through `offer_name`.
+  Patterns(Shape shape, FrameStores& stores);
   Patterns(const Patterns&) = delete;
   Patterns& operator=(const Patterns&) = delete;
   ~Patterns();
@@ -31,6 +33,8 @@ class Patterns {
   bool is_listed() const;
 
   bool has(std::string_view name) const;
+  /// Does nothing if the frame has a name, or the name a frame.
+  void offer_name(const std::string& name, FrameId frame);
   /// Notes a text that is read a character at a time, for a warning if it turns out to be a name too.
   void note_spelled(const std::string& text, const Location& where);
 

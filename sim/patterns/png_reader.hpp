@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 #include "sim/patterns/array.hpp"
 
@@ -15,7 +16,8 @@ class PictureStack {
   /// Throws InputError.
   void add(std::string_view png, const Location& where);
 
-  const DecodedArray& array() const { return array_; }
+  /// Leaves the stack empty.
+  DecodedArray take() { return std::move(array_); }
   /// The whole 16-bit range, if the pictures are 8-bit ones that were saved with 16.
   std::optional<Scale> scale() const;
 

@@ -43,7 +43,7 @@ std::unique_ptr<PatternSource> letter_source(FrameStores& stores, NameTable& nam
 std::unique_ptr<PatternSource> random_source(const Node& options, std::uint64_t seed, FrameStores& stores,
                                              const NameTable& names);
 std::unique_ptr<PatternSource> font_source(const Node& options, FrameStores& stores, Inputs& inputs);
-std::unique_ptr<PatternSource> file_source(const Node& options, std::optional<Scale> kept,
-                                           FrameStores& stores, Inputs& inputs, NameTable& names);
+std::unique_ptr<PatternSource> file_source(const Node& options, const Scales& kept, FrameStores& stores,
+                                           Inputs& inputs, NameTable& names);
 
 }  // namespace tapline

@@ -1,6 +1,12 @@
 #include "sim/run/evaluation.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
+
+#include "sim/experiment/data.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {
@@ -12,47 +18,129 @@ std::uint64_t cue_starts(const StoredSequence& sequence, Steps cue_length) {
   return learned_steps > cue_length.count ? learned_steps - cue_length.count : 0;
 }
 
+/// A sequence to test on, which a `TestSequence` or the lessons own.
+struct Subject {
+  const StoredSequence* sequence = nullptr;
+  Excerpt source{};
+};
+
 class Trials {
  public:
-  Trials(const Evaluate& request, Lessons& lessons, Presenter& presenter, EvaluationResult& counts)
-      : request_(request), lessons_(lessons), presenter_(presenter), counts_(counts) {}
+  Trials(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
+         EvaluationResult& counts)
+      : request_(request),
+        scales_(experiment.workload->us_scales()),
+        lag_(lag_of(experiment.netlist)),
+        lessons_(lessons),
+        presenter_(presenter),
+        counts_(counts) {}
 
-  void run(const StoredSequence& sequence, std::size_t start, std::uint64_t trial) {
-    Cue cue{.noise = request_.noise};
-    for (std::size_t offset = 0; offset < request_.cue_length.count; ++offset) {
-      const bool gap = presenter_.random(Draw::gap, trial, offset).unit() < request_.gap_rate;
-      cue.frames.push_back(gap ? no_frame : sequence.cs[(start + offset) % sequence.cs.size()]);
-    }
+  void run_cue(const Subject& subject, std::size_t start, std::uint64_t trial) {
+    const Cue cue = cue_from(*subject.sequence, start, request_.cue_length.count, trial);
     const Sequence shown = presenter_.prepare(cue, trial);
-    ++(sequence.label == no_frame ? recall(shown, sequence, start + shown.size())
-                                  : classify(shown, sequence.label));
+    if (subject.sequence->has_label()) {
+      ++classify(presenter_.predict(shown).back(), subject.sequence->label);
+    } else {
+      ++recall(shown, subject, start + presenter_.positions_shown(cue, trial).back() + 1);
+    }
+  }
+
+  void run_whole(const Subject& subject, std::size_t test) {
+    const Cue cue = cue_from(*subject.sequence, 0, subject.sequence->cs.size(), test);
+    Trace trace{test, presenter_.positions_shown(cue, test),
+                presenter_.predict(presenter_.prepare(cue, test))};
+    bool is_first_of_its_kind = test == 0;
+    if (subject.sequence->has_label()) {
+      std::uint64_t& count = ++classify(trace.answers.back(), subject.sequence->label);
+      is_first_of_its_kind = (&count == &counts_.right ? count : counts_.trials() - counts_.right) == 1;
+    } else {
+      for (std::size_t step = 0; step + lag_ < trace.answers.size(); ++step)
+        ++forecast(trace.answers[step], subject, trace.positions[step + lag_]);
+    }
+    if (is_first_of_its_kind) counts_.traces.push_back(std::move(trace));
   }
 
  private:
-  std::uint64_t& recall(const Sequence& cue, const StoredSequence& sequence, std::size_t next) {
+  Cue cue_from(const StoredSequence& sequence, std::size_t start, std::size_t length,
+               std::uint64_t trial) const {
+    Cue cue{.noise = request_.noise, .pace = request_.pace};
+    for (std::size_t offset = 0; offset < length; ++offset) {
+      const bool gap = presenter_.random(Draw::gap, trial, offset).unit() < request_.gap_rate;
+      cue.frames.push_back(gap ? no_frame : sequence.cs[(start + offset) % sequence.cs.size()]);
+    }
+    return cue;
+  }
+
+  void add_value_error(FrameId frame, const Subject& subject, std::size_t position) {
+    const FrameId wanted = subject.sequence->us_at(position);
+    if (wanted == no_frame) return;
+    const Pixels given = lessons_.us_frames()[frame];
+    const Pixels right = lessons_.us_frames()[wanted];
+    ValueError& error = counts_.error;
+    ++error.frames;
+    error.totals.resize(given.size());
+    const bool has_values = subject.source.set != nullptr && subject.sequence->us.empty();
+    if (frame == wanted && !has_values) return;
+    for (std::size_t pixel = 0; pixel < given.size(); ++pixel) {
+      const Scale scale = scale_of(has_values ? subject.source.set->scales : scales_, pixel);
+      const double truth = has_values ? value_in(subject.source, position, pixel) : scale.value(right[pixel]);
+      error.totals[pixel] += std::abs(scale.value(given[pixel]) - truth);
+    }
+  }
+
+  /// Measures a frame that should be the one at `position`, and returns whether it is right.
+  bool judge(FrameId frame, const Subject& subject, std::size_t position) {
+    const StoredSequence& sequence = *subject.sequence;
+    add_error(counts_.pixel_error, lessons_.us_frames(), frame, sequence.us_at(position));
+    add_value_error(frame, subject, position);
+    if (lessons_.is_right(frame, sequence.us_at(position))) return true;
+    const std::size_t size = sequence.cs.size();
+    for (std::size_t off = 1; off <= request_.tolerance.count; ++off) {
+      if (lessons_.is_right(frame, sequence.us_at(position + off))) return true;
+      const bool has_earlier = off <= position || sequence.ending == Ending::cyclic;
+      const std::size_t earlier = off <= position ? position - off : position + size - off % size;
+      if (has_earlier && lessons_.is_right(frame, sequence.us_at(earlier))) return true;
+    }
+    return false;
+  }
+
+  std::uint64_t& declined(const Token& answer) {
+    return answer.content == Content::ambiguous ? counts_.ambiguous : counts_.unknown;
+  }
+
+  std::uint64_t& forecast(const Token& answer, const Subject& subject, std::size_t position) {
+    if (answer.is_frame()) return judge(answer.frame, subject, position) ? counts_.right : counts_.wrong;
+    return answer.content == Content::end ? counts_.wrong : declined(answer);
+  }
+
+  std::uint64_t& recall(const Sequence& cue, const Subject& subject, std::size_t next) {
+    const StoredSequence& sequence = *subject.sequence;
     Steps steps = request_.steps;
     if (sequence.ending != Ending::cyclic) steps = std::min(steps, Steps{cue_starts(sequence, Steps{next})});
     Sequence output;
     const Stop stop = presenter_.recall(cue, steps, output);
     bool all_right = true;
-    for (const FrameId frame : output) {
-      const FrameId wanted = sequence.us_at(next++);
-      add_error(counts_.pixel_error, lessons_.us_frames(), frame, wanted);
-      all_right = all_right && lessons_.is_right(frame, wanted);
-    }
+    for (const FrameId frame : output) all_right = judge(frame, subject, next++) && all_right;
     if (!all_right) return counts_.wrong;
-    if (stop == Stop::end) return sequence.us_at(next) == no_frame ? counts_.right : counts_.wrong;
+    if (stop == Stop::end)
+      return sequence.us_at(next + request_.tolerance.count) == no_frame ? counts_.right : counts_.wrong;
     if (stop == Stop::steps) return counts_.right;
     return stop == Stop::ambiguous ? counts_.ambiguous : counts_.unknown;
   }
 
-  std::uint64_t& classify(const Sequence& cue, FrameId label) {
-    const Token answer = presenter_.predict(cue).back();
+  std::uint64_t& classify(const Token& answer, FrameId label) {
+    counts_.labels.push_back({label, answer});
+    if (!request_.given.empty() && !lessons_.has_taught(label)) {
+      ++counts_.unlearned;
+      counts_.false_accepts += answer.is_frame() ? 1 : 0;
+    }
     if (answer.is_frame()) return lessons_.is_right(answer.frame, label) ? counts_.right : counts_.wrong;
-    return answer.content == Content::ambiguous ? counts_.ambiguous : counts_.unknown;
+    return declined(answer);
   }
 
   const Evaluate& request_;
+  Scales scales_;
+  std::size_t lag_;
   Lessons& lessons_;
   Presenter& presenter_;
   EvaluationResult& counts_;
@@ -60,22 +148,57 @@ class Trials {
 
 }  // namespace
 
-void evaluate(const Evaluate& request, Lessons& lessons, Presenter& presenter, EvaluationResult& counts) {
-  const std::vector<const StoredSequence*>& stored = lessons.sequences();
+void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
+              EvaluationResult& counts) {
+  std::vector<Subject> subjects;
+  subjects.reserve(request.given.size());
+  for (const TestSequence& test : request.given) subjects.push_back({&test.sequence, test.source});
+  if (request.given.empty()) {
+    for (const StoredSequence* sequence : lessons.sequences()) subjects.push_back({sequence});
+  } else {
+    counts.seen = lessons.seen(request.given);
+  }
+  Trials trials(request, experiment, lessons, presenter, counts);
+  if (request.shows_whole) {
+    for (std::size_t test = 0; test < subjects.size(); ++test) trials.run_whole(subjects[test], test);
+    return;
+  }
   std::uint64_t total = 0;
-  for (const StoredSequence* sequence : stored) total += cue_starts(*sequence, request.cue_length);
+  for (const Subject& subject : subjects) total += cue_starts(*subject.sequence, request.cue_length);
   std::uint64_t wanted = std::min(total, request.samples.value_or(total));
-
-  Trials trials(request, lessons, presenter, counts);
   std::uint64_t trial = 0;
-  for (const StoredSequence* sequence : stored) {
-    for (std::size_t start = 0; start < cue_starts(*sequence, request.cue_length); ++start, ++trial) {
+  for (const Subject& subject : subjects) {
+    for (std::size_t start = 0; start < cue_starts(*subject.sequence, request.cue_length); ++start, ++trial) {
       // Selection sampling: every subset of the wanted size is equally likely, and comes in stored order.
       if (presenter.random(Draw::sample, trial, 0).below(total - trial) >= wanted) continue;
       --wanted;
-      trials.run(*sequence, start, trial);
+      trials.run_cue(subject, start, trial);
     }
   }
+}
+
+std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons) {
+  constexpr std::uint64_t least_trials = 10;
+  if (counts.trials() < least_trials || 3 * counts.answered() > counts.trials()) return "";
+  const std::string declined = fmt::format(
+      "It declined {} of {}", with_commas(counts.ambiguous + counts.unknown), with_commas(counts.trials()));
+  if (lessons.sequences().empty())
+    return declined + ", since nothing has been learned. Add a `learn` before this entry.";
+  const auto is_aligner = [](const Instance& module) { return module.kind->name == "aligner"; };
+  if (std::ranges::any_of(experiment.netlist.modules, is_aligner)) {
+    return declined +
+           ", since they fit no stored place well enough. If they should be known, learn more like "
+           "them, lengthen the cues, or raise `false_accepts`.";
+  }
+  const char* why = counts.ambiguous > counts.unknown
+                        ? "its votes tied: the frames that it heard were followed by different answers"
+                        : "too few frames matched those stored at any one place";
+  const char* other =
+      counts.ambiguous > counts.unknown ? "longer cues or more `networks`" : "a lower `confidence`";
+  return fmt::format(
+      "{}, since {}. This design recalls what repeats frame for frame. For recordings or new text, try "
+      "`--set topology=aligner`, which finds the nearest match at any speed; otherwise, try {}.",
+      declined, why, other);
 }
 
 }  // namespace tapline

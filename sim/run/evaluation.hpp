@@ -5,7 +5,11 @@
 
 namespace tapline {
 
-/// Cues the system from the stored positions, and counts how each trial ends.
-void evaluate(const Evaluate& request, Lessons& lessons, Presenter& presenter, EvaluationResult& counts);
+/// Tests the system on what it stored or on given sequences, and counts how each trial ends.
+void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
+              EvaluationResult& counts);
+
+/// Why a design declined nearly all of its trials, and what to try. Empty if it did not.
+std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons);
 
 }  // namespace tapline

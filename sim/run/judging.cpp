@@ -2,10 +2,31 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
+#include "sim/experiment/data.hpp"
 #include "sim/run/noise.hpp"
 
 namespace tapline {
+namespace {
+
+const Recording& recording_of(const Excerpt& excerpt) {
+  return excerpt.set->recordings.items[excerpt.recording];
+}
+
+/// Counted from the start of its recording.
+Range frames_in(const Excerpt& excerpt) {
+  const std::size_t first = excerpt.first - recording_of(excerpt).first;
+  return {first, first + excerpt.size - 1};
+}
+
+bool holds_run(const Sequence& whole, const Sequence& run) {
+  return run.size() <= whole.size() &&
+         std::search(whole.begin(), whole.end(), std::boyer_moore_searcher(run.begin(), run.end())) !=
+             whole.end();
+}
+
+}  // namespace
 
 bool meets(const Patterns& patterns, FrameId output, FrameId expected) {
   return output == expected || (expected != no_frame && patterns.identify(output) == expected);
@@ -33,9 +54,65 @@ void add_error(PixelError& error, const FrameStore& frames, FrameId output, Fram
   error.worst = std::max<std::uint64_t>(error.worst, worst);
 }
 
+void Lessons::add(const StoredSequence& sequence, const Excerpt& source) {
+  sequences_.push_back(&sequence);
+  if (source.set) sources_[recording_of(source).origin].push_back(frames_in(source));
+}
+
+std::optional<Seen> Lessons::seen_in_data(const Excerpt& test) const {
+  const auto learned = test.set ? sources_.find(recording_of(test).origin) : sources_.end();
+  if (learned == sources_.end()) return std::nullopt;
+  std::vector<Range> ranges = learned->second;
+  std::ranges::sort(ranges, {}, &Range::first);
+  const Range wanted = frames_in(test);
+  std::uint64_t first_unlearned = wanted.first;
+  bool overlaps = false;
+  for (const Range range : ranges) {
+    overlaps = overlaps || (range.first <= wanted.last && range.last >= wanted.first);
+    if (range.first <= first_unlearned) first_unlearned = std::max(first_unlearned, range.last + 1);
+  }
+  if (!overlaps) return Seen::unseen;
+  return first_unlearned > wanted.last ? Seen::stored : Seen::mixed;
+}
+
+Seen Lessons::seen_within(const Sequence& test) const {
+  constexpr std::size_t least_telling_frames = 32;  // A word that was learned may well occur in a new text.
+  Seen seen = Seen::unseen;
+  for (const StoredSequence* learned : sequences_) {
+    if (holds_run(learned->cs, test)) return Seen::stored;
+    if (seen == Seen::unseen && learned->cs.size() >= least_telling_frames && holds_run(test, learned->cs))
+      seen = Seen::mixed;
+  }
+  return seen;
+}
+
+Seen Lessons::seen(const std::vector<TestSequence>& tests) const {
+  std::vector<const Sequence*> learned;
+  learned.reserve(sequences_.size());
+  for (const StoredSequence* sequence : sequences_) learned.push_back(&sequence->cs);
+  const auto before = [](const Sequence* a, const Sequence* b) { return *a < *b; };
+  std::ranges::sort(learned, before);
+  std::set<Seen> found;
+  for (const auto& [sequence, source] : tests) {
+    if (const std::optional<Seen> known = seen_in_data(source)) {
+      found.insert(*known);
+    } else if (tests.size() == 1) {
+      found.insert(seen_within(sequence.cs));
+    } else {
+      found.insert(std::ranges::binary_search(learned, &sequence.cs, before) ? Seen::stored : Seen::unseen);
+    }
+  }
+  return found.size() == 1 ? *found.begin() : Seen::mixed;
+}
+
+bool Lessons::has_taught(FrameId frame) {
+  fill_index();
+  return index_of(frame) < indexed_.size() && indexed_[index_of(frame)];
+}
+
 bool Lessons::is_right(FrameId output, FrameId wanted) {
   if (output == wanted || wanted == no_frame) return output == wanted;
-  fill_index();
+  if (!has_taught(wanted)) return false;
   // An average of noisy copies is like none of them at 0.98, but it is no worse than they were.
   Score least = threshold_for(Metric::pearson, 0.98);
   if (const auto copy = worst_copy_.find(wanted); copy != worst_copy_.end())
@@ -60,7 +137,7 @@ void Lessons::fill_index() {
 void Lessons::add_copies(const NoisyLesson& lesson) {
   const StoredSequence& sequence = *sequences_[lesson.sequence];
   if (sequence.has_label()) return;
-  NoiseMaker maker(frames_);
+  NoiseMaker maker(frames_, width_);
   const Draw draw = sequence.us.empty() ? Draw::cs_noise : Draw::us_noise;
   for (std::uint64_t presentation = 0; presentation < lesson.presentations; ++presentation) {
     for (std::size_t position = 0; position < sequence.cs.size(); ++position) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -20,10 +21,11 @@ void add_error(PixelError& error, const FrameStore& frames, FrameId output, Fram
 /// All that a system has been taught. `evaluate` judges by this alone, whatever the config's patterns are.
 class Lessons {
  public:
-  explicit Lessons(FrameStore& us_frames) : frames_(us_frames), index_(us_frames, Metric::pearson) {}
+  explicit Lessons(const Patterns& us)
+      : frames_(us.frames()), width_(us.shape().width), index_(frames_, Metric::pearson) {}
 
   /// The sequence must outlive this.
-  void add(const StoredSequence& sequence) { sequences_.push_back(&sequence); }
+  void add(const StoredSequence& sequence, const Excerpt& source = {});
   void add(const NoisyLesson& lesson) { noisy_.push_back(lesson); }
 
   const std::vector<const StoredSequence*>& sequences() const { return sequences_; }
@@ -32,6 +34,11 @@ class Lessons {
   /// Whether, of all the frames taught, the output is most like `wanted` or a noisy copy of it, and like
   /// enough.
   bool is_right(FrameId output, FrameId wanted);
+  /// Whether this frame or label was ever the US.
+  bool has_taught(FrameId frame);
+  /// Whether these sequences were learned. Parts of `data` are told by where they lie, others by their
+  /// frames.
+  Seen seen(const std::vector<TestSequence>& tests) const;
 
  private:
   /// Exact recall never needs the index, so it is filled late.
@@ -39,7 +46,13 @@ class Lessons {
   void add_copies(const NoisyLesson& lesson);
   void add_frame(FrameId frame);
 
+  /// None if nothing was learned from the same file.
+  std::optional<Seen> seen_in_data(const Excerpt& test) const;
+  Seen seen_within(const Sequence& test) const;
+
   FrameStore& frames_;
+  std::size_t width_;
+  std::map<std::string, std::vector<Range>> sources_;  ///< The frames learned, by their recording's origin.
   std::vector<const StoredSequence*> sequences_;
   std::size_t sequences_indexed_ = 0;
   std::vector<NoisyLesson> noisy_;  ///< Not yet in the index.

@@ -10,7 +10,7 @@
 namespace tapline {
 
 /// What a stream of random numbers is for. Memories rely on these values to draw a lesson's noise again.
-enum class Draw : std::uint8_t { cs_noise, us_noise, hold, gap, sample };
+enum class Draw : std::uint8_t { cs_noise, us_noise, hold, gap, sample, drop };
 
 /// `key` is a script entry's.
 inline Random random_for(std::uint64_t key, Draw draw, std::uint64_t trial, std::uint64_t position) {
@@ -20,18 +20,26 @@ inline Random random_for(std::uint64_t key, Draw draw, std::uint64_t trial, std:
 /// Makes noisy copies of the frames of one store.
 class NoiseMaker {
  public:
-  explicit NoiseMaker(FrameStore& frames) : frames_(frames) {}
+  /// `width` is that of a frame; by default it is one row.
+  explicit NoiseMaker(FrameStore& frames, std::size_t width = 0)
+      : frames_(frames), width_(width == 0 ? frames.pixels() : width), height_(frames.pixels() / width_) {}
 
-  /// Moves active pixels, then inverts pixels. A gap stays a gap.
+  /// In the order of a real sensor: shift, occlusion, gain and Gaussian noise. Then it moves active pixels,
+  /// and inverts pixels. A gap stays a gap.
   FrameId spoil(FrameId frame, const Noise& noise, Random random);
 
  private:
+  void shift(Pixels clean, std::uint64_t most, Random& random);
+  void occlude(double share, Random& random);
+  void amplify(double gain, double deviation, Random& random);
   void move(std::uint64_t count, Random& random);
   void invert(Pixels clean, std::uint64_t count, Random& random);
 
   FrameStore& frames_;
+  std::size_t width_;
+  std::size_t height_;
   std::vector<std::uint8_t> pixels_;
-  std::vector<std::uint8_t> moved_;
+  std::vector<std::uint8_t> uninverted_;
 };
 
 }  // namespace tapline

@@ -20,8 +20,8 @@ Presenter::Presenter(const Experiment& experiment, const RunOptions& options, St
       options_(options),
       system_(system),
       result_(result),
-      cs_noise_(experiment.workload->patterns->frames()),
-      us_noise_(experiment.workload->us_patterns->frames()),
+      cs_noise_(experiment.workload->patterns->frames(), experiment.workload->patterns->shape().width),
+      us_noise_(experiment.workload->us_patterns->frames(), experiment.workload->us_patterns->shape().width),
       most_(most_script_steps(experiment)) {}
 
 void Presenter::begin_entry(std::size_t script_entry) {
@@ -63,16 +63,30 @@ void Presenter::present(const Learn& learn, std::uint64_t presentation) {
 
 void Presenter::settle() { step({Mode::settle}, {Mode::settle}); }
 
+std::vector<std::size_t> Presenter::positions_shown(const Cue& cue, std::uint64_t trial) const {
+  std::vector<std::size_t> positions;
+  positions.reserve(cue.frames.size());
+  std::size_t last = 0;
+  for (std::size_t tick = 0;; ++tick) {
+    // The margin keeps a product that is whole in decimals from falling just short.
+    const auto position = static_cast<std::size_t>(static_cast<double>(tick) * cue.pace.speed + 1e-9);
+    if (position >= cue.frames.size()) break;
+    last = position;
+    if (cue.pace.drop > 0 && random(Draw::drop, trial, tick).unit() < cue.pace.drop) continue;
+    const std::uint64_t extra =
+        cue.hold.size() > 1 ? random(Draw::hold, trial, tick).below(cue.hold.size()) : 0;
+    positions.insert(positions.end(), cue.hold.first + extra, position);
+  }
+  if (positions.empty()) positions.push_back(last);
+  return positions;
+}
+
 Sequence Presenter::prepare(const Cue& cue, std::uint64_t trial) {
   Sequence shown;
   shown.reserve(cue.frames.size());
-  for (std::size_t position = 0; position < cue.frames.size(); ++position) {
-    const std::uint64_t steps = cue.hold.first + random(Draw::hold, trial, position).below(cue.hold.size());
-    for (std::uint64_t held = 0; held < steps; ++held) {
-      shown.push_back(
-          cs_noise_.spoil(cue.frames[position], cue.noise, random(Draw::cs_noise, trial, shown.size())));
-    }
-  }
+  for (const std::size_t position : positions_shown(cue, trial))
+    shown.push_back(
+        cs_noise_.spoil(cue.frames[position], cue.noise, random(Draw::cs_noise, trial, shown.size())));
   return shown;
 }
 
@@ -92,9 +106,7 @@ Stop Presenter::recall(const Sequence& cue, Steps steps, Sequence& output) {
 std::vector<Token> Presenter::predict(const Sequence& cue) {
   clear();
   std::vector<Token> answers;
-  // The answer that follows a frame is made in the next step, from what the delay lines then hold.
-  // A design without delays answers in the frame's own step.
-  const std::size_t lag = experiment_.netlist.longest_delay > Steps{0} ? 1 : 0;
+  const std::size_t lag = lag_of(experiment_.netlist);
   for (std::size_t position = 0; position < cue.size() + lag; ++position) {
     const Outcome& outcome = show(position < cue.size() ? cue[position] : no_frame);
     if (position >= lag) answers.push_back(outcome.answer);

@@ -6,6 +6,10 @@
 
 namespace tapline {
 
+/// The answer that follows a frame is made in the next step, from what the delay lines then hold. A design
+/// without delays answers in the frame's own step.
+inline std::size_t lag_of(const Netlist& netlist) { return netlist.longest_delay > Steps{0} ? 1 : 0; }
+
 /// Shows sequences to a system by the rules of recall, and keeps the time.
 class Presenter {
  public:
@@ -18,7 +22,10 @@ class Presenter {
   /// Tells the networks that learning is over.
   void settle();
 
-  /// The frames that a cue shows, with its holds and noise. Each `trial` of an entry has noise of its own.
+  /// For each step of a cue, which of its frames is shown. There is at least one.
+  std::vector<std::size_t> positions_shown(const Cue& cue, std::uint64_t trial = 0) const;
+  /// The frames that a cue shows, with its pace, holds and noise. Each `trial` of an entry has noise of its
+  /// own.
   Sequence prepare(const Cue& cue, std::uint64_t trial = 0);
   /// Appends to `output` the frames generated after the cue.
   Stop recall(const Sequence& cue, Steps steps, Sequence& output);

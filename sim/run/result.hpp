@@ -31,6 +31,7 @@ struct EntryResult {
   Sequence cue;                         ///< As shown to the system: with noise, gaps and held frames.
   std::optional<bool> expectation_met;  ///< None if the entry expects nothing.
   PixelError pixel_error;
+  std::string advice;  ///< If nearly every answer was declined: why, and what to try.
 };
 
 struct RecallResult : EntryResult {
@@ -50,6 +51,32 @@ struct ListResult : EntryResult {
   Sequence associations;  ///< Each once, in the order offered. `no_frame` is the end marker.
 };
 
+/// Whether the system had learned what it was tested on.
+enum class Seen : std::uint8_t { stored, unseen, mixed };
+
+std::string_view name_of(Seen seen);
+
+/// How far answers are from the truth, in the data's own units.
+struct ValueError {
+  std::uint64_t frames = 0;
+  std::vector<double> totals;  ///< Of the absolute differences, for each pixel of a frame.
+
+  std::optional<double> mean() const;
+};
+
+/// How one labelled sequence, or a cue from it, was answered.
+struct LabelTrial {
+  FrameId label = no_frame;
+  Token answer;
+};
+
+/// Every step of a sequence that was shown whole.
+struct Trace {
+  std::size_t test = 0;                ///< Among the entry's given sequences.
+  std::vector<std::size_t> positions;  ///< In it, of each frame shown.
+  std::vector<Token> answers;
+};
+
 /// Each trial counts once. `wrong` has a wrong frame or a misplaced end; the last two stopped before any
 /// error.
 struct EvaluationResult : EntryResult {
@@ -57,9 +84,24 @@ struct EvaluationResult : EntryResult {
   std::uint64_t wrong = 0;
   std::uint64_t ambiguous = 0;
   std::uint64_t unknown = 0;
+  Seen seen = Seen::stored;
+  ValueError error;
+  std::vector<LabelTrial> labels;
+  /// The trials whose label was never learned, and how many of those got a label all the same.
+  std::uint64_t unlearned = 0;
+  std::uint64_t false_accepts = 0;
+  std::vector<Trace> traces;  ///< The first forecast, or the first right and the first other classification.
 
   std::uint64_t trials() const { return right + wrong + ambiguous + unknown; }
+  std::uint64_t answered() const { return right + wrong; }
 };
+
+/// The counts and error of all evaluations that were not on stored data, or if there are none, of those that
+/// were.
+EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations);
+
+/// An aligner's own figure. For any other comparator, the share of the votes that its best candidate missed.
+double novelty_of(const Token& answer);
 
 /// The steps of one mode.
 struct StepTimes {

@@ -16,7 +16,7 @@ class ScriptPlayer {
         script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
         presenter_(experiment, options, system, result_),
-        lessons_(us_patterns_.frames()) {
+        lessons_(us_patterns_) {
     for (const StoredSequence& sequence : experiment.past.sequences) remember(sequence);
     for (const NoisyLesson& lesson : experiment.past.noisy_lessons) lessons_.add(lesson);
   }
@@ -37,7 +37,7 @@ class ScriptPlayer {
       lessons_.add(NoisyLesson{lessons_.sequences().size(), learn.noise, learn.presentations,
                                experiment_.random_key(entry_)});
     }
-    remember(learn.sequence);
+    remember(learn.sequence, learn.source);
     const bool more =
         entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
     if (!more) presenter_.settle();
@@ -58,6 +58,11 @@ class ScriptPlayer {
     report.answers = presenter_.predict(report.cue);
     Sequence frames(report.answers.size());
     std::ranges::transform(report.answers, frames.begin(), &Token::frame);
+    EvaluationResult counts;
+    counts.ambiguous = std::ranges::count(report.answers, Content::ambiguous, &Token::content);
+    counts.right = frames.size() - std::ranges::count(frames, no_frame);
+    counts.unknown = frames.size() - counts.right - counts.ambiguous;
+    if (!predict.expect) report.advice = advice_on(counts, experiment_, lessons_);
     close(report, judge(frames, predict.expect, report.pixel_error));
   }
 
@@ -81,16 +86,18 @@ class ScriptPlayer {
 
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
-    evaluate(request, lessons_, presenter_, report);
+    evaluate(request, experiment_, lessons_, presenter_, report);
+    report.advice = advice_on(report, experiment_, lessons_);
     if (report.trials() == 0) {
       result_.warnings.push_back(script_[entry_].where.text() +
-                                 ": nothing stored is long enough to evaluate");
+                                 (request.given.empty() ? ": nothing stored is long enough to evaluate"
+                                                        : ": the sequence is too short to evaluate"));
     }
     close(report, std::nullopt);
   }
 
-  void remember(const StoredSequence& sequence) {
-    lessons_.add(sequence);
+  void remember(const StoredSequence& sequence, const Excerpt& source = {}) {
+    lessons_.add(sequence, source);
     frames_learned_ += Steps{sequence.cs.size()};
   }
 

@@ -72,7 +72,11 @@ TEST_F(InspectTest, TheSchemaHasTheKeysThatTheReadersTake) {
       {"/definitions/patterns/anyOf/1", {"patterns: {font: a.pcf, qqq: 1}"}},
       {"/definitions/patterns/anyOf/2", {"patterns: {file: a.csv, qqq: 1}"}},
       {"/definitions/patterns/anyOf/3/properties/random", {"patterns: {random: {qqq: 1}}"}},
-      {"/definitions/sequence", {"sequences: {a: {qqq: 1}}", "sequences: {a: {text_file: a.csv, qqq: 1}}"}},
+      {"/definitions/patterns/anyOf/4", {"patterns: {file: a.wav, qqq: 1}"}},
+      {"/definitions/recordings", {"data: {d: {file: a.csv, qqq: 1}}", "data: {d: {file: a.wav, qqq: 1}}"}},
+      {"/definitions/sequence",
+       {"sequences: {a: {qqq: 1}}", "data: {d: {file: a.csv}}\nsequences: {a: {data: d, qqq: 1}}",
+        "sequences: {a: {text_file: a.csv, qqq: 1}}"}},
       {"/definitions/sequence/properties/random", {"sequences: {a: {random: {qqq: 1}}}"}}};
   for (const Verb& verb : script_verbs())
     places["/definitions/entry"].push_back("script: [{" + verb.name + ": A, qqq: 1}]");

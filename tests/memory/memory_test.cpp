@@ -221,8 +221,8 @@ save("newer", lambda m: m.update(version=3))
 save("frame", lambda m: m["sequences"][0]["cs"].update(data=b"\xff"))
 save("gap", lambda m: m["sequences"][0]["cs"].update(data=b"\0"))
 save("wiring", lambda m: network(m)["inputs"].update(cs="gate.out"))
-save("scale", lambda m: m["cs"]["scale"].update(data=bytes(16)))
-save("noise", lambda m: m["noise"].append(dict(sequence=1, invert=m["cs"]["scale"], move=0, presentations=1, key=0)))
+save("scale", lambda m: m["cs"]["scale"].update(data=bytes(32)))
+save("noise", lambda m: m["noise"].append(dict(sequence=1, levels=m["cs"]["scale"], move=0, shift=0, presentations=1, key=0)))
 save("kind", lambda m: network(m).update(kind="dystal"))
 save("arrays", lambda m: network(m)["arrays"].popitem()))");
   EXPECT_EQ(printed, "(4, 121)\n[0, 0, 0, 0, 255, 255, 255, 0, 0, 0, 0]\n");

@@ -17,7 +17,8 @@ using Rows = std::vector<std::vector<int>>;
 /// The patterns that a config in a sandbox would get.
 struct Loaded {
   Loaded(const Sandbox& box, const std::string& yaml, std::uint64_t seed = 1, std::optional<Scale> kept = {})
-      : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs, kept) {}
+      : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs,
+                 kept ? Scales{*kept} : Scales{}) {}
 
   std::vector<int> pixels(const std::string& name) {
     const Pixels frame = patterns.frames()[patterns.frame_of(name, {})];

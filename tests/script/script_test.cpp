@@ -216,7 +216,7 @@ TEST(Script, BadInputGetsItsPlaceAndCause) {
       {"script: [{learn: {random: {length: 1e5, vocabulary: 9}}, presentations: 1e6}]", "2:10", "limit"},
       {"script: [{learn: {text_file: missing.txt}}]", "2:30", "missing.txt"},
       {"script: [{learn: {line: a.txt}}]", "2:19", "did you mean 'lines'"},
-      {"script: [{recall: {lines: a.txt}}]", "2:27", "only directly under `learn`"},
+      {"script: [{recall: [{lines: a.txt}]}]", "2:28", "only directly under `learn`"},
       {"script: [{learn: 0..5}]", "2:18", "{range: 0..5}"},
       {"script: [{learn: [A, 0..5]}]", "2:22", "{range: 0..5}"},
       {"script: [{learn: AB, label: x}]", "1:11", "such as `classifier`"},

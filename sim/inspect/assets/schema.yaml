@@ -17,6 +17,10 @@ properties:
   target: {description: "The device to build for: a shipped name, or the path of a target file.", type: string}
   patterns: {$ref: "#/definitions/patterns"}
   us_patterns: {$ref: "#/definitions/patterns"}
+  data:
+    description: Named recordings, in place of patterns.
+    type: object
+    additionalProperties: {$ref: "#/definitions/recordings"}
   sequences:
     description: Named sequences, for later slices.
     type: object
@@ -39,6 +43,7 @@ definitions:
   share: {allOf: [{$ref: "#/definitions/number"}], minimum: 0, maximum: 1}
   switch: {enum: [true, false, "yes", "no", "on", "off"]}
   range: {type: [integer, string], minimum: 0, pattern: '^[0-9][0-9e]* *(\.\. *[0-9][0-9e]*)?$'}
+  part: {anyOf: [{$ref: "#/definitions/range"}, {type: string, pattern: '^[0-9][0-9e]* *\.\.$'}]}
   size: {description: Pixels, type: [integer, string], pattern: '^[0-9]+( *[xX×] *[0-9]+)?$'}
   name: {pattern: "^[A-Za-z][A-Za-z0-9_]*$", maxLength: 64}
   formula: {description: A topology's parameter, type: string, pattern: '\$'}
@@ -118,7 +123,7 @@ definitions:
         required: [file]
         additionalProperties: false
         properties:
-          file: {description: "NPY, IDX, CSV, TSV or a folder of PNG", type: string}
+          file: {description: "NPY, IDX, CSV, TSV, a video or a folder of PNG", type: string}
           size: {$ref: "#/definitions/size"}
           scale: {description: The values that become 0 and 255.}
           separator: {type: string}
@@ -134,13 +139,43 @@ definitions:
             required: [size]
             additionalProperties: false
             properties: {size: {$ref: "#/definitions/size"}, active: {$ref: "#/definitions/count"}}
+      - type: object
+        required: [file]
+        additionalProperties: false
+        properties:
+          file: {description: A sound, type: string}
+          scale: {description: The decibels that become 0 and 255.}
+          bands: {$ref: "#/definitions/count"}
+          top_frequency: {$ref: "#/definitions/number"}
+          trim: {$ref: "#/definitions/switch"}
+
+  recordings:
+    type: object
+    required: [file]
+    additionalProperties: false
+    properties:
+      file: {description: "A .ts file, table, array, sound, video or folder", type: string}
+      label: {description: "A table's column of labels, or file_name for a folder.", type: [string, integer]}
+      labels: {description: "The path of a label for each recording, or null for none.", type: [string, "null"]}
+      size: {$ref: "#/definitions/size"}
+      scale: {description: "The values that become 0 and 255, or a pair for each channel."}
+      separator: {type: string}
+      decimal: {type: string}
+      header: {$ref: "#/definitions/switch"}
+      columns: {$ref: "#/definitions/members"}
+      bands: {$ref: "#/definitions/count"}
+      top_frequency: {$ref: "#/definitions/number"}
+      trim: {$ref: "#/definitions/switch"}
 
   sequence:
     description: Text is one pattern a character, and a list one pattern a name; null is a gap.
     items: {$ref: "#/definitions/sequence"}
     additionalProperties: false
     properties:
-      range: {$ref: "#/definitions/range"}
+      range: {$ref: "#/definitions/part"}
+      data: {$ref: "#/definitions/word"}
+      recording: {$ref: "#/definitions/part"}
+      classes: {$ref: "#/definitions/members"}
       slice: {$ref: "#/definitions/word"}
       text_file: {type: string}
       white_space: {enum: [keep, trim, collapse]}
@@ -162,7 +197,7 @@ definitions:
       predict: {$ref: "#/definitions/sequence"}
       classify: {$ref: "#/definitions/sequence"}
       list: {$ref: "#/definitions/sequence"}
-      evaluate: {anyOf: [{const: all}, {$ref: "#/definitions/count"}]}
+      evaluate: {description: "all, a number of stored positions, or a sequence", allOf: [{$ref: "#/definitions/sequence"}]}
       us: {$ref: "#/definitions/sequence"}
       expect: {$ref: "#/definitions/sequence"}
       expect_stop: {enum: [steps, end, unknown, ambiguous]}
@@ -171,6 +206,13 @@ definitions:
       cyclic: {$ref: "#/definitions/switch"}
       end: {enum: [marker, open]}
       noise: {$ref: "#/definitions/share"}
+      gaussian: {$ref: "#/definitions/number"}
+      gain: {$ref: "#/definitions/number"}
+      occlusion: {$ref: "#/definitions/share"}
+      shift: {$ref: "#/definitions/count"}
+      speed: {$ref: "#/definitions/number"}
+      drop: {$ref: "#/definitions/share"}
+      tolerance: {$ref: "#/definitions/count"}
       gap_rate: {$ref: "#/definitions/share"}
       hold: {$ref: "#/definitions/range"}
       move: {$ref: "#/definitions/count"}

@@ -1,0 +1,219 @@
+#include "sim/experiment/data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/data_file.hpp"
+#include "sim/patterns/numbers.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+Scales stated_scales(const Node& scale, std::size_t pixels) {
+  if (!scale.is_list() || scale.children.empty() || !scale.children.front().is_list())
+    return {scale_in(scale)};
+  if (scale.children.size() != pixels)
+    scale.fail(fmt::format("expected [low, high], or one such pair for each of the {} channels", pixels));
+  Scales scales(pixels);
+  std::ranges::transform(scale.children, scales.begin(), scale_in);
+  return scales;
+}
+
+/// `3`, `3..7` or `3..`, of `count` things.
+Range part_of(const Node& range, std::size_t count, std::string_view things) {
+  Node closed = range;
+  const bool is_open = closed.text.ends_with("..");
+  if (is_open) closed.text.resize(closed.text.size() - 2);
+  const Range part = closed.as_range(0, SIZE_MAX - 1);
+  if (part.last >= count) range.fail(fmt::format("the {} are numbered 0..{}", things, count - 1));
+  return {part.first, is_open ? count - 1 : part.last};
+}
+
+void keep_classes(const Node& classes, std::vector<Excerpt>& excerpts) {
+  const Recordings& recordings = excerpts.front().set->recordings;
+  if (!recordings.has_labels()) classes.fail("these recordings have no labels");
+  std::set<std::string> known;
+  for (const Recording& recording : recordings.items) known.insert(recording.label);
+  std::set<std::string> kept;
+  for (const Node& item : classes.is_list() ? classes.children : std::vector{classes}) {
+    const std::string label = known.contains(item.as_text()) ? item.text : plain_label(item.text);
+    if (!known.contains(label))
+      item.fail(fmt::format("no recording has the label {}; {}", in_quotes(label),
+                            suggest(label, {known.begin(), known.end()})));
+    kept.insert(label);
+  }
+  std::erase_if(excerpts, [&](const Excerpt& excerpt) { return !kept.contains(label_of(excerpt)); });
+  if (excerpts.empty()) classes.fail("this leaves no recording");
+}
+
+/// Of the pixels `first`, `first + stride` and so on.
+std::vector<double> values_of(const std::vector<Excerpt>& excerpts, std::size_t first, std::size_t stride) {
+  std::vector<double> values;
+  for (const Excerpt& excerpt : excerpts) {
+    const Recordings& recordings = excerpt.set->recordings;
+    const std::size_t pixels = recordings.shape.pixels();
+    for (std::size_t at = excerpt.first * pixels + first; at < (excerpt.first + excerpt.size) * pixels;
+         at += stride)
+      values.push_back(number_at(recordings.numbers, at));
+  }
+  return values;
+}
+
+Scale picture_scale(const std::vector<Excerpt>& excerpts) {
+  Extent extent;
+  for (const Excerpt& excerpt : excerpts) {
+    for (std::size_t at = 0; at < excerpt.size; ++at)
+      extent.add(values_of({{excerpt.set, excerpt.recording, excerpt.first + at, 1}}, 0, 1));
+  }
+  const bool are_pixels = extent.is_exact() || extent.scale() == Scale{0, 1};
+  return are_pixels ? extent.scale() : channel_scale(values_of(excerpts, 0, 1), false);
+}
+
+Scales fitted_scales(const std::vector<Excerpt>& excerpts) {
+  const DataSet& set = *excerpts.front().set;
+  if (!set.stated.empty()) return set.stated;
+  if (set.recordings.implied) return {*set.recordings.implied};
+  if (set.recordings.are_pictures) return {picture_scale(excerpts)};
+  Scales scales(set.recordings.shape.pixels());
+  // Forecasts are averaged, which is fair only on an even scale.
+  for (std::size_t pixel = 0; pixel < scales.size(); ++pixel)
+    scales[pixel] = channel_scale(values_of(excerpts, pixel, scales.size()), set.recordings.has_labels());
+  return scales;
+}
+
+}  // namespace
+
+double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel) {
+  const Recordings& recordings = excerpt.set->recordings;
+  return number_at(recordings.numbers, (excerpt.first + position) * recordings.shape.pixels() + pixel);
+}
+
+const std::string& label_of(const Excerpt& excerpt) {
+  return excerpt.set->recordings.items[excerpt.recording].label;
+}
+
+std::string name_of(const Excerpt& excerpt) {
+  const std::vector<Recording>& items = excerpt.set->recordings.items;
+  std::string name = excerpt.set->name;
+  if (items.size() > 1) name += fmt::format(", recording {}", excerpt.recording);
+  if (excerpt.size == items[excerpt.recording].size) return name;
+  const std::size_t first = excerpt.first - items[excerpt.recording].first;
+  return fmt::format("{}, frames {}..{}", name, first, first + excerpt.size - 1);
+}
+
+bool names_data(const Node& sequence) { return sequence.is_map() && sequence.find("data") != nullptr; }
+
+Data::Data(const Node& sets, Scales kept, Inputs& inputs) : kept_(std::move(kept)) {
+  if (!sets.is_map() || sets.children.empty() || (sets.find("file") && !sets.at("file").is_map()))
+    sets.fail("expected a name for each file, as in `data: {train: {file: PATH}}`");
+  for (const Node& options : sets.children) {
+    DataSet set{options.key, read_recordings(options, inputs)};
+    const Shape own = set.recordings.shape;
+    if (!sets_.empty() && own != shape()) {
+      options.fail(fmt::format("its frames are {}x{}, but those of {} are {}x{}", own.width, own.height,
+                               in_quotes(sets_.begin()->first), shape().width, shape().height));
+    }
+    if (kept_.size() > 1 && kept_.size() != own.pixels())
+      options.fail(fmt::format("it has {} channels, but the memory learned {}", own.pixels(), kept_.size()));
+    if (const Node* scale = options.find("scale")) set.stated = stated_scales(*scale, own.pixels());
+    sets_.emplace(options.key, std::move(set));
+  }
+}
+
+bool Data::has_labels() const {
+  return std::ranges::any_of(sets_, [](const auto& set) { return set.second.recordings.has_labels(); });
+}
+
+void Data::add_excerpts(const Node& sequence, std::vector<Excerpt>& excerpts) const {
+  if (names_data(sequence)) std::ranges::copy(select(sequence), std::back_inserter(excerpts));
+  if (!sequence.is_list()) return;
+  for (const Node& item : sequence.children) add_excerpts(item, excerpts);
+}
+
+void Data::fit(const Node& script) {
+  scales_ = kept_;
+  for (const Node& entry : script.as_list()) {
+    if (!scales_.empty()) break;
+    std::vector<Excerpt> learned;
+    if (const Node* sequence = entry.is_map() ? entry.find("learn") : nullptr)
+      add_excerpts(*sequence, learned);
+    if (!learned.empty()) scales_ = fitted_scales(learned);
+  }
+  for (auto& [name, set] : sets_) {
+    set.scales = set.stated.empty() ? scales_ : set.stated;
+    if (set.scales.empty() && set.recordings.implied) set.scales = {*set.recordings.implied};
+    set.frames.assign(set.recordings.frames(), no_frame);
+    set.clipped = 0;
+  }
+  // What is learned only through slices still has a scale to report and save.
+  if (scales_.empty()) scales_ = sets_.begin()->second.scales;
+}
+
+std::vector<Excerpt> Data::select(const Node& sequence) const {
+  sequence.allow_keys({"data", "range", "recording", "classes"});
+  const Node& name = sequence.at("data");
+  const auto found = sets_.find(name.as_text());
+  if (found == sets_.end())
+    name.fail(
+        fmt::format("no data is named {}; {}", in_quotes(name.text), suggest(name.text, keys_of(sets_))));
+  const std::vector<Recording>& items = found->second.recordings.items;
+  const Node* range = sequence.find("range");
+  const Node* recording = sequence.find("recording");
+  const bool range_counts_frames = recording != nullptr || items.size() == 1;
+  const Node* choice = range_counts_frames ? recording : range;
+  const Range chosen = choice ? part_of(*choice, items.size(), "recordings") : Range{0, items.size() - 1};
+  std::vector<Excerpt> excerpts;
+  for (std::size_t at = chosen.first; at <= chosen.last; ++at) {
+    const std::size_t size = items[at].size;
+    const Range part = range && range_counts_frames ? part_of(*range, size, "frames") : Range{0, size - 1};
+    excerpts.push_back({&found->second, at, items[at].first + part.first, part.size()});
+  }
+  if (const Node* classes = sequence.find("classes")) keep_classes(*classes, excerpts);
+  return excerpts;
+}
+
+Sequence Data::frames_of(const Excerpt& excerpt, Patterns& patterns, const Location& where) {
+  DataSet& set = sets_.at(excerpt.set->name);
+  if (set.scales.empty()) {
+    throw InputError(where,
+                     "this data has no scale, since no entry has `learn: {data: NAME}`; add one, load a "
+                     "memory, or give the data a `scale`");
+  }
+  const Recording& recording = set.recordings.items[excerpt.recording];
+  std::vector<std::uint8_t> pixels(shape().pixels());
+  const std::span frames = std::span{set.frames}.subspan(excerpt.first, excerpt.size);
+  for (std::size_t at = 0; at < frames.size(); ++at) {
+    if (frames[at] != no_frame) continue;
+    for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
+      const double value = value_in(excerpt, at, pixel);
+      const Scale scale = scale_of(set.scales, pixel);
+      pixels[pixel] = scale.pixel(value);
+      if (scale.holds(value) || set.clipped++ > 0) continue;
+      set.first_clipped = fmt::format("{}: {}frame {} is {}, and is clipped to {}..{}", recording.origin,
+                                      pixels.size() > 1 ? fmt::format("value {} of ", pixel) : "",
+                                      excerpt.first + at - recording.first, value, scale.low, scale.high);
+    }
+    frames[at] = patterns.frames().intern(pixels);
+    // Where the answers are labels, nobody reads these names.
+    if (recording.label.empty())
+      patterns.offer_name(fmt::format("{}:{}", set.name, excerpt.first + at), frames[at]);
+  }
+  return {frames.begin(), frames.end()};
+}
+
+std::vector<std::string> Data::warnings() const {
+  std::vector<std::string> all;
+  for (const auto& [name, set] : sets_) {
+    std::ranges::copy(set.recordings.warnings, std::back_inserter(all));
+    if (set.clipped > 0)
+      all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.first_clipped, in_quotes(name),
+                                set.clipped));
+  }
+  return all;
+}
+
+}  // namespace tapline

@@ -1,0 +1,213 @@
+#include "sim/patterns/data_file.hpp"
+
+#include <fmt/core.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "modules/core/limits.hpp"
+#include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/file_names.hpp"
+#include "sim/patterns/media.hpp"
+#include "sim/patterns/numbers.hpp"
+#include "sim/patterns/png_reader.hpp"
+#include "sim/patterns/shapes.hpp"
+#include "sim/patterns/text_files.hpp"
+#include "sim/text/lists.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::uint64_t most_picture_bytes = 64U << 20U;
+
+class DataFileReader {
+ public:
+  DataFileReader(const std::string& path, const Node& options, Inputs& inputs)
+      : path_(path),
+        options_(options),
+        named_at_(options.at("file").where),
+        where_(Location::in(path)),
+        inputs_(inputs) {
+    if (const Node* size = options.find("size")) file_.frames.size = shape_in(*size);
+  }
+
+  DataFile read() {
+    switch (kind_of_file(path_)) {
+      case FileKind::array:
+        read_array();
+        break;
+      case FileKind::table:
+        read_table();
+        break;
+      case FileKind::pictures:
+        read_pictures(is_folder(path_) ? list_pictures() : std::vector{path_});
+        break;
+      case FileKind::sound:
+        hold(mel_spectrogram(inputs_.read(path_, named_at_, limits::data_bytes), mel_options(options_),
+                             where_));
+        file_.frames.scales.implied = Scale{-mel_decibels, 0};
+        break;
+      case FileKind::video:
+        read_video();
+        break;
+      case FileKind::series:
+        throw InputError(named_at_,
+                         fmt::format("{} holds many recordings; name it by itself under `data`", path_));
+    }
+    return std::move(file_);
+  }
+
+ private:
+  void hold(DecodedArray array) {
+    file_.layout = std::move(array.layout);
+    file_.bytes = std::make_shared<const std::string>(std::move(array.bytes));
+    file_.numbers = ByteStream(*file_.bytes);
+  }
+
+  void read_array() {
+    if (std::error_code unreadable; std::filesystem::is_regular_file(path_, unreadable)) {
+      inputs_.note(path_, named_at_, limits::data_bytes);
+      file_.numbers = ByteStream::of_file(path_);
+    } else {
+      // Scaling takes a pass of its own, and a pipe gives only one.
+      file_.bytes = std::make_shared<const std::string>(inputs_.read(path_, named_at_, limits::data_bytes));
+      file_.numbers = ByteStream::of_bytes(*file_.bytes, where_);
+    }
+    file_.layout = read_array_header(file_.numbers, where_);
+  }
+
+  void read_table() {
+    CsvOptions options = csv_options(options_);
+    if (is_folder(options_.at("file").as_path())) options.label.reset();
+    if (file_.frames.size) options.pixels = file_.frames.size->pixels();
+    Table table = read_csv(read_characters(inputs_, path_, named_at_, limits::data_bytes), options, where_);
+    std::vector<std::string> left_out;
+    left_out.reserve(table.left_out.size());
+    for (const std::size_t column : table.left_out) left_out.push_back(std::to_string(column + 1));
+    if (!left_out.empty()) {
+      file_.warnings.push_back(
+          fmt::format("{}: these columns hold times, labels or row numbers, and are left out of the "
+                      "frames: {}; set 'columns' to choose",
+                      path_, abridged(left_out)));
+    }
+    if (options.label) file_.lines = table.lines;
+    file_.labels = std::move(table.labels);
+    file_.frames.place_of = [path = path_, lines = std::move(table.lines),
+                             columns = std::move(table.columns)](std::uint64_t position) {
+      return fmt::format("{}:{}: column {}", path, lines[position / columns.size()],
+                         columns[position % columns.size()] + 1);
+    };
+    hold(std::move(table.array));
+  }
+
+  std::vector<std::string> list_pictures() {
+    std::vector<std::string> paths;
+    std::vector<std::string> others;
+    for (const std::string& path : list_folder(path_, named_at_)) {
+      if (extension_of(path) == ".png") {
+        paths.push_back(path);
+      } else {
+        others.push_back(utf8::replace_invalid(std::filesystem::path(path).filename().string()));
+      }
+    }
+    if (paths.empty()) throw InputError(named_at_, fmt::format("the folder {} holds no .png files", path_));
+    // Again, since the other names may have changed what a point means.
+    if (!others.empty()) sort_naturally(paths);
+    std::ranges::sort(others);
+    if (!others.empty())
+      file_.warnings.push_back(fmt::format("{}: only .png files are read, not {}", path_, abridged(others)));
+    return paths;
+  }
+
+  void read_pictures(const std::vector<std::string>& paths) {
+    PictureStack pictures(paths.size());
+    for (const std::string& path : paths)
+      pictures.add(inputs_.read(path, named_at_, most_picture_bytes), Location::in(path));
+    file_.frames.scales.implied = pictures.scale();
+    hold(pictures.take());
+    const Shape shape{file_.layout.axes[2], file_.layout.axes[1]};
+    if (file_.frames.size && file_.frames.size->pixels() != shape.pixels())
+      throw InputError(where_, "'size' must have as many pixels as a picture");
+    file_.frames.place_of = [=](std::uint64_t position) {
+      return fmt::format("{}: the pixel at ({}, {})", paths[position / shape.pixels()],
+                         position % shape.width, position / shape.width % shape.height);
+    };
+    file_.pictures = paths;
+  }
+
+  void read_video() {
+    if (!file_.frames.size)
+      throw InputError(named_at_,
+                       "a video needs the `size` to which its frames shrink, such as `size: 64x48`");
+    inputs_.note(path_, named_at_, limits::data_bytes);
+    hold(video_frames(path_, *file_.frames.size));
+    file_.frames.scales.implied = Scale{};
+  }
+
+  const std::string& path_;
+  const Node& options_;
+  Location named_at_;
+  Location where_;
+  Inputs& inputs_;
+  DataFile file_;
+};
+
+}  // namespace
+
+bool is_folder(const std::string& path) {
+  std::error_code unreadable;  // Reading it will say why.
+  return std::filesystem::is_directory(path, unreadable);
+}
+
+FileKind kind_of_file(const std::string& path) {
+  const auto is_any = [](const std::string& extension, std::initializer_list<std::string_view> known) {
+    return std::ranges::find(known, extension) != known.end();
+  };
+  const std::string last = extension_of(path);
+  const std::string unpacked = last == ".gz" ? extension_of(stem_of(path)) : last;
+  if (last == ".png" || is_folder(path)) return FileKind::pictures;
+  if (is_any(unpacked, {".csv", ".tsv", ".txt"})) return FileKind::table;
+  if (unpacked == ".ts") return FileKind::series;
+  if (is_any(last, {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au"}))
+    return FileKind::sound;
+  if (is_any(last, {".gif", ".avi", ".mp4", ".m4v", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv",
+                    ".y4m"}))
+    return FileKind::video;
+  return FileKind::array;
+}
+
+std::vector<std::string> keys_for(FileKind kind) {
+  if (kind == FileKind::table) return {"file", "size", "scale", "separator", "decimal", "header", "columns"};
+  if (kind == FileKind::sound) return {"file", "scale", "bands", "top_frequency", "trim"};
+  if (kind == FileKind::series) return {"file", "scale"};
+  return {"file", "size", "scale"};
+}
+
+DataFile read_data_file(const std::string& path, const Node& options, Inputs& inputs) {
+  return DataFileReader(path, options, inputs).read();
+}
+
+std::vector<std::string> list_folder(const std::string& folder, const Location& named_at) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename();
+    // A zip archive from a Mac unpacks with that folder.
+    if (!name.starts_with('.') && name != "__MACOSX") paths.push_back(entry.path());
+  }
+  if (error) throw InputError(named_at, fmt::format("cannot read {}: {}", folder, error.message()));
+  sort_naturally(paths);
+  return paths;
+}
+
+Scale scale_in(const Node& pair) {
+  const auto bound = [&](std::size_t i) { return pair.children[i].as_real(-largest_value, largest_value); };
+  if (!pair.is_list() || pair.children.size() != 2 || bound(0) >= bound(1))
+    pair.fail("expected [low, high], the values that become 0 and 255");
+  return {bound(0), bound(1)};
+}
+
+}  // namespace tapline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/patterns/array.hpp"
+
+namespace tapline {
+
+/// How far below its peak a spectrogram reaches.
+constexpr double mel_decibels = 60;
+
+struct MelOptions {
+  std::size_t bands = 24;
+  double top_frequency = 4000;  ///< In hertz. Being fixed, it gives like frames at any sample rate.
+  bool trim = true;             ///< Drops the silence at both ends.
+};
+
+/// Each of these throws InputError.
+MelOptions mel_options(const Node& options);
+/// A frame for every 20 ms of a sound file, in decibels from `-mel_decibels` to 0 at the file's peak.
+DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, const Location& where);
+/// Every picture of a video, in grey and at this size.
+DecodedArray video_frames(const std::string& path, Shape size);
+
+}  // namespace tapline

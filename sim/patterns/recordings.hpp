@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/patterns/array.hpp"
+
+namespace tapline {
+
+struct Recording {
+  std::size_t first = 0;  ///< Its first frame, among all of its collection's.
+  std::size_t size = 0;
+  std::string label;   ///< Empty if it has none.
+  std::string origin;  ///< For messages: its file, and the line or place in it.
+};
+
+/// One stream or a collection, in the data's own units.
+struct Recordings {
+  Shape shape;
+  DecodedArray numbers;  ///< Frame after frame, for `number_at`.
+  std::vector<Recording> items;
+  std::optional<Scale> implied;  ///< By the format.
+  bool are_pictures = false;     ///< Their pixels share one unit, as other channels may not.
+  std::vector<std::string> warnings;
+
+  std::size_t frames() const { return items.empty() ? 0 : items.back().first + items.back().size; }
+  bool has_labels() const { return !items.front().label.empty(); }
+
+  /// Ends a recording, whose numbers have been appended. Throws an InputError past a limit.
+  void close(std::string label, std::string origin);
+};
+
+/// `options` is one value of a config's `data`. These throw InputError.
+Recordings read_recordings(const Node& options, Inputs& inputs);
+/// The text of a `.ts` file, with lines that end in a line feed.
+Recordings read_series(std::string_view text, const std::string& path);
+/// A label for each of `count` recordings, from an array or a text with one on each line.
+std::vector<std::string> read_labels(const Node& path, std::size_t count, Inputs& inputs);
+
+}  // namespace tapline

@@ -1,0 +1,68 @@
+#include "sim/patterns/scale.hpp"
+
+#include <cmath>
+
+#include "sim/patterns/numbers.hpp"
+
+namespace tapline {
+namespace {
+
+/// The span of all but `count` values at each end. Reorders the values.
+Scale inner_span(std::vector<double>& values, std::size_t count) {
+  const auto ranked = [&](std::size_t rank) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+    return values[rank];
+  };
+  return {ranked(count), ranked(values.size() - 1 - count)};
+}
+
+void keep_within(Scale span, std::vector<double>& values) {
+  std::erase_if(values, [=](double value) { return !span.holds(value); });
+}
+
+/// Codes such as -9999 for "no reading". Values that make up much of the channel are no strays.
+void drop_strays(std::vector<double>& values) {
+  StrayFinder finder;
+  finder.add(values);
+  const auto stray = finder.find();
+  if (!stray) return;
+  const auto others = std::ranges::count_if(values, [&](double value) { return stray->others.holds(value); });
+  if (10 * others >= 9 * std::ssize(values)) keep_within(stray->others, values);
+}
+
+/// Spikes: values among the outer 0.5% that lie further from the rest than the rest is wide.
+void drop_spikes(std::vector<double>& values) {
+  constexpr std::size_t least_count = 20;
+  if (values.size() < least_count) return;
+  const Scale rest = inner_span(values, std::max<std::size_t>(values.size() / 200, 1));
+  const double width = rest.high - rest.low;
+  if (width > 0) keep_within({rest.low - width, rest.high + width}, values);
+}
+
+}  // namespace
+
+double Scale::curve(double number) const { return std::asinh((number - middle) / knee); }
+
+double Scale::curved_value(double pixel) const {
+  return middle + knee * std::sinh(Scale{curve(low), curve(high)}.value(pixel));
+}
+
+Scale channel_scale(std::vector<double> values, bool may_curve) {
+  drop_strays(values);
+  drop_spikes(values);
+  const auto [low, high] = std::ranges::minmax(values);
+  // A channel that never changed keeps its value exactly, at pixel 0.
+  if (low == high) return {low, low + std::max(std::abs(low), 1.0)};
+  Scale scale{low, high};
+  if (!may_curve) return scale;
+  constexpr double least_levels_of_middle_half = 8;
+  const Scale half = inner_span(values, values.size() / 4);
+  const double width = half.high - half.low;
+  if (width == 0 || width >= least_levels_of_middle_half * scale.step()) return scale;
+  scale.middle = inner_span(values, values.size() / 2).low;
+  // The floor keeps the faint noise of a channel at rest from taking most of the levels.
+  scale.knee = std::max(width / 2, scale.step() / 16);
+  return scale;
+}
+
+}  // namespace tapline
