@@ -65,5 +65,6 @@ Command examples_command();
 Command analyze_command();
 Command sweep_command();
 Command rtl_command();
+Command calibrate_command();
 
 }  // namespace tapline

@@ -50,6 +50,7 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
       {analyze_command(), "analysing the sequences"},
       {sweep_command(), "planning the sweep or gathering its results"},
       {rtl_command(), "writing the Verilog and its test bench"},
+      {calibrate_command(), "calibrating"},
       {schema_command(), "writing the schema"}};
   CLI::App app("tapline simulates sequence memories as hardware.", "tapline");
   app.footer("To start: tapline examples paper-1999 && tapline run paper-1999.yaml");

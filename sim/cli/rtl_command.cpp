@@ -7,8 +7,10 @@
 #include "sim/io/scratch_folder.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/rtl/nextpnr.hpp"
+#include "sim/rtl/opensta.hpp"
 #include "sim/rtl/verilator.hpp"
 #include "sim/rtl/yosys.hpp"
+#include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -29,14 +31,73 @@ void check_rtl_options(const Arguments& arguments) {
   }
 }
 
+/// What the tools measured, beside what the device has and what a run estimates.
+class Comparison {
+ public:
+  Comparison(const Target& target, const char* how) : rows_{{target.name, how, "of", "estimated", "error"}} {}
+
+  void add(const char* title, double measured, std::uint64_t available, std::optional<double> estimated,
+           int decimals = 0) {
+    const auto text = [&](double value) { return fmt::format("{:.{}f}", value, decimals); };
+    rows_.push_back(
+        {title, text(measured), available > 0 ? std::to_string(available) : "-",
+         estimated ? text(*estimated) : "-",
+         estimated && measured > 0 ? fmt::format("{:+.1f}%", 100 * (*estimated / measured - 1)) : "-"});
+  }
+  std::string text() const { return aligned(rows_, 0, 1); }
+
+ private:
+  TextRows rows_;
+};
+
+std::optional<double> estimated(const Estimate& estimate, double Size::* member) {
+  return estimate.size ? std::optional{*estimate.size.*member} : std::nullopt;
+}
+
+std::string routing_beside(const Estimate& estimate, const rtl::Routing& routing, const Target& target) {
+  Comparison table(target, "routed");
+  table.add("logic cells", static_cast<double>(routing.logic_cells), target.logic_cells,
+            estimated(estimate, &Size::logic_cells));
+  table.add("RAM blocks", static_cast<double>(routing.ram_blocks), target.ram_blocks,
+            estimated(estimate, &Size::ram_blocks));
+  if (routing.clock_mhz) table.add("clock, MHz", *routing.clock_mhz, 0, estimate.reachable_mhz, 1);
+  return table.text();
+}
+
+/// For a target that has no router.
+std::string synthesis_beside(const Estimate& estimate, const std::string& folder, const Target& target) {
+  const Size size = rtl::synthesised_size(folder, target);
+  Comparison table(target, "synthesised");
+  const auto add = [&](const char* title, double Size::* member, std::uint64_t available) {
+    table.add(title, size.*member, available, estimated(estimate, member));
+  };
+  if (target.is_fpga()) {
+    add("logic cells", &Size::logic_cells, target.logic_cells);
+    add("LUTs as memory", &Size::memory_luts, 0);
+    add("RAM blocks", &Size::ram_blocks, target.ram_blocks);
+    add("DSP blocks", &Size::dsp_blocks, target.dsp_blocks);
+    return table.text();
+  }
+  const rtl::Timing timing = rtl::OpenSta{}.analyse(folder);
+  add("area of logic, µm²", &Size::logic_um2, 0);
+  table.add("clock, MHz", 1e3 / timing.period_ns, 0, estimate.reachable_mhz, 1);
+  if (!estimate.clock_mhz || !estimate.activity) return table.text();
+  table.add("power of logic, mW", timing.power_mw(*estimate.clock_mhz, *estimate.activity), 0,
+            estimate.logic_power_mw, 3);
+  return table.text() + fmt::format(
+                            "\nBoth powers are at {:.4g} MHz, with {:.1f}% of wires switching in a cycle. "
+                            "RAMs are left out.\n",
+                            *estimate.clock_mhz, 100 * *estimate.activity);
+}
+
 ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) {
   check_rtl_options(arguments);
   const std::optional<std::string> folder = arguments.value("--output");
   const bool routes = arguments.has("--route");
   Experiment experiment = experiment_from(arguments, registry);
   rtl::check_exportable(experiment.netlist);
-  const Target target =
-      experiment.target ? *experiment.target : find_target(Node::scalar("ice40-hx8k"), experiment.inputs);
+  if (!experiment.config.find("target")) experiment.target = shipped_target("ice40-hx8k");
+  const Target& target = *experiment.target;
   if (routes && target.device.empty())
     experiment.config.at("target").fail(
         "--route needs an iCE40, since no router for this one is known; use --synth");
@@ -45,6 +106,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
   const auto verilator = arguments.has("--verify") ? std::optional{rtl::Verilator{}} : std::nullopt;
   const auto yosys = arguments.has("--synth") || routes ? std::optional{rtl::Yosys{}} : std::nullopt;
   const auto nextpnr = routes ? std::optional{rtl::Nextpnr{}} : std::nullopt;
+  if (yosys && !target.is_fpga()) rtl::OpenSta{};
 
   std::optional<ScratchFolder> scratch;
   const rtl::Export design = rtl::write_export(
@@ -70,11 +132,14 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
     fmt::print(stderr, "synthesising with Yosys\n");
     const rtl::Finding synthesis = yosys->synthesise(experiment.netlist, design, target);
     if (arguments.has("--synth") || !synthesis.agrees) show(synthesis);
+    if (target.device.empty())
+      print_result("\n" + synthesis_beside(estimate_of(experiment, design.run), design.folder, target));
   }
   if (nextpnr) {
     fmt::print(stderr, "placing and routing with nextpnr\n");
     const rtl::Routing routing = nextpnr->route(design, target, arguments.value("--pins"));
-    show(rtl::report_of(routing, design, target));
+    print_result(routing_beside(estimate_of(experiment, design.run), routing, target));
+    show(rtl::report_of(routing, design));
     if (folder && routing.clock_mhz) {
       fmt::print(stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
                  arguments.has("--pins")

@@ -4,11 +4,9 @@
 
 namespace tapline {
 
-double EnergyTable::picojoules(const Cost& cost) const {
-  const auto fitting = sram.lower_bound(ceil_div(cost.stored.count, 8));
-  const double access = fitting == sram.end() ? sram.rbegin()->second : fitting->second;
-  return static_cast<double>((cost.read + cost.written).count) / 64 * access +
-         static_cast<double>(cost.adds) * add + static_cast<double>(cost.multiplies) * multiply;
+double EnergyTable::access(Bits size) const {
+  const auto fitting = sram.lower_bound(ceil_div(size.count, 8));
+  return fitting == sram.end() ? sram.rbegin()->second : fitting->second;
 }
 
 EnergyTable read_energy(const Node& source, Inputs& inputs) {

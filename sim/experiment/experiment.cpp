@@ -190,11 +190,15 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
                            const Registry& registry) {
   Experiment experiment{std::move(config), std::move(inputs), std::move(workload)};
   const Node& node = experiment.config;
-  if (const Node* clock = node.find("clock")) experiment.clock = read_period(*clock);
+  if (const Node* clock = node.find("clock")) {
+    experiment.clock = read_period(*clock);
+    experiment.clock_is_set = true;
+  }
   if (const Node* energy = node.find("energy")) experiment.energy = read_energy(*energy, experiment.inputs);
   if (const Node* bits = node.find("pixel_bits")) experiment.chosen_pixel_bits = read_pixel_bits(*bits);
   if (const Node* bits = node.find("word_bits")) experiment.word_bits = read_word_bits(*bits);
-  if (const Node* target = node.find("target")) experiment.target = find_target(*target, experiment.inputs);
+  const Node* target = node.find("target");
+  experiment.target = target ? find_target(*target, experiment.inputs) : shipped_target(default_target);
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
   experiment.netlist = build_design(experiment, registry);
   check_host_memory(experiment.netlist);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "modules/core/state.hpp"
-#include "sim/cost/target.hpp"
+#include "sim/cost/targets/target.hpp"
 #include "sim/experiment/energy.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/experiment/settings.hpp"
@@ -52,9 +52,10 @@ struct Experiment {
   std::shared_ptr<Workload> workload;
   Topology topology;
   Netlist netlist;
-  Picoseconds clock{1000};
-  EnergyTable energy;
-  std::optional<Target> target;
+  Picoseconds clock{1000};  ///< Unless it was set, this only spaces the edges of a waveform.
+  bool clock_is_set = false;
+  std::optional<EnergyTable> energy;  ///< The user's, which replaces the target's figures.
+  std::shared_ptr<const Target> target;
   Bits word_bits{8};  ///< Of the exported stream.
   std::optional<Bits> chosen_pixel_bits;
   Past past;

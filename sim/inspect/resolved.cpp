@@ -172,7 +172,6 @@ Node resolved_design(const Experiment& experiment) {
 
 Node resolved_config(const Experiment& experiment) {
   Node config = resolved_design(experiment);
-  config.set("clock", Node::scalar(std::to_string(experiment.clock.count) + " ps"));
   config.set("seed", Node::scalar(std::to_string(experiment.workload->seed)));
   if (!experiment.workload->data) config.set("patterns", Node::scalar("letters"));
   for (Node value : experiment.config.children) {

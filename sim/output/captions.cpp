@@ -9,16 +9,11 @@
 
 namespace tapline {
 
-std::string simulated_time(const Experiment& experiment, Cycles cycles) {
-  return from_pico(static_cast<double>(cycles.count) * static_cast<double>(experiment.clock.count), "s");
-}
-
 std::string design_in_brief(const Experiment& experiment) {
   const Shape shape = experiment.workload->patterns->shape();
-  return fmt::format("{}, frames of {}x{} at {} a pixel, a clock of {}, seed {}",
+  return fmt::format("{}, frames of {}x{} at {} a pixel, seed {}",
                      counted(experiment.netlist.modules.size(), "module"), shape.width, shape.height,
-                     counted(experiment.pixel_bits().count, "bit"), simulated_time(experiment, Cycles{1}),
-                     experiment.workload->seed);
+                     counted(experiment.pixel_bits().count, "bit"), experiment.workload->seed);
 }
 
 std::string_view data_words(Seen seen) {

@@ -8,10 +8,8 @@
 
 namespace tapline {
 
-/// `8 modules, frames of 11x11 at 1 bit a pixel, a clock of 1 ns, seed 1`.
+/// `8 modules, frames of 11x11 at 1 bit a pixel, seed 1`.
 std::string design_in_brief(const Experiment& experiment);
-/// `20.3 µs`.
-std::string simulated_time(const Experiment& experiment, Cycles cycles);
 /// `unseen data`.
 std::string_view data_words(Seen seen);
 /// Four figures, or a large number whole: `0.01234`, `12,346`.

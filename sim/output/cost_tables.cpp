@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/output/summary.hpp"
+#include "sim/text/json_tree.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -30,6 +32,80 @@ std::vector<std::string> module_row(std::string title, std::string kind, const B
           from_pico(bill.picojoules, "J")};
 }
 
+/// Modules that share a row.
+struct RowSpan {
+  std::string title;
+  std::string kind;
+  std::size_t first = 0;
+  std::size_t count = 1;
+};
+
+std::vector<RowSpan> row_spans(const std::vector<Instance>& modules, std::size_t most) {
+  std::vector<RowSpan> spans;
+  for (std::size_t first = 0, count = 1; first < modules.size(); first += count) {
+    const Instance& module = modules[first];
+    if (spans.size() >= most) {
+      count = modules.size() - first;
+      spans.push_back({with_commas(count) + " more", "", first, count});
+      break;
+    }
+    count = 1;
+    while (modules.size() > most && first + count < modules.size() &&
+           modules[first + count].group == module.group)
+      ++count;
+    spans.push_back({count == 1 ? module.name : fmt::format("{} x {}", module.group, with_commas(count)),
+                     printable(module.kind->name), first, count});
+  }
+  return spans;
+}
+
+std::string rounded(double number) { return with_commas(static_cast<std::uint64_t>(std::llround(number))); }
+
+/// Three figures or more, and never an exponent.
+std::string three_figures(double number) {
+  return number >= 100 ? rounded(number) : fmt::format("{:.3g}", number);
+}
+
+/// Their sizes together, and the clock of the slowest.
+ModuleEstimate combined(std::span<const ModuleEstimate> modules) {
+  ModuleEstimate all{Size{}, 0, {}, true};
+  for (const ModuleEstimate& module : modules) {
+    if (!module.size || !all.size) return {};
+    *all.size += *module.size;
+    all.period_ns = std::max(all.period_ns, module.period_ns);
+    all.checked = all.checked && module.checked;
+  }
+  return all;
+}
+
+std::vector<std::string> hardware_row(std::string title, const ModuleEstimate& module) {
+  if (!module.size || !module.period_ns) return {std::move(title), "no parts", "-", "-", "-"};
+  const Size& size = *module.size;
+  return {std::move(title), module.checked ? "checked" : "estimated",
+          rounded(size.logic_cells + size.memory_luts + size.logic_um2),
+          rounded(size.ram_blocks + size.ram_um2), three_figures(1e3 / *module.period_ns)};
+}
+
+std::string fit_note(const Experiment& experiment, const Estimate& estimate) {
+  const std::string name = printable(experiment.target->name);
+  if (!estimate.size) return "A kind lists no parts, so the design has no area and no highest clock.";
+  if (!estimate.fits)
+    return fmt::format("On {} it takes about {} mm².", name, three_figures(estimate.size->area / 1e6));
+  return *estimate.fits ? fmt::format("It should fit {}.", name)
+                        : fmt::format("It does not fit {}: it {}.", name, estimate.misfit);
+}
+
+nlohmann::ordered_json figures_json(std::span<const Figure> list, const Estimate& estimate) {
+  nlohmann::ordered_json json;
+  for (const Figure& figure : list) {
+    const std::optional<double> value = figure.of(estimate);
+    nlohmann::ordered_json& entry = json[figure.name] = or_null(value);
+    if (value && figure.form == Figure::Form::whole && *value < 0x1p63) entry = std::llround(*value);
+    if (value && figure.form == Figure::Form::yes_or_no) entry = *value != 0;
+  }
+  return json;
+}
+
 }  // namespace
 
 TextRows step_rows(const Result& result) {
@@ -42,29 +118,71 @@ TextRows step_rows(const Result& result) {
           step_row("total", all)};
 }
 
-TextRows module_rows(const Experiment& experiment, const Result& result, std::size_t most) {
-  const std::vector<Instance>& modules = experiment.netlist.modules;
-  const auto bill = [&](std::size_t first, std::size_t count) {
-    return bill_of(std::span{result.modules}.subspan(first, count), experiment.energy);
-  };
+TextRows module_rows(const Experiment& experiment, const Result& result, const Estimate& estimate,
+                     std::size_t most) {
   TextRows rows{{"module", "kind", "busy", "stalled", "stored bits", "accessed", "ops", "est. energy"}};
-  for (std::size_t first = 0, count = 1; first < modules.size(); first += count) {
-    const Instance& module = modules[first];
-    if (rows.size() > most) {
-      count = modules.size() - first;
-      rows.push_back(module_row(with_commas(count) + " more", "", bill(first, count)));
-      break;
-    }
-    count = 1;
-    while (modules.size() > most && first + count < modules.size() &&
-           modules[first + count].group == module.group)
-      ++count;
-    const std::string title =
-        count == 1 ? module.name : fmt::format("{} x {}", module.group, with_commas(count));
-    rows.push_back(module_row(title, printable(module.kind->name), bill(first, count)));
+  for (const auto& [title, kind, first, count] : row_spans(experiment.netlist.modules, most)) {
+    rows.push_back(module_row(title, kind,
+                              bill_of(std::span{result.modules}.subspan(first, count),
+                                      std::span{estimate.modules}.subspan(first, count))));
   }
-  rows.push_back(module_row("total", "", bill(0, modules.size())));
+  rows.push_back(module_row("total", "", bill_of(result.modules, estimate.modules)));
   return rows;
+}
+
+TextRows hardware_rows(const Experiment& experiment, const Estimate& estimate, std::size_t most) {
+  const bool is_fpga = experiment.target->is_fpga();
+  TextRows rows{{"on " + printable(experiment.target->name), "model", is_fpga ? "logic cells" : "logic, µm²",
+                 is_fpga ? "RAM blocks" : "RAM, µm²", "MHz"}};
+  for (const RowSpan& span : row_spans(experiment.netlist.modules, most))
+    rows.push_back(
+        hardware_row(span.title, combined(std::span{estimate.modules}.subspan(span.first, span.count))));
+  rows.push_back(hardware_row("(stream)", estimate.stream));
+  rows.push_back(hardware_row(
+      "in all", {estimate.size, 1e3 / estimate.reachable_mhz.value_or(1), {}, estimate.checked}));
+  return rows;
+}
+
+std::string duration_text(const Estimate& estimate, Cycles cycles) {
+  const std::optional<double> seconds = estimate.seconds(cycles);
+  if (!seconds || !estimate.clock_mhz) return counted(cycles.count, "cycle");
+  return fmt::format("{}, or {} at {}", counted(cycles.count, "cycle"), from_pico(*seconds * 1e12, "s"),
+                     from_pico(*estimate.clock_mhz * 1e18, "Hz"));
+}
+
+std::vector<std::string> hardware_notes(const Experiment& experiment, const Estimate& estimate) {
+  std::string speed = fit_note(experiment, estimate);
+  if (estimate.steps_per_second)
+    speed += fmt::format(" It recalls {} steps per second.", three_figures(*estimate.steps_per_second));
+  std::string energy =
+      fmt::format("Learning takes {}, and recall {}", from_pico(estimate.energy.learning, "J"),
+                  from_pico(estimate.energy.recalling, "J"));
+  if (estimate.recall_step_pj)
+    energy += fmt::format(" ({} per step)", from_pico(*estimate.recall_step_pj, "J"));
+  if (estimate.power_mw) energy += fmt::format(", at {}", from_pico(*estimate.power_mw * 1e9, "W"));
+  std::vector<std::string> notes{speed, energy + "."};
+  if (experiment.clock_is_set) {
+    notes.emplace_back(estimate.is_overclocked()
+                           ? "The clock is the one that you set, which the design cannot reach."
+                           : "The clock is the one that you set.");
+  }
+  return notes;
+}
+
+nlohmann::ordered_json hardware_json(const Target& target, const Estimate& estimate) {
+  nlohmann::ordered_json json{{"target", target.name}, {"checked", estimate.checked}};
+  json.update(figures_json(figures(), estimate));
+  json["stream"] = hardware_json(target, estimate.stream);
+  return json;
+}
+
+nlohmann::ordered_json hardware_json(const Target& target, const ModuleEstimate& module) {
+  nlohmann::ordered_json json = figures_json(size_figures(), {.family = target.family, .size = module.size});
+  json["reachable_mhz"] = or_null(module.period_ns ? std::optional{1e3 / *module.period_ns} : std::nullopt);
+  json["learning_energy_pj"] = module.energy.learning;
+  json["recall_energy_pj"] = module.energy.recalling;
+  json["checked"] = module.checked;
+  return json;
 }
 
 }  // namespace tapline

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "sim/experiment/experiment.hpp"
-#include "sim/run/result.hpp"
+#include <nlohmann/json_fwd.hpp>
+
+#include "sim/cost/estimate.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline {
@@ -11,6 +12,17 @@ TextRows step_rows(const Result& result);
 
 /// Headings, the modules, and the total. With more than `most` modules an array takes one row, and the
 /// modules past `most` rows share another.
-TextRows module_rows(const Experiment& experiment, const Result& result, std::size_t most);
+TextRows module_rows(const Experiment& experiment, const Result& result, const Estimate& estimate,
+                     std::size_t most);
+/// The same rows and one for the stream, with their sizes and clocks on the target.
+TextRows hardware_rows(const Experiment& experiment, const Estimate& estimate, std::size_t most);
+
+/// `20,300 cycles, or 380 µs at 53.4 MHz`. There are no seconds without a clock.
+std::string duration_text(const Estimate& estimate, Cycles cycles);
+/// Sentences on the design's fit, speed, power and energy.
+std::vector<std::string> hardware_notes(const Experiment& experiment, const Estimate& estimate);
+
+nlohmann::ordered_json hardware_json(const Target& target, const Estimate& estimate);
+nlohmann::ordered_json hardware_json(const Target& target, const ModuleEstimate& module);
 
 }  // namespace tapline

@@ -2,11 +2,13 @@
 
 #include <fmt/compile.h>
 
+#include <cmath>
 #include <unordered_map>
 
 #include "modules/core/version.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/confusion.hpp"
+#include "sim/output/cost_tables.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/text/json.hpp"
 #include "sim/text/json_tree.hpp"
@@ -194,13 +196,15 @@ void add_entries(JsonLines& lines, std::string_view key, const std::vector<Repor
   lines.close_group();
 }
 
-void add_modules(JsonLines& lines, const Experiment& experiment, const std::vector<ModuleResult>& modules) {
+void add_modules(JsonLines& lines, const Experiment& experiment, const std::vector<ModuleResult>& modules,
+                 const Estimate& estimate) {
   lines.open_group("modules", '{');
   for (std::size_t number = 0; number < modules.size(); ++number) {
     const Instance& instance = experiment.netlist.modules[number];
     const ModuleResult& module = modules[number];
     Json keys{{"kind", instance.kind->name}};
-    keys.update(cost_json(module, experiment.energy.picojoules(module.cost)));
+    keys.update(cost_json(module, estimate.modules[number].energy.total()));
+    keys["hardware"] = hardware_json(*experiment.target, estimate.modules[number]);
     keys["statistics"] = module.statistics;
     lines.add_item(json_text(instance.name) + ": " + dumped(keys));
   }
@@ -215,7 +219,6 @@ JsonResult::JsonResult(const Experiment& experiment, FrameNames& names, bool wit
   lines_.add("version", json_text(version()));
   lines_.add("topology", json_text(experiment.netlist.name));
   lines_.add("seed", json_text(experiment.workload->seed));
-  lines_.add("clock_ps", json_text(experiment.clock.count));
   if (!with_explanation) return;
   steps_.emplace(experiment.netlist, names);
   lines_.open_group("explanation", '[');
@@ -228,6 +231,8 @@ void JsonResult::finish(const Result& result) {
   const Summary summary = summarise(experiment_, result);
   const Workload& workload = *experiment_.workload;
   const auto add = [this](std::string_view key, const Json& value) { lines_.add(key, dumped(value)); };
+  const std::optional<double> period = summary.hardware.seconds(Cycles{1});
+  add("clock_ps", period ? Json(std::llround(*period * 1e12)) : Json());
   add("pixel_bits", experiment_.pixel_bits().count);
   add("cycles", result.cycles.count);
   EntryKeys keys(workload);
@@ -240,8 +245,9 @@ void JsonResult::finish(const Result& result) {
   add("learning", times_json(result.learning));
   add("recalling", times_json(result.recalling));
   add("overhead", times_json(result.overhead));
-  add_modules(lines_, experiment_, result.modules);
+  add_modules(lines_, experiment_, result.modules, summary.hardware);
   add("total", total_json(summary));
+  add("hardware", hardware_json(*experiment_.target, summary.hardware));
   add("warnings", warnings_of(experiment_, result));
   add("scaling", scaling_json(workload.scales()));
   add("us_scaling", scaling_json(workload.us_scales()));

@@ -1,5 +1,7 @@
 #include "sim/output/summary.hpp"
 
+#include <fmt/core.h>
+
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -19,13 +21,6 @@ Steps frames_learned_by(const Experiment& experiment) {
   return frames;
 }
 
-void add_trials(EvaluationResult& total, const EvaluationResult& evaluation) {
-  total.right += evaluation.right;
-  total.wrong += evaluation.wrong;
-  total.ambiguous += evaluation.ambiguous;
-  total.unknown += evaluation.unknown;
-}
-
 template <typename Report>
 std::size_t expectations_in(const std::vector<Report>& reports) {
   std::size_t count = 0;
@@ -36,17 +31,18 @@ std::size_t expectations_in(const std::vector<Report>& reports) {
 }  // namespace
 
 Summary summarise(const Experiment& experiment, const Result& result) {
-  Summary summary{bill_of(result.modules, experiment.energy)};
+  Summary summary{.hardware = estimate_of(experiment, result)};
+  summary.bill = bill_of(result.modules, summary.hardware.modules);
   summary.frames_learned = frames_learned_by(experiment);
   summary.stored_bits_per_frame = ratio_of(summary.bill.sum.cost.stored.count, summary.frames_learned.count);
-  for (const EvaluationResult& evaluation : result.evaluations) add_trials(summary.evaluated, evaluation);
+  summary.evaluated = total_of(result.evaluations);
   summary.expectations = expectations_in(result.recalls) + expectations_in(result.predictions) +
                          expectations_in(result.classifications) + expectations_in(result.lists);
   summary.expectations_met = summary.expectations - result.unmet_expectations;
   return summary;
 }
 
-Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy) {
+Bill bill_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates) {
   Bill bill;
   ModuleResult& sum = bill.sum;
   for (const ModuleResult& module : modules) {
@@ -54,9 +50,8 @@ Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy) {
     sum.stalled += module.stalled;
     sum.idle += module.idle;
     sum.cost = sum.cost + module.cost;
-    // Module by module, since an access costs by the size of its own RAM.
-    bill.picojoules += energy.picojoules(module.cost);
   }
+  for (const ModuleEstimate& estimate : estimates) bill.picojoules += estimate.energy.total();
   return bill;
 }
 
@@ -76,6 +71,13 @@ std::vector<std::string> warnings_of(const Experiment& experiment, const Result&
   add(experiment.workload->warnings());
   add(experiment.netlist.warnings);
   add(result.warnings);
+  const Estimate estimate = experiment.clock_is_set ? estimate_of(experiment, result) : Estimate{};
+  if (estimate.is_overclocked()) {
+    add({fmt::format(
+        "times and power are for the `clock` that you set, {:.4g} MHz, but on {} this design reaches only "
+        "about {:.3g} MHz",
+        estimate.clock_mhz.value_or(0), experiment.target->name, estimate.reachable_mhz.value_or(0))});
+  }
   return all;
 }
 

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/experiment/experiment.hpp"
-#include "sim/run/result.hpp"
+#include "sim/cost/estimate.hpp"
 
 namespace tapline {
 
@@ -19,6 +18,7 @@ struct Bill {
 /// What follows from a result. Every result, report and sweep row takes its totals from here.
 struct Summary {
   Bill bill;  ///< Of all modules.
+  Estimate hardware;
   /// The lengths of the sequences learned, a loaded memory's included. Presentations do not multiply them.
   Steps frames_learned;
   std::optional<double> stored_bits_per_frame;
@@ -30,14 +30,14 @@ struct Summary {
 
 Summary summarise(const Experiment& experiment, const Result& result);
 
-Bill bill_of(std::span<const ModuleResult> modules, const EnergyTable& energy);
+Bill bill_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates);
 
 /// Cycles a step; none if there was no step.
 std::optional<double> mean_cycles(const StepTimes& times);
 /// The share of trials that were right; none if there was no trial.
 std::optional<double> accuracy_of(const EvaluationResult& evaluation);
 
-/// Those of the patterns, the netlist and the run, each safe to print.
+/// Those of the patterns, the netlist, the run and the clock, each safe to print.
 std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result);
 
 }  // namespace tapline

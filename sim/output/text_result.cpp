@@ -105,16 +105,16 @@ std::string table_text(const TextRows& rows, std::size_t first_number, const Ter
                      text.substr(end_of_headings));
 }
 
-std::string closing_lines(const Experiment& experiment, const Result& result, const Terminal& terminal) {
-  const Summary summary = summarise(experiment, result);
-  std::string text = fmt::format("\n{}, or {}", counted(result.cycles.count, "cycle"),
-                                 simulated_time(experiment, result.cycles));
+std::string closing_lines(const Experiment& experiment, const Result& result, const Summary& summary,
+                          const Terminal& terminal) {
+  std::string text = "\n" + duration_text(summary.hardware, result.cycles);
   if (summary.stored_bits_per_frame) {
     text +=
         fmt::format("; {} bits stored for each of {} learned", with_tenths(*summary.stored_bits_per_frame),
                     counted(summary.frames_learned.count, "frame"));
   }
   text += ".\n";
+  for (const std::string& note : hardware_notes(experiment, summary.hardware)) text += note + "\n";
   if (summary.expectations == 0) return text;
   const std::string verdict = fmt::format("{} of {} met.", with_commas(summary.expectations_met),
                                           counted(summary.expectations, "expectation"));
@@ -136,8 +136,10 @@ std::string text_result(const Experiment& experiment, const Result& result, cons
                 : fmt::format("… {} more not shown; --json has every result\n", with_commas(left_out));
   }
   text += table_text(step_rows(result), 1, terminal);
-  text += table_text(module_rows(experiment, result, most_modules), 2, terminal);
-  return text + closing_lines(experiment, result, terminal);
+  const Summary summary = summarise(experiment, result);
+  text += table_text(module_rows(experiment, result, summary.hardware, most_modules), 2, terminal);
+  text += table_text(hardware_rows(experiment, summary.hardware, most_modules), 2, terminal);
+  return text + closing_lines(experiment, result, summary, terminal);
 }
 
 }  // namespace tapline

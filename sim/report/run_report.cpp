@@ -128,7 +128,8 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
   if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
     add(percent(summary.evaluated.right, trials), "right, of " + counted(trials, "trial"));
   }
-  add(with_commas(result.cycles.count), "cycles, or " + simulated_time(experiment, result.cycles));
+  const std::string duration = duration_text(summary.hardware, result.cycles);
+  add(duration.substr(0, duration.find(' ')), duration.substr(duration.find(' ') + 1));
   if (const auto mean = mean_cycles(result.recalling)) {
     add(with_tenths(*mean), "cycles per recall step");
   }
@@ -226,20 +227,24 @@ void RunReport::sample(const StepRecord& step) {
 std::string RunReport::html(const std::string& title, const Result& result, const EntryViews& entries) const {
   const Netlist& netlist = experiment_.netlist;
   const std::vector<std::size_t> shown = busiest_modules(result);
-  const TemplateObject data{{"title", title},
-                            {"topology", netlist.name},
-                            {"design", design_in_brief(experiment_)},
-                            {"scaling", text_list(scaling_notes(*experiment_.workload))},
-                            {"warnings", text_list(warnings_of(experiment_, result))},
-                            {"tiles", tiles_of(experiment_, result)},
-                            {"netlist", netlist_data(netlist)},
-                            {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
-                            {"script", script_data(experiment_.workload->script, entries, samples_)},
-                            {"timeline", timeline_html(experiment_, timeline_, result, shown)},
-                            {"modules", table_html(module_rows(experiment_, result, most_modules), 2)},
-                            {"steps", table_html(step_rows(result), 1)},
-                            {"statistics", table_html(statistics_rows(netlist, result, shown))},
-                            {"inputs", table_html(input_rows(experiment_.inputs))}};
+  const Estimate estimate = estimate_of(experiment_, result);
+  const TemplateObject data{
+      {"title", title},
+      {"topology", netlist.name},
+      {"design", design_in_brief(experiment_)},
+      {"scaling", text_list(scaling_notes(*experiment_.workload))},
+      {"warnings", text_list(warnings_of(experiment_, result))},
+      {"tiles", tiles_of(experiment_, result)},
+      {"netlist", netlist_data(netlist)},
+      {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
+      {"script", script_data(experiment_.workload->script, entries, samples_)},
+      {"timeline", timeline_html(experiment_, timeline_, result, shown)},
+      {"modules", table_html(module_rows(experiment_, result, estimate, most_modules), 2)},
+      {"hardware", table_html(hardware_rows(experiment_, estimate, most_modules), 2)},
+      {"hardware_notes", text_list(hardware_notes(experiment_, estimate))},
+      {"steps", table_html(step_rows(result), 1)},
+      {"statistics", table_html(statistics_rows(netlist, result, shown))},
+      {"inputs", table_html(input_rows(experiment_.inputs))}};
   return render_page(
       {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});
 }

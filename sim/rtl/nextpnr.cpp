@@ -4,70 +4,68 @@
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
-#include <sstream>
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
-#include "sim/text/columns.hpp"
 
 namespace tapline::rtl {
-namespace {
-
-/// From a line of the log such as `Info:  ICESTORM_LC:   912/ 1280    71%`, which is there even if the design
-/// does not fit. The first is the count, and the second the device's.
-std::pair<std::uint64_t, std::uint64_t> usage_of(const std::string& log, const std::string& cell) {
-  const std::size_t at = log.find(cell + ":");
-  std::pair<std::uint64_t, std::uint64_t> usage;
-  char slash = 0;
-  if (at != std::string::npos)
-    std::istringstream{log.substr(at + cell.size() + 1, 32)} >> usage.first >> slash >> usage.second;
-  return usage;
-}
-
-}  // namespace
-
 Nextpnr::Nextpnr()
     : program_(find_program("nextpnr-ice40", "nextpnr-ice40")),
       packer_(find_program("icepack", "fpga-icestorm")) {}
 
-Routing Nextpnr::route(const Export& design, const Target& target,
-                       const std::optional<std::string>& pins) const {
-  const std::filesystem::path folder{design.folder};
-  // An earlier bitstream must not pass for this design's.
-  std::filesystem::remove(folder / "tapline.bin");
-  std::vector<std::string> arguments{
-      "--" + target.device, "--package",  target.package,       "--json", "synth.json", "--asc", "route.asc",
-      "--report",           "route.json", "--timing-allow-fail"};
-  if (pins) arguments.insert(arguments.end(), {"--pcf", std::filesystem::absolute(*pins).string()});
-  const ProcessResult run = run_process(program_, arguments, {.folder = design.folder});
-  write_file((folder / "route.log").string(), run.err);
+void Nextpnr::run(const std::string& folder, const Target& target,
+                  const std::vector<std::string>& arguments) const {
+  std::vector<std::string> all{"--" + target.device, "--package", target.package, "--json",
+                               "synth.json",         "--report",  "route.json",   "--timing-allow-fail"};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  const ProcessResult run = run_process(program_, all, {.folder = folder});
+  write_file(folder + "/route.log", run.err);
+  // Until it has counted the cells, a failure says nothing about the fit.
+  if (run.status != 0 &&
+      (!number_after(run.err, "ICESTORM_LC:") || run.err.find("ERROR:") == std::string::npos))
+    throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program_, run.status, run.err));
+}
 
-  const auto [cells, most_cells] = usage_of(run.err, "ICESTORM_LC");
-  Routing routing{cells, usage_of(run.err, "ICESTORM_RAM").first};
-  if (run.status != 0) {
-    const std::size_t error = run.err.find("ERROR:");
-    // Until it has counted the cells, a failure says nothing about the fit.
-    if (most_cells == 0 || error == std::string::npos)
-      throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program_, run.status, run.err));
-    routing.failure = run.err.substr(error, run.err.find('\n', error) - error);
-    return routing;
+Routing read_routing(const std::string& folder) {
+  // Lines such as `Info:  ICESTORM_LC:   912/ 1280    71%` are there even if the design does not fit.
+  const std::string log = read_text(folder, "route.log");
+  const auto used = [&](std::string_view cell) {
+    return static_cast<std::uint64_t>(number_after(log, cell).value_or(0));
+  };
+  Routing routing{used("ICESTORM_LC:"), used("ICESTORM_RAM:")};
+  if (const std::size_t error = log.find("ERROR:"); error != std::string::npos) {
+    routing.failure = log.substr(error, log.find('\n', error) - error);
+  } else {
+    routing.clock_mhz = read_report(folder, "route.json").at("fmax").front().at("achieved").get<double>();
   }
-  routing.clock_mhz =
-      read_report(design.folder, "route.json").at("fmax").front().at("achieved").get<double>();
-  const ProcessResult packed = run_process(packer_, {"route.asc"}, {.folder = design.folder});
-  if (packed.status != 0) throw std::runtime_error(fmt::format("{} failed:\n{}", packer_, packed.err));
-  write_file((folder / "tapline.bin").string(), packed.out);
   return routing;
 }
 
-Finding report_of(const Routing& routing, const Export& design, const Target& target) {
-  TextRows rows{{target.name, "routed", "of"},
-                {"logic cells", std::to_string(routing.logic_cells), std::to_string(target.logic_cells)},
-                {"RAM blocks", std::to_string(routing.ram_blocks), std::to_string(target.ram_blocks)}};
-  if (!routing.clock_mhz)
-    return {false, fmt::format("{}\nIt does not fit. {}\n", in_columns(rows), routing.failure)};
-  rows.push_back({"clock, MHz", fmt::format("{:.1f}", *routing.clock_mhz)});
-  std::string report = in_columns(rows);
+Routing Nextpnr::route(const Export& design, const Target& target,
+                       const std::optional<std::string>& pins) const {
+  const std::filesystem::path bitstream = std::filesystem::path{design.folder} / "tapline.bin";
+  // An earlier bitstream must not pass for this design's.
+  std::filesystem::remove(bitstream);
+  std::vector<std::string> arguments{"--asc", "route.asc"};
+  if (pins) arguments.insert(arguments.end(), {"--pcf", std::filesystem::absolute(*pins).string()});
+  run(design.folder, target, arguments);
+  Routing routing = read_routing(design.folder);
+  if (!routing.clock_mhz) return routing;
+  const ProcessResult packed = run_process(packer_, {"route.asc"}, {.folder = design.folder});
+  if (packed.status != 0) throw std::runtime_error(fmt::format("{} failed:\n{}", packer_, packed.err));
+  write_file(bitstream.string(), packed.out);
+  return routing;
+}
+
+std::string Nextpnr::version() const {
+  // `nextpnr-ice40 -- Next Generation Place and Route (Version 0.4-1)`
+  const std::string line = first_line_of(program_, "--version");
+  return "nextpnr-ice40 " + line.substr(std::min(line.find('('), line.size()));
+}
+
+Finding report_of(const Routing& routing, const Export& design) {
+  if (!routing.clock_mhz) return {false, fmt::format("\nIt does not fit. {}\n", routing.failure)};
+  std::string report;
   if (const StepTimes& recall = design.stream_recall; recall.steps > Steps{}) {
     const double mean = static_cast<double>(recall.total.count) / static_cast<double>(recall.steps.count);
     report += fmt::format(

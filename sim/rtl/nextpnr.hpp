@@ -11,8 +11,8 @@ namespace tapline::rtl {
 struct Routing {
   std::uint64_t logic_cells = 0;
   std::uint64_t ram_blocks = 0;
-  std::optional<double> clock_mhz;  ///< None if the design does not fit.
-  std::string failure;              ///< Then, nextpnr's reason.
+  std::optional<double> clock_mhz{};  ///< None if the design does not fit.
+  std::string failure{};              ///< Then, nextpnr's reason.
 };
 
 class Nextpnr {
@@ -25,12 +25,19 @@ class Nextpnr {
   Routing route(const Export& design, const Target& target,
                 const std::optional<std::string>& pins = {}) const;
 
+  /// Only places and routes, in any folder that has synth.json.
+  void run(const std::string& folder, const Target& target, const std::vector<std::string>& arguments) const;
+  std::string version() const;
+
  private:
   std::string program_;
   std::string packer_;
 };
 
-/// It agrees if the design fits.
-Finding report_of(const Routing& routing, const Export& design, const Target& target);
+/// What `Nextpnr::run` left in a folder.
+Routing read_routing(const std::string& folder);
+
+/// Why the design does not fit, or else how long its steps take. It agrees if it fits.
+Finding report_of(const Routing& routing, const Export& design);
 
 }  // namespace tapline::rtl

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
 
 #include "sim/io/process.hpp"
@@ -18,10 +19,32 @@ void run_tool(const std::string& program, const std::vector<std::string>& argume
   }
 }
 
-nlohmann::json read_report(const std::string& folder, const std::string& name) {
+std::string first_line_of(const std::string& program, const std::string& argument) {
+  const ProcessResult run = run_process(program, {argument});
+  const std::string text = run.out + run.err;
+  return text.substr(0, text.find('\n'));
+}
+
+std::optional<double> number_after(const std::string& report, std::string_view label) {
+  const std::size_t at = report.find(label);
+  double number = 0;
+  if (at == std::string::npos || !(std::istringstream{report.substr(at + label.size(), 64)} >> number))
+    return std::nullopt;
+  return number;
+}
+
+std::string read_text(const std::string& folder, const std::string& name) {
   const std::string path = folder + "/" + name;
-  nlohmann::json report = nlohmann::json::parse(std::ifstream{path}, nullptr, false);
-  if (report.is_discarded()) throw std::runtime_error("cannot read " + path);
+  const std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+nlohmann::json read_report(const std::string& folder, const std::string& name) {
+  nlohmann::json report = nlohmann::json::parse(read_text(folder, name), nullptr, false);
+  if (report.is_discarded()) throw std::runtime_error(fmt::format("{}/{} is not JSON", folder, name));
   return report;
 }
 

@@ -2,7 +2,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tapline::rtl {
@@ -17,7 +19,15 @@ struct Finding {
 void run_tool(const std::string& program, const std::vector<std::string>& arguments,
               const std::string& folder);
 
-/// A JSON file that a tool wrote.
+/// What it prints for one argument, up to the end of the line.
+std::string first_line_of(const std::string& program, const std::string& argument);
+
+/// The number that follows the first `label` in a tool's report.
+std::optional<double> number_after(const std::string& report, std::string_view label);
+
+/// A file that a tool wrote.
+std::string read_text(const std::string& folder, const std::string& name);
+/// The same, for JSON.
 nlohmann::json read_report(const std::string& folder, const std::string& name);
 
 }  // namespace tapline::rtl

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <sstream>
 
@@ -18,9 +18,7 @@ namespace {
 
 /// The words of each line of a report that synth.ys wrote.
 TextRows words_of(const Export& design, const std::string& report) {
-  const std::filesystem::path path = std::filesystem::path{design.folder} / report;
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error("cannot read " + path.string());
+  std::istringstream file(read_text(design.folder, report));
   TextRows rows;
   for (std::string line; std::getline(file, line);) {
     std::istringstream words(line);
@@ -80,35 +78,71 @@ Finding storage_of(const Netlist& netlist, const Export& design) {
   return {agrees, in_columns(rows)};
 }
 
+std::map<std::string, std::uint64_t> cell_counts(const std::string& folder) {
+  auto counts = read_report(folder, "synth_cells.json")
+                    .at("design")
+                    .at("num_cells_by_type")
+                    .get<std::map<std::string, std::uint64_t>>();
+  // These are RAMs left whole, and in newer versions notes about scopes.
+  std::erase_if(counts, [](const auto& count) { return count.first.starts_with('$'); });
+  return counts;
+}
+
 std::string cells_of(const Export& design, const Target& target) {
-  TextRows rows{{target.family == Family::ice40 ? "iCE40 cell" : "7-series cell", "count"}};
+  constexpr std::array headings{"iCE40 cell", "7-series cell", "standard cell"};
+  TextRows rows{{headings.at(static_cast<std::size_t>(target.family)), "count"}};
   std::uint64_t total = 0;
-  const nlohmann::json report = read_report(design.folder, "synth_cells.json");
-  for (const auto& [cell, count] : report.at("design").at("num_cells_by_type").items()) {
-    // Newer versions list notes about scopes as cells.
-    if (cell.starts_with('$')) continue;
-    rows.push_back({cell, count.dump()});
-    total += count.get<std::uint64_t>();
+  for (const auto& [cell, count] : cell_counts(design.folder)) {
+    rows.push_back({cell, std::to_string(count)});
+    total += count;
   }
   rows.push_back({"total", std::to_string(total)});
   return in_columns(rows);
 }
 
-}  // namespace
-
-std::string synthesis_script(const Target& target, const std::vector<std::string>& files) {
-  constexpr std::string_view ice40 = R"(synth_ice40 -top tapline_stream -run :map_gates
+constexpr std::string_view for_ice40 = R"(synth_ice40 -top tapline_stream -run :map_gates
 # A carry chain costs a cell or two at its ends, which a short adder does not repay.
 techmap t:$alu r:Y_WIDTH<=8 %i
 # Eight cells share one enable, so an enable for only a few leaves cells that cannot be used.
 synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
 check -assert
-write_json synth.json)";
-  constexpr std::string_view xc7 =
-      R"(# The hierarchy stays until the end, so that modules which are alike are synthesised once.
-synth_xilinx -top tapline_stream -run :check
-flatten)";
-  const std::string_view synthesis = target.family == Family::ice40 ? ice40 : xc7;
+write_json synth.json
+)";
+
+// This keeps the hierarchy until the end, so that modules which are alike are synthesised once.
+constexpr std::string_view for_xc7 = R"(synth_xilinx -top tapline_stream -run :check
+flatten
+)";
+
+constexpr std::string_view for_cells =
+    R"(# cells.lib is the target's library, which `--synth` links here. RAMs stay whole.
+synth -flatten -top tapline_stream -run :fine
+opt -full
+techmap
+opt -fast
+dfflibmap -liberty cells.lib
+abc -liberty cells.lib -script +strash;&get,-n;&fraig,-x;&put;dc2;strash;&get,-n;&dch,-f;&nf;&put;buffer,-p;upsize;dnsize
+opt_clean
+read_liberty -lib -ignore_miss_func cells.lib
+tee -q -o synth_area.txt stat -liberty cells.lib tapline_stream
+)";
+
+constexpr std::string_view for_opensta = R"(# For OpenSTA, the pins of each RAM become ports with plain names.
+rename -hide t:$mem_v2
+rename -enumerate -pattern ram% t:$mem_v2
+expose -evert -sep _ t:$mem_v2
+delete -output w:ram*_CLK
+setundef -zero
+splitnets -ports -format __
+opt_clean -purge
+rename -hide tapline_stream/w:*
+rename -enumerate
+write_verilog -noattr -noexpr -nohex -nodec synth.v
+)";
+
+}  // namespace
+
+std::string synthesis_script(const Target& target, const std::vector<std::string>& files, bool traceable) {
   return fmt::format(
       R"(# Written by `tapline rtl`. Run `yosys -s synth.ys` in this folder: the reports go to synth_*.
 read_verilog -defer {}
@@ -118,17 +152,59 @@ design -push-copy
 flatten
 tee -q -o synth_rams.txt dump m:*
 tee -q -o synth_latches.txt select -count t:$*latch* t:$sr
-design -pop
-{}
-tee -q -o synth_cells.json stat -json -top tapline_stream
-)",
-      joined(files, " "), synthesis);
+{}design -pop
+{}tee -q -o synth_cells.json stat -json -top tapline_stream
+{}{})",
+      joined(files, " "),
+      traceable ? "tee -q -o synth_registers.txt select -list t:$dff %co:+[Q] w:* %i m:*\n" : "",
+      std::array{for_ice40, for_xc7, for_cells}.at(static_cast<std::size_t>(target.family)),
+      traceable && target.family != Family::ice40 ? "json -o synth.json tapline_stream\n" : "",
+      target.is_fpga() ? "" : for_opensta);
+}
+
+Size size_of_primitive(std::string_view type) {
+  const auto is = [&](std::string_view start) { return type.starts_with(start); };
+  if (is("SB_LUT") || is("LUT") || is("SRL")) return {.logic_cells = 1};
+  if (is("SB_DFF") || is("FD")) return {.flip_flops = 1};
+  if (is("SB_RAM") || is("RAMB")) return {.ram_blocks = is("RAMB36") ? 2.0 : 1.0};
+  if (is("RAM")) return {.memory_luts = is("RAM32X1D") || is("RAM64X1D") ? 2.0 : 4.0};
+  return {.dsp_blocks = is("DSP") ? 1.0 : 0.0};
+}
+
+Size synthesised_size(const std::string& folder, const Target& target) {
+  Size size;
+  if (target.is_fpga()) {
+    for (const auto& [type, count] : cell_counts(folder)) {
+      const Size each = size_of_primitive(type);
+      for (std::uint64_t cell = 0; cell < count; ++cell) size += each;
+    }
+    return size;
+  }
+  const std::optional<double> area = number_after(read_text(folder, "synth_area.txt"), "tapline_stream':");
+  if (!area) throw std::runtime_error(target.liberty + " gives its cells no area");
+  size.logic_um2 = *area;
+  return size;
 }
 
 Yosys::Yosys() : program_(find_program("yosys", "yosys")) {}
 
+void Yosys::run(const std::string& folder, const Target& target) const {
+  if (!target.is_fpga()) {
+    if (!std::filesystem::is_regular_file(target.liberty))
+      throw std::runtime_error(fmt::format("cannot read {}, the library of this target", target.liberty));
+    // A link spares the tools the library's path, which they cannot all quote.
+    const std::filesystem::path link = std::filesystem::path{folder} / "cells.lib";
+    if (std::filesystem::is_symlink(link) && link != target.liberty) std::filesystem::remove(link);
+    if (!std::filesystem::exists(link) || !std::filesystem::equivalent(link, target.liberty))
+      std::filesystem::create_symlink(target.liberty, link);
+  }
+  run_tool(program_, {"-q", "-s", "synth.ys"}, folder);
+}
+
+std::string Yosys::version() const { return first_line_of(program_, "-V"); }
+
 Finding Yosys::synthesise(const Netlist& netlist, const Export& design, const Target& target) const {
-  run_tool(program_, {"-q", "-s", "synth.ys"}, design.folder);
+  run(design.folder, target);
   const Finding storage = storage_of(netlist, design);
   const std::string latches = words_of(design, "synth_latches.txt").at(0).front();
   return {storage.agrees && latches == "0",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -110,6 +111,13 @@ struct StepTimes {
   Cycles worst;
 };
 
+/// The share of a module's work that was done in recall, from 0 to 1. Parts go by their names.
+struct RecallShares {
+  double busy = 0;
+  std::map<std::string, double> rams{};
+  std::map<std::string, double> lanes{};
+};
+
 struct ModuleResult {
   /// These three add up to the run's cycles.
   Cycles busy;
@@ -122,6 +130,7 @@ struct ModuleResult {
   /// images.
   bool has_learned = false;
   Preload preload{};
+  RecallShares recall_shares{};
 };
 
 struct Result {
@@ -139,6 +148,7 @@ struct Result {
   std::size_t unmet_expectations = 0;
   /// With `RunOptions::keep_memory`: what each module has learned, in the netlist's order.
   std::vector<State> states;
+  Cycles recall_entry_cycles;  ///< Those of recall, and of the clears before it.
 };
 
 }  // namespace tapline

@@ -6,6 +6,7 @@
 #include "sim/run/script_player.hpp"
 #include "sim/run/systemc_reports.hpp"
 #include "sim/run/test_bench.hpp"
+#include "sim/run/work_meter.hpp"
 #include "topologies/elaborate/system.hpp"
 
 namespace tapline {
@@ -70,7 +71,8 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
   const bool preloads = options.preload && !experiment.past.modules.empty();
   const std::vector<State> loaded = preloads ? states_of(experiment.netlist, system) : std::vector<State>{};
 
-  Result result = while_doing("simulating", [&] { return play_script(experiment, options, bench); });
+  WorkMeter meter(bench, system, experiment.netlist.modules.size(), experiment.workload->script);
+  Result result = while_doing("simulating", [&] { return play_script(experiment, options, meter); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);
   for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {
     collect(system, number, preloads ? &loaded[number] : nullptr,
@@ -79,6 +81,7 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
     for (const std::string& warning : behaviour ? behaviour->warnings() : std::vector<std::string>{})
       result.warnings.push_back(experiment.netlist.modules[number].name + ": " + warning);
   }
+  meter.finish(result);
   if (options.keep_memory) result.states = states_of(experiment.netlist, system);
   return result;
 }

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "sim/cli/command.hpp"
+#include "sim/cost/calibration/fit.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/io/scratch_folder.hpp"
+#include "sim/text/printable.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+Target target_to_calibrate(const Arguments& arguments) {
+  const std::optional<std::string> name = arguments.value("--target");
+  const std::optional<std::string> liberty = arguments.value("--liberty");
+  if (name.has_value() == liberty.has_value())
+    throw InputError("give either --liberty FILE for standard cells, or --target NAME; see --help");
+  Inputs inputs;
+  Target target;
+  if (name) {
+    const Node choice = Node::scalar(*name, Location::in("--target"));
+    target = arguments.has("--kind") ? *find_target(choice, inputs) : find_device(choice, inputs);
+  } else if (liberty) {
+    if (arguments.has("--kind"))
+      throw InputError("--kind changes a target that exists, so it needs --target");
+    target.description = "Standard cells from " + stem_of(*liberty);
+    target.liberty = std::filesystem::absolute(*liberty);
+  }
+  if (!target.is_fpga()) inputs.note(target.liberty, {}, UINT32_MAX);
+  return target;
+}
+
+ExitStatus calibrate(const Arguments& arguments, const Registry& registry) {
+  Target target = target_to_calibrate(arguments);
+  SamplingOptions options{.kinds = arguments.values("--kind"),
+                          .jobs = arguments.whole("--jobs", 1, 1024).value_or(1)};
+  std::vector<Node> configs = arguments.has("--only") ? std::vector<Node>{} : calibration_designs();
+  for (const std::string& path : arguments.values("--design"))
+    configs.push_back(Inputs{}.read_yaml(path, {}));
+  if (configs.empty()) throw InputError("--only needs at least one --design");
+  target.tools = tools_for(target);
+  const std::string path = arguments.value("--output").value_or("");
+  AtomicFile output(path);
+
+  std::optional<ScratchFolder> scratch;
+  options.cache =
+      arguments.has("--cache") ? arguments.value("--cache").value_or("") : scratch.emplace().path();
+  fmt::print(stderr, "measuring with {}\n", printable(target.tools));
+  const std::vector<Sample> samples = take_samples(configs, target, registry, options);
+  fit_target(target, samples, options.kinds);
+  output.write(target_text(target));
+  output.commit();
+  print_result(aligned(residuals(target, samples), 0, 1));
+  fmt::print(stderr, "wrote {}\n", printable(path));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  constexpr auto one = Option::Takes::one_value;
+  constexpr auto several = Option::Takes::a_value_each_time;
+  return {"calibrate",
+          "Make a target file, by measuring small designs with Yosys, nextpnr and OpenSTA",
+          {{"-o,--output", "The target file to write", one, "FILE", true},
+           {"--liberty", "A library of standard cells", one, "FILE"},
+           {"--target", "Or a target to measure again: a shipped name, or a file that describes a device",
+            one, "NAME"},
+           {"--design", "A config to measure beside the shipped designs", several, "CONFIG"},
+           {"--only", "Leave out the shipped designs", Option::Takes::nothing},
+           {"--kind", "Add or redo this kind, and keep the target's other figures", several, "KIND"},
+           {"--cache", "Keep the tools' results here, so that none is computed twice", one, "DIR"},
+           {"-j,--jobs", "Designs to measure at once (default 1)", one, "N"}},
+          calibrate};
+}
+
+}  // namespace tapline

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/cost/targets/target.hpp"
+#include "topologies/netlist/netlist.hpp"
+
+namespace tapline {
+
+/// Divides a traceable synthesis among the modules, and gives the stream's share last. A register belongs to
+/// the module that declares it, and a gate to the nearest register that it feeds.
+std::vector<Size> sizes_by_module(const std::string& folder, const Target& target, const Netlist& netlist);
+
+/// The mean area of its flip-flops, for standard cells.
+double flip_flop_um2(const std::string& folder);
+
+}  // namespace tapline

@@ -1,0 +1,242 @@
+#include "sim/cost/calibration/samples.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <filesystem>
+#include <sstream>
+
+#include "modules/core/random.hpp"
+#include "sim/cost/calibration/attribution.hpp"
+#include "sim/cost/stream_parts.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/io/process.hpp"
+#include "sim/io/scratch_folder.hpp"
+#include "sim/io/system_call.hpp"
+#include "sim/rtl/nextpnr.hpp"
+#include "sim/rtl/text.hpp"
+#include "sim/rtl/yosys.hpp"
+#include "topologies/config/text.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline {
+
+// A sample comes back from its process as JSON.
+// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by the namespace of each type
+namespace rtl {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, period_ns, leakage_pw, clock_pj, flip_flop_switching_pj,
+                                   gate_switching_pj)
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, name, amount)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Path, name, gates, carries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, kind, terms, paths, bulk)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, logic_cells, flip_flops, logic_um2)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, outlines, sizes, timing, flip_flop_um2)
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One item of a list, or a number from a range, whose every doubling is as likely as any other.
+Node drawn_from(const Node& choices, Random random) {
+  if (choices.is_list()) return choices.children[random.below(choices.children.size())];
+  const Range range = choices.as_range(1, UINT32_MAX);
+  const auto first = static_cast<double>(range.first);
+  const double drawn = first * std::pow(static_cast<double>(range.last + 1) / first, random.unit());
+  return Node::scalar(std::to_string(static_cast<std::uint64_t>(drawn)), choices.where);
+}
+
+Node drawn_design(const Node& group, std::uint64_t number) {
+  Node config;
+  for (const Node& choices : group.as_map()) {
+    Node value = drawn_from(choices, {text_key(group.key), number, text_key(choices.key)});
+    std::istringstream keys(choices.key);
+    for (std::string key; keys >> key;) {
+      if (key == "script") {
+        config.set(key, value);
+      } else if (key == "pixels") {
+        config.set("patterns", parse_yaml(fmt::format("{{random: {{size: {}}}}}", value.text), key));
+      } else if (key != "designs") {
+        if (config.is_null()) config.type = Node::Type::map;
+        apply_setting(config, {key, value});
+      }
+    }
+  }
+  return config;
+}
+
+/// The folder of these inputs in the cache. `work` fills it if it is not there, and it appears only whole.
+std::string cached(const std::string& cache, const std::string& inputs,
+                   const std::function<void(const std::string&)>& work) {
+  const fs::path folder = fs::absolute(cache) / content_hash(inputs);
+  if (fs::exists(folder)) return folder;
+  const fs::path partial = fmt::format("{}.{}.partial", folder.string(), ::getpid());
+  fs::create_directories(partial);
+  work(partial);
+  std::error_code error;
+  fs::rename(partial, folder, error);
+  // Another process may have had the same inputs.
+  if (error && !fs::exists(folder)) throw std::system_error(error, "cannot make " + folder.string());
+  fs::remove_all(partial);
+  return folder;
+}
+
+std::string synthesised(const rtl::Export& design, const Target& target, const std::string& cache) {
+  rtl::Files files;
+  std::istringstream list(rtl::read_text(design.folder, "design.f"));
+  for (std::string name; list >> name;) files[name] = rtl::read_text(design.folder, name);
+  const std::string script = rtl::synthesis_script(target, keys_of(files), true);
+  files["synth.ys"] = script;
+  const rtl::Yosys yosys;
+  std::string inputs = yosys.version();
+  for (const auto& [name, text] : files) inputs += text;
+  if (!target.is_fpga()) inputs += Inputs{}.read(target.liberty, {}, UINT32_MAX);
+  return cached(cache, inputs, [&](const std::string& folder) {
+    for (const auto& [name, text] : files) write_file(fs::path{folder} / name, text);
+    yosys.run(folder, target);
+  });
+}
+
+rtl::Routing routed(const std::string& synthesis, const Target& target, const std::string& cache) {
+  const rtl::Nextpnr nextpnr;
+  const std::string inputs =
+      joined({nextpnr.version(), target.device, target.package, fs::path{synthesis}.filename()});
+  return rtl::read_routing(cached(cache, inputs, [&](const std::string& folder) {
+    fs::create_symlink(".." / fs::path{synthesis}.filename() / "synth.json", fs::path{folder} / "synth.json");
+    nextpnr.run(folder, target, {});
+  }));
+}
+
+/// Makes the shares add up to what the tool reports for the whole.
+void scale_to(std::vector<Size>& sizes, double Size::* member, double whole) {
+  double sum = 0;
+  for (const Size& size : sizes) sum += size.*member;
+  for (Size& size : sizes) size.*member *= whole / sum;
+}
+
+void measure(const rtl::Export& design, const Netlist& netlist, const Target& target,
+             const std::string& cache, Sample& sample) {
+  const std::string synthesis = synthesised(design, target, cache);
+  sample.sizes = sizes_by_module(synthesis, target, netlist);
+  if (!target.is_fpga()) {
+    scale_to(sample.sizes, &Size::logic_um2, rtl::synthesised_size(synthesis, target).logic_um2);
+    sample.timing = rtl::OpenSta{}.analyse(synthesis);
+    sample.flip_flop_um2 = flip_flop_um2(synthesis);
+    return;
+  }
+  Inputs none;
+  const Target timed = target.timed_as.empty() ? target : find_device(Node::scalar(target.timed_as), none);
+  const rtl::Routing routing = routed(synthesised(design, timed, cache), timed, cache);
+  if (target.family == Family::ice40)
+    scale_to(sample.sizes, &Size::logic_cells, static_cast<double>(routing.logic_cells));
+  if (routing.clock_mhz) sample.timing.period_ns = 1e3 / *routing.clock_mhz;
+}
+
+Experiment experiment_of(const Node& config, const Registry& registry) {
+  Inputs inputs;
+  std::shared_ptr<Workload> workload = load_workload(config, inputs);
+  Experiment experiment = make_experiment(config, std::move(workload), std::move(inputs), registry);
+  rtl::check_exportable(experiment.netlist);
+  return experiment;
+}
+
+Sample sample_of(const Experiment& experiment, const Target& target, const SamplingOptions& options) {
+  const Netlist& netlist = experiment.netlist;
+  const ScratchFolder scratch;
+  const rtl::Export design = rtl::write_export(experiment, target, scratch.path(), false);
+  Sample sample;
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
+    sample.outlines.push_back(
+        outline_of(netlist.modules[number].kind->name, design.run.modules[number].hardware, target.family));
+  }
+  sample.outlines.push_back(outline_of(
+      stream_kind, stream_parts({netlist, design.run, experiment.pixel_bits()}, experiment.word_bits),
+      target.family));
+  const auto is_wanted = [&](const Outline& outline) {
+    return std::ranges::count(options.kinds, outline.kind) > 0;
+  };
+  if (options.kinds.empty() || std::ranges::any_of(sample.outlines, is_wanted))
+    measure(design, netlist, target, options.cache, sample);
+  return sample;
+}
+
+/// In a new process, writes what `work` gives to a file, or else the message of what it throws.
+pid_t start_job(const std::string& path, const std::function<Sample()>& work) {
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  check_call(child >= 0, "cannot start a process");
+  if (child > 0) return child;
+  start_as_child_of(parent);
+  try {
+    nlohmann::json reply;
+    try {
+      reply = work();
+    } catch (const std::exception& error) {
+      reply = error.what();
+    }
+    write_file(path, reply.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  } catch (...) {
+    ::_exit(1);
+  }
+  ::_exit(0);
+}
+
+}  // namespace
+
+std::vector<Node> calibration_designs() {
+  const Node file = parse_yaml(shipped_asset("calibration_designs.yaml"), "<calibration designs>");
+  std::vector<Node> configs;
+  for (const Node& group : file.as_map()) {
+    for (std::uint64_t number = 0; number < group.at("designs").as_whole(1, 1000); ++number)
+      configs.push_back(drawn_design(group, number));
+  }
+  return configs;
+}
+
+std::string tools_for(const Target& target) {
+  const std::string synthesis = rtl::Yosys{}.version();
+  return joined({synthesis, target.is_fpga() ? rtl::Nextpnr{}.version() : rtl::OpenSta{}.version()});
+}
+
+std::vector<Sample> take_samples(const std::vector<Node>& configs, const Target& target,
+                                 const Registry& registry, const SamplingOptions& options) {
+  // A bad config is reported before any long work.
+  std::vector<Experiment> experiments;
+  experiments.reserve(configs.size());
+  for (const Node& config : configs) experiments.push_back(experiment_of(config, registry));
+
+  const ScratchFolder replies;
+  std::vector<Sample> samples(configs.size());
+  std::map<pid_t, std::size_t> running;
+  for (std::size_t started = 0; started < configs.size() || !running.empty();) {
+    if (started < configs.size() && running.size() < options.jobs) {
+      const auto work = [&] { return sample_of(experiments[started], target, options); };
+      running[start_job(fmt::format("{}/{}", replies.path(), started), work)] = started;
+      ++started;
+      continue;
+    }
+    int status = 0;
+    const pid_t child = ::wait(&status);
+    check_call(child > 0, "cannot wait for a process");
+    const auto job = running.extract(child);
+    if (!job) continue;
+    const std::size_t number = job.mapped();
+    const nlohmann::json reply = status == 0 ? rtl::read_report(replies.path(), std::to_string(number))
+                                             : nlohmann::json("its process failed");
+    if (reply.is_string()) {
+      throw std::runtime_error(fmt::format("cannot measure the design {}\n{}",
+                                           trimmed(emit_yaml(configs[number], true)),
+                                           reply.get<std::string>()));
+    }
+    samples[number] = reply.get<Sample>();
+    if (const std::size_t done = started - running.size(); done % 10 == 0)
+      fmt::print(stderr, "{} of {} designs\n", done, configs.size());
+  }
+  return samples;
+}
+
+}  // namespace tapline

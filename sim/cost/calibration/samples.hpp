@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/cost/model.hpp"
+#include "sim/experiment/experiment.hpp"
+#include "sim/rtl/opensta.hpp"
+
+namespace tapline {
+
+/// A design, and what the tools made of it.
+struct Sample {
+  std::vector<Outline> outlines;  ///< Of each module, and then of the stream.
+  std::vector<Size> sizes;        ///< In the same order. Empty if the design was passed over.
+  rtl::Timing timing;             ///< Its period is 0 if the design could not be routed.
+  double flip_flop_um2 = 0;
+};
+
+struct SamplingOptions {
+  std::string cache;               ///< The folder that keeps each tool's results, by a hash of its inputs.
+  std::vector<std::string> kinds;  ///< If any: a design that has none of these is passed over.
+  std::uint64_t jobs = 1;
+};
+
+/// The configs of calibration_designs.yaml.
+std::vector<Node> calibration_designs();
+
+/// The versions of the programs that a target needs. Throws if one is missing.
+std::string tools_for(const Target& target);
+
+/// Simulates and measures each config in a process of its own.
+std::vector<Sample> take_samples(const std::vector<Node>& configs, const Target& target,
+                                 const Registry& registry, const SamplingOptions& options);
+
+}  // namespace tapline

@@ -1,0 +1,223 @@
+#include "sim/cost/estimate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "sim/cost/model.hpp"
+#include "sim/cost/power.hpp"
+#include "sim/cost/ram_layout.hpp"
+#include "sim/cost/stream_parts.hpp"
+#include "sim/rtl/stream_level.hpp"
+#include "sim/text/numbers.hpp"
+#include "topologies/config/text.hpp"
+#include "topologies/netlist/codes.hpp"
+
+namespace tapline {
+namespace {
+
+/// An array with a driver for each row and an amplifier for each column, or else flip-flops, if those are
+/// smaller.
+double ram_um2(const Ram& ram, const Coefficients& technology) {
+  const auto width = static_cast<double>(ram.width.count);
+  const double bits = static_cast<double>(ram.words) * width;
+  const double flip_flop = coefficient_of(technology, "flip_flop_um2");
+  const double array = bits * coefficient_of(technology, "ram_bit_um2") +
+                       (2 * std::sqrt(bits) + 2 * width) * coefficient_of(technology, "ram_edge_um2");
+  return static_cast<double>(ram.copies) * std::min(array, 2 * bits * flip_flop);
+}
+
+/// A 7-series DSP block multiplies 24 unsigned bits by 17. Narrow products stay in logic.
+double dsp_blocks(const Lanes& lanes) {
+  const std::uint64_t width = lanes.width.count;
+  if (lanes.operation != Operation::multiply || 2 * width < 9) return 0;
+  return static_cast<double>(lanes.count * ceil_div(width, 24) * ceil_div(width, 17));
+}
+
+Size size_of(const Hardware& parts, const Outline& outline, const Target& target) {
+  Size size{.flip_flops = std::round(priced(outline.terms, target.flip_flops))};
+  const double logic = std::round(priced(outline.terms, target.logic));
+  if (!target.is_fpga()) {
+    size.logic_um2 = logic;
+    for (const Ram& ram : parts.rams) size.ram_um2 += std::round(ram_um2(ram, target.technology));
+    size.area = size.logic_um2 + size.ram_um2;
+    return size;
+  }
+  size.logic_cells = logic;
+  for (const Ram& ram : parts.rams) {
+    const RamLayout layout = layout_of(ram, target.family);
+    size.ram_blocks += static_cast<double>(ram.copies * layout.blocks);
+    size.memory_luts += static_cast<double>(ram.copies * layout.luts);
+  }
+  // A block counts as the logic cells that its tiles would hold. An iCE40's flip-flops are part of its cells.
+  if (target.family == Family::ice40) {
+    size.area = logic + 16 * size.ram_blocks;
+    return size;
+  }
+  for (const Lanes& lanes : parts.lanes) size.dsp_blocks += dsp_blocks(lanes);
+  size.area = logic + size.memory_luts + size.flip_flops / 4 + 20 * (size.ram_blocks + size.dsp_blocks);
+  return size;
+}
+
+std::string misfit_of(const Size& size, const Experiment& experiment) {
+  const Target& target = *experiment.target;
+  std::vector<std::string> shortages;
+  const auto check = [&](double needed, std::uint64_t available, std::string_view what) {
+    if (needed <= static_cast<double>(available)) return;
+    shortages.push_back(
+        fmt::format("{} of {}", counted(static_cast<std::uint64_t>(needed), what), with_commas(available)));
+  };
+  check(size.logic_cells + size.memory_luts, target.logic_cells, "logic cell");
+  if (target.family == Family::xc7) check(size.flip_flops, 2 * target.logic_cells, "flip-flop");
+  check(size.ram_blocks, target.ram_blocks, "RAM block");
+  check(size.dsp_blocks, target.dsp_blocks, "DSP block");
+  // A word and three wires each way, the clock, the reset and two of status.
+  if (target.pins > 0) check(2 * static_cast<double>(experiment.word_bits.count) + 10, target.pins, "pin");
+  return shortages.empty() ? "" : "needs " + joined(shortages, " and ");
+}
+
+bool is_checked(const Instance& module, const Hardware& parts, const Experiment& experiment) {
+  const std::optional<Verilog>& verilog = module.kind->verilog;
+  if (!verilog || !parts.lacks.empty() ||
+      std::ranges::count(experiment.target->kinds, module.kind->name) == 0)
+    return false;
+  return !verilog->lacks ||
+         verilog->lacks(module.parameters, is_on_codes(experiment.netlist, module)).empty();
+}
+
+/// Fills in the sizes and the highest clock.
+void estimate_logic(const Experiment& experiment, const rtl::Design& design, Estimate& estimate) {
+  const Target& target = *experiment.target;
+  std::vector<std::pair<ModuleEstimate*, std::vector<Path>>> timed;
+  Size whole;
+  double bulk = 0;
+  const auto add = [&](const std::string& kind, const Hardware& parts, ModuleEstimate& own) {
+    Outline outline = outline_of(kind, parts, target.family);
+    whole += own.size.emplace(size_of(parts, outline, target));
+    bulk += outline.bulk;
+    timed.emplace_back(&own, std::move(outline.paths));
+  };
+  for (std::size_t number = 0; number < estimate.modules.size(); ++number) {
+    const Hardware& parts = design.run.modules[number].hardware;
+    if (!parts.has_parts()) continue;
+    const Instance& module = experiment.netlist.modules[number];
+    add(module.kind->name, parts, estimate.modules[number]);
+    estimate.modules[number].checked = is_checked(module, parts, experiment);
+  }
+  add(stream_kind, stream_parts(design, experiment.word_bits), estimate.stream);
+  estimate.stream.checked = true;
+  estimate.checked = std::ranges::all_of(estimate.modules, &ModuleEstimate::checked);
+
+  std::vector<Path> all;
+  for (auto& [own, paths] : timed) {
+    own->period_ns = period_ns(paths, bulk, target.delay);
+    std::ranges::move(paths, std::back_inserter(all));
+  }
+  if (timed.size() <= estimate.modules.size()) return;
+  estimate.size = whole;
+  estimate.reachable_mhz = 1e3 / period_ns(all, bulk, target.delay);
+  if (!target.is_fpga()) return;
+  estimate.misfit = misfit_of(whole, experiment);
+  estimate.fits = estimate.misfit.empty();
+}
+
+void estimate_energy(const Experiment& experiment, const Result& result, Estimate& estimate) {
+  const std::optional<double> seconds = estimate.seconds(result.cycles);
+  Consumption all;
+  const auto add = [&](const ModuleResult& module, ModuleEstimate& own) {
+    if (experiment.energy) {
+      own.energy = energy_by(*experiment.energy, module);
+      return;
+    }
+    const Consumption use = consumption_of(*experiment.target, result, module, own.size, seconds);
+    own.energy = use.logic;
+    own.energy += use.rams;
+    all.logic += use.logic;
+    all.switched += use.switched;
+    all.switched_per_cycle += use.switched_per_cycle;
+  };
+  for (std::size_t number = 0; number < result.modules.size(); ++number) {
+    add(result.modules[number], estimate.modules[number]);
+    estimate.energy += estimate.modules[number].energy;
+  }
+  // The stream is not simulated, so it is only clocked.
+  add(ModuleResult{}, estimate.stream);
+
+  if (const Steps steps = result.recalling.steps; steps > Steps{})
+    estimate.recall_step_pj = estimate.energy.recalling / static_cast<double>(steps.count);
+  if (!estimate.size || !seconds || *seconds == 0) return;
+  estimate.power_mw = (estimate.energy.total() + estimate.stream.energy.total()) * 1e-9 / *seconds;
+  if (all.switched_per_cycle == 0) return;
+  estimate.logic_power_mw = all.logic.total() * 1e-9 / *seconds;
+  estimate.activity = all.switched / all.switched_per_cycle / static_cast<double>(result.cycles.count);
+}
+
+template <double Size::* Member, Family... Families>
+std::optional<double> sized(const Estimate& estimate) {
+  const bool applies = sizeof...(Families) == 0 || ((estimate.family == Families) || ...);
+  return estimate.size && applies ? std::optional{(*estimate.size).*Member} : std::nullopt;
+}
+
+template <std::optional<double> Estimate::* Member>
+std::optional<double> given(const Estimate& estimate) {
+  return estimate.*Member;
+}
+
+constexpr Figure::Form whole_number = Figure::Form::whole;
+constexpr std::size_t figures_of_size = 9;
+constexpr std::array all_figures{
+    Figure{"logic_cells", "logic cells", sized<&Size::logic_cells, Family::ice40, Family::xc7>, whole_number},
+    Figure{"flip_flops", "flip-flops", sized<&Size::flip_flops>, whole_number},
+    Figure{"memory_luts", "LUTs as memory", sized<&Size::memory_luts, Family::xc7>, whole_number},
+    Figure{"ram_blocks", "RAM blocks", sized<&Size::ram_blocks, Family::ice40, Family::xc7>, whole_number},
+    Figure{"dsp_blocks", "DSP blocks", sized<&Size::dsp_blocks, Family::xc7>, whole_number},
+    Figure{"logic_area_um2", "area of logic (µm²)", sized<&Size::logic_um2, Family::cells>, whole_number},
+    Figure{"ram_area_um2", "area of RAM (µm²)", sized<&Size::ram_um2, Family::cells>, whole_number},
+    Figure{"area_um2", "area (µm²)", sized<&Size::area, Family::cells>, whole_number},
+    Figure{"area", "area", sized<&Size::area>},
+    Figure{"clock_mhz", "clock (MHz)", given<&Estimate::clock_mhz>},
+    Figure{"reachable_mhz", "highest clock (MHz)", given<&Estimate::reachable_mhz>},
+    Figure{"steps_per_second", "steps per second", given<&Estimate::steps_per_second>},
+    Figure{"power_mw", "power (mW)", given<&Estimate::power_mw>},
+    Figure{"learning_energy_pj", "energy of learning (pJ)",
+           [](const Estimate& estimate) { return std::optional{estimate.energy.learning}; }},
+    Figure{"recall_energy_pj", "energy of recall (pJ)",
+           [](const Estimate& estimate) { return std::optional{estimate.energy.recalling}; }},
+    Figure{"energy_per_step_pj", "energy per recall step (pJ)", given<&Estimate::recall_step_pj>},
+    Figure{"fits", "fits",
+           [](const Estimate& estimate) {
+             return estimate.fits ? std::optional{*estimate.fits ? 1.0 : 0.0} : std::nullopt;
+           },
+           Figure::Form::yes_or_no}};
+
+}  // namespace
+
+Energy& Energy::operator+=(const Energy& other) {
+  return *this = {learning + other.learning, recalling + other.recalling};
+}
+
+std::optional<double> Estimate::seconds(Cycles cycles) const {
+  return clock_mhz ? std::optional{static_cast<double>(cycles.count) * 1e-6 / *clock_mhz} : std::nullopt;
+}
+
+Estimate estimate_of(const Experiment& experiment, const Result& result) {
+  const rtl::Design design{experiment.netlist, result, experiment.pixel_bits()};
+  Estimate estimate{experiment.target->family, std::vector<ModuleEstimate>(result.modules.size())};
+  estimate_logic(experiment, design, estimate);
+  estimate.clock_mhz =
+      experiment.clock_is_set ? 1e6 / static_cast<double>(experiment.clock.count) : estimate.reachable_mhz;
+  const Cycles slowest =
+      result.recalling.worst + rtl::stream_overhead(design, experiment.word_bits, true, true);
+  if (const auto seconds = estimate.seconds(slowest); seconds && result.recalling.steps > Steps{})
+    estimate.steps_per_second = 1 / *seconds;
+  estimate_energy(experiment, result, estimate);
+  return estimate;
+}
+
+std::span<const Figure> figures() { return all_figures; }
+
+std::span<const Figure> size_figures() { return figures().first(figures_of_size); }
+
+}  // namespace tapline

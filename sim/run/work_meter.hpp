@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/experiment/script.hpp"
+#include "sim/run/result.hpp"
+#include "sim/run/stepper.hpp"
+
+namespace tapline {
+
+class System;
+
+/// A module's parts. For a kind that gives only totals: one RAM, an adder and a multiplier that have them.
+Hardware working_parts(Hardware parts, const Cost& totals);
+
+/// Passes steps on to a system, and finds how much of each part's work is done in recall.
+class WorkMeter final : public Stepper {
+ public:
+  WorkMeter(Stepper& bench, const System& system, std::size_t modules, const Script& script);
+
+  const Outcome& step(const Stimulus& stimulus) override;
+  /// Fills in the shares of a result that has its modules.
+  void finish(Result& result);
+
+ private:
+  void take_reading(std::size_t module, const Hardware& parts, Cycles busy);
+  void take_readings();
+
+  Stepper& bench_;
+  const System& system_;
+  const Script& script_;
+  // For each module: its work up to the last reading, and the part of that done in recall.
+  std::vector<RecallShares> done_;
+  std::vector<RecallShares> recalled_;
+  bool recalling_ = false;
+  std::uint64_t readings_ = 0;
+  Cycles recall_cycles_;
+  // Since the last reading.
+  Steps recent_steps_;
+  Cycles recent_cycles_;
+  Cycles recent_recall_cycles_;
+};
+
+}  // namespace tapline
