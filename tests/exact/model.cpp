@@ -191,12 +191,16 @@ std::string track(const Words& words, const std::string& cue) {
     candidates.merge(fitting);
     if (!both.empty()) candidates = both;
 
-    const auto voters = std::min<std::ptrdiff_t>(3, std::ssize(fitted));
-    const auto votes = std::count(fitted.end() - voters, fitted.end(), true);
+    const auto fit_in_last = [&](std::ptrdiff_t frames, int thirds) {
+      const std::ptrdiff_t voters = std::min(frames, std::ssize(fitted));
+      const auto votes = std::count(fitted.end() - voters, fitted.end(), true);
+      return votes > 0 && 3 * votes >= thirds * voters;
+    };
+    const bool sure = fit_in_last(2, 0) && (fit_in_last(3, 2) || fit_in_last(16, 2));
     std::set<char> targets;
     for (const WordStep step : candidates) targets.insert(target_at(words, step));
     const char verdict = targets.size() == 1 ? *targets.begin() : '*';
-    answers += targets.empty() || votes == 0 || 3 * votes < 2 * voters ? '?' : verdict;
+    answers += targets.empty() || !sure ? '?' : verdict;
   }
   return answers;
 }

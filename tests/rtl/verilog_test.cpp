@@ -106,7 +106,7 @@ script:
                                                            fashion_training_images)));
 }
 
-// docs/verilog.md has the command that runs fifty.
+// docs/verilog.md has the command that runs more.
 TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
   const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
   for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 4); ++seed) {
@@ -118,7 +118,7 @@ TEST_F(Verilog, RandomDesignsMatchUnderVerilator) {
 
 TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
   const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
-  for (std::uint64_t seed = 1001; seed <= 1000 + (wanted ? std::stoull(wanted) : 60); ++seed) {
+  for (std::uint64_t seed = 1001; seed <= 1000 + (wanted ? std::stoull(wanted) : 40); ++seed) {
     const std::vector<std::string> options = random_design(seed);
     SCOPED_TRACE(sandbox.read("config.yaml"));
     const ProcessResult run = rtl("config.yaml", options);

@@ -96,8 +96,9 @@ class CodeTracker final : public Behaviour, FittingPlaces {
     const bool tied = std::ranges::any_of(candidates, [&](Place place) {
       return patterns_[place] != patterns_[first] || ends_[place] != ends_[first];
     });
-    Verdict verdict = judge(candidates.empty() ? no_frame : patterns_[first], track_.votes(), track_.voters(),
-                            tied, confidence_);
+    const auto [votes, voters] = track_.support();
+    Verdict verdict =
+        judge(candidates.empty() ? no_frame : patterns_[first], votes, voters, tied, confidence_);
     // The dictionary had no room for this place's frame.
     if (verdict.content == Content::end && !ends_[first]) verdict.content = Content::unknown;
     if (!tied && !candidates.empty()) verdict.winner = first;

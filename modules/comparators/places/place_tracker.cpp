@@ -101,7 +101,8 @@ class PlaceTracker final : public Comparator {
       vote_.nominate(place, pattern_at(place));
       if (vote_.surely_tied()) break;
     }
-    Verdict verdict = vote_.decide(track_.votes(), track_.voters());
+    const auto [votes, voters] = track_.support();
+    Verdict verdict = vote_.decide(votes, voters);
     if (verdict.content == Content::end && without_pattern > 0)
       verdict.content = without_pattern == track_.candidates().size() ? Content::unknown : Content::ambiguous;
     return verdict;

@@ -5,7 +5,7 @@ module tapline_code_tracker #(
     parameter integer CODE_BITS = 5,
     parameter integer PLACES = 32,
     parameter integer COUNTER_LANES = 16,
-    parameter integer WINDOW = 3,
+    parameter integer WINDOW = 16,
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3,
     parameter integer PRELOADED = 0,

@@ -11,7 +11,7 @@ module tapline_place_tracker #(
     parameter integer PATTERNS = 30,
     parameter integer PLACES = 32,
     parameter integer COUNTER_LANES = 16,
-    parameter integer WINDOW = 3,
+    parameter integer WINDOW = 16,
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3,
     parameter integer PRELOADED = 0,

@@ -10,7 +10,7 @@ module tapline_track #(
     parameter integer ROW_BITS = 1,
     parameter integer PATTERNS = 30,  // The pattern PATTERNS is none, and the one above it the end marker.
     parameter integer PATTERN_BITS = 5,
-    parameter integer WINDOW = 3,
+    parameter integer WINDOW = 16,
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3,
     parameter integer PRELOADED = 0,
@@ -171,11 +171,18 @@ module tapline_track #(
     else if (state == JUDGE && !retries) {bank, lost, low, high} <= {!bank, !any_kept, new_low, new_high};
   end
 
-  // The voters are the last WINDOW frames, and the votes those of them that fitted.
+  // The voters are the last WINDOW frames, and the votes those of them that fitted. Failing those, the last three
+  // may do.
   reg  [   WINDOW-1:0] history;
   wire [     WINDOW:0] next_history = {history, fitted};
   reg  [VOTE_BITS-1:0] votes, voters;
-  wire                 sure;
+  wire [   WINDOW+2:0] latest = {3'b000, history};
+  wire [VOTE_BITS+1:0] heard_so_far = {2'b00, voters};
+  wire [          1:0] recent_votes = {1'b0, latest[0]} + {1'b0, latest[1]} + {1'b0, latest[2]};
+  wire [          1:0] recent_voters = heard_so_far > 3 ? 2'd3 : heard_so_far[1:0];
+  wire enough, enough_recent;
+  wire sure = (enough || enough_recent) && latest[1:0] != 0;
+  wire unused_latest = &latest;
 
   always @(posedge clk)
     if (rst || (step && mode != RECALL)) {history, votes, voters} <= 0;
@@ -186,7 +193,9 @@ module tapline_track #(
     end
 
   tapline_quorum #(.BITS(VOTE_BITS), .NUMERATOR(CONFIDENCE_NUMERATOR), .DENOMINATOR(CONFIDENCE_DENOMINATOR)) quorum (
-      .votes(votes), .voters(voters), .met(sure));
+      .votes(votes), .voters(voters), .met(enough));
+  tapline_quorum #(.BITS(2), .NUMERATOR(CONFIDENCE_NUMERATOR), .DENOMINATOR(CONFIDENCE_DENOMINATOR)) recent (
+      .votes(recent_votes), .voters(recent_voters), .met(enough_recent));
 
   assign done = state == VERDICT;
   assign answer = ones;

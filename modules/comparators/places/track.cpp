@@ -17,9 +17,9 @@ Track::Track(const Parameters& parameters)
 
 std::vector<ParameterSpec> Track::parameters() {
   std::vector<ParameterSpec> parameters = place_parameters();
-  parameters.push_back(free_on_load(
-      whole_parameter("window", 3, 1, 64, "frames",
-                      "The latest frames, of which `confidence` must have fitted for an answer.")));
+  parameters.push_back(free_on_load(whole_parameter(
+      "window", 16, 1, 64, "frames",
+      "It answers if `confidence` of this many of the latest frames fitted, or of the last three.")));
   return parameters;
 }
 
@@ -92,8 +92,12 @@ Cycles Track::sweep(std::uint64_t rows) {
   return Cycles{rows + 3};
 }
 
-std::uint32_t Track::votes() const {
-  return candidates_.empty() ? 0 : static_cast<std::uint32_t>(std::popcount(history_));
+Track::Support Track::support() const {
+  // After two misses in a row it would only be counting steps.
+  const bool astray = candidates_.empty() || history_ % 4 == 0;
+  const Support all{astray ? 0 : static_cast<std::uint32_t>(std::popcount(history_)), voters_};
+  if (astray || confidence_.met_by(all.votes, all.voters)) return all;
+  return {static_cast<std::uint32_t>(std::popcount(history_ % 8)), std::min(voters_, 3U)};
 }
 
 Hardware Track::hardware(std::uint64_t patterns) const {

@@ -37,8 +37,12 @@ class Track {
 
   std::span<const Place> candidates() const { return candidates_; }
   /// The voters are the latest frames, and the votes those of them that fitted.
-  std::uint32_t votes() const;
-  std::uint32_t voters() const { return voters_; }
+  struct Support {
+    std::uint32_t votes;
+    std::uint32_t voters;
+  };
+  /// Over the whole `window` if that meets the confidence, and otherwise over the last three frames.
+  Support support() const;
   const PlaceMap& map() const { return map_; }
   std::size_t places() const { return map_.size(); }
   std::uint64_t lanes() const { return lanes_; }
