@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "modules/core/random.hpp"
+#include "tests/rtl/stream_host.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tapline::testing {
@@ -70,8 +71,8 @@ TEST(AlignerProgram, AMemoryKeepsItsSettingsUnlessTheyAreGivenAnew) {
 
 TEST(AlignerProgram, RefusesSettingsThatMakeNoSense) {
   const Sandbox sandbox;
-  for (const auto& [settings, cause] : {std::pair{"align.warp: fast", "fit"},
-                                        {"align.power: 3", "2"},
+  for (const auto& [settings, cause] : {std::pair{"align.warp: fast", "fit, or a whole number"},
+                                        {"align.power: 3", "from 0 to 2"},
                                         {"align.neighbours: 3", "1, 2, 4 or 8"},
                                         {"align.level: 0, align.slope: 0", "nothing is compared"}}) {
     const ProcessResult run =
@@ -189,6 +190,36 @@ TEST(AlignerVerilog, RandomDesignsMatchCycleForCycle) {
       EXPECT_EQ(shell_output(sandbox, "verilator --lint-only -Wall -f design.f"), "");
     }
   }
+}
+
+TEST(AlignerVerilog, LearnsAndAveragesBehindAStreamThatStalls) {
+  const Sandbox sandbox;
+  sandbox.write("frames.csv", "10,10,10\n12,10,10\n50,60,70\n70,80,90\n11,10,10\n60,70,80\n");
+  const std::string design = R"(topology: aligner
+patterns: {file: frames.csv, scale: [0, 255], columns: 1..3}
+set: {align: {neighbours: 2, warp: 9000, limit: 100, lanes: 2, capacity: 8, place_capacity: 8}}
+)";
+  const ProcessResult run = sandbox.tapline(
+      {"rtl", sandbox.write("empty.yaml", design + "script: [learn: [0]]\n"), "-o", "design"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const Registry registry = shipped_kinds();
+  const Experiment experiment = load_experiment(
+      sandbox.write("new.yaml",
+                    design + "script: [learn: [0, 2], learn: [1, 3], predict: [4], predict: [1]]\n"),
+      {}, registry);
+  const Script& script = experiment.workload->script;
+  StreamHost host(experiment);
+  for (const std::size_t entry : {0, 1}) host.learn(std::get<Learn>(script[entry].action).sequence);
+  // Frame 4 lies between 0 and 1, and 5 is the mean of what follows those.
+  host.cue(std::get<Predict>(script[2].action).cue.frames);
+  const std::size_t forecast = host.gap();
+  host.cue(std::get<Predict>(script[3].action).cue.frames);
+  const std::size_t recalled = host.next();
+  const std::size_t ended = host.next();
+  const auto replies = host.run(sandbox, "design");
+  EXPECT_EQ(replies[forecast].at(0).said, "5");
+  EXPECT_EQ(replies[recalled].at(0).said, "3");
+  EXPECT_EQ(replies[ended].at(0).said, "end");
 }
 
 TEST(AlignerVerilog, IsRefusedOnlyIfTheSettingsChangedBetweenAnswers) {

@@ -29,9 +29,11 @@ void check_module_name(const Scope& scope, const Node& entry) {
 }
 
 ParameterValue read_parameter(const ParameterSpec& spec, const Node& value) {
-  const bool for_word = std::holds_alternative<std::string>(spec.fallback) && spec.maximum > 0;
-  if (std::holds_alternative<std::uint64_t>(spec.fallback) ||
-      (for_word && value.text.find_first_of("0123456789") != std::string::npos)) {
+  const bool word_or_whole = std::holds_alternative<std::string>(spec.fallback) && spec.maximum > 0;
+  const bool has_digit = value.text.find_first_of("0123456789") != std::string::npos;
+  if (word_or_whole && !has_digit && std::ranges::count(spec.choices, lower_case(value.text)) == 0)
+    value.fail(fmt::format("expected {}, or a whole number", joined(spec.choices)));
+  if (std::holds_alternative<std::uint64_t>(spec.fallback) || (word_or_whole && has_digit)) {
     const auto maximum =
         spec.maximum >= 0x1p64 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(spec.maximum);
     return value.as_whole(static_cast<std::uint64_t>(spec.minimum), maximum);

@@ -25,6 +25,16 @@ Bits stored_bits(const Setup& setup) {
 
 }  // namespace
 
+Aligner::Sweeper::Sweeper(const LearnedPlaces& places, const AlignerSettings& settings)
+    : distances(places, settings),
+      alignment(places, settings),
+      step(places, settings),
+      novelty_forget(settings.forget == 0 ? 0 : std::max(settings.forget, long_memory)) {
+  AlignerSettings for_novelty = settings;
+  for_novelty.forget = novelty_forget;
+  if (for_novelty != settings) longer.emplace(places, for_novelty);
+}
+
 Aligner::Aligner(const Setup& setup)
     : answers_(*setup.ports.at("us").frames),
       pixel_bits_(setup.pixel_bits),
@@ -114,12 +124,15 @@ void Aligner::sweep(FrameId frame, Cycles& cycles) {
   if (!std::exchange(cue_.swept, true)) {
     sweeper_->distances.restart();
     sweeper_->alignment.restart();
+    if (sweeper_->longer) sweeper_->longer->restart();
   }
   sweeper_->distances.measure(frame == no_frame ? Pixels{} : places_.store[frame]);
   sweeper_->alignment.advance(sweeper_->distances);
+  if (sweeper_->longer) sweeper_->longer->advance(sweeper_->distances);
 
   cue_.allowance = kept(cue_.allowance, settings_.forget);
-  if (settings_.forget > 0) cue_.frames -= std::ldexp(cue_.frames, -static_cast<int>(settings_.forget));
+  if (settings_.forget > 0)
+    cue_.frames -= std::ldexp(cue_.frames, -static_cast<int>(sweeper_->novelty_forget));
   if (frame != no_frame) {
     const std::uint64_t motion = labelled_ || settings_.share == 0 ? 0 : sweeper_->distances.motion();
     cue_.allowance = std::min<std::uint64_t>(
@@ -147,8 +160,8 @@ bool Aligner::accepts() {
 
 float Aligner::novelty() const {
   if (cue_.frames == 0) return 0;
-  return static_cast<float>(sweeper_->alignment.best() /
-                            (cue_.frames * static_cast<double>(sweeper_->step.mean)));
+  const PathCost best = (sweeper_->longer ? *sweeper_->longer : sweeper_->alignment).best();
+  return static_cast<float>(best / (cue_.frames * static_cast<double>(sweeper_->step.mean)));
 }
 
 Token Aligner::forecast(Cycles& cycles) {

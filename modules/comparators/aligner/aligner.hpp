@@ -34,17 +34,20 @@ class Aligner final : public Behaviour, FittingPlaces {
     bool swept = false;
     bool recalling = false;       ///< The track has taken over from the costs.
     std::uint64_t allowance = 0;  ///< What the cue may cost, without the rival's share.
-    double frames = 0;            ///< Older ones count less, by `forget`.
+    double frames = 0;            ///< For novelty, in which older ones count less.
   };
 
   /// The host's layout of the places for one choice of settings.
   struct Sweeper {
-    Sweeper(const LearnedPlaces& places, const AlignerSettings& settings)
-        : distances(places, settings), alignment(places, settings), step(places, settings) {}
+    Sweeper(const LearnedPlaces& places, const AlignerSettings& settings);
 
     Distances distances;
     Alignment alignment;
     TypicalStep step;
+    /// A short memory finds a match for almost anything, so novelty is then judged by a longer one. That is
+    /// for reports alone, and no part of the hardware.
+    std::uint64_t novelty_forget;
+    std::optional<Alignment> longer;
   };
 
   void learn(const Token& cs, const Token& us, Cycles& cycles);

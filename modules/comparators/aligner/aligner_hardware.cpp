@@ -77,6 +77,13 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
   const Bits history = (settings_.slope > 0 ? 3 : 2) * lanes * value;
   const std::uint64_t replies = frame_replies() + labels_.built() + 2;
 
+  // Each of these adds registers, adders and comparisons of a cost's width.
+  const std::uint64_t edges = settings_.edge > 0 ? 1 : 0;
+  const std::uint64_t slack = settings_.slack > 0 ? 1 : 0;
+  const std::uint64_t judges = declines_labels() || !labelled_ ? 1 : 0;
+  const std::uint64_t rivals = declines_labels() && settings_.share > 0 ? 1 : 0;
+  const std::uint64_t forgets = settings_.forget > 0 ? 1 + judges : 0;
+
   Hardware parts{
       .rams = {{"keys", places, key, places_swept_ * key, places_.size() * key},
                {"costs", places, cost_bits_, 3 * places_swept_ * cost_bits_, places_swept_ * cost_bits_},
@@ -84,14 +91,15 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
                {"cue", words, history, (places_swept_ + 2 * sweeps_) * words * history,
                 sweeps_ * words * history}},
       .registers = {{"differences", 2 * features * lanes * difference + 2 * sum},
-                    {"costs", 12 * cost_bits_},
+                    {"costs", (8 + 2 * edges + slack + 3 * judges + rivals) * cost_bits_},
                     {"places", 3 * address_bits(places) + 2 * key + 5 * reply + 2 * votes}},
       .lanes = {
           {"differences", Operation::add, 2 * features * lanes, difference, 2 * features * pixels_swept},
           {"distances", Operation::add, features * lanes + 1, term, features * pixels_swept},
-          {"costs", Operation::add, 7, cost_bits_, 4 * places_swept_},
-          {"cheapest", Operation::compare, 7, cost_bits_, 5 * places_swept_},
-          {"paths", Operation::select, 6, cost_bits_},
+          {"costs", Operation::add, 2 + 3 * edges + slack + 2 * judges + rivals + forgets, cost_bits_,
+           (2 + 4 * edges + (settings_.forget > 0 ? 1 : 0)) * places_swept_},
+          {"cheapest", Operation::compare, 6 + judges + rivals, cost_bits_, 5 * places_swept_},
+          {"paths", Operation::select, 4 + rivals, cost_bits_},
           {"votes", Operation::add, 2, votes}}};
   const auto carries = static_cast<double>(cost_bits_.count);
   const auto lane_levels = static_cast<double>(address_bits(features * lanes).count);

@@ -64,7 +64,13 @@ Kind aligner_kind() {
       .keeps_binary = always_binary,
       .conflict = GivenSettings::conflict,
       .voting = VotingRule::tracking,
-      .stores_exactly = [](const Parameters&) { return false; },
+      .stores_exactly =
+          [](const Parameters& values) {
+            return values.real("vigilance") == 1 && values.whole("weight_bits") == 8 &&
+                   values.whole("capacity") + values.whole("label_capacity") +
+                           values.whole("place_capacity") ==
+                       0;
+          },
       .verilog =
           Verilog{.module = "tapline_aligner",
                   .lacks = [](const Parameters& values, bool) { return beyond_verilog(values, "lanes"); },

@@ -204,6 +204,7 @@ Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& setting
       starts_(whole_blocks(places.size())),
       shapes_(starts_.size(), kernels::keyless_place),
       chunk_least_(ceil_div(starts_.size(), chunk_places)),
+      found_(starts_.size()),
       votes_(Reply{.slot = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()) + 1)}
                  .number()) {
   bool wraps = false;
@@ -236,35 +237,36 @@ PathCost Alignment::total(Place place) const {
   return std::min(costs_[block_places + place] + (shapes_[place] >> kernels::shape_flag_bits), rule_.ceiling);
 }
 
-void Alignment::find_within(PathCost bound) {
+std::span<Place> Alignment::find_within(PathCost bound) {
   bound = std::min(bound, rule_.ceiling - 1);
-  found_.clear();
+  std::size_t count = 0;
   for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
     if (chunk_least_[chunk] > bound) continue;
     const std::size_t first = chunk * chunk_places;
-    kernels::totals_within(costs().subspan(first, std::min(chunk_places, shapes_.size() - first)),
-                           &shapes_[first], bound, static_cast<Place>(first), found_);
+    count += kernels::totals_within(costs().subspan(first, std::min(chunk_places, shapes_.size() - first)),
+                                    &shapes_[first], bound, static_cast<Place>(first), &found_[count]);
   }
+  return std::span{found_}.first(count);
 }
 
-std::span<const Place> Alignment::leaders() {
-  find_within(best_);
-  return found_;
-}
+std::span<const Place> Alignment::leaders() { return find_within(best_); }
 
 Place Alignment::winner() {
-  find_within(best_ + best_ * slack_ / 4);
-  const auto votes_for = [&](Place place) -> std::uint32_t& {
-    return votes_[places_.replies[place].number()];
-  };
+  const std::span<const Place> voters = find_within(best_ + best_ * slack_ / 4);
   Place winner = no_place;
   std::uint32_t most = 0;
-  for (std::size_t at = found_.size(); at-- > 0;) {
-    if (++votes_for(found_[at]) <= most) continue;
-    ++most;
-    winner = found_[at];
+  // Neighbouring voters often share a label, so their votes are added at once.
+  for (std::size_t at = voters.size(); at > 0;) {
+    const std::size_t from = at;
+    const Reply reply = places_.replies[voters[at - 1]];
+    while (at > 0 && places_.replies[voters[at - 1]] == reply) --at;
+    std::uint32_t& votes = votes_[reply.number()];
+    if (votes == 0) voted_.push_back(reply.number());
+    votes += static_cast<std::uint32_t>(from - at);
+    if (votes > most) std::tie(most, winner) = std::pair{votes, voters[at]};
   }
-  for (const Place place : found_) votes_for(place) = 0;
+  for (const std::uint64_t number : voted_) votes_[number] = 0;
+  voted_.clear();
   return winner;
 }
 
@@ -285,16 +287,18 @@ std::span<const Place> Alignment::nearest(std::size_t count) {
   // Each of the cheapest chunks holds a place within the bound, though it may be one that does not count.
   std::vector<PathCost> cheapest(2 * count, rule_.ceiling);
   std::ranges::partial_sort_copy(chunk_least_, cheapest);
+  std::span<Place> found;
   for (const PathCost bound : {cheapest[count - 1], cheapest.back(), rule_.ceiling}) {
-    find_within(bound);
-    std::erase_if(found_,
-                  [&](Place place) { return places_.replies[place].source != Reply::Source::frames; });
-    if (found_.size() >= count) break;
+    found = find_within(bound);
+    const auto others = std::ranges::remove_if(
+        found, [&](Place place) { return places_.replies[place].source != Reply::Source::frames; });
+    found = found.first(found.size() - others.size());
+    if (found.size() >= count) break;
   }
-  count = std::min(count, found_.size());
-  std::ranges::partial_sort(found_, found_.begin() + static_cast<std::ptrdiff_t>(count), {},
+  count = std::min(count, found.size());
+  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(count), {},
                             [&](Place place) { return std::pair{total(place), ~place}; });
-  return std::span{found_}.first(count);
+  return found.first(count);
 }
 
 void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,

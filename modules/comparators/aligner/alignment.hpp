@@ -155,7 +155,7 @@ class Alignment {
   std::span<const Place> nearest(std::size_t count);
 
  private:
-  void find_within(PathCost bound);
+  std::span<Place> find_within(PathCost bound);
   std::span<std::int32_t> costs() { return std::span{costs_}.subspan(kernels::block_places); }
 
   const LearnedPlaces& places_;
@@ -167,7 +167,8 @@ class Alignment {
   std::vector<PathCost> chunk_least_;
   std::vector<Place> last_places_;  ///< Of each sequence, if any is cyclic.
   std::vector<Place> found_;
-  std::vector<std::uint32_t> votes_;
+  std::vector<std::uint32_t> votes_;  ///< By `Reply::number`.
+  std::vector<std::uint64_t> voted_;  ///< The numbers that have votes.
   PathCost best_ = 0;
   bool fresh_ = true;
 };

@@ -129,8 +129,10 @@ class LabelFit {
     Candidate& winner = racing.front();
     if (request_.false_accepts < 1 && !request_.given.has(&AlignerSettings::limit)) {
       show(racing, shown, left_out_.size());
-      // An impostor has a rival only if two classes are left without its own.
-      set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_accepts,
+      // A true stranger meets one class more than these impostors do. They have a rival only if two are left.
+      const double rate =
+          request_.false_accepts * (1 - 1.0 / static_cast<double>(std::max<std::size_t>(classes_, 1)));
+      set_acceptance(winner.settings, request_.given, winner.impostors, rate,
                      classes_ > 2 ? share_parts / 2 : 0);
     }
     return request_.given.over(winner.settings);
@@ -240,6 +242,8 @@ class StreamFit {
       find_impostors(winner);
       set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_recalls,
                      share_parts / 2);
+      // Stretches of one stream are far from independent, and a learned cue needs little of the limit.
+      winner.settings.limit -= winner.settings.limit / 3;
     }
     return request_.given.over(winner.settings);
   }
@@ -256,13 +260,13 @@ class StreamFit {
     };
     const std::uint64_t graded = places_.bits == Bits{1} ? 1 : 2;
     add_candidate(candidates, request_,
-                  {.power = graded, .warp = step_of(graded).median / 8 + 1, .forget = 4});
+                  {.power = graded, .warp = step_of(graded).median / 8 + 1, .forget = long_memory});
     // How alike two symbols look says nothing of what follows them.
     std::vector<std::uint64_t> powers{graded, 1};
     if (few_frames_) powers = {0};
     for (const std::uint64_t power : powers) {
       const std::uint64_t step = step_of(power).mean;
-      for (std::uint64_t forget = 1; forget <= 4; ++forget) {
+      for (std::uint64_t forget = 1; forget <= long_memory; ++forget) {
         for (const std::uint64_t steps : {16, 1}) {
           add_candidate(
               candidates, request_,

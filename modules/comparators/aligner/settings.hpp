@@ -16,6 +16,8 @@ constexpr std::uint64_t most_cost_bits = 28;
 constexpr std::uint64_t most_cost = (std::uint64_t{1} << most_cost_bits) - 1;
 /// A slope is the change over this many steps.
 constexpr std::size_t slope_steps = 2;
+/// The `forget` that remembers about 16 frames.
+constexpr std::uint64_t long_memory = 4;
 /// `share` counts in these parts.
 constexpr std::uint64_t share_parts = 16;
 

@@ -124,16 +124,19 @@ void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, c
   (rule.moves ? moving : still)(costs, distances, shapes, rule, chunk_least);
 }
 
-void totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
-                   std::uint32_t first, std::vector<std::uint32_t>& places) {
+std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
+                          std::uint32_t first, std::uint32_t* places) {
+  const hn::RebindToUnsigned<decltype(as_costs)> as_places;
+  std::size_t count = 0;
   for (std::size_t at = 0; at < costs.size(); at += Lanes(as_costs)) {
     const Costs totals = total_of(LoadU(as_costs, &costs[at]), LoadU(as_costs, shapes + at));
-    if (AllTrue(as_costs, Gt(totals, Set(as_costs, bound)))) continue;
-    for (std::size_t place = at; place < at + Lanes(as_costs); ++place) {
-      if (costs[place] + (shapes[place] >> shape_flag_bits) <= bound)
-        places.push_back(first + static_cast<std::uint32_t>(place));
-    }
+    const auto within = RebindMask(as_places, Lt(totals, Set(as_costs, bound + 1)));
+    if (AllFalse(as_places, within)) continue;
+    StoreU(Compress(Iota(as_places, first + static_cast<std::uint32_t>(at)), within), as_places,
+           places + count);
+    count += CountTrue(as_places, within);
   }
+  return count;
 }
 
 }  // namespace
@@ -163,9 +166,9 @@ void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, c
   HWY_DYNAMIC_DISPATCH(sweep_costs)(costs, distances, shapes, rule, chunk_least);
 }
 
-void totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
-                   std::uint32_t first, std::vector<std::uint32_t>& places) {
-  HWY_DYNAMIC_DISPATCH(totals_within)(costs, shapes, bound, first, places);
+std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
+                          std::uint32_t first, std::uint32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(totals_within)(costs, shapes, bound, first, places);
 }
 
 }  // namespace tapline::kernels

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 /// The aligner's loops over all places. All are exact, so every instruction set gives the same result.
 namespace tapline::kernels {
@@ -45,8 +44,9 @@ struct SweepRule {
 /// Two readable values must lie before `costs`.
 void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
                  const SweepRule& rule, std::int32_t* chunk_least);
-/// Appends, in rising order, `first` plus the position of each total that is at most `bound`.
-void totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
-                   std::uint32_t first, std::vector<std::uint32_t>& places);
+/// Writes, in rising order, `first` plus the position of each total that is at most `bound`, and returns
+/// their number. `places` needs room for them all.
+std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
+                          std::uint32_t first, std::uint32_t* places);
 
 }  // namespace tapline::kernels
