@@ -54,6 +54,8 @@ target_link_libraries(tapline_sim PUBLIC tapline_topologies
           PkgConfig::isal PkgConfig::cbor PkgConfig::utf8proc Threads::Threads ${TAPLINE_LIBCSV}
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# The FFT meets no infinities, for which each complex product would be checked.
+set_source_files_properties(sim/patterns/sound.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)

@@ -8,6 +8,7 @@
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "sim/patterns/text_files.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline {
@@ -46,7 +47,8 @@ void keep_classes(const Node& classes, std::vector<Excerpt>& excerpts) {
                             suggest(label, {known.begin(), known.end()})));
     kept.insert(label);
   }
-  std::erase_if(excerpts, [&](const Excerpt& excerpt) { return !kept.contains(label_of(excerpt)); });
+  std::erase_if(excerpts,
+                [&](const Excerpt& excerpt) { return !kept.contains(recording_of(excerpt).label); });
   if (excerpts.empty()) classes.fail("this leaves no recording");
 }
 
@@ -85,6 +87,23 @@ Scales fitted_scales(const std::vector<Excerpt>& excerpts) {
   return scales;
 }
 
+/// Names the first two labels that may be one, typed in two ways. Empty if there are none.
+std::string like_labels(const std::map<std::string, DataSet>& sets) {
+  std::set<std::string_view> known;
+  std::map<std::string, std::string> spellings;
+  for (const auto& [name, set] : sets) {
+    for (const Recording& recording : set.recordings.items) {
+      // The letters a and A, or a comma and a full stop, may well be two classes.
+      if (recording.label.size() < 2 || !known.insert(recording.label).second) continue;
+      const auto [first, is_new] = spellings.emplace(folded(recording.label), recording.label);
+      if (is_new) continue;
+      return fmt::format("{}: the labels {} and {} are two classes; if they are one, spell them alike",
+                         recording.origin, in_quotes(first->second), in_quotes(recording.label));
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel) {
@@ -92,17 +111,20 @@ double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel)
   return number_at(recordings.numbers, (excerpt.first + position) * recordings.shape.pixels() + pixel);
 }
 
-const std::string& label_of(const Excerpt& excerpt) {
-  return excerpt.set->recordings.items[excerpt.recording].label;
+const Recording& recording_of(const Excerpt& excerpt) {
+  return excerpt.set->recordings.items[excerpt.recording];
+}
+
+Range frames_in(const Excerpt& excerpt) {
+  const std::size_t first = excerpt.first - recording_of(excerpt).first;
+  return {first, first + excerpt.size - 1};
 }
 
 std::string name_of(const Excerpt& excerpt) {
-  const std::vector<Recording>& items = excerpt.set->recordings.items;
   std::string name = excerpt.set->name;
-  if (items.size() > 1) name += fmt::format(", recording {}", excerpt.recording);
-  if (excerpt.size == items[excerpt.recording].size) return name;
-  const std::size_t first = excerpt.first - items[excerpt.recording].first;
-  return fmt::format("{}, frames {}..{}", name, first, first + excerpt.size - 1);
+  if (excerpt.set->recordings.items.size() > 1) name += fmt::format(", recording {}", excerpt.recording);
+  if (excerpt.size == recording_of(excerpt).size) return name;
+  return fmt::format("{}, frames {}..{}", name, frames_in(excerpt).first, frames_in(excerpt).last);
 }
 
 bool names_data(const Node& sequence) { return sequence.is_map() && sequence.find("data") != nullptr; }
@@ -183,7 +205,7 @@ Sequence Data::frames_of(const Excerpt& excerpt, Patterns& patterns, const Locat
                      "this data has no scale, since no entry has `learn: {data: NAME}`; add one, load a "
                      "memory, or give the data a `scale`");
   }
-  const Recording& recording = set.recordings.items[excerpt.recording];
+  const Recording& recording = recording_of(excerpt);
   std::vector<std::uint8_t> pixels(shape().pixels());
   const std::span frames = std::span{set.frames}.subspan(excerpt.first, excerpt.size);
   for (std::size_t at = 0; at < frames.size(); ++at) {
@@ -195,7 +217,7 @@ Sequence Data::frames_of(const Excerpt& excerpt, Patterns& patterns, const Locat
       if (scale.holds(value) || set.clipped++ > 0) continue;
       set.first_clipped = fmt::format("{}: {}frame {} is {}, and is clipped to {}..{}", recording.origin,
                                       pixels.size() > 1 ? fmt::format("value {} of ", pixel) : "",
-                                      excerpt.first + at - recording.first, value, scale.low, scale.high);
+                                      frames_in(excerpt).first + at, value, scale.low, scale.high);
     }
     frames[at] = patterns.frames().intern(pixels);
     // Where the answers are labels, nobody reads these names.
@@ -213,6 +235,7 @@ std::vector<std::string> Data::warnings() const {
       all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.first_clipped, in_quotes(name),
                                 set.clipped));
   }
+  if (std::string warning = like_labels(sets_); !warning.empty()) all.push_back(std::move(warning));
   return all;
 }
 

@@ -22,7 +22,9 @@ struct DataSet {
 
 /// The number behind a pixel, in the data's own units and before any clipping.
 double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel);
-const std::string& label_of(const Excerpt& excerpt);
+const Recording& recording_of(const Excerpt& excerpt);
+/// Counted from the start of its recording.
+Range frames_in(const Excerpt& excerpt);
 /// `taxi 0..4999`, or `train, recording 3`.
 std::string name_of(const Excerpt& excerpt);
 

@@ -140,8 +140,8 @@ class ScriptReader {
     for (auto& [frames, source] : sequences_.read_parts(subject, entry.find("name"))) {
       check_frames(frames, subject, false);
       StoredSequence sequence{.cs = std::move(frames), .label = common_label};
-      if (!label && !us && source.set && !label_of(source).empty())
-        sequence.label = us_.frame_of(label_of(source), subject.where);
+      if (!label && !us && source.set && !recording_of(source).label.empty())
+        sequence.label = us_.frame_of(recording_of(source).label, subject.where);
       if (!sequence.has_label() && !us && &cs_ != &us_) {
         entry.fail(fmt::format(
             "with `us_patterns` or labels in a config or its memory, every `{}` needs `us` or `label`",

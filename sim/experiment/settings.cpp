@@ -95,8 +95,8 @@ Setting parse_setting(const std::string& key_and_value) {
 void apply_setting(Node& config, const Setting& setting) {
   config.as_map();
   const std::string& key = setting.key;
-  if (is_any_of(key, {"topology", "seed", "clock", "patterns", "us_patterns", "data", "energy", "pixel_bits",
-                      "word_bits", "target"})) {
+  if (is_any_of(key, {"topology", "set", "seed", "clock", "patterns", "us_patterns", "data", "energy",
+                      "pixel_bits", "word_bits", "target"})) {
     config.set(key, setting.value);
   } else if (key == "noise") {
     set_noise(script_of(config), setting.value);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "sim/text/numbers.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline {
 
@@ -25,6 +26,22 @@ std::string with_figures(double number) {
   const double size = std::abs(number);
   if (size < 1000 || size >= 1e15) return fmt::format("{:.4g}", number);
   return (number < 0 ? "-" : "") + with_commas(std::llround(size));
+}
+
+std::vector<std::string> fitting_notes(const Netlist& netlist, const Result& result) {
+  std::vector<std::string> notes;
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
+    const Instance& module = netlist.modules[number];
+    const Statistics& statistics = result.modules[number].statistics;
+    std::vector<std::string> settings;
+    for (const ParameterSpec& parameter : module.kind->parameters) {
+      const auto* word = std::get_if<std::string>(&module.parameters.at(parameter.name));
+      if (word && *word == "fit" && statistics.contains(parameter.name))
+        settings.push_back(fmt::format("{}={}", parameter.name, statistics.at(parameter.name)));
+    }
+    if (!settings.empty()) notes.push_back(fmt::format("{} fitted {}.", module.name, joined(settings, " ")));
+  }
+  return notes;
 }
 
 std::vector<std::string> scaling_notes(const Workload& workload) {

@@ -174,12 +174,15 @@ class Viewer {
     return collection_words(*source.set, tests.size(), labels);
   }
 
-  /// A frame of one value is best known by that value.
+  /// A frame of a few measurements is best known by their values.
   std::string frame_label(const Patterns& patterns, FrameId frame, std::string_view for_none) const {
-    const bool is_value =
-        has_data_ && &patterns == &patterns_ && patterns.shape().pixels() == 1 && frame != no_frame;
-    if (!is_value) return label_in(patterns, frame, for_none);
-    return with_figures(scale_of(cs_scales_, 0).value(patterns.frames()[frame][0]));
+    constexpr std::size_t most_values = 3;
+    if (!has_data_ || &patterns != &patterns_ || patterns.shape().pixels() > most_values || frame == no_frame)
+      return label_in(patterns, frame, for_none);
+    std::vector<std::string> values;
+    for (const std::uint8_t pixel : patterns.frames()[frame])
+      values.push_back(with_figures(scale_of(cs_scales_, values.size()).value(pixel)));
+    return joined(values, "/");
   }
 
   Strip plain_strip(std::string title, const Patterns& patterns, const Sequence& frames, const Cut& cut,

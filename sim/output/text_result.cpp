@@ -129,6 +129,7 @@ std::string text_result(const Experiment& experiment, const Result& result, cons
   std::string text = fmt::format("{}: {}\n", terminal.styled(Style::bold, printable(experiment.netlist.name)),
                                  design_in_brief(experiment));
   for (const std::string& note : scaling_notes(*experiment.workload)) text += note + "\n";
+  for (const std::string& note : fitting_notes(experiment.netlist, result)) text += note + "\n";
   EntryPrinter printer(*experiment.workload, entries, terminal, with_pictures);
   for (const auto& [entry, left_out] : entries.abridged(most_entries_printed)) {
     text += left_out == 0

@@ -84,6 +84,7 @@ class TableReader {
       if (!usual_.empty() && !table_.columns.empty()) read_row();
     }
     if (table_.lines.empty()) throw doubt_.value_or(InputError(file, "the file holds no rows of numbers"));
+    if (label_) refuse_totals(file);
     if (options_.columns.empty()) choose_columns(table_, !headings_.empty(), options_, file);
     table_.array.layout.axes = {table_.lines.size(), table_.columns.size()};
     return std::move(table_);
@@ -93,6 +94,16 @@ class TableReader {
   bool has(CellKind kind) const { return std::ranges::find(cells_, kind, &Cell::kind) != cells_.end(); }
 
   bool is_label(std::size_t column) const { return label_ && label_->column == column; }
+
+  void refuse_totals(const Location& file) const {
+    constexpr std::array words{"total", "totals", "sum", "grand total"};
+    const std::string& last = table_.labels.back();
+    if (std::ranges::find(words, lower_case(last)) == words.end() ||
+        std::ranges::count(table_.labels, last) > 1)
+      return;
+    throw InputError({file.file, table_.lines.back()},
+                     "this row holds totals, and is no recording; remove it");
+  }
 
   /// The column at which a recording's padding starts. Rows without labels have none.
   std::size_t end_of_values() const {
@@ -151,6 +162,8 @@ class TableReader {
     if (label_ && label_->column < rows_.size()) {
       // The steps of a recording are often headed by their numbers.
       if (rows_.line() == label_->header_line || names_bookkeeping(rows_[label_->column])) return true;
+      const bool gives_units = !headings_.empty() && rows_[label_->column].empty() && !has(CellKind::number);
+      if (gives_units && table_.lines.empty()) return true;
       const bool labels_are_numbers =
           label_->column < usual_.size() && usual_[label_->column] == CellKind::number;
       if (labels_are_numbers && cells_[label_->column].kind == CellKind::word && counts_steps()) return true;

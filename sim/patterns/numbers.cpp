@@ -76,6 +76,12 @@ void append_number(DecodedArray& array, double value) {
   append_double(value);
 }
 
+void append_numbers(DecodedArray& array, std::span<const double> values) {
+  for (; !values.empty() && array.layout.type.bytes == 1; values = values.subspan(1))
+    append_number(array, values.front());
+  array.bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+}
+
 double number_at(const DecodedArray& array, std::size_t position) {
   if (array.layout.type.bytes == 1) return static_cast<std::uint8_t>(array.bytes[position]);
   double value = 0;

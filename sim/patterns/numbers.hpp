@@ -11,9 +11,10 @@ namespace tapline {
 /// Replaces `values` with the numbers that `bytes` holds.
 void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>& values);
 
-/// These three are for an array that holds bytes for as long as every number is one, and otherwise doubles,
+/// These four are for an array that holds bytes for as long as every number is one, and otherwise doubles,
 /// which take eight times the room.
 void append_number(DecodedArray& array, double value);
+void append_numbers(DecodedArray& array, std::span<const double> values);
 double number_at(const DecodedArray& array, std::size_t position);
 void drop_column(DecodedArray& array, std::size_t column, std::size_t columns);
 

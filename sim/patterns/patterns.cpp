@@ -54,11 +54,13 @@ struct Patterns::Table {
   NameTable names;
   std::unique_ptr<PatternSource> source;
   FrameStore* frames = nullptr;
+  bool names_by_likeness = true;
   std::vector<std::pair<std::string, Location>> spelled;
   std::optional<FrameIndex> index;  ///< Of the named frames, brought up to date when a search needs it.
 
   FrameId best_match(FrameId frame, double least_similarity) {
     if (frame == no_frame || names.is_named(frame)) return frame;
+    if (!names_by_likeness) return no_frame;
     FrameIndex& named = index ? *index : index.emplace(*frames, Metric::pearson);
     while (named.size() < names.distinct().size()) named.add(names.distinct()[named.size()]);
     const Match match = named.best(frame, threshold_for(Metric::pearson, least_similarity));
@@ -87,6 +89,8 @@ Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, 
 
 Patterns::Patterns(Shape shape, FrameStores& stores) : table_(std::make_unique<Table>()) {
   table_->source = std::make_unique<RecordedSource>(shape);
+  // Rows of measurements may correlate well and still be far apart.
+  table_->names_by_likeness = shape.height > 1;
   table_->frames = &stores.of_size(shape.pixels());
 }
 

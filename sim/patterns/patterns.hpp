@@ -21,7 +21,8 @@ class Patterns {
   /// memory, which a file takes unless `source` states its own. Throws InputError.
   Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
            const Scales& kept = {});
-  /// For a config's `data`, which gives its frames their names through `offer_name`.
+  /// For a config's `data`, which gives its frames their names through `offer_name`. A frame of one row is
+  /// identified only if it equals a pattern.
   Patterns(Shape shape, FrameStores& stores);
   Patterns(const Patterns&) = delete;
   Patterns& operator=(const Patterns&) = delete;

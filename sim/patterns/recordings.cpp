@@ -147,9 +147,9 @@ class RecordingReader {
             file.frames.place_of ? file.frames.place_of(position) : place_in(file.layout, position, path);
         throw InputError(fmt::format("{} is {}, which cannot be a pixel", place, value));
       }
-      append_number(result_.numbers, value);
       ++position;
     }
+    append_numbers(result_.numbers, values);
     if (result_.numbers.bytes.size() > limits::data_bytes)
       throw InputError(Location::in(path),
                        fmt::format("the data is past the limit of {} bytes", limits::data_bytes));

@@ -1,6 +1,7 @@
 #include "sim/patterns/scale.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "sim/patterns/numbers.hpp"
 
@@ -14,6 +15,16 @@ Scale inner_span(std::vector<double>& values, std::size_t count) {
     return values[rank];
   };
   return {ranked(count), ranked(values.size() - 1 - count)};
+}
+
+/// The shortest span that holds a quarter of the values. Sorts them.
+Scale narrowest_quarter(std::vector<double>& values) {
+  std::ranges::sort(values);
+  Scale best{values.front(), values.back()};
+  for (std::size_t first = 0, last = values.size() / 4; last < values.size(); ++first, ++last) {
+    if (values[last] - values[first] < best.high - best.low) best = {values[first], values[last]};
+  }
+  return best;
 }
 
 void keep_within(Scale span, std::vector<double>& values) {
@@ -59,9 +70,10 @@ Scale channel_scale(std::vector<double> values, bool may_curve) {
   const Scale half = inner_span(values, values.size() / 4);
   const double width = half.high - half.low;
   if (width == 0 || width >= least_levels_of_middle_half * scale.step()) return scale;
-  scale.middle = inner_span(values, values.size() / 2).low;
+  const Scale crowd = narrowest_quarter(values);
+  scale.middle = std::midpoint(crowd.low, crowd.high);
   // The floor keeps the faint noise of a channel at rest from taking most of the levels.
-  scale.knee = std::max(width / 2, scale.step() / 16);
+  scale.knee = std::max((crowd.high - crowd.low) / 2, scale.step() / 16);
   return scale;
 }
 

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <map>
 #include <memory>
 #include <numbers>
 #include <numeric>
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/media.hpp"
-#include "sim/patterns/numbers.hpp"
 
 namespace tapline {
 namespace {
@@ -57,12 +57,25 @@ struct Sound {
   std::vector<float> samples;  ///< The sum of the file's channels.
 };
 
+/// libsndfile would give what is left of a WAV file as if it were all.
+void refuse_cut_wav(std::string_view bytes, const Location& where) {
+  if (!bytes.starts_with("RIFF")) return;
+  const std::uint64_t claimed = little_endian(bytes.substr(4, 4));
+  // A program that writes to a pipe cannot know the length, and claims a huge one. Others miscount the
+  // header.
+  constexpr std::uint64_t unknown_length = 0x7f000000;
+  constexpr std::uint64_t header_bytes = 44;
+  if (claimed < unknown_length && claimed > bytes.size() + header_bytes)
+    throw InputError(where, fmt::format("the file is cut short: its header claims {} bytes", claimed + 8));
+}
+
 Sound decode_sound(std::string_view bytes, const Location& where) {
   static auto* const open = sndfile_function<decltype(sf_open_virtual)>("sf_open_virtual");
   static auto* const read = sndfile_function<decltype(sf_readf_float)>("sf_readf_float");
   static auto* const close = sndfile_function<decltype(sf_close)>("sf_close");
   static auto* const error = sndfile_function<decltype(sf_error)>("sf_error");
   static auto* const cause = sndfile_function<decltype(sf_strerror)>("sf_strerror");
+  refuse_cut_wav(bytes, where);
   SoundBytes source{bytes};
   SF_VIRTUAL_IO access{SoundBytes::length, SoundBytes::seek, SoundBytes::read, nullptr, SoundBytes::tell};
   SF_INFO info{};
@@ -76,18 +89,23 @@ Sound decode_sound(std::string_view bytes, const Location& where) {
     throw InputError(where,
                      fmt::format("the sample rate is {} Hz; expected 100 Hz to 1 MHz", info.samplerate));
   Sound sound{static_cast<double>(info.samplerate)};
-  constexpr sf_count_t block_frames = 4096;
-  std::vector<float> block(block_frames * info.channels);
-  for (sf_count_t count = block_frames; count > 0;) {
-    count = read(file.get(), block.data(), block_frames);
+  constexpr std::size_t block_frames = 2048;
+  std::vector<float>& samples = sound.samples;
+  const auto channels = static_cast<std::size_t>(info.channels);
+  for (std::size_t count = 1; count > 0;) {
+    const std::size_t first = samples.size();
+    samples.resize(first + block_frames * channels);
+    count = read(file.get(), &samples[first], block_frames);
     check();
-    for (const float* first = block.data(); first < block.data() + count * info.channels;
-         first += info.channels)
-      sound.samples.push_back(std::accumulate(first, first + info.channels, 0.0F));
-    if (sound.samples.size() * sizeof(float) > limits::data_bytes)
+    for (std::size_t at = 0; channels > 1 && at < count; ++at) {
+      const float* frame = &samples[first + at * channels];
+      samples[first + at] = std::accumulate(frame, frame + channels, 0.0F);
+    }
+    samples.resize(first + count);
+    if (samples.size() * sizeof(float) > limits::data_bytes)
       throw InputError(where, fmt::format("the sound is past the limit of {} bytes", limits::data_bytes));
   }
-  if (!std::ranges::all_of(sound.samples, [](float sample) { return std::isfinite(sample); }))
+  if (std::ranges::count_if(samples, [](float sample) { return !std::isfinite(sample); }) > 0)
     throw InputError(where, "a sample of this sound is NaN or infinite");
   return sound;
 }
@@ -100,32 +118,26 @@ void centre(std::vector<float>& samples, bool trim) {
     samples.erase(samples.begin(), std::ranges::find_if(samples, sounds));
   }
   if (samples.empty()) return;
-  const double mean =
-      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  const double mean = std::reduce(samples.begin(), samples.end(), 0.0, std::plus<double>{}) /
+                      static_cast<double>(samples.size());
   for (float& sample : samples) sample -= static_cast<float>(mean);
 }
 
 /// From the first 10 ms to the last that are within 40 dB of the loudest.
 std::span<const float> without_silence(std::span<const float> samples, double rate) {
-  const std::size_t width = std::min(static_cast<std::size_t>(rate / 100), samples.size());
-  const auto for_each_window = [&](auto use) {
-    double energy = 0;
-    for (std::size_t at = 0; at < samples.size(); ++at) {
-      energy += std::norm(static_cast<double>(samples[at]));
-      if (at >= width) energy -= std::norm(static_cast<double>(samples[at - width]));
-      if (at + 1 >= width) use(at + 1, energy);
-    }
-  };
-  double peak = 0;
-  for_each_window([&](std::size_t /*end*/, double energy) { peak = std::max(peak, energy); });
-  std::size_t first = samples.size();
-  std::size_t last = 0;
-  for_each_window([&](std::size_t end, double energy) {
-    if (energy < peak * 1e-4) return;
-    first = std::min(first, end - width);
-    last = end;
-  });
-  return samples.subspan(first, last - first);
+  const auto width = static_cast<std::size_t>(rate / 100);
+  std::vector<double> energies((samples.size() + width - 1) / width);
+  if (energies.empty()) return samples;
+  for (std::size_t block = 0; block < energies.size(); ++block) {
+    const std::span part = samples.subspan(block * width, std::min(width, samples.size() - block * width));
+    energies[block] = std::transform_reduce(part.begin(), part.end(), part.begin(), 0.0, std::plus{},
+                                            std::multiplies<double>{});
+  }
+  const auto is_loud = [least = std::ranges::max(energies) * 1e-4](double energy) { return energy >= least; };
+  const std::size_t first = width * (std::ranges::find_if(energies, is_loud) - energies.begin());
+  const std::size_t end =
+      width * (energies.rend() - std::find_if(energies.rbegin(), energies.rend(), is_loud));
+  return samples.subspan(first, std::min(end, samples.size()) - first);
 }
 
 /// Triangular bands, evenly spaced in mels, over the power spectrum of a Hann window.
@@ -138,15 +150,20 @@ class MelBands {
       window_[at] = std::norm(std::sin(std::numbers::pi * phase));
     }
     // Mels are proportional to log(1 + hertz / 700).
-    const double band_width = std::log1p(options.top_frequency / 700) / static_cast<double>(bands_ + 1);
+    const double band_width =
+        std::log1p(options.top_frequency / 700) / static_cast<double>(bands_.size() + 1);
     std::size_t size = std::bit_ceil(window_.size());
     while (rate / static_cast<double>(size) > 700 * std::expm1(band_width)) size *= 2;  // No band is empty.
     samples_.resize(size);
     spectrum_.resize(size / 2 + 1);
     for (std::size_t bin = 0; bin < spectrum_.size(); ++bin) {
-      const double hertz = rate * static_cast<double>(bin) / static_cast<double>(size);
-      const double position = std::log1p(hertz / 700) / band_width;
-      if (position < static_cast<double>(bands_ + 1)) positions_.push_back(position);
+      // Band b rises from position b to b + 1, and falls to b + 2.
+      const double position =
+          std::log1p(rate * static_cast<double>(bin) / static_cast<double>(size) / 700) / band_width;
+      const auto rising = static_cast<std::size_t>(position);
+      const double share = position - static_cast<double>(rising);
+      if (rising < bands_.size()) bands_[rising].add(bin, share);
+      if (rising > 0 && rising <= bands_.size()) bands_[rising - 1].add(bin, 1 - share);
     }
     fft_.SetFlag(Eigen::FFT<double>::HalfSpectrum);
   }
@@ -155,28 +172,44 @@ class MelBands {
 
   /// Appends the power in each band. Samples that are missing from the window count as 0.
   void measure(std::span<const float> samples, std::vector<double>& powers) {
-    for (std::size_t at = 0; at < window_.size(); ++at)
-      samples_[at] = at < samples.size() ? samples[at] * window_[at] : 0;
+    samples = samples.first(std::min(samples.size(), window_.size()));
+    std::fill(std::transform(samples.begin(), samples.end(), window_.begin(), samples_.begin(),
+                             std::multiplies<double>{}),
+              samples_.end(), 0);
     fft_.fwd(spectrum_.data(), samples_.data(), std::ssize(samples_));
-    const std::size_t first = powers.size();
-    powers.resize(first + bands_);
-    for (std::size_t bin = 0; bin < positions_.size(); ++bin) {
-      const auto rising = static_cast<std::size_t>(positions_[bin]);
-      const double share = positions_[bin] - static_cast<double>(rising);
-      const double power = std::norm(spectrum_[bin].real()) + std::norm(spectrum_[bin].imag());
-      if (rising < bands_) powers[first + rising] += share * power;
-      if (rising > 0) powers[first + rising - 1] += (1 - share) * power;
+    const auto weighed = [](double weight, std::complex<double> bin) {
+      return weight * (bin.real() * bin.real() + bin.imag() * bin.imag());
+    };
+    for (const Band& band : bands_) {
+      powers.push_back(std::inner_product(band.weights.begin(), band.weights.end(),
+                                          &spectrum_[band.first_bin], 0.0, std::plus{}, weighed));
     }
   }
 
  private:
+  struct Band {
+    std::size_t first_bin = 0;
+    std::vector<double> weights;
+
+    void add(std::size_t bin, double weight) {
+      if (weights.empty()) first_bin = bin;
+      weights.push_back(weight);
+    }
+  };
+
   std::vector<double> window_;
-  std::size_t bands_;
-  std::vector<double> positions_;  ///< Of each bin. Band b rises from b to b + 1, and falls to b + 2.
+  std::vector<Band> bands_;
   std::vector<double> samples_;
   std::vector<std::complex<double>> spectrum_;
   Eigen::FFT<double> fft_;
 };
+
+/// The files of a collection nearly always share their bands, which take as long to make as a word to
+/// measure.
+MelBands& mel_bands(double rate, const MelOptions& options) {
+  thread_local std::map<std::tuple<double, std::size_t, double>, MelBands> made;
+  return made.try_emplace({rate, options.bands, options.top_frequency}, rate, options).first->second;
+}
 
 }  // namespace
 
@@ -193,7 +226,7 @@ DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, c
   centre(sound.samples, options.trim);
   const std::span<const float> samples =
       options.trim ? without_silence(sound.samples, sound.rate) : sound.samples;
-  MelBands bands(sound.rate, options);
+  MelBands& bands = mel_bands(sound.rate, options);
   std::vector<double> powers;
   for (std::size_t frame = 0;; ++frame) {
     const auto start =
@@ -203,10 +236,10 @@ DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, c
   }
   const double peak = std::ranges::max(powers);
   if (peak == 0) throw InputError(where, "this sound is empty, or holds only silence");
-  DecodedArray array{ArrayLayout{.axes = {powers.size() / options.bands, options.bands}}};
-  for (const double power : powers)
-    append_number(array, std::max(10 * std::log10(power / peak), -mel_decibels));
-  return array;
+  for (double& power : powers)
+    power = std::max(10 / std::numbers::ln10 * std::log(power / peak), -mel_decibels);
+  return {ArrayLayout{{'f', sizeof(double)}, {powers.size() / options.bands, options.bands}},
+          std::string(reinterpret_cast<const char*>(powers.data()), powers.size() * sizeof(double))};
 }
 
 }  // namespace tapline

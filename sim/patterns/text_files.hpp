@@ -16,5 +16,7 @@ std::string read_text(Inputs& inputs, const std::string& path, const Location& n
 
 /// In Unicode's NFC, where a letter and its accent are one character. Text that is not UTF-8 stays as it is.
 std::string composed(std::string text);
+/// Without what people vary as they type a word: case, the width of letters, and punctuation at the end.
+std::string folded(const std::string& text);
 
 }  // namespace tapline

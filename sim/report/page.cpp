@@ -1,9 +1,13 @@
 #include "sim/report/page.hpp"
 
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+
 #include <stdexcept>
 
 #include "modules/core/resource.hpp"
 #include "modules/core/version.hpp"
+#include "sim/patterns/frame_writer.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -24,6 +28,14 @@ std::string render_template(std::string_view asset, const TemplateData& data) {
   std::string html = page.render(data);
   if (!page.is_valid()) throw std::logic_error(std::string{asset} + ": " + page.error_message());
   return html;
+}
+
+std::string png_address(Pixels pixels, Shape shape) {
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
+  const std::string png = encode_png(pixels, shape);
+  std::string address = "data:image/png;base64,";
+  return address.append(Base64(png.begin()), Base64(png.end())).append((3 - png.size() % 3) % 3, '=');
 }
 
 std::string json_for_script(std::string_view json) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "modules/core/frame.hpp"
+
 namespace tapline {
 
 using TemplateData = kainjow::mustache::data;
@@ -20,6 +22,9 @@ inline TemplateData text_if(bool condition, const std::string& text) {
 /// Fills a Mustache template from an assets/ folder. `{{name}}` is always text, in an element or a quoted
 /// attribute; `{{{name}}}` is for markup of our own.
 std::string render_template(std::string_view asset, const TemplateData& data);
+
+/// A grey picture as a `data:` address.
+std::string png_address(Pixels pixels, Shape shape);
 
 /// JSON that is safe inside `<script type="application/json">`.
 std::string json_for_script(std::string_view json);

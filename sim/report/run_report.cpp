@@ -1,7 +1,5 @@
 #include "sim/report/run_report.hpp"
 
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,7 +11,7 @@
 #include "sim/output/cost_tables.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/thumbnail.hpp"
-#include "sim/patterns/frame_writer.hpp"
+#include "sim/report/entry_charts.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/timeline_chart.hpp"
 #include "sim/text/columns.hpp"
@@ -24,6 +22,7 @@ namespace tapline {
 namespace {
 
 constexpr std::size_t most_entries = 30;
+constexpr std::size_t most_entries_charted = 8;
 constexpr std::size_t most_stills = 16;
 constexpr std::size_t most_steps = 40;
 constexpr std::size_t most_step_columns = 20;
@@ -33,13 +32,9 @@ constexpr std::size_t most_notes = 40;
 constexpr std::size_t most_groups_drawn = 100;
 constexpr std::size_t longest_picture_side = 64;
 
-std::string png_address(const Patterns& patterns, FrameId frame) {
-  namespace iterators = boost::archive::iterators;
-  using Base64 = iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
+std::string frame_address(const Patterns& patterns, FrameId frame) {
   const Thumbnail picture = thumbnail_of(patterns.frames()[frame], patterns.shape(), longest_picture_side);
-  const std::string png = encode_png(picture.pixels, picture.shape);
-  std::string address = "data:image/png;base64,";
-  return address.append(Base64(png.begin()), Base64(png.end())).append((3 - png.size() % 3) % 3, '=');
+  return png_address(picture.pixels, picture.shape);
 }
 
 TemplateData strip_data(const Strip& strip) {
@@ -48,7 +43,7 @@ TemplateData strip_data(const Strip& strip) {
     stills.push_back(
         TemplateObject{{"label", still.left_out > 0 ? with_commas(still.left_out) + " more" : still.label},
                        {"picture", still.frame == no_frame ? TemplateData{false}
-                                                           : png_address(*strip.patterns, still.frame)},
+                                                           : frame_address(*strip.patterns, still.frame)},
                        {"cut", still.left_out > 0},
                        {"wrong", still.wrong}});
   }
@@ -81,14 +76,18 @@ TemplateData sample_data(const StepSample& sample, bool open) {
       {"table", table_html(sample.rows)}};
 }
 
-TemplateData entry_data(const Entry& entry, const EntryView& view, const TemplateData& sample) {
+TemplateData entry_data(const Entry& entry, const EntryView& view, const std::string& charts,
+                        const TemplateData& sample) {
   TemplateData strips = template_list();
   for (const auto* strip : {&view.input, &view.output, &view.expected}) {
     if (*strip && !(*strip)->stills.empty()) strips.push_back(strip_data(**strip));
   }
   return TemplateObject{{"verb", std::string{verb_of(entry)}},
                         {"place", place_of(entry)},
+                        {"subject", view.subject},
                         {"settings", view.settings},
+                        {"advice", text_if(!view.advice.empty(), view.advice)},
+                        {"charts", charts},
                         {"outcome", text_if(!view.outcome.empty(), view.outcome)},
                         {"met", view.met == true},
                         {"difference", text_if(view.met == false, view.difference)},
@@ -96,21 +95,27 @@ TemplateData entry_data(const Entry& entry, const EntryView& view, const Templat
                         {"sample", sample}};
 }
 
-TemplateData script_data(const Script& script, const EntryViews& entries,
+TemplateData script_data(const Experiment& experiment, const EntryViews& entries,
                          const std::map<std::size_t, StepSample>& samples) {
   TemplateData list = template_list();
   bool first_query = true;
+  std::size_t charted = 0;
   for (const auto& [entry, left_out] : entries.abridged(most_entries)) {
     if (left_out > 0) {
       list.push_back(TemplateData{"left_out", with_commas(left_out)});
       continue;
     }
     const EntryView view = entries.view(entry, most_stills, most_stills);
-    const bool open = !view.outcome.empty() && (std::exchange(first_query, false) || view.met == false);
+    const EntryResult* result = entries.result(entry);
+    const std::string charts =
+        result && charted < most_entries_charted ? charts_html(experiment, *result, view.confusion) : "";
+    charted += charts.empty() ? 0 : 1;
+    const bool open = result && ((std::exchange(first_query, false) && charts.empty()) || view.met == false);
     const auto sample = samples.find(entry);
     const TemplateData steps =
         sample == samples.end() ? TemplateData{false} : sample_data(sample->second, open);
-    list.push_back(TemplateData{"entry", entry_data(script[entry], view, steps)});
+    list.push_back(
+        TemplateData{"entry", entry_data(experiment.workload->script[entry], view, charts, steps)});
   }
   return list;
 }
@@ -125,8 +130,12 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
     add(fmt::format("{} of {}", with_commas(summary.expectations_met), with_commas(summary.expectations)),
         "expectations met", result.unmet_expectations == 0 ? "good" : "bad");
   }
+  if (const auto error = summary.evaluated.error.mean(); error && !experiment.workload->us_scales().empty())
+    add(with_figures(*error), fmt::format("mean absolute error on {}", data_words(summary.evaluated.seen)));
   if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
-    add(percent(summary.evaluated.right, trials), "right, of " + counted(trials, "trial"));
+    add(percent(summary.evaluated.right, trials),
+        fmt::format("right, of {} on {}", counted(trials, "trial"), data_words(summary.evaluated.seen)));
+    if (summary.evaluated.answered() < trials) add(percent(summary.evaluated.answered(), trials), "answered");
   }
   const std::string duration = duration_text(summary.hardware, result.cycles);
   add(duration.substr(0, duration.find(' ')), duration.substr(duration.find(' ') + 1));
@@ -233,11 +242,12 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
       {"topology", netlist.name},
       {"design", design_in_brief(experiment_)},
       {"scaling", text_list(scaling_notes(*experiment_.workload))},
+      {"fitting", text_list(fitting_notes(netlist, result))},
       {"warnings", text_list(warnings_of(experiment_, result))},
       {"tiles", tiles_of(experiment_, result)},
       {"netlist", netlist_data(netlist)},
       {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
-      {"script", script_data(experiment_.workload->script, entries, samples_)},
+      {"script", script_data(experiment_, entries, samples_)},
       {"timeline", timeline_html(experiment_, timeline_, result, shown)},
       {"modules", table_html(module_rows(experiment_, result, estimate, most_modules), 2)},
       {"hardware", table_html(hardware_rows(experiment_, estimate, most_modules), 2)},

@@ -10,16 +10,6 @@
 namespace tapline {
 namespace {
 
-const Recording& recording_of(const Excerpt& excerpt) {
-  return excerpt.set->recordings.items[excerpt.recording];
-}
-
-/// Counted from the start of its recording.
-Range frames_in(const Excerpt& excerpt) {
-  const std::size_t first = excerpt.first - recording_of(excerpt).first;
-  return {first, first + excerpt.size - 1};
-}
-
 bool holds_run(const Sequence& whole, const Sequence& run) {
   return run.size() <= whole.size() &&
          std::search(whole.begin(), whole.end(), std::boyer_moore_searcher(run.begin(), run.end())) !=
@@ -56,11 +46,11 @@ void add_error(PixelError& error, const FrameStore& frames, FrameId output, Fram
 
 void Lessons::add(const StoredSequence& sequence, const Excerpt& source) {
   sequences_.push_back(&sequence);
-  if (source.set) sources_[recording_of(source).origin].push_back(frames_in(source));
+  if (source.set) sources_[&recording_of(source)].push_back(frames_in(source));
 }
 
 std::optional<Seen> Lessons::seen_in_data(const Excerpt& test) const {
-  const auto learned = test.set ? sources_.find(recording_of(test).origin) : sources_.end();
+  const auto learned = test.set ? sources_.find(&recording_of(test)) : sources_.end();
   if (learned == sources_.end()) return std::nullopt;
   std::vector<Range> ranges = learned->second;
   std::ranges::sort(ranges, {}, &Range::first);

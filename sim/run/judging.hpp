@@ -8,6 +8,7 @@
 
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/patterns.hpp"
+#include "sim/patterns/recordings.hpp"
 #include "sim/run/result.hpp"
 
 namespace tapline {
@@ -46,13 +47,13 @@ class Lessons {
   void add_copies(const NoisyLesson& lesson);
   void add_frame(FrameId frame);
 
-  /// None if nothing was learned from the same file.
+  /// None if nothing was learned from the same recording.
   std::optional<Seen> seen_in_data(const Excerpt& test) const;
   Seen seen_within(const Sequence& test) const;
 
   FrameStore& frames_;
   std::size_t width_;
-  std::map<std::string, std::vector<Range>> sources_;  ///< The frames learned, by their recording's origin.
+  std::map<const Recording*, std::vector<Range>> sources_;  ///< The frames that were learned of each.
   std::vector<const StoredSequence*> sequences_;
   std::size_t sequences_indexed_ = 0;
   std::vector<NoisyLesson> noisy_;  ///< Not yet in the index.

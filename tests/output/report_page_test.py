@@ -31,6 +31,38 @@ class RunPage(PageTest):
         self.assertEqual([address for address in addresses if not address.startswith(("#", "data:"))], [])
         self.assertEqual(self.texts("script"), [])
 
+    def test_a_forecast_lies_over_its_series_and_novelty_peaks_at_the_anomaly(self):
+        values = [0, 255, 51, 102] * 400
+        values[1300:1304] = [200] * 4
+        self.write("wave.csv", "v\n" + "\n".join(map(str, values)))
+        script = "[{learn: {data: wave, range: 0..399}}, {evaluate: {data: wave, range: 400..}}]"
+        self.report("wave", f"topology: aligner\ndata: {{wave: {{file: wave.csv}}}}\nscript: {script}")
+        self.open("wave.html")
+        self.assert_needs_nothing_else()
+        self.assert_fits_the_window()
+        titles = ["Forecast", "Novelty", "Alignment", "Forecast, where novelty is highest"]
+        self.assertEqual(self.texts(".chart b"), titles)
+        self.assertEqual(self.texts(".levels span")[:2], ["255", "0"])
+        paths = self.ask("all('.chart path').map((path) => path.getAttribute('d'))")
+        self.assertEqual(paths[0][:1000], paths[1][:1000])
+        self.assertNotEqual(paths[0], paths[1])
+        ticks = [int(tick.replace(",", "")) for tick in self.texts(".chart .ticks span")]
+        self.assertEqual([ticks[0], ticks[4]], [401, 1600])
+        self.assertAlmostEqual(ticks[-3], 1302, delta=12)
+        self.assertIn("mean absolute error on unseen data", self.texts(".tile span"))
+
+    def test_a_confusion_matrix_keeps_labels_as_text(self):
+        self.write("train.csv", "<b>up,0,2,4,9\ndown,9,4,2,0\n")
+        self.write("test.csv", "<b>up,0,3,4,8\ndown,8,4,3,0\ndown,1,2,5,9\n")
+        data = "{a: {file: train.csv, label: 1}, b: {file: test.csv, label: 1}}"
+        script = "[{learn: {data: a}}, {evaluate: {data: b}}]"
+        self.report("labels", f"topology: aligner\ndata: {data}\nscript: {script}")
+        self.open("labels.html")
+        self.assertEqual(self.texts(".confusion tbody th"), ["<b>up", "down"])
+        self.assertEqual(self.texts(".confusion td"), ["1", "·", "1", "1"])
+        self.assertEqual(self.texts(".chart b")[1], "Alignment of b, recording 2: down, answered <b>up")
+        self.assertIn("the frames of a, recording 0", self.texts(".chart p")[1])
+
     def test_it_shows_the_netlist_frames_votes_timeline_and_cost(self):
         self.write("data.csv", "9,0,0,1\n0,200,0,2\n0,0,255,3\n")
         script = "script: [{learn: [0, 1, 2]}, {recall: [0], expect: [1, 0]}]"

@@ -1,0 +1,374 @@
+#include "sim/report/entry_charts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "sim/experiment/data.hpp"
+#include "sim/output/captions.hpp"
+#include "sim/report/page.hpp"
+#include "sim/run/presenter.hpp"
+#include "sim/text/numbers.hpp"
+#include "topologies/config/text.hpp"
+
+namespace tapline {
+namespace {
+
+constexpr std::size_t chart_side = 1000;  ///< Of the SVG's own units, along both axes.
+constexpr std::size_t least_charted_steps = 20;
+constexpr std::size_t close_up_steps = 200;
+constexpr std::size_t most_charted_channels = 3;
+constexpr std::size_t most_charted_labels = 32;
+
+/// A value for each step. NaN is a gap.
+using Values = std::vector<double>;
+
+struct Curve {
+  std::string name;
+  std::string style;  ///< A class of run_report.css. `dots` are not joined.
+  Values values;
+};
+
+struct Chart {
+  std::string title;
+  std::vector<Curve> curves;
+  std::string note{};
+  std::size_t first_step = 0;
+  bool starts_at_zero = false;
+  std::size_t rows = 0;    ///< Of the backdrop, whose rows stand for 0, 1, 2... from the bottom.
+  std::string backdrop{};  ///< A picture's address.
+};
+
+/// The least and greatest, or +infinity and -infinity if there are only gaps.
+Scale span_of(std::span<const double> values, Scale span = {HUGE_VAL, -HUGE_VAL}) {
+  for (const double value : values) span = {std::fmin(span.low, value), std::fmax(span.high, value)};
+  return span;
+}
+
+/// Where several steps share a column, the path visits their least and greatest, so no spike is lost.
+std::string svg_path(const Curve& curve, Scale span) {
+  const std::size_t steps = curve.values.size();
+  const std::size_t columns = std::min(steps, chart_side);
+  const bool dots = curve.style == "dots";
+  std::string path;
+  bool joins = false;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const std::size_t first = column * steps / columns;
+    const Scale own = span_of(std::span{curve.values}.subspan(first, (column + 1) * steps / columns - first));
+    if (own.low > own.high) {
+      joins = false;
+      continue;
+    }
+    const std::size_t x = (2 * column + 1) * chart_side / (2 * columns);
+    const auto visit = [&](double value) {
+      const double y = chart_side * (span.high - value) / (span.high - span.low);
+      // A line of no length shows as a dot.
+      path += fmt::format("{}{} {:.0f}{}", joins ? "L" : "M", x, y, joins ? "" : "h0");
+      joins = !dots;
+    };
+    visit(own.low);
+    if (own.high > own.low) visit(own.high);
+  }
+  return path;
+}
+
+Values running_mean(const Values& values, std::size_t window) {
+  Values means(values.size());
+  double sum = 0;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    sum += values[at] - (at >= window ? values[at - window] : 0);
+    means[at] = at + 1 >= window ? sum / static_cast<double>(window) : std::nan("");
+  }
+  return means;
+}
+
+template <typename Measure>
+Values for_each_step(std::size_t steps, Measure measure) {
+  Values values(steps);
+  for (std::size_t step = 0; step < steps; ++step) values[step] = measure(step);
+  return values;
+}
+
+Values novelties_of(const std::vector<Token>& answers) {
+  return for_each_step(answers.size(), [&](std::size_t step) { return novelty_of(answers[step]); });
+}
+
+Values places_of(const std::vector<Token>& answers) {
+  return for_each_step(answers.size(), [&](std::size_t step) {
+    return answers[step].place == no_place ? std::nan("") : answers[step].place;
+  });
+}
+
+/// A learned sequence, and the place of its first frame.
+struct Lesson {
+  const StoredSequence* sequence = nullptr;
+  Excerpt source{};
+  std::uint64_t first_place = 0;
+};
+
+std::optional<Lesson> lesson_at(const Experiment& experiment, Place place) {
+  std::optional<Lesson> found;
+  std::uint64_t first = 0;
+  const auto pass = [&](const StoredSequence& sequence, const Excerpt& source, std::uint64_t presentations) {
+    const std::uint64_t steps = sequence.cs.size() + (sequence.ending == Ending::marker ? 1 : 0);
+    if (place >= first && place < first + steps * presentations)
+      found = Lesson{&sequence, source, place - (place - first) % steps};
+    first += steps * presentations;
+  };
+  // A memory does not say how often each was presented, which leaves the later places in doubt.
+  if (!experiment.past.sequences.empty()) return std::nullopt;
+  for (const Entry& entry : experiment.workload->script) {
+    if (const auto* learn = std::get_if<Learn>(&entry.action))
+      pass(learn->sequence, learn->source, learn->presentations);
+  }
+  return found;
+}
+
+/// A column for each frame shown and a row for each frame learned, the first at the bottom. The nearest pair
+/// is white. Long sequences are sampled.
+std::string likeness_picture(const FrameStore& frames, const Sequence& shown, const Sequence& learned) {
+  constexpr std::size_t longest_side = 96;
+  const Shape shape{std::min(shown.size(), longest_side), std::min(learned.size(), longest_side)};
+  const Values distances = for_each_step(shape.pixels(), [&](std::size_t at) {
+    const Pixels a = frames[shown[at % shape.width * shown.size() / shape.width]];
+    const Pixels b = frames[learned[(shape.height - 1 - at / shape.width) * learned.size() / shape.height]];
+    return std::sqrt(std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus{},
+                                           [](int x, int y) { return std::abs(x - y); }));
+  });
+  const Scale span = span_of(distances);
+  std::vector<std::uint8_t> greys(distances.size());
+  std::ranges::transform(distances, greys.begin(), [&](double distance) {
+    return 255 - Scale{span.low, span.high + 1}.pixel(distance) * 3 / 4;
+  });
+  return png_address(greys, shape);
+}
+
+/// What followed each step of a forecast.
+struct Truth {
+  const Sequence& frames;
+  Excerpt source;                      ///< If they are those of `data`.
+  std::vector<std::size_t> positions;  ///< In `frames`, for each answer that has one.
+};
+
+class Charts {
+ public:
+  explicit Charts(const Experiment& experiment)
+      : experiment_(experiment),
+        workload_(*experiment.workload),
+        scales_(workload_.us_scales()),
+        lag_(lag_of(experiment.netlist)) {}
+
+  void add(const Predict& predict, const PredictionResult& result) {
+    const Cue& cue = predict.cue;
+    // A cue at another pace is drawn as it was shown.
+    const bool is_as_written = cue.pace == Pace{} && cue.hold.last == 1;
+    Truth truth{is_as_written ? cue.frames : result.cue, is_as_written ? cue.source : Excerpt{}};
+    if (workload_.us_patterns == workload_.patterns) truth.positions.resize(result.cue.size() - lag_);
+    std::iota(truth.positions.begin(), truth.positions.end(), lag_);
+    add_stream(result.answers, truth);
+  }
+
+  void add(const Evaluate& evaluate, const Trace& trace) {
+    const auto& [sequence, source] = evaluate.given[trace.test];
+    if (sequence.has_label()) {
+      add_recording(trace, evaluate.given[trace.test]);
+      return;
+    }
+    const bool has_own_us = !sequence.us.empty();
+    add_stream(trace.answers,
+               {has_own_us ? sequence.us : sequence.cs,
+                has_own_us ? Excerpt{} : source,
+                {trace.positions.begin() + static_cast<std::ptrdiff_t>(lag_), trace.positions.end()}});
+  }
+
+  const TemplateData& data() const { return charts_; }
+
+ private:
+  double value_of(FrameId frame, std::size_t pixel, const Truth& truth) const {
+    if (frame == no_frame) return std::nan("");
+    const Scales& scales = truth.source.set ? truth.source.set->scales : scales_;
+    return scale_of(scales, pixel).value(workload_.us_patterns->frames()[frame][pixel]);
+  }
+
+  double true_value(const Truth& truth, std::size_t step, std::size_t pixel) const {
+    if (step >= truth.positions.size()) return std::nan("");
+    const std::size_t position = truth.positions[step];
+    return truth.source.set ? value_in(truth.source, position, pixel)
+                            : value_of(truth.frames[position], pixel, truth);
+  }
+
+  std::vector<Chart> forecasts(const std::vector<Token>& answers, const Truth& truth) const {
+    if (scales_.empty()) return {};
+    const Shape shape = workload_.us_patterns->shape();
+    std::vector<Chart> charts;
+    for (std::size_t pixel = 0; shape.height == 1 && pixel < std::min(shape.width, most_charted_channels);
+         ++pixel) {
+      const auto recorded = [&](std::size_t step) { return true_value(truth, step, pixel); };
+      const auto forecast = [&](std::size_t step) { return value_of(answers[step].frame, pixel, truth); };
+      charts.push_back(
+          {shape.width == 1 ? "Forecast"
+                            : fmt::format("Forecast of channel {} of {}", pixel + 1, shape.width),
+           {Curve{"recorded", "recorded", for_each_step(answers.size(), recorded)},
+            Curve{"forecast one step ahead", "forecast", for_each_step(answers.size(), forecast)}}});
+    }
+    if (shape.height == 1) return charts;
+    const auto error = [&](std::size_t step) {
+      double sum = 0;
+      for (std::size_t pixel = 0; pixel < shape.pixels(); ++pixel)
+        sum += std::abs(value_of(answers[step].frame, pixel, truth) - true_value(truth, step, pixel));
+      return sum / static_cast<double>(shape.pixels());
+    };
+    return {Chart{.title = "Error of the forecast",
+                  .curves = {Curve{"mean over the pixels", "forecast", for_each_step(answers.size(), error)}},
+                  .starts_at_zero = true}};
+  }
+
+  void add_stream(const std::vector<Token>& answers, const Truth& truth) {
+    if (answers.size() < least_charted_steps) return;
+    const bool is_in_step = truth.source.set != nullptr && truth.source.size == answers.size();
+    std::vector<Chart> charts = forecasts(answers, truth);
+    const std::size_t forecast_count = charts.size();
+    const Values novelties = novelties_of(answers);
+    const std::size_t window = std::max<std::size_t>(answers.size() / 100, 5);
+    const Values trend = running_mean(novelties, window);
+    charts.push_back({.title = "Novelty",
+                      .curves = {Curve{"at each step", "recorded", novelties},
+                                 Curve{"mean of the last " + with_commas(window), "trend", trend}},
+                      .note = "0 is what was learned exactly.",
+                      .starts_at_zero = true});
+    charts.push_back({"Alignment",
+                      {Curve{"the learned place that fits best", "dots", places_of(answers)}},
+                      "A rising line follows one learned stretch."});
+    for (Chart& chart : charts) {
+      chart.first_step = is_in_step ? frames_in(truth.source).first + lag_ : 0;
+      draw(chart);
+    }
+    if (forecast_count == 0 || answers.size() < 3 * close_up_steps) return;
+    const auto peak =
+        std::max_element(trend.begin() + static_cast<std::ptrdiff_t>(window), trend.end()) - trend.begin();
+    draw(close_up(charts.front(), static_cast<std::size_t>(peak) - window / 2));
+  }
+
+  static Chart close_up(Chart chart, std::size_t centre) {
+    const std::size_t steps = chart.curves.front().values.size();
+    const std::size_t first = std::min(centre - std::min(centre, close_up_steps / 2), steps - close_up_steps);
+    chart.title += ", where novelty is highest";
+    chart.first_step += first;
+    for (Curve& curve : chart.curves)
+      curve.values =
+          for_each_step(close_up_steps, [&](std::size_t step) { return curve.values[first + step]; });
+    return chart;
+  }
+
+  /// Sets a recording against the learned one that fitted it best.
+  void add_recording(const Trace& trace, const TestSequence& test) {
+    const Token& verdict = trace.answers.back();
+    const Patterns& labels = *workload_.us_patterns;
+    const auto name = [](const Excerpt& source, const char* otherwise) {
+      return source.set ? name_of(source) : otherwise;
+    };
+    Chart chart{fmt::format("Alignment of {}: {}, answered {}", name(test.source, "a sequence"),
+                            labels.name_of(test.sequence.label).value_or("?"),
+                            verdict.is_frame() ? labels.name_of(verdict.frame).value_or("?")
+                                               : shown_content(verdict.content)),
+                {Curve{"the learned place that fits best", "dots", places_of(trace.answers)}}};
+    if (const std::optional<Lesson> lesson = lesson_at(experiment_, verdict.place)) {
+      const Sequence& learned = lesson->sequence->cs;
+      // A place holds what follows a frame.
+      for (double& place : chart.curves.front().values) {
+        place -= static_cast<double>(lesson->first_place + 1);
+        if (place < 0 || place >= static_cast<double>(learned.size())) place = std::nan("");
+      }
+      Sequence shown(trace.positions.size());
+      std::ranges::transform(trace.positions, shown.begin(),
+                             [&](std::size_t at) { return test.sequence.cs[at]; });
+      chart.rows = learned.size();
+      chart.backdrop = likeness_picture(workload_.patterns->frames(), shown, learned);
+      chart.curves.front().name = "best of all places";
+      chart.note = fmt::format("Rows are the frames of {}. Light cells are alike.",
+                               name(lesson->source, "the best match"));
+    }
+    draw(chart);
+  }
+
+  void draw(const Chart& chart) {
+    Scale span = span_of({});
+    for (const Curve& curve : chart.curves) span = span_of(curve.values, span);
+    if (chart.rows > 0) span = {0, static_cast<double>(chart.rows - 1)};
+    if (span.low > span.high) return;
+    if (chart.starts_at_zero) span.low = 0;
+    const double margin =
+        chart.rows > 0 || span.low == span.high ? std::max(0.5, std::abs(span.low) / 1e6) : 0;
+    TemplateData curves = template_list();
+    for (const Curve& curve : chart.curves)
+      curves.push_back(TemplateObject{{"name", curve.name},
+                                      {"style", curve.style},
+                                      {"path", svg_path(curve, {span.low - margin, span.high + margin})}});
+    constexpr std::size_t parts = 4;
+    TemplateData ticks = template_list();
+    for (std::size_t part = 0; part <= parts; ++part)
+      ticks.push_back(
+          with_commas(chart.first_step + (chart.curves.front().values.size() - 1) * part / parts));
+    charts_.push_back(TemplateObject{{"title", chart.title},
+                                     {"note", text_if(!chart.note.empty(), chart.note)},
+                                     {"backdrop", text_if(chart.rows > 0, chart.backdrop)},
+                                     {"curves", curves},
+                                     {"high", with_figures(span.high)},
+                                     {"low", with_figures(span.low)},
+                                     {"ticks", ticks}});
+  }
+
+  const Experiment& experiment_;
+  const Workload& workload_;
+  Scales scales_;
+  std::size_t lag_;
+  TemplateData charts_ = template_list();
+};
+
+/// Each cell is shaded by its share of the row.
+TemplateData matrix_data(const Confusion& confusion) {
+  const TextRows texts = confusion_rows(confusion, most_charted_labels);
+  if (texts.empty()) return false;
+  TemplateData headings = template_list();
+  for (const std::string& heading : texts.front()) headings.push_back(heading);
+  TemplateData rows = template_list();
+  auto text = texts.begin();
+  for (const auto& [truth, answers] : confusion.counts) {
+    ++text;
+    std::uint64_t total = 0;
+    for (const auto& answer : answers) total += answer.second;
+    TemplateData cells = template_list();
+    for (std::size_t answer = 0; answer < confusion.names.size(); ++answer) {
+      const std::uint64_t shade = answers.contains(answer) ? 15 + 45 * answers.at(answer) / total : 0;
+      cells.push_back(TemplateObject{{"text", (*text)[answer + 1]},
+                                     {"style", answer == truth ? "hit" : "miss"},
+                                     {"shade", std::to_string(shade)}});
+    }
+    rows.push_back(TemplateObject{{"label", text->front()}, {"cells", cells}});
+  }
+  return TemplateObject{{"headings", headings}, {"rows", rows}};
+}
+
+}  // namespace
+
+std::string charts_html(const Experiment& experiment, const EntryResult& result, const Confusion& confusion) {
+  Charts charts(experiment);
+  const auto& action = experiment.workload->script[result.entry].action;
+  if (const auto* predict = std::get_if<Predict>(&action))
+    charts.add(*predict, static_cast<const PredictionResult&>(result));
+  if (const auto* evaluate = std::get_if<Evaluate>(&action)) {
+    for (const Trace& trace : static_cast<const EvaluationResult&>(result).traces)
+      charts.add(*evaluate, trace);
+  }
+  const std::string mistakes =
+      confusion.names.size() > most_charted_labels ? commonest_mistakes(confusion) : "";
+  return std::string{trimmed(
+      render_template("run_charts.html", TemplateObject{{"matrix", matrix_data(confusion)},
+                                                        {"mistakes", text_if(!mistakes.empty(), mistakes)},
+                                                        {"charts", charts.data()}}))};
+}
+
+}  // namespace tapline
