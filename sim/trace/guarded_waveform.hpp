@@ -14,6 +14,9 @@ class GuardedWaveform final : public Observer {
   GuardedWaveform(const Experiment& experiment, FrameNames& names, const TraceOptions& options)
       : waveform_(std::in_place, experiment, names, options) {}
 
+  void carries_codes(std::size_t channel, const Codebook& codes) override {
+    guard([&](Waveform& waveform) { waveform.carries_codes(channel, codes); });
+  }
   void wires(Cycles edge, std::size_t channel, Handshake control, const Token& data) override {
     guard([&](Waveform& waveform) { waveform.wires(edge, channel, control, data); });
   }

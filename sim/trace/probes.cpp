@@ -68,7 +68,7 @@ class ProbeList {
     for (const FieldSpec& field : channel_fields) {
       if (!field.is_on(net.type, from_comparator)) continue;
       probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number,
-                         field.width(net.shape.pixels() * pixel_bits_).count,
+                         field.width(net.dictionary ? Bits{32} : net.shape.pixels() * pixel_bits_).count,
                          std::ranges::count(shown, field.id) > 0});
     }
   }

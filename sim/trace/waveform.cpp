@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "modules/core/codebook.hpp"
 #include "sim/output/destinations.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -216,6 +217,13 @@ void Waveform::write(Signal& signal) {
 
 void Waveform::write_frame(const Signal& signal) {
   const auto frame = static_cast<FrameId>(signal.value);
+  if (const auto found = codebooks_.find(signal.owner); found != codebooks_.end()) {
+    const Codebook& codes = *found->second;
+    // The foreign code is the dictionary's size, which is not yet known.
+    const std::uint64_t no_code = frame == no_frame ? 0 : UINT32_MAX;
+    file_.number(codes.contains(frame) ? codes.code_of(frame) : no_code, signal.code);
+    return;
+  }
   const FrameStore& store = experiment_.workload->stores.of_size(signal.bits / pixel_bits_.count);
   if (signal.bits == 1) {
     file_.bit(frame != no_frame && store[frame].front() != 0, signal.code);

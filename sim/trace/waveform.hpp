@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -33,6 +34,7 @@ class Waveform final : public Observer {
  public:
   Waveform(const Experiment& experiment, FrameNames& names, const TraceOptions& options);
 
+  void carries_codes(std::size_t channel, const Codebook& codes) override { codebooks_[channel] = &codes; }
   void wires(Cycles edge, std::size_t channel, Handshake control, const Token& data) override;
   void wires(Cycles edge, std::size_t channel, Handshake control, const Answer& data) override;
   void module_state(Cycles edge, std::size_t module, Phase phase,
@@ -69,6 +71,7 @@ class Waveform final : public Observer {
 
   const Experiment& experiment_;
   FrameNames& names_;
+  std::map<std::size_t, const Codebook*> codebooks_;  ///< By channel.
   std::string path_;
   Window window_;
   bool limits_size_;

@@ -53,6 +53,18 @@ TEST(Waveform, EveryWireSurvivesTheRoundTripThroughFst) {
   EXPECT_EQ(converted.end(), written.end());
 }
 
+TEST(Waveform, AChannelOfCodesShowsTheirNumbers) {
+  const Sandbox sandbox;
+  sandbox.result("topology: coded\nscript: [learn: ABAC, {recall: [C, X], steps: 1}]", {"--vcd", "w.vcd"});
+  const Dump dump(sandbox.read("w.vcd"));
+  std::vector<std::uint64_t> codes;
+  for (const std::uint64_t time : dump.crossings("dictionary.cs_code")) {
+    if (dump.number_at("dictionary.cs_code.content", time) == frame_content)
+      codes.push_back(dump.number_at("dictionary.cs_code.frame", time));
+  }
+  EXPECT_EQ(codes, (std::vector<std::uint64_t>{0, 1, 0, 2, 2, 0xffffffff}));
+}
+
 struct Width {
   std::size_t pixels;
   bool grey;
