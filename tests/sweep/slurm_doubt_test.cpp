@@ -80,6 +80,18 @@ TEST_F(MockSlurm, ARerunWithoutAnAnswerNeitherDeletesNorSubmits) {
   EXPECT_EQ(submissions(), 1);
 }
 
+TEST_F(MockSlurm, AnotherControllerIsNotAskedAboutAJob) {
+  ::setenv("SLURM_CONF", "first.conf", 1);
+  ASSERT_EQ(on_slurm("--no-wait").status, 0);
+  ::setenv("SLURM_CONF", "second.conf", 1);
+  mock("squeue", "true");
+  const ProcessResult rerun = on_slurm("--no-wait");
+  EXPECT_EQ(rerun.status, 2);
+  EXPECT_THAT(rerun.err, HasSubstr("submitted with 'SLURM_CONF=first.conf'"));
+  EXPECT_EQ(stored(".plan").size(), 1U);
+  EXPECT_EQ(submissions(), 1);
+}
+
 TEST_F(MockSlurm, AJobThatSbatchGaveUpOnIsFoundEvenIfItShowsLate) {
   mock("sbatch", std::string{"accept \"$@\"; "} + times_out + "exit 1");
   mock("squeue", "case $calls in 2) list; finish;; esac");

@@ -133,7 +133,8 @@ void expect_lost_tasks_to_be_resumed(const SweepBox& box, const SlurmCluster& cl
   const ProcessResult held = box.sweep(
       {"--slurm", "--no-wait", "--sbatch=--hold", "--sbatch=--quiet", "--sbatch=-J mine", "--tasks", "3"});
   ASSERT_EQ(held.status, 0) << held.err;
-  const std::string job = read_file(sweeps::files_ending(box.path("out/sweep-store/"), ".job").at(0));
+  const std::string record = read_file(sweeps::files_ending(box.path("out/sweep-store/"), ".job").at(0));
+  const std::string job = record.substr(0, record.find('\n'));
   EXPECT_THAT(cluster.shell("squeue --format='%F %j'").out, HasSubstr(job + " mine"));
   Background again = box.start_sweep({"--slurm"});
   ASSERT_TRUE(eventually(

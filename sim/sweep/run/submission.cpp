@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "modules/core/error.hpp"
 #include "sim/io/atomic_file.hpp"
@@ -19,13 +21,30 @@ using Is = slurm::Reply::Is;
 /// three times Slurm's default MessageTimeout.
 constexpr std::chrono::seconds patience{30};
 
+/// Each file of settings names a controller of its own, which knows nothing of the others' jobs.
+std::string controller_setting() {
+  const char* path = std::getenv("SLURM_CONF");
+  return fmt::format("SLURM_CONF={}", path ? path : "");
+}
+
 }  // namespace
 
 std::vector<Submission> Submission::all_in(const std::string& store) {
   std::vector<Submission> all;
   for (const std::string& path : files_ending(store, ".job")) {
     slurm::Job job{.tag = stem_of(path)};
-    job.read_address(trimmed(Inputs{}.read(path, {}, 1000)));
+    std::istringstream lines{Inputs{}.read(path, {}, 10'000)};
+    std::string address;
+    std::string controller;
+    std::getline(std::getline(lines, address), controller);
+    if (!controller.empty() && controller != controller_setting()) {
+      throw InputError(
+          Location::in(path),
+          fmt::format("this job was submitted with {}, so this Slurm cannot tell whether it has ended; "
+                      "run the sweep with that setting, or delete this file if it has",
+                      in_quotes(controller)));
+    }
+    job.read_address(trimmed(address));
     all.emplace_back(store, std::move(job));
   }
   return all;
@@ -61,7 +80,7 @@ void Submission::remove() const {
   for (const char* ending : {".plan", ".sh"}) std::remove((stem_ + ending).c_str());
 }
 
-void Submission::save() const { write_file(stem_ + ".job", job_.address()); }
+void Submission::save() const { write_file(stem_ + ".job", job_.address() + "\n" + controller_setting()); }
 
 bool Submission::is_known_to_slurm(StopSignals& stop) {
   using Clock = std::chrono::file_clock;
