@@ -1,4 +1,4 @@
-# A sweep: which networks and delays recall a tongue twister from noisy cues in the fewest stored bits?
+# A sweep: which networks and delays recall a tongue twister from noisy cues in the least area?
 base: tongue-twister.yaml
 vary:
   one_of:
@@ -7,4 +7,3 @@ vary:
   noise: [0, 0.24]
   seed: 1..5
 accuracy: 85%
-cost: stored_bits

@@ -64,6 +64,7 @@ Command schema_command();
 Command examples_command();
 Command analyze_command();
 Command sweep_command();
+Command search_command();
 Command rtl_command();
 Command calibrate_command();
 

@@ -49,6 +49,7 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
       {examples_command(), "writing the examples"},
       {analyze_command(), "analysing the sequences"},
       {sweep_command(), "planning the sweep or gathering its results"},
+      {search_command(), "searching"},
       {rtl_command(), "writing the Verilog and its test bench"},
       {calibrate_command(), "calibrating"},
       {schema_command(), "writing the schema"}};

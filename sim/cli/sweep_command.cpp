@@ -4,10 +4,8 @@
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/plan/sweep_file.hpp"
-#include "sim/sweep/results/csv_tables.hpp"
 #include "sim/sweep/results/digest.hpp"
-#include "sim/sweep/results/report.hpp"
-#include "sim/sweep/results/results_json.hpp"
+#include "sim/sweep/results/publish.hpp"
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/run/slurm.hpp"
 #include "sim/sweep/run/slurm_client.hpp"
@@ -15,11 +13,11 @@
 #include "sim/sweep/store/journal.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/config/yaml.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
-constexpr std::size_t most_jobs = 10'000;
 constexpr std::size_t most_warnings = 10;
 
 /// The options that stand for keys of the sweep file.
@@ -29,6 +27,16 @@ Node aims_from(const Arguments& arguments) {
        {std::pair{"--accuracy", "accuracy"}, {"--cost", "cost"}, {"--time-limit", "time_limit"}}) {
     if (const auto text = arguments.value(option)) aims.set(key, Node::scalar(*text, Location::in(option)));
   }
+  Node require;
+  for (const std::string& text : arguments.values("--require")) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("--require {}: expected COLUMN=BOUND, such as fits=true", text));
+    Node bound = parse_yaml(text.substr(equals + 1), "--require");
+    bound.key_where = bound.where;
+    require.set(text.substr(0, equals), bound);
+  }
+  if (require.is_map()) aims.set("require", require);
   return aims;
 }
 
@@ -39,6 +47,10 @@ void check_usage(const Arguments& arguments) {
     throw InputError("-o DIR is required; see --help");
   for (const std::string option : {"--sbatch", "--tasks", "--no-wait"}) {
     if (arguments.has(option) && !arguments.has("--slurm")) throw InputError(option + " needs --slurm");
+  }
+  for (const std::string option : {"--collect", "--no-wait"}) {
+    if (arguments.has(option) && arguments.has("--route"))
+      throw InputError("--route cannot go with " + option);
   }
 }
 
@@ -67,18 +79,28 @@ void print_some_warnings(std::vector<std::string> warnings) {
   print_warnings(warnings);
 }
 
-/// Returns whether every point has succeeded.
-bool publish(const Plan& plan, const SweepFolder& folder, bool as_json) {
-  const Findings findings = find_choices(plan, stored_outcomes(folder.store(), plan.points));
-  const auto& [results, means, json, report] = result_files;
-  write_file(folder.file(results), results_csv(plan, findings));
-  write_file(folder.file(means), means_csv(plan, findings));
-  const std::string json_results = results_json(plan, findings);
-  write_file(folder.file(json), json_results);
-  write_file(folder.file(report), sweep_report(plan, findings));
-  fmt::print(stderr, "wrote {}, {}, {} and {}\n", printable(folder.file(results)), means, json, report);
-  print_result(as_json ? json_results : sweep_digest(plan, findings));
-  return findings.succeeded() == plan.points.size();
+void prepare_to_route(Sweep& sweep) {
+  if (!sweep.plan.goal.chooses()) throw InputError("--route needs a winner, so give `accuracy` or `require`");
+  check_router(sweep.unroutable);
+  sweep.plan.goal.bounds[fits_measure] = 1;
+  sweep.plan.goal.bounds[verilog_measure] = 1;
+}
+
+/// Routes each winner in turn, until one still wins.
+void confirm_winner(const Plan& plan, Findings& findings, const SweepFolder& folder, const Registry& registry,
+                    StopSignals& stop) {
+  while (const std::optional<std::size_t> winner = findings.choices[plan.goal.cost].overall) {
+    const std::size_t number = point_to_route(plan, findings, findings.means[*winner]);
+    if (findings.routes.contains(number) || stop.received()) return;
+    const Point& point = plan.points[number];
+    const Outcome route = route_point(
+        plan, point, [&](const Measurer& measure) { return measure_point(plan, point, registry, measure); },
+        stop);
+    if (route.pending()) return;
+    store_route(folder.routes(), {point.hash, route});
+    findings.routes[number] = route;
+    findings = find_choices(plan, std::move(findings.outcomes), std::move(findings.routes));
+  }
 }
 
 ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
@@ -90,7 +112,8 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
     return ExitStatus::done;
   }
   check_usage(arguments);
-  const Sweep sweep = sweep_from(arguments, registry);
+  Sweep sweep = sweep_from(arguments, registry);
+  if (arguments.has("--route")) prepare_to_route(sweep);
   const Plan& plan = sweep.plan;
   const SlurmOptions slurm = slurm_options_from(arguments, sweep.sbatch, jobs);
   print_some_warnings(plan.warnings);
@@ -113,11 +136,15 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
       run_points(plan, missing, jobs.value_or(usable_cores()), folder.store(), registry, stop);
     }
   }
+  Findings findings = find_choices(plan, stored_outcomes(folder.store(), plan.points),
+                                   stored_routes(folder.routes(), plan.points));
+  if (arguments.has("--route")) confirm_winner(plan, findings, folder, registry, stop);
   // A second Ctrl-C need not wait for the files.
   stop.release();
-  const bool all_ok = publish(plan, folder, arguments.has("--json"));
+  const std::string json = publish(plan, findings, folder);
+  print_result(arguments.has("--json") ? json : sweep_digest(plan, findings));
   stop.pass_on();
-  return all_ok || left_to_slurm ? ExitStatus::done : ExitStatus::unmet;
+  return findings.succeeded() == plan.points.size() || left_to_slurm ? ExitStatus::done : ExitStatus::unmet;
 }
 
 }  // namespace
@@ -127,14 +154,17 @@ tapline::Command tapline::sweep_command() {
   using enum Option::Takes;
   return {
       "sweep",
-      "Run many designs, and find the cheapest that is accurate enough",
+      "Run many designs, and find the cheapest that meets your requirements",
       {{"SWEEP", "A YAML file with a `base` experiment and keys to `vary`"},
        {"-o,--output", "The folder for the results. Points that it holds are not run again", one_value,
         "DIR"},
        {"-j,--jobs", "Points at a time (default: all cores); with --slurm, tasks at a time", one_value, "N"},
        {"--accuracy", "Find the cheapest design that reaches this: 0.99 or 99%", one_value, "SHARE"},
-       {"--cost", "What to keep low: stored_bits (default), cycles, energy, cycles_per_step...", one_value,
+       {"--cost", "What to keep low: area (default), stored_bits, power_mw, worst_step_ns...", one_value,
         "MEASURE"},
+       {"--require", "Choose only among such designs: fits=true, steps_per_second=1000, power_mw=5",
+        a_value_each_time, "COLUMN=BOUND"},
+       {"--route", "Confirm the winner by place and route, and move on to the next if it fails", nothing},
        {"--time-limit", "The most that a point may take: 30s, 5min, 2h", one_value, "TIME"},
        {"--json", "Print results.json instead of the digest", nothing},
        {"--dry-run", "Check and count the points, and run none", nothing},

@@ -100,6 +100,69 @@ TEST(SweepFindings, ACostOfZeroWinsOnlyAgainstOneThatIsNot) {
   EXPECT_EQ(sweep.findings().choices[bits_measure].overall, 1U);
 }
 
+TEST(SweepFindings, TheWinnerIsTheCheapestThenSmallestThatMeetsEveryBound) {
+  for (std::uint64_t trial = 0; trial < 200; ++trial) {
+    Random random{trial};
+    MadeUpSweep sweep;
+    sweep.plan.goal = {0.5, bits_measure, {{rate_measure, 2}, {area_measure, 6}}};
+    std::optional<std::pair<double, double>> best;
+    for (std::uint32_t design = 0; design < 12; ++design) {
+      const auto draw = [&](std::uint64_t values) { return static_cast<double>(1 + random.below(values)); };
+      const double accuracy = draw(4) / 4;
+      const std::pair bits_and_area{draw(3), draw(8)};
+      bool serves = accuracy >= 0.5 && bits_and_area.second <= 6;
+      for (std::uint32_t seed = 0; seed < 2; ++seed) {
+        sweep.add({design, 0, seed}, accuracy, bits_and_area.first);
+        Measurements& values = sweep.outcomes.back().values;
+        values[area_measure] = bits_and_area.second;
+        values[rate_measure] = draw(5);
+        serves = serves && values[rate_measure] >= 2;
+      }
+      if (serves) best = std::min(best.value_or(bits_and_area), bits_and_area);
+    }
+    const Findings findings = sweep.findings();
+    std::optional<std::pair<double, double>> chosen;
+    if (const auto winner = findings.choices[bits_measure].overall)
+      chosen = {findings.means[*winner].values[bits_measure].mean,
+                findings.means[*winner].values[area_measure].mean};
+    EXPECT_EQ(chosen, best) << trial;
+  }
+}
+
+TEST(SweepFindings, ADesignWithNoAreaWinsNeitherOnItNorATie) {
+  MadeUpSweep sweep;
+  sweep.plan.goal.accuracy = 0.9;
+  sweep.add({0, 0, 0}, 1, 10);
+  EXPECT_EQ(sweep.findings().choices[area_measure].overall, std::nullopt);
+  sweep.add({1, 0, 0}, 0.9, 10);
+  sweep.outcomes[1].values[area_measure] = 1e9;
+  const Findings findings = sweep.findings();
+  EXPECT_EQ(findings.choices[area_measure].overall, 1U);
+  EXPECT_EQ(findings.choices[bits_measure].overall, 1U);
+  EXPECT_EQ(ruled_out_by(sweep.plan.goal, findings.means[0]), "area");
+}
+
+TEST(SweepFindings, TheRoutedClockDecidesWhetherARateIsMet) {
+  MadeUpSweep sweep;
+  sweep.plan.goal.bounds[rate_measure] = 900;
+  sweep.add({0, 0, 0}, 1, 10);
+  Measurements& values = sweep.outcomes[0].values;
+  values[clock_measure] = values[reachable_measure] = 100;
+  values[rate_measure] = 1000;
+  const auto wins_at = [&](double megahertz) {
+    Outcome route{"ok"};
+    route.values[reachable_measure] = megahertz;
+    route.values[fits_measure] = 1;
+    return find_choices(sweep.plan, sweep.outcomes, {{0, route}}).choices[bits_measure].overall.has_value();
+  };
+  EXPECT_TRUE(wins_at(91));
+  EXPECT_FALSE(wins_at(89));
+  // A clock that the user set has to be reached.
+  values[reachable_measure] = 120;
+  EXPECT_FALSE(wins_at(91));
+  EXPECT_TRUE(wins_at(101));
+}
+
 TEST(SweepFindings, TheFrontIsWhatNothingDominates) {
   for (std::uint64_t trial = 0; trial < 50; ++trial) {
     Random random{trial};

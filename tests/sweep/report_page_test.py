@@ -182,7 +182,7 @@ class Controls(SweepPage):
         self.assertIn("8 pending", self.find("#failures").text)
         self.assertEqual(self.texts("figcaption"), ["energy", "seed", "networks"])
         painted = "(canvas) => canvas.getContext('2d').getImageData(0, 0, 300, 200).data.some(Boolean)"
-        self.assertEqual(self.ask(f"all('canvas').map({painted})"), [True] * 4)
+        self.assertEqual(self.ask(f"all('canvas').map({painted})"), [True] * 6)
         front = self.ask(
             "Chart.getChart('front').data.datasets.find((one) => one.showLine).data.map((dot) => dot.y)"
         )
@@ -252,6 +252,25 @@ class Verdicts(SweepPage):
         self.assertIn("No design is the cheapest", self.verdict("free", "multiplies", "50"))
         self.assertNotIn("cheapest", self.column("status"))
         self.assertIn("only wins the tie", self.verdict("free", "modules", "50"))
+
+    def test_requirements_are_marked_and_explained(self):
+        vary = "vary: {one_of: [{topology: tracker}, {topology: coded, core: tracker, dictionary.lanes: [1, 8, 16]}]}"
+        self.sweep("needs", f"target: ice40-hx1k\n{vary}")
+        rows = self.table("needs/results.csv")
+        rate = round(2 * float(rows[1]["steps_per_second"]))
+        self.sweep("needs", f"target: ice40-hx1k\nrequire: {{fits: true, steps_per_second: {rate}}}\n{vary}")
+        self.open("needs/report.html")
+        self.assertIn("Estimated on ice40-hx1k", self.verdict("needs", "area", "100"))
+        self.assertEqual(self.column("status")[:2], ["misses fits", "misses steps_per_second"])
+        self.find("#table tbody tr").click()
+        self.assertIn("logic cells of 1,280", self.find(".details").text)
+        dots = "Chart.getChart(arguments[0]).data.datasets.find((one) => one.label === 'does not fit').data"
+        for chart in ["front", "speed"]:
+            self.assertEqual(self.ask(f"{dots}.map((dot) => dot.x)", chart)[0], float(rows[0]["area"]))
+        self.find("#table input").click()
+        parts = self.ask("Chart.getChart('areas').data.datasets.map((one) => [one.label, ...one.data])")
+        self.assertEqual({name for name, _ in parts}, {"gate", "line", "net", "vote", "stream"})
+        self.assertEqual(sum(area for _, area in parts), float(rows[0]["area"]))
 
     def test_warnings(self):
         self.write("twins.csv", "0,255,0,0\n0,255,0,0\n255,0,0,0\n0,0,255,0\n0,0,0,255\n")

@@ -205,7 +205,7 @@ TEST(SweepResults, TheShippedSweepNamesItsCheapestDesign) {
     EXPECT_GE(cheapest["accuracy"], 0.85);
     for (const auto& mean : results["means"]) {
       if (mean["set"]["noise"] != condition["set"]["noise"] || mean["accuracy"] < 0.85) continue;
-      EXPECT_GE(mean["stored_bits"], cheapest["stored_bits"]);
+      EXPECT_GE(mean["area"], cheapest["area"]);
     }
   }
   const std::string design = "networks=" + results["cheapest"]["networks"].dump();

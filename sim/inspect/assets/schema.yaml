@@ -107,6 +107,8 @@ definitions:
       sample: {$ref: "#/definitions/count"}
       sample_seed: {$ref: "#/definitions/count"}
       accuracy: {$ref: "#/definitions/share"}
+      target: {description: The part or library that every point is built for., type: string}
+      require: {description: "Columns, each with its bound.", type: [object, "null"]}
       cost: {type: string}
       time_limit: {$ref: "#/definitions/word"}
       sbatch: {}

@@ -1,4 +1,4 @@
-// Accuracy against cost, and a chart for each varied key.
+// Accuracy against cost, time against area, where the area goes, and a chart for each varied key.
 "use strict";
 
 Chart.defaults.animation = false;
@@ -32,8 +32,12 @@ function redraw(canvas, [width, height], config) {
   }
   new Chart(canvas, config);
   const keys = config.data.datasets.filter(({ label }) => label);
-  const key = ({ label, backgroundColor, keyColour }) =>
-    element("span", { className: "key", textContent: label, style: `--shade: ${keyColour ?? backgroundColor}` });
+  const key = ({ label, backgroundColor, keyColour, sign }) =>
+    element("span", {
+      className: sign ? "key signed" : "key",
+      textContent: label,
+      style: `--shade: ${keyColour ?? backgroundColor}; --sign: "${sign}"`,
+    });
   canvas.parentNode.nextElementSibling.replaceChildren(...keys.map(key));
 }
 
@@ -95,15 +99,49 @@ const ringLabels = {
   },
 };
 
+const ring = (colour, radius, centre) => ({
+  order: 0,
+  isRing: true,
+  data: centre ? [centre] : [],
+  borderColor: colour,
+  backgroundColor: "transparent",
+  borderWidth: 2,
+  radius,
+  hoverRadius: radius + 1,
+});
+
+const dotRadius = sweep.means.length > 1000 ? 2 : 3.5;
+const isMarked = (mean) => isMisfit(mean) || mean.misses.length > 0;
+
+/** Those of the means that do not fit, and those that miss another requirement. */
+function marks(means, dot) {
+  const marked = (label, sign, pointStyle, colour, some) => ({
+    order: 2,
+    label: some.length > 0 ? label : "",
+    sign,
+    data: some.map(dot),
+    pointStyle,
+    keyColour: colour,
+    borderColor: colour,
+    backgroundColor: "transparent",
+    radius: dotRadius + 1,
+  });
+  return [
+    marked("does not fit", "×", "crossRot", "#b3261e", means.filter(isMisfit)),
+    marked("misses a requirement", "△", "triangle", "#8b95a5", means.filter((mean) => isMarked(mean) && !isMisfit(mean))),
+  ];
+}
+
 function frontDatasets() {
   const dot = (mean) => ({ x: mean.values[view.cost], y: mean.values[hasAccuracy ? ACCURACY : sweep.tieMeasure], mean });
-  const measured = sweep.means.filter((mean) => isComplete(mean) && mean.values[view.cost] !== null);
+  const measured = sweep.means.filter((mean) => isComplete(mean) && dot(mean).x !== null && dot(mean).y !== null);
+  const ruledOut = marks(measured.filter(inView), dot);
   const cloud = (colour, means) => ({
     order: 2,
-    data: means.map(dot),
+    data: means.filter((mean) => !isMarked(mean)).map(dot),
     backgroundColor: `${colour}4d`,
     borderWidth: 0,
-    radius: sweep.means.length > 1000 ? 2 : 3.5,
+    radius: dotRadius,
   });
   const line = (colour, label, data) => ({
     order: 1,
@@ -116,16 +154,6 @@ function frontDatasets() {
     borderWidth: 2,
     radius: data.length > 60 ? 2 : 3.5,
   });
-  const ring = (colour, radius, centre) => ({
-    order: 0,
-    isRing: true,
-    data: centre ? [centre] : [],
-    borderColor: colour,
-    backgroundColor: "transparent",
-    borderWidth: 2,
-    radius,
-    hoverRadius: radius + 1,
-  });
   // Past the number of colours, the fronts could not be told apart.
   if (conditionsInView().length > COLOURS.length) {
     const highest = new Map();
@@ -136,6 +164,7 @@ function frontDatasets() {
       ring(INK, 10, view.overall && atWorst(view.overall)),
       line(INK, "Pareto front, each design at its worst", view.overallFront.map(atWorst)),
       { ...cloud(COLOURS[0], measured), label: "a design under one condition" },
+      ...ruledOut,
     ];
   }
   const datasets = conditionsInView().flatMap((condition) => {
@@ -147,6 +176,7 @@ function frontDatasets() {
       cloud(colour, measured.filter((mean) => mean.condition === condition)),
     ];
   });
+  datasets.push(...ruledOut);
   if (!showsEveryCondition() || !view.overall) return datasets;
   return [{ ...ring(INK, 13, dot(view.overall)), label: "cheapest under every condition", keyColour: INK }, ...datasets];
 }
@@ -169,8 +199,8 @@ Chart.Interaction.modes.ringsFirst = (chart, event) => {
 /** Chart.js skips labels as if they were evenly spaced. */
 function thinLogarithmicTicks(scale) {
   if (scale.type !== "logarithmic") return;
-  const room = 60;
-  const pixelsPerDecade = (scale.maxWidth - room) / Math.log10(scale.max / scale.min);
+  const [room, length] = scale.isHorizontal() ? [60, scale.maxWidth] : [30, scale.maxHeight];
+  const pixelsPerDecade = (length - room) / Math.log10(scale.max / scale.min);
   const kept = [];
   for (const tick of scale.ticks) {
     if (kept.length === 0 || Math.log10(tick.value / kept.at(-1).value) * pixelsPerDecade > room) kept.push(tick);
@@ -178,33 +208,126 @@ function thinLogarithmicTicks(scale) {
   scale.ticks = kept;
 }
 
-function drawFront(onPick) {
+const costScale = (text) => ({
+  title: { display: true, text },
+  ticks: { callback: (cost) => shortFormat.format(cost), maxRotation: 0 },
+  afterBuildTicks: thinLogarithmicTicks,
+});
+
+const areaTitle = () =>
+  isMeasured[FITS] === isMeasured[measureNamed("area_um2")] ? "area" : `area (${isMeasured[FITS] ? "logic cells, with RAM" : "µm²"})`;
+
+/** A dot's tooltip gives these measures. */
+function drawScatter(canvas, datasets, scales, plugins, measures, onPick) {
   const describe = ({ raw: { mean } }) => [
     labelAt(mean.at),
-    ...[ACCURACY, view.cost].map((measure) => {
+    ...measures.map((measure) => {
       const text = valueText(mean, measure) + marginText(mean, measure);
       return `${sweep.measures[measure].title}: ${text || "not measured"}`;
     }),
+    ...mean.misses.map(([, reason]) => `ruled out: ${reason}`),
   ];
-  const x = {
-    type: byId("logarithmic").checked ? "logarithmic" : "linear",
-    title: { display: true, text: costTitle() },
-    ticks: { callback: (cost) => shortFormat.format(cost), maxRotation: 0 },
-    afterBuildTicks: thinLogarithmicTicks,
-  };
-  const y = hasAccuracy
-    ? { ...accuracyScale(), suggestedMin: view.target ?? undefined, suggestedMax: view.target ?? undefined }
-    : { title: { display: true, text: sweep.measures[sweep.tieMeasure].title } };
-  redraw(byId("front"), [760, 380], {
+  redraw(canvas, [760, 380], {
     type: "scatter",
-    data: { datasets: frontDatasets() },
-    plugins: [targetAndWhiskers, ringLabels],
+    data: { datasets },
+    plugins: [...plugins, ringLabels],
     options: {
-      scales: { x, y },
+      scales,
       interaction: { mode: "ringsFirst" },
       onClick: (_, [hit], { data }) => hit && onPick(data.datasets[hit.datasetIndex].data[hit.index].mean),
       plugins: { tooltip: { displayColors: false, callbacks: { label: describe } } },
     },
+  });
+}
+
+function drawFront(onPick) {
+  const x = { ...costScale(costTitle()), type: byId("logarithmic").checked ? "logarithmic" : "linear" };
+  const y = hasAccuracy
+    ? { ...accuracyScale(), suggestedMin: view.target ?? undefined, suggestedMax: view.target ?? undefined }
+    : { title: { display: true, text: sweep.measures[sweep.tieMeasure].title } };
+  drawScatter(byId("front"), frontDatasets(), { x, y }, [targetAndWhiskers], [ACCURACY, view.cost], onPick);
+}
+
+function drawSpeed(onPick) {
+  if (byId("speed-section").hidden) return;
+  const dot = (mean) => ({ x: mean.values[AREA], y: mean.values[STEP_TIME], mean });
+  const means = sweep.means.filter((mean) => inView(mean) && isComplete(mean) && dot(mean).x && dot(mean).y);
+  const cloud = (label, backgroundColor, keep) => {
+    const data = means.filter((mean) => !isMarked(mean) && keep(mean)).map(dot);
+    return { order: 1, label: data.length > 0 ? label : "", data, backgroundColor, borderWidth: 0, radius: dotRadius };
+  };
+  const winner = view.condition === null ? view.overall : view.cheapest[view.condition];
+  const datasets = [
+    ring(INK, 9, means.includes(winner) && dot(winner)),
+    cloud(hasGoal() ? "meets the goal" : "a design", COLOURS[0], isAccurate),
+    cloud("lacks accuracy", "#c3cad5", (mean) => !isAccurate(mean)),
+    ...marks(means, dot),
+  ];
+  const limit = sweep.leastRate ? 1e9 / sweep.leastRate : undefined;
+  const limitLine = {
+    id: "limitLine",
+    beforeDatasetsDraw({ ctx: context, chartArea: area, scales }) {
+      if (!limit) return;
+      const y = scales.y.getPixelForValue(limit);
+      context.save();
+      stroke(context, "#17703f", [6, 4], [area.left, y], [area.right, y]);
+      Object.assign(context, { fillStyle: "#17703f", textAlign: "right", textBaseline: "top" });
+      context.fillText(`${amount(sweep.leastRate)} steps per second`, area.right - 6, y + 5);
+      context.restore();
+    },
+  };
+  // Left alone, the axis would start at a power of ten.
+  const leastArea = means.reduce((least, mean) => Math.min(least, mean.values[AREA]), Infinity);
+  const scales = {
+    x: { ...costScale(areaTitle()), type: "logarithmic", min: means.length > 0 ? 0.85 * leastArea : undefined },
+    y: {
+      type: "logarithmic",
+      title: { display: true, text: "time of a step (µs)" },
+      ticks: { callback: (nanoseconds) => shortFormat.format(nanoseconds / 1e3) },
+      afterBuildTicks: thinLogarithmicTicks,
+      suggestedMin: limit,
+      suggestedMax: limit,
+    },
+  };
+  drawScatter(byId("speed"), datasets, scales, [limitLine], [ACCURACY, AREA, measureNamed("steps_per_second")], onPick);
+}
+
+/** Of the means given, or else of the winner and the fronts. */
+function drawAreas(ticked) {
+  if (byId("areas-section").hidden) return;
+  const MOST_BARS = 10;
+  const ofFronts = conditionsInView().flatMap((condition) => view.fronts[condition]);
+  const winner = view.condition === null ? view.overall : view.cheapest[view.condition];
+  const usual = [winner, ...(ofFronts.length > 0 ? ofFronts : sweep.means.filter(inView))].filter(Boolean);
+  const byDesign = new Map();
+  for (const mean of ticked.length > 0 ? ticked : usual) {
+    const name = ticked.length > 0 ? labelAt(mean.at) : designAt(mean.at);
+    if (mean.areas.length > 0 && !byDesign.has(name) && byDesign.size < MOST_BARS) byDesign.set(name, new Map(mean.areas));
+  }
+  const bars = [...byDesign.values()];
+  const datasets = [...new Set(bars.flatMap((areas) => [...areas.keys()]))].map((label, number) => ({
+    label,
+    data: bars.map((areas) => areas.get(label) ?? null),
+    backgroundColor: colourOf(number) + (number < COLOURS.length ? "" : "80"),
+    barThickness: 14,
+  }));
+  // Above each bar there is room for a design's whole name, where an axis would cut it short.
+  const names = {
+    id: "names",
+    afterDatasetsDraw({ ctx: context, chartArea: area, scales, data }) {
+      context.save();
+      Object.assign(context, { font: "12px system-ui, sans-serif", fillStyle: INK, textAlign: "left", textBaseline: "bottom" });
+      data.labels.forEach((name, bar) => context.fillText(name, area.left + 2, scales.y.getPixelForValue(bar) - 9, area.width));
+      context.restore();
+    },
+  };
+  const height = 70 + 44 * bars.length;
+  byId("areas").parentNode.style.height = `${height}px`;
+  redraw(byId("areas"), [760, height], {
+    type: "bar",
+    data: { labels: [...byDesign.keys()], datasets },
+    plugins: [names],
+    options: { indexAxis: "y", scales: { x: { ...costScale(areaTitle()), stacked: true }, y: { stacked: true, display: false } } },
   });
 }
 

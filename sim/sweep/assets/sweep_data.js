@@ -5,6 +5,8 @@
 const byId = (id) => document.getElementById(id);
 const sweep = JSON.parse(byId("sweep").textContent);
 const ACCURACY = sweep.accuracyMeasure;
+const measureNamed = (wanted) => sweep.measures.findIndex(({ name }) => name === wanted);
+const [AREA, FITS, STEP_TIME] = ["area", "fits", "worst_step_ns"].map(measureNamed);
 const isOk = (point) => point.status === "ok";
 
 sweep.means.forEach((mean) => {
@@ -12,9 +14,11 @@ sweep.means.forEach((mean) => {
   mean.succeeded = mean.points.filter(isOk).length;
   // The file does not repeat the values of a single seed.
   mean.values ??= mean.points[0].values;
-  for (const point of mean.points) point.condition = mean.condition;
+  for (const point of mean.points) Object.assign(point, { condition: mean.condition, mean });
 });
-const hasAccuracy = sweep.points.some((point) => point.values[ACCURACY] !== null);
+const isMeasured = sweep.measures.map((_, measure) => sweep.points.some((point) => point.values[measure] !== null));
+const hasAccuracy = isMeasured[ACCURACY];
+const isMisfit = (mean) => mean.values[FITS] !== null && mean.values[FITS] < 1;
 const isComplete = (mean) => mean.succeeded === mean.points.length;
 
 const hasConditions = sweep.conditions.length > 1;
@@ -23,11 +27,14 @@ const hasConditions = sweep.conditions.length > 1;
 const view = { cost: null, condition: null, target: null, isPrinting: false };
 const choices = () => sweep.choices[view.cost];
 
+const hasGoal = () => view.target !== null || sweep.bounds !== "";
+const isAccurate = (mean) => view.target === null || (mean.values[ACCURACY] !== null && mean.values[ACCURACY] >= view.target);
+
 /** The program has ranked the designs, so all that is left is to find the first on each front to meet the target. */
 function choose() {
   const meansOf = (front) => front.map((mean) => sweep.means[mean]);
-  const canChoose = view.target !== null && !choices().costsNothing;
-  const cheapestOn = (front) => (canChoose && front.find((mean) => mean.values[ACCURACY] >= view.target)) || null;
+  const canChoose = hasGoal() && !choices().costsNothing;
+  const cheapestOn = (front) => (canChoose && front.find(isAccurate)) || null;
   view.fronts = choices().fronts.map(meansOf);
   view.overallFront = meansOf(choices().overallFront);
   view.cheapest = view.fronts.map(cheapestOn);
@@ -55,7 +62,9 @@ const percent = (share) => (share === null ? "" : `${(Math.floor(share * 1e4 + 1
 const inPercent = (share) => +(share * 100).toFixed(8);
 const targetText = () => `${inPercent(view.target)}%`;
 const costTitle = () => sweep.measures[view.cost].title;
-const valueText = (row, measure) => (measure === ACCURACY ? percent : amount)(row.values[measure]);
+const yesOrNo = (share) => (share === null ? "" : share === 1 ? "yes" : "no");
+const valueText = (row, measure) =>
+  (measure === ACCURACY ? percent : sweep.measures[measure].isYesOrNo ? yesOrNo : amount)(row.values[measure]);
 
 function marginText(row, measure) {
   const margin = row.margins?.[measure];

@@ -5,36 +5,59 @@ const figure = (textContent) => element("b", { textContent });
 const caption = (textContent) => element("span", { textContent });
 const tile = (parts, className = "") => element("div", { className: `tile ${className}` }, parts);
 
+/** As the terminal gives them. */
+function hardwareLines(mean) {
+  const valueOf = (name) => mean.values[measureNamed(name)];
+  const units = {
+    logic_cells: "logic cells",
+    ram_blocks: "RAM blocks",
+    area_um2: "µm²",
+    clock_mhz: "MHz",
+    steps_per_second: "steps per second",
+  };
+  const parts = Object.entries(units).flatMap(([name, unit]) => (valueOf(name) === null ? [] : `${amount(valueOf(name))} ${unit}`));
+  if (parts.length === 0) return [];
+  if (valueOf("reachable_mhz") !== null && valueOf("clock_mhz") > valueOf("reachable_mhz"))
+    parts.push(`but that is the clock that you set, and it reaches only ${amount(valueOf("reachable_mhz"))} MHz`);
+  const routes = sweep.routes.filter(({ point }) => designAt(sweep.points[point].at) === designAt(mean.at));
+  const lines = [`Estimated on ${mean.target}: ${parts.join(", ")}`, ...routes.map(({ text }) => text)];
+  return lines.map((textContent) => element("span", { className: "hardware", textContent }));
+}
+
 /** In the words of the terminal's verdict. */
 function verdict() {
   if (choices().costsNothing)
     return [figure("No design"), caption(` is the cheapest, since none has any ${costTitle()}. Choose another cost.`)];
-  if (view.target === null) return [caption("Enter an accuracy target, from 0 to 100%, for the cheapest design that reaches it.")];
+  if (!hasGoal()) return [caption("Enter an accuracy target, from 0 to 100%, for the cheapest design that reaches it.")];
   const conditionOf = (number) => labelAt(sweep.conditions[number]);
   const where = view.condition === null ? " under every condition" : ` at ${conditionOf(view.condition)}`;
-  const goal = `${targetText()} accuracy${hasConditions ? where : ""}`;
+  const asked = [view.target === null ? "" : `${targetText()} accuracy`, sweep.bounds].filter(Boolean);
+  const goal = `${asked.join(", ")}${hasConditions ? where : ""}`;
   const mean = view.condition === null ? view.overall : view.cheapest[view.condition];
   if (!mean) {
     const isWhole = sweep.points.filter(inView).every(isOk);
     return [figure("No design"), caption(`${isWhole ? "" : " with all its results"} reaches ${goal}.`)];
   }
-  let remarks = ` ${valueText(mean, ACCURACY)}${marginText(mean, ACCURACY)}`;
+  let remarks = ` ${valueText(mean, ACCURACY) || "Accuracy was not measured"}${marginText(mean, ACCURACY)}`;
+  if (mean.evaluatedOn) remarks += ` on ${mean.evaluatedOn} data`;
   if (showsEveryCondition()) remarks += ` at its worst, ${conditionOf(mean.condition)}`;
-  if (mean.values[ACCURACY] - (mean.margins?.[ACCURACY] ?? 0) < view.target)
+  if (view.target !== null && mean.values[ACCURACY] - (mean.margins?.[ACCURACY] ?? 0) < view.target)
     remarks += "; the interval reaches below the target, so add seeds to be sure";
   if (choices().costsTheSame) remarks += "; all designs cost the same, so this one only wins the tie";
-  return [caption(`Cheapest in ${costTitle()} for ${goal}: `), figure(designAt(mean.at)), caption(remarks), commandBlock(mean)];
+  const headline = [caption(`Cheapest in ${costTitle()} for ${goal}: `), figure(designAt(mean.at)), caption(remarks)];
+  return [...headline, ...hardwareLines(mean), commandBlock(mean)];
 }
 
 function fillTiles() {
-  const tiles = hasAccuracy ? [tile(verdict(), "answer")] : [];
+  const tiles = hasAccuracy || hasGoal() ? [tile(verdict(), "answer")] : [];
   const add = (number, text) => tiles.push(tile([figure(number), caption(text)]));
   const designs = (means) => amount(new Set(means.map((mean) => designAt(mean.at))).size);
   const front = conditionsInView().flatMap((condition) => view.fronts[condition]);
   add(amount(sweep.points.length), `points, ${amount(sweep.points.filter(isOk).length)} ok`);
   add(designs(sweep.means), hasAccuracy ? `designs, ${designs(front)} on a Pareto front` : "designs");
   const best = (showsEveryCondition() ? view.overallFront : front).at(-1);
-  if (best) add(valueText(best, ACCURACY), `the best accuracy${showsEveryCondition() ? " under every condition" : ""}`);
+  if (isMeasured[FITS]) add(designs(sweep.means.filter(inView).filter((mean) => mean.values[FITS] === 1)), "designs fit");
+  if (best && hasAccuracy) add(valueText(best, ACCURACY), `the best accuracy${showsEveryCondition() ? " under every condition" : ""}`);
   byId("tiles").replaceChildren(...tiles);
 }
 
@@ -101,12 +124,14 @@ function pickMean(mean) {
 }
 
 function refresh() {
-  view.cost = sweep.measures.findIndex(({ name }) => name === settingOf("cost"));
+  view.cost = measureNamed(settingOf("cost"));
   view.condition = settingOf("condition") === "" ? null : Number(settingOf("condition"));
   view.target = readTarget();
   choose();
   fillTiles();
   drawFront(pickMean);
+  drawSpeed(pickMean);
+  fillComparison();
   keyCanvases.forEach(drawKey);
   fillTable();
 }
@@ -120,7 +145,11 @@ function setPrinting(isPrinting) {
   showPage(page);
 }
 
-for (const { name, title, isCost } of sweep.measures) if (isCost) byId("cost").add(new Option(title, name));
+sweep.measures.forEach(({ name, title, isCost }, measure) => {
+  if (isCost && (isMeasured[measure] || measure === sweep.cost)) byId("cost").add(new Option(title, name));
+});
+byId("speed-section").hidden = !isMeasured[AREA] || !isMeasured[STEP_TIME];
+byId("areas-section").hidden = !isMeasured[AREA];
 byId("condition").add(new Option("all", ""));
 sweep.conditions.forEach((at, condition) => byId("condition").add(new Option(labelAt(at), condition)));
 byId("condition-choice").hidden = !hasConditions;

@@ -8,11 +8,11 @@ const table = { rows: [], columns: [], page: 0, sortedBy: null, descending: fals
 const openRows = new Set();
 const comparedRows = new Set();
 const showsMeans = () => ["means", "front"].includes(byId("rows").value);
-const isMeasured = sweep.measures.map((_, measure) => sweep.points.some((point) => point.values[measure] !== null));
 
 function statusOf(row) {
   if (!row.points) return row.status;
   if (!isComplete(row)) return `${row.succeeded} of ${row.points.length} ok`;
+  if (row.misses.length > 0) return `misses ${row.misses.map(([name]) => name).join(", ")}`;
   if (hasConditions && row === view.overall) return "cheapest overall";
   if (row === view.cheapest[row.condition]) return "cheapest";
   return table.front.has(row) ? "front" : "ok";
@@ -123,7 +123,8 @@ function headingOf(column) {
 function detailsOf(row) {
   const { message } = pointOf(row);
   const block = commandBlock(row);
-  if (message) block.prepend(element("p", { textContent: message }));
+  const reasons = (row.misses ?? []).map(([, reason]) => `Ruled out: ${reason}.`);
+  block.prepend(...[message, ...reasons].filter(Boolean).map((textContent) => element("p", { textContent })));
   return element("tr", { className: "details" }, [element("td", { colSpan: table.columns.length + 1 }, [block])]);
 }
 
@@ -145,6 +146,7 @@ function fillComparison() {
   byId("compared").tHead.replaceChildren(element("tr", {}, [element("th"), ...headings]));
   byId("compared").tBodies[0].replaceChildren(...lines);
   byId("comparison").hidden = rows.length === 0;
+  drawAreas(rows.map((row) => row.mean ?? row));
 }
 
 function tickOf(row) {
@@ -165,7 +167,7 @@ function linesOf(row) {
     return element("td", { className: text.length > 20 ? "long" : "short", textContent: text });
   });
   const kind = statusOf(row).split(" ")[0];
-  const className = ["ok", "front", "cheapest"].includes(kind) ? kind : "failed";
+  const className = ["ok", "front", "cheapest", "misses"].includes(kind) ? kind : "failed";
   const line = element("tr", { className, tabIndex: 0, row }, [tickOf(row), ...cells]);
   line.onclick = () => {
     if (openRows.delete(row)) return line.nextSibling.remove();

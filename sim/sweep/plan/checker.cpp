@@ -42,16 +42,30 @@ std::uint64_t PointChecker::seed() const {
   return seed ? seed->as_whole(0, std::numeric_limits<std::uint64_t>::max()) : Workload{}.seed;
 }
 
-std::string PointChecker::check(const std::vector<Setting>& settings, const std::vector<std::string>& texts) {
+Experiment PointChecker::experiment(const std::vector<Setting>& settings,
+                                    const std::vector<std::string>& texts) {
   prepare_workload(settings, texts);
   Node config = design_base_;
   for (const Setting& setting : settings) {
     if (!changes_workload(setting)) apply_setting(config, setting);
   }
-  const Experiment experiment = make_experiment(std::move(config), workload_, {}, registry_);
-  warnings_.insert(experiment.netlist.warnings.begin(), experiment.netlist.warnings.end());
-  return content_hash(
-      joined({base_hash_, joined(texts, "\n"), workload_files_, note_inputs(experiment.inputs)}));
+  Experiment made = make_experiment(std::move(config), workload_, {}, registry_);
+  targets_.try_emplace(made.target->name, made.target);
+  return made;
+}
+
+std::string PointChecker::check(const std::vector<Setting>& settings, const std::vector<std::string>& texts) {
+  const Experiment made = experiment(settings, texts);
+  warnings_.insert(made.netlist.warnings.begin(), made.netlist.warnings.end());
+  return content_hash(joined({base_hash_, joined(texts, "\n"), workload_files_, note_inputs(made.inputs)}));
+}
+
+std::vector<std::string> PointChecker::unroutable() const {
+  std::vector<std::string> names;
+  for (const auto& [name, target] : targets_) {
+    if (target->device.empty()) names.push_back(name);
+  }
+  return names;
 }
 
 void PointChecker::prepare_workload(const std::vector<Setting>& settings,
@@ -60,7 +74,7 @@ void PointChecker::prepare_workload(const std::vector<Setting>& settings,
   std::string sources;
   for (std::size_t number = 0; number < settings.size(); ++number) {
     if (changes_workload(settings[number])) text += texts[number] + "\n";
-    if (settings[number].key.ends_with("patterns")) sources += texts[number] + "\n";
+    if (changes_sources(settings[number])) sources += texts[number] + "\n";
   }
   if (workload_ && text == workload_text_) return;
   Node config = base_;

@@ -19,10 +19,16 @@ class PointChecker {
   /// Returns a hash of the config and of each file that it reads. `texts` spells out each setting. Throws
   /// InputError. Quickest when points that share a workload come together.
   std::string check(const std::vector<Setting>& settings, const std::vector<std::string>& texts);
+  /// The experiment that `check` looks at. It shares its workload with the checker.
+  Experiment experiment(const std::vector<Setting>& settings, const std::vector<std::string>& texts);
 
   /// Of points that do not vary it.
   std::uint64_t seed() const;
   bool measures_accuracy() const { return measures_accuracy_; }
+  /// Those of the points so far, by name.
+  const std::map<std::string, std::shared_ptr<const Target>>& targets() const { return targets_; }
+  /// The names of those that have no router.
+  std::vector<std::string> unroutable() const;
   const std::map<std::string, std::string>& inputs() const { return inputs_; }
   std::vector<std::string> warnings() const { return {warnings_.begin(), warnings_.end()}; }
 
@@ -44,6 +50,7 @@ class PointChecker {
   Inputs source_inputs_;
 
   bool measures_accuracy_ = false;
+  std::map<std::string, std::shared_ptr<const Target>> targets_;
   std::map<std::string, std::string> inputs_;
   std::set<std::string> warnings_;
 };

@@ -148,7 +148,8 @@ class GridReader {
   /// As in `net: {lanes: [8, 32]}`.
   static bool names_a_module(const Node& entry) {
     return entry.is_map() && !entry.children.empty() && !is_series_rule(entry) &&
-           !changes_workload({entry.key}) && entry.key != "topology" && entry.key != "energy";
+           !changes_workload({entry.key}) && entry.key != "topology" && entry.key != "energy" &&
+           entry.key != "set";
   }
 
   Space alternatives(const Node& list) {
@@ -174,7 +175,8 @@ class GridReader {
   }
 
   std::size_t axis_named(const std::string& key, const Location& where) {
-    if (find_measure(key) || key == "status" || key == "message" || key == "command")
+    if (find_measure(key) || key == "status" || key == "message" || key == "command" ||
+        key == "evaluated_on" || key == "ruled_out_by")
       throw InputError(where, in_quotes(key) + " cannot be varied: it names a column of the results");
     const auto [axis, fresh] = axis_numbers_.try_emplace(key, grid_.axes.size());
     if (fresh) {

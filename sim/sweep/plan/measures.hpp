@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tapline::sweeps {
@@ -14,29 +15,77 @@ struct Measure {
   std::string_view title;
   bool is_cost = true;
   bool in_report_table = false;  ///< Accuracy and the chosen cost are there in any case.
+  bool more_is_better = false;   ///< Then `require` gives its least value, and otherwise its most.
+  bool is_yes_or_no = false;     ///< 1 or 0.
+  bool of_design = false;        ///< It does not grow or shrink with the number of cues in the script.
 };
 
 constexpr auto measures = std::to_array<Measure>(
-    {{.name = "cycles", .title = "cycles in all", .in_report_table = true},
-     {.name = "accuracy", .title = "accuracy", .is_cost = false},
-     {.name = "trials", .title = "trials", .is_cost = false},
-     {.name = "right", .title = "right", .is_cost = false},
+    {{.name = "cycles", .title = "cycles in all"},
+     {.name = "accuracy", .title = "accuracy", .is_cost = false, .more_is_better = true},
+     {.name = "trials", .title = "trials", .is_cost = false, .more_is_better = true},
+     {.name = "right", .title = "right", .is_cost = false, .more_is_better = true},
      {.name = "wrong", .title = "wrong", .is_cost = false, .in_report_table = true},
-     {.name = "ambiguous", .title = "ambiguous", .is_cost = false, .in_report_table = true},
-     {.name = "unknown", .title = "unknown", .is_cost = false, .in_report_table = true},
-     {.name = "stored_bits", .title = "stored bits", .in_report_table = true},
-     {.name = "energy_estimate_pj", .title = "energy estimate (pJ)", .in_report_table = true},
+     {.name = "ambiguous", .title = "ambiguous", .is_cost = false},
+     {.name = "unknown", .title = "unknown", .is_cost = false},
+     {.name = "stored_bits", .title = "stored bits", .in_report_table = true, .of_design = true},
+     {.name = "energy_estimate_pj", .title = "energy estimate (pJ)"},
      {.name = "cycles_per_step", .title = "cycles per recall step", .in_report_table = true},
-     {.name = "worst_cycles_per_step", .title = "cycles of the worst recall step"},
-     {.name = "learning_cycles_per_step", .title = "cycles per learning step"},
+     {.name = "worst_cycles_per_step", .title = "cycles of the worst recall step", .of_design = true},
+     {.name = "learning_cycles_per_step", .title = "cycles per learning step", .of_design = true},
      {.name = "time_ns", .title = "simulated time (ns)"},
-     {.name = "modules", .title = "modules"},
+     {.name = "modules", .title = "modules", .of_design = true},
      {.name = "busy_cycles", .title = "busy cycles"},
      {.name = "stalled_cycles", .title = "stalled cycles"},
      {.name = "bits_read", .title = "bits read"},
      {.name = "bits_written", .title = "bits written"},
      {.name = "adds", .title = "adds"},
-     {.name = "multiplies", .title = "multiplies"}});
+     {.name = "multiplies", .title = "multiplies"},
+     {.name = "answer_rate", .title = "answer rate", .is_cost = false, .more_is_better = true},
+     {.name = "mean_absolute_error", .title = "mean absolute error"},
+     {.name = "area", .title = "area", .in_report_table = true, .of_design = true},
+     {.name = "logic_cells", .title = "logic cells", .in_report_table = true, .of_design = true},
+     {.name = "ram_blocks", .title = "RAM blocks", .in_report_table = true, .of_design = true},
+     {.name = "flip_flops", .title = "flip-flops", .of_design = true},
+     {.name = "memory_luts", .title = "LUTs as memory", .of_design = true},
+     {.name = "dsp_blocks", .title = "DSP blocks", .of_design = true},
+     {.name = "area_um2", .title = "area (µm²)", .of_design = true},
+     {.name = "logic_area_um2", .title = "area of logic (µm²)", .of_design = true},
+     {.name = "ram_area_um2", .title = "area of RAM (µm²)", .of_design = true},
+     {.name = "clock_mhz",
+      .title = "clock (MHz)",
+      .is_cost = false,
+      .in_report_table = true,
+      .more_is_better = true,
+      .of_design = true},
+     {.name = "reachable_mhz",
+      .title = "highest clock (MHz)",
+      .is_cost = false,
+      .more_is_better = true,
+      .of_design = true},
+     {.name = "steps_per_second",
+      .title = "steps per second",
+      .is_cost = false,
+      .in_report_table = true,
+      .more_is_better = true,
+      .of_design = true},
+     {.name = "worst_step_ns", .title = "time of the worst recall step (ns)", .of_design = true},
+     {.name = "power_mw", .title = "power (mW)", .in_report_table = true},
+     {.name = "learning_energy_pj", .title = "energy of learning (pJ)"},
+     {.name = "recall_energy_pj", .title = "energy of recall (pJ)"},
+     {.name = "energy_per_step_pj", .title = "energy per recall step (pJ)"},
+     {.name = "fits",
+      .title = "fits",
+      .is_cost = false,
+      .more_is_better = true,
+      .is_yes_or_no = true,
+      .of_design = true},
+     {.name = "has_verilog",
+      .title = "has Verilog",
+      .is_cost = false,
+      .more_is_better = true,
+      .is_yes_or_no = true,
+      .of_design = true}});
 
 /// The position in `measures`.
 constexpr std::optional<std::size_t> find_measure(std::string_view name) {
@@ -50,7 +99,15 @@ constexpr std::optional<std::size_t> find_measure(std::string_view name) {
 constexpr std::size_t measure_named(std::string_view name) { return find_measure(name).value(); }
 
 constexpr std::size_t accuracy_measure = measure_named("accuracy");
-/// Decides between designs of equal cost and accuracy.
+constexpr std::size_t area_measure = measure_named("area");
+constexpr std::size_t cells_measure = measure_named("logic_cells");
+constexpr std::size_t rams_measure = measure_named("ram_blocks");
+constexpr std::size_t clock_measure = measure_named("clock_mhz");
+constexpr std::size_t reachable_measure = measure_named("reachable_mhz");
+constexpr std::size_t rate_measure = measure_named("steps_per_second");
+constexpr std::size_t fits_measure = measure_named("fits");
+constexpr std::size_t verilog_measure = measure_named("has_verilog");
+/// Decides between designs of equal cost, area and accuracy.
 constexpr std::size_t tie_measure = measure_named("cycles");
 
 /// Stands for a number that is undefined or was not measured.
@@ -66,5 +123,11 @@ constexpr Measurements no_measurements = [] {
 
 /// To 12 significant digits, so that the order of a sum decides no comparison. Whole numbers stay exact.
 double without_float_noise(double number);
+
+/// For people: `1,234`, or three figures of a number below 100.
+std::string amount_text(double amount);
+
+/// The same run at another clock. Its power, which does not simply follow, stays.
+Measurements at_clock(Measurements values, double megahertz);
 
 }  // namespace tapline::sweeps

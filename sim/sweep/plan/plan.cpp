@@ -1,6 +1,9 @@
 #include "sim/sweep/plan/plan.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "modules/core/limits.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
@@ -9,6 +12,18 @@
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
+
+std::string Goal::bounds_text() const {
+  std::vector<std::string> parts;
+  for (const auto& [number, bound] : bounds) {
+    const Measure& measure = measures[number];
+    parts.emplace_back(measure.name);
+    if (measure.is_yes_or_no) continue;
+    parts.back() += measure.more_is_better ? " >= " : " <= ";
+    parts.back() += bound == std::floor(bound) ? amount_text(bound) : fmt::format("{}", bound);
+  }
+  return joined(parts);
+}
 
 std::string_view Plan::cell(const Coordinates& at, std::size_t axis) const {
   return at[axis] == as_in_base ? std::string_view{} : axes[axis].values[at[axis]].text;
@@ -35,8 +50,8 @@ std::vector<std::string> Plan::settings(const Coordinates& at) const {
   return parts;
 }
 
-std::string Plan::command(const Coordinates& at) const {
-  std::string text = shell_word(program) + " run " + shell_path(base);
+std::string Plan::command(const Coordinates& at, std::string_view verb) const {
+  std::string text = fmt::format("{} {} {}", shell_word(program), verb, shell_path(base));
   for (const std::string& setting : fixed) text += set_option(setting);
   for (const std::string& setting : settings(at)) text += set_option(setting);
   return text;

@@ -41,7 +41,13 @@ struct Point {
 /// What the user asks of the results.
 struct Goal {
   std::optional<double> accuracy;
-  std::size_t cost = measure_named("stored_bits");
+  std::size_t cost = area_measure;
+  std::map<std::size_t, double> bounds{};  ///< What `require` asks of each measure.
+
+  /// Whether it says enough for a design to be chosen.
+  bool chooses() const { return accuracy || !bounds.empty(); }
+  /// `fits, steps_per_second >= 1,000`.
+  std::string bounds_text() const;
 };
 
 /// A sweep, expanded and checked, as plain data: enough to run its points on any host that shares the files.
@@ -71,7 +77,7 @@ struct Plan {
   /// `KEY=VALUE` for each axis that has a value there.
   std::vector<std::string> settings(const Coordinates& at) const;
   /// The shell command that runs a point alone, from `folder`. With no coordinates, what all have in common.
-  std::string command(const Coordinates& at) const;
+  std::string command(const Coordinates& at, std::string_view verb = "run") const;
 };
 
 /// The start of a path, up to and with its last slash.

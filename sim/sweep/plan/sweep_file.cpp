@@ -11,7 +11,6 @@
 
 #include "modules/core/limits.hpp"
 #include "sim/output/progress.hpp"
-#include "sim/sweep/plan/checker.hpp"
 #include "sim/sweep/plan/grid.hpp"
 #include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
@@ -55,8 +54,8 @@ void check_sweep_keys(const Node& file) {
   if (!file.is_map()) file.fail("expected a sweep, with the keys `base` and `vary`");
   if (file.find("script") && !file.find("vary"))
     file.fail("this is an experiment; a sweep is a file that names it as `base` and has keys to `vary`");
-  file.allow_keys(
-      {"base", "set", "vary", "sample", "sample_seed", "accuracy", "cost", "time_limit", "sbatch"});
+  file.allow_keys({"base", "set", "target", "vary", "sample", "sample_seed", "accuracy", "require", "cost",
+                   "time_limit", "sbatch"});
 }
 
 /// The hash of each point but for its seed. No seed can make a valid point invalid, so one check serves all.
@@ -72,7 +71,7 @@ std::map<Coordinates, std::string> check_unseeded(const Plan& plan, const Grid& 
   std::vector<std::size_t> order;
   for (std::size_t axis = 0; axis < plan.axes.size(); ++axis) {
     const std::string& key = plan.axes[axis].key;
-    if (changes_workload({key})) order.insert(key.ends_with("patterns") ? order.begin() : order.end(), axis);
+    if (changes_workload({key})) order.insert(changes_sources({key}) ? order.begin() : order.end(), axis);
   }
   std::set<std::pair<Coordinates, Coordinates>> queue;
   for (const Point& point : plan.points) {
@@ -108,9 +107,50 @@ void check_points(Plan& plan, const Grid& grid, PointChecker& checker, const Nod
   }
 }
 
+void read_bounds(const Node& require, Goal& goal) {
+  require.as_map();
+  std::vector<std::string> names;
+  for (const Measure& measure : measures) names.emplace_back(measure.name);
+  require.allow_keys(names);
+  for (const Node& bound : require.children) {
+    const std::size_t measure = measure_named(bound.key);
+    goal.bounds.erase(measure);
+    if (bound.is_null()) continue;
+    if (measure == accuracy_measure) {
+      goal.accuracy = bound.as_real(0, 1);
+    } else if (!measures[measure].is_yes_or_no) {
+      goal.bounds[measure] = bound.as_real(0, 1e18);
+    } else if (bound.as_switch()) {
+      goal.bounds[measure] = 1;
+    }
+  }
+}
+
+/// Areas on different families have different units, so their designs must not compete.
+void keep_families_apart(Plan& plan, const PointChecker& checker) {
+  std::set<Family> families;
+  for (const auto& [name, target] : checker.targets()) families.insert(target->family);
+  const auto axis = std::ranges::find(plan.axes, "target", &Axis::key);
+  if (families.size() > 1 && axis != plan.axes.end()) axis->role = Axis::Role::condition;
+}
+
 }  // namespace
 
+void check_goal(const Goal& goal, const PointChecker& checker, const Node& aims) {
+  const auto asked = [&](std::string_view key) -> const Node& {
+    const Node* own = aims.find(key);
+    return own ? *own : aims.at("require").at(key);
+  };
+  if (goal.accuracy && !checker.measures_accuracy())
+    asked("accuracy").fail("nothing measures it; give the base's script an `evaluate` entry or an `expect`");
+  const auto is_fpga = [](const auto& named) { return named.second->is_fpga(); };
+  if (goal.bounds.contains(fits_measure) && std::ranges::none_of(checker.targets(), is_fpga))
+    asked("fits").fail("there is no part to fit; name an FPGA, as in `target: ice40-hx8k`");
+}
+
 void read_aims(const Node& map, Plan& plan) {
+  if (const Node* require = map.find("require"); require && !require->is_null())
+    read_bounds(*require, plan.goal);
   if (const Node* accuracy = map.find("accuracy")) plan.goal.accuracy = accuracy->as_real(0, 1);
   if (const Node* limit = map.find("time_limit")) plan.time_limit = read_seconds(*limit);
   if (const Node* cost = map.find("cost")) {
@@ -126,7 +166,15 @@ void read_aims(const Node& map, Plan& plan) {
 Sweep load_sweep(const std::string& path, const Node& overrides, const Registry& registry) {
   Node file = Inputs{}.read_yaml(path, {});
   check_sweep_keys(file);
-  for (const Node& value : overrides.children) file.set(value.key, value);
+  for (const Node& value : overrides.children) {
+    // One requirement from the command line leaves the others.
+    Node* require = value.key == "require" ? file.find("require") : nullptr;
+    if (!require || !require->is_map()) {
+      file.set(value.key, value);
+      continue;
+    }
+    for (const Node& bound : value.children) require->set(bound.key, bound);
+  }
   const Node& base = file.at("base");
   const Node& vary = file.at("vary");
   // One by one: GCC 12 destroys a member in nested braces twice if a later initialiser throws.
@@ -140,12 +188,12 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   read_aims(file, plan);
 
   std::vector<Setting> fixed;
-  if (const Node* set = file.find("set"); set && !set->is_null()) {
-    for (const Node& value : set->as_map()) {
-      fixed.push_back({value.key, value});
-      plan.fixed.push_back(value.key + "=" + emit_yaml(value, true));
-    }
-  }
+  const auto fix = [&](const Node& value) {
+    fixed.push_back({value.key, value});
+    plan.fixed.push_back(value.key + "=" + emit_yaml(value, true));
+  };
+  if (const Node* set = file.find("set"); set && !set->is_null()) std::ranges::for_each(set->as_map(), fix);
+  if (const Node* target = file.find("target")) fix(*target);
   Grid grid = expand_grid(vary, read_sample(file));
   plan.axes = std::move(grid.axes);
   plan.points = std::move(grid.points);
@@ -153,10 +201,9 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   // A node with no place keeps a relative path as it was typed.
   plan.base = Node::scalar(base.text).as_path();
   check_points(plan, grid, checker, vary);
-  if (plan.goal.accuracy && !checker.measures_accuracy()) {
-    file.at("accuracy")
-        .fail("nothing measures it; give the base's script an `evaluate` entry or an `expect`");
-  }
+  check_goal(plan.goal, checker, file);
+  keep_families_apart(plan, checker);
+  sweep.unroutable = checker.unroutable();
   plan.inputs = checker.inputs();
   plan.warnings = checker.warnings();
   return sweep;

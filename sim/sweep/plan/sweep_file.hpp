@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "modules/core/kind.hpp"
+#include "sim/sweep/plan/checker.hpp"
 #include "sim/sweep/plan/plan.hpp"
 #include "topologies/config/node.hpp"
 
@@ -11,14 +11,18 @@ namespace tapline::sweeps {
 
 struct Sweep {
   Plan plan;
-  std::vector<std::string> sbatch{};  ///< Options for it.
+  std::vector<std::string> sbatch{};      ///< Options for it.
+  std::vector<std::string> unroutable{};  ///< The targets that have no router.
 };
 
-/// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds keys that replace
+/// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds aims that replace
 /// the file's. Throws InputError.
 Sweep load_sweep(const std::string& path, const Node& overrides, const Registry& registry);
 
-/// Takes `accuracy`, `cost` and `time_limit` from a map that has them.
+/// Takes `accuracy`, `cost`, `require` and `time_limit` from a map that has them.
 void read_aims(const Node& map, Plan& plan);
+
+/// Throws an InputError if the checked points cannot show whether they meet the goal.
+void check_goal(const Goal& goal, const PointChecker& checker, const Node& aims);
 
 }  // namespace tapline::sweeps

@@ -51,6 +51,9 @@ std::string results_csv(const Plan& plan, const Findings& findings) {
   for (const Axis& axis : plan.axes) table.text(axis.key);
   table.text("status");
   for (const Measure& measure : measures) table.text(measure.name);
+  const bool adds_target = std::ranges::count(plan.axes, "target", &Axis::key) == 0;
+  if (adds_target) table.text("target");
+  table.text("evaluated_on");
   table.text("message");
   table.text("command");
   table.end_row();
@@ -60,6 +63,8 @@ std::string results_csv(const Plan& plan, const Findings& findings) {
     for (std::size_t axis = 0; axis < plan.axes.size(); ++axis) table.text(plan.cell(at, axis));
     table.text(outcome.status);
     for (const double value : outcome.values) table.number(value);
+    if (adds_target) table.text(outcome.target);
+    table.text(outcome.evaluated_on);
     table.text(outcome.message);
     table.text(plan.command(at));
     table.end_row();
@@ -83,6 +88,7 @@ std::string means_csv(const Plan& plan, const Findings& findings) {
     table.text(measure.name);
     table.text(std::string{measure.name} + "_ci95");
   }
+  table.text("ruled_out_by");
   table.end_row();
   for (std::size_t number = 0; number < findings.means.size(); ++number) {
     const Mean& mean = findings.means[number];
@@ -91,10 +97,11 @@ std::string means_csv(const Plan& plan, const Findings& findings) {
     table.count(mean.succeeded);
     table.count(on_front.count(number));
     table.count(choices.cheapest[mean.condition] == number ? 1 : 0);
-    for (const Estimate& estimate : mean.values) {
-      table.number(estimate.mean);
-      table.number(estimate.margin);
+    for (const Average& average : mean.values) {
+      table.number(average.mean);
+      table.number(average.margin);
     }
+    table.text(ruled_out_by(plan.goal, mean));
     table.end_row();
   }
   return table.take();

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {
@@ -19,12 +21,7 @@ constexpr std::size_t most_rows_shown = 12;
 constexpr std::size_t most_listed = 40;
 constexpr std::size_t most_failures_shown = 5;
 
-std::string amount_text(double amount) {
-  return amount >= 100 ? with_commas(static_cast<std::uint64_t>(std::llround(amount)))
-                       : fmt::format("{:.3g}", amount);
-}
-
-std::string cost_text(const Estimate& cost) {
+std::string cost_text(const Average& cost) {
   if (std::isnan(cost.mean)) return "-";
   return amount_text(cost.mean) + (cost.margin > 0 ? " +/- " + amount_text(cost.margin) : "");
 }
@@ -33,10 +30,27 @@ std::string cost_text(const Estimate& cost) {
 std::string share_text(double share) { return fmt::format("{:.2f}%", std::floor(share * 1e4 + 1e-6) / 100); }
 
 std::string accuracy_text(const Mean& mean) {
-  const Estimate& accuracy = mean.values[accuracy_measure];
+  const Average& accuracy = mean.values[accuracy_measure];
   if (std::isnan(accuracy.mean)) return "-";
   return share_text(accuracy.mean) +
          (accuracy.margin > 0 ? fmt::format(" +/- {:.2f}", accuracy.margin * 100) : "");
+}
+
+/// `990 logic cells, 3 RAM blocks, 80.1 MHz`. assets/sweep_page.js says the same.
+std::string hardware_text(const std::function<double(std::size_t)>& value_of) {
+  std::vector<std::string> parts;
+  for (const auto& [name, unit] : {std::pair{"logic_cells", "logic cells"},
+                                   {"ram_blocks", "RAM blocks"},
+                                   {"area_um2", "µm²"},
+                                   {"clock_mhz", "MHz"},
+                                   {"steps_per_second", "steps per second"}}) {
+    const double value = value_of(measure_named(name));
+    if (!std::isnan(value)) parts.push_back(amount_text(value) + " " + unit);
+  }
+  if (value_of(clock_measure) > value_of(reachable_measure))
+    parts.push_back(fmt::format("but that is the clock that you set, and it reaches only {} MHz",
+                                amount_text(value_of(reachable_measure))));
+  return joined(parts);
 }
 
 class Digest {
@@ -44,22 +58,31 @@ class Digest {
   Digest(const Plan& plan, const Findings& findings)
       : plan_(plan), findings_(findings), choices_(findings.choices[plan.goal.cost]) {}
 
-  std::string text() const {
+  std::string of_sweep() const {
     std::string text = counts() + failures();
     if (findings_.succeeded() == 0) return text;
     const bool has_accuracy =
         std::ranges::any_of(findings_.means, [](const Mean& mean) { return !std::isnan(mean.accuracy()); });
-    if (!has_accuracy)
+    text += ruled_out();
+    if (!has_accuracy && !plan_.goal.chooses())
       return text + plain_list() +
              "\nNothing measured accuracy: that takes an `evaluate` entry or an `expect`.\n";
-    if (std::ranges::count(plan_.axes, Axis::Role::design, &Axis::role) == 0)
-      return text + plain_list() + (plan_.goal.accuracy ? "\n" + verdict() : "");
+    if (!has_accuracy || std::ranges::count(plan_.axes, Axis::Role::design, &Axis::role) == 0)
+      return text + plain_list() + (plan_.goal.chooses() ? "\n" + verdict() : "");
     const std::size_t conditions = findings_.conditions.size();
     for (std::size_t condition = 0; condition < std::min(conditions, most_conditions_shown); ++condition)
       text += front(condition);
     if (conditions > most_conditions_shown)
       text += fmt::format("\nmeans.csv has the fronts under all {}.\n", counted(conditions, "condition"));
     return text + "\n" + verdict();
+  }
+
+  std::string of_search() const {
+    std::string text = failures() + best_of_each_topology() + "\n" + verdict();
+    if (!choices_.overall) return text;
+    return text +
+           fmt::format("\nThis exports it:\n  {}\n",
+                       printable(export_command(plan_, findings_, findings_.means[*choices_.overall])));
   }
 
  private:
@@ -105,6 +128,66 @@ class Digest {
           "A design with a point that is not ok is left out of the choices. The same command runs those "
           "points.\n";
     return text;
+  }
+
+  bool is_accurate(const Mean& mean) const {
+    return !plan_.goal.accuracy || mean.accuracy() >= *plan_.goal.accuracy;
+  }
+  bool lacks_cost(const Mean& mean) const { return std::isnan(mean.values[plan_.goal.cost].mean); }
+  double cost_of(const Mean& mean) const {
+    return lacks_cost(mean) ? HUGE_VAL : mean.values[plan_.goal.cost].mean;
+  }
+
+  std::string reasons_of(const Mean& mean) const {
+    std::vector<std::string> reasons;
+    if (mean.accuracy() < plan_.goal.accuracy.value_or(0)) reasons.emplace_back("accuracy is too low");
+    for (const Miss& miss : mean.misses) reasons.push_back(printable(miss.reason));
+    if (lacks_cost(mean) && !plan_.goal.bounds.contains(plan_.goal.cost))
+      reasons.push_back(cost_name() + " is not known");
+    return joined(reasons, "; ");
+  }
+
+  /// The designs that miss a requirement, cheapest first. The fronts show those that only lack accuracy.
+  std::string ruled_out() const {
+    if (choices_.spread == Choices::Spread::none) return "";
+    std::vector<const Mean*> missing;
+    for (const Mean& mean : findings_.means) {
+      if (mean.complete() && (!mean.misses.empty() || lacks_cost(mean))) missing.push_back(&mean);
+    }
+    if (missing.empty()) return "";
+    std::ranges::stable_sort(
+        missing, {}, [&](const Mean* mean) { return std::pair{!is_accurate(*mean), cost_of(*mean)}; });
+    TextRows rows{{"design", cost_name(), "why"}};
+    for (const Mean* mean : std::span{missing}.first(std::min(missing.size(), most_rows_shown)))
+      rows.push_back({plan_.label(mean->at), cost_text(mean->values[plan_.goal.cost]), reasons_of(*mean)});
+    const std::size_t more = missing.size() + 1 - rows.size();
+    return "\nRuled out:\n" + in_columns(rows, 2) +
+           (more > 0 ? fmt::format("  and {} more: see `ruled_out_by` in means.csv\n", with_commas(more))
+                     : "");
+  }
+
+  /// A search's first two axes are the topology and the core. For each pair, this shows the smallest design
+  /// that serves, or else the one that came nearest.
+  std::string best_of_each_topology() const {
+    const auto rank = [&](const Mean* mean) {
+      const bool is_slow = std::ranges::count(mean->misses, measures[rate_measure].name, &Miss::name) > 0;
+      const double shortfall = std::isnan(mean->accuracy()) ? 2 : 1 - mean->accuracy();
+      return std::tuple{is_accurate(*mean) ? 0 : shortfall, mean->misses.size(),
+                        is_slow ? -mean->values[rate_measure].mean : 0, cost_of(*mean)};
+    };
+    std::map<Coordinates, std::vector<const Mean*>> tried;
+    for (const Mean& mean : findings_.means) {
+      if (mean.complete()) tried[{mean.at.begin(), mean.at.begin() + 2}].push_back(&mean);
+    }
+    TextRows rows{{"best tried of", "accuracy", "area", "steps/s", ""}};
+    for (const auto& [topology, means] : tried) {
+      const Mean& best = *std::ranges::min(means, {}, rank);
+      const bool is_larger = choices_.overall && cost_of(best) > cost_of(findings_.means[*choices_.overall]);
+      rows.push_back({plan_.label(topology), accuracy_text(best), cost_text(best.values[area_measure]),
+                      cost_text(best.values[rate_measure]),
+                      is_larger ? "larger than the winner" : reasons_of(best)});
+    }
+    return "\n" + in_columns(rows, 2);
   }
 
   /// For when there is nothing to choose by, or nothing to choose from.
@@ -153,7 +236,9 @@ class Digest {
     const bool alone = findings_.conditions.size() == 1;
     return fmt::format("\nPareto front{}:\n{}",
                        alone ? "" : " at " + plan_.label(findings_.conditions[condition]),
-                       steps.empty() ? "  no design has all its results\n" : in_columns(rows, 2));
+                       steps.empty() ? (plan_.goal.bounds.empty() ? "  no design has all its results\n"
+                                                                  : "  no design meets the requirements\n")
+                                     : in_columns(rows, 2));
   }
 
   /// A mean has no command of its own.
@@ -171,21 +256,34 @@ class Digest {
     if (choices_.spread == Choices::Spread::none)
       return fmt::format("No design is the cheapest, since none has any {}. Choose another cost.\n",
                          cost_name());
-    if (!plan_.goal.accuracy) return "Add --accuracy 0.99, say, for the cheapest design that reaches it.\n";
+    if (!plan_.goal.chooses()) return "Add --accuracy 0.99, say, for the cheapest design that reaches it.\n";
     const bool alone = findings_.conditions.size() == 1;
-    const std::string goal =
-        fmt::format("{:.10g}% accuracy{}", *plan_.goal.accuracy * 100, alone ? "" : " under every condition");
+    std::vector<std::string> asked;
+    if (plan_.goal.accuracy) asked.push_back(fmt::format("{:.10g}% accuracy", *plan_.goal.accuracy * 100));
+    if (!plan_.goal.bounds.empty()) asked.push_back(plan_.goal.bounds_text());
+    const std::string goal = joined(asked) + (alone ? "" : " under every condition");
     const bool whole = findings_.succeeded() == plan_.points.size();
     if (!choices_.overall)
       return fmt::format("No design{} reaches {}.\n", whole ? "" : " with all its results", goal);
     const Mean& mean = findings_.means[*choices_.overall];
-    const bool unsure = mean.accuracy() - mean.values[accuracy_measure].margin < *plan_.goal.accuracy;
-    std::string text = fmt::format("Cheapest in {} for {}: {}\n  {}", cost_name(), goal, design_of(mean),
-                                   accuracy_text(mean));
+    const bool unsure =
+        mean.accuracy() - mean.values[accuracy_measure].margin < plan_.goal.accuracy.value_or(-HUGE_VAL);
+    std::string text =
+        fmt::format("Cheapest in {} for {}: {}\n  {}", cost_name(), goal, design_of(mean),
+                    std::isnan(mean.accuracy()) ? "Accuracy was not measured" : accuracy_text(mean));
+    const Outcome& first = findings_.outcomes[mean.points.front()];
+    if (!first.evaluated_on.empty()) text += fmt::format(" on {} data", printable(first.evaluated_on));
     if (!alone) text += " at its worst, " + plan_.label(findings_.conditions[mean.condition]);
     if (unsure) text += "; the interval reaches below the target, so add seeds to be sure";
     if (choices_.spread == Choices::Spread::equal)
       text += "; all designs cost the same, so this one only wins the tie";
+    const std::string hardware =
+        hardware_text([&](std::size_t measure) { return mean.values[measure].mean; });
+    if (!hardware.empty()) text += fmt::format("\n  Estimated on {}: {}", printable(first.target), hardware);
+    for (const auto& [point, route] : findings_.routes) {
+      if (plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::design})) == design_of(mean))
+        text += "\n  " + routed_text(findings_, point);
+    }
     return fmt::format("{}\n{}  {}\n", text, first_seed_of(mean), command_of(mean.points.front()));
   }
 
@@ -196,6 +294,17 @@ class Digest {
 
 }  // namespace
 
-std::string sweep_digest(const Plan& plan, const Findings& findings) { return Digest(plan, findings).text(); }
+std::string sweep_digest(const Plan& plan, const Findings& findings) {
+  return Digest(plan, findings).of_sweep();
+}
+
+std::string search_digest(const Plan& plan, const Findings& findings) {
+  return Digest(plan, findings).of_search();
+}
+
+std::string routed_text(const Findings& findings, std::size_t point) {
+  const Measurements values = as_routed(findings.outcomes[point], findings.routes.at(point));
+  return "Placed and routed: " + hardware_text([&](std::size_t measure) { return values[measure]; });
+}
 
 }  // namespace tapline::sweeps

@@ -6,13 +6,15 @@
 #include <cmath>
 #include <span>
 
+#include "topologies/config/text.hpp"
+
 namespace tapline::sweeps {
 namespace {
 
 /// Finding a quantile takes longer than all the rest of a mean, and nearly all means need the same one.
-class Estimator {
+class Averager {
  public:
-  Estimate operator()(std::span<const double> numbers) {
+  Average operator()(std::span<const double> numbers) {
     if (numbers.empty()) return {};
     const auto count = static_cast<double>(numbers.size());
     // Sums of differences from the first are exact when all are equal.
@@ -50,7 +52,7 @@ void group_points(const Plan& plan, Findings& findings) {
 }
 
 void average_seeds(Findings& findings) {
-  Estimator estimate;
+  Averager average;
   std::vector<double> numbers;
   for (Mean& mean : findings.means) {
     for (std::size_t measure = 0; measure < measures.size(); ++measure) {
@@ -59,10 +61,32 @@ void average_seeds(Findings& findings) {
         const Outcome& outcome = findings.outcomes[point];
         if (outcome.ok() && !std::isnan(outcome.values[measure])) numbers.push_back(outcome.values[measure]);
       }
-      mean.values[measure] = estimate(numbers);
+      mean.values[measure] = average(numbers);
     }
   }
 }
+
+Coordinates design_of(const Plan& plan, const Coordinates& at) { return plan.only(at, {Axis::Role::design}); }
+
+void apply_requirements(const Plan& plan, Findings& findings) {
+  std::map<Coordinates, const Outcome*> routes;
+  for (const auto& [point, route] : findings.routes) routes[design_of(plan, plan.points[point].at)] = &route;
+  for (Mean& mean : findings.means) {
+    const auto route = routes.empty() ? routes.end() : routes.find(design_of(plan, mean.at));
+    for (const std::size_t point : mean.points) {
+      const Outcome& outcome = findings.outcomes[point];
+      if (!outcome.ok()) continue;
+      for (Miss& miss : route == routes.end() ? misses_of(plan.goal, outcome)
+                                              : misses_when_routed(plan.goal, outcome, *route->second)) {
+        if (std::ranges::count(mean.misses, miss.name, &Miss::name) == 0)
+          mean.misses.push_back(std::move(miss));
+      }
+    }
+  }
+}
+
+/// A number that is not known loses to any that is.
+double or_highest(double number) { return std::isnan(number) ? HUGE_VAL : number; }
 
 class Chooser {
  public:
@@ -70,9 +94,8 @@ class Chooser {
     std::map<Coordinates, std::size_t> designs;
     for (std::size_t number = 0; number < findings.means.size(); ++number) {
       const Mean& mean = findings.means[number];
-      if (!mean.complete() || std::isnan(mean.accuracy())) continue;
-      const auto [design, fresh] =
-          designs.try_emplace(plan.only(mean.at, {Axis::Role::design}), designs.size());
+      if (!mean.complete() || (std::isnan(mean.accuracy()) && (goal_.accuracy || !goal_.chooses()))) continue;
+      const auto [design, fresh] = designs.try_emplace(design_of(plan, mean.at), designs.size());
       if (fresh) designs_.emplace_back();
       designs_[design->second].push_back(number);
     }
@@ -86,14 +109,15 @@ class Chooser {
       ranks.clear();
       for (const std::size_t mean : design) {
         if (std::isnan(findings_.means[mean].values[cost].mean)) continue;
-        ranks.push_back(rank_of(mean, cost));
-        by_condition[findings_.means[mean].condition].push_back(ranks.back());
+        const Rank& rank = by_condition[findings_.means[mean].condition].emplace_back(rank_of(mean, cost));
+        if (!is_ruled_out(rank)) ranks.push_back(rank);
       }
       if (ranks.size() == by_condition.size()) at_worst.push_back(worst_of(ranks));
     }
     Choices choices{.overall_front = front_of(std::move(at_worst)), .spread = spread_of(by_condition)};
     choices.overall = cheapest_on(choices.overall_front, choices.spread);
     for (std::vector<Rank>& rivals : by_condition) {
+      std::erase_if(rivals, [&](const Rank& rank) { return is_ruled_out(rank); });
       choices.fronts.push_back(front_of(std::move(rivals)));
       choices.cheapest.push_back(cheapest_on(choices.fronts.back(), choices.spread));
     }
@@ -104,6 +128,7 @@ class Chooser {
   /// The lesser is the better buy.
   struct Rank {
     double cost = 0;
+    double area = 0;
     double minus_accuracy = 0;
     double tie = 0;
     std::size_t mean = 0;
@@ -113,13 +138,17 @@ class Chooser {
 
   Rank rank_of(std::size_t number, std::size_t cost) const {
     const Mean& mean = findings_.means[number];
-    return {mean.values[cost].mean, -mean.accuracy(), mean.values[tie_measure].mean, number};
+    return {mean.values[cost].mean, or_highest(mean.values[area_measure].mean), or_highest(-mean.accuracy()),
+            or_highest(mean.values[tie_measure].mean), number};
   }
+
+  bool is_ruled_out(const Rank& rank) const { return !findings_.means[rank.mean].misses.empty(); }
 
   static Rank worst_of(std::span<const Rank> ranks) {
     Rank worst = std::ranges::max(ranks, {},
                                   [](const Rank& rank) { return std::pair{rank.minus_accuracy, rank.cost}; });
     worst.cost = std::ranges::max(ranks, {}, &Rank::cost).cost;
+    worst.area = std::ranges::max(ranks, {}, &Rank::area).area;
     return worst;
   }
 
@@ -152,9 +181,9 @@ class Chooser {
 
   std::optional<std::size_t> cheapest_on(const std::vector<std::size_t>& front,
                                          Choices::Spread spread) const {
-    if (!goal_.accuracy || spread == Choices::Spread::none) return std::nullopt;
+    if (!goal_.chooses() || spread == Choices::Spread::none) return std::nullopt;
     for (const std::size_t mean : front) {
-      if (findings_.means[mean].accuracy() >= *goal_.accuracy) return mean;
+      if (!goal_.accuracy || findings_.means[mean].accuracy() >= *goal_.accuracy) return mean;
     }
     return std::nullopt;
   }
@@ -168,15 +197,42 @@ class Chooser {
 
 std::size_t Findings::succeeded() const { return std::ranges::count_if(outcomes, &Outcome::ok); }
 
-Findings find_choices(const Plan& plan, std::vector<Outcome> outcomes) {
-  Findings findings{std::move(outcomes)};
+Findings find_choices(const Plan& plan, std::vector<Outcome> outcomes, Routes routes) {
+  Findings findings{std::move(outcomes), std::move(routes)};
   group_points(plan, findings);
   average_seeds(findings);
+  apply_requirements(plan, findings);
   const Chooser chooser(plan, findings);
   for (std::size_t measure = 0; measure < measures.size(); ++measure) {
     if (measures[measure].is_cost) findings.choices[measure] = chooser.by(measure);
   }
   return findings;
+}
+
+std::size_t point_to_route(const Plan& plan, const Findings& findings, const Mean& mean) {
+  const Coordinates design = design_of(plan, mean.at);
+  std::vector<std::size_t> points;
+  for (const Mean& other : findings.means) {
+    if (design_of(plan, other.at) == design)
+      points.insert(points.end(), other.points.begin(), other.points.end());
+  }
+  return std::ranges::max(points, {}, [&](std::size_t point) {
+    return -or_highest(-findings.outcomes[point].values[area_measure]);
+  });
+}
+
+std::string export_command(const Plan& plan, const Findings& findings, const Mean& mean) {
+  if (mean.values[verilog_measure].mean != 1) return "";
+  return plan.command(plan.points[point_to_route(plan, findings, mean)].at, "rtl") + " -o hardware";
+}
+
+std::string ruled_out_by(const Goal& goal, const Mean& mean) {
+  std::vector<std::string> names;
+  if (mean.accuracy() < goal.accuracy.value_or(0)) names.emplace_back("accuracy");
+  for (const Miss& miss : mean.misses) names.emplace_back(miss.name);
+  if (mean.succeeded > 0 && std::isnan(mean.values[goal.cost].mean) && !goal.bounds.contains(goal.cost))
+    names.emplace_back(measures[goal.cost].name);
+  return joined(names, " ");
 }
 
 }  // namespace tapline::sweeps

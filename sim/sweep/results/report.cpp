@@ -4,6 +4,7 @@
 
 #include "sim/report/page.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
+#include "sim/sweep/results/digest.hpp"
 #include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -55,8 +56,8 @@ TemplateData warnings_of(const Plan& plan, const Findings& findings) {
 /// What assets/sweep_data.js reads: far shorter than results.json, and with the fronts for every cost.
 std::string report_json(const Plan& plan, const Findings& findings) {
   const auto measure = [](const Measure& one) {
-    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{},"inTable":{}}})", one.name, one.title,
-                       one.is_cost, one.in_report_table);
+    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{},"inTable":{},"isYesOrNo":{}}})", one.name,
+                       one.title, one.is_cost, one.in_report_table, one.is_yes_or_no);
   };
   const auto point = [&](std::size_t row) {
     const Outcome& outcome = findings.outcomes[row];
@@ -68,17 +69,33 @@ std::string report_json(const Plan& plan, const Findings& findings) {
     const Mean& one = findings.means[row];
     std::string text = fmt::format(R"({{"at":{},"condition":{},"points":{})", json_coordinates(one.at),
                                    one.condition, json_list(one.points, json_position));
+    const Outcome& first = findings.outcomes[one.points.front()];
+    const auto miss = [](const Miss& missed) {
+      return fmt::format(R"(["{}",{}])", missed.name, json_text(missed.reason));
+    };
+    const auto area = [](const auto& group) {
+      return fmt::format("[{},{}]", json_text(group.first), json_number(group.second));
+    };
+    text +=
+        fmt::format(R"(,"target":{},"evaluatedOn":{},"misses":{},"areas":{})", json_text(first.target),
+                    json_text(first.evaluated_on), json_list(one.misses, miss), json_list(first.areas, area));
     if (one.points.size() == 1) return text + "}";
-    return text + fmt::format(
-                      R"(,"values":{},"margins":{}}})",
-                      json_list(one.values, [](const Estimate& value) { return json_number(value.mean); }),
-                      json_list(one.values, [](const Estimate& value) { return json_number(value.margin); }));
+    return text +
+           fmt::format(R"(,"values":{},"margins":{}}})",
+                       json_list(one.values, [](const Average& value) { return json_number(value.mean); }),
+                       json_list(one.values, [](const Average& value) { return json_number(value.margin); }));
+  };
+  const auto route = [&](const auto& one) {
+    return fmt::format(R"({{"point":{},"text":{}}})", one.first, json_text(routed_text(findings, one.first)));
   };
   return fmt::format(
-      R"({{"target":{},"cost":{},"command":{},"measures":{},"axes":{},"conditions":{},"choices":{},)"
+      R"({{"bounds":{},"leastRate":{},"routes":{},)"
+      R"("target":{},"cost":{},"command":{},"measures":{},"axes":{},"conditions":{},"choices":{},)"
       R"("accuracyMeasure":{},"tieMeasure":{},"means":{},"points":{}}})",
-      json_number(plan.goal.accuracy.value_or(no_number)), plan.goal.cost, json_text(plan.command({})),
-      json_list(measures, measure), json_list(plan.axes, json_axis),
+      json_text(plan.goal.bounds_text()),
+      json_number(plan.goal.bounds.contains(rate_measure) ? plan.goal.bounds.at(rate_measure) : no_number),
+      json_list(findings.routes, route), json_number(plan.goal.accuracy.value_or(no_number)), plan.goal.cost,
+      json_text(plan.command({})), json_list(measures, measure), json_list(plan.axes, json_axis),
       json_list(findings.conditions, json_coordinates), json_list(findings.choices, json_choices),
       accuracy_measure, tie_measure, json_rows(findings.means.size(), mean),
       json_rows(plan.points.size(), point));

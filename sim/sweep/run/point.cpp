@@ -2,16 +2,45 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "sim/io/system_call.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/rtl/nextpnr.hpp"
+#include "sim/rtl/yosys.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
-Measurements measure_run(const Experiment& experiment, const Result& result) {
-  const Summary summary = summarise(experiment, result);
+bool has_verilog(const Netlist& netlist, const Result& result) {
+  try {
+    rtl::check_exportable(netlist);
+    rtl::check_exportable(netlist, result);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::vector<std::pair<std::string, double>> areas_of(const Netlist& netlist, const Estimate& estimate) {
+  constexpr std::size_t most_named = 7;
+  constexpr std::size_t name_columns = 40;
+  if (!estimate.size) return {};
+  std::map<std::string, double> groups{{"stream", estimate.stream.size.value_or(Size{}).area}};
+  for (std::size_t number = 0; number < netlist.modules.size(); ++number)
+    groups[cut_to(netlist.modules[number].group, name_columns)] +=
+        estimate.modules[number].size.value_or(Size{}).area;
+  std::vector<std::pair<std::string, double>> areas(groups.begin(), groups.end());
+  std::ranges::stable_sort(areas, std::greater{}, [](const auto& group) { return group.second; });
+  for (; areas.size() > most_named + 1; areas.pop_back())
+    areas[most_named] = {"the rest", areas[most_named].second + areas.back().second};
+  return areas;
+}
+
+Measurements measure_run(const Experiment& experiment, const Result& result, const Summary& summary) {
   Measurements values = no_measurements;
   const auto set = [&](std::string_view name, auto value) {
     values.at(measure_named(name)) = without_float_noise(static_cast<double>(value));
@@ -24,18 +53,19 @@ Measurements measure_run(const Experiment& experiment, const Result& result) {
     set("wrong", trials.wrong);
     set("ambiguous", trials.ambiguous);
     set("unknown", trials.unknown);
+    set("answer_rate", static_cast<double>(trials.answered()) / static_cast<double>(trials.trials()));
+    set("mean_absolute_error", trials.error.mean().value_or(no_number));
   }
   set("accuracy", accuracy_of(trials).value_or(no_number));
   set("trials", trials.trials());
   set("right", trials.right);
   set("cycles", result.cycles.count);
   set("stored_bits", summary.bill.sum.cost.stored.count);
-  set("energy_estimate_pj", summary.bill.picojoules);
+  set("energy_estimate_pj", summary.hardware.energy.total());
   set("cycles_per_step", mean_cycles(result.recalling).value_or(no_number));
   if (result.recalling.steps > Steps{0}) set("worst_cycles_per_step", result.recalling.worst.count);
   set("learning_cycles_per_step", mean_cycles(result.learning).value_or(no_number));
-  set("time_ns",
-      static_cast<double>(result.cycles.count) * static_cast<double>(experiment.clock.count) / 1e3);
+  set("time_ns", summary.hardware.seconds(result.cycles).value_or(no_number) * 1e9);
   set("modules", result.modules.size());
   set("busy_cycles", summary.bill.sum.busy.count);
   set("stalled_cycles", summary.bill.sum.stalled.count);
@@ -43,12 +73,16 @@ Measurements measure_run(const Experiment& experiment, const Result& result) {
   set("bits_written", summary.bill.sum.cost.written.count);
   set("adds", summary.bill.sum.cost.adds);
   set("multiplies", summary.bill.sum.cost.multiplies);
+  for (const Figure& figure : figures()) set(figure.name, figure.of(summary.hardware).value_or(no_number));
+  set("worst_step_ns", 1e9 / summary.hardware.steps_per_second.value_or(no_number));
+  set("has_verilog", has_verilog(experiment.netlist, result));
   return values;
 }
 
 }  // namespace
 
-Outcome simulate_point(const Plan& plan, const Point& point, const Registry& registry) {
+Outcome measure_point(const Plan& plan, const Point& point, const Registry& registry,
+                      const Measurer& measure) {
   check_call(::chdir(plan.folder.c_str()) == 0, "cannot enter", plan.folder);
   std::vector<Setting> settings;
   for (const auto& texts : {plan.fixed, plan.settings(point.at)}) {
@@ -61,8 +95,37 @@ Outcome simulate_point(const Plan& plan, const Point& point, const Registry& reg
     if (planned == plan.inputs.end() || planned->second != hash)
       return {"stale", path + " changed while the sweep was running"};
   }
+  return measure(experiment);
+}
+
+Outcome simulated(const Experiment& experiment) {
   const Result result = simulate(experiment);
-  return {"ok", joined(result.warnings, "; "), measure_run(experiment, result)};
+  const Summary summary = summarise(experiment, result);
+  const Estimate& hardware = summary.hardware;
+  std::vector<std::string> warnings = result.warnings;
+  if (hardware.is_overclocked())
+    warnings.emplace_back("times and power are for the `clock` that you set, which this design cannot reach");
+  return {.status = "ok",
+          .message = joined(warnings, "; "),
+          .values = measure_run(experiment, result, summary),
+          .target = experiment.target->name,
+          .evaluated_on = std::string{result.evaluations.empty() ? "" : name_of(summary.evaluated.seen)},
+          .misfit = hardware.misfit,
+          .areas = areas_of(experiment.netlist, hardware)};
+}
+
+Outcome routed(const Experiment& experiment, const std::string& scratch) {
+  const Target& target = *experiment.target;
+  rtl::check_exportable(experiment.netlist);
+  const rtl::Export design = rtl::write_export(experiment, target, scratch, false);
+  rtl::Yosys{}.run(design.folder, target);
+  const rtl::Routing routing = rtl::Nextpnr{}.route(design, target);
+  Outcome outcome{.status = "ok", .message = routing.failure};
+  outcome.values[cells_measure] = static_cast<double>(routing.logic_cells);
+  outcome.values[rams_measure] = static_cast<double>(routing.ram_blocks);
+  outcome.values[reachable_measure] = routing.clock_mhz.value_or(no_number);
+  outcome.values[fits_measure] = routing.clock_mhz ? 1 : 0;
+  return outcome;
 }
 
 }  // namespace tapline::sweeps

@@ -15,9 +15,11 @@
 
 #include "modules/core/out_of_memory.hpp"
 #include "sim/io/process.hpp"
+#include "sim/io/scratch_folder.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/output/progress.hpp"
-#include "sim/sweep/run/point.hpp"
+#include "sim/rtl/nextpnr.hpp"
+#include "sim/rtl/yosys.hpp"
 #include "sim/sweep/store/journal.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -32,12 +34,12 @@ void limit_time(double seconds) {
   ::setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-Outcome failure_of(int status, const Plan& plan) {
+Outcome failure_of(int status, std::optional<double> time_limit) {
   if (!WIFSIGNALED(status))
     return {"crashed", fmt::format("exit status {}, with no result", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
-  if (signal == SIGALRM && plan.time_limit)
-    return {"timeout", fmt::format("not done within the time limit of {:g} s", *plan.time_limit)};
+  if (signal == SIGALRM && time_limit)
+    return {"timeout", fmt::format("not done within the time limit of {:g} s", *time_limit)};
   return {"crashed", fmt::format("signal {} ({}){}", signal, ::strsignal(signal),
                                  signal == SIGKILL ? ", perhaps for lack of memory" : "")};
 }
@@ -46,9 +48,7 @@ Outcome failure_of(int status, const Plan& plan) {
 /// has the user's own kinds, and saves the milliseconds that loading a program takes.
 class Slot {
  public:
-  Slot(const Plan& plan, const Registry& registry) : plan_(plan), registry_(registry) {
-    check_call(reply_ != MAP_FAILED, "cannot map memory");
-  }
+  explicit Slot(const Work& work) : work_(work) { check_call(reply_ != MAP_FAILED, "cannot map memory"); }
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
   ~Slot() {
@@ -73,34 +73,34 @@ class Slot {
     if (!busy() || ::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
     child_ = 0;
     std::optional<Record> record = parse_record(static_cast<const char*>(reply_), "");
-    return record ? record : Record{point_->hash, failure_of(status, plan_)};
+    return record ? record : Record{point_->hash, failure_of(status, work_.time_limit)};
   }
 
  private:
   static constexpr std::size_t reply_bytes = 8192;
   static constexpr std::size_t message_columns = 500;
+  static constexpr std::size_t target_columns = 100;
 
   // NOLINTNEXTLINE(bugprone-exception-escape): that is a crash
   [[noreturn]] void serve(pid_t parent) const noexcept {
     start_as_child_of(parent);
     // What a user's module prints must not mix with the result.
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
-    if (plan_.time_limit) limit_time(*plan_.time_limit);
+    if (work_.time_limit) limit_time(*work_.time_limit);
     Outcome outcome;
     try {
-      outcome =
-          while_doing("simulating this point", [&] { return simulate_point(plan_, *point_, registry_); });
+      outcome = while_doing("simulating this point", [&] { return work_.in_child(*point_); });
     } catch (const std::exception& error) {
       outcome = {"error", error.what()};
     }
     outcome.message = cut_to(printable(outcome.message), message_columns);
+    outcome.target = cut_to(printable(outcome.target), target_columns);
     record_line({point_->hash, outcome}).copy(static_cast<char*>(reply_), reply_bytes - 1);
     std::fflush(stdout);
     ::_exit(0);
   }
 
-  const Plan& plan_;
-  const Registry& registry_;
+  const Work& work_;
   void* reply_ = ::mmap(nullptr, reply_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   const Point* point_ = nullptr;
   pid_t child_ = 0;
@@ -115,33 +115,64 @@ std::size_t usable_cores() {
   return CPU_COUNT_S(sizeof cores, cores.data());
 }
 
-void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
-                const std::string& store, const Registry& registry, StopSignals& stop) {
-  // Each fork would pay to map, and then to unmap, the pages that checking the points has freed.
-  ::malloc_trim(0);
-  Journal journal(store);
+void run_each(const std::vector<Point>& points, const Work& work, std::size_t jobs, StopSignals& stop,
+              std::size_t done_before) {
   std::deque<Slot> slots;
-  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(plan, registry);
+  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(work);
   ProgressBar bar("points");
   std::size_t started = 0;
   std::size_t done = 0;
   std::size_t failed = 0;
   do {
     for (Slot& slot : slots) {
-      const std::optional<Record> record = slot.finish();
+      std::optional<Record> record = slot.finish();
       // Ctrl-C reaches the points too, and is no failure of theirs.
       if (record && !record->outcome.ok() && stop.wait({})) break;
       if (record) {
-        journal.append(*record);
         ++done;
         failed += record->outcome.ok() ? 0 : 1;
+        work.take(std::move(*record));
       }
       if (!slot.busy() && started < points.size()) slot.start(points[started++]);
     }
-    bar.update(plan.points.size() - points.size() + done, plan.points.size(),
+    bar.update(done_before + done, done_before + points.size(),
                failed > 0 ? with_commas(failed) + " failed" : "");
   } while (done < points.size() && !stop.wait(std::chrono::milliseconds{200}));
+}
+
+void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
+                const std::string& store, const Registry& registry, StopSignals& stop) {
+  // Each fork would pay to map, and then to unmap, the pages that checking the points has freed.
+  ::malloc_trim(0);
+  Journal journal(store);
+  const Work work{[&](const Point& point) { return measure_point(plan, point, registry, simulated); },
+                  [&](Record&& record) { journal.append(record); }, plan.time_limit};
+  run_each(points, work, jobs, stop, plan.points.size() - points.size());
   journal.sync();
+}
+
+void check_router(const std::vector<std::string>& unroutable) {
+  if (!unroutable.empty()) {
+    throw InputError(fmt::format("--route needs an iCE40 as the `target`, since no router for {} is known",
+                                 unroutable.front()));
+  }
+  rtl::Yosys{};
+  rtl::Nextpnr{};
+}
+
+Outcome route_point(const Plan& plan, const Point& point,
+                    const std::function<Outcome(const Measurer&)>& measure, StopSignals& stop) {
+  fmt::print(stderr, "placing and routing {}\n", plan.label(point.at));
+  // It belongs to this process, since the child may be killed.
+  const ScratchFolder scratch;
+  const Measurer route = [&](const Experiment& experiment) { return routed(experiment, scratch.path()); };
+  Outcome outcome;
+  const Work work{[&](const Point&) { return measure(route); },
+                  [&](Record&& record) { outcome = std::move(record).outcome; }};
+  run_each({point}, work, 1, stop);
+  if (!outcome.ok() && !outcome.pending())
+    throw std::runtime_error("place and route failed: " + outcome.message);
+  return outcome;
 }
 
 }  // namespace tapline::sweeps

@@ -20,6 +20,8 @@ class SweepFolder {
   std::string file(const std::string& name) const { return path_ + name; }
   /// The folder of plans, journals and Slurm's files. Ends in a slash.
   std::string store() const { return path_ + store_name; }
+  /// The same for what place and route has measured. It is there once a design has been routed.
+  std::string routes() const { return store() + "routes/"; }
   /// The file that keeps the plan of the latest sweep.
   std::string plan() const { return plan_in(path_); }
   /// The same of a folder that is not held.

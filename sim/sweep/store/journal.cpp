@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <unordered_map>
 
@@ -55,6 +57,23 @@ std::vector<Point> unfinished_points(const std::string& store, const std::vector
     if (!outcomes[point].ok()) unfinished.push_back(points[point]);
   }
   return unfinished;
+}
+
+Routes stored_routes(const std::string& store, const std::vector<Point>& points) {
+  if (!std::filesystem::exists(store)) return {};
+  Routes routes;
+  JournalReader(store).read_new([&](Record&& record) {
+    const auto point = std::ranges::find(points, record.hash, &Point::hash);
+    if (point != points.end()) routes[point - points.begin()] = std::move(record).outcome;
+  });
+  return routes;
+}
+
+void store_route(const std::string& store, const Record& route) {
+  std::filesystem::create_directories(store);
+  Journal journal(store);
+  journal.append(route);
+  journal.sync();
 }
 
 }  // namespace tapline::sweeps

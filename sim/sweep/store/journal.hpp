@@ -47,4 +47,8 @@ std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector
 /// Those that have not succeeded yet.
 std::vector<Point> unfinished_points(const std::string& store, const std::vector<Point>& points);
 
+/// The same for a store of routes, which is made when the first is kept.
+Routes stored_routes(const std::string& store, const std::vector<Point>& points);
+void store_route(const std::string& store, const Record& route);
+
 }  // namespace tapline::sweeps

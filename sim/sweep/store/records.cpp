@@ -52,6 +52,10 @@ std::string record_line(const Record& record) {
     if (!std::isnan(value)) values[std::string{measures[measure].name}] = value;
   }
   return sealed_line({{"point", record.hash},
+                      {"target", record.outcome.target},
+                      {"evaluated_on", record.outcome.evaluated_on},
+                      {"misfit", record.outcome.misfit},
+                      {"areas", record.outcome.areas},
                       {"status", record.outcome.status},
                       {"message", record.outcome.message},
                       {"values", std::move(values)}});
@@ -64,6 +68,11 @@ std::optional<Record> parse_record(std::string_view line, const std::string& fil
   for (const auto& [name, value] : object.at("values").items()) {
     if (const auto measure = find_measure(name)) record.outcome.values[*measure] = value;
   }
+  // Earlier releases stored none of these.
+  record.outcome.target = object.value("target", "");
+  record.outcome.evaluated_on = object.value("evaluated_on", "");
+  record.outcome.misfit = object.value("misfit", "");
+  record.outcome.areas = object.value("areas", record.outcome.areas);
   return record;
 }
 
@@ -77,6 +86,8 @@ void write_plan(const std::string& path, const Plan& plan, const std::vector<Poi
   object["warnings"] = plan.warnings;
   object["cost"] = measures[plan.goal.cost].name;
   if (plan.goal.accuracy) object["accuracy"] = *plan.goal.accuracy;
+  for (const auto& [measure, bound] : plan.goal.bounds)
+    object["require"][std::string{measures[measure].name}] = bound;
   if (plan.time_limit) object["time_limit"] = *plan.time_limit;
   write_file(path, sealed_line(std::move(object)));
 }
@@ -90,6 +101,9 @@ Plan read_plan(const std::string& path) {
   plan.goal.cost = find_measure(object.at("cost").get<std::string>()).value_or(plan.goal.cost);
   plan.warnings = object.value("warnings", plan.warnings);
   if (object.contains("accuracy")) plan.goal.accuracy = object.at("accuracy");
+  for (const auto& [name, bound] : object.value("require", std::map<std::string, double>{})) {
+    if (const auto measure = find_measure(name)) plan.goal.bounds[*measure] = bound;
+  }
   if (object.contains("time_limit")) plan.time_limit = object.at("time_limit");
   return plan;
 }

@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "sim/cli/command.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/sweep/plan/sweep_file.hpp"
+#include "sim/sweep/results/digest.hpp"
+#include "sim/sweep/results/publish.hpp"
+#include "sim/sweep/results/results_json.hpp"
+#include "sim/sweep/run/runner.hpp"
+#include "sim/sweep/search/search.hpp"
+#include "sim/sweep/store/journal.hpp"
+#include "sim/text/numbers.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline::sweeps {
+namespace {
+
+/// The options, as the keys of a sweep file.
+Node aims_from(const Arguments& arguments, const Target& target) {
+  Node aims;
+  aims.set("accuracy",
+           Node::scalar(arguments.value("--accuracy").value_or("99%"), Location::in("--accuracy")));
+  Node require;
+  require.set("has_verilog", Node::scalar("true"));
+  if (target.is_fpga()) require.set("fits", Node::scalar("true"));
+  if (const auto rate = arguments.value("--rate"))
+    require.set("steps_per_second", Node::scalar(*rate, Location::in("--rate")));
+  aims.set("require", require);
+  return aims;
+}
+
+Plan plan_for(const std::string& config, const SearchSpace& space) {
+  Plan plan;
+  plan.file = std::filesystem::path{config}.filename();
+  plan.folder = std::filesystem::current_path();
+  plan.base = config;
+  plan.program = program_invocation_short_name;
+  plan.fixed = space.fixed();
+  plan.warnings = space.warnings();
+  return plan;
+}
+
+/// So that `tapline sweep --collect` can open it.
+void store(const Plan& plan, const Findings& findings, const SweepFolder& folder) {
+  Journal journal(folder.store());
+  for (std::size_t point = 0; point < plan.points.size(); ++point)
+    journal.append({plan.points[point].hash, findings.outcomes[point]});
+  journal.sync();
+  for (const auto& [point, route] : findings.routes)
+    store_route(folder.routes(), {plan.points[point].hash, route});
+  write_plan(folder.plan(), plan, plan.points);
+}
+
+ExitStatus run_search(const Arguments& arguments, const Registry& registry) {
+  const SearchOptions options{arguments.whole("--jobs", 1, most_jobs).value_or(usable_cores()),
+                              arguments.has("--route")};
+  const std::string config = arguments.value("CONFIG").value_or("");
+  std::vector<std::string> settings = arguments.values("--set");
+  if (const auto target = arguments.value("--target")) {
+    const Node name = Node::scalar(*target, Location::in("--target"));
+    Inputs inputs;
+    find_target(name, inputs);  // So that an error names this option.
+    settings.push_back("target=" + emit_yaml(name, true));
+  }
+  SearchSpace space(config, settings, registry);
+  Plan plan = plan_for(config, space);
+  const Node aims = aims_from(arguments, space.target());
+  read_aims(aims, plan);
+  check_goal(plan.goal, space.checker(), aims);
+  if (options.routes) check_router(space.checker().unroutable());
+  print_warnings(plan.warnings);
+  if (arguments.has("--grid")) {
+    print_result(space.as_sweep() + emit_yaml(aims));
+    return ExitStatus::done;
+  }
+
+  std::optional<SweepFolder> folder;
+  if (const auto path = arguments.value("--output")) folder.emplace(*path);
+  StopSignals stop;
+  const auto [findings, simulations, whole] = search(space, plan, options, stop);
+  stop.release();
+  stop.pass_on();
+  fmt::print(stderr, "searched {} with {}, {} of them of the whole script\n", counted(space.size(), "design"),
+             counted(simulations, "simulation"), with_commas(whole));
+  if (folder) {
+    store(plan, findings, *folder);
+    publish(plan, findings, *folder);
+  }
+  print_result(arguments.has("--json") ? results_json(plan, findings) : search_digest(plan, findings));
+  const bool found = findings.choices[area_measure].overall && findings.succeeded() == plan.points.size();
+  return found ? ExitStatus::done : ExitStatus::unmet;
+}
+
+}  // namespace
+}  // namespace tapline::sweeps
+
+tapline::Command tapline::search_command() {
+  using enum Option::Takes;
+  return {
+      "search", "Find the smallest design for a target, an accuracy and a rate",
+      with_config_options(
+          {{"--target", "The part or library, such as ice40-hx8k (default: the config's)", one_value, "NAME"},
+           {"--accuracy", "The share of trials that must be right (default: 99%)", one_value, "SHARE"},
+           {"--rate", "The least steps of recall per second", one_value, "N"},
+           {"--route", "Confirm the winner by place and route, and search on if it fails", nothing},
+           {"-o,--output", "Write a sweep's results and report, of the designs that were tried", one_value,
+            "DIR"},
+           {"-j,--jobs", "Simulations at a time (default: all cores)", one_value, "N"},
+           {"--json", "Print results.json instead of the digest", nothing},
+           {"--grid", "Only print a sweep file of all the designs that it would choose among", nothing}}),
+      sweeps::run_search};
+}

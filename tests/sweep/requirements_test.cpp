@@ -1,0 +1,143 @@
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/paths.hpp"
+#include "tests/sweep/sweep_support.hpp"
+
+namespace tapline::testing {
+namespace {
+
+using ::testing::Each;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+const std::string coded = "target: ice40-hx8k\nset: {topology: coded, core: tracker}\naccuracy: 1\n";
+
+nlohmann::json results_of(const SweepBox& box) { return nlohmann::json::parse(box.read("out/results.json")); }
+
+Texts ruled_out_by(const SweepBox& box) {
+  return column_of(csv_rows(box.read("out/means.csv")), "ruled_out_by");
+}
+
+TEST(SweepHardware, HasAColumnForEachFigureOfARun) {
+  const SweepBox box;
+  for (const std::string target : {"ice40-hx1k", "xc7a35t", "osu018"}) {
+    const CsvRow row = box.rows_of("target: " + target + "\nvary: {networks: 2}").at(0);
+    const auto alone = nlohmann::json::parse(box.shell(row.at("command") + " --json").out);
+    const auto point = results_of(box)["points"][0];
+    for (const char* name : {"target", "logic_cells", "ram_blocks", "area_um2", "area", "clock_mhz",
+                             "steps_per_second", "power_mw", "fits"}) {
+      const nlohmann::json& figure = alone["hardware"].at(name);
+      EXPECT_EQ(row.at(name).empty(), figure.is_null()) << name;
+      if (figure.is_number()) {
+        EXPECT_NEAR(std::stod(row.at(name)), figure.get<double>(), 1e-9 * figure.get<double>()) << name;
+      } else {
+        EXPECT_EQ(point.at(name), figure) << name;
+      }
+    }
+    EXPECT_NEAR(std::stod(row.at("time_ns")) * std::stod(row.at("clock_mhz")) / 1e3,
+                std::stod(row.at("cycles")), 1e-3);
+    EXPECT_EQ(row.at("evaluated_on"), "stored");
+  }
+}
+
+TEST(SweepHardware, LanesAndEnginesAreNotFree) {
+  const SweepBox box;
+  box.rows_of("set: {networks: 4}\naccuracy: 1\nvary: {net.engines: [8, 1], net.lanes: [100, 8]}");
+  const nlohmann::json smallest{{"net.engines", 1}, {"net.lanes", 8}};
+  EXPECT_EQ(results_of(box)["cost"], "area");
+  EXPECT_EQ(results_of(box)["cheapest"], smallest);
+  box.sweep({"--cost", "modules"});
+  EXPECT_EQ(results_of(box)["cheapest"], smallest);
+}
+
+TEST(SweepHardware, NamesWhatRulesOutEachDesign) {
+  const SweepBox box;
+  const auto rows = box.rows_of(coded + "vary: {dictionary.lanes: [1, 8]}");
+  // Between the rates of one lane and of eight.
+  const std::string rate = std::to_string(std::stod(rows[0].at("steps_per_second")) * 2);
+  box.describe(coded + "vary: {dictionary.lanes: [1, 8, 100]}\nrequire: {fits: true, steps_per_second: " +
+               rate + ", area: " + rows[1].at("area") + "}");
+  const ProcessResult ran = box.sweep();
+  EXPECT_EQ(ruled_out_by(box), (Texts{"steps_per_second", "", "area"}));
+  EXPECT_EQ(results_of(box)["cheapest"]["dictionary.lanes"], 8);
+  EXPECT_THAT(ran.out,
+              ::testing::ContainsRegex("dictionary.lanes=1 +[0-9,]+ +steps_per_second is [0-9,]+\n"));
+
+  // The stored plan keeps the requirements, and an option changes one of them.
+  EXPECT_THAT(box.tapline({"sweep", "-o", "out", "--collect", "--require", "area=1"}).out,
+              HasSubstr("No design reaches"));
+  EXPECT_EQ(ruled_out_by(box), (Texts{"area steps_per_second", "area", "area"}));
+  box.sweep({"--require", "area="});
+  EXPECT_EQ(ruled_out_by(box), (Texts{"steps_per_second", "", ""}));
+}
+
+TEST(SweepHardware, ADesignThatDoesNotFitCannotWin) {
+  const SweepBox box;
+  box.describe("target: ice40-hx1k\nvary: {topology: [tracker, mann], networks: [4]}\nrequire: {fits: true}");
+  EXPECT_THAT(box.sweep().out, HasSubstr("logic cells of 1,280"));
+  EXPECT_THAT(ruled_out_by(box), Each("fits"));
+  EXPECT_TRUE(results_of(box)["cheapest"].is_null());
+}
+
+TEST(SweepHardware, AClockOutOfReachIsFlaggedAndMeetsNoRate) {
+  const SweepBox box;
+  const CsvRow row = box.rows_of(coded + "vary: {clock: 1 ns}").at(0);
+  EXPECT_THAT(row.at("message"), HasSubstr("cannot reach"));
+  const std::string rate = std::to_string(std::stod(row.at("steps_per_second")) / 2);
+  EXPECT_THAT(box.sweep().out, HasSubstr("the clock that you set"));
+  EXPECT_THAT(box.sweep({"--require", "steps_per_second=" + rate}).out, HasSubstr("No design reaches"));
+}
+
+TEST(SweepHardware, AreasInDifferentUnitsDoNotCompete) {
+  const SweepBox box;
+  box.rows_of("vary: {target: [ice40-hx1k, ice40-hx8k], networks: 4}");
+  EXPECT_EQ(results_of(box)["conditions"].size(), 1U);
+  box.rows_of("vary: {target: [ice40-hx1k, osu018], networks: 4}");
+  EXPECT_EQ(results_of(box)["conditions"].size(), 2U);
+}
+
+TEST(SweepHardware, RefusesRequirementsThatCannotBeJudged) {
+  const SweepBox box;
+  for (const auto& [text, cause] : {std::pair{"require: {fits: true}", "name an FPGA"},
+                                    {"require: {step_per_second: 1}", "'steps_per_second'"},
+                                    {"require: {area: -1}", "sweep.yaml:3:17"},
+                                    {"require: [fits]", "sweep.yaml:3:10"}}) {
+    box.describe(std::string{"vary: {networks: 1}\n"} + text);
+    EXPECT_THAT(box.sweep().err, HasSubstr(cause));
+  }
+  box.describe("vary: {networks: 1}\naccuracy: 0.5");
+  EXPECT_THAT(box.sweep({"--route"}).err, HasSubstr("no router for osu018"));
+  EXPECT_FALSE(box.has("out"));
+}
+
+TEST(SweepRouting, MovesOnWhenTheWinnerFailsAndRemembersIt) {
+  const SweepBox box;
+  // On paper this part has room for anything, so only nextpnr can find that sixteen RAM blocks are too few.
+  std::string target = read_file(source_path("sim/cost/targets/ice40-hx1k.yaml"));
+  box.write("roomy.yaml", target.replace(target.find("ram_blocks: 16"), 14, "ram_blocks: 99"));
+  box.write("base.yaml",
+            "topology: coded\nset: {core: tracker, core.vote.counter_lanes: 1}\npatterns: {random: {size: 8, "
+            "active: 4}}\n"
+            "script: [{learn: ABAC, cyclic: true}, {evaluate: all}]");
+  box.describe(
+      "target: roomy.yaml\naccuracy: 1\ncost: cycles\n"
+      "vary: {one_of: [{dictionary: {lanes: 8, capacity: 9000}}, {dictionary: {lanes: 2}}]}");
+  EXPECT_THAT(box.sweep().out, HasSubstr("accuracy: dictionary.lanes=8"));
+  const ProcessResult ran = box.sweep({"--route"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ruled_out_by(box), (Texts{"route", ""}));
+  EXPECT_THAT(ran.out, HasSubstr("Placed and routed: "));
+  const auto routed = results_of(box)["routed"];
+  ASSERT_EQ(routed.size(), 2U);
+  EXPECT_EQ(routed[0]["fits"], false);
+  EXPECT_GT(routed[0]["ram_blocks"], 16);
+  EXPECT_EQ(routed[1]["fits"], true);
+
+  const ProcessResult again = box.sweep({"--route"});
+  EXPECT_THAT(again.err, Not(HasSubstr("placing and routing")));
+  EXPECT_EQ(again.out, ran.out);
+}
+
+}  // namespace
+}  // namespace tapline::testing
