@@ -49,6 +49,15 @@ script:
   EXPECT_EQ(result["classifications"][0]["label"], "long");
 }
 
+TEST(AlignerProgram, DeclinesNoLabelByDefault) {
+  const json result = Sandbox{}.result(R"(topology: aligner
+set: {align.edge: 9}
+script: [{learn: ABC, label: x}, {classify: [null]}, {recall: [null], steps: 1}]
+)");
+  EXPECT_EQ(result["classifications"][0]["label"], "x");
+  EXPECT_EQ(spelled(result["recalls"][0]), "x");
+}
+
 TEST(AlignerProgram, AnswersNothingBeforeItHasLearned) {
   const json result = Sandbox{}.result("topology: aligner\nscript: [predict: AB, {recall: A, steps: 1}]\n");
   EXPECT_EQ(spelled(result["predictions"][0]), "??");

@@ -151,7 +151,7 @@ void Aligner::sweep(FrameId frame, Cycles& cycles) {
 bool Aligner::accepts() {
   Alignment& alignment = sweeper_->alignment;
   const auto cost = static_cast<std::uint64_t>(alignment.best());
-  if (cost <= cue_.allowance) return true;
+  if (cost <= cue_.allowance || (labelled_ && !declines_labels())) return true;
   const std::uint64_t rival = labelled_ && settings_.share > 0 ? alignment.rival() : 0;
   if (cost <= cue_.allowance + rival * settings_.share / share_parts) return true;
   ++declined_;
@@ -171,7 +171,7 @@ Token Aligner::forecast(Cycles& cycles) {
   const bool averages = settings_.neighbours > 1 && sweeper_->alignment.best() > 0;
   const auto nearest =
       averages ? sweeper_->alignment.nearest(settings_.neighbours) : std::span<const Place>{};
-  if (declines_labels() && !accepts()) {
+  if (labelled_ && !accepts()) {
     answer.content = Content::unknown;
   } else if (nearest.size() == settings_.neighbours) {
     mean_reply(places_, nearest, mean_);

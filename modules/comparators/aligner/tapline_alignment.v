@@ -176,7 +176,7 @@ module tapline_alignment #(
 
   tapline_ram #(.WIDTH(VOTE_BITS), .ROWS(REPLIES), .ROW_BITS(REPLY_BITS)) tallies (
       .clk(clk), .rst(rst), .write(ranks || casts), .write_row(total_reply), .write_word(1'b0),
-      .write_data(casts ? tally : 0), .read(landing), .read_row(reply), .read_word(1'b0), .read_data(read_tally));
+      .write_data(casts ? tally : {VOTE_BITS{1'b0}}), .read(landing), .read_row(reply), .read_word(1'b0), .read_data(read_tally));
 
   always @(posedge clk) begin
     {repeats, last_tally} <= {casts && reply == total_reply, tally};
