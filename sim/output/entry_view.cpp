@@ -305,7 +305,8 @@ bool EntryViews::learns_on(std::size_t entry) const {
   if (entry == 0 || entry >= script.size()) return false;
   const auto* learn = std::get_if<Learn>(&script[entry].action);
   const auto* before = std::get_if<Learn>(&script[entry - 1].action);
-  return learn && before && learn->source.set && learn->source.set == before->source.set &&
+  if (learn == nullptr || before == nullptr) return false;
+  return learn->source.set != nullptr && learn->source.set == before->source.set &&
          script[entry].where.text() == script[entry - 1].where.text();
 }
 

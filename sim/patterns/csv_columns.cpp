@@ -95,7 +95,11 @@ void choose_columns(Table& table, bool has_header, const CsvOptions& options, co
   if (options.label) return;
   for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
     if (!has_header && may_be_class(table, index))
-      refuse_column(table, index, "may be a class, as it holds only small whole numbers", file);
+      refuse_column(table, index,
+                    fmt::format("may be a class, as it holds only small whole numbers (under `data`, 'label: "
+                                "{}' makes each row a recording of that class)",
+                                table.columns[index] + 1),
+                    file);
   }
   if (options.pixels == table.columns.size() - 1)
     refuse_column(table, 0, "may be a class, as there is one column more than 'size' has pixels", file);

@@ -23,9 +23,9 @@ struct Scale {
   /// The nearest pixel. A number beyond the scale is clipped.
   std::uint8_t pixel(double number) const {
     const double from = bent(low);
+    const double level = (bent(std::clamp(number, low, high)) - from) * 255 / (bent(high) - from);
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround costs a call a pixel
-    return static_cast<std::uint8_t>(
-        (bent(std::clamp(number, low, high)) - from) * 255 / (bent(high) - from) + 0.5);
+    return static_cast<std::uint8_t>(level + 0.5);
   }
   /// The mean difference between neighbouring pixel levels, in the data's units.
   double step() const { return (high - low) / 255; }

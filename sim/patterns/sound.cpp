@@ -114,7 +114,7 @@ Sound decode_sound(std::string_view bytes, const Location& where) {
 void centre(std::vector<float>& samples, bool trim) {
   const auto sounds = [](float sample) { return sample != 0; };
   if (trim) {
-    samples.erase(std::find_if(samples.rbegin(), samples.rend(), sounds).base(), samples.end());
+    samples.erase(std::ranges::find_if(samples.rbegin(), samples.rend(), sounds).base(), samples.end());
     samples.erase(samples.begin(), std::ranges::find_if(samples, sounds));
   }
   if (samples.empty()) return;
@@ -136,7 +136,7 @@ std::span<const float> without_silence(std::span<const float> samples, double ra
   const auto is_loud = [least = std::ranges::max(energies) * 1e-4](double energy) { return energy >= least; };
   const std::size_t first = width * (std::ranges::find_if(energies, is_loud) - energies.begin());
   const std::size_t end =
-      width * (energies.rend() - std::find_if(energies.rbegin(), energies.rend(), is_loud));
+      width * (energies.rend() - std::ranges::find_if(energies.rbegin(), energies.rend(), is_loud));
   return samples.subspan(first, std::min(end, samples.size()) - first);
 }
 
@@ -172,10 +172,9 @@ class MelBands {
 
   /// Appends the power in each band. Samples that are missing from the window count as 0.
   void measure(std::span<const float> samples, std::vector<double>& powers) {
-    samples = samples.first(std::min(samples.size(), window_.size()));
-    std::fill(std::transform(samples.begin(), samples.end(), window_.begin(), samples_.begin(),
-                             std::multiplies<double>{}),
-              samples_.end(), 0);
+    const auto end =
+        std::ranges::transform(samples, window_, samples_.begin(), std::multiplies<double>{}).out;
+    std::fill(end, samples_.end(), 0);
     fft_.fwd(spectrum_.data(), samples_.data(), std::ssize(samples_));
     const auto weighed = [](double weight, std::complex<double> bin) {
       return weight * (bin.real() * bin.real() + bin.imag() * bin.imag());

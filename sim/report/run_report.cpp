@@ -110,7 +110,8 @@ TemplateData script_data(const Experiment& experiment, const EntryViews& entries
     const std::string charts =
         result && charted < most_entries_charted ? charts_html(experiment, *result, view.confusion) : "";
     charted += charts.empty() ? 0 : 1;
-    const bool open = result && ((std::exchange(first_query, false) && charts.empty()) || view.met == false);
+    const bool open =
+        result != nullptr && ((std::exchange(first_query, false) && charts.empty()) || view.met == false);
     const auto sample = samples.find(entry);
     const TemplateData steps =
         sample == samples.end() ? TemplateData{false} : sample_data(sample->second, open);

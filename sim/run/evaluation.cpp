@@ -190,15 +190,19 @@ std::string advice_on(const EvaluationResult& counts, const Experiment& experime
            ", since they fit no stored place well enough. If they should be known, learn more like "
            "them, lengthen the cues, or raise `false_accepts`.";
   }
-  const char* why = counts.ambiguous > counts.unknown
-                        ? "its votes tied: the frames that it heard were followed by different answers"
-                        : "too few frames matched those stored at any one place";
-  const char* other =
-      counts.ambiguous > counts.unknown ? "longer cues or more `networks`" : "a lower `confidence`";
+  const bool ties = counts.ambiguous > counts.unknown;
+  const auto has_confidence = [](const Instance& module) {
+    return module.parameters.values.contains("confidence");
+  };
+  const bool can_lower_bar = !ties && std::ranges::any_of(experiment.netlist.modules, has_confidence);
   return fmt::format(
       "{}, since {}. This design recalls what repeats frame for frame. For recordings or new text, try "
       "`--set topology=aligner`, which finds the nearest match at any speed; otherwise, try {}.",
-      declined, why, other);
+      declined,
+      ties ? "its votes tied: the same frames were followed by different answers"
+           : "too few of the frames matched what it stored",
+      can_lower_bar ? "less noise or a lower `confidence`"
+                    : (ties ? "longer cues or more delays" : "less noise, or fewer frames to learn"));
 }
 
 }  // namespace tapline

@@ -185,6 +185,16 @@ TEST_F(UnseenData, SensorNoiseInALessonSurvivesASave) {
   EXPECT_EQ(resumed["evaluations"][0]["pixel_error"], whole["evaluations"][0]["pixel_error"]);
 }
 
+TEST_F(UnseenData, ASweepVariesTheDataAndTheNoise) {
+  write("base.yaml", labelled("[{learn: {data: train}}, {evaluate: {data: test}}]"));
+  write("swapped.csv", "down,1,9,22,29,43,49\nup,49,42,28,19,12,1\ndown,2,8,23,28,44,48\n");
+  write("sweep.yaml",
+        "base: base.yaml\nvary: {data.test.file: [test.csv, swapped.csv], script.2.gaussian: [0, 1]}");
+  const ProcessResult ran = tapline({"sweep", "sweep.yaml", "-o", "out"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_TRUE(holds(read("out/results.csv"), {",0.5,4,2,", ",0,3,0,"}));
+}
+
 TEST_F(UnseenData, BadInputGetsItsCause) {
   for (const auto& [script, cause] : std::vector<std::pair<std::string, std::string>>{
            {"[{learn: {data: trian}}]", "did you mean 'train'"},
