@@ -50,6 +50,7 @@ SYSTEMS = (
     System("mann"),
     System("tagged"),
     System("tracker"),
+    System("coded"),
     System("rate_independent"),
     System("dystal"),
     System("dystal", {"net.scaled": "true"}),
@@ -118,7 +119,7 @@ def recall_tables(bench: Bench, work: Work) -> str:
         accuracy.append([system.label(), *map(outcomes, levels), spelled(settings)])
 
         modules = result["modules"]
-        counts = next(module["statistics"] for name, module in modules.items() if name.startswith("net"))
+        counts = next(module["statistics"] for name, module in modules.items() if "net" in name)
         figures = (
             counts["updates"] // counts["pairs"] if "updates" in counts else 1,
             sum(module["stored_bits"] for module in modules.values()),

@@ -52,13 +52,17 @@ def compare(bench: Bench, topology: str, size: int) -> Row:
     )
     result = run.json()
     require(result["recalling"]["steps"] >= size, "every frame is asked about")
-    networks = [module for name, module in result["modules"].items() if name.startswith("net")]
+    # `coded` searches only in its dictionary.
+    networks = [
+        module for name, module in result["modules"].items() if name.startswith(("net", "dictionary"))
+    ]
     peer = peer_seconds(bench, networks[0]["kind"], frames, [network["statistics"] for network in networks])
     return Ratio(f"`{topology}`; frames", f"{size:,}", run.seconds, "NumPy or FAISS", peer)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     for path in sorted((ROOT / "topologies/library").glob("*.yaml")):
-        for size in SIZES:
+        # The aligner's peer is dynamic time warping, in the accuracy benchmark.
+        for size in () if path.stem == "aligner" else SIZES:
             # Training in epochs takes a thousand times as long as the other rules.
             yield compare(bench, path.stem, size // 10 if path.stem == "backprop" else size)

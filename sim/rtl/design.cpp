@@ -92,7 +92,8 @@ std::vector<Field> Design::fields_of(const Net& net) const {
   std::vector<Field> fields;
   const std::optional<Bits> word = word_bits(net);
   for (const FieldSpec& field : channel_fields) {
-    if (field.is_wire && field.is_on(net.type, false) && !(word && field.id == ChannelField::frame))
+    if (word && field.id == ChannelField::frame) continue;
+    if (field.is_wire && field.is_on(net.type, false))
       fields.push_back({std::string{field.name}, field.width(frame_bits(net)), field.from_driver});
   }
   if (word && net.driver.module)

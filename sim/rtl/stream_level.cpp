@@ -29,7 +29,7 @@ std::string commands(const Design& design) {
   for (const auto& [side, capitals, number] :
        {std::tuple{"cs_", "CS_", netlist.cs}, {"us_", "US_", netlist.us}}) {
     const Net& net = netlist.nets[number];
-    const auto wire = [side = side](const char* field) { return std::string{side} + field; };
+    const auto wire = [prefix = std::string{side}](const char* field) { return prefix + field; };
     parameters.push_back(connection(std::string{capitals} + "BITS", design.frame_bits(net).count));
     parameters.push_back(connection(std::string{capitals} + "WIDTH",
                                     design.word_bits(net).value_or(design.frame_bits(net)).count));

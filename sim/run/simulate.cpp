@@ -49,7 +49,7 @@ void collect(const System& system, std::size_t number, const State* loaded, Modu
   own.hardware = behaviour->hardware(upstream);
   own.cost = own.hardware.has_parts() ? own.hardware.cost() : behaviour->cost();
   own.statistics = behaviour->statistics();
-  own.has_learned = loaded && !behaviour->save().arrays.empty();
+  own.has_learned = loaded != nullptr && !behaviour->save().arrays.empty();
   if (own.has_learned) own.preload = behaviour->preload(*loaded, upstream);
 }
 

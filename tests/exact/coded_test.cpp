@@ -97,12 +97,13 @@ TEST(Coded, ASavedMemoryGoesOnAsIfNeverStoppedWhileItsCodesGrow) {
   const std::string first = "- {learn: ABC, cyclic: true}\n";
   const std::string second =
       "- learn: XABYZPQRS\n- predict: [C, A, null, C, A]\n- {recall: XAB, expect: YZPQRS}\n";
+  const std::string both = first + second;
   for (const std::string core : {"mann", "tagged", "tracker"}) {
     const std::string design = fmt::format("topology: coded\nset: {{core: {}}}\nscript:\n", core);
     const Sandbox sandbox;
     sandbox.result(design + first, {"--save", "memory"});
     const nlohmann::json resumed = sandbox.result(design + second, {"--load", "memory"});
-    const nlohmann::json whole = sandbox.result(design + first + second);
+    const nlohmann::json whole = sandbox.result(design + both);
     EXPECT_EQ(said_in(resumed), said_in(whole));
     EXPECT_EQ(resumed["recalls"][0]["cycles"], whole["recalls"][0]["cycles"]);
     EXPECT_THAT(sandbox.run(design + second, {"--load", "memory", "--set", "dictionary.capacity=2"}).err,

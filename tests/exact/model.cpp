@@ -16,6 +16,20 @@ char frame_before(const Words& words, WordStep step, int delay) {
 
 char target_at(const Words& words, WordStep step) { return words[step.word].target(step.position); }
 
+char tracker_answer(const Words& words, const std::set<WordStep>& candidates,
+                    const std::vector<bool>& fitted) {
+  const auto fit_in_last = [&](std::ptrdiff_t frames, int thirds) {
+    const std::ptrdiff_t voters = std::min(frames, std::ssize(fitted));
+    const auto votes = std::count(fitted.end() - voters, fitted.end(), true);
+    return votes > 0 && 3 * votes >= thirds * voters;
+  };
+  const bool sure = fit_in_last(2, 0) && (fit_in_last(3, 2) || fit_in_last(16, 2));
+  std::set<char> targets;
+  for (const WordStep step : candidates) targets.insert(target_at(words, step));
+  if (targets.empty() || !sure) return '?';
+  return targets.size() == 1 ? *targets.begin() : '*';
+}
+
 }  // namespace
 
 char Word::target(int position) const {
@@ -190,17 +204,7 @@ std::string track(const Words& words, const std::string& cue) {
     candidates.merge(moved);
     candidates.merge(fitting);
     if (!both.empty()) candidates = both;
-
-    const auto fit_in_last = [&](std::ptrdiff_t frames, int thirds) {
-      const std::ptrdiff_t voters = std::min(frames, std::ssize(fitted));
-      const auto votes = std::count(fitted.end() - voters, fitted.end(), true);
-      return votes > 0 && 3 * votes >= thirds * voters;
-    };
-    const bool sure = fit_in_last(2, 0) && (fit_in_last(3, 2) || fit_in_last(16, 2));
-    std::set<char> targets;
-    for (const WordStep step : candidates) targets.insert(target_at(words, step));
-    const char verdict = targets.size() == 1 ? *targets.begin() : '*';
-    answers += targets.empty() || !sure ? '?' : verdict;
+    answers += tracker_answer(words, candidates, fitted);
   }
   return answers;
 }

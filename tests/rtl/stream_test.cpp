@@ -15,6 +15,48 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+/// Sends the entries of a script, and notes which reply each answer of the simulator stands for.
+struct ScriptSender {
+  StreamHost& host;
+  const nlohmann::json& result;
+  std::map<std::size_t, Names> expected{};  ///< By the number of the command.
+  std::map<std::string, std::size_t> seen{};
+
+  const nlohmann::json& next_of(const std::string& key) { return result[key][seen[key]++]; }
+
+  void operator()(const Learn& learn) const { host.learn(learn.sequence); }
+
+  void operator()(const Recall& recall) {
+    const nlohmann::json& report = next_of("recalls");
+    host.cue(recall.cue.frames);
+    for (const std::string name : report["output"]) expected[host.next()] = {name};
+    if (report["stop"] != "steps") expected[host.next()] = {report["stop"]};
+  }
+
+  void operator()(const Predict& predict) {
+    const nlohmann::json& report = next_of("predictions");
+    const std::size_t first = host.cue(predict.cue.frames);
+    host.gap();
+    for (std::size_t at = 0; at < predict.cue.frames.size(); ++at)
+      expected[first + at + 1] = {report[report["answers"][at] == "frame" ? "output" : "answers"][at]};
+  }
+
+  void operator()(const Classify& classify) {
+    const nlohmann::json& report = next_of("classifications");
+    host.cue(classify.cue.frames);
+    expected[host.gap()] = {report[report["label"].is_null() ? "answer" : "label"]};
+  }
+
+  void operator()(const List& list) {
+    expected[host.cue(list.cue.frames)] = next_of("lists")["output"].get<Names>();
+  }
+
+  template <typename Other>
+  void operator()(const Other& /*entry*/) const {
+    FAIL() << "the stream has no such command";
+  }
+};
+
 class Stream : public ::testing::Test {
  protected:
   void write_export(const std::string& config, Names options = {}) const {
@@ -29,38 +71,15 @@ class Stream : public ::testing::Test {
 
   /// Plays the config's script, which the export has never seen, and compares each answer with the
   /// simulator's. Returns how many of those were frames.
-  std::size_t expect_simulators_answers(const std::string& config, const Names& options = {}) const {
-    const nlohmann::json result = sandbox.result(config, options);
+  std::size_t expect_simulators_answers(const std::string& config) const {
+    const nlohmann::json result = sandbox.result(config);
     const Experiment experiment = experiment_of(config);
     StreamHost host(experiment);
-    std::map<std::size_t, Names> expected;
-    std::map<std::string, std::size_t> seen;
-    for (const Entry& entry : experiment.workload->script) {
-      if (const auto* learn = std::get_if<Learn>(&entry.action)) host.learn(learn->sequence);
-      if (const auto* recall = std::get_if<Recall>(&entry.action)) {
-        const nlohmann::json& report = result["recalls"][seen["recalls"]++];
-        host.cue(recall->cue.frames);
-        for (const std::string name : report["output"]) expected[host.next()] = {name};
-        if (report["stop"] != "steps") expected[host.next()] = {report["stop"]};
-      }
-      if (const auto* predict = std::get_if<Predict>(&entry.action)) {
-        const nlohmann::json& report = result["predictions"][seen["predictions"]++];
-        const std::size_t first = host.cue(predict->cue.frames);
-        host.gap();
-        for (std::size_t at = 0; at < predict->cue.frames.size(); ++at)
-          expected[first + at + 1] = {report[report["answers"][at] == "frame" ? "output" : "answers"][at]};
-      }
-      if (const auto* classify = std::get_if<Classify>(&entry.action)) {
-        const nlohmann::json& report = result["classifications"][seen["classifications"]++];
-        host.cue(classify->cue.frames);
-        expected[host.gap()] = {report[report["label"].is_null() ? "answer" : "label"]};
-      }
-      if (const auto* list = std::get_if<List>(&entry.action))
-        expected[host.cue(list->cue.frames)] = result["lists"][seen["lists"]++]["output"].get<Names>();
-    }
+    ScriptSender sender{host, result};
+    for (const Entry& entry : experiment.workload->script) std::visit(sender, entry.action);
     const std::vector<std::vector<Reply>> replies = host.run(sandbox, "design");
     std::size_t frames = 0;
-    for (const auto& [command, names] : expected) {
+    for (const auto& [command, names] : sender.expected) {
       Names said;
       for (const Reply& reply : replies[command]) said.push_back(reply.said);
       EXPECT_EQ(said, names) << "command " << command << " of\n" << config;
@@ -100,16 +119,16 @@ std::string random_script(Random& random) {
 }
 
 TEST_F(Stream, GivesTheSimulatorsAnswersOnNewDataUnderStalls) {
-  const Names designs{"mann\nset: {net.capacity: 8, net.association_capacity: 27}",
-                      "tagged\nset: {net.capacity: 8, net.association_capacity: 27, net.place_capacity: 27, "
-                      "vote.counter_lanes: 4}",
-                      "tracker\nset: {net.capacity: 8, net.association_capacity: 27, net.place_capacity: 27, "
-                      "vote.counter_lanes: 4}",
-                      "coded\nset: {dictionary.capacity: 8, core.net.association_capacity: 27}",
-                      "coded\nset: {core: tagged, dictionary: {capacity: 8, lanes: 5, engines: 3}, core.net: "
-                      "{association_capacity: 27, place_capacity: 27}}",
-                      "coded\nset: {core: tracker, dictionary: {capacity: 8, lanes: 12}, core.vote: "
-                      "{place_capacity: 27, counter_lanes: 5}}"};
+  const std::string lists = "association_capacity: 27, place_capacity: 27";
+  const std::string networks = "\nset: {net: {capacity: 8, " + lists + "}";
+  const std::string coded = "coded\nset: {dictionary.capacity: 8, ";
+  const Names designs{
+      "mann" + networks + "}",
+      "tagged" + networks + ", vote.counter_lanes: 4}",
+      "tracker" + networks + ", vote.counter_lanes: 4}",
+      coded + "core.net: {" + lists + "}}",
+      coded + "core: tagged, dictionary: {lanes: 5, engines: 3}, core.net: {" + lists + "}}",
+      coded + "core: tracker, dictionary.lanes: 12, core.vote: {place_capacity: 27, counter_lanes: 5}}"};
   for (std::size_t seed = 0; seed < 2 * designs.size(); ++seed) {
     Random random{seed};
     const bool grey = seed >= designs.size();

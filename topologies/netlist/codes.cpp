@@ -9,7 +9,23 @@ namespace {
 
 bool is_dictionary(const Kind& kind) { return std::ranges::any_of(kind.ports, &PortSpec::code); }
 
-/// Ports of one module that share a size label carry the same sort of thing, so codes spread through them.
+/// The other nets that carry codes if this end does: those at its module's ports with the same size label.
+std::vector<std::size_t> nets_beside(const Netlist& netlist, const Endpoint& end,
+                                     const Instance& dictionary) {
+  const Instance* module = end.module ? &netlist.modules[*end.module] : nullptr;
+  const PortSpec* port = module ? find_port(*module->kind, end.port) : nullptr;
+  if (port == nullptr || (is_dictionary(*module->kind) && !port->code)) {
+    throw InputError(dictionary.where, fmt::format("'{}' is for frames, but is wired to the codes of '{}'",
+                                                   netlist.name_of(end), dictionary.name));
+  }
+  std::vector<std::size_t> nets;
+  for (const PortSpec& other : module->kind->ports) {
+    if (!port->code && other.size == port->size)
+      std::ranges::copy(module->ports.at(other.name), std::back_inserter(nets));
+  }
+  return nets;
+}
+
 void spread_codes(Netlist& netlist, std::size_t dictionary) {
   const Instance& owner = netlist.modules[dictionary];
   std::vector<std::size_t> waiting;
@@ -27,18 +43,8 @@ void spread_codes(Netlist& netlist, std::size_t dictionary) {
     net.dictionary = dictionary;
     std::vector<Endpoint> ends = net.sinks;
     ends.push_back(net.driver);
-    for (const Endpoint& end : ends) {
-      const Instance* module = end.module ? &netlist.modules[*end.module] : nullptr;
-      const PortSpec* port = module ? find_port(*module->kind, end.port) : nullptr;
-      if (module == nullptr || (is_dictionary(*module->kind) && !port->code)) {
-        throw InputError(owner.where, fmt::format("'{}' is for frames, but is wired to the codes of '{}'",
-                                                  netlist.name_of(end), owner.name));
-      }
-      for (const PortSpec& other : module->kind->ports) {
-        if (!port->code && other.size == port->size)
-          std::ranges::copy(module->ports.at(other.name), std::back_inserter(waiting));
-      }
-    }
+    for (const Endpoint& end : ends)
+      std::ranges::copy(nets_beside(netlist, end, owner), std::back_inserter(waiting));
   }
 }
 

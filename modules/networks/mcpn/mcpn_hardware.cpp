@@ -169,17 +169,6 @@ void McpnHardware::preload_lists(Preload& preload, const State& state, Bits link
   const Sequence& neurons = state.get<FrameList>("cs_frames").frames;
   const Sequence& associations = state.get<FrameList>("us_frames").frames;
   const auto& set_sizes = state.get<Wholes>("set_sizes");
-  RamImage& rows = preload.image("associations");
-  const auto write_row = [&](FrameId us, std::uint64_t next) {
-    const bool short_frames = associations_.pass() == Cycles{1};
-    short_frames ? associations_.write_word(rows, us, 0) : associations_.write_frame(rows, us);
-    RamImage& ends = short_frames ? rows : preload.image("ends");
-    RamImage& links = cs_codes_ ? ends : preload.image("links");
-    ends.field(us == no_frame ? 1 : 0, Bits{1});
-    links.field(next, link).end_word();
-    if (&links != &ends) ends.end_word();
-  };
-
   // On codes, a list runs from its newest association to its oldest.
   Wholes heads(cs_codes_ ? cs_codes_->capacity() : neurons.size(), no_link);
   for (std::uint64_t slot = 0, first = 0; slot < neurons.size(); first += set_sizes[slot++]) {
@@ -189,10 +178,21 @@ void McpnHardware::preload_lists(Preload& preload, const State& state, Bits link
     heads[list] = cs_codes_ ? end - 1 : first;
     for (std::uint64_t row = first; row < end; ++row) {
       const std::uint64_t next = cs_codes_ ? row - 1 : row + 1;
-      write_row(associations[row], next >= first && next < end ? next : no_link);
+      preload_row(preload, associations[row], next >= first && next < end ? next : no_link, link);
     }
   }
   for (const std::uint64_t head : heads) preload.image("heads").field(head, link).end_word();
+}
+
+void McpnHardware::preload_row(Preload& preload, FrameId us, std::uint64_t next, Bits link) const {
+  RamImage& rows = preload.image("associations");
+  const bool short_frames = associations_.pass() == Cycles{1};
+  short_frames ? associations_.write_word(rows, us, 0) : associations_.write_frame(rows, us);
+  RamImage& ends = short_frames ? rows : preload.image("ends");
+  RamImage& links = cs_codes_ ? ends : preload.image("links");
+  ends.field(us == no_frame ? 1 : 0, Bits{1});
+  links.field(next, link).end_word();
+  if (&links != &ends) ends.end_word();
 }
 
 void McpnHardware::preload_places(Preload& preload, const State& state, std::uint64_t places) {

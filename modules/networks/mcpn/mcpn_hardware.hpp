@@ -43,6 +43,7 @@ class McpnHardware {
   Hardware association_hardware(std::uint64_t lists, std::uint64_t associations) const;
   Hardware place_hardware(Capacity size) const;
   void preload_lists(Preload& preload, const State& state, Bits link) const;
+  void preload_row(Preload& preload, FrameId us, std::uint64_t next, Bits link) const;
   static void preload_places(Preload& preload, const State& state, std::uint64_t places);
 
   const Codebook* cs_codes_;  ///< Set if the network looks up by address.
