@@ -1,4 +1,4 @@
-"""Measures the figures of docs/coded.md and docs/verilog.md, with Yosys, nextpnr and Verilator."""
+"""Measures the figures of docs/coded.md, with Yosys, nextpnr and Verilator."""
 
 import re
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.configs import frames_from
 from bench.data import fashion_file
 from bench.harness import ROOT, Bench, cpu_seconds, require
-from bench.papers import FONT, SEQUENCES, learn_cycles
+from bench.papers import FONT
 from bench.rows import table
 
 Figure = tuple[str, str]
@@ -34,19 +34,6 @@ def paper(bench: Bench) -> Iterator[Figure]:
     settings = ("--set", "topology=coded", "--set", "target=ice40-hx1k")
     report = bench.tapline("rtl", ROOT / "configs/paper-1999.yaml", *settings, "--route", repeats=1).stdout
     yield "the 1999 experiment on an HX1K", routed(report)
-
-
-def noise(bench: Bench) -> Iterator[Figure]:
-    levels = (0, 0.05, 0.1, 0.15, 0.2)
-    script = learn_cycles(SEQUENCES) + [{"evaluate": "all", "noise": level} for level in levels] * 10
-    for topology in ("mann", "coded"):
-        config = bench.write("config.yaml", {"topology": topology, "patterns": FONT, "script": script})
-        results = bench.tapline("run", config, "--json", repeats=1).json()["evaluations"]
-        counts = [
-            "/".join(str(sum(one[key] for one in results[at :: len(levels)])) for key in ("right", "wrong"))
-            for at in range(len(levels))
-        ]
-        yield f"{topology}, right/wrong of 1,260 at 0% to 20% noise", ", ".join(counts)
 
 
 def text_config(bench: Bench, characters: int | None, *, learn: bool = True, recall: bool = True) -> Path:
@@ -92,7 +79,7 @@ def large(bench: Bench) -> Iterator[Figure]:
 
 
 def main() -> None:
-    jobs: list[Callable[[Bench], Iterator[Figure]]] = [paper, noise, bits, preloaded, large]
+    jobs: list[Callable[[Bench], Iterator[Figure]]] = [paper, bits, preloaded, large]
     with tempfile.TemporaryDirectory(prefix="tapline-bench-") as folder:
         bench = Bench(ROOT / "build/release/bin/tapline", Path(folder), cpu_seconds)
         wanted = [job for job in jobs if job.__name__ in sys.argv[1:] or len(sys.argv) == 1]
