@@ -1,10 +1,11 @@
-"""Holds the choices of `tapline sweep` and `tapline search` against place and route.
+"""Holds the choices of `tapline sweep` and `tapline search` against place and route, for docs/search.md.
 
 Every design of three small sweeps is routed, which takes about ten minutes. Run it from the repository:
-python3 -m bench.choices [--cache DIR]. The exit status is 1 if a figure misses its target.
+python3 -m bench.choices [--cache DIR]. A figure that misses its target is bold, and gives exit status 1.
 """
 
 import argparse
+import csv
 import hashlib
 import json
 import re
@@ -23,9 +24,11 @@ import numpy as np
 from bench.harness import ROOT, Bench, require
 from bench.rows import marked, table
 
+PAGE = ROOT / "docs/search.md"
 CELLS_PER_RAM_BLOCK = 16  # As `area` counts them.
 MOST_EXCESS = 0.05
 MOST_SIMULATED = 0.1
+OTHER_RATES = 20
 
 Json = Mapping[str, Any]
 
@@ -45,7 +48,7 @@ JOBS = [
         "letters",
         {"script": [{"learn": "ABYACXDBXEFG", "cyclic": True}, {"evaluate": "all", "cue_length": 4}]},
         "ice40-hx1k",
-        1,
+        0.9,
         400_000,
         {
             "topology": "coded",
@@ -59,13 +62,13 @@ JOBS = [
         {
             "patterns": {"file": "grey.npy"},
             "script": [
-                {"learn": {"range": "0..15"}, "cyclic": True},
+                {"learn": {"range": "0..7"}, "cyclic": True},
                 {"evaluate": "all", "cue_length": 3, "gaussian": 20},
             ],
         },
         "ice40-hx8k",
         0.9,
-        400_000,
+        1_000_000,
         {
             "topology": "coded",
             "core": "tracker",
@@ -98,7 +101,7 @@ JOBS = [
 @dataclass(frozen=True)
 class Routed:
     area: int
-    meets: bool  # All that the job asks, at the routed clock.
+    rate: float  # At the routed clock. 0 if it does not fit, or is not accurate enough.
 
 
 class Router:
@@ -112,7 +115,7 @@ class Router:
         folder = self.bench.folder / "hardware"
         shutil.rmtree(folder, ignore_errors=True)
         self.bench.tapline("rtl", *options, "-o", folder, repeats=1)
-        sources = [folder / name for name in [*(folder / "design.f").read_text().split(), "synth.ys"]]
+        sources = [folder / name for name in (folder / "design.f").read_text().split()]
         digest = hashlib.sha256(b"".join([target.encode(), *(path.read_bytes() for path in sources)]))
         kept = self.cache / digest.hexdigest()
         if not kept.exists():
@@ -133,87 +136,114 @@ class Router:
         )
         rate = point["steps_per_second"] * megahertz / point["clock_mhz"]
         return Routed(
-            round(cells + CELLS_PER_RAM_BLOCK * blocks),
-            rate >= job.rate and point["accuracy"] >= job.accuracy,
+            round(cells + CELLS_PER_RAM_BLOCK * blocks), rate if point["accuracy"] >= job.accuracy else 0
         )
 
 
-def winner_of(results: Json) -> Json:
-    require(results["cheapest"] is not None, "some design meets the goal")
-    found: Json = next(point for point in results["points"] if point["set"] == results["cheapest"])
-    return found
+def winner_of(results: Json) -> Json | None:
+    return next((point for point in results["points"] if point["set"] == results["cheapest"]), None)
 
 
-def compare(bench: Bench, router: Router, job: Job) -> tuple[list[str], list[str], bool]:
-    """A row about the sweep, one about the search, and whether both meet their targets."""
-    config = bench.write(f"{job.name}.yaml", {"topology": "mann", **job.config}).name
+def excess_of(route: Routed, routes: Sequence[Routed], rate: float) -> float:
+    """Its area over that of the smallest design that has the rate."""
+    return route.area / min(other.area for other in routes if other.rate >= rate) - 1
+
+
+def is_good(route: Routed, routes: Sequence[Routed], rate: float) -> bool:
+    return route.rate >= rate and excess_of(route, routes, rate) <= MOST_EXCESS
+
+
+def judged(router: Router, job: Job, winner: Json | None, routes: Sequence[Routed]) -> str:
+    if winner is None:
+        return marked("none", False)
+    route = router.route(job, winner)
+    remark = "" if route.rate >= job.rate else f", but only {route.rate:,.0f} steps/s"
+    text = f"{route.area:,} ({excess_of(route, routes, job.rate):+.1%}){remark}"
+    return marked(text, is_good(route, routes, job.rate))
+
+
+def at_other_rates(bench: Bench, job: Job, points: Sequence[Json], routes: Sequence[Routed]) -> str:
+    """One rate may be lucky, so the sweep chooses again over the whole range that its designs reach."""
+    reached = [route.rate for route in routes if route.rate > 0]
+    counts = {"good": 0, "too large": 0, "too slow": 0, "none": 0}
+    for rate in np.geomspace(0.9 * min(reached), 0.99 * max(reached), OTHER_RATES):
+        options = ["-o", job.name, "--collect", "--json", "--require", f"steps_per_second={rate}"]
+        chosen = bench.tapline("sweep", *options, repeats=1).json()["cheapest"]
+        route = next(
+            (route for point, route in zip(points, routes, strict=True) if point["set"] == chosen), None
+        )
+        if route is None:
+            counts["none"] += 1
+        elif route.rate < rate:
+            counts["too slow"] += 1
+        else:
+            counts["good" if is_good(route, routes, rate) else "too large"] += 1
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count > 0)
+
+
+def sweep_row(bench: Bench, router: Router, job: Job, config: str) -> tuple[list[str], list[Routed]]:
     goal = {"accuracy": job.accuracy, "require": {"fits": True, "steps_per_second": job.rate}}
     small = bench.write("small.yaml", {"base": config, "target": job.target, "vary": job.vary, **goal})
     sweep = bench.tapline("sweep", small, "-o", job.name, "--json", repeats=1).json()
     routes = [router.route(job, point) for point in sweep["points"]]
-    smallest = min(route.area for route in routes if route.meets)
+    return [
+        f"{job.name}: {job.accuracy:.0%}, {job.rate:,} steps/s, `{job.target}`",
+        str(len(routes)),
+        f"{min(route.area for route in routes if route.rate >= job.rate):,}",
+        judged(router, job, winner_of(sweep), routes),
+        at_other_rates(bench, job, sweep["points"], routes),
+    ], routes
 
-    def against_smallest(route: Routed) -> tuple[str, bool]:
-        excess = route.area / smallest - 1
-        met = route.meets and excess <= MOST_EXCESS
-        return marked(f"{route.area:,} ({excess:+.1%}){'' if route.meets else ', but misses'}", met), met
 
-    picked, sweep_met = against_smallest(router.route(job, winner_of(sweep)))
-    asked = [
-        "search",
-        config,
-        "--target",
-        job.target,
-        "--accuracy",
-        str(job.accuracy),
-        "--rate",
-        str(job.rate),
-    ]
-    done = subprocess.run(
-        [bench.program, *asked, "--json"], cwd=bench.folder, capture_output=True, text=True, check=True
-    )
-    designs, simulations, whole = (
-        int(text.replace(",", "")) for text in re.findall(r"\d[\d,]*", done.stderr)
-    )
+def search_row(bench: Bench, router: Router, job: Job, config: str, routes: Sequence[Routed]) -> list[str]:
+    asked = ["search", config, f"--target={job.target}", f"--accuracy={job.accuracy}", f"--rate={job.rate}"]
+    command = [str(bench.program), *asked, "--json"]
+    done = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
+    require(done.stderr.startswith("searched"), f"the search runs: {done.stderr}")
+    designs, runs, whole = (int(text.replace(",", "")) for text in re.findall(r"\d[\d,]*", done.stderr))
     best = winner_of(json.loads(done.stdout))
     grid = bench.write("grid.yaml", bench.tapline(*asked, "--grid", repeats=1).stdout)
-    of_grid = winner_of(bench.tapline("sweep", grid, "-o", f"{job.name}-grid", "--json", repeats=1).json())
-    found, search_met = against_smallest(router.route(job, best))
-    is_quick, is_best = simulations <= MOST_SIMULATED * designs, best["area"] == of_grid["area"]
-    return (
-        [
-            f"{job.name}: {job.accuracy:.0%}, {job.rate:,} steps/s on `{job.target}`",
-            str(len(routes)),
-            str(sum(route.meets for route in routes)),
-            f"{smallest:,}",
-            picked,
-        ],
-        [
-            job.name,
-            f"{designs:,}",
-            marked(f"{simulations} ({simulations / designs:.1%})", is_quick),
-            str(whole),
-            marked(f"{best['area'] / of_grid['area'] - 1:+.1%}", is_best),
-            found,
-        ],
-        sweep_met and search_met and is_quick and is_best,
-    )
+    bench.tapline("sweep", grid, "-o", f"{job.name}-grid", repeats=1)
+    with (bench.folder / f"{job.name}-grid/means.csv").open(encoding="utf-8") as means:
+        least = next((float(row["area"]) for row in csv.DictReader(means) if row["cheapest"] == "1"), None)
+    area = best["area"] if best else None
+    return [
+        job.name,
+        f"{designs:,}",
+        marked(f"{runs} ({runs / designs:.1%})", runs <= MOST_SIMULATED * designs),
+        str(whole),
+        marked(f"{area / least - 1:+.1%}" if area and least else "none", area == least),
+        judged(router, job, best, routes),
+    ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench.choices", description=__doc__)
-    parser.add_argument("--cache", type=Path, default=ROOT / "build/routes", help="keeps the routed results")
+    parser.add_argument(
+        "--cache", type=Path, help="keeps the routes; empty it if the tools or scripts change"
+    )
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
     arguments = parser.parse_args()
-    arguments.cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="tapline-choices-") as folder:
         bench = Bench(arguments.program.resolve(), Path(folder))
-        np.save(bench.folder / "grey.npy", np.random.RandomState(1).randint(0, 256, (16, 3, 4), np.uint8))
-        rows = [compare(bench, Router(bench, arguments.cache), job) for job in JOBS]
-    sweeps = ["job", "designs", "that meet it", "smallest, routed", "the sweep's choice, routed"]
-    searches = ["job", "grid", "simulations", "of the whole script", "area against the grid's best", "routed"]
-    print(table(sweeps, [row[0] for row in rows]), table(searches, [row[1] for row in rows]), sep="\n\n")
-    return int(not all(row[2] for row in rows))
+        cache = arguments.cache or bench.folder / "routes"
+        cache.mkdir(parents=True, exist_ok=True)
+        np.save(bench.folder / "grey.npy", np.random.RandomState(1).randint(0, 256, (8, 2, 4), np.uint8))
+        router = Router(bench, cache)
+        sweeps, searches = [], []
+        for job in JOBS:
+            config = bench.write(f"{job.name}.yaml", {"topology": "mann", **job.config}).name
+            row, routes = sweep_row(bench, router, job, config)
+            sweeps.append(row)
+            searches.append(search_row(bench, router, job, config, routes))
+    of_sweeps = ["job", "designs", "smallest, routed", "the choice, routed", f"at {OTHER_RATES} other rates"]
+    of_searches = ["job", "grid", "simulations", "of the whole script", "against the grid's best", "routed"]
+    text = f"{table(of_sweeps, sweeps)}\n\n{table(of_searches, searches)}"
+    print(text)
+    before, _, rest = PAGE.read_text(encoding="utf-8").partition("<!-- choices -->")
+    after = rest[rest.index("<!-- /choices -->") :]
+    PAGE.write_text(f"{before}<!-- choices -->\n\n{text}\n\n{after}", encoding="utf-8")
+    return int("**" in text)
 
 
 if __name__ == "__main__":

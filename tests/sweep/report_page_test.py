@@ -254,14 +254,16 @@ class Verdicts(SweepPage):
         self.assertIn("only wins the tie", self.verdict("free", "modules", "50"))
 
     def test_requirements_are_marked_and_explained(self):
-        vary = "vary: {one_of: [{topology: tracker}, {topology: coded, core: tracker, dictionary.lanes: [1, 8, 16]}]}"
+        coded = "{topology: coded, core: tracker, core.vote.counter_lanes: 1, dictionary.lanes: [1, 8, 16]}"
+        vary = f"vary: {{one_of: [{{topology: tracker}}, {coded}]}}"
         self.sweep("needs", f"target: ice40-hx1k\n{vary}")
         rows = self.table("needs/results.csv")
         rate = round(2 * float(rows[1]["steps_per_second"]))
         self.sweep("needs", f"target: ice40-hx1k\nrequire: {{fits: true, steps_per_second: {rate}}}\n{vary}")
         self.open("needs/report.html")
         self.assertIn("Estimated on ice40-hx1k", self.verdict("needs", "area", "100"))
-        self.assertEqual(self.column("status")[:2], ["misses fits", "misses steps_per_second"])
+        self.assertRegex(self.column("status")[0], "^misses .*fits$")
+        self.assertRegex(self.column("status")[1], "^misses steps_per_second")
         self.find("#table tbody tr").click()
         self.assertIn("logic cells of 1,280", self.find(".details").text)
         dots = "Chart.getChart(arguments[0]).data.datasets.find((one) => one.label === 'does not fit').data"

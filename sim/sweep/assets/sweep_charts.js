@@ -241,7 +241,7 @@ function drawScatter(canvas, datasets, scales, plugins, measures, onPick) {
 }
 
 function drawFront(onPick) {
-  const x = { ...costScale(costTitle()), type: byId("logarithmic").checked ? "logarithmic" : "linear" };
+  const x = { ...costScale(view.cost === AREA ? areaTitle() : costTitle()), type: byId("logarithmic").checked ? "logarithmic" : "linear" };
   const y = hasAccuracy
     ? { ...accuracyScale(), suggestedMin: view.target ?? undefined, suggestedMax: view.target ?? undefined }
     : { title: { display: true, text: sweep.measures[sweep.tieMeasure].title } };

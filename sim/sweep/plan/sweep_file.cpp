@@ -110,6 +110,7 @@ void check_points(Plan& plan, const Grid& grid, PointChecker& checker, const Nod
 void read_bounds(const Node& require, Goal& goal) {
   require.as_map();
   std::vector<std::string> names;
+  names.reserve(measures.size());
   for (const Measure& measure : measures) names.emplace_back(measure.name);
   require.allow_keys(names);
   for (const Node& bound : require.children) {

@@ -155,8 +155,8 @@ class Digest {
       if (mean.complete() && (!mean.misses.empty() || lacks_cost(mean))) missing.push_back(&mean);
     }
     if (missing.empty()) return "";
-    std::ranges::stable_sort(
-        missing, {}, [&](const Mean* mean) { return std::pair{!is_accurate(*mean), cost_of(*mean)}; });
+    std::ranges::sort(
+        missing, {}, [&](const Mean* mean) { return std::tuple{!is_accurate(*mean), cost_of(*mean), mean}; });
     TextRows rows{{"design", cost_name(), "why"}};
     for (const Mean* mean : std::span{missing}.first(std::min(missing.size(), most_rows_shown)))
       rows.push_back({plan_.label(mean->at), cost_text(mean->values[plan_.goal.cost]), reasons_of(*mean)});
@@ -234,11 +234,11 @@ class Digest {
                       chosen ? "<- cheapest" : ""});
     }
     const bool alone = findings_.conditions.size() == 1;
+    const char* none = plan_.goal.bounds.empty() ? "  no design has all its results\n"
+                                                 : "  no design meets the requirements\n";
     return fmt::format("\nPareto front{}:\n{}",
                        alone ? "" : " at " + plan_.label(findings_.conditions[condition]),
-                       steps.empty() ? (plan_.goal.bounds.empty() ? "  no design has all its results\n"
-                                                                  : "  no design meets the requirements\n")
-                                     : in_columns(rows, 2));
+                       steps.empty() ? none : in_columns(rows, 2));
   }
 
   /// A mean has no command of its own.

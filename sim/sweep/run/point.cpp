@@ -34,7 +34,7 @@ std::vector<std::pair<std::string, double>> areas_of(const Netlist& netlist, con
     groups[cut_to(netlist.modules[number].group, name_columns)] +=
         estimate.modules[number].size.value_or(Size{}).area;
   std::vector<std::pair<std::string, double>> areas(groups.begin(), groups.end());
-  std::ranges::stable_sort(areas, std::greater{}, [](const auto& group) { return group.second; });
+  std::ranges::sort(areas, {}, [](const auto& group) { return std::pair{-group.second, group.first}; });
   for (; areas.size() > most_named + 1; areas.pop_back())
     areas[most_named] = {"the rest", areas[most_named].second + areas.back().second};
   return areas;

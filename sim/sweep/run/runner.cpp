@@ -156,8 +156,8 @@ void check_router(const std::vector<std::string>& unroutable) {
     throw InputError(fmt::format("--route needs an iCE40 as the `target`, since no router for {} is known",
                                  unroutable.front()));
   }
-  rtl::Yosys{};
-  rtl::Nextpnr{};
+  [[maybe_unused]] const rtl::Yosys yosys;
+  [[maybe_unused]] const rtl::Nextpnr nextpnr;
 }
 
 Outcome route_point(const Plan& plan, const Point& point,

@@ -123,8 +123,9 @@ class Search {
       return simulated(experiment);
     };
     const auto take = [&](Record&& record) {
-      keep(std::ranges::find(plan_.points, record.hash, &Point::hash) - plan_.points.begin(),
-           std::move(record).outcome, cues);
+      const std::size_t point =
+          std::ranges::find(plan_.points, record.hash, &Point::hash) - plan_.points.begin();
+      keep(point, std::move(record).outcome, cues);
     };
     if (!points.empty()) run_each(points, {in_child, take, plan_.time_limit}, options_.jobs, stop_);
   }

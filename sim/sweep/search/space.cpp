@@ -144,6 +144,7 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
   }
   // Of all refusals, the most telling is that of a topology which runs the script but has no Verilog.
   std::optional<InputError> refusal;
+  std::set<std::string> causes;
   for (const Topology& topology : topologies) {
     bool runs = false;
     try {
@@ -152,9 +153,12 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
       add(topology);
     } catch (const InputError& error) {
       if (runs || !refusal) refusal = error;
+      causes.insert(error.what());
     }
   }
-  if (variants_.empty() && refusal) throw InputError(*refusal);
+  if (!variants_.empty() || !refusal) return;
+  throw InputError(fmt::format("{}{}", refusal->what(),
+                               causes.size() > 1 ? "\nNo other topology of the search serves either." : ""));
 }
 
 void SearchSpace::add(const Topology& topology) {
