@@ -56,13 +56,17 @@ module tapline_search #(
   localparam integer SCORE_BITS =
       EQUALITY ? 1 : SIMILARITY == MANHATTAN ? $clog2(PIXELS * (2 ** PIXEL_BITS - 1) + 1) : 25;
 
-  function [31:0] whole(input [SLOT_BITS-1:0] number);
-    whole = {{32 - SLOT_BITS{1'b0}}, number};
+  // Synthesis does not narrow a division, so these are only as wide as their numbers.
+  localparam integer DIVISOR = ENGINES < 2 ** SLOT_BITS ? ENGINES : 2 ** SLOT_BITS;
+  function [63:0] row_and_engine(input [SLOT_BITS:0] number);
+    row_and_engine = {{31 - SLOT_BITS{1'b0}}, number / DIVISOR[SLOT_BITS:0],
+                      {31 - SLOT_BITS{1'b0}}, number % DIVISOR[SLOT_BITS:0]};
   endfunction
 
-  wire [31:0] top_row = whole(top) / ENGINES, top_engine = whole(top) % ENGINES;
-  wire [31:0] slot_row = whole(slot) / ENGINES, slot_engine = whole(slot) % ENGINES;
-  wire [31:0] fetched_row = whole(fetched_slot) / ENGINES, fetched_engine = whole(fetched_slot) % ENGINES;
+  wire [31:0] top_row, top_engine, slot_row, slot_engine, fetched_row, fetched_engine;
+  assign {top_row, top_engine} = row_and_engine({1'b0, top});
+  assign {slot_row, slot_engine} = row_and_engine({1'b0, slot});
+  assign {fetched_row, fetched_engine} = row_and_engine({1'b0, fetched_slot});
 
   // Reading. A word lands in the cycle after its address.
   reg                  scanning;

@@ -59,8 +59,10 @@ module tapline_place_comparator #(
   wire answer_done = (state == WALK && !proposes) || (state == HOLD && last_word);
 
   // A place's votes are read in one cycle, and raised in the next.
-  wire [                       31:0] place = {{32 - PLACE_BITS{1'b0}}, in_place[32*source+:PLACE_BITS]};
-  wire [                       31:0] place_row = place / COUNTER_LANES, place_lane = place % COUNTER_LANES;
+  localparam integer DIVISOR = COUNTER_LANES < 2 ** PLACE_BITS ? COUNTER_LANES : 2 ** PLACE_BITS;
+  wire [               PLACE_BITS:0] place = {1'b0, in_place[32*source+:PLACE_BITS]};
+  wire [                       31:0] place_row = {{31 - PLACE_BITS{1'b0}}, place / DIVISOR[PLACE_BITS:0]};
+  wire [                       31:0] place_lane = {{31 - PLACE_BITS{1'b0}}, place % DIVISOR[PLACE_BITS:0]};
   reg                                voting;
   reg  [               ROW_BITS-1:0] row;
   reg  [                       31:0] lane;

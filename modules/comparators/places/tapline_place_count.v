@@ -21,8 +21,11 @@ module tapline_place_count #(
   localparam integer BITS = PLACES > 0 ? $clog2(PLACES + 1) : 1;
 
   wire [BITS-1:0] learned, newest;
-  wire [    31:0] row = {{32 - BITS{1'b0}}, learned} / LANES, lane = {{32 - BITS{1'b0}}, learned} % LANES;
-  wire [    31:0] newest_row = {{32 - BITS{1'b0}}, newest} / LANES;
+  // Synthesis does not narrow a division, so these are only as wide as their numbers.
+  localparam integer DIVISOR = LANES < 2 ** BITS ? LANES : 2 ** BITS;
+  wire [    31:0] row = {{31 - BITS{1'b0}}, {1'b0, learned} / DIVISOR[BITS:0]};
+  wire [    31:0] lane = {{31 - BITS{1'b0}}, {1'b0, learned} % DIVISOR[BITS:0]};
+  wire [    31:0] newest_row = {{31 - BITS{1'b0}}, {1'b0, newest} / DIVISOR[BITS:0]};
   wire            unused = &{row, newest_row};
 
   assign {empty, full} = {learned == 0, learned == PLACES[BITS-1:0]};

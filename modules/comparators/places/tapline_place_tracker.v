@@ -79,9 +79,10 @@ module tapline_place_tracker #(
   wire answer_done = (state == DECODE && !learns_frame && !marking) || (state == JUDGE && !stores) || state == COMMIT;
   wire [3:0] after_answer = last && last_source ? STEP : RECEIVE;
 
-  wire [31:0] place = {{32 - PLACE_BITS{1'b0}}, in_place[32*HEARD+:PLACE_BITS]};
-  wire [31:0] place_row = place / COUNTER_LANES;
-  wire [COUNTER_LANES-1:0] place_lane = {{COUNTER_LANES - 1{1'b0}}, 1'b1} << place % COUNTER_LANES;
+  localparam integer DIVISOR = COUNTER_LANES < 2 ** PLACE_BITS ? COUNTER_LANES : 2 ** PLACE_BITS;
+  wire [PLACE_BITS:0] place = {1'b0, in_place[32*HEARD+:PLACE_BITS]};
+  wire [31:0] place_row = {{31 - PLACE_BITS{1'b0}}, place / DIVISOR[PLACE_BITS:0]};
+  wire [COUNTER_LANES-1:0] place_lane = {{COUNTER_LANES - 1{1'b0}}, 1'b1} << place % DIVISOR[PLACE_BITS:0];
   wire unused = &{in_place, in_place_valid, place_row};
 
   assign in_fixate = 0;
