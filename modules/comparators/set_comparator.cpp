@@ -63,7 +63,8 @@ class SetComparator final : public Comparator {
     parts.rams[0].spare_words = (rows - most_candidates_) * ram_.pass().count;
     parts.rams[1].spare_words = rows - most_candidates_;
     parts += answer_inputs(ram_, inputs_);
-    return parts += {.registers = {{"rows", 3 * link_bits(rows)}},
+    parts += ram_.addressing(rows);
+    return parts += {.registers = {{"candidates", 3 * link_bits(rows)}},
                      .parameters = {{"LANES", ram_.word_pixels()},
                                     {"CANDIDATES", rows},
                                     {"CAN_OVERFLOW", codes_ && rows > codes_->capacity() ? 0 : 1},

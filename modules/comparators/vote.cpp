@@ -41,10 +41,13 @@ std::string agreement_in_verilog(const Parameters& parameters, bool /*on_codes*/
 }
 
 Hardware answer_inputs(const FramePort& port, std::uint64_t inputs) {
-  return {
-      .registers = {port.buffer("answer", port.pixel_bits())},
-      .lanes = {{"inputs", Operation::select, (inputs - 1) * port.pixels(), port.pixel_bits()}},
-      .parameters = {{"PIXELS", port.pixels()}, {"PIXEL_BITS", port.pixel_bits().count}, {"INPUTS", inputs}}};
+  Hardware parts = port.frame_register();
+  return parts +=
+         {.registers = {{"votes", counter_bits(inputs) + 2 * link_bits(inputs)}},
+          .lanes = {{"inputs", Operation::select, inputs - 1, port.pixels() * port.pixel_bits() + Bits{7}},
+                    {"fetched", Operation::select, 1, port.word_bits()}},
+          .parameters = {
+              {"PIXELS", port.pixels()}, {"PIXEL_BITS", port.pixel_bits().count}, {"INPUTS", inputs}}};
 }
 
 std::vector<ParameterSpec> vote_parameters() {

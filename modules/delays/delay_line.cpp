@@ -33,16 +33,18 @@ class DelayLine final : public Delay {
     const bool in_registers = ram_.pass() == Cycles{1} && steps_.count * slot <= too_small_for_ram;
     // The output register holds the oldest frame.
     const std::uint64_t slots = in_registers ? 0 : steps_.count - 1;
-    Hardware parts{
-        .registers = {ram_.buffer("in", ram_.pixel_bits()), {"out", (steps_.count - slots) * slot, true}},
-        .parameters = {{"PIXELS", ram_.pixels()},
-                       {"PIXEL_BITS", ram_.pixel_bits().count},
-                       {"STEPS", steps_.count},
-                       {"BUS", ram_.word_pixels()},
-                       {"IN_REGISTERS", in_registers ? 1 : 0}}};
-    if (slots > 0)
-      parts.rams = {ram_.ram("frames", slots, shifts_, shifts_),
-                    {"flags", slots, Bits{1}, Bits{shifts_}, Bits{shifts_}}};
+    Hardware parts{.registers = {{"delayed", (steps_.count - slots) * slot, true}},
+                   .parameters = {{"PIXELS", ram_.pixels()},
+                                  {"PIXEL_BITS", ram_.pixel_bits().count},
+                                  {"STEPS", steps_.count},
+                                  {"BUS", ram_.word_pixels()},
+                                  {"IN_REGISTERS", in_registers ? 1 : 0}}};
+    parts += ram_.frame_register();
+    if (slots == 0) return parts;
+    parts += ram_.addressing(slots);
+    parts += {.rams = {ram_.ram("frames", slots, shifts_, shifts_),
+                       {"flags", slots, Bits{1}, Bits{shifts_}, Bits{shifts_}}},
+              .registers = {{"slot", counter_bits(slots) + counter_bits(ram_.pass().count) + Bits{1}}}};
     return parts;
   }
 

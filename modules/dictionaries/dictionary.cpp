@@ -18,7 +18,8 @@ Dictionary::Dictionary(const Setup& setup)
       recall_threshold_(threshold_of(setup.parameters, "recall_threshold")),
       capacity_(setup.parameters.whole("capacity")),
       pixel_bits_(setup.pixel_bits),
-      port_(setup.ports.at("cs"), setup.parameters.whole("lanes"), weight_bits_of(setup)),
+      port_(FramePort{setup.ports.at("cs"), setup.parameters.whole("lanes"), weight_bits_of(setup)}
+                .rounded_from(setup.pixel_bits)),
       engines_(setup.parameters),
       frames_(precision_.frames(), metric_),
       codes_(*setup.ports.at("cs_code").codes) {
@@ -100,7 +101,10 @@ Hardware Dictionary::hardware(const Capacity& /*upstream*/) const {
   Hardware parts = engines_.hardware(port_, only_equality ? std::nullopt : std::optional{metric_},
                                      codes_.capacity(), fetched_, written_);
   parts.capacity.frames = codes_.capacity();
-  return parts += {.registers = {{"codes", 6 * codes_.bits()}},
+  parts += engines_.fetching(port_, codes_.capacity());
+  parts += engines_.threshold(port_, metric_, recall_threshold_);
+  if (vigilance_ != recall_threshold_) parts += engines_.threshold(port_, metric_, vigilance_);
+  return parts += {.registers = {{"codes", 4 * codes_.bits()}},
                    .lanes = {{"cs or us", Operation::select, port_.word_pixels(), pixel_bits_}},
                    .parameters = {{"PIXELS", port_.pixels()},
                                   {"PIXEL_BITS", pixel_bits_.count},

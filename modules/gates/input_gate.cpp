@@ -18,7 +18,7 @@ class GateRegister final : public Behaviour {
       : port_(setup.ports.at("out"), limits::frame_pixels, setup.pixel_bits) {}
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
-    return {.registers = {port_.buffer("out", port_.pixel_bits())},
+    return {.registers = {port_.buffer("gate", port_.pixel_bits())},
             .parameters = {{"PIXELS", port_.pixels()}, {"PIXEL_BITS", port_.pixel_bits().count}}};
   }
 

@@ -2,15 +2,26 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <cmath>
+
 #include "modules/core/codebook.hpp"
 #include "modules/frames/frame_store.hpp"
 
 namespace tapline {
+namespace {
+
+double real(Bits bits) { return static_cast<double>(bits.count); }
+
+double doublings(std::uint64_t count) { return std::log2(static_cast<double>(count)); }
+
+}  // namespace
 
 FramePort::FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits pixel_bits)
     : pixels_(frame_pixels),
       word_pixels_(std::min(word_pixels, frame_pixels)),
       pixel_bits_(pixel_bits),
+      channel_bits_(pixel_bits),
       pass_(ceil_div(frame_pixels, word_pixels)) {}
 
 FramePort::FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixel_bits)
@@ -18,8 +29,14 @@ FramePort::FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixe
   frames_ = port.frames;
   codes_ = port.codes;
   if (codes_ == nullptr) return;
-  pixel_bits_ = Bits{1};
+  pixel_bits_ = channel_bits_ = Bits{1};
   pass_ = Cycles{1};
+}
+
+FramePort FramePort::rounded_from(Bits channel_bits) const {
+  FramePort port = *this;
+  if (codes_ == nullptr) port.channel_bits_ = channel_bits;
+  return port;
 }
 
 std::uint64_t FramePort::pixels() const { return codes_ ? codes_->bits().count : pixels_; }
@@ -30,34 +47,97 @@ Ram FramePort::ram(std::string name, std::uint64_t frames, std::uint64_t reads, 
   return {std::move(name), frames * pass_.count, word_bits(), reads * frame_bits(), writes * frame_bits()};
 }
 
+Hardware FramePort::frame_register() const {
+  const Registers frame = buffer("frame", channel_bits_);
+  return {.registers = {frame, {"word", counter_bits(pass_.count)}},
+          .lanes = {{"frame", Operation::select, pass_ > Cycles{1} ? 1U : 0U, frame.bits}}};
+}
+
+Hardware FramePort::addressing(std::uint64_t frames) const {
+  if (frames <= 1 || std::has_single_bit(pass_.count)) return {};
+  const auto adders = static_cast<std::uint64_t>(std::popcount(pass_.count));
+  return {.lanes = {{"addresses", Operation::add, 2 * adders, address_bits(frames) + Bits{1}}},
+          .paths = {{"address", 3 + doublings(adders), real(address_bits(frames * pass_.count))}}};
+}
+
+Hardware FramePort::shades(std::uint64_t words) const {
+  if (pixel_bits_ == channel_bits_) return {};
+  // One bit is the pixel's highest, and widths that divide a byte widen by repeating.
+  const bool repeats = std::has_single_bit(pixel_bits_.count);
+  return {.lanes = {{"narrowing", Operation::gate, word_pixels(), 4 * (pixel_bits_ - Bits{1})},
+                    {"widening", Operation::gate, repeats ? 0 : words * word_pixels(), channel_bits_}}};
+}
+
+Bits FramePort::score_bits(Metric metric) const {
+  return metric == Metric::manhattan ? link_bits(pixels() * ((1U << channel_bits_.count) - 1)) : Bits{25};
+}
+
 Hardware FramePort::equality(std::uint64_t engines, std::uint64_t frames) const {
   return {
-      .lanes = {{"equality", Operation::compare, engines * word_pixels(), pixel_bits_, frames * pixels()}}};
+      .lanes = {{"equality", Operation::compare, engines * word_pixels(), pixel_bits_, frames * pixels()}},
+      .paths = {{"equality", 3 + doublings(word_bits().count) / 2}}};
 }
 
 Hardware FramePort::scoring(Metric metric, std::uint64_t engines, Cycles pipeline,
                             std::uint64_t frames) const {
-  const bool binary = pixel_bits_ == Bits{1};
+  return metric == Metric::manhattan ? distances(engines, pipeline, frames)
+                                     : ratios(metric, engines, pipeline, frames);
+}
+
+Hardware FramePort::distances(std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const {
+  const bool binary = channel_bits_ == Bits{1};
   const std::uint64_t lanes = engines * word_pixels();
-  const std::uint64_t pixels_scored = frames * pixels();
-  const Bits sum = address_bits(pixels() + 1) + (binary ? Bits{} : pixel_bits_);
-  if (metric == Metric::manhattan) {
-    return {.registers = {{"distances", engines * pipeline.count * sum}},
-            .lanes = {{"distances", Operation::add, 2 * lanes, pixel_bits_, 2 * pixels_scored}}};
-  }
-  // The sums of xy, y and y squared. Products of single bits are AND gates, and y squared is then y.
-  const std::uint64_t sums = binary ? 2 : 3;
-  const Bits products = binary ? sum : sum + pixel_bits_;
-  const Bits term = metric == Metric::pearson ? 2 * sum : products;
-  const Bits side = metric == Metric::euclidean ? term : 2 * term;
-  Hardware parts{.registers = {{"scores", engines * (3 * products + 3 * term + 2 * side)}},
-                 .lanes = {{"sums", Operation::add, sums * lanes, pixel_bits_, sums * pixels_scored}},
-                 .dividers = {{engines, side, pipeline.count - 3}}};
-  if (!binary)
-    parts.lanes.push_back({"products", Operation::multiply, 3 * lanes, pixel_bits_, 2 * pixels_scored});
-  if (metric == Metric::pearson) parts.lanes.push_back({"centres", Operation::multiply, 3 * engines, sum});
-  if (metric != Metric::euclidean) parts.lanes.push_back({"squares", Operation::multiply, 2 * engines, term});
+  const std::uint64_t pairs = ceil_div(word_pixels(), 2);
+  const Bits total = score_bits(Metric::manhattan);
+  const Bits word = channel_bits_ + address_bits(2 * pairs);
+  Hardware parts{.registers = {{"pairs", 2 * engines * pairs * (pixel_bits_ + Bits{1})},
+                               {"distances", 2 * engines * (word + total)},
+                               {"stages", engines * (pipeline.count - 3) * (total + Bits{2})}},
+                 .lanes = {{binary ? "bit distances" : "distances", Operation::add, 2 * lanes, pixel_bits_,
+                            2 * frames * pixels()},
+                           {"widened distances", Operation::add, 2 * lanes, channel_bits_ - pixel_bits_}},
+                 .paths = {{"word distance", 1 + 1.5 * doublings(pairs), real(word)}}};
+  if (!binary) parts.paths.push_back({"pair distance", 5, 3 * real(channel_bits_)});
   return parts;
+}
+
+Hardware FramePort::ratios(Metric metric, std::uint64_t engines, Cycles pipeline,
+                           std::uint64_t frames) const {
+  const bool binary = channel_bits_ == Bits{1};
+  const std::uint64_t lanes = engines * word_pixels();
+  const std::uint64_t scored = frames * pixels();
+  const Bits sum = link_bits(pixels()) + (binary ? Bits{} : channel_bits_);
+  const Bits products = binary ? sum : sum + channel_bits_;
+  const Bits term = metric == Metric::pearson ? 2 * sum : products;
+  // The sums of xy, y and y squared. Products of single bits are AND gates, and y squared is then y.
+  const bool multiplies = pixel_bits_ > Bits{1};
+  const std::uint64_t sums = multiplies ? 3 : 2;
+  Hardware parts{
+      .registers = {{"sums", 3 * engines * products}},
+      .lanes = {{binary ? "bit sums" : "sums", Operation::add, sums * lanes, pixel_bits_, sums * scored}},
+      .paths = {{"sum", (binary ? 2 : 7) + 1.5 * doublings(word_pixels()), real(products)}}};
+  if (!binary)
+    parts.lanes.push_back(
+        {"products", Operation::multiply, 3 * lanes, channel_bits_, multiplies ? 2 * scored : 0});
+
+  const std::uint64_t stages = pipeline.count - 3;
+  if (metric == Metric::euclidean) {
+    // Its divisor is a constant.
+    const auto rounds = static_cast<double>(ceil_div(25, stages));
+    return parts += {.registers = {{"terms", 2 * engines * term},
+                                   {"constant remainders", engines * (stages - 1) * term},
+                                   {"quotients", Bits{engines * (stages + 1) * 25 / 2}}},
+                     .lanes = {{"constant divider", Operation::add, 25 * engines, term}},
+                     .paths = {{"constant divider", 2 * rounds, rounds * real(term)}}};
+  }
+  if (metric == Metric::pearson) {
+    const auto adders = static_cast<std::uint64_t>(std::popcount(pixels()));
+    parts += {.lanes = {{"centres", Operation::multiply, 3 * engines, sum},
+                        {"pixel count", Operation::add, 3 * engines * adders, products}}};
+  }
+  return parts += {.registers = {{"terms", 7 * engines * term}},
+                   .lanes = {{"squares", Operation::multiply, 2 * engines, term}},
+                   .dividers = {{engines, 2 * term, stages}}};
 }
 
 void FramePort::count_scoring(Cost& cost, std::uint64_t frames) const {
@@ -80,6 +160,13 @@ void FramePort::write_frame(RamImage& image, FrameId frame) const {
     write_word(image, frame, word);
     image.end_word();
   }
+}
+
+Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divisor) {
+  if (std::has_single_bit(divisor) || link_bits(divisor) > number) return {};
+  const std::uint64_t rounds = (number - link_bits(divisor)).count + 1;
+  return {.lanes = {{"division", Operation::add, count * rounds, number}},
+          .paths = {{"division", 2 + 2 * static_cast<double>(rounds)}}};
 }
 
 void require_room(std::uint64_t saved, std::uint64_t capacity, std::string_view parameter) {

@@ -17,6 +17,9 @@ class FramePort {
   /// only after the run.
   FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixel_bits);
 
+  /// The same port, for weights that are rounded from a channel's deeper pixels.
+  FramePort rounded_from(Bits channel_bits) const;
+
   Cycles pass() const { return pass_; }
   std::uint64_t pixels() const;
   std::uint64_t word_pixels() const;
@@ -31,6 +34,14 @@ class FramePort {
   Registers buffer(std::string name, Bits channel_bits) const {
     return {std::move(name), pass_.count * word_pixels() * channel_bits};
   }
+  /// All of tapline_frame.v, and a count of its words.
+  Hardware frame_register() const;
+  /// What turns a row and a word into an address, in a RAM of `frames` frames.
+  Hardware addressing(std::uint64_t frames) const;
+  /// The tables that round a word from the channel, and that widen `words` words of weights.
+  Hardware shades(std::uint64_t words) const;
+  /// Of a score, or of a Manhattan distance.
+  Bits score_bits(Metric metric) const;
   /// The circuits of `engines` engines that have compared `frames` frames, each with another.
   Hardware equality(std::uint64_t engines, std::uint64_t frames) const;
   Hardware scoring(Metric metric, std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
@@ -42,13 +53,23 @@ class FramePort {
   void write_frame(RamImage& image, FrameId frame) const;
 
  private:
+  Hardware distances(std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
+  Hardware ratios(Metric metric, std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
+
   std::uint64_t pixels_;
   std::uint64_t word_pixels_;
   Bits pixel_bits_;
+  Bits channel_bits_;
   Cycles pass_;
   const FrameStore* frames_ = nullptr;
   const Codebook* codes_ = nullptr;
 };
+
+/// Of a counter that goes round `count` values. One value needs none.
+constexpr Bits counter_bits(std::uint64_t count) { return count > 1 ? address_bits(count) : Bits{}; }
+
+/// `count` circuits that divide a number by a constant, which takes no logic for a power of two.
+Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divisor);
 
 inline ParameterSpec lanes_parameter() {
   return free_on_load(

@@ -31,6 +31,10 @@ class SearchEngines {
   /// All of tapline_search.v, with the frames that were `fetched` from its RAMs and `written` to them.
   Hardware hardware(const FramePort& port, std::optional<Metric> metric, std::uint64_t slots,
                     std::uint64_t fetched, std::uint64_t written) const;
+  /// The logic that tests each engine's Manhattan distance against a threshold.
+  Hardware threshold(const FramePort& port, Metric metric, Score least) const;
+  /// The logic that reads a frame out of any engine.
+  Hardware fetching(const FramePort& port, std::uint64_t slots) const;
   void preload(Preload& preload, const FramePort& port, std::span<const FrameId> frames) const;
 
   std::uint64_t engines() const { return engines_; }

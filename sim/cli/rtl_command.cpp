@@ -65,20 +65,21 @@ std::string routing_beside(const Estimate& estimate, const rtl::Routing& routing
 }
 
 /// For a target that has no router.
-std::string synthesis_beside(const Estimate& estimate, const std::string& folder, const Target& target) {
+std::string synthesis_beside(const Estimate& estimate, const std::string& folder, const Target& target,
+                             const std::optional<rtl::OpenSta>& opensta) {
   const Size size = rtl::synthesised_size(folder, target);
   Comparison table(target, "synthesised");
   const auto add = [&](const char* title, double Size::* member, std::uint64_t available) {
     table.add(title, size.*member, available, estimated(estimate, member));
   };
-  if (target.is_fpga()) {
+  if (!opensta) {
     add("logic cells", &Size::logic_cells, target.logic_cells);
     add("LUTs as memory", &Size::memory_luts, 0);
     add("RAM blocks", &Size::ram_blocks, target.ram_blocks);
     add("DSP blocks", &Size::dsp_blocks, target.dsp_blocks);
     return table.text();
   }
-  const rtl::Timing timing = rtl::OpenSta{}.analyse(folder);
+  const rtl::Timing timing = opensta->analyse(folder);
   add("area of logic, µm²", &Size::logic_um2, 0);
   table.add("clock, MHz", 1e3 / timing.period_ns, 0, estimate.reachable_mhz, 1);
   if (!estimate.clock_mhz || !estimate.activity) return table.text();
@@ -89,6 +90,21 @@ std::string synthesis_beside(const Estimate& estimate, const std::string& folder
                             "RAMs are left out.\n",
                             *estimate.clock_mhz, 100 * *estimate.activity);
 }
+
+/// The tools that the options ask for. Made first, so that a missing one is reported before any long work.
+struct RtlTools {
+  std::optional<rtl::Verilator> verilator;
+  std::optional<rtl::Yosys> yosys;
+  std::optional<rtl::OpenSta> opensta;
+  std::optional<rtl::Nextpnr> nextpnr;
+
+  RtlTools(const Arguments& arguments, const Target& target) {
+    if (arguments.has("--verify")) verilator.emplace();
+    if (arguments.has("--synth") || arguments.has("--route")) yosys.emplace();
+    if (yosys && !target.is_fpga()) opensta.emplace();
+    if (arguments.has("--route")) nextpnr.emplace();
+  }
+};
 
 ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) {
   check_rtl_options(arguments);
@@ -102,12 +118,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
     experiment.config.at("target").fail(
         "--route needs an iCE40, since no router for this one is known; use --synth");
 
-  // A missing tool is reported before any long work.
-  const auto verilator = arguments.has("--verify") ? std::optional{rtl::Verilator{}} : std::nullopt;
-  const auto yosys = arguments.has("--synth") || routes ? std::optional{rtl::Yosys{}} : std::nullopt;
-  const auto nextpnr = routes ? std::optional{rtl::Nextpnr{}} : std::nullopt;
-  if (yosys && !target.is_fpga()) rtl::OpenSta{};
-
+  const auto [verilator, yosys, opensta, nextpnr] = RtlTools{arguments, target};
   std::optional<ScratchFolder> scratch;
   const rtl::Export design = rtl::write_export(
       experiment, target, folder ? *folder : scratch.emplace().path(), arguments.has("--keep-design"));
@@ -133,7 +144,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
     const rtl::Finding synthesis = yosys->synthesise(experiment.netlist, design, target);
     if (arguments.has("--synth") || !synthesis.agrees) show(synthesis);
     if (target.device.empty())
-      print_result("\n" + synthesis_beside(estimate_of(experiment, design.run), design.folder, target));
+      print_result("\n" +
+                   synthesis_beside(estimate_of(experiment, design.run), design.folder, target, opensta));
   }
   if (nextpnr) {
     fmt::print(stderr, "placing and routing with nextpnr\n");
@@ -154,17 +166,18 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
 
 Command rtl_command() {
   constexpr auto flag = Option::Takes::nothing;
-  return {"rtl", "Write the design as Verilog, with a test bench that checks every cycle",
-          with_config_options(
-              {{"-o,--output", "The folder to write", Option::Takes::one_value, "DIR"},
-               {"--verify", "Run the test bench with Verilator, and report the first difference", flag},
-               {"--synth", "Synthesise for the target with Yosys, and report cells and RAM bits", flag},
-               {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
-               {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,
-                "FILE"},
-               {"--load", "Start the hardware with a saved memory in it", Option::Takes::one_value, "FILE"},
-               {"--keep-design", "Leave the design's Verilog in DIR as it is, to check your edits", flag}}),
-          export_verilog};
+  return {
+      "rtl", "Write the design as Verilog, with a test bench that checks every cycle",
+      with_config_options(
+          {{"-o,--output", "The folder to write", Option::Takes::one_value, "DIR"},
+           {"--verify", "Run the test bench with Verilator, and report the first difference", flag},
+           {"--synth", "Synthesise for the target with Yosys, and compare its size with the estimate", flag},
+           {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
+           {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,
+            "FILE"},
+           {"--load", "Start the hardware with a saved memory in it", Option::Takes::one_value, "FILE"},
+           {"--keep-design", "Leave the design's Verilog in DIR as it is, to check your edits", flag}}),
+      export_verilog};
 }
 
 }  // namespace tapline

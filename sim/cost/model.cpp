@@ -95,7 +95,7 @@ double period_ns(std::span<const Path> paths, double bulk, const Coefficients& d
     const auto factor = delay.find(std::string{"path."}.append(name));
     sum += std::pow(length * (factor == delay.end() ? 1 : factor->second), sharpness);
   }
-  return std::pow(sum, 1 / sharpness) * std::pow(1 + bulk / 1000, coefficient_of(delay, "spread"));
+  return std::pow(sum, 1 / sharpness) + coefficient_of(delay, "doubling") * std::log2(1 + bulk / 1000);
 }
 
 }  // namespace tapline

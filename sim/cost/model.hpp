@@ -21,7 +21,7 @@ struct Outline {
   std::string kind;
   std::vector<Term> terms{};
   std::vector<Path> paths{};
-  double bulk = 0;  ///< Roughly its gates, whatever the target. Wires grow with it.
+  double bulk = 0;  ///< Roughly its gates, whatever the target. Wires and fan-out grow with it.
 };
 
 Outline outline_of(const std::string& kind, const Hardware& parts, Family family);

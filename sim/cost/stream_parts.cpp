@@ -2,12 +2,11 @@
 
 #include <numeric>
 
+#include "modules/parts/frame_port.hpp"
 #include "sim/rtl/stream_level.hpp"
 
 namespace tapline {
 namespace {
-
-Bits counter_bits(std::uint64_t count) { return count > 1 ? address_bits(count) : Bits{}; }
 
 Hardware gearbox_parts(Bits frame, Bits from, Bits to) {
   const Bits chunk{std::gcd(from.count, to.count)};

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <span>
 
+#include "sim/cost/targets/target.hpp"
 #include "sim/text/columns.hpp"
 #include "topologies/config/text.hpp"
 
@@ -51,9 +52,17 @@ Tables tables_of(const Kind& kind) {
   return {ports, parameters, statistics};
 }
 
+/// Whether the shipped targets were fitted to syntheses of it.
+std::string cost_mark(const Kind& kind) {
+  const bool measured = std::ranges::count(shipped_target(default_target)->kinds, kind.name) > 0;
+  return kind.verilog && measured ? "checked" : "estimated";
+}
+
 std::string description_with_needs(const Kind& kind) {
-  if (kind.needs == Extra::none) return kind.description;
-  return fmt::format("{} Its inputs must carry {}.", kind.description, kind.needs.name());
+  const std::string needs =
+      kind.needs == Extra::none ? "" : fmt::format(" Its inputs must carry {}.", kind.needs.name());
+  return fmt::format("{}{} It has {}Verilog, and its cost is {}.", kind.description, needs,
+                     kind.verilog ? "" : "no ", cost_mark(kind));
 }
 
 std::string markdown_text(const std::string& text) {
@@ -138,8 +147,9 @@ class SharedRows {
 }  // namespace
 
 std::string kinds_summary(const Registry& registry) {
-  TextRows rows;
-  for (const auto& [name, kind] : registry.kinds()) rows.push_back({name, first_sentence(kind.description)});
+  TextRows rows{{"kind", "Verilog", "cost", "job"}};
+  for (const auto& [name, kind] : registry.kinds())
+    rows.push_back({name, kind.verilog ? "yes" : "no", cost_mark(kind), first_sentence(kind.description)});
   return in_columns(rows);
 }
 
@@ -163,14 +173,16 @@ std::string kinds_markdown(const Registry& registry) {
 A [topology](topologies.md) names a kind for each module, and may give any of its parameters.
 `1..8` means a whole number, and `0 to 1` any number, such as `0.75` or `2/3`. A default of
 "drivers' x" is the least `x` of the modules that drive the inputs. Ports of a module that have
-the same size label carry frames of one size.
+the same size label carry frames of one size. A [cost](cost.md) is checked against synthesis, or
+only estimated.
 
 )";
   const SharedRows shared{registry};
-  TextRows index{{"kind", "job"}};
+  TextRows index{{"kind", "Verilog", "cost", "job"}};
   std::string sections = "\n" + shared.section();
   for (const auto& [name, kind] : registry.kinds()) {
-    index.push_back({fmt::format("[`{0}`](#{0})", name), first_sentence(kind.description)});
+    index.push_back({fmt::format("[`{0}`](#{0})", name), kind.verilog ? "yes" : "no", cost_mark(kind),
+                     first_sentence(kind.description)});
     sections += "\n" + shared.section_of(kind);
   }
   return introduction + markdown_table(index) + sections;

@@ -172,6 +172,8 @@ std::vector<std::string> hardware_notes(const Experiment& experiment, const Esti
 nlohmann::ordered_json hardware_json(const Target& target, const Estimate& estimate) {
   nlohmann::ordered_json json{{"target", target.name}, {"checked", estimate.checked}};
   json.update(figures_json(figures(), estimate));
+  json["logic_power_mw"] = or_null(estimate.logic_power_mw);
+  json["activity"] = or_null(estimate.activity);
   json["stream"] = hardware_json(target, estimate.stream);
   return json;
 }

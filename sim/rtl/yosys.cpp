@@ -106,6 +106,7 @@ techmap t:$alu r:Y_WIDTH<=8 %i
 # Eight cells share one enable, so an enable for only a few leaves cells that cannot be used.
 synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
 check -assert
+blackbox =A:whitebox
 write_json synth.json
 )";
 

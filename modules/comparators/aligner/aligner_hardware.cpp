@@ -95,19 +95,19 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
                     {"places", 3 * address_bits(places) + 2 * key + 5 * reply + 2 * votes}},
       .lanes = {
           {"differences", Operation::add, 2 * features * lanes, difference, 2 * features * pixels_swept},
-          {"distances", Operation::add, features * lanes + 1, term, features * pixels_swept},
+          {"terms", Operation::add, features * lanes + 1, term, features * pixels_swept},
           {"costs", Operation::add, 2 + 3 * edges + slack + 2 * judges + rivals + forgets, cost_bits_,
            (2 + 4 * edges + (settings_.forget > 0 ? 1 : 0)) * places_swept_},
           {"cheapest", Operation::compare, 6 + judges + rivals, cost_bits_, 5 * places_swept_},
           {"paths", Operation::select, 4 + rivals, cost_bits_},
-          {"votes", Operation::add, 2, votes}}};
+          {"tallies", Operation::add, 2, votes}}};
   const auto carries = static_cast<double>(cost_bits_.count);
   const auto lane_levels = static_cast<double>(address_bits(features * lanes).count);
   parts.paths = {{"way in", 5, 3 * carries},
                  {"distance", lane_levels + (settings_.power == 2 ? 5 : 1), static_cast<double>(sum.count)}};
   if (settings_.power == 2)
     parts.lanes.push_back(
-        {"squares", Operation::multiply, features * lanes, difference, features * pixels_swept});
+        {"squared differences", Operation::multiply, features * lanes, difference, features * pixels_swept});
   if (settings_.slope > 0) {
     const Bits moved = places_swept_ * words * lanes * value;
     parts.rams.push_back({"earlier", slope_steps * words, lanes * value, moved, moved});
@@ -127,7 +127,7 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
          .lanes = {{"nearest", Operation::compare, settings_.neighbours, cost_bits_,
                     settings_.neighbours * places_swept_},
                    {"insertion", Operation::select, settings_.neighbours, cost_bits_ + reply},
-                   {"sums", Operation::add, lanes, places_.bits, frames_averaged_ * port.pixels()}}};
+                   {"means", Operation::add, lanes, places_.bits, frames_averaged_ * port.pixels()}}};
   }
   return parts;
 }

@@ -8,7 +8,8 @@ FrameBank::FrameBank(const Setup& setup, const std::string& port, Bits bits, dou
       vigilance_(threshold_for(Metric::manhattan, vigilance)),
       capacity_name_(std::move(capacity)),
       capacity_(setup.parameters.whole(capacity_name_)),
-      port_(setup.ports.at(port), setup.parameters.whole("lanes"), bits),
+      port_(FramePort{setup.ports.at(port), setup.parameters.whole("lanes"), bits}.rounded_from(
+          setup.pixel_bits)),
       engine_(Parameters{{{"engines", std::uint64_t{1}}, {"pipeline", std::uint64_t{4}}}}),
       frames_(precision_.frames(), Metric::manhattan) {}
 
@@ -30,10 +31,9 @@ Hardware FrameBank::hardware(const std::string& prefix) const {
   const auto metric = vigilance_ == Score::identical ? std::nullopt : std::optional{Metric::manhattan};
   Hardware parts = engine_.hardware(port_, metric, built(), fetched_, written_);
   parts.parameters.clear();
+  parts += engine_.threshold(port_, Metric::manhattan, vigilance_);
   parts.registers.push_back({"slots", 2 * link_bits(built())});
   for (Ram& ram : parts.rams) ram.name.insert(0, prefix);
-  for (Registers& registers : parts.registers) registers.name.insert(0, prefix);
-  for (Lanes& lanes : parts.lanes) lanes.name.insert(0, prefix);
   return parts;
 }
 

@@ -32,11 +32,11 @@ class CodeTracker final : public Behaviour, FittingPlaces {
     const Bits code = codes_.bits();
     const std::uint64_t swept = track_.rows_swept() * track_.lanes();
     Hardware parts = track_.hardware(codes_.capacity());
-    return parts +=
-           {.rams = {{"keys", track_.built_rows(), track_.lanes() * code, swept * code, keys_.size() * code}},
-            .registers = {{"codes", 2 * code}},
-            .lanes = {{"keys", Operation::compare, track_.lanes(), code, swept}},
-            .parameters = {{"CODES", codes_.capacity()}, {"CODE_BITS", code.count}}};
+    return parts += {.rams = {{"keys", track_.built_rows(), track_.lanes() * code, swept * code,
+                               keys_.size() * code, 1, 0, track_.lanes()}},
+                     .registers = {{"key", 2 * code}},
+                     .lanes = {{"keys", Operation::compare, track_.lanes(), code, swept}},
+                     .parameters = {{"CODES", codes_.capacity()}, {"CODE_BITS", code.count}}};
   }
 
   Statistics statistics() const override { return track_.statistics(); }

@@ -41,17 +41,21 @@ class PlaceComparator final : public Comparator {
     // Equal frames are told by comparing each with the leader's as it streams in; alike ones must be kept.
     Hardware parts = vote_.hardware(inputs_);
     parts.capacity.places = places;
-    return parts += {.rams = {vote_.held_frames(vote_.agreement().exact() ? 1 : vote_.most_held()),
-                              {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
-                               (places_offered_ + wiped_) * counter}},
-                     .registers = {{"places", 3 * link_bits(places)}},
-                     .lanes = {{"counter", Operation::select, lanes_, counter},
-                               {"votes", Operation::add, 1, counter, places_offered_}},
-                     .parameters = {{"LANES", vote_.ram().word_pixels()},
-                                    {"COUNTER_LANES", lanes_},
-                                    {"PLACES", places},
-                                    {"CONFIDENCE_NUMERATOR", confidence_.numerator},
-                                    {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
+    parts += constant_division(3, link_bits(places), lanes_);
+    return parts +=
+           {.rams = {vote_.held_frames(vote_.agreement().exact() ? 1 : vote_.most_held()),
+                     {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
+                      (places_offered_ + wiped_) * counter, 1, 0, lanes_}},
+            .registers = {{"place count", 2 * link_bits(places)}, {"voted place", link_bits(places)}},
+            .lanes = {{"counter", Operation::select, lanes_, counter},
+                      {"inputs", Operation::select, inputs_ - 1, link_bits(places)},
+                      {"lane", Operation::gate, lanes_, Bits{1}},
+                      {"votes", Operation::add, 1, counter, places_offered_}},
+            .parameters = {{"LANES", vote_.ram().word_pixels()},
+                           {"COUNTER_LANES", lanes_},
+                           {"PLACES", places},
+                           {"CONFIDENCE_NUMERATOR", confidence_.numerator},
+                           {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
   }
 
   Statistics statistics() const override {

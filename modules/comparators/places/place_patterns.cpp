@@ -30,6 +30,7 @@ Hardware PlacePatterns::hardware(std::uint64_t patterns, std::uint64_t fetched) 
   Hardware parts = engines_.hardware(ram_, metric, patterns, fetched, written_);
   parts.rams.front().spare_words =
       (engines_.rows_for(patterns) - engines_.rows_for(table_.size())) * ram_.pass().count;
+  parts += engines_.fetching(ram_, patterns);
   parts.parameters.emplace_back("PATTERNS", patterns);
   if (agreement_.exact()) return parts;
   return parts += RunningMean::hardware("sums", ram_, table_.size(), table_.largest_count(), merges_);

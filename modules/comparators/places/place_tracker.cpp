@@ -54,9 +54,13 @@ class PlaceTracker final : public Comparator {
     parts += vote_.hardware(delays_.size());
     if (!exact()) parts.rams.push_back(vote_.held_frames(vote_.most_held()));
     parts.capacity.frames = patterns;
-    return parts += {.rams = {{"marks", rows, Bits{track_.lanes()},
-                               Bits{track_.rows_swept() * track_.lanes()}, Bits{places_offered_}}},
-                     .parameters = {{"HEARD", heard_input_}}};
+    parts += constant_division(1, link_bits(parts.capacity.places), track_.lanes());
+    return parts +=
+           {.rams = {{"marks", rows, Bits{track_.lanes()}, Bits{track_.rows_swept() * track_.lanes()},
+                      Bits{places_offered_}, 1, 0, track_.lanes()}},
+            .registers = {{"patterns", 2 * link_bits(patterns + 1)}},
+            .lanes = {{"lane", Operation::gate, 2 * track_.lanes(), Bits{1}}},
+            .parameters = {{"HEARD", heard_input_}}};
   }
 
   Statistics statistics() const override {

@@ -105,17 +105,27 @@ Hardware Track::hardware(std::uint64_t patterns) const {
   const Bits place = pattern + Bits{2};
   const std::uint64_t swept = rows_swept_ * lanes_;
   const std::uint64_t built = std::max<std::uint64_t>(capacity_, places());
-  return {.rams = {{"places", built_rows(), lanes_ * place, swept * place, places() * place},
-                   {"candidates", 2 * built_rows(), Bits{lanes_}, Bits{swept}, Bits{swept}}},
-          .registers = {{"sweep",
-                         7 * address_bits(built_rows()) + 2 * link_bits(built) + Bits{lanes_ + window_}}},
-          .lanes = {{"agreement", Operation::select, 2 * lanes_, pattern, swept}},
-          .capacity = {.places = built},
-          .parameters = {{"PLACES", built},
-                         {"COUNTER_LANES", lanes_},
-                         {"WINDOW", window_},
-                         {"CONFIDENCE_NUMERATOR", confidence_.numerator},
-                         {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
+  const Hardware division = constant_division(2, link_bits(built), lanes_);
+  const double top_lane = division.paths.empty() ? 0 : division.paths.front().gates;
+  Hardware parts{
+      .rams = {{"places", built_rows(), lanes_ * place, swept * place, places() * place, 1, 0, lanes_},
+               {"candidates", 2 * built_rows(), Bits{lanes_}, Bits{swept}, Bits{swept}}},
+      .registers = {{"sweep", 7 * address_bits(built_rows())},
+                    {"place count", 2 * link_bits(built)},
+                    {"agreed", 2 * pattern},
+                    {"old row", Bits{lanes_}},
+                    {"window", Bits{window_} + 2 * link_bits(window_)}},
+      .lanes = {{"agreement", Operation::select, 2 * lanes_, pattern, swept},
+                {"candidates", Operation::gate, lanes_, Bits{8}}},
+      .capacity = {.places = built},
+      .parameters = {{"PLACES", built},
+                     {"COUNTER_LANES", lanes_},
+                     {"WINDOW", window_},
+                     {"CONFIDENCE_NUMERATOR", confidence_.numerator},
+                     {"CONFIDENCE_DENOMINATOR", confidence_.denominator}},
+      // A cyclic sequence's bit ripples down the lanes, from the top one in use.
+      .paths = {{"sweep", top_lane + 3 + 0.7 * static_cast<double>(lanes_)}}};
+  return parts += division;
 }
 
 std::vector<StatisticSpec> Track::statistic_specs() {

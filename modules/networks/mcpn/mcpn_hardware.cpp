@@ -11,8 +11,9 @@ Bits pixel_bits_at(const Setup& setup, const std::string& port) {
 }
 
 FramePort weights_at(const Setup& setup, const std::string& port, std::string_view width) {
-  return {setup.ports.at(port), setup.parameters.whole(width),
-          std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits)};
+  const Bits weight = std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits);
+  return FramePort{setup.ports.at(port), setup.parameters.whole(width), weight}.rounded_from(
+      setup.pixel_bits);
 }
 
 /// All ones, at any width.
@@ -108,9 +109,16 @@ Hardware McpnHardware::neuron_hardware(std::uint64_t neurons) const {
                           .words = rows - 1,
                           .width = address_bits(rows) + Bits{engines_.engines()},
                           .spare_words = rows - 1});
+    parts += {.registers = {{"ties", 2 * address_bits(rows)}},
+              .lanes = {{"ties", Operation::compare, 1, neurons_.score_bits(metric_)}}};
   }
-  if (evicts_) parts.registers.push_back({"ring", 3 * link_bits(neurons)});
-  return parts += {.registers = {neurons_.buffer("cs", cs_pixel_bits_)},
+  if (evicts_) {
+    parts += {.registers = {{"ring", 3 * link_bits(neurons) + Bits{4}}},
+              .lanes = {{"ring", Operation::compare, 2 * engines_.engines(), link_bits(neurons)}}};
+  }
+  parts += engines_.threshold(neurons_, metric_, recall_threshold_);
+  parts += neurons_.frame_register();
+  return parts += {.registers = {{"neurons", link_bits(neurons)}, {"search states", Bits{16}}},
                    .parameters = {{"CS_WEIGHT_BITS", neurons_.pixel_bits().count},
                                   {"SIMILARITY", static_cast<std::uint64_t>(metric_)},
                                   {"RECALL_THRESHOLD", static_cast<std::uint64_t>(recall_threshold_)}}};
@@ -135,10 +143,13 @@ Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t a
   parts.rams.push_back(frames);
   if (evicts_) parts.rams.push_back({"free rows", associations, link, freed_ * link, freed_ * link});
   parts += us_means_.hardware("association sums", associations_, associations);
-  return parts +=
-         {.registers = {associations_.buffer("us", us_pixel_bits_), {"links", (evicts_ ? 4 : 2) * link}},
-          .parameters = {{"US_WEIGHT_BITS", associations_.pixel_bits().count},
-                         {"BUS", associations_.word_pixels()}}};
+  parts += associations_.frame_register();
+  parts += associations_.addressing(associations);
+  parts += associations_.shades(1);
+  return parts += {.registers = {{cs_codes_ ? "code links" : "links", (evicts_ ? 4 : 2) * link}},
+                   .lanes = {{"fetched", Operation::select, 1, associations_.word_pixels() * us_pixel_bits_}},
+                   .parameters = {{"US_WEIGHT_BITS", associations_.pixel_bits().count},
+                                  {"BUS", associations_.word_pixels()}}};
 }
 
 /// A place is its own address, so all that is stored for it is the link to the association's place before.
@@ -146,7 +157,7 @@ Hardware McpnHardware::place_hardware(Capacity size) const {
   const Bits link = link_bits(size.places);
   return {.rams = {{"newest_places", size.associations, link},
                    {"earlier_places", size.places, link, places_read_ * link, places_written_ * link}},
-          .registers = {{"places", 2 * link + link_bits(size.associations)}},
+          .registers = {{"place lists", 2 * link + 2 * link_bits(size.associations)}},
           .parameters = {{"TAGS_PLACES", 1}, {"PLACES", size.places}}};
 }
 

@@ -13,7 +13,7 @@ plain: &plain
   net.bus: [1, 3, 4, 8, 16, 16]
   net.lanes: [1, 2, 3, 4, 8, 11, 16, 16]
   vote.lanes: [1, 3, 4, 8, 16, 16]
-  net.engines: [1, 1, 1, 2]
+  net.engines: [1, 1, 2, 3]
   net.pipeline: [4, 6, 8, 8, 12]
   net.similarity: [manhattan]
   net.recall_threshold: [0.5, 0.6, 0.75, 1]
@@ -31,43 +31,32 @@ ratios: &ratios
   net.recall_threshold: [0.3, 0.5, 0.8]
 grey: &grey
   <<: *plain
-  designs: 8
+  designs: 5
   pixels: 4..8
   pixel_bits: [8]
   delays: [[1], [2]]
   net.lanes: [1, 2, 3, 4]
   net.engines: [1]
   net.similarity: [manhattan, manhattan, euclidean]
-  net.weight_bits: [8, 8, 8, 6, 4, 2]
-grey pearson: &grey_ratio
-  <<: *grey
-  designs: 1
-  pixels: [4]
-  delays: [[1]]
-  net.lanes: [1]
-  net.similarity: [pearson]
-  net.recall_threshold: [0.5]
-  net.weight_bits: [8]
-grey cosine: {<<: *grey_ratio, net.similarity: [cosine]}
+  net.weight_bits: [8, 8, 8, 8, 4, 2]
 tagged: &tagged
   <<: *plain
-  designs: 6
+  designs: 4
   topology: [tagged]
   pixels: 6..32
   net.engines: [1]
   net.when_full: [refuse]
   net.place_capacity vote.place_capacity: 8..1000
-  vote.counter_lanes: [1, 2, 4, 8, 16, 16, 32]
+  vote.counter_lanes: [1, 2, 4, 5, 8, 16, 16, 32]
 tracker: &tracker
   <<: *tagged
-  designs: 8
+  designs: 6
   topology: [tracker]
   delays: [[1]]
-  vote.window: [1, 3, 3, 8]
+  vote.window: [1, 3, 16, 16, 40]
   vote.engines: [1, 1, 2]
-grey tracker: {<<: *tracker, designs: 1, pixels: 4..8, pixel_bits: [8], net.lanes: [2]}
 coded: &coded
-  designs: 9
+  designs: 7
   topology: [coded]
   script: [[{learn: ABC}]]
   pixels: 8..500
@@ -75,29 +64,29 @@ coded: &coded
   word_bits: [8, 8, 8, 16, 32]
   delays: [[1], [1, 2], [1, 2, 3], [1, 4, 20], [1, 2, 3, 4, 5]]
   dictionary.lanes: [1, 2, 3, 4, 8, 8, 11, 16, 16]
-  dictionary.engines: [1, 1, 1, 2, 4]
+  dictionary.engines: [1, 1, 2, 3, 4]
   dictionary.pipeline: [4, 4, 6, 10]
   dictionary.vigilance: [1, 1, 0.9]
   dictionary.recall_threshold: [0.5, 0.5, 0.6, 0.75, 1]
   dictionary.capacity core.net.association_capacity: 5..200
 grey coded: &grey_coded
   <<: *coded
-  designs: 7
+  designs: 5
   pixels: 8..100
   pixel_bits: [8]
   delays: [[1], [1, 2]]
   dictionary.lanes: [1, 2, 3, 4, 8]
   dictionary.engines: [1, 1, 2]
-  dictionary.weight_bits: [8, 8, 8, 5, 4, 1]
+  dictionary.weight_bits: [8, 8, 8, 8, 4, 1]
 coded tagged:
   <<: *coded
-  designs: 5
+  designs: 4
   core: [tagged]
   delays: [[1], [1, 2], [1, 2, 3]]
   core.net.place_capacity core.vote.place_capacity: 8..1000
-  core.vote.counter_lanes: [1, 2, 4, 8, 16, 16]
+  core.vote.counter_lanes: [1, 2, 4, 6, 8, 16]
 coded tracker: &coded_tracker
-  designs: 10
+  designs: 8
   topology: [coded]
   script: [[{learn: ABC}]]
   core: [tracker]
@@ -107,14 +96,42 @@ coded tracker: &coded_tracker
   dictionary.recall_threshold: [0.5, 0.5, 0.6, 0.75, 1]
   dictionary.capacity: 5..200
   core.vote.place_capacity: 16..4000
-  core.vote.counter_lanes: [1, 2, 4, 8, 16, 16, 32]
-  core.vote.window: [1, 3, 3, 8]
+  core.vote.counter_lanes: [1, 2, 4, 5, 8, 16, 16, 32]
+  core.vote.window: [1, 3, 16, 16, 40]
 coded ratios:
   <<: *coded_tracker
-  designs: 3
+  designs: 1
   pixels: 30..130
   dictionary.lanes: [8, 16]
   dictionary.similarity: [pearson, cosine, euclidean]
   dictionary.recall_threshold: [0.5]
   dictionary.pipeline: [8, 16, 28]
   core.vote.counter_lanes: [2]
+aligner: &aligner
+  designs: 6
+  topology: [aligner]
+  script: [[{learn: ABC}]]
+  pixels: 4..32
+  pixel_bits: [8, 8, 8, 1]
+  align.lanes: [1, 1, 2, 4]
+  align.weight_bits: [8, 8, 4]
+  align.cost_bits: [10, 14, 20, 28]
+  align.capacity align.place_capacity: 20..300
+  align.power: [0, 1, 1, 2, 2]
+  align.level: [1]
+  align.slope: [0, 0, 1, 2]
+  align.centre: [0, 0, 1]
+  align.warp: [0, 3, 40]
+  align.edge: [0, 0, 9]
+  align.forget: [0, 2, 4]
+  align.neighbours: [1, 1, 2, 4]
+  align.slack: [0, 0, 1, 2]
+  align.share: [0, 5, 8]
+  align.limit: [0, 100]
+labelled aligner:
+  <<: *aligner
+  designs: 2
+  script: [[{learn: ABC, label: a}, {learn: CBA, label: b}]]
+  align.neighbours: [1]
+  align.limit: [100, 268435455]
+  align.label_capacity: 2..10

@@ -161,8 +161,8 @@ void fit_delays(std::span<const Sample> samples, const Names& fixed, Coefficient
   Names free;
   if (delay.empty()) {
     const double unit = std::ranges::min(designs, {}, &TimedDesign::period_ns).period_ns / 6;
-    delay = {{"base", 2 * unit}, {"gate", unit}, {"carry", unit / 8}, {"spread", 0.05}};
-    free = {"base", "gate", "carry", "spread"};
+    delay = {{"base", 2 * unit}, {"gate", unit}, {"carry", unit / 8}, {"doubling", unit / 2}};
+    free = {"base", "gate", "carry", "doubling"};
     descend(designs, free, delay);
   }
   for (const TimedDesign& design : designs) {

@@ -4,6 +4,7 @@ description: Oklahoma State University's 0.18 um standard cells
 liberty: /usr/share/qflow/tech/osu018/osu018_stdcells.lib
 tools: Yosys 0.23 (git sha1 7ce5011c24b), OpenSTA 2.0.17
 kinds:
+  - aligner
   - code_tracker
   - delay_line
   - dictionary
@@ -14,114 +15,211 @@ kinds:
   - set_comparator
   - stream
 technology:
-  clock_pj: 0.2214
-  flip_flop_switching_pj: 0.2534
+  clock_pj: 0.2213
+  flip_flop_switching_pj: 0.2559
   flip_flop_um2: 96
-  gate_switching_pj: 0.005446
-  leakage_pw: 1.845
-  ram_access_pj: 0.2214
+  gate_switching_pj: 0.005389
+  leakage_pw: 1.858
+  ram_access_pj: 0.2213
   ram_bit_um2: 6
   ram_edge_um2: 96
 delay:
-  base: 0.5285
-  carry: 0.05977
-  gate: 0.3889
-  path.control.code_tracker: 1.361
-  path.control.delay_line: 0.8943
-  path.control.dictionary: 0.9283
-  path.control.input_gate: 0.8933
-  path.control.mcpn: 0.8915
-  path.control.place_comparator: 0.9861
-  path.control.place_tracker: 1.337
-  path.control.set_comparator: 0.8942
-  path.control.stream: 0.8797
-  path.divider: 1
-  path.multiply: 1
-  spread: 0.3795
+  base: 0.3869
+  carry: 0.0744
+  doubling: 0.4127
+  gate: 0.1974
+  path.address: 1.126
+  path.constant divider: 0.5889
+  path.control.aligner: 1
+  path.control.code_tracker: 0.9937
+  path.control.delay_line: 0.9963
+  path.control.dictionary: 1.539
+  path.control.input_gate: 1
+  path.control.mcpn: 1
+  path.control.place_comparator: 1.009
+  path.control.place_tracker: 0.9944
+  path.control.set_comparator: 1.001
+  path.control.stream: 1
+  path.distance: 1.299
+  path.divider: 1.303
+  path.division: 0.9452
+  path.equality: 1.157
+  path.multiply: 0.9371
+  path.pair distance: 1.08
+  path.ranking: 0.7392
+  path.sum: 1.2
+  path.sweep: 0.8851
+  path.threshold: 0.6691
+  path.way in: 0.7012
+  path.word distance: 1.009
 logic:
-  add: 395.1
-  add.distances: 399
-  add.sums: 395.1
-  add.votes: 391.3
-  compare: 0.7378
-  compare.equality: 1.476
-  compare.keys: 0
-  control: 1832
-  control.code_tracker: 1680
-  control.delay_line: 1298
-  control.dictionary: 2006
-  control.input_gate: 1924
-  control.mcpn: 1931
-  control.place_comparator: 1768
-  control.place_tracker: 1976
-  control.set_comparator: 1954
-  control.stream: 1955
-  divider: 265.3
-  multiply: 45.78
-  multiply.centres: 45.78
-  multiply.squares: 45.78
-  ram_port: 260.1
-  register: 226.4
-  register.answer: 247.3
-  register.code: 308.2
-  register.codes: 313.4
-  register.command: 207
-  register.cs: 217.9
-  register.distances: 179
-  register.gearbox: 172.7
-  register.in: 183.5
-  register.links: 249.8
-  register.out: 205.5
-  register.phases: 212.9
-  register.places: 176.6
-  register.quotients: 226.4
-  register.remainders: 226.4
-  register.reply: 249.6
-  register.reply frame: 166.1
-  register.rows: 269.5
-  register.scores: 226.4
-  register.search: 284.8
-  register.stream words: 179
-  register.sweep: 219.1
-  register.us: 258.8
-  select: 164
-  select.agreement: 144
-  select.chunks: 130.8
-  select.counter: 148.8
-  select.cs or us: 204.7
-  select.inputs: 191.7
+  add: 146.1
+  add.addresses: 123.5
+  add.bit distances: 94.96
+  add.bit sums: 160.3
+  add.centring: 166.5
+  add.constant divider: 94.51
+  add.costs: 139.9
+  add.differences: 143.3
+  add.distances: 370.5
+  add.division: 31.6
+  add.means: 142.8
+  add.pixel count: 113.9
+  add.slopes: 137.4
+  add.sums: 151.7
+  add.tallies: 146.6
+  add.terms: 151.4
+  add.threshold factors: 90.36
+  add.votes: 142.6
+  add.widened distances: 227.4
+  compare: 14.13
+  compare.cheapest: 13.61
+  compare.equality: 24.27
+  compare.keys: 20.25
+  compare.nearest: 13.32
+  compare.ranking: 13.72
+  compare.ring: 18.01
+  compare.thresholds: 0
+  compare.ties: 9.862
+  control: 3341
+  control.aligner: 3396
+  control.code_tracker: 3281
+  control.delay_line: 1083
+  control.dictionary: 4420
+  control.input_gate: 2059
+  control.mcpn: 3225
+  control.place_comparator: 3361
+  control.place_tracker: 3784
+  control.set_comparator: 3763
+  control.stream: 5033
+  divider: 223.7
+  gate: 74.39
+  gate.candidates: 71.56
+  gate.lane: 29.09
+  gate.narrowing: 122.5
+  multiply: 149.2
+  multiply.centres: 147.9
+  multiply.products: 195.6
+  multiply.squared differences: 83.95
+  multiply.squares: 169.3
+  ram_port: 5.7
+  register: 200.8
+  register.agreed: 202.2
+  register.best: 258.6
+  register.candidates: 260.7
+  register.code: 214.7
+  register.code links: 214.7
+  register.codes: 245.4
+  register.command: 133.1
+  register.constant remainders: 138.1
+  register.costs: 174.6
+  register.delayed: 139.2
+  register.differences: 237
+  register.distances: 202.2
+  register.engines: 76.93
+  register.frame: 175.2
+  register.gate: 194.3
+  register.gearbox: 174.8
+  register.key: 158.1
+  register.links: 243.9
+  register.mean: 224.5
+  register.nearest: 180.1
+  register.neurons: 187.5
+  register.old row: 199.3
+  register.pairs: 236.8
+  register.patterns: 247.6
+  register.phases: 217.4
+  register.place count: 261.9
+  register.place lists: 254.4
+  register.places: 166.6
+  register.quotients: 168.8
+  register.remainders: 304.4
+  register.reply: 0
+  register.reply frame: 264.5
+  register.ring: 323.2
+  register.search rows: 402
+  register.search states: 1.919
+  register.slot: 68.15
+  register.slots: 211.3
+  register.stages: 99.97
+  register.stream words: 304.4
+  register.sums: 197.9
+  register.sweep: 253.8
+  register.terms: 194
+  register.ties: 60.03
+  register.voted place: 232.3
+  register.votes: 214.3
+  register.window: 233.8
+  register.word: 283.1
+  select: 67.68
+  select.agreement: 46.91
+  select.chunks: 82.74
+  select.counter: 45.96
+  select.cs or us: 142.6
+  select.engines: 84.23
+  select.fetched: 64.78
+  select.frame: 26
+  select.inputs: 48
+  select.insertion: 63.26
+  select.paths: 72.31
 flip_flops:
-  control: 10.88
-  control.code_tracker: 9.734
-  control.delay_line: 8.737
-  control.dictionary: 11.37
-  control.input_gate: 10.82
-  control.mcpn: 11.25
-  control.place_comparator: 11.1
-  control.place_tracker: 12.49
-  control.set_comparator: 10.95
-  control.stream: 11.47
-  ram_port: 0.4764
-  register: 1.391
-  register.answer: 1.16
-  register.code: 1.692
-  register.codes: 1.477
-  register.command: 1.102
-  register.cs: 0.9269
-  register.distances: 2.185
-  register.gearbox: 1.196
-  register.in: 1.408
-  register.links: 1.487
-  register.out: 1.014
-  register.phases: 1.342
-  register.places: 0.9838
-  register.quotients: 1.499
-  register.remainders: 1.483
-  register.reply: 1.514
-  register.reply frame: 0.9975
-  register.rows: 1.419
-  register.scores: 1.489
-  register.search: 2.142
-  register.stream words: 1.197
-  register.sweep: 1.818
-  register.us: 1.077
+  control: 20.69
+  control.aligner: 25.27
+  control.code_tracker: 23.5
+  control.delay_line: 6.218
+  control.dictionary: 33.14
+  control.input_gate: 11.16
+  control.mcpn: 16.31
+  control.place_comparator: 18.81
+  control.place_tracker: 29.7
+  control.set_comparator: 18.51
+  control.stream: 24.33
+  ram_port: 0
+  register: 1.057
+  register.agreed: 1.137
+  register.best: 1.548
+  register.candidates: 1.006
+  register.code: 0.7909
+  register.code links: 0.7909
+  register.codes: 1.055
+  register.command: 0.8509
+  register.constant remainders: 0.8546
+  register.costs: 1.147
+  register.delayed: 1.013
+  register.differences: 1.329
+  register.distances: 0.8112
+  register.engines: 0.5043
+  register.frame: 0.9867
+  register.gate: 0.9943
+  register.gearbox: 1.019
+  register.key: 0.8818
+  register.links: 0.6525
+  register.mean: 1.441
+  register.nearest: 0.8653
+  register.neurons: 0.8127
+  register.old row: 1.04
+  register.pairs: 1.101
+  register.patterns: 1.409
+  register.phases: 1.181
+  register.place count: 1.065
+  register.place lists: 1.241
+  register.places: 0.9923
+  register.quotients: 1.115
+  register.remainders: 2.092
+  register.reply: 0
+  register.reply frame: 1.511
+  register.ring: 1.197
+  register.search rows: 1.393
+  register.search states: 0.7326
+  register.slot: 1.053
+  register.slots: 1.256
+  register.stages: 1.015
+  register.stream words: 1.477
+  register.sums: 1.014
+  register.sweep: 1.089
+  register.terms: 0.8541
+  register.ties: 0.9775
+  register.voted place: 0.99
+  register.votes: 1.081
+  register.window: 1.133
+  register.word: 1.179
