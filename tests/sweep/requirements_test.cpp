@@ -57,7 +57,7 @@ TEST(SweepHardware, NamesWhatRulesOutEachDesign) {
   // Between the rates of one lane and of eight.
   const std::string rate = std::to_string(std::stod(rows[0].at("steps_per_second")) * 2);
   box.describe(coded + "vary: {dictionary.lanes: [1, 8, 100]}\nrequire: {fits: true, steps_per_second: " +
-               rate + ", area: " + rows[1].at("area") + "}");
+               rate + ", area: " + std::to_string(std::stod(rows[1].at("area")) * 1.5) + "}");
   const ProcessResult ran = box.sweep();
   EXPECT_EQ(ruled_out_by(box), (Texts{"steps_per_second", "", "area"}));
   EXPECT_EQ(results_of(box)["cheapest"]["dictionary.lanes"], 8);
