@@ -6,6 +6,7 @@
 
 #include "sim/cost/ram_layout.hpp"
 #include "sim/output/cost_tables.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tapline::testing {
@@ -170,6 +171,16 @@ TEST(Estimate, AKindWithoutPartsHasNoAreaAndNoSeconds) {
   for (const Figure& figure : size_figures()) EXPECT_FALSE(figure.of(estimate)) << figure.name;
   EXPECT_FALSE(estimate.power_mw);
   EXPECT_EQ(duration_text(estimate, result.cycles), "100 cycles");
+}
+
+TEST(Estimate, AShippedTargetIsTheSameByNameAndByPath) {
+  for (const Resource& file : shipped_targets()) {
+    Inputs inputs;
+    const Node path = Node::scalar(source_path("sim/cost/targets/" + std::string{file.name}));
+    const std::shared_ptr<const Target> target = find_target(path, inputs);
+    EXPECT_EQ(target_text(*shipped_target(target->name)), target_text(*target));
+    EXPECT_EQ(target_text(*target), file.text) << "it was not written by `tapline calibrate`";
+  }
 }
 
 TEST(Estimate, RefusesABadTargetAtItsLine) {

@@ -80,12 +80,28 @@ Target read_target(std::string name, const Node& file, bool calibrated) {
   return target;
 }
 
+/// A shipped file is as `target_text` wrote it: plain values, one on each line, at two levels. The YAML
+/// library would take a sixth of a short run to read it.
+Node parse_shipped(std::string_view text) {
+  Node file{.type = Node::Type::map};
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    const std::string_view line = text.substr(0, end);
+    if (line.starts_with('#')) continue;
+    Node& parent = line.starts_with(' ') ? file.children.back() : file;
+    const bool is_item = line.starts_with("  -");
+    const std::size_t mark = line.find(is_item ? '-' : ':');
+    parent.type = is_item ? Node::Type::list : Node::Type::map;
+    parent.children.push_back({.type = Node::Type::scalar,
+                               .text = std::string{trimmed(line.substr(mark + 1))},
+                               .key = std::string{trimmed(line.substr(0, mark))}});
+  }
+  return file;
+}
+
 Target load_target(const Node& choice, Inputs& inputs, bool calibrated) {
   const std::string name = lower_case(choice.as_text());
   for (const Resource& resource : shipped_targets()) {
-    if (stem_of(resource.name) == name)
-      return read_target(name, parse_yaml(resource.text, fmt::format("<shipped {}>", resource.name)),
-                         calibrated);
+    if (stem_of(resource.name) == name) return read_target(name, parse_shipped(resource.text), calibrated);
   }
   if (name.find_first_of("./") == std::string::npos) {
     choice.fail(fmt::format("{} is neither a shipped target nor a path; {}", in_quotes(choice.text),
