@@ -1,4 +1,4 @@
-"""Checks the estimates of size, clock and power against the tools, on random designs that no calibration has seen.
+"""Checks the estimates against the tools, on random designs that no calibration has seen.
 
 python3 -m bench.cost [--designs 42] [--seed 1] [--targets NAME...] [--cache DIR] [--jobs N]
 """
@@ -31,8 +31,7 @@ Figures = dict[str, float]
 
 
 def search_settings(draw: random.Random, prefix: str, *, grey: bool, ratios: bool) -> Settings:
-    """Left out, since they take a minute or more to synthesise: Pearson and cosine on grey frames, and weights of 3, 5,
-    6 or 7 bits."""
+    """Left out as too slow to synthesise: Pearson or cosine on grey, and weights of 3, 5, 6 or 7 bits."""
     others = ["euclidean"] if grey else ["pearson", "pearson", "cosine", "euclidean"]
     similarity = draw.choice(["manhattan"] * 2 + (others if ratios else []))
     settings: Settings = {

@@ -42,8 +42,8 @@ Hardware SearchEngines::threshold(const FramePort& port, Metric metric, Score le
   if (metric != Metric::manhattan || slack == 0) return {};
   const std::uint64_t p = slack >> std::countr_zero(slack);
   const std::uint64_t q = 256U >> std::countr_zero(slack);
-  const auto adders =
-      static_cast<std::uint64_t>(std::popcount(q - p) + std::popcount(q + p) + std::popcount(p));
+  const int set_bits = std::popcount(q - p) + std::popcount(q + p) + std::popcount(p);
+  const auto adders = static_cast<std::uint64_t>(set_bits);
   const Bits width = port.score_bits(metric);
   return {.lanes = {{"threshold factors", Operation::add,
                      engines_ * (adders - std::min<std::uint64_t>(adders, 3)), width},
