@@ -1,125 +1,240 @@
+# Written by `tapline calibrate`.
 family: ice40
 description: Lattice iCE40 UltraPlus 5K
 device: up5k
 package: sg48
+tools: Yosys 0.23 (git sha1 7ce5011c24b), nextpnr-ice40 (Version 0.4-1+b1)
 logic_cells: 5280
 ram_blocks: 30
+dsp_blocks: 0
 pins: 39
+kinds:
+  - aligner
+  - code_tracker
+  - delay_line
+  - dictionary
+  - input_gate
+  - mcpn
+  - place_comparator
+  - place_tracker
+  - set_comparator
+  - stream
 technology:
   clock_pj: 0.02188
   gate_switching_pj: 0.0875
   ram_access_pj: 0.009766
 delay:
-  base: 4.511
-  carry: 0.09793
-  gate: 1.664
-  path.control.code_tracker: 1.891
-  path.control.delay_line: 0.8353
-  path.control.dictionary: 0.8516
-  path.control.input_gate: 0.834
-  path.control.mcpn: 0.834
-  path.control.place_comparator: 0.8899
-  path.control.place_tracker: 1.747
-  path.control.set_comparator: 0.8502
-  path.control.stream: 0.8353
-  path.divider: 1
-  path.multiply: 1
-  path.ram: 0.8692
-  spread: 0.02083
+  base: 4.923
+  carry: 0.3851
+  doubling: 2.587
+  gate: 3.487
+  path.address: 1.059
+  path.constant divider: 0.9664
+  path.control.aligner: 1
+  path.control.code_tracker: 1.059
+  path.control.delay_line: 0.9706
+  path.control.dictionary: 1.013
+  path.control.input_gate: 0.9716
+  path.control.mcpn: 0.9601
+  path.control.place_comparator: 0.9692
+  path.control.place_tracker: 0.9846
+  path.control.set_comparator: 1.438
+  path.control.stream: 0.9696
+  path.distance: 0.9898
+  path.divider: 0.9504
+  path.division: 1.912
+  path.equality: 0.882
+  path.multiply: 0.8549
+  path.pair distance: 1.237
+  path.ram: 0.915
+  path.ranking: 0.8135
+  path.sum: 0.8471
+  path.sweep: 0.9615
+  path.threshold: 0.9598
+  path.way in: 1.015
+  path.word distance: 0.8332
 logic:
-  add: 3.845
-  add.distances: 3.818
-  add.sums: 3.845
-  add.votes: 3.873
-  compare: 0
-  compare.equality: 0
-  compare.keys: 0
-  control: 24.18
-  control.code_tracker: 21.73
-  control.delay_line: 14.38
-  control.dictionary: 26.53
-  control.input_gate: 16.92
-  control.mcpn: 30.93
-  control.place_comparator: 25.08
-  control.place_tracker: 26.47
-  control.set_comparator: 21.17
-  control.stream: 34.44
-  divider: 1.917
-  multiply: 0.3546
-  multiply.centres: 0.3546
-  multiply.squares: 0.3546
-  ram_bit: 0.9688
-  ram_choice: 0.228
-  ram_choice.small: 0.228
-  ram_output: 0.788
-  ram_port: 3.589
-  ram_word: 1.273
-  register: 1.482
-  register.answer: 1.627
-  register.code: 2.245
-  register.codes: 1.762
-  register.command: 1.33
-  register.cs: 1.548
-  register.distances: 1.303
-  register.gearbox: 1.231
-  register.in: 1.453
-  register.links: 1.894
-  register.out: 1.011
-  register.phases: 1.419
-  register.places: 1.255
-  register.quotients: 1.482
-  register.remainders: 1.482
-  register.reply: 1.983
-  register.reply frame: 0.9686
-  register.rows: 1.206
-  register.scores: 1.482
-  register.search: 1.435
-  register.stream words: 1.113
-  register.sweep: 1.444
-  register.us: 1.93
-  select: 4.251
-  select.agreement: 3.251
-  select.chunks: 2.758
-  select.counter: 4.772
-  select.cs or us: 5.614
-  select.inputs: 4.861
+  add: 1.692
+  add.addresses: 1.209
+  add.bit distances: 0.3472
+  add.bit sums: 1.756
+  add.centring: 2.442
+  add.constant divider: 0.653
+  add.costs: 1.337
+  add.differences: 1.353
+  add.distances: 3.107
+  add.division: 2.836
+  add.means: 1.533
+  add.pixel count: 1.5
+  add.slopes: 1.301
+  add.sums: 1.845
+  add.tallies: 1.76
+  add.terms: 1.868
+  add.threshold factors: 1.928
+  add.votes: 1.648
+  add.widened distances: 2.042
+  compare: 0.4815
+  compare.cheapest: 0.5025
+  compare.equality: 0.5036
+  compare.keys: 0.4664
+  compare.nearest: 0.4116
+  compare.ranking: 0.8269
+  compare.ring: 0.6872
+  compare.thresholds: 0
+  compare.ties: 0.454
+  control: 45.65
+  control.aligner: 49.86
+  control.code_tracker: 26.07
+  control.delay_line: 9.812
+  control.dictionary: 100.3
+  control.input_gate: 16.89
+  control.mcpn: 63.23
+  control.place_comparator: 38.84
+  control.place_tracker: 75.68
+  control.set_comparator: 21.38
+  control.stream: 54.39
+  divider: 1.534
+  gate: 0.5968
+  gate.candidates: 0.8197
+  gate.lane: 0.2564
+  gate.narrowing: 0.7145
+  multiply: 1.563
+  multiply.centres: 1.205
+  multiply.products: 2.633
+  multiply.squared differences: 0.9005
+  multiply.squares: 1.512
+  ram_bank: 0
+  ram_bit: 0.7807
+  ram_choice: 0.9215
+  ram_choice.blocks: 0.9788
+  ram_choice.small: 0.8643
+  ram_output: 0.7676
+  ram_port: 1.455
+  ram_word: 0.8637
+  register: 1.331
+  register.agreed: 1.443
+  register.best: 1.415
+  register.candidates: 2.574
+  register.code: 0.6597
+  register.code links: 0.6597
+  register.codes: 0.5015
+  register.command: 1.178
+  register.constant remainders: 0.5887
+  register.costs: 1.174
+  register.delayed: 0.7435
+  register.differences: 1.669
+  register.distances: 2.406
+  register.engines: 0.852
+  register.frame: 1.232
+  register.gate: 1.001
+  register.gearbox: 1.079
+  register.key: 0.9273
+  register.links: 1.357
+  register.mean: 1.692
+  register.nearest: 0.9307
+  register.neurons: 0.975
+  register.old row: 1.416
+  register.pairs: 1.629
+  register.patterns: 1.797
+  register.phases: 1.902
+  register.place count: 2.724
+  register.place lists: 1.276
+  register.places: 1.34
+  register.quotients: 1.601
+  register.remainders: 1.564
+  register.reply: 0
+  register.reply frame: 0.9524
+  register.ring: 2.712
+  register.search rows: 0.9444
+  register.search states: 0.9603
+  register.slot: 0.5751
+  register.slots: 1.454
+  register.stages: 0.8114
+  register.stream words: 2.219
+  register.sums: 1.401
+  register.sweep: 2.07
+  register.terms: 1.274
+  register.ties: 0.404
+  register.voted place: 1.945
+  register.votes: 1.319
+  register.window: 1.639
+  register.word: 1.583
+  select: 1.134
+  select.agreement: 1.544
+  select.chunks: 1.969
+  select.counter: 0.7262
+  select.cs or us: 2.912
+  select.engines: 0.4916
+  select.fetched: 0.1502
+  select.frame: 0.1337
+  select.inputs: 1.259
+  select.insertion: 0.82
+  select.paths: 1.335
 flip_flops:
-  control: 10.43
-  control.code_tracker: 9.392
-  control.delay_line: 7.143
-  control.dictionary: 11.08
-  control.input_gate: 10.65
-  control.mcpn: 10.78
-  control.place_comparator: 11.4
-  control.place_tracker: 11.04
-  control.set_comparator: 10.38
-  control.stream: 12.04
-  ram_bit: 0.3908
-  ram_choice: 0.0002334
-  ram_choice.small: 0.0002334
-  ram_output: 2.621
-  ram_port: 0.4606
-  ram_word: 0
-  register: 1.395
-  register.answer: 0.9567
-  register.code: 1.663
-  register.codes: 1.622
-  register.command: 1.077
-  register.cs: 1.153
-  register.distances: 2.411
-  register.gearbox: 1.442
-  register.in: 1.449
-  register.links: 1.48
-  register.out: 1.022
-  register.phases: 1.406
-  register.places: 1.245
-  register.quotients: 1.518
-  register.remainders: 1.5
-  register.reply: 1.715
-  register.reply frame: 0.9771
-  register.rows: 1.373
-  register.scores: 1.506
-  register.search: 1.712
-  register.stream words: 1.164
-  register.sweep: 1.004
-  register.us: 1.287
+  control: 16.03
+  control.aligner: 19
+  control.code_tracker: 19.87
+  control.delay_line: 6.366
+  control.dictionary: 29.4
+  control.input_gate: 11.12
+  control.mcpn: 18.62
+  control.place_comparator: 12.01
+  control.place_tracker: 20.71
+  control.set_comparator: 0
+  control.stream: 23.19
+  ram_bank: 0
+  ram_bit: 0.8735
+  ram_choice: 8.974e-09
+  ram_choice.blocks: 0
+  ram_choice.small: 1.795e-08
+  ram_output: 1.371
+  ram_port: 0
+  ram_word: 0.05303
+  register: 1.118
+  register.agreed: 1.273
+  register.best: 1.599
+  register.candidates: 1.669
+  register.code: 0.7161
+  register.code links: 0.7161
+  register.codes: 1.171
+  register.command: 0.8488
+  register.constant remainders: 1.006
+  register.costs: 1.177
+  register.delayed: 1.007
+  register.differences: 1.243
+  register.distances: 0.8067
+  register.engines: 0.5068
+  register.frame: 0.967
+  register.gate: 0.9953
+  register.gearbox: 0.9921
+  register.key: 0.926
+  register.links: 0.5738
+  register.mean: 1.556
+  register.nearest: 0.9291
+  register.neurons: 0.831
+  register.old row: 0.9561
+  register.pairs: 1.068
+  register.patterns: 1.537
+  register.phases: 1.405
+  register.place count: 1.199
+  register.place lists: 1.252
+  register.places: 0.9751
+  register.quotients: 1.053
+  register.remainders: 2.146
+  register.reply: 0
+  register.reply frame: 1.536
+  register.ring: 1.212
+  register.search rows: 1.374
+  register.search states: 0.7415
+  register.slot: 1.12
+  register.slots: 1.333
+  register.stages: 1.042
+  register.stream words: 1.607
+  register.sums: 0.9957
+  register.sweep: 1.075
+  register.terms: 0.8673
+  register.ties: 1.021
+  register.voted place: 1.114
+  register.votes: 1.875
+  register.window: 1.191
+  register.word: 1.354
