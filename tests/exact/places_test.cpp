@@ -300,6 +300,15 @@ TEST(Classifier, NamesTheSequenceOfAFragmentOrDeclines) {
   EXPECT_EQ(answers, "alphabet digits detours detours ambiguous unknown ");
 }
 
+TEST(Classifier, IsNotSwayedByAChanceMatchAtTheEndNorByADroppedFrame) {
+  const ProcessResult run = Sandbox().run(R"(topology: classifier
+script:
+- {learn: ABCDEFGHI, label: letters}
+- {classify: HFDBIGABC, expect: null}
+- {classify: ABCDFGH, expect: letters})");
+  EXPECT_EQ(run.status, 0) << run.out;
+}
+
 TEST(Classifier, NamesEveryNoisyFragmentAsLongAsTheDegree) {
   // The same letters in three orders: no one frame says anything.
   const std::string config = R"(topology: classifier

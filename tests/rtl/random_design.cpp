@@ -85,7 +85,8 @@ class RandomDesign {
   std::vector<std::string> vote_settings(const std::string& kind) {
     std::vector<std::string> settings{"confidence: " + any_of({"0", "1/2", "2/3", "2/3", "3/4", "1"})};
     if (kind != "set_comparator") settings.push_back("counter_lanes: " + word_width());
-    if (kind.ends_with("tracker")) settings.push_back("window: " + any_of({"1", "2", "5", "16"}));
+    if (kind.ends_with("tracker"))
+      settings.push_back("window: " + any_of({"1", "2", "5", "16"}) + any_of({"", ", recovers: false"}));
     if (kind != "code_tracker") settings.push_back("lanes: " + word_width());
     if (kind == "place_tracker") settings.push_back("engines: " + any_of({"1", "2", "3"}));
     return settings;

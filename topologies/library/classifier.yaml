@@ -5,7 +5,7 @@ parameters:
 modules:
   line: {kind: delay_line, for_each: $delays, steps: $each}
   net: {kind: mcpn, for_each: $delays, places: true}
-  vote: {kind: place_tracker, confidence: 2/3, window: 64}
+  vote: {kind: place_tracker, confidence: 2/3, window: 64, recovers: false}
 connections:
   - cs -> line.in
   - line.out -> net.cs

@@ -16,6 +16,7 @@ Parameters track_parameters(const Parameters& parameters) {
   return {{{"confidence", Fraction{1, 1}},
            {"counter_lanes", std::uint64_t{1}},
            {"window", std::uint64_t{1}},
+           {"recovers", false},
            {"place_capacity", parameters.at("place_capacity")}}};
 }
 

@@ -6,6 +6,7 @@ module tapline_code_tracker #(
     parameter integer PLACES = 32,
     parameter integer COUNTER_LANES = 16,
     parameter integer WINDOW = 16,
+    parameter integer RECOVERS = 1,
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3,
     parameter integer PRELOADED = 0,
@@ -55,7 +56,8 @@ module tapline_code_tracker #(
   wire unused_empty;
   tapline_track #(
       .PLACES(PLACES), .LANES(COUNTER_LANES), .ROW_BITS(ROW_BITS), .PATTERNS(CODES), .PATTERN_BITS(PATTERN_BITS),
-      .WINDOW(WINDOW), .CONFIDENCE_NUMERATOR(CONFIDENCE_NUMERATOR), .CONFIDENCE_DENOMINATOR(CONFIDENCE_DENOMINATOR),
+      .WINDOW(WINDOW), .RECOVERS(RECOVERS),
+      .CONFIDENCE_NUMERATOR(CONFIDENCE_NUMERATOR), .CONFIDENCE_DENOMINATOR(CONFIDENCE_DENOMINATOR),
       .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
       .clk(clk), .rst(rst), .step(step), .mode(out_mode), .pattern(pattern), .heard(heard), .known(code != FOREIGN),

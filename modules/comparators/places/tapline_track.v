@@ -11,6 +11,7 @@ module tapline_track #(
     parameter integer PATTERNS = 30,  // The pattern PATTERNS is none, and the one above it the end marker.
     parameter integer PATTERN_BITS = 5,
     parameter integer WINDOW = 16,
+    parameter integer RECOVERS = 1,
     parameter integer CONFIDENCE_NUMERATOR = 2,
     parameter integer CONFIDENCE_DENOMINATOR = 3,
     parameter integer PRELOADED = 0,
@@ -171,8 +172,8 @@ module tapline_track #(
     else if (state == JUDGE && !retries) {bank, lost, low, high} <= {!bank, !any_kept, new_low, new_high};
   end
 
-  // The voters are the last WINDOW frames, and the votes those of them that fitted. Failing those, the last three
-  // may do.
+  // The voters are the last WINDOW frames, and the votes those of them that fitted. If it RECOVERS, the last three
+  // will do instead.
   reg  [   WINDOW-1:0] history;
   wire [     WINDOW:0] next_history = {history, fitted};
   reg  [VOTE_BITS-1:0] votes, voters;
@@ -181,7 +182,7 @@ module tapline_track #(
   wire [          1:0] recent_votes = {1'b0, latest[0]} + {1'b0, latest[1]} + {1'b0, latest[2]};
   wire [          1:0] recent_voters = heard_so_far > 3 ? 2'd3 : heard_so_far[1:0];
   wire enough, enough_recent;
-  wire sure = (enough || enough_recent) && latest[1:0] != 0;
+  wire sure = (enough || (RECOVERS != 0 && enough_recent)) && latest[1:0] != 0;
   wire unused_latest = &latest;
 
   always @(posedge clk)

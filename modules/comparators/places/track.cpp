@@ -13,13 +13,17 @@ Track::Track(const Parameters& parameters)
     : confidence_(parameters.fraction("confidence")),
       lanes_(parameters.whole("counter_lanes")),
       window_(static_cast<std::uint32_t>(parameters.whole("window"))),
+      recovers_(parameters.is_on("recovers")),
       capacity_(parameters.whole("place_capacity")) {}
 
 std::vector<ParameterSpec> Track::parameters() {
   std::vector<ParameterSpec> parameters = place_parameters();
-  parameters.push_back(free_on_load(whole_parameter(
-      "window", 16, 1, 64, "frames",
-      "It answers if `confidence` of this many of the latest frames fitted, or of the last three.")));
+  parameters.insert(
+      parameters.end(),
+      {free_on_load(whole_parameter("window", 16, 1, 64, "frames",
+                                    "It answers if `confidence` of this many of the latest frames fitted.")),
+       free_on_load(switch_parameter("recovers", true,
+                                     "Whether it also answers if `confidence` of the last three did."))});
   return parameters;
 }
 
@@ -96,7 +100,7 @@ Track::Support Track::support() const {
   // After two misses in a row it would only be counting steps.
   const bool astray = candidates_.empty() || history_ % 4 == 0;
   const Support all{astray ? 0 : static_cast<std::uint32_t>(std::popcount(history_)), voters_};
-  if (astray || confidence_.met_by(all.votes, all.voters)) return all;
+  if (astray || !recovers_ || confidence_.met_by(all.votes, all.voters)) return all;
   return {static_cast<std::uint32_t>(std::popcount(history_ % 8)), std::min(voters_, 3U)};
 }
 
@@ -121,6 +125,7 @@ Hardware Track::hardware(std::uint64_t patterns) const {
       .parameters = {{"PLACES", built},
                      {"COUNTER_LANES", lanes_},
                      {"WINDOW", window_},
+                     {"RECOVERS", recovers_ ? 1 : 0},
                      {"CONFIDENCE_NUMERATOR", confidence_.numerator},
                      {"CONFIDENCE_DENOMINATOR", confidence_.denominator}},
       // A cyclic sequence's bit ripples down the lanes, from the top one in use.

@@ -41,7 +41,8 @@ class Track {
     std::uint32_t votes;
     std::uint32_t voters;
   };
-  /// Over the whole `window` if that meets the confidence, and otherwise over the last three frames.
+  /// Over the whole `window` if that meets the confidence, and otherwise, if it `recovers`, over the last
+  /// three frames.
   Support support() const;
   const PlaceMap& map() const { return map_; }
   std::size_t places() const { return map_.size(); }
@@ -70,6 +71,7 @@ class Track {
   Fraction confidence_;
   std::uint64_t lanes_;
   std::uint32_t window_;
+  bool recovers_;
   std::uint64_t capacity_;  ///< 0: no limit.
   PlaceMap map_;
   std::vector<Place> candidates_;
