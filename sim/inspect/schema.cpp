@@ -32,7 +32,7 @@ Json closed_object(Json properties) {
 Json value_schema(const ParameterSpec& spec) {
   if (std::holds_alternative<bool>(spec.fallback)) return reference_to("switch");
   const bool has_words = std::holds_alternative<std::string>(spec.fallback);
-  const Json words{{"enum", spec.choices}};
+  Json words{{"enum", spec.choices}};
   if (has_words && spec.maximum == 0) return words;
   const bool whole = has_words || std::holds_alternative<std::uint64_t>(spec.fallback);
   const Json number{{"allOf", Json::array({reference_to(whole ? "count" : "number")})},

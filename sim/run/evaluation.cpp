@@ -195,14 +195,14 @@ std::string advice_on(const EvaluationResult& counts, const Experiment& experime
     return module.parameters.values.contains("confidence");
   };
   const bool can_lower_bar = !ties && std::ranges::any_of(experiment.netlist.modules, has_confidence);
+  const char* remedy = ties ? "longer cues or more delays" : "less noise, or fewer frames to learn";
   return fmt::format(
       "{}, since {}. This design recalls what repeats frame for frame. For recordings or new text, try "
       "`--set topology=aligner`, which finds the nearest match at any speed; otherwise, try {}.",
       declined,
       ties ? "its votes tied: the same frames were followed by different answers"
            : "too few of the frames matched what it stored",
-      can_lower_bar ? "less noise or a lower `confidence`"
-                    : (ties ? "longer cues or more delays" : "less noise, or fewer frames to learn"));
+      can_lower_bar ? "less noise or a lower `confidence`" : remedy);
 }
 
 }  // namespace tapline
