@@ -179,6 +179,7 @@ TEST(Estimate, AShippedTargetIsTheSameByNameAndByPath) {
     const Node path = Node::scalar(source_path("sim/cost/targets/" + std::string{file.name}));
     const std::shared_ptr<const Target> target = find_target(path, inputs);
     EXPECT_EQ(target_text(*shipped_target(target->name)), target_text(*target));
+    EXPECT_EQ(target_text(*target), file.text) << "it was not written by `tapline calibrate`";
   }
 }
 
