@@ -3,13 +3,6 @@
 #include <fmt/core.h>
 
 namespace tapline {
-namespace {
-
-Bits weight_bits_of(const Setup& setup) {
-  return std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits);
-}
-
-}  // namespace
 
 Dictionary::Dictionary(const Setup& setup)
     : precision_(*setup.ports.at("cs").frames, setup.pixel_bits == Bits{1} ? Bits{8} : weight_bits_of(setup)),

@@ -96,6 +96,11 @@ inline ParameterSpec weight_bits_parameter() {
                          "Precision of a weight. Black and white take one bit.");
 }
 
+/// The width of a stored pixel: that parameter, or less if the channels' pixels are narrower.
+inline Bits weight_bits_of(const Setup& setup) {
+  return std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits);
+}
+
 /// `most` begins the description: "The most frames".
 inline ParameterSpec capacity_parameter(std::string name, std::string unit, const std::string& most) {
   return free_on_load(whole_parameter(std::move(name), 0, 0, 1'000'000'000, std::move(unit),

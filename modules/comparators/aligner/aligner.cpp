@@ -20,10 +20,6 @@ Parameters track_parameters(const Parameters& parameters) {
            {"place_capacity", parameters.at("place_capacity")}}};
 }
 
-Bits stored_bits(const Setup& setup) {
-  return std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits);
-}
-
 }  // namespace
 
 Aligner::Sweeper::Sweeper(const LearnedPlaces& places, const AlignerSettings& settings)
@@ -42,14 +38,14 @@ Aligner::Aligner(const Setup& setup)
       cost_bits_(setup.parameters.whole("cost_bits")),
       request_{GivenSettings{setup.parameters}, setup.parameters.real("false_accepts"),
                setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1},
-      frames_(setup, "cs", stored_bits(setup), setup.parameters.real("vigilance"), "capacity"),
+      frames_(setup, "cs", weight_bits_of(setup), setup.parameters.real("vigilance"), "capacity"),
       labels_(setup, "us", setup.pixel_bits, 1, "label_capacity"),
       track_(track_parameters(setup.parameters)),
       places_{*setup.ports.at("cs").frames,
               frames_.frames(),
               labels_.frames(),
               track_.map(),
-              stored_bits(setup),
+              weight_bits_of(setup),
               (PathCost{1} << cost_bits_.count) - 1},
       settings_(request_.given.over({})) {}
 

@@ -11,7 +11,7 @@ Bits pixel_bits_at(const Setup& setup, const std::string& port) {
 }
 
 FramePort weights_at(const Setup& setup, const std::string& port, std::string_view width) {
-  const Bits weight = std::min(Bits{setup.parameters.whole("weight_bits")}, setup.pixel_bits);
+  const Bits weight = weight_bits_of(setup);
   return FramePort{setup.ports.at(port), setup.parameters.whole(width), weight}.rounded_from(
       setup.pixel_bits);
 }
