@@ -12,6 +12,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 # At -O2 alone, GCC would leave loops over pixels scalar.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -fno-plt -DNDEBUG")
+# The Python module is a shared library. Nothing replaces our functions as it loads, so calls stay direct.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # Fused multiply-adds would make results depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion

@@ -1,6 +1,6 @@
 #include "modules/core/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>

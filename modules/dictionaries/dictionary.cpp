@@ -1,6 +1,6 @@
 #include "modules/dictionaries/dictionary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapline {
 

@@ -1,6 +1,6 @@
 #include "modules/parts/frame_port.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

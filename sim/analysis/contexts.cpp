@@ -1,7 +1,7 @@
 #include "sim/analysis/contexts.hpp"
 
 #include <divsufsort.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
+#include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/cost/calibration/fit.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/cli/command.hpp"
 #include "sim/cli/inspected.hpp"

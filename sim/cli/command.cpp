@@ -1,6 +1,6 @@
 #include "sim/cli/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <sstream>

@@ -1,8 +1,8 @@
+#include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/cli/inspected.hpp"
 #include "sim/inspect/drawing.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,15 +1,15 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
 #include "modules/core/limits.hpp"
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/text/columns.hpp"
 #include "topologies/config/inputs.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {

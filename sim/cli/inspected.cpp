@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstdlib>

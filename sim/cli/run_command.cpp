@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "modules/core/out_of_memory.hpp"
+#include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
@@ -24,7 +25,6 @@
 #include "sim/run/simulate.hpp"
 #include "sim/trace/gtkwave.hpp"
 #include "sim/trace/guarded_waveform.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

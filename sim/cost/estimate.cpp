@@ -1,18 +1,18 @@
 #include "sim/cost/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "modules/core/text.hpp"
 #include "sim/cost/model.hpp"
 #include "sim/cost/power.hpp"
 #include "sim/cost/ram_layout.hpp"
 #include "sim/cost/stream_parts.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/netlist/codes.hpp"
 
 namespace tapline {

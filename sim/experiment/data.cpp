@@ -1,15 +1,15 @@
 #include "sim/experiment/data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/experiment/experiment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,11 +9,11 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
+#include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/pixel_width.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {

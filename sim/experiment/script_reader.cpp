@@ -1,14 +1,14 @@
 #include "sim/experiment/script_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/sequence_reader.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

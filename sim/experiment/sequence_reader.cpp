@@ -1,6 +1,6 @@
 #include "sim/experiment/sequence_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -12,10 +12,10 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/random.hpp"
+#include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/patterns/name_table.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,10 +1,10 @@
 #include "sim/experiment/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 

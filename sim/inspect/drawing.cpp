@@ -1,6 +1,6 @@
 #include "sim/inspect/drawing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,15 +1,15 @@
 #include "sim/inspect/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
 #include <ranges>
 #include <span>
 
+#include "modules/core/text.hpp"
 #include "sim/cost/targets/target.hpp"
 #include "sim/text/columns.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

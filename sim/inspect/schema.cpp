@@ -1,11 +1,11 @@
 #include "sim/inspect/schema.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/experiment/script_reader.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {

@@ -1,6 +1,6 @@
 #include "sim/io/atomic_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

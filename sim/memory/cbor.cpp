@@ -1,7 +1,7 @@
 #include "sim/memory/cbor.hpp"
 
 #include <cbor.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/crc.h>
 #include <utf8.h>
 

@@ -1,6 +1,6 @@
 #include "sim/memory/design.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

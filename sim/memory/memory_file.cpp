@@ -1,6 +1,6 @@
 #include "sim/memory/memory_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"

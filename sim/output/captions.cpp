@@ -1,12 +1,12 @@
 #include "sim/output/captions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "modules/core/text.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 

@@ -1,15 +1,15 @@
 #include "sim/output/confusion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
 
+#include "modules/core/text.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/text/lists.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,19 +1,19 @@
 #include "sim/output/entry_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <set>
 
+#include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/script_reader.hpp"
 #include "sim/output/captions.hpp"
 #include "sim/run/judging.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

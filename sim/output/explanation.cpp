@@ -1,6 +1,6 @@
 #include "sim/output/explanation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/entry_view.hpp"

@@ -1,6 +1,6 @@
 #include "sim/output/frame_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

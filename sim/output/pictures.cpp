@@ -1,6 +1,6 @@
 #include "sim/output/pictures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "sim/output/step_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/fields.hpp"
 #include "sim/text/json.hpp"

@@ -1,11 +1,11 @@
 #include "sim/output/step_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "modules/core/text.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

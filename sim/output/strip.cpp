@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/output/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text/printable.hpp"
 

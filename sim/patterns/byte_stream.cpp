@@ -1,6 +1,6 @@
 #include "sim/patterns/byte_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>

@@ -1,13 +1,13 @@
 #include "sim/patterns/csv_dialect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_rows.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

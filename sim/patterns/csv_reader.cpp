@@ -1,17 +1,17 @@
 #include "sim/patterns/csv_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

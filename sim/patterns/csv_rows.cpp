@@ -1,7 +1,7 @@
 #include "sim/patterns/csv_rows.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "sim/patterns/data_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/media.hpp"
@@ -16,7 +17,6 @@
 #include "sim/patterns/shapes.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/text/lists.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,14 +1,14 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "modules/core/out_of_memory.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/source.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

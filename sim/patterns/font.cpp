@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <ft2build.h>
 #include FT_FREETYPE_H
 #include FT_MODULE_H
@@ -9,11 +9,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/shapes.hpp"
 #include "sim/patterns/source.hpp"
 #include "sim/text/lists.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -10,11 +10,11 @@
 #include <filesystem>
 
 #include "modules/core/error.hpp"
+#include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/name_table.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

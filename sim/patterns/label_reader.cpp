@@ -1,15 +1,15 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/source.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/patterns/name_table.hpp"
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,15 +1,15 @@
 #include "sim/patterns/patterns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "modules/core/text.hpp"
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/source.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/text/lists.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

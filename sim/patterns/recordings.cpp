@@ -1,6 +1,6 @@
 #include "sim/patterns/recordings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -10,12 +10,12 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/text/lists.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,15 +1,15 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "sim/patterns/shapes.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,10 +1,10 @@
 #include "sim/patterns/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/name_table.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 

@@ -8,8 +8,8 @@
 #include <memory>
 #include <utility>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/byte_stream.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

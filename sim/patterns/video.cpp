@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
 #include "sim/patterns/media.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 

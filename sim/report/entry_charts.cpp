@@ -1,18 +1,18 @@
 #include "sim/report/entry_charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
 
+#include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/captions.hpp"
 #include "sim/report/page.hpp"
-#include "sim/run/presenter.hpp"
+#include "sim/run/driver.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,11 +1,12 @@
 #include "sim/report/run_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "modules/core/text.hpp"
 #include "sim/inspect/drawing.hpp"
 #include "sim/output/captions.hpp"
 #include "sim/output/cost_tables.hpp"
@@ -16,7 +17,6 @@
 #include "sim/report/timeline_chart.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

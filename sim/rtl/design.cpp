@@ -1,6 +1,6 @@
 #include "sim/rtl/design.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/fields.hpp"
 #include "topologies/netlist/codes.hpp"

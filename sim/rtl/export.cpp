@@ -1,19 +1,19 @@
 #include "sim/rtl/export.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <sstream>
 #include <system_error>
 
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/rtl/bench_level.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/rtl/yosys.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/text/columns.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::rtl {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/rtl/nextpnr.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <filesystem>

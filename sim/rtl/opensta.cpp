@@ -1,6 +1,6 @@
 #include "sim/rtl/opensta.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 #include <vector>

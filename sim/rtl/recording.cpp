@@ -1,6 +1,6 @@
 #include "sim/rtl/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
 #include "sim/rtl/stream_level.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/rtl/text.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::rtl {
 namespace {

@@ -1,8 +1,8 @@
 #include "sim/rtl/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline::rtl {
 

@@ -1,6 +1,6 @@
 #include "sim/rtl/tool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <fstream>

@@ -1,11 +1,11 @@
 #include "sim/rtl/top_level.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline::rtl {
 namespace {

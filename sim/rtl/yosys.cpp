@@ -1,6 +1,6 @@
 #include "sim/rtl/yosys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <array>
@@ -8,10 +8,10 @@
 #include <map>
 #include <sstream>
 
+#include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
 #include "sim/rtl/text.hpp"
 #include "sim/text/columns.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::rtl {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/run/evaluation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -27,19 +27,20 @@ struct Subject {
 class Trials {
  public:
   Trials(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
-         EvaluationResult& counts)
+         Driver& driver, EvaluationResult& counts)
       : request_(request),
         scales_(experiment.workload->us_scales()),
         lag_(lag_of(experiment.netlist)),
         lessons_(lessons),
         presenter_(presenter),
+        driver_(driver),
         counts_(counts) {}
 
   void run_cue(const Subject& subject, std::size_t start, std::uint64_t trial) {
     const Cue cue = cue_from(*subject.sequence, start, request_.cue_length.count, trial);
     const Sequence shown = presenter_.prepare(cue, trial);
     if (subject.sequence->has_label()) {
-      ++classify(presenter_.predict(shown).back(), subject.sequence->label);
+      ++classify(driver_.predict(shown).back(), subject.sequence->label);
     } else {
       ++recall(shown, subject, start + presenter_.positions_shown(cue, trial).back() + 1);
     }
@@ -47,8 +48,7 @@ class Trials {
 
   void run_whole(const Subject& subject, std::size_t test) {
     const Cue cue = cue_from(*subject.sequence, 0, subject.sequence->cs.size(), test);
-    Trace trace{test, presenter_.positions_shown(cue, test),
-                presenter_.predict(presenter_.prepare(cue, test))};
+    Trace trace{test, presenter_.positions_shown(cue, test), driver_.predict(presenter_.prepare(cue, test))};
     bool is_first_of_its_kind = test == 0;
     if (subject.sequence->has_label()) {
       std::uint64_t& count = ++classify(trace.answers.back(), subject.sequence->label);
@@ -118,7 +118,7 @@ class Trials {
     Steps steps = request_.steps;
     if (sequence.ending != Ending::cyclic) steps = std::min(steps, Steps{cue_starts(sequence, Steps{next})});
     Sequence output;
-    const Stop stop = presenter_.recall(cue, steps, output);
+    const Stop stop = driver_.recall(cue, steps, output);
     bool all_right = true;
     for (const FrameId frame : output) all_right = judge(frame, subject, next++) && all_right;
     if (!all_right) return counts_.wrong;
@@ -143,13 +143,14 @@ class Trials {
   std::size_t lag_;
   Lessons& lessons_;
   Presenter& presenter_;
+  Driver& driver_;
   EvaluationResult& counts_;
 };
 
 }  // namespace
 
 void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
-              EvaluationResult& counts) {
+              Driver& driver, EvaluationResult& counts) {
   std::vector<Subject> subjects;
   subjects.reserve(request.given.size());
   for (const TestSequence& test : request.given) subjects.push_back({&test.sequence, test.source});
@@ -158,7 +159,7 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
   } else {
     counts.seen = lessons.seen(request.given);
   }
-  Trials trials(request, experiment, lessons, presenter, counts);
+  Trials trials(request, experiment, lessons, presenter, driver, counts);
   if (request.shows_whole) {
     for (std::size_t test = 0; test < subjects.size(); ++test) trials.run_whole(subjects[test], test);
     return;

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "sim/run/driver.hpp"
 #include "sim/run/judging.hpp"
 #include "sim/run/presenter.hpp"
+#include "sim/run/result.hpp"
 
 namespace tapline {
 
 /// Tests the system on what it stored or on given sequences, and counts how each trial ends.
 void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
-              EvaluationResult& counts);
+              Driver& driver, EvaluationResult& counts);
 
 /// Why a design declined nearly all of its trials, and what to try. Empty if it did not.
 std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons);

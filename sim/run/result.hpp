@@ -9,6 +9,7 @@
 #include "modules/core/behaviour.hpp"
 #include "modules/core/signals.hpp"
 #include "sim/experiment/script.hpp"
+#include "sim/run/stepper.hpp"
 
 namespace tapline {
 
@@ -104,13 +105,6 @@ EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations);
 /// An aligner's own figure. For any other comparator, the share of the votes that its best candidate missed.
 double novelty_of(const Token& answer);
 
-/// The steps of one mode.
-struct StepTimes {
-  Steps steps;
-  Cycles total;
-  Cycles worst;
-};
-
 /// The share of a module's work that was done in recall, from 0 to 1. Parts go by their names.
 struct RecallShares {
   double busy = 0;
@@ -133,11 +127,7 @@ struct ModuleResult {
   RecallShares recall_shares{};
 };
 
-struct Result {
-  Cycles cycles;
-  StepTimes learning;
-  StepTimes recalling;
-  StepTimes overhead;  ///< Clearing, priming and settling. The three totals add up to `cycles`.
+struct Result : CycleCounts {
   std::vector<RecallResult> recalls;
   std::vector<PredictionResult> predictions;
   std::vector<ClassificationResult> classifications;

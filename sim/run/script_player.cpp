@@ -4,6 +4,7 @@
 #include <functional>
 #include <unordered_set>
 
+#include "sim/experiment/script_checks.hpp"
 #include "sim/run/evaluation.hpp"
 
 namespace tapline {
@@ -15,24 +16,32 @@ class ScriptPlayer {
       : experiment_(experiment),
         script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
-        presenter_(experiment, options, system, result_),
+        presenter_(experiment),
+        driver_(experiment.netlist, system),
         lessons_(us_patterns_) {
     for (const StoredSequence& sequence : experiment.past.sequences) remember(sequence);
     for (const NoisyLesson& lesson : experiment.past.noisy_lessons) lessons_.add(lesson);
+    if (options.progress) {
+      driver_.on_progress(
+          [&options, most = most_script_steps(experiment)](Steps done) { options.progress(done, most); });
+    }
   }
 
   Result play() {
     for (entry_ = 0; entry_ < script_.size(); ++entry_) {
       presenter_.begin_entry(entry_);
-      entry_start_ = result_.cycles;
+      driver_.begin_entry(entry_);
+      entry_start_ = driver_.counts().cycles;
       std::visit([this](const auto& action) { run(action); }, script_[entry_].action);
     }
+    static_cast<CycleCounts&>(result_) = driver_.counts();
     return std::move(result_);
   }
 
  private:
   void run(const Learn& learn) {
-    presenter_.learn(learn);
+    for (std::uint64_t presentation = 0; presentation < learn.presentations; ++presentation)
+      driver_.learn(presenter_.prepare(learn, presentation));
     if (!learn.noise.is_none()) {
       lessons_.add(NoisyLesson{lessons_.sequences().size(), learn.noise, learn.presentations,
                                experiment_.random_key(entry_)});
@@ -40,13 +49,13 @@ class ScriptPlayer {
     remember(learn.sequence, learn.source);
     const bool more =
         entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
-    if (!more) presenter_.settle();
+    if (!more) driver_.settle();
   }
 
   void run(const Recall& recall) {
     RecallResult& report = result_.recalls.emplace_back();
     report.cue = presenter_.prepare(recall.cue);
-    report.stop = presenter_.recall(report.cue, recall.steps.value_or(frames_learned_), report.output);
+    report.stop = driver_.recall(report.cue, recall.steps.value_or(frames_learned_), report.output);
     std::optional<bool> met = judge(report.output, recall.expect, report.pixel_error);
     if (recall.expect_stop) met = met.value_or(true) && report.stop == *recall.expect_stop;
     close(report, met);
@@ -55,7 +64,7 @@ class ScriptPlayer {
   void run(const Predict& predict) {
     PredictionResult& report = result_.predictions.emplace_back();
     report.cue = presenter_.prepare(predict.cue);
-    report.answers = presenter_.predict(report.cue);
+    report.answers = driver_.predict(report.cue);
     Sequence frames(report.answers.size());
     std::ranges::transform(report.answers, frames.begin(), &Token::frame);
     EvaluationResult counts;
@@ -69,7 +78,7 @@ class ScriptPlayer {
   void run(const Classify& classify) {
     ClassificationResult& report = result_.classifications.emplace_back();
     report.cue = presenter_.prepare(classify.cue);
-    report.answer = presenter_.predict(report.cue).back();
+    report.answer = driver_.predict(report.cue).back();
     close(report, classify.expect ? std::optional{meets(us_patterns_, report.answer.frame, *classify.expect)}
                                   : std::nullopt);
   }
@@ -78,7 +87,7 @@ class ScriptPlayer {
     ListResult& report = result_.lists.emplace_back();
     report.cue = presenter_.prepare(list.cue);
     std::unordered_set<FrameId> seen;
-    for (const FrameId frame : presenter_.list(report.cue, list.first)) {
+    for (const FrameId frame : driver_.list(report.cue, list.first)) {
       if (seen.insert(frame).second) report.associations.push_back(frame);
     }
     close(report, judge(report.associations, list.expect, report.pixel_error));
@@ -86,7 +95,7 @@ class ScriptPlayer {
 
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
-    evaluate(request, experiment_, lessons_, presenter_, report);
+    evaluate(request, experiment_, lessons_, presenter_, driver_, report);
     report.advice = advice_on(report, experiment_, lessons_);
     if (report.trials() == 0) {
       result_.warnings.push_back(script_[entry_].where.text() +
@@ -115,7 +124,7 @@ class ScriptPlayer {
 
   void close(EntryResult& report, std::optional<bool> expectation_met) {
     report.entry = entry_;
-    report.cycles = result_.cycles - entry_start_;
+    report.cycles = driver_.counts().cycles - entry_start_;
     report.expectation_met = expectation_met;
     if (!expectation_met.value_or(true)) ++result_.unmet_expectations;
   }
@@ -125,6 +134,7 @@ class ScriptPlayer {
   const Patterns& us_patterns_;
   Result result_;
   Presenter presenter_;
+  Driver driver_;
   Lessons lessons_;
   Steps frames_learned_;
   std::size_t entry_ = 0;

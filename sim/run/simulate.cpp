@@ -1,6 +1,6 @@
 #include "sim/run/simulate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/out_of_memory.hpp"
 #include "sim/run/script_player.hpp"
@@ -71,7 +71,7 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
   const bool preloads = options.preload && !experiment.past.modules.empty();
   const std::vector<State> loaded = preloads ? states_of(experiment.netlist, system) : std::vector<State>{};
 
-  WorkMeter meter(bench, system, experiment.netlist.modules.size(), experiment.workload->script);
+  WorkMeter meter(bench, system, experiment.netlist.modules.size());
   Result result = while_doing("simulating", [&] { return play_script(experiment, options, meter); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);
   for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {

@@ -12,6 +12,7 @@ struct Stimulus {
   Token cs;
   Token us;
   std::optional<std::uint64_t> fixate_on{};  ///< The association, from 1, at which to stop reading `sets`.
+  bool serves_recall = false;                ///< A step of recall, or a clear before a cue.
 };
 
 /// What reached the terminals in one step. One that is not connected gives a blank.
@@ -20,6 +21,20 @@ struct Outcome {
   Token answer;
   Sequence set;  ///< As offered; `no_frame` is the end marker.
   Cycles cycles;
+};
+
+/// The steps of one mode.
+struct StepTimes {
+  Steps steps;
+  Cycles total;
+  Cycles worst;
+};
+
+struct CycleCounts {
+  Cycles cycles;
+  StepTimes learning;
+  StepTimes recalling;
+  StepTimes overhead;  ///< Clearing, priming and settling. The three totals add up to `cycles`.
 };
 
 /// A system that can be taken through one step at a time.

@@ -1,6 +1,6 @@
 #include "sim/run/test_bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tapline {
 

@@ -19,14 +19,11 @@ Hardware working_parts(Hardware parts, const Cost& totals) {
                     {"any multiply", Operation::multiply, 1, Bits{8}, totals.multiplies}}};
 }
 
-WorkMeter::WorkMeter(Stepper& bench, const System& system, std::size_t modules, const Script& script)
-    : bench_(bench), system_(system), script_(script), done_(modules), recalled_(modules) {}
+WorkMeter::WorkMeter(Stepper& bench, const System& system, std::size_t modules)
+    : bench_(bench), system_(system), done_(modules), recalled_(modules) {}
 
 const Outcome& WorkMeter::step(const Stimulus& stimulus) {
-  const Mode mode = stimulus.us.mode;
-  const bool recalls =
-      mode == Mode::recall ||
-      (mode == Mode::clear && !std::holds_alternative<Learn>(script_[stimulus.script_entry].action));
+  const bool recalls = stimulus.serves_recall;
   if (recalls != recalling_ && (readings_ < free_readings || recent_steps_ >= steps_for_a_reading))
     take_readings();
   recalling_ = recalls;

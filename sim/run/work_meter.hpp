@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "sim/experiment/script.hpp"
 #include "sim/run/result.hpp"
 #include "sim/run/stepper.hpp"
 
@@ -16,7 +15,7 @@ Hardware working_parts(Hardware parts, const Cost& totals);
 /// Passes steps on to a system, and finds how much of each part's work is done in recall.
 class WorkMeter final : public Stepper {
  public:
-  WorkMeter(Stepper& bench, const System& system, std::size_t modules, const Script& script);
+  WorkMeter(Stepper& bench, const System& system, std::size_t modules);
 
   const Outcome& step(const Stimulus& stimulus) override;
   /// Fills in the shares of a result that has its modules.
@@ -28,7 +27,6 @@ class WorkMeter final : public Stepper {
 
   Stepper& bench_;
   const System& system_;
-  const Script& script_;
   // For each module: its work up to the last reading, and the part of that done in recall.
   std::vector<RecallShares> done_;
   std::vector<RecallShares> recalled_;

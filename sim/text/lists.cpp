@@ -1,10 +1,10 @@
 #include "sim/text/lists.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 

@@ -1,6 +1,6 @@
 #include "sim/text/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

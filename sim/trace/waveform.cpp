@@ -1,16 +1,16 @@
 #include "sim/trace/waveform.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "modules/core/codebook.hpp"
+#include "modules/core/text.hpp"
 #include "sim/output/destinations.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 #include "sim/trace/gtkwave.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -11,9 +11,9 @@
 #include <set>
 #include <sstream>
 
+#include "modules/core/text.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {

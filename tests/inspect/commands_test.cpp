@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "tests/inspect/inspect_test.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/refusal.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::testing {

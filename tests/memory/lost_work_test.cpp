@@ -1,5 +1,5 @@
 // Whatever else goes wrong, what was learned is kept.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -4,10 +4,10 @@
 
 #include "modules/core/random.hpp"
 #include "modules/core/resource.hpp"
+#include "modules/core/text.hpp"
 #include "sim/patterns/frame_writer.hpp"
 #include "tests/patterns/loaded.hpp"
 #include "tests/support/paths.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {

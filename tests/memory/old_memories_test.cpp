@@ -1,6 +1,6 @@
 // The files in format-1/ were saved by tapline 0.1.0, each from its `head` and `taught` below. Never save
 // them again: every release must open them as they are.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 

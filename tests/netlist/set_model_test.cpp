@@ -1,5 +1,5 @@
 // The netlist against the rules of recall, stated as set arithmetic on letters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 // The shipped topologies, as a user runs them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 

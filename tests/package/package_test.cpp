@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "modules/core/text.hpp"
 #include "modules/core/version.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {

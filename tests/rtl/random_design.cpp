@@ -1,11 +1,11 @@
 #include "tests/rtl/random_design.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 
 #include "modules/core/random.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline::testing {
 namespace {

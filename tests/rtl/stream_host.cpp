@@ -1,6 +1,6 @@
 #include "tests/rtl/stream_host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <sstream>

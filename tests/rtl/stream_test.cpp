@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -6,9 +6,9 @@
 #include <set>
 
 #include "modules/core/random.hpp"
+#include "modules/core/text.hpp"
 #include "tests/rtl/stream_host.hpp"
 #include "tests/support/paths.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::testing {
 namespace {

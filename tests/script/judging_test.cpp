@@ -1,5 +1,5 @@
 // What counts as right, and how large the error is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 

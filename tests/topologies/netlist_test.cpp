@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 
+#include "modules/core/text.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/topology.hpp"
 

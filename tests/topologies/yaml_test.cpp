@@ -1,6 +1,6 @@
 #include "topologies/config/yaml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

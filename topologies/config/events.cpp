@@ -1,6 +1,6 @@
 #include "topologies/config/events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "topologies/config/inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <utf8.h>
 #define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.

@@ -1,6 +1,6 @@
 #include "topologies/config/yaml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/emitterstyle.h>
@@ -14,9 +14,9 @@
 #include <utility>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "topologies/config/events.hpp"
 #include "topologies/config/source.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,11 +1,11 @@
 #include "topologies/netlist/blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

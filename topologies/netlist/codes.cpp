@@ -1,6 +1,6 @@
 #include "topologies/netlist/codes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

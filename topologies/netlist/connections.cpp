@@ -1,11 +1,11 @@
 #include "topologies/netlist/connections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "modules/core/limits.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "topologies/netlist/defaults.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

@@ -1,13 +1,13 @@
 #include "topologies/netlist/instances.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "modules/core/limits.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 #include "topologies/netlist/blocks.hpp"
 #include "topologies/netlist/connections.hpp"
 #include "topologies/netlist/settings.hpp"

@@ -1,7 +1,7 @@
 #include "topologies/netlist/shapes.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,12 +1,12 @@
 #include "topologies/netlist/topology.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include "modules/core/resource.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/codes.hpp"
 #include "topologies/netlist/connections.hpp"

@@ -1,6 +1,6 @@
 #include "topologies/netlist/variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "modules/core/limits.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "modules/comparators/places/track.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "modules/networks/mcpn/mcpn.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/core/codebook.hpp"
 

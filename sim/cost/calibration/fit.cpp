@@ -1,11 +1,11 @@
 #include "sim/cost/calibration/fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {

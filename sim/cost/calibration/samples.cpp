@@ -1,6 +1,6 @@
 #include "sim/cost/calibration/samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "modules/core/random.hpp"
+#include "modules/core/text.hpp"
 #include "sim/cost/calibration/attribution.hpp"
 #include "sim/cost/stream_parts.hpp"
 #include "sim/io/atomic_file.hpp"
@@ -19,7 +20,6 @@
 #include "sim/rtl/nextpnr.hpp"
 #include "sim/rtl/text.hpp"
 #include "sim/rtl/yosys.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {

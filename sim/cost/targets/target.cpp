@@ -1,12 +1,12 @@
 #include "sim/cost/targets/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>
 
 #include "modules/core/resource.hpp"
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {

@@ -1,12 +1,12 @@
 #include "sim/sweep/plan/checker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 
+#include "modules/core/text.hpp"
 #include "sim/experiment/script_reader.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::sweeps {

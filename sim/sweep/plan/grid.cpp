@@ -1,6 +1,6 @@
 #include "sim/sweep/plan/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -9,10 +9,10 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
+#include "modules/core/text.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "sim/sweep/plan/series.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::sweeps {

@@ -1,6 +1,6 @@
 #include "sim/sweep/plan/measures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

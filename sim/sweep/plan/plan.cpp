@@ -1,15 +1,15 @@
 #include "sim/sweep/plan/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/inputs.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 

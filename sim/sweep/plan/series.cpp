@@ -1,6 +1,6 @@
 #include "sim/sweep/plan/series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

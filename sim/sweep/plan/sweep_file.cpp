@@ -1,6 +1,6 @@
 #include "sim/sweep/plan/sweep_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,9 +10,9 @@
 #include <unordered_set>
 
 #include "modules/core/limits.hpp"
+#include "modules/core/text.hpp"
 #include "sim/output/progress.hpp"
 #include "sim/sweep/plan/grid.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::sweeps {

@@ -1,6 +1,6 @@
 #include "sim/sweep/results/csv_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

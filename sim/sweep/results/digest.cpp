@@ -1,17 +1,17 @@
 #include "sim/sweep/results/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <span>
 
+#include "modules/core/text.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

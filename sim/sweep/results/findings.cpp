@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/sweep/results/publish.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/results/csv_tables.hpp"

@@ -1,14 +1,14 @@
 #include "sim/sweep/results/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "modules/core/text.hpp"
 #include "sim/report/page.hpp"
 #include "sim/sweep/plan/shell_words.hpp"
 #include "sim/sweep/results/digest.hpp"
 #include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/sweep/results/requirements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

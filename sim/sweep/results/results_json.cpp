@@ -1,13 +1,13 @@
 #include "sim/sweep/results/results_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 
+#include "modules/core/text.hpp"
 #include "sim/sweep/store/records.hpp"
 #include "sim/text/json.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

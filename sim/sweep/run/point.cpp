@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "modules/core/text.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/rtl/nextpnr.hpp"
 #include "sim/rtl/yosys.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/text/printable.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

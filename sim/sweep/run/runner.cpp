@@ -1,6 +1,6 @@
 #include "sim/sweep/run/runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>

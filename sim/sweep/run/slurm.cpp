@@ -1,6 +1,6 @@
 #include "sim/sweep/run/slurm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "sim/sweep/run/slurm_client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,8 +10,8 @@
 #include <sstream>
 
 #include "modules/core/error.hpp"
+#include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps::slurm {
 namespace {

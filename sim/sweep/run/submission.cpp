@@ -1,16 +1,16 @@
 #include "sim/sweep/run/submission.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
 #include "modules/core/error.hpp"
+#include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/store/files.hpp"
 #include "topologies/config/inputs.hpp"
-#include "topologies/config/text.hpp"
 
 namespace tapline::sweeps {
 namespace {

@@ -1,14 +1,14 @@
 #include "sim/sweep/search/space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <tuple>
 
+#include "modules/core/text.hpp"
 #include "sim/analysis/analysis.hpp"
 #include "sim/rtl/design.hpp"
-#include "topologies/config/text.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 

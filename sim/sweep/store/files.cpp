@@ -1,6 +1,6 @@
 #include "sim/sweep/store/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "sim/sweep/store/folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
-#include "topologies/config/text.hpp"
+#include "modules/core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
