@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tapline VERSION 0.1.0 DESCRIPTION "A simulator of sequence memories as hardware" LANGUAGES CXX)
 
 option(TAPLINE_TESTS "Build the tests" ON)
+option(TAPLINE_PYTHON "Build the Python module" OFF)
 option(TAPLINE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,12 +31,10 @@ tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*/*.v)
 target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                   $<INSTALL_INTERFACE:include/tapline>)
 target_compile_features(tapline_modules PUBLIC cxx_std_20)
-# Debian builds SystemC as C++17, and the library checks that its users say the same.
-target_compile_definitions(tapline_modules PUBLIC SC_CPLUSPLUS=201703L)
 # Highway's vector popcount. Without traps, which nothing enables, GCC can vectorise loops that compare reals.
 target_compile_definitions(tapline_modules PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(tapline_modules PRIVATE -fno-trapping-math)
-target_link_libraries(tapline_modules PUBLIC PkgConfig::SystemC fmt::fmt
+target_link_libraries(tapline_modules PUBLIC tapline::systemc fmt::fmt
                                       PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>
                                               $<BUILD_INTERFACE:Boost::headers>)
 set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
@@ -45,7 +44,7 @@ add_library(tapline_topologies STATIC)
 tapline_add_folder(tapline_topologies topologies)
 tapline_embed(tapline_topologies shipped_topologies topologies/library/*.yaml)
 target_link_libraries(tapline_topologies PUBLIC tapline_modules
-                                         PRIVATE yaml-cpp PkgConfig::xxHash $<BUILD_INTERFACE:Boost::headers>)
+                                         PRIVATE PkgConfig::yaml PkgConfig::xxHash $<BUILD_INTERFACE:Boost::headers>)
 
 add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)
@@ -56,6 +55,7 @@ target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
           PkgConfig::isal PkgConfig::cbor PkgConfig::utf8proc Threads::Threads ${TAPLINE_LIBCSV}
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
+          $<BUILD_INTERFACE:PkgConfig::RapidJSON>
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # The FFT meets no infinities, for which each complex product would be checked.
 set_source_files_properties(sim/patterns/sound.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
@@ -64,6 +64,10 @@ add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)
 
 include(cmake/Install.cmake)
+
+if(TAPLINE_PYTHON)
+  include(python/Python.cmake)
+endif()
 
 if(TAPLINE_TESTS)
   enable_testing()

@@ -13,7 +13,7 @@ install(TARGETS tapline)
 install(TARGETS tapline_modules tapline_topologies tapline_sim EXPORT tapline)
 install(EXPORT tapline NAMESPACE tapline:: FILE taplineTargets.cmake DESTINATION "${package_folder}")
 write_basic_package_version_file(taplineConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/taplineConfig.cmake cmake/Embed.cmake cmake/resources.cpp.in
+install(FILES cmake/taplineConfig.cmake cmake/Embed.cmake cmake/SystemC.cmake cmake/resources.cpp.in
               "${PROJECT_BINARY_DIR}/taplineConfigVersion.cmake"
         DESTINATION "${package_folder}")
 install(DIRECTORY modules topologies sim DESTINATION include/tapline
