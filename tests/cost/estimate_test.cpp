@@ -160,7 +160,7 @@ TEST(Estimate, AKindWithoutPartsHasNoAreaAndNoSeconds) {
   const Sandbox sandbox;
   const Registry registry = shipped_kinds();
   const Experiment experiment = load_experiment(sandbox.write("config.yaml", short_run), {}, registry);
-  Result result{.cycles = Cycles{100}};
+  Result result{CycleCounts{Cycles{100}}};
   result.modules.resize(experiment.netlist.modules.size(), {.hardware = {.registers = {{"any", Bits{8}}}}});
   result.modules.back() = {.cost = {.stored = Bits{800}, .read = Bits{80}}};
 
