@@ -47,12 +47,16 @@ void print_warnings(const std::vector<std::string>& warnings) {
     std::fputs(fmt::format("warning: {}\n", printable(warning)).c_str(), stderr);
 }
 
-void print_error(const std::string& message) {
-  // A message may quote a file's name or contents, and may have several lines.
-  std::string text = "error: ";
+std::string printable_lines(const std::string& message) {
+  std::string text;
   std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) text += printable(line) + "\n";
-  std::fputs(text.c_str(), stderr);  // Unlike fmt::print, this cannot throw if the stream is closed.
+  for (std::string line; std::getline(lines, line);) text += (text.empty() ? "" : "\n") + printable(line);
+  return text;
+}
+
+void print_error(const std::string& message) {
+  // Unlike fmt::print, this cannot throw if the stream is closed.
+  std::fputs(fmt::format("error: {}\n", printable_lines(message)).c_str(), stderr);
 }
 
 }  // namespace tapline

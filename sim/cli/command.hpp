@@ -51,6 +51,9 @@ std::vector<Option> with_config_options(std::vector<Option> others);
 /// The experiment that those two options name.
 Experiment experiment_from(const Arguments& arguments, const Registry& registry);
 
+/// A message with its control characters escaped, but for the line breaks.
+std::string printable_lines(const std::string& message);
+
 // To standard error, with control characters escaped.
 void print_warnings(const std::vector<std::string>& warnings);
 void print_error(const std::string& message);

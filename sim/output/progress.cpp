@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "sim/output/terminal.hpp"
@@ -30,13 +31,23 @@ std::string time_left(double seconds) {
   return fmt::format(", {:.1f} h left", seconds / 3600);
 }
 
+void draw_on_standard_error(std::string_view line) {
+  // A line that wrapped could not be erased.
+  const std::string fitted = cut_to(line, Terminal::of(STDERR_FILENO).columns - 1);
+  std::fputs(fmt::format("\r{}\x1b[K", fitted).c_str(), stderr);
+}
+
 }  // namespace
 
-ProgressBar::ProgressBar(std::string unit)
-    : unit_(std::move(unit)), enabled_(Terminal::of(STDERR_FILENO).interactive) {}
+ProgressBar::ProgressBar(std::string unit) : unit_(std::move(unit)) {
+  if (Terminal::of(STDERR_FILENO).interactive || std::getenv("TAPLINE_PROGRESS") != nullptr)
+    draw_ = draw_on_standard_error;
+}
+
+ProgressBar::ProgressBar(std::string unit, Draw draw) : unit_(std::move(unit)), draw_(std::move(draw)) {}
 
 void ProgressBar::update(std::uint64_t done, std::uint64_t total, std::string_view note) {
-  if (!enabled_ || total == 0) return;
+  if (!draw_ || total == 0) return;
   done = std::min(done, total);
   const Clock::time_point now = Clock::now();
   if (!done_at_start_) {
@@ -55,14 +66,12 @@ void ProgressBar::update(std::uint64_t done, std::uint64_t total, std::string_vi
         time_left(seconds * static_cast<double>(total - done) / static_cast<double>(done - *done_at_start_));
   }
   if (!note.empty()) line += ", " + printable(note);
-  // A line that wrapped could not be erased.
-  std::fputs(fmt::format("\r{}\x1b[K", cut_to(line, Terminal::of(STDERR_FILENO).columns - 1)).c_str(),
-             stderr);
   drawn_ = true;
+  draw_(line);
 }
 
 void ProgressBar::clear() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(drawn_, false)) draw_("");
 }
 
 }  // namespace tapline

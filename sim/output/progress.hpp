@@ -2,17 +2,23 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace tapline {
 
-/// One line on standard error, if that is a terminal and the work lasts long enough to need it.
+/// One line that shows how far some work is, if the work lasts long enough to need it.
 class ProgressBar {
  public:
-  /// `unit` is a plural: `steps`.
+  /// Replaces the line that is shown. An empty line erases it, and that call must not throw.
+  using Draw = std::function<void(std::string_view line)>;
+
+  /// Draws on standard error, if that is a terminal or `TAPLINE_PROGRESS` is set. `unit` is a plural:
+  /// `steps`.
   explicit ProgressBar(std::string unit);
+  ProgressBar(std::string unit, Draw draw);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
@@ -26,7 +32,7 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
 
   std::string unit_;
-  bool enabled_;
+  Draw draw_;  ///< Empty if nothing is shown.
   bool drawn_ = false;
   std::optional<std::uint64_t> done_at_start_;
   Clock::time_point start_;

@@ -1,0 +1,59 @@
+#pragma once
+
+// pybind11/numpy.h is left out on purpose: before pybind11 2.12 it misreads NumPy 2's arrays. Arrays cross as
+// Python buffers, which work with any NumPy.
+#include <pybind11/pybind11.h>
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/experiment/settings.hpp"
+#include "sim/output/progress.hpp"
+
+namespace tapline::python {
+
+namespace py = pybind11;
+
+// Each adds its part to the module `tapline._core`.
+void bind_commands(py::module_& module);
+
+/// A `str`, `bytes` or `Path` as the bytes that the file system uses. Throws an InputError at a NUL.
+std::string to_path(py::handle path);
+/// UTF-8 as a `str`. Other bytes, as in a file's name, become escapes.
+py::str to_str(std::string_view text);
+
+/// Dicts, lists, text, numbers, paths and None, as the same YAML would be read. Errors will name a value as
+/// `name['key'][0]`, and relative paths start from the working folder. Throws InputError.
+Node to_node(py::handle value, const std::string& name);
+/// The `set=` of a call: None, a dict, or a list of `KEY=VALUE`. Throws InputError.
+std::vector<Setting> to_settings(py::handle set);
+
+/// Issues each as a `TaplineWarning` at the user's line. Needs the GIL. Throws if a filter makes it an error.
+void warn(const std::vector<std::string>& warnings);
+
+/// Releases the GIL while it lives. Take any lock of your own after making this, and never with the GIL held,
+/// since `poll` needs the GIL.
+class LongCall {
+ public:
+  /// `unit` is a plural.
+  explicit LongCall(std::string unit = "steps");
+
+  /// Throws if the user has pressed Ctrl-C. Most calls only read the clock.
+  void poll();
+  /// Polls, and shows a bar in a terminal or a notebook once the call has lasted long enough.
+  void progress(std::uint64_t done, std::uint64_t total);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void draw(std::string_view line);
+
+  py::object display_;  ///< Made on the first draw. It comes first, so that it is dropped with the GIL held.
+  ProgressBar bar_;
+  Clock::time_point next_poll_;
+  py::gil_scoped_release released_;
+};
+
+}  // namespace tapline::python

@@ -1,0 +1,7 @@
+#include "python/src/binding.hpp"
+
+namespace tapline::python {
+
+void bind_commands(py::module_& /*module*/) {}
+
+}  // namespace tapline::python
