@@ -18,7 +18,7 @@ Coefficients coefficients_of(const std::string& name) {
 }
 
 void add_levels(Levels& sums, double weight, const Levels& levels) {
-  kernels::add_columns(sums, levels.data(), {&weight, 1});
+  kernels::add_scaled(sums, weight, levels.data());
 }
 
 int largest_difference(Pixels a, Pixels b) {

@@ -40,8 +40,10 @@ class Backprop final : public Network {
     trained_ = cs_.size();
     measure_inputs();
     Random random{seed_};
-    for (float& weight : hidden_.weights()) weight = static_cast<float>(2 * random.unit() - 1);
-    std::ranges::fill(output_.weights(), 0.F);
+    for (std::size_t input = 0; input < hidden_.columns(); ++input) {
+      for (float& weight : hidden_.column(input)) weight = static_cast<float>(2 * random.unit() - 1);
+    }
+    output_ = Matrix(output_.rows(), output_.columns());
 
     std::vector<std::size_t> order(trained_);
     std::iota(order.begin(), order.end(), 0);
@@ -70,7 +72,7 @@ class Backprop final : public Network {
   }
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
-    const std::size_t weights = hidden_.weights().size() + output_.weights().size() + mean_.size();
+    const std::size_t weights = hidden_.size() + output_.size() + mean_.size();
     Hardware parts = array_.hardware(weights, MultiplierArray::float_bits);
     return parts += {.rams = {bus_.ram("pairs", cs_.size(), presentations_, lessons_)}};
   }
@@ -81,8 +83,8 @@ class Backprop final : public Network {
     State state{{{"cs", FrameList{cs_frames_.pixels(), cs_}},
                  {"us", FrameList{us_frames_.pixels(), us_}},
                  {"trained", Wholes{trained_}}}};
-    save_floats(state, "hidden", hidden_.weights());
-    save_floats(state, "output", output_.weights());
+    hidden_.save(state, "hidden");
+    output_.save(state, "output");
     return state;
   }
 
@@ -94,8 +96,8 @@ class Backprop final : public Network {
     cs_ = cs.frames;
     us_ = us.frames;
     trained_ = state.whole("trained", cs_.size());
-    load_floats(state, "hidden", hidden_.weights());
-    load_floats(state, "output", output_.weights());
+    hidden_.load(state, "hidden");
+    output_.load(state, "output");
     for (const FrameId frame : us_) palette_.see(us_frames_, frame);
     if (trained_ > 0) measure_inputs();
   }

@@ -27,20 +27,25 @@ class Hopfield final : public Network {
   Lesson learn(FrameId cs, FrameId us, Place /*place*/) override {
     palette_.see(us_frames_, us);
     Vector pattern = clamp_to(cs);
-    std::ranges::copy(activities_of(us_frames_, us), std::back_inserter(pattern));
+    const Vector response = activities_of(us_frames_, us);
+    pattern.insert(pattern.end(), response.begin(), response.end());
     if (!projects_) return {store(1, pattern)};
 
-    // What the weights cannot yet reproduce. The second pass removes the rounding errors of the first.
-    for (int pass = 0; pass < 2; ++pass) add_scaled(pattern, -1, weights_.times(pattern));
-    const float novelty = dot(pattern, pattern);
-    const bool known = novelty < negligible * static_cast<float>(pattern.size());
+    // What the weights cannot yet reproduce. The second pass removes the rounding errors of the first, and
+    // the host leaves it out where it cannot change the verdict.
+    const float least_novelty = negligible * static_cast<float>(pattern.size());
+    float novelty = keep_residual(pattern);
+    if (novelty >= least_novelty || novelty * most_growth() >= least_novelty)
+      novelty = keep_residual(pattern);
+    const bool known = novelty < least_novelty;
     return {array_.multiply(weights_, 2) + (known ? Cycles{} : store(1 / novelty, pattern))};
   }
 
   Cycles recall(FrameId cs, Response& response) override {
     if (patterns_ == 0) return {};
-    const Vector sums = weights_.times(clamp_to(cs));
-    Vector free_sums(sums.data() + clamped_, sums.data() + sums.size());
+    Vector free_sums = weights_.times(clamp_to(cs), clamped_);
+    for (std::size_t neuron = clamped_ + own_weights_.size(); neuron < weights_.rows(); ++neuron)
+      own_weights_.push_back(weights_.column(neuron)[neuron]);
     Vector state(free_);
     std::uint64_t sweeps = 0;
     bool at_rest = false;
@@ -73,14 +78,15 @@ class Hopfield final : public Network {
 
   State save() const override {
     State state{{{"patterns", Wholes{patterns_}}}};
-    save_floats(state, "weights", weights_.weights());
+    weights_.save(state, "weights");
     palette_.save(state);
     return state;
   }
 
   void load(const State& state) override {
     patterns_ = state.whole("patterns", limits::script_steps);
-    load_floats(state, "weights", weights_.weights());
+    weights_.load(state, "weights");
+    weights_change();
     palette_.load(state);
   }
 
@@ -96,7 +102,34 @@ class Hopfield final : public Network {
     return clamped;
   }
 
+  /// Takes from the pattern what the weights reproduce of it, and returns the squared length of the rest.
+  float keep_residual(Vector& pattern) const {
+    add_scaled(pattern, -1, weights_.times(pattern));
+    return dot(pattern, pattern);
+  }
+
+  /// An upper bound on the factor by which `keep_residual` can raise a squared length. In exact arithmetic
+  /// that is the sum of the squares of (identity - weights). The margins cover rounding, for up to 65,536
+  /// neurons.
+  float most_growth() {
+    if (most_growth_) return *most_growth_;
+    float squares = 0;
+    Vector column;
+    for (std::size_t neuron = 0; neuron < weights_.columns(); ++neuron) {
+      column.assign(weights_.column(neuron).begin(), weights_.column(neuron).end());
+      column[neuron] -= 1;
+      squares += dot(column, column);
+    }
+    return most_growth_.emplace(1.5F * squares + 5);
+  }
+
+  void weights_change() {
+    most_growth_.reset();
+    own_weights_.clear();
+  }
+
   Cycles store(float scale, const Vector& pattern) {
+    weights_change();
     ++patterns_;
     weights_.add_outer(scale, pattern, pattern);
     return array_.update(weights_);
@@ -106,11 +139,11 @@ class Hopfield final : public Network {
   float sweep(Vector& state, Vector& sums) const {
     float largest = 0;
     for (std::size_t neuron = 0; neuron < free_; ++neuron) {
-      const std::span<const float> column = weights_.column(clamped_ + neuron).subspan(clamped_);
-      const float move =
-          response_to(sums[neuron] - column[neuron] * state[neuron], column[neuron]) - state[neuron];
+      const float own = own_weights_[neuron];
+      const float move = response_to(sums[neuron] - own * state[neuron], own) - state[neuron];
+      if (move == 0) continue;
       state[neuron] += move;
-      add_scaled(sums, move, column);
+      add_scaled(sums, move, weights_.column(clamped_ + neuron).subspan(clamped_));
       largest = std::max(largest, std::abs(move));
     }
     return largest;
@@ -130,6 +163,9 @@ class Hopfield final : public Network {
   std::size_t free_;
   Matrix weights_;
   std::uint64_t patterns_ = 0;
+  // Worked out from the weights when first needed.
+  std::optional<float> most_growth_;
+  Vector own_weights_;  ///< From each free neuron to itself.
   Palette palette_;
   Levels levels_;
   MultiplierArray array_;

@@ -19,9 +19,13 @@ inline Vector activities_of(const FrameStore& frames, FrameId frame) {
     for (unsigned shade = 0; shade < all_shades; ++shade) table[shade] = activity_of(shade);
     return table;
   }();
-  const Target target(frames, frame);
-  Vector activities(target.size());
-  for (std::size_t at = 0; at < target.size(); ++at) activities[at] = of_shade[target[at]];
+  Vector activities(frames.pixels() + 1, activity_of(0));
+  if (frame == no_frame) {
+    activities.back() = activity_of(full_level);
+  } else {
+    std::ranges::transform(frames[frame], activities.begin(),
+                           [](std::uint8_t pixel) { return of_shade[pixel]; });
+  }
   return activities;
 }
 

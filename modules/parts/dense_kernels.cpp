@@ -21,7 +21,7 @@ constexpr std::size_t partial_sums = 16;
 template <typename Real, std::size_t Most = partial_sums>
 using Tag = hn::CappedTag<Real, Most>;
 
-HWY_INLINE float dot(std::span<const float> a, const float* b) {
+float dot(std::span<const float> a, const float* b) {
   const Tag<float> tag;
   const std::size_t whole = a.size() - a.size() % partial_sums;
   std::array<float, partial_sums> sums{};
@@ -36,62 +36,68 @@ HWY_INLINE float dot(std::span<const float> a, const float* b) {
   return total;
 }
 
-void dots(std::span<float> products, const float* columns, std::span<const float> column) {
-  for (std::size_t at = 0; at < products.size(); ++at)
-    products[at] = dot(column, columns + at * column.size());
-}
+/// The terms of a sum of columns: each column times its factor.
+template <typename Real>
+struct Terms {
+  std::size_t count;
+  const Real* columns;
+  std::size_t column_stride;
+  const Real* factors;
+  std::size_t factor_stride;
+};
 
-/// Adds `Count` columns to the sums from `row` on, a vector at a time. Returns the first row left over.
+/// Adds `Count` terms to the sums from `row` on, one vector at a time. Returns the first row left over.
 template <std::size_t Count, typename Tag, typename Real>
-HWY_INLINE std::size_t add_rows(Tag tag, std::size_t row, std::span<Real> sums, const Real* columns,
-                                const Real* factors) {
-  std::array<hn::Vec<Tag>, Count> held;
+HWY_INLINE std::size_t add_rows(Tag tag, std::size_t row, std::span<Real> sums, Terms<Real> terms,
+                                std::size_t first) {
+  if (row + Lanes(tag) > sums.size()) return row;
+  const Real* columns = terms.columns + first * terms.column_stride;
+  std::array<hn::Vec<Tag>, Count> factors;
 #pragma GCC unroll 8
-  for (std::size_t part = 0; part < Count; ++part) held[part] = Set(tag, factors[part]);
+  for (std::size_t term = 0; term < Count; ++term)
+    factors[term] = Set(tag, terms.factors[(first + term) * terms.factor_stride]);
   for (; row + Lanes(tag) <= sums.size(); row += Lanes(tag)) {
     auto sum = LoadU(tag, &sums[row]);
 #pragma GCC unroll 8
-    for (std::size_t part = 0; part < Count; ++part)
-      sum = Add(sum, Mul(held[part], LoadU(tag, columns + part * sums.size() + row)));
+    for (std::size_t term = 0; term < Count; ++term)
+      sum = Add(sum, Mul(factors[term], LoadU(tag, columns + term * terms.column_stride + row)));
     StoreU(sum, tag, &sums[row]);
   }
   return row;
 }
 
-/// Takes `Count` columns at a time, which reads the weights nearly in order. Returns the first one left over.
+/// Takes `Count` terms at a time, which reads the weights nearly in order. Returns the first term left over.
 template <std::size_t Count, typename Real>
-HWY_INLINE std::size_t add_groups(std::size_t at, std::span<Real> sums, const Real* columns,
-                                  std::span<const Real> factors) {
-  for (; at + Count <= factors.size(); at += Count) {
-    const Real* group = columns + at * sums.size();
-    const std::size_t row = add_rows<Count>(Tag<Real>(), 0, sums, group, &factors[at]);
-    add_rows<Count>(Tag<Real, 1>(), row, sums, group, &factors[at]);
+HWY_INLINE std::size_t add_groups(std::size_t first, std::span<Real> sums, Terms<Real> terms) {
+  for (; first + Count <= terms.count; first += Count) {
+    const std::size_t row = add_rows<Count>(Tag<Real>(), 0, sums, terms, first);
+    add_rows<Count>(Tag<Real, 1>(), row, sums, terms, first);
   }
-  return at;
+  return first;
 }
 
 template <typename Real>
-HWY_INLINE void add_columns(std::span<Real> sums, const Real* columns, std::span<const Real> factors) {
-  add_groups<1>(add_groups<8>(0, sums, columns, factors), sums, columns, factors);
+HWY_INLINE void add_terms(std::span<Real> sums, Terms<Real> terms) {
+  add_groups<1>(add_groups<8>(0, sums, terms), sums, terms);
 }
 
-void add_floats(std::span<float> sums, const float* columns, std::span<const float> factors) {
-  add_columns(sums, columns, factors);
+void add_columns(std::span<float> sums, const float* columns, std::size_t stride,
+                 std::span<const float> factors) {
+  add_terms(sums, {factors.size(), columns, stride, factors.data(), 1});
 }
 
-void add_doubles(std::span<double> sums, const double* columns, std::span<const double> factors) {
-  add_columns(sums, columns, factors);
+void add_product(std::span<float> matrix, std::size_t rows, std::span<const float> left, const float* right) {
+  const std::size_t columns = matrix.size() / rows;
+  const std::size_t terms = left.size() / rows;
+  for (std::size_t column = 0; column < columns; ++column)
+    add_terms(matrix.subspan(column * rows, rows), {terms, left.data(), rows, right + column, columns});
+}
+
+void add_scaled(std::span<double> sums, double scale, const double* values) {
+  add_terms(sums, {1, values, 0, &scale, 0});
 }
 
 // The compiler vectorises the rest by itself, for each instruction set.
-
-void add_outer(float* HWY_RESTRICT columns, std::span<const float> column, float scale,
-               std::span<const float> factors) {
-  for (const float factor : factors) {
-    const float gain = scale * factor;
-    for (const float value : column) *columns++ += gain * value;
-  }
-}
 
 void divide(std::span<double> values, double divisor) {
   for (double& value : values) value /= divisor;
@@ -132,28 +138,27 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tapline::kernels {
 
-HWY_EXPORT(dots);
-HWY_EXPORT(add_floats);
-HWY_EXPORT(add_doubles);
-HWY_EXPORT(add_outer);
+HWY_EXPORT(dot);
+HWY_EXPORT(add_columns);
+HWY_EXPORT(add_product);
+HWY_EXPORT(add_scaled);
 HWY_EXPORT(divide);
 HWY_EXPORT(add_to_mean);
 HWY_EXPORT(round_to_shades);
 
-void dots(std::span<float> products, const float* columns, std::span<const float> column) {
-  HWY_DYNAMIC_DISPATCH(dots)(products, columns, column);
+float dot(std::span<const float> a, const float* b) { return HWY_DYNAMIC_DISPATCH(dot)(a, b); }
+
+void add_columns(std::span<float> sums, const float* columns, std::size_t stride,
+                 std::span<const float> factors) {
+  HWY_DYNAMIC_DISPATCH(add_columns)(sums, columns, stride, factors);
 }
 
-void add_columns(std::span<float> sums, const float* columns, std::span<const float> factors) {
-  HWY_DYNAMIC_DISPATCH(add_floats)(sums, columns, factors);
+void add_product(std::span<float> matrix, std::size_t rows, std::span<const float> left, const float* right) {
+  HWY_DYNAMIC_DISPATCH(add_product)(matrix, rows, left, right);
 }
 
-void add_columns(std::span<double> sums, const double* columns, std::span<const double> factors) {
-  HWY_DYNAMIC_DISPATCH(add_doubles)(sums, columns, factors);
-}
-
-void add_outer(float* columns, std::span<const float> column, float scale, std::span<const float> factors) {
-  HWY_DYNAMIC_DISPATCH(add_outer)(columns, column, scale, factors);
+void add_scaled(std::span<double> sums, double scale, const double* values) {
+  HWY_DYNAMIC_DISPATCH(add_scaled)(sums, scale, values);
 }
 
 void divide(std::span<double> values, double divisor) { HWY_DYNAMIC_DISPATCH(divide)(values, divisor); }

@@ -3,20 +3,25 @@
 #include <cstdint>
 #include <span>
 
-/// The vector code of dense weights, levels and means. Each result is summed in one fixed order, with no
-/// fused operation, so it is the same whichever instruction set Highway picks. Eigen's products are not: they
-/// order their sums by the CPU's caches and vector width.
+/// Vector code for dense weights, levels and means. Each result is summed in one fixed order, with no fused
+/// operation, so it is the same whichever instruction set Highway picks. Eigen's products are not: the order
+/// of their sums depends on the CPU's caches and vector width.
 namespace tapline::kernels {
 
-/// Of `column` with each of `columns`, which lie end to end.
-void dots(std::span<float> products, const float* columns, std::span<const float> column);
+float dot(std::span<const float> a, const float* b);
 
-/// sums += columns[0] x factors[0] + ..., from the left.
-void add_columns(std::span<float> sums, const float* columns, std::span<const float> factors);
-void add_columns(std::span<double> sums, const double* columns, std::span<const double> factors);
+/// sums += column 0 x factors[0] + column 1 x factors[1] + ..., from the left. The columns start `stride`
+/// apart.
+void add_columns(std::span<float> sums, const float* columns, std::size_t stride,
+                 std::span<const float> factors);
 
-/// columns[j] += (scale x factors[j]) x column
-void add_outer(float* columns, std::span<const float> column, float scale, std::span<const float> factors);
+/// Adds the product of `left` and `right` to a matrix, one term after another. The matrix and `left` lie
+/// column by column, with `rows` in each. `right` lies row by row, with a value for each column of the
+/// matrix.
+void add_product(std::span<float> matrix, std::size_t rows, std::span<const float> left, const float* right);
+
+/// sums += scale x values
+void add_scaled(std::span<double> sums, double scale, const double* values);
 
 void divide(std::span<double> values, double divisor);
 

@@ -39,7 +39,7 @@ class MultiplierArray {
     return multiply(matrix.rows(), matrix.columns(), times);
   }
   Cycles update(const Matrix& matrix, std::uint64_t times = 1) {
-    written_ += times * matrix.weights().size();
+    written_ += times * matrix.size();
     return multiply(matrix, times);
   }
 

@@ -44,6 +44,7 @@ Cycles Synapses::learn(const Vector& input, const Vector& output) {
 
 Cycles Synapses::add_covariance(const Vector& input, const Vector& output) {
   weights_.add_outer(1, output, input);
+  output_means_.clear();
   add_scaled(input_sums_, 1, input);
   add_scaled(output_sums_, 1, output);
   for (std::size_t at = 0; at < output.size(); ++at) output_squares_[at] += output[at] * output[at];
@@ -62,7 +63,7 @@ Cycles Synapses::project(const Vector& input, const Vector& output) {
          array_.update(inverse_);
 }
 
-Vector Synapses::respond(const Vector& input) const {
+Vector Synapses::respond(const Vector& input) {
   if (projects_) return weights_.times(input);
   // Centred by multiplying, not dividing, so that the sums of small black-and-white sets are exact.
   const auto pairs = static_cast<float>(pairs_);
@@ -74,32 +75,36 @@ Vector Synapses::respond(const Vector& input) const {
   add_scaled(drive, -dot(input_sums_, centred), output_sums_);
 
   // The gain gives the drive the spread of a learned output, however often each pair was shown.
-  Vector sums(drive.size());
-  double spread = 0;
+  if (output_means_.empty()) measure_outputs();
+  Vector sums = output_means_;
   double energy = 0;
-  for (std::size_t at = 0; at < sums.size(); ++at) {
-    sums[at] = output_sums_[at] / pairs;
-    spread += output_squares_[at] / pairs - sums[at] * sums[at];
-    energy += static_cast<double>(drive[at]) * drive[at];
-  }
-  if (spread > 0 && energy > 0) add_scaled(sums, static_cast<float>(std::sqrt(spread / energy)), drive);
+  for (const float value : drive) energy += static_cast<double>(value) * value;
+  if (spread_ > 0 && energy > 0) add_scaled(sums, static_cast<float>(std::sqrt(spread_ / energy)), drive);
   return sums;
+}
+
+void Synapses::measure_outputs() {
+  const auto pairs = static_cast<float>(pairs_);
+  spread_ = 0;
+  for (std::size_t at = 0; at < output_sums_.size(); ++at) {
+    const float mean = output_means_.emplace_back(output_sums_[at] / pairs);
+    spread_ += output_squares_[at] / pairs - mean * mean;
+  }
 }
 
 Hardware Synapses::hardware() const {
   if (projects_) {
-    return array_.hardware(weights_.weights().size() + inverse_.weights().size(),
-                           MultiplierArray::float_bits);
+    return array_.hardware(weights_.size() + inverse_.size(), MultiplierArray::float_bits);
   }
   // Two-state neurons make each sum a count.
-  return array_.hardware(weights_.weights().size() + input_sums_.size() + output_sums_.size(),
+  return array_.hardware(weights_.size() + input_sums_.size() + output_sums_.size(),
                          address_bits(pairs_ + 1));
 }
 
 State Synapses::save() const {
   State state{{{"pairs", Wholes{pairs_}}}};
-  save_floats(state, "weights", weights_.weights());
-  save_floats(state, "inverse", inverse_.weights());
+  weights_.save(state, "weights");
+  inverse_.save(state, "inverse");
   save_floats(state, "input_sums", input_sums_);
   save_floats(state, "output_sums", output_sums_);
   save_floats(state, "output_squares", output_squares_);
@@ -107,9 +112,10 @@ State Synapses::save() const {
 }
 
 void Synapses::load(const State& state) {
+  output_means_.clear();
   pairs_ = state.whole("pairs", limits::script_steps);
-  load_floats(state, "weights", weights_.weights());
-  load_floats(state, "inverse", inverse_.weights());
+  weights_.load(state, "weights");
+  inverse_.load(state, "inverse");
   load_floats(state, "input_sums", input_sums_);
   load_floats(state, "output_sums", output_sums_);
   load_floats(state, "output_squares", output_squares_);

@@ -15,7 +15,7 @@ class Synapses {
 
   Cycles learn(const Vector& input, const Vector& output);
   /// The sums of the output neurons, on the scale of the outputs that were learned. Needs at least one pair.
-  Vector respond(const Vector& input) const;
+  Vector respond(const Vector& input);
   /// What the hardware takes for that many responses.
   Cycles count_responses(std::uint64_t times) { return array_.multiply(weights_, times); }
 
@@ -27,6 +27,7 @@ class Synapses {
  private:
   Cycles add_covariance(const Vector& input, const Vector& output);
   Cycles project(const Vector& input, const Vector& output);
+  void measure_outputs();
 
   bool projects_;
   Matrix weights_;  ///< Under the covariance rule, the sums of products; the means come off in `respond`.
@@ -34,6 +35,8 @@ class Synapses {
   Vector input_sums_;
   Vector output_sums_;
   Vector output_squares_;
+  Vector output_means_;  ///< Empty until `respond` needs them after a lesson.
+  double spread_ = 0;    ///< The sum of the outputs' variances.
   std::uint64_t pairs_ = 0;
   MultiplierArray array_;
 };

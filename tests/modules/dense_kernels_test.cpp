@@ -7,12 +7,13 @@
 #include <limits>
 #include <numeric>
 
+#include "modules/parts/matrix.hpp"
 #include "tests/frames/sample_frames.hpp"
 
 namespace tapline::frame_tests {
 namespace {
 
-constexpr std::size_t columns = 5;
+constexpr std::size_t columns = 11;
 
 template <typename Real>
 std::vector<Real> reals(Random& random, std::size_t count) {
@@ -33,50 +34,63 @@ void for_every_target_and_height(Check check) {
   });
 }
 
-template <typename Real>
-void check_added_columns(std::size_t rows, Random& random) {
-  const auto matrix = reals<Real>(random, rows * columns);
-  const auto factors = reals<Real>(random, columns);
-  auto sums = reals<Real>(random, rows);
-  auto expected = sums;
-  for (std::size_t at = 0; at < matrix.size(); ++at) expected[at % rows] += factors[at / rows] * matrix[at];
-  kernels::add_columns(sums, matrix.data(), factors);
-  EXPECT_EQ(sums, expected);
-}
-
 TEST(DenseKernels, AddColumnsFromTheLeft) {
-  for_every_target_and_height(check_added_columns<float>);
-  for_every_target_and_height(check_added_columns<double>);
+  for_every_target_and_height([](std::size_t rows, Random& random) {
+    const std::size_t stride = rows + random.below(3);
+    const auto matrix = reals<float>(random, stride * columns);
+    const auto factors = reals<float>(random, columns);
+    auto sums = reals<float>(random, rows);
+    auto expected = sums;
+    for (std::size_t at = 0; at < matrix.size(); ++at) {
+      if (at % stride < rows) expected[at % stride] += factors[at / stride] * matrix[at];
+    }
+    kernels::add_columns(sums, matrix.data(), stride, factors);
+    EXPECT_EQ(sums, expected);
+  });
 }
 
-TEST(DenseKernels, AddAnOuterProduct) {
+TEST(DenseKernels, AddScaledLevels) {
   for_every_target_and_height([](std::size_t rows, Random& random) {
-    const auto column = reals<float>(random, rows);
-    const auto factors = reals<float>(random, columns);
-    auto matrix = reals<float>(random, rows * columns);
-    auto expected = matrix;
-    for (std::size_t at = 0; at < matrix.size(); ++at)
-      expected[at] += 0.3F * factors[at / rows] * column[at % rows];
-    kernels::add_outer(matrix.data(), column, 0.3F, factors);
-    EXPECT_EQ(matrix, expected);
+    const auto values = reals<double>(random, rows);
+    auto sums = reals<double>(random, rows);
+    auto expected = sums;
+    for (std::size_t at = 0; at < rows; ++at) expected[at] += 0.3 * values[at];
+    kernels::add_scaled(sums, 0.3, values.data());
+    EXPECT_EQ(sums, expected);
+  });
+}
+
+TEST(DenseKernels, AddOuterProductsInTheirOrderHoweverManyWait) {
+  for_every_target_and_height([](std::size_t rows, Random& random) {
+    constexpr std::size_t inputs = 3;
+    Matrix matrix(rows, inputs);
+    std::vector<float> expected(rows * inputs);
+    for (std::uint64_t left = 1 + random.below(30); left > 0; --left) {
+      const auto column = reals<float>(random, rows);
+      const auto factors = reals<float>(random, inputs);
+      for (std::size_t at = 0; at < expected.size(); ++at)
+        expected[at] += 0.3F * factors[at / rows] * column[at % rows];
+      matrix.add_outer(0.3F, column, factors);
+    }
+    const auto first_row = static_cast<std::ptrdiff_t>(random.below(rows));
+    EXPECT_EQ(matrix.times(Vector{0, 0, 1}, first_row),
+              Vector(expected.end() - static_cast<std::ptrdiff_t>(rows) + first_row, expected.end()));
+    State state;
+    matrix.save(state, "weights");
+    EXPECT_EQ(state.get<Reals>("weights"), Reals(expected.begin(), expected.end()));
   });
 }
 
 TEST(DenseKernels, KeepSixteenPartialSumsInADotProduct) {
   for_every_target_and_height([](std::size_t rows, Random& random) {
-    const auto matrix = reals<float>(random, rows * columns);
-    const auto column = reals<float>(random, rows);
-    std::vector<float> expected;
-    for (const float* other = matrix.data(); expected.size() < columns; other += rows) {
-      std::array<float, 16> partial{};
-      std::size_t at = 0;
-      for (; at < rows / 16 * 16; ++at) partial.at(at % 16) += column[at] * other[at];
-      expected.push_back(std::accumulate(partial.begin(), partial.end(), 0.F));
-      for (; at < rows; ++at) expected.back() += column[at] * other[at];
-    }
-    std::vector<float> products(columns);
-    kernels::dots(products, matrix.data(), column);
-    EXPECT_EQ(products, expected);
+    const auto a = reals<float>(random, rows);
+    const auto b = reals<float>(random, rows);
+    std::array<float, 16> partial{};
+    std::size_t at = 0;
+    for (; at < rows / 16 * 16; ++at) partial.at(at % 16) += a[at] * b[at];
+    float expected = std::accumulate(partial.begin(), partial.end(), 0.F);
+    for (; at < rows; ++at) expected += a[at] * b[at];
+    EXPECT_EQ(dot(a, b), expected);
   });
 }
 
