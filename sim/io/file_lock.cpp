@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace tapline {
@@ -20,22 +22,19 @@ bool is_open_as(const std::string& path, int file) {
 
 }  // namespace
 
-FileLock::FileLock(const std::string& path, const std::function<void()>& on_wait) {
-  bool waited = false;
+FileLock::FileLock(const std::string& path, const std::function<void()>& while_waiting) {
   for (struct stat status{}; ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);) {
     // NFS locks only a file that is open for writing.
     file_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (file_ < 0) return;
-    bool locked = ::flock(file_, LOCK_EX | LOCK_NB) == 0;
+    const bool locked = ::flock(file_, LOCK_EX | LOCK_NB) == 0;
     unsupported_ = !locked && errno != EWOULDBLOCK;
-    if (unsupported_) return;
-    if (!locked) {
-      if (!std::exchange(waited, true)) on_wait();
-      locked = ::flock(file_, LOCK_EX) == 0;
-    }
     // The last holder has probably put a new file under the name, and the lock must be on that one.
-    if (locked && is_open_as(path, file_)) return;
+    if (unsupported_ || (locked && is_open_as(path, file_))) return;
     ::close(std::exchange(file_, -1));
+    if (locked) continue;
+    while_waiting();
+    std::this_thread::sleep_for(std::chrono::milliseconds{50});
   }
 }
 

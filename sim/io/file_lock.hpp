@@ -8,9 +8,9 @@ namespace tapline {
 /// Takes turns with other processes at a file that each reads and then replaces with an AtomicFile.
 class FileLock {
  public:
-  /// Calls `on_wait` once if another process has the turn. Holds nothing if there is no regular file to
-  /// write.
-  FileLock(const std::string& path, const std::function<void()>& on_wait);
+  /// Calls `while_waiting` again and again while another process has the turn; it may throw to give up. Holds
+  /// nothing if there is no regular file to write.
+  FileLock(const std::string& path, const std::function<void()>& while_waiting);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();

@@ -1,12 +1,6 @@
 #include "sim/io/process.hpp"
 
-#include <boost/process/args.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/extend.hpp>
-#include <boost/process/io.hpp>
-#include <boost/process/search_path.hpp>
-#include <boost/process/start_dir.hpp>
+#include <boost/version.hpp>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -19,6 +13,17 @@
 #include <stdexcept>
 
 #include "sim/io/system_call.hpp"
+
+// Boost 1.88 gave the plain names to a new interface, and moved this one.
+#if BOOST_VERSION >= 108800
+#include <boost/process/v1.hpp>
+#include <boost/process/v1/extend.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process.hpp>
+#include <boost/process/extend.hpp>
+namespace process = boost::process;
+#endif
 
 namespace tapline {
 namespace {
@@ -70,14 +75,13 @@ void start_as_child_of(pid_t parent) {
 }
 
 std::string find_program(const std::string& name, const std::string& package) {
-  const auto path = boost::process::search_path(name);
+  const auto path = process::search_path(name);
   if (path.empty()) throw std::runtime_error(name + " is not on PATH; install the package " + package);
   return path.string();
 }
 
 ProcessResult run_process(const std::string& program, const std::vector<std::string>& arguments,
                           const ProcessOptions& options) {
-  namespace process = boost::process;
   const Spool in(options.input);
   const Spool out;
   const Spool err;
