@@ -31,20 +31,20 @@ tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*/*.v)
 target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                   $<INSTALL_INTERFACE:include/tapline>)
 target_compile_features(tapline_modules PUBLIC cxx_std_20)
+# Our kernels keep vectors in arrays, which Arm's scalable vectors (SVE) do not allow. Those CPUs use NEON.
+target_compile_definitions(tapline_modules PRIVATE "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 # Highway's vector popcount. Without traps, which nothing enables, GCC can vectorise loops that compare reals.
 target_compile_definitions(tapline_modules PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(tapline_modules PRIVATE -fno-trapping-math)
-target_link_libraries(tapline_modules PUBLIC tapline::systemc fmt::fmt
-                                      PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>
-                                              $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(tapline_modules PUBLIC tapline::systemc fmt::fmt Boost::headers
+                                      PRIVATE hwy::hwy PkgConfig::xxHash $<BUILD_INTERFACE:Eigen3::Eigen>)
 set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}")
 
 add_library(tapline_topologies STATIC)
 tapline_add_folder(tapline_topologies topologies)
 tapline_embed(tapline_topologies shipped_topologies topologies/library/*.yaml)
-target_link_libraries(tapline_topologies PUBLIC tapline_modules
-                                         PRIVATE PkgConfig::yaml PkgConfig::xxHash $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(tapline_topologies PUBLIC tapline_modules PRIVATE PkgConfig::yaml PkgConfig::xxHash)
 
 add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)

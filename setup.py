@@ -35,7 +35,9 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
             configure(folder := self.build_temp)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
         self.spawn(["cmake", "--build", folder, "-j", jobs, "--target", "tapline_python"])
-        self.spawn(["cmake", "--install", folder, "--component", "python", "--prefix", self.build_lib, "--strip"])
+        self.spawn(
+            ["cmake", "--install", folder, "--component", "python", "--prefix", self.build_lib, "--strip"]
+        )
 
 
 class CopyProgram(Command):  # type: ignore[misc]
