@@ -38,8 +38,10 @@ Experiment experiment_from(const Arguments& arguments, const Registry& registry)
   for (const std::string& text : arguments.values("--set")) settings.push_back(parse_setting(text));
   const std::string config = arguments.value("CONFIG").value_or("");
   const auto memory = arguments.value("--load");
-  return memory ? load_with_memory(config, settings, registry, *memory)
-                : load_experiment(config, settings, registry);
+  if (!memory) return load_experiment(config, settings, registry);
+  Inputs inputs;
+  Node tree = load_config(config, settings, inputs);
+  return load_with_memory(std::move(tree), std::move(inputs), registry, *memory);
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {

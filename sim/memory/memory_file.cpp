@@ -7,7 +7,6 @@
 #include "sim/experiment/script_checks.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/memory/design.hpp"
-#include "sim/memory/memory.hpp"
 
 namespace tapline {
 namespace {
@@ -71,42 +70,54 @@ void keep_names(const Patterns& patterns, const std::vector<bool>& learned, Save
 
 }  // namespace
 
-Experiment load_with_memory(const std::string& config_path, const std::vector<Setting>& settings,
-                            const Registry& registry, const std::string& memory_path) {
-  Inputs inputs;
-  Node config = load_config(config_path, settings, inputs);
-  const Location file = Location::in(memory_path);
-  const auto workload = std::make_shared<Workload>();
-  // First, since its scale and its labels decide how the config's patterns are read.
-  Memory memory = while_doing("loading " + memory_path, [&] {
-    return decode_memory(inputs.read(memory_path, Location::in("--load"), 4 * limits::data_bytes),
-                         workload->stores, file);
+Memory read_memory(const std::string& path, Inputs& inputs, FrameStores& stores) {
+  return while_doing("loading " + path, [&] {
+    return decode_memory(inputs.read(path, Location::in("--load"), 4 * limits::data_bytes), stores,
+                         Location::in(path));
   });
-  Past past{.entries = memory.entries,
-            .sequences = std::move(memory.sequences),
-            .noisy_lessons = std::move(memory.noisy_lessons),
-            .scales = memory.cs.scales,
-            .us_scales = memory.us.scales,
-            .file = memory_path};
-  fill_workload(*workload, config, inputs, past);
-  if (!memory.us.names.empty() && workload->us_patterns == workload->patterns)
-    throw InputError(file, "this memory was learned with `us_patterns`, so the config needs them too");
-  Experiment experiment = make_experiment(std::move(config), workload, std::move(inputs), registry);
+}
+
+Past take_past(Memory& memory, const std::string& file) {
+  return {.entries = memory.entries,
+          .sequences = std::move(memory.sequences),
+          .noisy_lessons = std::move(memory.noisy_lessons),
+          .scales = memory.cs.scales,
+          .us_scales = memory.us.scales,
+          .file = file};
+}
+
+void attach_memory(Experiment& experiment, Memory memory, Past past) {
+  const Location file = Location::in(past.file);
   keep_saved_scaling(memory, experiment.netlist);
   if (const std::string cause = design_mismatch(memory, experiment.netlist); !cause.empty()) {
     throw InputError(file, fmt::format("this memory was saved from another design (topology '{}'): {}",
                                        memory.topology, cause));
   }
-  adopt_names(memory, *workload, file);
+  adopt_names(memory, *experiment.workload, file);
   for (std::size_t i = 0; i < memory.modules.size(); ++i) {
     if (!memory.states[i].arrays.empty()) past.modules[memory.modules[i].name] = std::move(memory.states[i]);
   }
   experiment.past = std::move(past);
   check_script(experiment);
+}
+
+Experiment load_with_memory(Node config, Inputs inputs, const Registry& registry,
+                            const std::string& memory_path) {
+  const auto workload = std::make_shared<Workload>();
+  // First, since its scale and its labels decide how the config's patterns are read.
+  Memory memory = read_memory(memory_path, inputs, workload->stores);
+  Past past = take_past(memory, memory_path);
+  fill_workload(*workload, config, inputs, past);
+  if (!memory.us.names.empty() && workload->us_patterns == workload->patterns) {
+    throw InputError(Location::in(memory_path),
+                     "this memory was learned with `us_patterns`, so the config needs them too");
+  }
+  Experiment experiment = make_experiment(std::move(config), workload, std::move(inputs), registry);
+  attach_memory(experiment, std::move(memory), std::move(past));
   return experiment;
 }
 
-void save_memory(const std::string& path, const Experiment& experiment, const Result& result) {
+void write_memory(const Experiment& experiment, std::vector<State> states, const ByteSink& sink) {
   const Workload& workload = *experiment.workload;
   const Past& past = experiment.past;
   Memory memory{.topology = experiment.netlist.name,
@@ -118,7 +129,7 @@ void save_memory(const std::string& path, const Experiment& experiment, const Re
                 .sequences = past.sequences,
                 .noisy_lessons = past.noisy_lessons,
                 .modules = describe_modules(experiment.netlist),
-                .states = result.states};
+                .states = std::move(states)};
   for (std::size_t entry = 0; entry < workload.script.size(); ++entry) {
     const auto* learn = std::get_if<Learn>(&workload.script[entry].action);
     if (learn == nullptr) continue;
@@ -132,9 +143,12 @@ void save_memory(const std::string& path, const Experiment& experiment, const Re
   keep_names(*workload.patterns, learned[memory.cs.shape.pixels()], memory.cs);
   if (workload.us_patterns != workload.patterns)
     keep_names(*workload.us_patterns, learned[memory.us.shape.pixels()], memory.us);
+  encode_memory(memory, workload.stores, sink);
+}
 
+void save_memory(const std::string& path, const Experiment& experiment, const Result& result) {
   AtomicFile file(path);
-  encode_memory(memory, workload.stores, [&](std::string_view bytes) { file.write(bytes); });
+  write_memory(experiment, result.states, [&](std::string_view bytes) { file.write(bytes); });
   file.commit();
 }
 

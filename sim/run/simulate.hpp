@@ -14,11 +14,12 @@ struct RunOptions {
   bool every_edge = false;  ///< Wake every module on every edge. Slower, and otherwise the same.
   bool keep_memory = false;
   bool preload = false;  ///< Lay out the loaded memory for the Verilog.
-  /// Called now and then with the steps done and the most that the script can take.
+  /// Called before the first step and then every few milliseconds, with the steps done and the most that the
+  /// script can take. It may throw to stop the run. No lock is held meanwhile.
   std::function<void(Steps done, Steps most)> progress;
 };
 
-/// Runs the script on the design. SystemC allows this once a process.
+/// Runs the script on the design. Any thread may call it, any number of times.
 Result simulate(const Experiment& experiment, const RunOptions& options = {});
 
 }  // namespace tapline

@@ -5,10 +5,11 @@
 namespace tapline {
 namespace {
 
-// A reading costs as much as a few steps. Past this many, one waits until enough steps have paid for it, and
-// the work in between is divided by cycles.
+// The modules' counters are read where learning turns to recall or back, which costs as much as a few steps.
+// After the first few readings, they are therefore kept some steps apart, and the work between two of them is
+// shared out in proportion to the cycles.
 constexpr std::uint64_t free_readings = 8;
-constexpr Steps steps_for_a_reading{256};
+constexpr Steps steps_between_readings{256};
 
 }  // namespace
 
@@ -20,11 +21,11 @@ Hardware working_parts(Hardware parts, const Cost& totals) {
 }
 
 WorkMeter::WorkMeter(Stepper& bench, const System& system, std::size_t modules)
-    : bench_(bench), system_(system), done_(modules), recalled_(modules) {}
+    : bench_(bench), system_(system), modules_(modules) {}
 
 const Outcome& WorkMeter::step(const Stimulus& stimulus) {
   const bool recalls = stimulus.serves_recall;
-  if (recalls != recalling_ && (readings_ < free_readings || recent_steps_ >= steps_for_a_reading))
+  if (recalls != recalling_ && (readings_ < free_readings || recent_steps_ >= steps_between_readings))
     take_readings();
   recalling_ = recalls;
 
@@ -40,20 +41,20 @@ const Outcome& WorkMeter::step(const Stimulus& stimulus) {
 
 void WorkMeter::take_readings() {
   if (recent_cycles_ == Cycles{}) return;
-  for (std::size_t number = 0; number < done_.size(); ++number) {
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
     const Behaviour* behaviour = system_.behaviour(number);
     if (behaviour == nullptr) continue;
     Hardware parts = behaviour->hardware({});
     if (!parts.has_parts()) parts = working_parts({}, behaviour->cost());
     const Module* module = system_.module(number);
-    take_reading(number, parts, module ? module->activity().busy : Cycles{});
+    take_reading(modules_[number], parts, module ? module->activity().busy : Cycles{});
   }
   ++readings_;
   recent_steps_ = {};
   recent_cycles_ = recent_recall_cycles_ = {};
 }
 
-void WorkMeter::take_reading(std::size_t module, const Hardware& parts, Cycles busy) {
+void WorkMeter::take_reading(Work& work, const Hardware& parts, Cycles busy) const {
   RecallShares now{static_cast<double>(busy.count)};
   // In words, since codes widen as a dictionary grows.
   for (const Ram& ram : parts.rams) {
@@ -65,28 +66,28 @@ void WorkMeter::take_reading(std::size_t module, const Hardware& parts, Cycles b
   }
   const double share = static_cast<double>(recent_recall_cycles_.count) /
                        static_cast<double>(std::max<std::uint64_t>(recent_cycles_.count, 1));
-  RecallShares& before = done_[module];
-  RecallShares& recalled = recalled_[module];
+  auto& [before, recalled] = work;
   recalled.busy += share * (now.busy - before.busy);
   for (const auto list : {&RecallShares::rams, &RecallShares::lanes}) {
-    for (const auto& [name, work] : now.*list)
-      (recalled.*list)[name] += share * (work - (before.*list)[name]);
+    for (const auto& [name, amount] : now.*list)
+      (recalled.*list)[name] += share * (amount - (before.*list)[name]);
   }
   before = std::move(now);
 }
 
-void WorkMeter::finish(Result& result) {
+void WorkMeter::add_shares(Result& result) const {
   result.recall_entry_cycles = recall_cycles_;
-  for (std::size_t number = 0; number < done_.size(); ++number) {
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
     ModuleResult& module = result.modules[number];
-    take_reading(number, working_parts(module.hardware, module.cost), module.busy);
+    Work work = modules_[number];
+    take_reading(work, working_parts(module.hardware, module.cost), module.busy);
     const auto divide = [](double& part, double whole) {
       part = whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
     };
-    RecallShares& shares = module.recall_shares = std::move(recalled_[number]);
-    divide(shares.busy, done_[number].busy);
+    RecallShares& shares = module.recall_shares = std::move(work.recalled);
+    divide(shares.busy, work.done.busy);
     for (const auto list : {&RecallShares::rams, &RecallShares::lanes}) {
-      for (auto& [name, work] : shares.*list) divide(work, (done_[number].*list)[name]);
+      for (auto& [name, amount] : shares.*list) divide(amount, (work.done.*list)[name]);
     }
   }
 }

@@ -18,18 +18,22 @@ class WorkMeter final : public Stepper {
   WorkMeter(Stepper& bench, const System& system, std::size_t modules);
 
   const Outcome& step(const Stimulus& stimulus) override;
-  /// Fills in the shares of a result that has its modules.
-  void finish(Result& result);
+  /// Fills in the shares of a result that has its modules. More steps may follow.
+  void add_shares(Result& result) const;
 
  private:
-  void take_reading(std::size_t module, const Hardware& parts, Cycles busy);
+  /// One module's work up to the last reading, and the part of that done in recall.
+  struct Work {
+    RecallShares done;
+    RecallShares recalled;
+  };
+
+  void take_reading(Work& work, const Hardware& parts, Cycles busy) const;
   void take_readings();
 
   Stepper& bench_;
   const System& system_;
-  // For each module: its work up to the last reading, and the part of that done in recall.
-  std::vector<RecallShares> done_;
-  std::vector<RecallShares> recalled_;
+  std::vector<Work> modules_;
   bool recalling_ = false;
   std::uint64_t readings_ = 0;
   Cycles recall_cycles_;

@@ -20,8 +20,11 @@ class PlainStage final : public sc_core::sc_module {
     dont_initialize();
   }
 
+  static inline double last_edge_seconds = 0;
+
  private:
   void on_edge() {
+    last_edge_seconds = sc_core::sc_time_stamp().to_seconds();
     if (!listening_) {
       listening_ = out_.taken();
       if (listening_) in_.accept();
@@ -97,7 +100,7 @@ TEST(Kernel, APlainClockedModuleKeepsTimeWithSleepingOnes) {
   const Result result = run_with_stage<PlainStage>(3);
   EXPECT_EQ(result.cycles, cycles_with_stage);
   EXPECT_EQ(result.unmet_expectations, 0U);
-  EXPECT_EQ(sc_core::sc_time_stamp(), sc_core::sc_time(2.5, sc_core::SC_NS) * cycles_with_stage.count);
+  EXPECT_DOUBLE_EQ(PlainStage::last_edge_seconds, 2.5e-9 * cycles_with_stage.count);
   for (const ModuleResult& module : result.modules) {
     EXPECT_EQ(module.busy + module.stalled + module.idle, result.cycles);
   }

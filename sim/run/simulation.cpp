@@ -1,0 +1,119 @@
+#include "sim/run/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/run/test_bench.hpp"
+#include "sim/run/work_meter.hpp"
+#include "topologies/elaborate/system.hpp"
+
+namespace tapline {
+namespace {
+
+/// How long a plain clocked module may keep the whole system waiting.
+constexpr Cycles patience{20'000'000};
+
+void restore(const Experiment& experiment, System& system) {
+  for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {
+    const std::string& name = experiment.netlist.modules[number].name;
+    const auto saved = experiment.past.modules.find(name);
+    if (saved == experiment.past.modules.end() || system.module(number) == nullptr) continue;
+    try {
+      system.module(number)->load(saved->second);
+    } catch (const InputError& error) {
+      throw InputError(Location::in(experiment.past.file), fmt::format("module {}: {}", name, error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+struct Simulation::Parts {
+  Parts(const Experiment& experiment, const RunOptions& options)
+      : system("system", experiment.netlist, experiment.workload->stores,
+               {.clock = ClockOptions{experiment.clock, options.observers, options.every_edge, patience},
+                .pixel_bits = experiment.pixel_bits(),
+                .seed = experiment.workload->seed}),
+        bench("bench", system.terminals()),
+        meter(bench, system, experiment.netlist.modules.size()),
+        loaded(experiment.netlist.modules.size()) {
+    restore(experiment, system);
+    if (!options.preload || experiment.past.modules.empty()) return;
+    for (std::size_t number = 0; number < loaded.size(); ++number) {
+      if (Module* module = system.module(number)) loaded[number] = module->save();
+    }
+  }
+
+  System system;
+  TestBench bench;
+  WorkMeter meter;
+  std::vector<State> loaded;  ///< With `RunOptions::preload`: what each module held before the first step.
+};
+
+Simulation::Simulation(const Experiment& experiment, const RunOptions& options,
+                       const std::function<void()>& on_pause)
+    : experiment_(experiment), kernel_(experiment.clock) {
+  const Kernel::Turn turn(kernel_, on_pause);
+  parts_ = std::make_unique<Parts>(experiment, options);
+}
+
+Simulation::~Simulation() {
+  const Kernel::Turn turn(kernel_);
+  parts_.reset();
+}
+
+const Outcome& Simulation::step(const Stimulus& stimulus) {
+  heartbeat();
+  in_step_ = true;
+  const Outcome& outcome = parts_->meter.step(stimulus);
+  in_step_ = false;
+  steps_ += Steps{1};
+  return outcome;
+}
+
+ModuleResult Simulation::result_of(std::size_t module, Cycles cycles) const {
+  const System& system = parts_->system;
+  ModuleResult own{.idle = cycles};
+  if (const Module* sleeper = system.module(module)) {
+    const Activity activity = sleeper->activity();
+    own = {activity.busy, activity.stalled, activity.idle};
+  }
+  const Behaviour* behaviour = system.behaviour(module);
+  if (behaviour == nullptr) return own;
+  const Capacity upstream = system.upstream_of(module);
+  own.hardware = behaviour->hardware(upstream);
+  own.cost = own.hardware.has_parts() ? own.hardware.cost() : behaviour->cost();
+  own.statistics = behaviour->statistics();
+  const State& loaded = parts_->loaded[module];
+  // Every network's module saves its count of places, even if the network itself saves nothing.
+  own.has_learned = loaded.arrays.size() > loaded.arrays.count("next_place");
+  if (own.has_learned) own.preload = behaviour->preload(loaded, upstream);
+  return own;
+}
+
+void Simulation::add_modules(Result& result) const {
+  for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number)
+    result.modules.push_back(result_of(number, result.cycles));
+  std::ranges::move(warnings(), std::back_inserter(result.warnings));
+  parts_->meter.add_shares(result);
+}
+
+std::vector<std::string> Simulation::warnings() const {
+  std::vector<std::string> all;
+  for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number) {
+    const Behaviour* behaviour = parts_->system.behaviour(number);
+    if (behaviour == nullptr) continue;
+    for (const std::string& warning : behaviour->warnings())
+      all.push_back(experiment_.netlist.modules[number].name + ": " + warning);
+  }
+  return all;
+}
+
+std::vector<State> Simulation::states() const {
+  std::vector<State> states(experiment_.netlist.modules.size());
+  for (std::size_t number = 0; number < states.size(); ++number) {
+    if (Module* module = parts_->system.module(number)) states[number] = module->save();
+  }
+  return states;
+}
+
+}  // namespace tapline

@@ -1,0 +1,129 @@
+// Many simulations in one process.
+#include <gtest/gtest.h>
+#include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <systemc>
+#include <thread>
+
+#include "modules/kernel/module.hpp"
+#include "sim/run/simulate.hpp"
+#include "topologies/config/yaml.hpp"
+
+namespace tapline::testing {
+namespace {
+
+// Timing.OneNetworkWithDefaults works out the cycles of this script.
+constexpr const char* short_script = "[{learn: AB}, {recall: A, expect: B, expect_stop: end}]";
+constexpr Cycles short_cycles{277};
+constexpr const char* endless_script = "[{learn: AB, presentations: 10000000}]";
+
+Result run_script(const std::string& script, const RunOptions& options = {},
+                  const std::string& clock = "1 ns") {
+  static const Registry registry = shipped_kinds();
+  const Node config = parse_yaml(
+      "{topology: mann, set: {networks: 1}, clock: " + clock + ", script: " + script + "}", "config");
+  Inputs inputs;
+  const auto workload = load_workload(config, inputs);
+  return simulate(make_experiment(config, workload, inputs, registry), options);
+}
+
+struct Stopped {};
+
+/// A simulation that goes on in another thread for as long as this exists.
+class EndlessRun {
+ public:
+  EndlessRun() { started_.wait(false); }
+  EndlessRun(const EndlessRun&) = delete;
+  EndlessRun& operator=(const EndlessRun&) = delete;
+  ~EndlessRun() { stop_ = true; }
+
+ private:
+  void run() {
+    const auto progress = [this](Steps /*done*/, Steps /*most*/) {
+      started_ = true;
+      started_.notify_all();
+      if (stop_) throw Stopped{};
+    };
+    EXPECT_THROW(run_script(endless_script, {.progress = progress}), Stopped);
+  }
+
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> stop_ = false;
+  std::jthread thread_{[this] { run(); }};
+};
+
+TEST(ManySimulations, EachHasItsOwnTimeResolution) {
+  for (const char* clock : {"1 s", "3 ps", "2.5 ns", "1 s"})
+    EXPECT_EQ(run_script(short_script, {}, clock).cycles, short_cycles) << clock;
+}
+
+TEST(ManySimulations, ProgressMayStopOneOrRunAnother) {
+  const auto progress = [](Steps done, Steps /*most*/) {
+    EXPECT_EQ(run_script(short_script).cycles, short_cycles);
+    if (done > Steps{0}) throw Stopped{};
+  };
+  EXPECT_THROW(run_script(endless_script, {.progress = progress}), Stopped);
+  EXPECT_EQ(run_script(short_script).cycles, short_cycles);
+}
+
+TEST(ManySimulations, ThreadsTakeTurnsBesideALongRun) {
+  const EndlessRun other;
+  const auto work = [] {
+    for (int run = 0; run < 5; ++run) EXPECT_EQ(run_script(short_script).cycles, short_cycles);
+  };
+  const std::jthread first(work);
+  const std::jthread second(work);
+}
+
+TEST(ManySimulations, AChildOfAForkCanSimulate) {
+  const EndlessRun other;
+  const pid_t child = ::fork();
+  if (child == 0) ::_exit(run_script(short_script).cycles == short_cycles ? 0 : 1);
+  int status = -1;
+  ASSERT_EQ(::waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(ManySimulations, AllTheirMemoryIsFreed) {
+  const auto bytes_after = [](int runs) {
+    for (int run = 0; run < runs; ++run) run_script(short_script, {.every_edge = run % 2 == 0});
+    return ::mallinfo2().uordblks;
+  };
+  const std::size_t before = bytes_after(100);
+  // A leak of the smallest block in each run would be 16,000 bytes.
+  EXPECT_LT(bytes_after(500), before + 8'000);
+}
+
+/// A program's own module, which runs one of our simulations in the middle of its own.
+class OwnPlatform final : public sc_core::sc_module {
+ public:
+  explicit OwnPlatform(const sc_core::sc_module_name& name) : sc_core::sc_module(name) { SC_METHOD(tick); }
+
+  std::vector<Cycles> runs;
+
+ private:
+  using SC_CURRENT_USER_MODULE = OwnPlatform;
+
+  void tick() {
+    runs.push_back(run_script(short_script, {}, "1 ms").cycles);
+    next_trigger(10, sc_core::SC_NS);
+  }
+};
+
+TEST(ManySimulations, TheProgramsOwnSimulationIsLeftAlone) {
+  sc_core::sc_report_handler::set_handler(sc_core::sc_report_handler::default_handler);
+  const OwnPlatform platform("system");
+  EXPECT_EQ(run_script(short_script).cycles, short_cycles);
+  sc_core::sc_start(25, sc_core::SC_NS);
+  EXPECT_EQ(platform.runs, std::vector(3, short_cycles));
+  EXPECT_EQ(sc_core::sc_time_stamp(), sc_core::sc_time(25, sc_core::SC_NS));
+  EXPECT_EQ(sc_core::sc_report_handler::get_handler(), &sc_core::sc_report_handler::default_handler);
+  sc_core::sc_stop();
+  EXPECT_EQ(run_script(short_script).cycles, short_cycles);
+}
+
+}  // namespace
+}  // namespace tapline::testing
