@@ -1,12 +1,16 @@
-"""Runs every system on the same work, and rewrites the tables of docs/systems.md."""
+"""Runs every system on the same work, and prints the tables behind the conclusions of docs/systems.md.
 
+A cell of the form 97/2/1 counts the recalls that were right, wrong and declined.
+"""
+
+import argparse
 import itertools
-import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +20,6 @@ from bench.harness import ROOT, Bench
 from bench.papers import FONT, SEQUENCES, learn_cycles
 from bench.rows import table
 
-PAGE = ROOT / "docs/systems.md"
 VIDEO = "/usr/share/doc/opencv-doc/examples/data/vtest.avi"
 NOISES = (0, 0.05, 0.1, 0.15, 0.2)
 LENGTHS = (10, 30, 100, 300)
@@ -29,18 +32,16 @@ Settings = Mapping[str, object]
 class System:
     topology: str
     fixed: Settings = field(default_factory=dict)
-    grid: Mapping[str, Sequence[object]] = field(default_factory=dict)  # Of equals, the first is chosen.
+    grid: Mapping[str, Sequence[object]] = field(default_factory=dict)  # To tune; the first wins a tie.
 
     def label(self) -> str:
-        return ", ".join([f"`{self.topology}`", *([spelled(self.fixed)] if self.fixed else [])])
+        return ", ".join([f"`{self.topology}`", *([describe(self.fixed)] if self.fixed else [])])
 
 
 @dataclass(frozen=True)
 class Work:
-    name: str
     learn: list[dict[str, object]]
-    rounds: int  # Times that every position is cued, at each level of noise.
-    with_cost: bool = True
+    rounds: int  # How often every position is cued at each level of noise.
 
 
 THRESHOLDS = {"vote.threshold": (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.65)}
@@ -63,14 +64,9 @@ SYSTEMS = (
     System("delayed_hopfield", grid=THRESHOLDS | DYNAMICS),
     System("delayed_hopfield", {"net.rule": "projection"}, RIDGES | DYNAMICS),
 )
-WORKS = (
-    Work("twenty", learn_cycles(SEQUENCES), 10),
-    Work("two", learn_cycles(SEQUENCES[:2]), 10, with_cost=False),
-    Work("referee", [{"learn": "REFEREE", "end": "open"}], 25),
-)
 
 
-def spelled(settings: Settings) -> str:
+def describe(settings: Settings) -> str:
     return " ".join(f"{key.split('.')[-1]}={value}" for key, value in settings.items())
 
 
@@ -81,17 +77,17 @@ def run(bench: Bench, system: System, settings: Settings, config: Settings) -> A
     return bench.tapline("run", path, "--json", repeats=1).json()
 
 
-def trial(work: Work, rounds: int, seed: int) -> Settings:
+def noisy_recalls(work: Work, rounds: int, seed: int) -> Settings:
     cues = [{"evaluate": "all", "noise": noise, "steps": 9} for noise in NOISES for _ in range(rounds)]
     return {"patterns": FONT, "seed": seed, "script": work.learn + cues}
 
 
 def tuned(bench: Bench, system: System, work: Work) -> Settings:
-    """The point of the grid with the most right recalls, on other noise than the table's."""
+    """The grid's settings with the most right recalls, under other noise than the tables measure."""
     points = [
         dict(zip(system.grid, values, strict=True)) for values in itertools.product(*system.grid.values())
     ]
-    config = trial(work, work.rounds // 10, TUNING_SEED)
+    config = noisy_recalls(work, work.rounds // 10, TUNING_SEED)
 
     def right(point: Settings) -> int:
         return sum(entry["right"] for entry in run(bench, system, point, config)["evaluations"])
@@ -109,27 +105,29 @@ def outcomes(evaluations: Sequence[Mapping[str, int]]) -> str:
 
 
 def recall_tables(bench: Bench, work: Work) -> str:
-    accuracy, cost = [], []
+    recall, learning = [], []
     for system in SYSTEMS:
-        print(work.name, system.label(), file=sys.stderr)
+        print("running", system.label(), file=sys.stderr)
         settings = tuned(bench, system, work)
-        result = run(bench, system, settings, trial(work, work.rounds, MEASURING_SEED))
+        result = run(bench, system, settings, noisy_recalls(work, work.rounds, MEASURING_SEED))
         entries = result["evaluations"]
         levels = [entries[at : at + work.rounds] for at in range(0, len(entries), work.rounds)]
-        accuracy.append([system.label(), *map(outcomes, levels), spelled(settings)])
-
         modules = result["modules"]
+        stored_bits = sum(module["stored_bits"] for module in modules.values())
+        step_cycles = round(result["recalling"]["mean_cycles"])
+        recall.append([system.label(), *map(outcomes, levels), f"{stored_bits:,}", f"{step_cycles:,}"])
+
         counts = next(module["statistics"] for name, module in modules.items() if "net" in name)
-        figures = (
-            counts["updates"] // counts["pairs"] if "updates" in counts else 1,
-            sum(module["stored_bits"] for module in modules.values()),
-            result["cycles"] - sum(entry["cycles"] for entry in entries),
-            round(result["recalling"]["mean_cycles"]),
-        )
-        cost.append([system.label(), *(f"{figure:,}" for figure in figures)])
-    text = table(["system", *(f"{noise:.0%} noise" for noise in NOISES), "tuned to"], accuracy)
-    headings = ["system", "presentations", "stored bits", "cycles to learn", "cycles a recall step"]
-    return f"{text}\n\n{table(headings, cost)}" if work.with_cost else text
+        presentations = counts["updates"] // counts["pairs"] if "updates" in counts else 1
+        learning_cycles = result["cycles"] - sum(entry["cycles"] for entry in entries)
+        learning.append([system.label(), describe(settings), f"{presentations:,}", f"{learning_cycles:,}"])
+    noises = [f"{noise:.0%} noise" for noise in NOISES]
+    return "\n\n".join(
+        [
+            table(["system", *noises, "stored bits", "cycles per recall step"], recall),
+            table(["system", "tuned to", "presentations", "cycles to learn"], learning),
+        ]
+    )
 
 
 def capacity_table(bench: Bench) -> str:
@@ -175,20 +173,30 @@ def video_table(bench: Bench) -> str:
     return table(["system", *paces], rows)
 
 
+# By the name on the command line: a heading, and what measures the tables under it.
+PARTS: dict[str, tuple[str, Callable[[Bench], str]]] = {
+    "twenty": ("The 20 sequences", partial(recall_tables, work=Work(learn_cycles(SEQUENCES), 10))),
+    "two": ("Fukushima's two sequences", partial(recall_tables, work=Work(learn_cycles(SEQUENCES[:2]), 10))),
+    "referee": ("REFEREE", partial(recall_tables, work=Work([{"learn": "REFEREE", "end": "open"}], 25))),
+    "capacity": ("Capacity", capacity_table),
+    "video": ("Slow video", video_table),
+}
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev systems", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all")
+    parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
+    options = parser.parse_args()
+    if unknown := [name for name in options.parts if name not in PARTS]:
+        parser.error(f"there is no part '{unknown[0]}'; choose from {', '.join(PARTS)}")
+
+    print("Each cell of three numbers counts the recalls that were right/wrong/declined.")
     with tempfile.TemporaryDirectory(prefix="tapline-systems-") as folder:
-        bench = Bench(ROOT / "build/release/bin/tapline", Path(folder))
-        tables = {work.name: recall_tables(bench, work) for work in WORKS} | {
-            "capacity": capacity_table(bench),
-            "video": video_table(bench),
-        }
-    page = re.sub(
-        r"(<!-- (\w+) -->\n).*?(<!-- /\2 -->)",
-        lambda found: f"{found[1]}\n{tables[found[2]]}\n\n{found[3]}",
-        PAGE.read_text(encoding="utf-8"),
-        flags=re.DOTALL,
-    )
-    PAGE.write_text(page, encoding="utf-8")
+        bench = Bench(options.program.resolve(), Path(folder))
+        for name in options.parts or PARTS:
+            heading, measure = PARTS[name]
+            print(f"\n## {heading}\n\n{measure(bench)}", flush=True)
 
 
 if __name__ == "__main__":

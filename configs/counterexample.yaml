@@ -1,4 +1,4 @@
-# Degree 2, yet two of the 1999 networks cannot recall it. Two tagged ones can: compare --set topology=mann.
+# Two frames always determine the next, yet two networks of the 1999 design fail. Try --set topology=mann.
 topology: tagged
 set: {networks: 2}
 script:

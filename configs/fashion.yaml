@@ -1,5 +1,5 @@
-# All 60,000 Fashion-MNIST training images (Zalando Research; the package dataset-fashion-mnist) as one sequence,
-# replayed exactly from three noisy frames.
+# Learns 60,000 images as one sequence, and replays it exactly from three noisy frames.
+# They are Zalando Research's Fashion-MNIST training images, from the package dataset-fashion-mnist.
 topology: mann
 patterns: {file: /usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz}
 script:

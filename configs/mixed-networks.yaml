@@ -1,4 +1,4 @@
-# Four kinds of network in one system: three that recall one frame each, and an MCPN, all feed a set comparator.
+# Four different kinds of network vote in one system. Run it with --explain to see each one's answers.
 topology:
   modules:
     gate: {kind: input_gate}

@@ -11,7 +11,7 @@ script:
   - {recall: 56I, noise: 0.05, steps: 6, expect: 23456I}
   - {recall: GHI, noise: 0.05, steps: 9, expect: ABCDEFGHI}
   - {recall: D, noise: 0.05, steps: 9, expect: EFGHIABCD}
-  - {recall: DCB, noise: 0.05, expect: [], expect_stop: unknown}  # the networks offer C, E and G
+  - {recall: DCB, noise: 0.05, expect: [], expect_stop: unknown}  # the three networks disagree: C, E and G
   - {recall: [2, null, null, 5], noise: 0.05, steps: 6, expect: 6I2345}
   - {recall: [5, null, I], noise: 0.05, steps: 6, expect: 23456I}
   - {recall: M, noise: 0.05, steps: 9, expect: NJOPJKLJM}

@@ -1,4 +1,4 @@
-# Wang (1999), Tables I to III: REFEREE needs three frames of context. Run it with --explain.
+# Wang (1999), Tables I to III: in REFEREE, it takes three frames to determine the next. Run it with --explain.
 topology: mann
 script:
   - {learn: REFEREE, end: open}

@@ -1,4 +1,4 @@
-# Learns 94 spoken words from one take of each, and names them when they are faster, noisy or said anew.
+# Learns 94 spoken words from one recording each, and recognises them when sped up, noisy or spoken again.
 # The recordings are Allison Smith's, from the package asterisk-core-sounds-en-wav.
 topology: aligner
 data:
@@ -9,7 +9,7 @@ data:
 script:
   - learn: {data: words}
   - {evaluate: {data: words}, speed: 1.4, gaussian: 20}
-  # Takes that it has never heard. The file for "first" is h-1.wav.
+  # Other recordings of three of the words. The file for "first" is h-1.wav.
   - {classify: {data: letter_o}, expect: oh}
   - {classify: {data: dollar}, expect: dollars}
   - {classify: {data: first}, expect: h-1}

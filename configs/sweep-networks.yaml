@@ -1,4 +1,4 @@
-# A sweep: which networks and delays recall a tongue twister from noisy cues in the least area?
+# A sweep that finds the smallest set of networks and delays that recalls a tongue twister from noisy cues.
 base: tongue-twister.yaml
 vary:
   one_of:

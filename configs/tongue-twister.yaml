@@ -1,4 +1,4 @@
-# A text that repeats its own phrases, recalled from every position: the base of sweep-networks.
+# Recalls a text that repeats its own phrases, from every position. sweep-networks varies this config.
 topology: mann
 patterns: letters
 script:
