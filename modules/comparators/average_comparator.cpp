@@ -2,10 +2,8 @@
 #include <cmath>
 #include <utility>
 
-#include "modules/comparators/comparator.hpp"
+#include "modules/comparators/voting.hpp"
 #include "modules/parts/dense_kernels.hpp"
-#include "modules/parts/frame_port.hpp"
-#include "modules/parts/palette.hpp"
 
 namespace tapline {
 namespace {
@@ -31,76 +29,36 @@ int largest_difference(Pixels a, Pixels b) {
 }
 
 /// The comparator units of Wang and Alkon (1995, section 3).
-class AverageComparator final : public Comparator {
+class AverageComparator final : public BlendingComparator {
  public:
   explicit AverageComparator(const Setup& setup)
-      : frames_(*setup.ports.at("in").frames),
+      : BlendingComparator(setup),
         delays_(setup.ports.at("in").delays),
         coefficients_(coefficients_of(setup.parameters.choice("coefficients"))),
         confidence_(setup.parameters.fraction("confidence")),
         shades_(static_cast<unsigned>(setup.parameters.whole("shades"))),
         tolerance_(setup.parameters.real("tolerance")),
         grey_tolerance_(setup.parameters.real("grey_tolerance")),
-        ram_(frames_.pixels(), setup.parameters.whole("lanes"), Bits{8}),
-        blank_(frames_.pixels()),
-        offers_(delays_.size()),
-        sums_(frames_.pixels() + 1) {}
-
-  Cycles take(std::size_t input, const Answer& answer) override {
-    if (answer.mode == Mode::learn && input == 0) palette_.see(frames_, answer.frame);
-    if (answer.mode != Mode::recall || answer.content == Content::blank) return Cycles{1};
-    if (answer.last) ++voters_;
-    if (answer.content == Content::unknown) return Cycles{1};
-
-    gather(offers_[offered_], answer);
-    ++frames_in_;
-    if (!answer.last) return ram_.pass() + Cycles{1};
-    offers_[offered_].input = input;
-    offers_[offered_].weight = coefficient(input, answer);
-    comparisons_ += offered_++;
-    return offered_ * ram_.pass() + Cycles{1};
-  }
-
-  Verdict decide(Mode mode) override {
-    if (mode != Mode::recall) return {};
-    const bool tied = find_largest_group();
-    const Group& group = largest_;
-    Verdict verdict = judge(no_frame, static_cast<std::uint32_t>(group.size()), voters_, tied, confidence_);
-    if (verdict.content == Content::end) {
-      verdict.frame = average(group);
-      if (verdict.frame != no_frame) verdict.content = Content::frame;
-      verdict.winner = static_cast<std::uint32_t>(offers_[group.front()].input);
-      verdict.cycles += (group.size() + 1) * ram_.pass();
-      averaged_ += group.size();
-    }
-    outvoted_ += offered_ - group.size();
-    offered_ = 0;
-    voters_ = 0;
-    return verdict;
-  }
+        ram_(frames().pixels(), setup.parameters.whole("lanes"), Bits{8}),
+        blank_(frames().pixels()),
+        ballots_(delays_.size()),
+        sums_(frames().pixels() + 1) {}
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
     // Each answer is held as recalled and as scaled, with its end flag and coefficient.
     const std::uint64_t reads = comparisons_ + averaged_;
-    return {.rams = {ram_.ram("answers", 2 * offers_.size(), reads, 2 * frames_in_),
-                     {"coefficients", offers_.size(), Bits{16}, Bits{}, frames_in_ * Bits{16}}},
+    return {.rams = {ram_.ram("answers", 2 * ballots_.size(), reads, 2 * frames_in_),
+                     {"coefficients", ballots_.size(), Bits{16}, Bits{}, frames_in_ * Bits{16}}},
             .lanes = {
-                {"sums", Operation::add, ram_.word_pixels(), Bits{8}, reads * frames_.pixels()},
-                {"scales", Operation::multiply, ram_.word_pixels(), Bits{8}, averaged_ * frames_.pixels()}}};
+                {"sums", Operation::add, ram_.word_pixels(), Bits{8}, reads * frames().pixels()},
+                {"scales", Operation::multiply, ram_.word_pixels(), Bits{8}, averaged_ * frames().pixels()}}};
   }
 
   Statistics statistics() const override { return {{"comparisons", comparisons_}, {"outvoted", outvoted_}}; }
 
-  State save() const override {
-    State state;
-    palette_.save(state);
-    return state;
-  }
-  void load(const State& state) override { palette_.load(state); }
-
  private:
   /// One network's answer; the mean of them, if it has a set.
-  struct Offer {
+  struct Ballot {
     FrameId frame = no_frame;  ///< As recalled, before any scaling.
     Levels output;
     double weight = 0;
@@ -109,22 +67,49 @@ class AverageComparator final : public Comparator {
   };
   using Group = std::vector<std::size_t>;
 
-  void gather(Offer& offer, const Answer& answer) {
-    offer.frame = answer.frame;
-    offer.grouped = false;
+  Cycles count(std::size_t input, const Answer& answer) override {
+    gather(ballots_[cast_], answer);
+    ++frames_in_;
+    if (!answer.last) return ram_.pass();
+    ballots_[cast_].input = input;
+    ballots_[cast_].weight = coefficient(input, answer);
+    comparisons_ += cast_++;
+    return cast_ * ram_.pass();
+  }
+
+  Verdict elect(std::uint32_t voters) override {
+    const bool tied = find_largest_group();
+    const Group& group = largest_;
+    Verdict verdict = judge(no_frame, static_cast<std::uint32_t>(group.size()), voters, tied, confidence_);
+    if (verdict.content == Content::end) {
+      verdict.frame = average(group);
+      if (verdict.frame != no_frame) verdict.content = Content::frame;
+      verdict.winner = static_cast<std::uint32_t>(ballots_[group.front()].input);
+      verdict.cycles += (group.size() + 1) * ram_.pass();
+      averaged_ += group.size();
+    }
+    outvoted_ += cast_ - group.size();
+    return verdict;
+  }
+
+  void clear_votes() override { cast_ = 0; }
+
+  void gather(Ballot& ballot, const Answer& answer) {
+    ballot.frame = answer.frame;
+    ballot.grouped = false;
     if (answer.field.empty()) {
-      Target(frames_, answer.frame).copy_to(offer.output);
+      Target(frames(), answer.frame).copy_to(ballot.output);
     } else {
-      offer.output.assign(answer.field.begin(), answer.field.end());
+      ballot.output.assign(answer.field.begin(), answer.field.end());
     }
     if (answer.last && set_size_ == 0) return;
 
-    if (set_size_++ == 0) set_sums_.assign(offer.output.size(), 0);
-    add_levels(set_sums_, 1, offer.output);
+    if (set_size_++ == 0) set_sums_.assign(ballot.output.size(), 0);
+    add_levels(set_sums_, 1, ballot.output);
     if (!answer.last) return;
-    offer.output = set_sums_;
-    kernels::divide(offer.output, std::exchange(set_size_, 0));
-    offer.frame = round_levels(frames_, offer.output, all_shades);
+    ballot.output = set_sums_;
+    kernels::divide(ballot.output, std::exchange(set_size_, 0));
+    ballot.frame = round_levels(frames(), ballot.output, all_shades);
   }
 
   double coefficient(std::size_t input, const Answer& answer) const {
@@ -135,20 +120,20 @@ class AverageComparator final : public Comparator {
 
   unsigned shades() const {
     if (shades_ > 0) return shades_;
-    return palette_.grey() ? all_shades : 2;
+    return palette().grey() ? all_shades : 2;
   }
 
-  bool conflict(const Offer& a, const Offer& b) const {
+  bool conflict(const Ballot& a, const Ballot& b) const {
     if (a.frame == b.frame) return false;
     if (std::abs(a.output.back() - b.output.back()) > half_level) return true;
     // Rounded up, since the blend of black and white is stored as 127.
     const double most =
-        std::ceil(palette_.grey() ? grey_tolerance_ * palette_.range() : tolerance_ * full_level);
+        std::ceil(palette().grey() ? grey_tolerance_ * palette().range() : tolerance_ * full_level);
     return largest_difference(pixels_of(a), pixels_of(b)) > most;
   }
 
-  Pixels pixels_of(const Offer& offer) const {
-    return offer.frame == no_frame ? blank_ : frames_[offer.frame];
+  Pixels pixels_of(const Ballot& ballot) const {
+    return ballot.frame == no_frame ? blank_ : frames()[ballot.frame];
   }
 
   /// Each answer that is in no group yet starts one, which the others join in order if they conflict with no
@@ -156,14 +141,14 @@ class AverageComparator final : public Comparator {
   bool find_largest_group() {
     largest_.clear();
     bool tied = false;
-    for (std::size_t first = 0; first < offered_; ++first) {
-      if (offers_[first].grouped) continue;
+    for (std::size_t first = 0; first < cast_; ++first) {
+      if (ballots_[first].grouped) continue;
       group_ = {first};
-      for (std::size_t other = 0; other < offered_; ++other) {
-        const auto objects = [&](std::size_t member) { return conflict(offers_[member], offers_[other]); };
+      for (std::size_t other = 0; other < cast_; ++other) {
+        const auto objects = [&](std::size_t member) { return conflict(ballots_[member], ballots_[other]); };
         if (other == first || std::ranges::any_of(group_, objects)) continue;
         group_.push_back(other);
-        offers_[other].grouped = true;
+        ballots_[other].grouped = true;
       }
       if (group_.size() >= largest_.size()) tied = group_.size() == largest_.size();
       if (group_.size() > largest_.size()) std::swap(group_, largest_);
@@ -175,14 +160,13 @@ class AverageComparator final : public Comparator {
     std::ranges::fill(sums_, 0.0);
     double weights = 0;
     for (const std::size_t member : group) {
-      add_levels(sums_, offers_[member].weight, offers_[member].output);
-      weights += offers_[member].weight;
+      add_levels(sums_, ballots_[member].weight, ballots_[member].output);
+      weights += ballots_[member].weight;
     }
     kernels::divide(sums_, weights);
-    return round_levels(frames_, sums_, shades());
+    return round_levels(frames(), sums_, shades());
   }
 
-  FrameStore& frames_;
   std::vector<Steps> delays_;
   Coefficients coefficients_;
   Fraction confidence_;
@@ -190,12 +174,10 @@ class AverageComparator final : public Comparator {
   double tolerance_;
   double grey_tolerance_;
   FramePort ram_;
-  Palette palette_;
   std::vector<std::uint8_t> blank_;  ///< The pixels of the end marker.
 
-  std::vector<Offer> offers_;
-  std::size_t offered_ = 0;
-  std::uint32_t voters_ = 0;
+  std::vector<Ballot> ballots_;
+  std::size_t cast_ = 0;
   Levels set_sums_;
   std::uint32_t set_size_ = 0;
   Group group_;

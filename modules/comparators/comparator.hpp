@@ -41,15 +41,6 @@ ParameterSpec confidence_parameter();
 /// The parameters of a vote: `confidence`, and `similarity` and `agreement`, which follow the networks'.
 std::vector<ParameterSpec> vote_parameters();
 
-/// For `Kind::conflict_on_codes` and `Verilog::lacks`: both need an `agreement` of 1.
-std::string agreement_on_codes(const Parameters& parameters);
-std::string agreement_in_verilog(const Parameters& parameters, bool on_codes);
-
-class FramePort;
-
-/// tapline_answers.v, which chooses among a comparator's inputs, and the register that takes the frame.
-Hardware answer_inputs(const FramePort& port, std::uint64_t inputs);
-
 using ComparatorFactory = std::function<std::unique_ptr<Comparator>(const Setup&)>;
 
 /// Completes `kind` with the ports and the SystemC wrapper that all comparators share.

@@ -1,4 +1,5 @@
 #include "modules/comparators/comparator.hpp"
+#include "modules/comparators/whole_tracker.hpp"
 #include "modules/kernel/module.hpp"
 
 namespace tapline {
@@ -6,8 +7,8 @@ namespace {
 
 class ComparatorModule final : public Module {
  public:
-  ComparatorModule(const Wiring& wiring, std::unique_ptr<Comparator> comparator)
-      : Module(wiring), comparator_(std::move(comparator)), out_(wiring, "out") {
+  ComparatorModule(const Wiring& wiring, ComparatorFactory make)
+      : Module(wiring), make_(std::move(make)), comparator_(make_(wiring.setup)), out_(wiring, "out") {
     for (std::size_t input = 0; input < wiring.channels.at("in").size(); ++input) {
       in_.push_back(std::make_unique<Input<Answer>>(wiring, "in", input));
     }
@@ -48,6 +49,7 @@ class ComparatorModule final : public Module {
     work(Phase::comparing, cycles);
   }
 
+  ComparatorFactory make_;
   std::unique_ptr<Comparator> comparator_;
   std::vector<std::unique_ptr<Input<Answer>>> in_;
   Output<Token> out_;
@@ -56,13 +58,64 @@ class ComparatorModule final : public Module {
   Verdict verdict_;
 };
 
+class WholeTrackerModule final : public Module {
+ public:
+  WholeTrackerModule(const Wiring& wiring, WholeTrackerFactory make)
+      : Module(wiring),
+        make_(std::move(make)),
+        tracker_(make_(wiring.setup)),
+        cs_(wiring, "cs"),
+        us_(wiring, "us"),
+        out_(wiring, "out") {
+    if (wiring.channels.contains("answer")) answer_.emplace(wiring, "answer");
+  }
+
+  Behaviour* behaviour() override { return tracker_.get(); }
+
+ private:
+  void start() override {
+    cs_.accept();
+    us_.accept();
+    enter(Phase::idle);
+  }
+
+  void on_edge() override {
+    if (phase() == Phase::stalled) {
+      if (all_of(out_.taken(), !answer_ || answer_->taken())) start();
+    } else if (phase() != Phase::idle) {
+      set_winner(step_.winner);
+      out_.offer(step_.out);
+      if (answer_) answer_->offer(step_.answer);
+      enter(Phase::stalled);
+    } else if (all_of(cs_.received(), us_.received())) {
+      step_ = tracker_->step(cs_.value(), us_.value());
+      work(step_.phase, step_.cycles);
+    }
+  }
+
+  WholeTrackerFactory make_;
+  std::unique_ptr<WholeTracker> tracker_;
+  Input<Token> cs_;
+  Input<Token> us_;
+  Output<Token> out_;
+  std::optional<Output<Token>> answer_;
+  WholeTracker::Step step_{};
+};
+
 }  // namespace
 
 Kind comparator_kind(Kind kind, ComparatorFactory make) {
   kind.ports = {{"in", Direction::input, ChannelType::answer, "The networks' answers.", "frame", true},
                 {"out", Direction::output, ChannelType::token, "The next frame, or why there is none."}};
   kind.make = [make = std::move(make)](const Wiring& wiring) {
-    return std::make_shared<ComparatorModule>(wiring, make(wiring.setup));
+    return std::make_shared<ComparatorModule>(wiring, make);
+  };
+  return kind;
+}
+
+Kind whole_tracker_kind(Kind kind, WholeTrackerFactory make) {
+  kind.make = [make = std::move(make)](const Wiring& wiring) {
+    return std::make_shared<WholeTrackerModule>(wiring, make);
   };
   return kind;
 }

@@ -1,51 +1,21 @@
 #include <utility>
 
-#include "modules/comparators/comparator.hpp"
+#include "modules/comparators/voting.hpp"
 #include "modules/parts/activities.hpp"
-#include "modules/parts/palette.hpp"
 #include "modules/parts/synapses.hpp"
 
 namespace tapline {
 namespace {
 
 /// Two-state neurons that sum the fields of the delayed synapses. It has no way to tell a wrong frame.
-class ThresholdComparator : public Comparator {
+class ThresholdComparator : public BlendingComparator {
  public:
   explicit ThresholdComparator(const Setup& setup)
-      : frames_(*setup.ports.at("in").frames),
+      : BlendingComparator(setup),
         threshold_(activity_of(setup.parameters.real("threshold") * full_level)),
         accepts_grey_(setup.parameters.choice("grey") == "threshold"),
-        register_(frames_.pixels() + 1, setup.parameters.whole("lanes"), MultiplierArray::float_bits),
-        sums_(frames_.pixels() + 1) {}
-
-  Cycles take(std::size_t input, const Answer& answer) override {
-    const bool has_frame = answer.content == Content::frame || answer.content == Content::end;
-    if (answer.mode == Mode::learn && input == 0 && has_frame) {
-      palette_.see(frames_, answer.frame);
-      return Cycles{1} + learn(answer.frame);
-    }
-    if (answer.mode != Mode::recall || answer.content == Content::blank) return Cycles{1};
-    ++voters_;
-    if (!has_frame) return Cycles{1};
-    for (std::size_t at = 0; at < sums_.size(); ++at) sums_[at] += activity_of(answer.field[at]);
-    ++fields_;
-    ++summed_;
-    return register_.pass() + Cycles{1};
-  }
-
-  Verdict decide(Mode mode) override {
-    if (mode != Mode::recall) return {};
-    Verdict verdict{.content = Content::unknown, .votes = fields_, .voters = voters_};
-    if (fields_ > 0 && !declines()) {
-      for (float& sum : sums_) sum /= static_cast<float>(fields_);
-      verdict.cycles += register_.pass();
-      verdict.frame = round_levels(frames_, levels_of(next_state(sums_, verdict.cycles)), 2);
-      verdict.content = verdict.frame == no_frame ? Content::end : Content::frame;
-    }
-    std::ranges::fill(sums_, 0.F);
-    fields_ = voters_ = 0;
-    return verdict;
-  }
+        register_(frames().pixels() + 1, setup.parameters.whole("lanes"), MultiplierArray::float_bits),
+        sums_(frames().pixels() + 1) {}
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
     return {.registers = {{"sums", register_.frame_bits(), true}},
@@ -62,36 +32,44 @@ class ThresholdComparator : public Comparator {
         "set its `grey` to `threshold` to recall them in black and white"};
   }
 
-  State save() const override {
-    State state;
-    palette_.save(state);
-    return state;
-  }
-  void load(const State& state) override { palette_.load(state); }
-
  protected:
-  const FrameStore& frames() const { return frames_; }
-
   Vector fire(Vector sums) const {
     for (float& sum : sums) sum = sum > threshold_ ? 1 : -1;
     return sums;
   }
 
-  virtual Cycles learn(FrameId /*frame*/) { return {}; }
   /// From the mean of the fields. Adds any cycles beyond those of one threshold.
   virtual Vector next_state(const Vector& field, Cycles& /*cycles*/) { return fire(field); }
 
  private:
-  bool declines() const { return palette_.grey() && !accepts_grey_; }
+  Cycles count(std::size_t /*input*/, const Answer& answer) override {
+    for (std::size_t at = 0; at < sums_.size(); ++at) sums_[at] += activity_of(answer.field[at]);
+    ++fields_;
+    ++summed_;
+    return register_.pass();
+  }
 
-  FrameStore& frames_;
+  Verdict elect(std::uint32_t voters) override {
+    Verdict verdict{.content = Content::unknown, .votes = fields_, .voters = voters};
+    if (fields_ == 0 || declines()) return verdict;
+    for (float& sum : sums_) sum /= static_cast<float>(fields_);
+    verdict.cycles += register_.pass();
+    verdict.frame = round_levels(frames(), levels_of(next_state(sums_, verdict.cycles)), 2);
+    verdict.content = verdict.frame == no_frame ? Content::end : Content::frame;
+    return verdict;
+  }
+
+  void clear_votes() override {
+    if (std::exchange(fields_, 0) > 0) std::ranges::fill(sums_, 0.F);
+  }
+
+  bool declines() const { return palette().grey() && !accepts_grey_; }
+
   float threshold_;
   bool accepts_grey_;
   FramePort register_;
-  Palette palette_;
   Vector sums_;
   std::uint32_t fields_ = 0;
-  std::uint32_t voters_ = 0;
   std::uint64_t summed_ = 0;
 };
 
@@ -120,8 +98,10 @@ class AttractorComparator final : public ThresholdComparator {
   }
 
  private:
-  Cycles learn(FrameId frame) override {
-    const Vector pattern = activities_of(frames(), frame);
+  Cycles learn(std::size_t input, const Answer& us) override {
+    ThresholdComparator::learn(input, us);
+    if (input > 0 || (us.content != Content::frame && us.content != Content::end)) return {};
+    const Vector pattern = activities_of(frames(), us.frame);
     return symmetric_.learn(pattern, pattern);
   }
 

@@ -22,8 +22,9 @@ AlignerRig::AlignerRig(std::size_t pixels, bool labelled, const Changes& changes
 }
 
 Token AlignerRig::step(const Token& cs, const Token& us) {
-  last_cycles_ = {};
-  return last_ = aligner_->step(cs, us, last_cycles_);
+  const WholeTracker::Step step = aligner_->step(cs, us);
+  last_cycles_ = step.cycles;
+  return last_ = step.answer;
 }
 
 Token AlignerRig::token_of(Mode mode, const Levels& frame) {

@@ -68,7 +68,17 @@ std::vector<ParameterSpec> Aligner::parameters() {
   return parameters;
 }
 
-Token Aligner::step(const Token& cs, const Token& us, Cycles& cycles) {
+WholeTracker::Step Aligner::step(const Token& cs, const Token& us) {
+  Cycles cycles;
+  const Token answer = respond(cs, us, cycles);
+  return {.out = cs.content == Content::absent ? answer : Token{answer.mode},
+          .answer = answer,
+          .winner = answer.place == no_place ? std::nullopt : std::optional{answer.place},
+          .phase = answer.mode == Mode::recall ? Phase::searching : Phase::learning,
+          .cycles = cycles};
+}
+
+Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
   const Cycles pass = frames_.port().pass() + Cycles{1};
   cycles += Cycles{4};
   if (us.mode != Mode::recall) {
@@ -294,6 +304,36 @@ void Aligner::load(const State& state) {
   if (request_.given.over(settings_) == settings_ && state.get<Reals>("fitted_for") == conditions()) return;
   settings_ = request_.given.over(settings_);
   if (!keys.empty()) fit();
+}
+
+Kind aligner_kind() {
+  constexpr ChannelType token = ChannelType::token;
+  return whole_tracker_kind(
+      {.name = "aligner",
+       .description = "A whole tracker for recorded signals, with graded distances, warping and forgetting.",
+       .ports = {{"cs", Direction::input, token, "The outside frame; in its absence, it recalls.", "cs"},
+                 {"us", Direction::input, token, "The step's mode, and the frame or label to learn.", "us"},
+                 {"out", Direction::output, token, "The answer while it recalls, and otherwise blank.", "us"},
+                 {"answer", Direction::output, token, "What follows the frames of earlier steps.", "us"}},
+       .parameters = Aligner::parameters(),
+       .statistics = Aligner::statistic_specs(),
+       .delay = [](const Parameters&) { return Steps{1}; },
+       .keeps_binary = always_binary,
+       .conflict = GivenSettings::conflict,
+       .voting = VotingRule::tracking,
+       .stores_exactly =
+           [](const Parameters& values) {
+             return values.real("vigilance") == 1 && values.whole("weight_bits") == 8 &&
+                    values.whole("capacity") + values.whole("label_capacity") +
+                            values.whole("place_capacity") ==
+                        0;
+           },
+       .verilog =
+           Verilog{.module = "tapline_aligner",
+                   .lacks = [](const Parameters& values, bool) { return beyond_verilog(values, "lanes"); },
+                   .reports_full = true,
+                   .word_pixels = [](const Parameters& values) { return values.whole("lanes"); }}},
+      [](const Setup& setup) { return std::make_unique<Aligner>(setup); });
 }
 
 }  // namespace tapline

@@ -5,20 +5,20 @@
 #include "modules/comparators/aligner/fitting.hpp"
 #include "modules/comparators/aligner/frame_bank.hpp"
 #include "modules/comparators/places/track.hpp"
+#include "modules/comparators/whole_tracker.hpp"
 
 namespace tapline {
 
 /// A tracker with graded distances, warping and forgetting, by the rules in docs/aligner.md. Like a network
 /// behind a delay line, it answers in each step from the frames of the steps before. Cycles are those of
 /// tapline_aligner.v.
-class Aligner final : public Behaviour, FittingPlaces {
+class Aligner final : public WholeTracker, FittingPlaces {
  public:
   explicit Aligner(const Setup& setup);
   static std::vector<ParameterSpec> parameters();
   static std::vector<StatisticSpec> statistic_specs();
 
-  /// Adds the cycles, and returns the answer.
-  Token step(const Token& cs, const Token& us, Cycles& cycles);
+  Step step(const Token& cs, const Token& us) override;
 
   Hardware hardware(const Capacity& upstream) const override;
   Statistics statistics() const override;
@@ -50,6 +50,8 @@ class Aligner final : public Behaviour, FittingPlaces {
     std::optional<Alignment> longer;
   };
 
+  /// Returns the answer. This and the others add their work to `cycles`.
+  Token respond(const Token& cs, const Token& us, Cycles& cycles);
   void learn(const Token& cs, const Token& us, Cycles& cycles);
   void fit();
   /// What the fitted settings depend on, beside the places and the given settings.

@@ -1,15 +1,15 @@
-#include "modules/comparators/comparator.hpp"
+#include <utility>
+
 #include "modules/comparators/places/track.hpp"
+#include "modules/comparators/whole_tracker.hpp"
 #include "modules/core/codebook.hpp"
-#include "modules/kernel/module.hpp"
-#include "modules/parts/search_engines.hpp"
 
 namespace tapline {
 namespace {
 
 /// A code is short, so the tracker can keep the CS of every place and compare as it sweeps. It then needs no
 /// network, and no lists of places.
-class CodeTracker final : public Behaviour, FittingPlaces {
+class CodeTracker final : public WholeTracker, FittingPlaces {
  public:
   explicit CodeTracker(const Setup& setup)
       : codes_(*setup.ports.at("cs").codes),
@@ -17,15 +17,17 @@ class CodeTracker final : public Behaviour, FittingPlaces {
         confidence_(setup.parameters.fraction("confidence")),
         track_(setup.parameters) {}
 
-  Verdict step(const Token& cs, const Token& us) {
+  Step step(const Token& cs, const Token& us) override {
     Verdict verdict;
     if (us.mode == Mode::recall) {
       verdict = recall(cs);
     } else if (track_.observe(us.mode)) {
       add_place(cs.frame, us.frame, us.content == Content::end);
     }
-    verdict.cycles += Cycles{1};
-    return verdict;
+    return {.out = verdict.token(us.mode),
+            .winner = verdict.winner,
+            .phase = Phase::comparing,
+            .cycles = verdict.cycles + Cycles{1}};
   }
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
@@ -128,62 +130,28 @@ class CodeTracker final : public Behaviour, FittingPlaces {
   FrameId cue_ = no_frame;
 };
 
-class CodeTrackerModule final : public Module {
- public:
-  explicit CodeTrackerModule(const Wiring& wiring)
-      : Module(wiring), tracker_(wiring.setup), cs_(wiring, "cs"), us_(wiring, "us"), out_(wiring, "out") {}
-
-  Behaviour* behaviour() override { return &tracker_; }
-
- private:
-  void start() override {
-    cs_.accept();
-    us_.accept();
-    enter(Phase::idle);
-  }
-
-  void on_edge() override {
-    if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (phase() == Phase::comparing) {
-      set_winner(verdict_.winner);
-      out_.offer(verdict_.token(us_.value().mode));
-      enter(Phase::stalled);
-    } else if (all_of(cs_.received(), us_.received())) {
-      verdict_ = tracker_.step(cs_.value(), us_.value());
-      work(Phase::comparing, verdict_.cycles);
-    }
-  }
-
-  CodeTracker tracker_;
-  Input<Token> cs_;
-  Input<Token> us_;
-  Output<Token> out_;
-  Verdict verdict_;
-};
-
 }  // namespace
 
 Kind code_tracker_kind() {
   std::vector<ParameterSpec> parameters = Track::parameters();
   parameters.insert(parameters.begin(), confidence_parameter());
-  return {.name = "code_tracker",
-          .description =
-              "A whole tracker on a dictionary's codes: it holds the stream of codes, and needs no network.",
-          .ports = {{"cs", Direction::input, ChannelType::token, "The code of the frame before."},
-                    {"us", Direction::input, ChannelType::token, "The step's mode, and the code to learn."},
-                    {"out", Direction::output, ChannelType::token, "The next code, or why there is none."}},
-          .parameters = std::move(parameters),
-          .statistics = Track::statistic_specs(),
-          .make = [](const Wiring& wiring) { return std::make_shared<CodeTrackerModule>(wiring); },
-          .keeps_binary = always_binary,
-          .voting = VotingRule::tracking,
-          .stores_exactly = [](const Parameters& values) { return values.whole("place_capacity") == 0; },
-          .codes = Codes::needed,
-          .verilog = Verilog{.module = "tapline_code_tracker",
-                             .lacks = [](const Parameters& values,
-                                         bool) { return beyond_verilog(values, "counter_lanes"); },
-                             .reports_full = true}};
+  return whole_tracker_kind(
+      {.name = "code_tracker",
+       .description =
+           "A whole tracker on a dictionary's codes: it holds the stream of codes, and needs no network.",
+       .ports = {{"cs", Direction::input, ChannelType::token, "The code of the frame before."},
+                 {"us", Direction::input, ChannelType::token, "The step's mode, and the code to learn."},
+                 {"out", Direction::output, ChannelType::token, "The next code, or why there is none."}},
+       .parameters = std::move(parameters),
+       .statistics = Track::statistic_specs(),
+       .keeps_binary = always_binary,
+       .voting = VotingRule::tracking,
+       .stores_exactly = [](const Parameters& values) { return values.whole("place_capacity") == 0; },
+       .codes = Codes::needed,
+       .verilog =
+           Verilog{
+               .module = "tapline_code_tracker", .lacks = counter_lanes_in_verilog, .reports_full = true}},
+      [](const Setup& setup) { return std::make_unique<CodeTracker>(setup); });
 }
 
 }  // namespace tapline

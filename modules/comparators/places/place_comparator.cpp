@@ -6,56 +6,32 @@
 namespace tapline {
 namespace {
 
-class PlaceComparator final : public Comparator {
+class PlaceComparator final : public VotingComparator {
  public:
   explicit PlaceComparator(const Setup& setup)
       : vote_(setup),
-        confidence_(setup.parameters.fraction("confidence")),
-        inputs_(setup.ports.at("in").delays.size()),
         lanes_(setup.parameters.whole("counter_lanes")),
         capacity_(setup.parameters.whole("place_capacity")) {}
 
-  Cycles take(std::size_t /*input*/, const Answer& answer) override {
-    if (answer.mode != Mode::recall || answer.content == Content::blank) return Cycles{1};
-    if (answer.last) ++voters_;
-    if (answer.content == Content::unknown) return Cycles{1};
-    count_votes(answer);
-    places_offered_ += answer.places.size();
-    return Cycles{1 + answer.places.size()} + vote_.hold_frame();
-  }
-
-  Verdict decide(Mode mode) override {
-    if (mode == Mode::learn && (capacity_ == 0 || places_ < capacity_)) ++places_;
-    if (mode != Mode::recall) return {};
-    Verdict verdict = vote_.decide(static_cast<std::uint32_t>(best_ - zero_), voters_);
-    verdict.cycles += Cycles{ceil_div(places_, lanes_)};
-    wiped_ += places_;
-    zero_ = best_;
-    voters_ = 0;
-    return verdict;
-  }
-
   Hardware hardware(const Capacity& /*upstream*/) const override {
-    const Bits counter = link_bits(inputs_);
+    const FrameChoice& choice = vote_.choice();
+    const Bits counter = link_bits(choice.inputs);
     const std::uint64_t places = std::max(capacity_, places_);
     // Equal frames are told by comparing each with the leader's as it streams in; alike ones must be kept.
-    Hardware parts = vote_.hardware(inputs_);
+    Hardware parts = vote_.hardware();
     parts.capacity.places = places;
     parts += constant_division(3, link_bits(places), lanes_);
-    return parts +=
-           {.rams = {vote_.held_frames(vote_.agreement().exact() ? 1 : vote_.most_held()),
-                     {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
-                      (places_offered_ + wiped_) * counter, 1, 0, lanes_}},
-            .registers = {{"place count", 2 * link_bits(places)}, {"voted place", link_bits(places)}},
-            .lanes = {{"counter", Operation::select, lanes_, counter},
-                      {"inputs", Operation::select, inputs_ - 1, link_bits(places)},
-                      {"lane", Operation::gate, lanes_, Bits{1}},
-                      {"votes", Operation::add, 1, counter, places_offered_}},
-            .parameters = {{"LANES", vote_.ram().word_pixels()},
-                           {"COUNTER_LANES", lanes_},
-                           {"PLACES", places},
-                           {"CONFIDENCE_NUMERATOR", confidence_.numerator},
-                           {"CONFIDENCE_DENOMINATOR", confidence_.denominator}}};
+    parts +=
+        {.rams = {vote_.held_frames(choice.agreement.exact() ? 1 : vote_.most_held()),
+                  {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
+                   (places_offered_ + wiped_) * counter, 1, 0, lanes_}},
+         .registers = {{"place count", 2 * link_bits(places)}, {"voted place", link_bits(places)}},
+         .lanes = {{"counter", Operation::select, lanes_, counter},
+                   {"inputs", Operation::select, choice.inputs - 1, link_bits(places)},
+                   {"lane", Operation::gate, lanes_, Bits{1}},
+                   {"votes", Operation::add, 1, counter, places_offered_}},
+         .parameters = {{"LANES", choice.ram.word_pixels()}, {"COUNTER_LANES", lanes_}, {"PLACES", places}}};
+    return parts += quorum_parameters(choice.confidence);
   }
 
   Statistics statistics() const override {
@@ -75,6 +51,29 @@ class PlaceComparator final : public Comparator {
   }
 
  private:
+  Cycles count(std::size_t /*input*/, const Answer& answer) override {
+    count_votes(answer);
+    places_offered_ += answer.places.size();
+    return Cycles{answer.places.size()} + vote_.hold_frame();
+  }
+
+  Verdict elect(std::uint32_t voters) override {
+    Verdict verdict = vote_.decide(static_cast<std::uint32_t>(best_ - zero_), voters);
+    verdict.cycles += Cycles{ceil_div(places_, lanes_)};
+    wiped_ += places_;
+    return verdict;
+  }
+
+  Cycles rest(Mode mode) override {
+    if (mode == Mode::learn && (capacity_ == 0 || places_ < capacity_)) ++places_;
+    return {};
+  }
+
+  void clear_votes() override {
+    vote_.end_step();
+    zero_ = best_;
+  }
+
   void count_votes(const Answer& answer) {
     check_places(answer.places, places_);
     if (votes_.size() <= answer.places.back()) votes_.resize(std::size_t{answer.places.back()} + 1);
@@ -93,8 +92,6 @@ class PlaceComparator final : public Comparator {
   }
 
   PlaceVote vote_;
-  Fraction confidence_;
-  std::size_t inputs_;
   std::uint64_t lanes_;
   std::uint64_t capacity_;  ///< 0: no limit.
   std::uint64_t places_ = 0;
@@ -103,29 +100,24 @@ class PlaceComparator final : public Comparator {
   std::vector<std::uint64_t> votes_;
   std::uint64_t zero_ = 0;
   std::uint64_t best_ = 0;
-  std::uint32_t voters_ = 0;
   std::uint64_t places_offered_ = 0;
 };
 
 }  // namespace
 
 Kind place_comparator_kind() {
-  std::vector<ParameterSpec> parameters = PlaceVote::parameters();
-  std::ranges::copy(place_parameters(), std::back_inserter(parameters));
-  return comparator_kind(
+  return FrameChoice::describe(
       {.name = "place_comparator",
        .description =
            "Gives a place one vote for each network that offers it, and outputs the winner's frame.",
-       .parameters = std::move(parameters),
+       .parameters = place_parameters(),
        .statistics = {{"places", "places", "Steps learned; each has a counter."},
                       {"places_offered", "places", "Votes cast."}},
        .keeps_binary = always_binary,
        .needs = Extra::places,
        .voting = VotingRule::on_places,
-       .codes = Codes::taken,
-       .conflict_on_codes = agreement_on_codes,
        .verilog = Verilog{.module = "tapline_place_comparator",
-                          .lacks = PlaceVote::lacks_verilog,
+                          .lacks = counter_lanes_in_verilog,
                           .reports_full = true,
                           .place_wires = true}},
       [](const Setup& setup) { return std::make_unique<PlaceComparator>(setup); });

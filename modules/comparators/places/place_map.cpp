@@ -11,6 +11,10 @@ std::vector<ParameterSpec> place_parameters() {
                              "place_capacity")};
 }
 
+std::string counter_lanes_in_verilog(const Parameters& parameters, bool /*on_codes*/) {
+  return beyond_verilog(parameters, "counter_lanes");
+}
+
 void PlaceMap::observe(Mode mode, bool full) {
   if (mode == Mode::learn && !full) {
     if (!growing_) begin_run(last_mode_ == Mode::prime);

@@ -50,5 +50,7 @@ class PlaceMap {
 
 /// `counter_lanes` and `place_capacity`, which every kind that sweeps places has.
 std::vector<ParameterSpec> place_parameters();
+/// For `Verilog::lacks`.
+std::string counter_lanes_in_verilog(const Parameters& parameters, bool on_codes);
 
 }  // namespace tapline

@@ -2,9 +2,9 @@
 
 namespace tapline {
 
-PlacePatterns::PlacePatterns(const Setup& setup, const PlaceVote& vote)
-    : agreement_(vote.agreement()),
-      ram_(vote.ram()),
+PlacePatterns::PlacePatterns(const Setup& setup, const FrameChoice& choice)
+    : agreement_(choice.agreement),
+      ram_(choice.ram),
       engines_(setup.parameters),
       table_(*agreement_.frames, agreement_.metric) {}
 

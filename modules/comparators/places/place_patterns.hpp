@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "modules/comparators/places/place_vote.hpp"
+#include "modules/comparators/voting.hpp"
 #include "modules/parts/pattern_table.hpp"
 #include "modules/parts/search_engines.hpp"
 
@@ -12,7 +12,7 @@ namespace tapline {
 /// tracker can name a place that no network offers, after a gap or a frame that matches nothing.
 class PlacePatterns {
  public:
-  PlacePatterns(const Setup& setup, const PlaceVote& vote);
+  PlacePatterns(const Setup& setup, const FrameChoice& choice);
 
   /// Finds or stores the pattern of a learning step's US, and returns the cycles.
   Cycles learn(const Answer& us);

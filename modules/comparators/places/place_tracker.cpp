@@ -2,47 +2,22 @@
 
 #include "modules/comparators/places/offers.hpp"
 #include "modules/comparators/places/place_patterns.hpp"
+#include "modules/comparators/places/place_vote.hpp"
 #include "modules/comparators/places/track.hpp"
 
 namespace tapline {
 namespace {
 
-class PlaceTracker final : public Comparator {
+class PlaceTracker final : public VotingComparator {
  public:
   explicit PlaceTracker(const Setup& setup)
-      : vote_(setup),
-        patterns_(setup, vote_),
-        track_(setup.parameters),
-        delays_(setup.ports.at("in").delays) {
-    heard_input_ = static_cast<std::size_t>(std::ranges::min_element(delays_) - delays_.begin());
+      : vote_(setup), patterns_(setup, vote_.choice()), track_(setup.parameters) {
+    const std::vector<Steps>& delays = setup.ports.at("in").delays;
+    heard_input_ = static_cast<std::size_t>(std::ranges::min_element(delays) - delays.begin());
   }
 
   Cycles take(std::size_t input, const Answer& answer) override {
-    if (input != heard_input_) return Cycles{1};
-    if (answer.mode == Mode::learn) return Cycles{1} + patterns_.learn(answer);
-    if (answer.mode != Mode::recall) return Cycles{1};
-    offers_.cover(track_.places());
-    if (answer.content == Content::blank) return Cycles{1};
-    heard_ = true;
-    if (answer.content == Content::unknown) return Cycles{1};
-    offers_.add(answer.places, answer.frame);
-    places_offered_ += answer.places.size();
-    return Cycles{1 + answer.places.size()} + (exact() ? Cycles{} : vote_.hold_frame());
-  }
-
-  Verdict decide(Mode mode) override {
-    if (mode != Mode::recall) {
-      if (track_.observe(mode)) patterns_.add_place();
-      return {.cycles = Cycles{2}};
-    }
-    const bool known = !offers_.all().empty();
-    Cycles cycles = Cycles{1} + track_.follow(std::exchange(heard_, false), known ? &offers_ : nullptr);
-    // The marks of the places on offer are wiped.
-    if (known) cycles += Cycles{track_.rows()};
-    Verdict verdict = vote();
-    offers_.end_step();
-    verdict.cycles += cycles + Cycles{verdict.content == Content::frame ? 1U : 0U};
-    return verdict;
+    return input == heard_input_ ? VotingComparator::take(input, answer) : Cycles{1};
   }
 
   Hardware hardware(const Capacity& upstream) const override {
@@ -51,7 +26,7 @@ class PlaceTracker final : public Comparator {
     const std::uint64_t rows = track_.built_rows();
     Hardware parts = track_.hardware(patterns);
     parts += patterns_.hardware(patterns, vote_.frames_read());
-    parts += vote_.hardware(delays_.size());
+    parts += vote_.hardware();
     if (!exact()) parts.rams.push_back(vote_.held_frames(vote_.most_held()));
     parts.capacity.frames = patterns;
     parts += constant_division(1, link_bits(parts.capacity.places), track_.lanes());
@@ -71,7 +46,7 @@ class PlaceTracker final : public Comparator {
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = track_.warnings();
-    if (delays_.size() > 1)
+    if (vote_.choice().inputs > 1)
       all.emplace_back("a tracker needs one network, so it ignores all but the one with the shortest delay");
     return all;
   }
@@ -96,7 +71,37 @@ class PlaceTracker final : public Comparator {
   }
 
  private:
-  bool exact() const { return vote_.agreement().exact(); }
+  bool exact() const { return vote_.choice().agreement.exact(); }
+
+  Cycles learn(std::size_t /*input*/, const Answer& us) override { return patterns_.learn(us); }
+
+  Cycles count(std::size_t /*input*/, const Answer& answer) override {
+    offers_.cover(track_.places());
+    offers_.add(answer.places, answer.frame);
+    places_offered_ += answer.places.size();
+    return Cycles{answer.places.size()} + (exact() ? Cycles{} : vote_.hold_frame());
+  }
+
+  Verdict elect(std::uint32_t voters) override {
+    offers_.cover(track_.places());
+    const bool known = !offers_.all().empty();
+    Cycles cycles = Cycles{1} + track_.follow(voters > 0, known ? &offers_ : nullptr);
+    // The marks of the places on offer are wiped.
+    if (known) cycles += Cycles{track_.rows()};
+    Verdict verdict = vote();
+    verdict.cycles += cycles + Cycles{verdict.content == Content::frame ? 1U : 0U};
+    return verdict;
+  }
+
+  Cycles rest(Mode mode) override {
+    if (track_.observe(mode)) patterns_.add_place();
+    return Cycles{1};
+  }
+
+  void clear_votes() override {
+    offers_.end_step();
+    vote_.end_step();
+  }
 
   Verdict vote() {
     std::size_t without_pattern = 0;
@@ -122,26 +127,23 @@ class PlaceTracker final : public Comparator {
   PlacePatterns patterns_;
   Offers offers_;
   Track track_;
-  std::vector<Steps> delays_;
   std::size_t heard_input_ = 0;
-  bool heard_ = false;  ///< That input carries a signal in this step.
   std::uint64_t places_offered_ = 0;
 };
 
 }  // namespace
 
 Kind place_tracker_kind() {
-  std::vector<ParameterSpec> parameters = PlaceVote::parameters();
-  std::ranges::copy(Track::parameters(), std::back_inserter(parameters));
+  std::vector<ParameterSpec> parameters = Track::parameters();
   parameters.push_back(engines_parameter());
   std::vector<StatisticSpec> statistics = Track::statistic_specs();
   statistics.insert(statistics.end(), {{"patterns", "frames", "Distinct patterns that the places name."},
                                        {"places_offered", "places", "Places that the network offered."}});
   const auto lacks = [](const Parameters& values, bool on_codes) {
     const std::string engines = beyond_verilog(values, "engines");
-    return engines.empty() ? PlaceVote::lacks_verilog(values, on_codes) : engines;
+    return engines.empty() ? counter_lanes_in_verilog(values, on_codes) : engines;
   };
-  return comparator_kind(
+  return FrameChoice::describe(
       {.name = "place_tracker",
        .description =
            "Follows the cue through the learned places, and outputs the frame of those where it may be.",
@@ -150,8 +152,6 @@ Kind place_tracker_kind() {
        .keeps_binary = [](const Parameters& values) { return values.real("agreement") == 1; },
        .needs = Extra::places,
        .voting = VotingRule::tracking,
-       .codes = Codes::taken,
-       .conflict_on_codes = agreement_on_codes,
        .verilog =
            Verilog{
                .module = "tapline_place_tracker", .lacks = lacks, .reports_full = true, .place_wires = true}},

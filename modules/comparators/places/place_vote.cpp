@@ -6,27 +6,10 @@
 
 namespace tapline {
 
-PlaceVote::PlaceVote(const Setup& setup)
-    : confidence_(setup.parameters.fraction("confidence")),
-      agreement_(Likeness::of(*setup.ports.at("in").frames, setup.parameters, "agreement")),
-      ram_(setup.ports.at("in"), setup.parameters.whole("lanes"), setup.pixel_bits),
-      pipeline_(setup.parameters.whole("pipeline")) {}
-
-std::vector<ParameterSpec> PlaceVote::parameters() {
-  std::vector<ParameterSpec> parameters = vote_parameters();
-  parameters.insert(parameters.end(), {lanes_parameter(), pipeline_parameter()});
-  return parameters;
-}
-
-std::string PlaceVote::lacks_verilog(const Parameters& parameters, bool on_codes) {
-  const std::string lanes = beyond_verilog(parameters, "counter_lanes");
-  return lanes.empty() ? agreement_in_verilog(parameters, on_codes) : lanes;
-}
-
 Cycles PlaceVote::hold_frame() {
   most_held_ = std::max(most_held_, ++held_);
   ++frames_held_;
-  return ram_.pass();
+  return choice_.ram.pass();
 }
 
 void PlaceVote::nominate(Place place, FrameId frame) {
@@ -45,36 +28,39 @@ void PlaceVote::drop_nominees() {
 Verdict PlaceVote::decide(std::uint32_t votes, std::uint32_t voters) {
   Cycles cycles;
   const bool tied = !nominees_agree(cycles);
-  Verdict verdict = judge(first_frame_, votes, voters, tied, confidence_);
+  Verdict verdict = judge(first_frame_, votes, voters, tied, choice_.confidence);
   if (!tied && votes > 0) verdict.winner = first_place_;
   verdict.names_place = true;
   if (verdict.content == Content::frame) {
-    cycles += ram_.pass();
+    cycles += choice_.ram.pass();
     ++frames_read_;
   }
   verdict.cycles += cycles;
-  drop_nominees();
-  held_ = 0;
   return verdict;
 }
 
+void PlaceVote::end_step() {
+  drop_nominees();
+  held_ = 0;
+}
+
 bool PlaceVote::nominees_agree(Cycles& cycles) {
-  if (agreement_.exact()) return !surely_tied();
+  if (choice_.agreement.exact()) return !surely_tied();
   std::ranges::sort(nominees_);
   nominees_.erase(std::ranges::unique(nominees_).begin(), nominees_.end());
   std::erase(nominees_, first_frame_);
-  cycles += nominees_.size() * (ram_.pass() + pipeline_);
+  cycles += nominees_.size() * (choice_.ram.pass() + choice_.pipeline);
   scored_ += nominees_.size();
   return std::ranges::all_of(nominees_, [this](FrameId frame) {
     return frame != no_frame && first_frame_ != no_frame &&
-           agreement_.frames->score(agreement_.metric, first_frame_, frame) >= agreement_.threshold;
+           choice_.agreement.frames->score(choice_.agreement.metric, first_frame_, frame) >=
+               choice_.agreement.threshold;
   });
 }
 
-Hardware PlaceVote::hardware(std::uint64_t inputs) const {
-  Hardware parts = answer_inputs(ram_, inputs);
-  return parts += agreement_.exact() ? ram_.equality(1, frames_held_)
-                                     : ram_.scoring(agreement_.metric, 1, pipeline_, scored_);
+Hardware PlaceVote::hardware() const {
+  Hardware parts = choice_.input_stage();
+  return parts += choice_.comparing(choice_.agreement.exact() ? frames_held_ : scored_);
 }
 
 void check_places(std::span<const Place> places, std::uint64_t learned) {

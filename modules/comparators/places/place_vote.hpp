@@ -3,9 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "modules/comparators/comparator.hpp"
-#include "modules/frames/match_list.hpp"
-#include "modules/parts/frame_port.hpp"
+#include "modules/comparators/voting.hpp"
 
 namespace tapline {
 
@@ -13,12 +11,9 @@ namespace tapline {
 /// ambiguity. docs/exact-recall.md gives the cycles.
 class PlaceVote {
  public:
-  explicit PlaceVote(const Setup& setup);
-  static std::vector<ParameterSpec> parameters();
-  static std::string lacks_verilog(const Parameters& parameters, bool on_codes);
+  explicit PlaceVote(const Setup& setup) : choice_(setup) {}
 
-  const Likeness& agreement() const { return agreement_; }
-  const FramePort& ram() const { return ram_; }
+  const FrameChoice& choice() const { return choice_; }
 
   /// Takes in an association's frame, and returns the cycles.
   Cycles hold_frame();
@@ -29,25 +24,23 @@ class PlaceVote {
   void nominate(Place place, FrameId frame);
   void drop_nominees();
   /// Whether further nominees can change nothing.
-  bool surely_tied() const { return agreement_.exact() && nominees_.size() > 1; }
-  /// Ends a step. The cycles are those of deciding and of reading out the frame.
+  bool surely_tied() const { return choice_.agreement.exact() && nominees_.size() > 1; }
+  /// The cycles are those of deciding and of reading out the frame.
   Verdict decide(std::uint32_t votes, std::uint32_t voters);
+  void end_step();
   std::uint64_t frames_read() const { return frames_read_; }
 
   /// The inputs, and any circuit that scores the nominees.
-  Hardware hardware(std::uint64_t inputs) const;
+  Hardware hardware() const;
   /// A RAM for the frames that are taken in.
   Ram held_frames(std::uint64_t frames) const {
-    return ram_.ram("held", frames, frames_read_ + scored_, frames_held_);
+    return choice_.ram.ram("held", frames, frames_read_ + scored_, frames_held_);
   }
 
  private:
   bool nominees_agree(Cycles& cycles);
 
-  Fraction confidence_;
-  Likeness agreement_;
-  FramePort ram_;
-  Cycles pipeline_;
+  FrameChoice choice_;
 
   Place first_place_ = 0;
   FrameId first_frame_ = no_frame;

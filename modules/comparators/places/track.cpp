@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "modules/parts/frame_port.hpp"
+#include "modules/comparators/voting.hpp"
 
 namespace tapline {
 
@@ -125,11 +125,10 @@ Hardware Track::hardware(std::uint64_t patterns) const {
       .parameters = {{"PLACES", built},
                      {"COUNTER_LANES", lanes_},
                      {"WINDOW", window_},
-                     {"RECOVERS", recovers_ ? 1 : 0},
-                     {"CONFIDENCE_NUMERATOR", confidence_.numerator},
-                     {"CONFIDENCE_DENOMINATOR", confidence_.denominator}},
+                     {"RECOVERS", recovers_ ? 1 : 0}},
       // A cyclic sequence's bit ripples down the lanes, from the top one in use.
       .paths = {{"sweep", top_lane + 3 + 0.7 * static_cast<double>(lanes_)}}};
+  parts += quorum_parameters(confidence_);
   return parts += division;
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "modules/comparators/comparator.hpp"
+
+namespace tapline {
+
+/// A module that does the work of both a network and a comparator. In each step it takes `cs` and `us`,
+/// works, and offers its outputs.
+class WholeTracker : public Behaviour {
+ public:
+  struct Step {
+    Token out;
+    Token answer{};  ///< For a kind that also has the port `answer`.
+    std::optional<std::uint32_t> winner;
+    Phase phase;
+    Cycles cycles;
+  };
+
+  virtual Step step(const Token& cs, const Token& us) = 0;
+};
+
+using WholeTrackerFactory = std::function<std::unique_ptr<WholeTracker>(const Setup&)>;
+
+/// Completes `kind`, which lists its own ports, with the SystemC wrapper.
+Kind whole_tracker_kind(Kind kind, WholeTrackerFactory make);
+
+}  // namespace tapline
