@@ -7,15 +7,14 @@
 
 namespace tapline {
 
-/// Several sinks drive `ready`, and the test bench writes between runs of the kernel.
-template <typename Value>
-using Wire = sc_core::sc_signal<Value, sc_core::SC_UNCHECKED_WRITERS>;
-
 /// The control wires of a valid/ready channel. Modules use it through `Input` and `Output`.
-class ChannelBase : public sc_core::sc_channel, public sc_core::sc_interface {
+///
+/// As in an `sc_signal`, what is written becomes readable in the update phase. The wires are read only to
+/// see a transfer, so the channel asks for an update only before one.
+class ChannelBase : public sc_core::sc_prim_channel, public sc_core::sc_interface {
  public:
-  ChannelBase(const sc_core::sc_module_name& name, Clock& clock)
-      : sc_core::sc_channel(name), clock_(clock), observed_(!clock.observers().empty()) {}
+  ChannelBase(const char* name, Clock& clock)
+      : sc_core::sc_prim_channel(name), clock_(clock), observed_(!clock.observers().empty()) {}
 
   void add_driver(Sleeper& sleeper) { ends_.push_back(&sleeper); }
   void add_sink(Sleeper& sleeper) {
@@ -24,8 +23,9 @@ class ChannelBase : public sc_core::sc_channel, public sc_core::sc_interface {
   }
 
   /// Whether data crosses on this edge.
-  bool crossing() const { return crosses(control_.read()); }
-  bool fixated() const { return (control_.read() & fixate_bit) != 0; }
+  bool crossing() const { return transfer_edge_ == clock_.now(); }
+  /// Valid while it is crossing.
+  bool fixated() const { return (control_ & fixate_bit) != 0; }
 
   void set_valid(bool valid) { set(valid_bit, valid ? valid_bit : 0); }
   /// Only an answer's one sink may fixate.
@@ -38,17 +38,28 @@ class ChannelBase : public sc_core::sc_channel, public sc_core::sc_interface {
 
   // For the clock.
   const std::vector<Sleeper*>& ends() const { return ends_; }
-  bool keep_watching() { return watched_ = crosses(next_); }
+  /// Call it when an edge's writes are done. Returns whether data will cross on the next edge.
+  bool prepare_transfer() {
+    watched_ = crosses(next_);
+    if (!watched_) return false;
+    next_transfer_edge_ = clock_.now() + Cycles{1};
+    request_update();
+    return true;
+  }
   virtual void report_wires(Observer& observer, Cycles edge) const = 0;
   virtual void report_transfer(Observer& observer, Cycles edge) const = 0;
 
  protected:
+  bool is_due_to_cross() const { return next_transfer_edge_ == clock_.now(); }
   Handshake next() const {
     return {(next_ & valid_bit) != 0, (next_ & ready_bit) != 0, (next_ & fixate_bit) != 0};
   }
+  void update() override {
+    control_ = next_;
+    transfer_edge_ = next_transfer_edge_;
+  }
 
  private:
-  // The three wires are bits of one signal, since they mostly change together.
   static constexpr unsigned valid_bit = 1;
   static constexpr unsigned ready_bit = 2;
   static constexpr unsigned fixate_bit = 4;
@@ -60,48 +71,49 @@ class ChannelBase : public sc_core::sc_channel, public sc_core::sc_interface {
   }
   void set(unsigned bits, unsigned values) {
     next_ = (next_ & ~bits) | values;
-    control_.write(next_);
-    if (watched_) {
-      clock_.replan();
-    } else if (observed_ || crosses(next_)) {
+    if (!watched_ && (observed_ || crosses(next_))) {
       watched_ = true;
       clock_.watch(*this);
     }
   }
 
   Clock& clock_;
+  unsigned control_ = 0;
   unsigned next_ = 0;  ///< What the wires will hold after this edge.
+  Cycles transfer_edge_ = Clock::never;
+  Cycles next_transfer_edge_ = Clock::never;
   bool observed_;
   bool watched_ = false;
   std::size_t unready_sinks_ = 0;
   std::vector<Sleeper*> ends_;
-  Wire<unsigned> control_{"control"};
 };
 
 /// A channel of Tokens or Answers.
 template <typename Data>
 class Channel final : public ChannelBase {
  public:
-  Channel(const sc_core::sc_module_name& name, Clock& clock, std::size_t number)
-      : ChannelBase(name, clock), number_(number) {}
+  Channel(const char* name, Clock& clock, std::size_t number) : ChannelBase(name, clock), number_(number) {}
 
-  const Data& read() const { return data_.read(); }
-  void write(const Data& data) {
-    written_ = data;
-    data_.write(data);
-  }
+  /// Valid while it is crossing.
+  const Data& read() const { return data_; }
+  void write(const Data& data) { written_ = data; }
 
   void report_wires(Observer& observer, Cycles edge) const override {
     observer.wires(edge, number_, next(), written_);
   }
   void report_transfer(Observer& observer, Cycles edge) const override {
-    observer.transfer(edge, number_, read());
+    if (is_due_to_cross()) observer.transfer(edge, number_, written_);
   }
 
  private:
+  void update() override {
+    ChannelBase::update();
+    data_ = written_;
+  }
+
   std::size_t number_;
-  Data written_;  ///< What the wire will hold after this edge.
-  Wire<Data> data_{"data"};
+  Data data_;
+  Data written_;  ///< What the wires will hold after this edge.
 };
 
 }  // namespace tapline

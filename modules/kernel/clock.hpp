@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <queue>
 #include <systemc>
@@ -16,23 +17,29 @@ class Module;
 
 /// How the clock wakes one module. A plain `sc_module` listens to `clk` instead, and leaves `module` null.
 struct Sleeper {
-  sc_core::sc_event event;  ///< Its process is sensitive to this.
+  sc_core::sc_event event;  ///< The module's process is sensitive to this.
   Module* module = nullptr;
-  bool due = false;
+  bool due = false;  ///< It is listed to run on this edge.
 };
 
 struct ClockOptions {
+  /// With 0, edges take delta cycles and no SystemC time. The owner then accounts for time by counting
+  /// cycles.
   Picoseconds period{1000};
   std::vector<Observer*> observers{};
   bool every_edge = false;  ///< Wake every module on every edge.
-  /// While `clk` toggles: stop after this many cycles without work or a transfer. None: never stop.
+  /// While `clk` toggles: hold after this many cycles without work or a transfer. None: never.
   std::optional<Cycles> patience{};
+  /// Use the period only if something listens to `clk`, and otherwise 0, which is faster.
+  bool period_is_for_listeners = false;
 };
 
-/// The netlist's one clock. It wakes each module on the edges where that module has work, and skips the edges
-/// where none has, unless something listens to `clk`. Rising edge n is at n periods.
+/// A system's clock. It wakes each module on the edges where that module has work, and skips the edges where
+/// none has, unless something listens to `clk`. Unless it is gated, rising edge n comes at n periods.
 class Clock final : public sc_core::sc_module {
  public:
+  static constexpr Cycles never{~std::uint64_t{0}};
+
   Clock(const sc_core::sc_module_name& name, ClockOptions options);
 
   /// `clk`, for a plain clocked module. Asking for it makes it toggle.
@@ -44,26 +51,31 @@ class Clock final : public sc_core::sc_module {
 
   void wake_at(Cycles edge, Sleeper& sleeper) {
     alarms_.push({edge, &sleeper});
-    replan();
+    note_write();
   }
-  /// Has the channel looked at once this edge's writes are done.
+  /// Has the channel checked for a transfer once this edge's writes are done.
   void watch(ChannelBase& channel) {
     watched_.push_back(&channel);
-    replan();
-  }
-  void replan() {
-    if (!running_modules_) planner_.request_update();
+    note_write();
   }
 
-  /// Runs `work`. If it throws, pauses the simulation and keeps the exception, which SystemC would turn into
-  /// text.
+  /// From now on the clock runs only between `resume` and `hold`, and causes no events otherwise. It also
+  /// holds when no module has work left. `on_hold` is called from a process, once the last edge is complete.
+  void gate(std::function<void()> on_hold);
+  /// Goes on as if the latest edge had just happened.
+  void resume();
+  /// Makes this edge the last one for now. Call it from a module.
+  void hold();
+  bool is_held() const { return held_; }
+
+  /// Runs `work`. If it throws, holds the clock for good and keeps the exception, which SystemC would turn
+  /// into text.
   template <typename Work>
   void guard(Work work) {
     try {
       work();
     } catch (...) {
-      if (!failure_) failure_ = std::current_exception();
-      sc_core::sc_pause();
+      fail();
     }
   }
   /// Throws what `guard` caught, if anything.
@@ -79,42 +91,42 @@ class Clock final : public sc_core::sc_module {
     bool operator<(const Alarm& other) const { return edge > other.edge; }
   };
 
-  /// Plans in the update phase, when every process has had its say.
-  struct Planner final : sc_core::sc_prim_channel {
-    explicit Planner(Clock& owner) : sc_core::sc_prim_channel("planner"), clock(owner) {}
-    void update() override;
-    using sc_core::sc_prim_channel::request_update;
+  void on_timer();
+  void after_writes();
+  void note_write() {
+    if (listens_for_writes_) written_.notify(sc_core::SC_ZERO_TIME);
+  }
+  void fail();
 
-    Clock& clock;
-  };
-
-  void on_time();
   void run_edge();
   void toggle();
   void rise();
   void mark_due(Sleeper& sleeper) {
     if (sleeper.module != nullptr && !std::exchange(sleeper.due, true)) due_.push_back(&sleeper);
   }
-  void plan();
-  void arm(Cycles edge);
-
-  static constexpr Cycles never{~std::uint64_t{0}};
+  void check_channels();
+  // `late` is the time since the latest edge.
+  void go_on(std::uint64_t late);
+  void schedule(std::uint64_t late);
 
   ClockOptions options_;
   std::uint64_t period_;  ///< In units of SystemC's time resolution.
   sc_core::sc_time one_period_;
   Cycles last_edge_;  ///< The last that SystemC's time can reach.
   sc_core::sc_signal<bool> clk_{"clk"};
-  bool toggles_ = false;
-  bool running_modules_ = false;  ///< The clock then plans as soon as they are done.
   sc_core::sc_event timer_;
+  sc_core::sc_event written_;  ///< Runs `after_writes`.
+  bool toggles_ = false;
+  bool started_ = false;
+  bool held_ = false;
+  bool listens_for_writes_ = false;  ///< It skips edges, so another process's write must wake it.
+  std::function<void()> on_hold_;    ///< Set if it is gated.
   Cycles now_;
-  Cycles next_;
+  Cycles next_ = never;
   Cycles last_activity_;
   std::priority_queue<Alarm> alarms_;
   std::vector<ChannelBase*> watched_;
   std::vector<Sleeper*> due_;
-  Planner planner_{*this};
   std::exception_ptr failure_;
 };
 

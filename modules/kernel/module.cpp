@@ -1,5 +1,7 @@
 #include "modules/kernel/module.hpp"
 
+#include <stdexcept>
+
 namespace tapline {
 
 Module::Module(const Wiring& wiring)
@@ -20,6 +22,12 @@ State Module::save() { return behaviour() ? behaviour()->save() : State{}; }
 
 void Module::load(const State& state) {
   if (behaviour()) behaviour()->load(state);
+}
+
+void Module::forget(const Setup& /*setup*/) {
+  if (!save().arrays.empty())
+    throw std::runtime_error(std::string{name()} +
+                             " cannot be reset: its kind must override `Module::forget`");
 }
 
 Activity Module::activity() const {

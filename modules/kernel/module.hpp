@@ -24,15 +24,18 @@ class Module : public sc_core::sc_module {
   virtual Behaviour* behaviour() { return nullptr; }
   virtual State save();
   virtual void load(const State& state);
-  /// From edge 0 to the clock's latest.
+  /// Drops all that it has learned, for a reset. It is called between steps, after a clear, with the setup
+  /// from which the module was built. Unless it is overridden, it throws if `save` gives anything.
+  virtual void forget(const Setup& setup);
+  /// From edge 0 to the clock's latest edge.
   Activity activity() const;
 
  protected:
   explicit Module(const Wiring& wiring);
 
-  /// Edge 0.
+  /// Runs on edge 0.
   virtual void start() = 0;
-  /// Any later edge, unless work is under way.
+  /// Runs on any later edge, unless `work` is under way.
   virtual void on_edge() = 0;
 
   Phase phase() const { return phase_; }
@@ -49,7 +52,7 @@ class Module : public sc_core::sc_module {
     work_end_ = clock_.now() + std::max(cycles, Cycles{1});
     clock_.wake_at(work_end_, sleeper_);
   }
-  /// Shows in waveforms from the next change of phase.
+  /// The best neuron or candidate, which waveforms show from the next change of phase.
   void set_winner(std::optional<std::uint32_t> winner) { winner_ = winner; }
 
  private:

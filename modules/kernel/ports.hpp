@@ -14,7 +14,7 @@ namespace tapline {
 struct Wiring {
   Setup setup;
   Clock& clock;
-  std::size_t number;  ///< The module's, in the netlist.
+  std::size_t number;  ///< The module's position in the netlist.
   Sleeper& sleeper;    ///< Woken on each edge where data crosses one of its channels.
   std::map<std::string, std::vector<ChannelBase*>> channels;
 
@@ -86,7 +86,7 @@ class Output : public sc_core::sc_port<Channel<Data>> {
     since_ = clock_.now();
   }
 
-  /// Whether no offer is left waiting.
+  /// Whether the latest offer has crossed. It is true before the first.
   bool taken() {
     if (waiting_ && channel_.crossing() && clock_.now() > since_) {
       waiting_ = false;
@@ -105,7 +105,7 @@ class Output : public sc_core::sc_port<Channel<Data>> {
   bool waiting_ = false;
 };
 
-/// `&&` for `received` and `taken`, each of which must be asked whatever the others say.
+/// `&&` without the short cut, since `received` and `taken` must each be called on every edge.
 template <typename... Flags>
 bool all_of(Flags... flags) {
   return (flags && ...);

@@ -1,7 +1,5 @@
 #include "sim/run/simulation.hpp"
 
-#include <fmt/format.h>
-
 #include "sim/run/test_bench.hpp"
 #include "sim/run/work_meter.hpp"
 #include "topologies/elaborate/system.hpp"
@@ -12,31 +10,22 @@ namespace {
 /// How long a plain clocked module may keep the whole system waiting.
 constexpr Cycles patience{20'000'000};
 
-void restore(const Experiment& experiment, System& system) {
-  for (std::size_t number = 0; number < experiment.netlist.modules.size(); ++number) {
-    const std::string& name = experiment.netlist.modules[number].name;
-    const auto saved = experiment.past.modules.find(name);
-    if (saved == experiment.past.modules.end() || system.module(number) == nullptr) continue;
-    try {
-      system.module(number)->load(saved->second);
-    } catch (const InputError& error) {
-      throw InputError(Location::in(experiment.past.file), fmt::format("module {}: {}", name, error.what()));
-    }
-  }
-}
-
 }  // namespace
 
 struct Simulation::Parts {
   Parts(const Experiment& experiment, const RunOptions& options)
       : system("system", experiment.netlist, experiment.workload->stores,
-               {.clock = ClockOptions{experiment.clock, options.observers, options.every_edge, patience},
+               {.clock = ClockOptions{.period = experiment.clock,
+                                      .observers = options.observers,
+                                      .every_edge = options.every_edge,
+                                      .patience = patience,
+                                      .period_is_for_listeners = true},
                 .pixel_bits = experiment.pixel_bits(),
                 .seed = experiment.workload->seed}),
         bench("bench", system.terminals()),
         meter(bench, system, experiment.netlist.modules.size()),
         loaded(experiment.netlist.modules.size()) {
-    restore(experiment, system);
+    system.load(experiment.past.modules, experiment.past.file);
     if (!options.preload || experiment.past.modules.empty()) return;
     for (std::size_t number = 0; number < loaded.size(); ++number) {
       if (Module* module = system.module(number)) loaded[number] = module->save();
@@ -70,7 +59,7 @@ const Outcome& Simulation::step(const Stimulus& stimulus) {
   return outcome;
 }
 
-ModuleResult Simulation::result_of(std::size_t module, Cycles cycles) const {
+ModuleResult Simulation::result_of(std::size_t module, Cycles cycles, const Capacity& upstream) const {
   const System& system = parts_->system;
   ModuleResult own{.idle = cycles};
   if (const Module* sleeper = system.module(module)) {
@@ -79,7 +68,6 @@ ModuleResult Simulation::result_of(std::size_t module, Cycles cycles) const {
   }
   const Behaviour* behaviour = system.behaviour(module);
   if (behaviour == nullptr) return own;
-  const Capacity upstream = system.upstream_of(module);
   own.hardware = behaviour->hardware(upstream);
   own.cost = own.hardware.has_parts() ? own.hardware.cost() : behaviour->cost();
   own.statistics = behaviour->statistics();
@@ -91,8 +79,9 @@ ModuleResult Simulation::result_of(std::size_t module, Cycles cycles) const {
 }
 
 void Simulation::add_modules(Result& result) const {
+  const std::vector<Capacity> upstream = parts_->system.upstream_capacities();
   for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number)
-    result.modules.push_back(result_of(number, result.cycles));
+    result.modules.push_back(result_of(number, result.cycles, upstream[number]));
   std::ranges::move(warnings(), std::back_inserter(result.warnings));
   parts_->meter.add_shares(result);
 }

@@ -33,7 +33,7 @@ class Simulation final : public Stepper {
  private:
   struct Parts;
 
-  ModuleResult result_of(std::size_t module, Cycles cycles) const;
+  ModuleResult result_of(std::size_t module, Cycles cycles, const Capacity& upstream) const;
 
   const Experiment& experiment_;
   Kernel kernel_;

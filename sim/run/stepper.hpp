@@ -7,6 +7,7 @@
 
 namespace tapline {
 
+/// What a system is given in one step.
 struct Stimulus {
   std::size_t script_entry = 0;
   Token cs;
@@ -15,15 +16,16 @@ struct Stimulus {
   bool serves_recall = false;                ///< A step of recall, or a clear before a cue.
 };
 
-/// What reached the terminals in one step. One that is not connected gives a blank.
+/// What reached the terminals in one step. A terminal that is not connected gives a blank.
 struct Outcome {
   Token out;
   Token answer;
   Sequence set;  ///< As offered; `no_frame` is the end marker.
   Cycles cycles;
+  Content why_no_set = Content::blank;  ///< What the network answered if `set` is empty.
 };
 
-/// The steps of one mode.
+/// The cycles taken by the steps of one mode.
 struct StepTimes {
   Steps steps;
   Cycles total;
@@ -45,7 +47,7 @@ class Stepper {
   Stepper& operator=(const Stepper&) = delete;
   virtual ~Stepper() = default;
 
-  /// The outcome holds until the next step.
+  /// The outcome is valid until the next step.
   virtual const Outcome& step(const Stimulus& stimulus) = 0;
 };
 

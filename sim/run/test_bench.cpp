@@ -9,14 +9,17 @@ TestBench::TestBench(const sc_core::sc_module_name& /*name*/, const Wiring& term
   if (terminals.channels.contains("out")) out_.emplace(terminals, "out");
   if (terminals.channels.contains("answer")) answer_.emplace(terminals, "answer");
   if (terminals.channels.contains("sets")) sets_.emplace(terminals, "sets");
+  clock_.gate([this] { on_hold(); });
 }
 
 const Outcome& TestBench::step(const Stimulus& stimulus) {
   stimulus_ = stimulus;
   const Cycles begin = clock_.now();
-  // The kernel is paused on the edge that ended the last step, so these writes belong to that edge.
-  if (running_) offer();
-  sc_core::sc_start();
+  // The clock is held on the edge that ended the last step, so these writes belong to that edge.
+  if (started_) offer();
+  clock_.resume();
+  runs_kernel_ = sc_core::sc_get_status() != sc_core::SC_RUNNING;
+  while (!clock_.is_held()) runs_kernel_ ? sc_core::sc_start() : sc_core::wait(held_);
   clock_.rethrow();
   if (!step_ended_) {
     throw std::runtime_error(
@@ -28,8 +31,10 @@ const Outcome& TestBench::step(const Stimulus& stimulus) {
   return outcome_;
 }
 
+void TestBench::on_hold() { runs_kernel_ ? sc_core::sc_pause() : held_.notify(sc_core::SC_ZERO_TIME); }
+
 void TestBench::start() {
-  running_ = true;
+  started_ = true;
   offer();
 }
 
@@ -55,15 +60,18 @@ void TestBench::on_edge() {
   if (out_) outcome_.out = out_->value();
   if (answer_) outcome_.answer = answer_->value();
   step_ended_ = true;
-  sc_core::sc_pause();
+  clock_.hold();
 }
 
 bool TestBench::set_is_complete() {
   if (set_ended_ || !sets_->received()) return set_ended_;
   const Answer& answer = sets_->value();
   set_ended_ = answer.last || fixating();
-  if (answer.content == Content::frame || answer.content == Content::end)
+  if (answer.content == Content::frame || answer.content == Content::end) {
     outcome_.set.push_back(answer.frame);
+  } else {
+    outcome_.why_no_set = answer.content;
+  }
   if (!set_ended_) sets_->accept(fixating());
   return set_ended_;
 }

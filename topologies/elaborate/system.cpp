@@ -1,5 +1,7 @@
 #include "topologies/elaborate/system.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "modules/core/random.hpp"
@@ -27,6 +29,7 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
       netlist_(netlist),
       stores_(stores),
       pixel_bits_(options.pixel_bits),
+      seed_(options.seed),
       clock_("clk", std::move(options.clock)),
       sleepers_(netlist.modules.size() + 1) {
   for (const Net& net : netlist.nets) {
@@ -36,9 +39,7 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
     channels_.push_back(make_channel(net, clock_, channels_.size()));
   }
   for (const Instance& instance : netlist.modules) {
-    Wiring wiring = wiring_for(modules_.size(), instance.ports);
-    wiring.setup.parameters = instance.parameters;
-    wiring.setup.seed = Random{options.seed, text_key(instance.name)}.next();
+    const Wiring wiring = module_wiring(modules_.size());
     const std::string label = systemc_name(instance.name);  // sc_module_name keeps only the pointer.
     const sc_core::sc_module_name module_name(label.c_str());
     modules_.push_back(instance.kind->make(wiring));
@@ -58,14 +59,47 @@ const Behaviour* System::behaviour(std::size_t number) const {
   return own ? own->behaviour() : dynamic_cast<const Behaviour*>(modules_[number].get());
 }
 
-Capacity System::upstream_of(std::size_t number) const {
-  Capacity most;
-  for (const std::size_t driver : drivers_of(netlist_, netlist_.modules[number])) {
-    const Capacity own = behaviour(driver) ? behaviour(driver)->hardware({}).capacity : Capacity{};
-    most = {std::max(most.frames, own.frames), std::max(most.associations, own.associations),
-            std::max(most.places, own.places)};
+std::vector<Capacity> System::upstream_capacities() const {
+  std::vector<std::optional<Capacity>> own(modules_.size());
+  std::vector<Capacity> upstream(modules_.size());
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
+    Capacity& most = upstream[number];
+    for (const std::size_t driver : drivers_of(netlist_, netlist_.modules[number])) {
+      if (!own[driver])
+        own[driver] = behaviour(driver) ? behaviour(driver)->hardware({}).capacity : Capacity{};
+      most = {std::max(most.frames, own[driver]->frames),
+              std::max(most.associations, own[driver]->associations),
+              std::max(most.places, own[driver]->places)};
+    }
   }
-  return most;
+  return upstream;
+}
+
+void System::load(const std::map<std::string, State>& states, const std::string& file) {
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
+    const auto saved = states.find(netlist_.modules[number].name);
+    if (saved == states.end() || module(number) == nullptr) continue;
+    try {
+      module(number)->load(saved->second);
+    } catch (const InputError& error) {
+      throw InputError(Location::in(file), fmt::format("module {}: {}", saved->first, error.what()));
+    }
+  }
+}
+
+void System::forget() {
+  for (auto& [dictionary, codes] : codebooks_) codes = {};
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
+    if (Module* own = module(number)) own->forget(module_wiring(number).setup);
+  }
+}
+
+Wiring System::module_wiring(std::size_t number) {
+  const Instance& instance = netlist_.modules[number];
+  Wiring wiring = wiring_for(number, instance.ports);
+  wiring.setup.parameters = instance.parameters;
+  wiring.setup.seed = Random{seed_, text_key(instance.name)}.next();
+  return wiring;
 }
 
 Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {

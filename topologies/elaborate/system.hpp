@@ -34,15 +34,23 @@ class System final : public sc_core::sc_module {
   Module* module(std::size_t number) const;
   /// Null if the module has none. A plain `sc_module` has one if it derives from `Behaviour` too.
   const Behaviour* behaviour(std::size_t number) const;
-  /// The most that any module which drives this one holds.
-  Capacity upstream_of(std::size_t number) const;
+  /// For each module, the largest capacity among the modules that drive it.
+  std::vector<Capacity> upstream_capacities() const;
+
+  /// Gives modules their saved states, by name, before the first step. Throws an InputError that names
+  /// `file`.
+  void load(const std::map<std::string, State>& states, const std::string& file);
+  /// Drops all that the modules have learned. Call it between steps, after a clear.
+  void forget();
 
  private:
+  Wiring module_wiring(std::size_t number);
   Wiring wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports);
 
   const Netlist& netlist_;
   FrameStores& stores_;
   Bits pixel_bits_;
+  std::uint64_t seed_;
   std::map<std::size_t, Codebook> codebooks_;  ///< By the number of the dictionary.
   Clock clock_;
   std::deque<Sleeper> sleepers_;
