@@ -1,6 +1,7 @@
 #include "tests/exact/model.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace tapline::testing::exact {
@@ -178,6 +179,31 @@ std::string random_cue(Random& random, const Words& words) {
   }
   for (char& letter : cue) {
     if (random.below(6) == 0) letter = std::string{gap, gap, 'A', 'Z'}[random.below(4)];
+  }
+  return cue;
+}
+
+Word repetitive_word(Random& random, int longest) {
+  const auto letter = [&] { return static_cast<char>('A' + random.below(3)); };
+  Word word{.cs = "", .ending = static_cast<Ending>(random.below(3))};
+  const std::size_t period = 1 + random.below(5);
+  const std::size_t length = (longest - random.below(longest / 2)) / period * period;
+  while (word.cs.size() < length)
+    word.cs += word.cs.size() < period ? letter() : word.cs[word.cs.size() - period];
+  for (std::size_t changes = std::array<std::size_t, 3>{0, 6, length}[random.below(3)]; changes > 0;
+       --changes) {
+    const std::size_t position = random.below(length);
+    word.cs[position] = letter();
+  }
+  return word;
+}
+
+std::string long_cue(Random& random, const Words& words, std::size_t length) {
+  const std::string& word = words[random.below(words.size())].cs;
+  std::string cue = (word + word).substr(random.below(word.size()), length);
+  const std::uint64_t percent = std::array{0, 5, 30}[random.below(3)];
+  for (char& letter : cue) {
+    if (random.below(100) < percent) letter = std::string{gap, gap, 'A', 'B', 'C', 'Z'}[random.below(6)];
   }
   return cue;
 }

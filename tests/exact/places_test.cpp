@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "modules/comparators/places/offers.hpp"
 #include "modules/comparators/places/place_map.hpp"
-#include "modules/comparators/places/place_vote.hpp"
 #include "sim/memory/memory.hpp"
 #include "tests/exact/model.hpp"
 #include "tests/support/paths.hpp"
@@ -72,6 +72,33 @@ TEST(Tagged, VotesAsTheRulesSayOnSpoiltCues) {
 
 TEST(Tracker, FollowsTheRuleOnSpoiltCues) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) expect_votes_of_model("tracker", seed, {1});
+}
+
+// Each evaluation takes long enough for the module to build its index, which the next `learn` outdates.
+TEST(Places, FollowTheirRulesOnRepetitiveSequences) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random{seed, 10};
+    const bool tracks = seed % 2 == 0;
+    const std::vector<int> delays = tracks ? one_to(1) : std::vector{1, 2, 4, 5};
+    Words words;
+    std::string script;
+    std::vector<std::string> expected;
+    for (int trial = 0; trial < 8; ++trial) {
+      if (trial % 4 == 0) script += learn_entries({words.emplace_back(repetitive_word(random, 600))});
+      if (trial % 4 == 1) script += "- {evaluate: all, cue_length: 6}\n";
+      const std::string cue = long_cue(random, words, 30);
+      script += "- predict: " + yaml_list(cue) + "\n";
+      std::string& answers = expected.emplace_back(tracks ? track(words, cue) : "");
+      while (answers.size() < cue.size())
+        answers += vote_on_places(words, cue.substr(0, answers.size() + 1), delays);
+    }
+    const std::string core = tracks ? "tracker" : "tagged";
+    const json result = seed % 4 < 2
+                            ? Sandbox().result(config_of(core, script, delays))
+                            : Sandbox().result(config_of("coded", script, delays), {"--set", "core=" + core});
+    for (std::size_t trial = 0; trial < expected.size(); ++trial)
+      ASSERT_EQ(answers_of(result["predictions"][trial]), expected[trial]) << seed << " " << trial;
+  }
 }
 
 std::string continuation(const Word& word, int position, int most) {

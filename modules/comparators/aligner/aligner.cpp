@@ -198,9 +198,9 @@ Token Aligner::recall(Cycles& cycles) {
   const bool begins = !std::exchange(cue_.recalling, true);
   const Place winner = begins && cue_.swept ? sweeper_->alignment.winner() : no_place;
   const bool accepted = winner != no_place && accepts();
-  cycles += track_.follow(accepted, accepted ? this : nullptr);
+  cycles += accepted ? track_.start_at(sweeper_->alignment.leaders()) : track_.move_on();
 
-  const std::span<const Place> candidates = track_.candidates();
+  const std::span<const Place> candidates = track_.candidates().listed();
   const auto differ = [&](Place a, Place b) { return places_.replies[a] != places_.replies[b]; };
   Token answer{Mode::recall, candidates.empty() ? Content::unknown : Content::ambiguous};
   if (!candidates.empty() && std::ranges::adjacent_find(candidates, differ) == candidates.end())
@@ -208,10 +208,6 @@ Token Aligner::recall(Cycles& cycles) {
   answer.place = candidates.empty() ? winner : candidates.back();
   if (answer.place != no_place) answer.novelty = novelty();
   return answer;
-}
-
-void Aligner::append_fitting(std::vector<Place>& places) const {
-  std::ranges::copy(sweeper_->alignment.leaders(), std::back_inserter(places));
 }
 
 Token Aligner::answer_with(Reply reply, Cycles& cycles) {

@@ -12,7 +12,7 @@ namespace tapline {
 /// A tracker with graded distances, warping and forgetting, by the rules in docs/aligner.md. Like a network
 /// behind a delay line, it answers in each step from the frames of the steps before. Cycles are those of
 /// tapline_aligner.v.
-class Aligner final : public WholeTracker, FittingPlaces {
+class Aligner final : public WholeTracker {
  public:
   explicit Aligner(const Setup& setup);
   static std::vector<ParameterSpec> parameters();
@@ -62,11 +62,6 @@ class Aligner final : public WholeTracker, FittingPlaces {
   Token recall(Cycles& cycles);
   Token answer_with(Reply reply, Cycles& cycles);
   float novelty() const;
-
-  bool fits(Place place) const override {
-    return sweeper_->alignment.total(place) == sweeper_->alignment.best();
-  }
-  void append_fitting(std::vector<Place>& places) const override;
 
   bool declines_labels() const {
     return labelled_ && settings_.limit < static_cast<std::uint64_t>(places_.ceiling);

@@ -9,13 +9,13 @@ namespace {
 
 /// A code is short, so the tracker can keep the CS of every place and compare as it sweeps. It then needs no
 /// network, and no lists of places.
-class CodeTracker final : public WholeTracker, FittingPlaces {
+class CodeTracker final : public WholeTracker {
  public:
   explicit CodeTracker(const Setup& setup)
       : codes_(*setup.ports.at("cs").codes),
         pixels_(setup.ports.at("cs").shape.pixels()),
         confidence_(setup.parameters.fraction("confidence")),
-        track_(setup.parameters) {}
+        track_(setup.parameters, [this](Place place) { return pattern_number(place); }) {}
 
   Step step(const Token& cs, const Token& us) override {
     Verdict verdict;
@@ -79,24 +79,40 @@ class CodeTracker final : public WholeTracker, FittingPlaces {
 
  private:
   void add_place(FrameId key, FrameId pattern, bool is_end) {
-    Place earlier = no_place;
     if (key != no_frame) {
-      if (newest_.size() <= index_of(key)) newest_.resize(index_of(key) + 1, no_place);
-      earlier = std::exchange(newest_[index_of(key)], static_cast<Place>(keys_.size()));
+      if (lists_.size() <= index_of(key)) lists_.resize(index_of(key) + 1);
+      std::uint32_t& list = lists_[index_of(key)];
+      list = offers_.append(list, static_cast<Place>(keys_.size()));
     }
-    earlier_.push_back(earlier);
     keys_.push_back(key);
     patterns_.push_back(pattern);
     ends_.push_back(is_end);
   }
 
+  std::uint32_t pattern_number(Place place) const {
+    constexpr std::uint32_t end_marker = 0xfffffffeU;
+    return ends_[place] ? end_marker : static_cast<std::uint32_t>(patterns_[place]);
+  }
+
+  Cycles follow(const Token& cs) {
+    const bool known = codes_.contains(cs.frame);
+    if (known && index_of(cs.frame) < lists_.size() && lists_[index_of(cs.frame)] != 0)
+      offers_.offer(lists_[index_of(cs.frame)], no_frame);
+    const Track::Frame otherwise = cs.is_frame() ? Track::Frame::unknown : Track::Frame::gap;
+    const Cycles cycles = track_.follow(known ? Track::Frame::known : otherwise, offers_);
+    offers_.end_step();
+    return cycles;
+  }
+
   Verdict recall(const Token& cs) {
-    cue_ = cs.frame;
-    const Cycles sweeps = track_.follow(cs.is_frame(), codes_.contains(cue_) ? this : nullptr);
-    const std::span<const Place> candidates = track_.candidates();
-    const Place first = candidates.empty() ? 0 : std::ranges::min(candidates);
-    const bool tied = std::ranges::any_of(candidates, [&](Place place) {
-      return patterns_[place] != patterns_[first] || ends_[place] != ends_[first];
+    const Cycles sweeps = follow(cs);
+    const Candidates& candidates = track_.candidates();
+    Place first = no_place;
+    bool tied = false;
+    candidates.for_each_answer([&](Place place) {
+      tied = first != no_place && pattern_number(place) != pattern_number(first);
+      first = std::min(first, place);
+      return !tied;
     });
     const auto [votes, voters] = track_.support();
     Verdict verdict =
@@ -109,14 +125,6 @@ class CodeTracker final : public WholeTracker, FittingPlaces {
     return verdict;
   }
 
-  bool fits(Place place) const override { return keys_[place] == cue_; }
-
-  void append_fitting(std::vector<Place>& places) const override {
-    if (index_of(cue_) >= newest_.size()) return;
-    for (Place place = newest_[index_of(cue_)]; place != no_place; place = earlier_[place])
-      places.push_back(place);
-  }
-
   const Codebook& codes_;
   std::size_t pixels_;
   Fraction confidence_;
@@ -124,10 +132,9 @@ class CodeTracker final : public WholeTracker, FittingPlaces {
   Sequence keys_;      ///< The CS of each place.
   Sequence patterns_;  ///< Its US.
   std::vector<bool> ends_;
-  /// The host lists the places of each key, from the newest, where the hardware sweeps them all.
-  std::vector<Place> newest_;
-  std::vector<Place> earlier_;
-  FrameId cue_ = no_frame;
+  /// The hardware compares the key of every place. The host lists the places of each key instead.
+  Offers offers_;
+  std::vector<std::uint32_t> lists_;  ///< For each key, its association in `offers_`, or 0.
 };
 
 }  // namespace

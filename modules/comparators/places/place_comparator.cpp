@@ -1,11 +1,20 @@
 #include <algorithm>
+#include <utility>
 
 #include "modules/comparators/places/place_map.hpp"
-#include "modules/comparators/places/place_vote.hpp"
+#include "modules/comparators/places/vote_tree.hpp"
 
 namespace tapline {
 namespace {
 
+/// The votes that a step, and each association in it, may count in the time that they take anyway.
+constexpr std::uint64_t free_step_votes = 64;
+constexpr std::uint64_t free_offer_votes = 16;
+/// A look-up in a `VoteTree` takes about as long as counting this many votes.
+constexpr std::uint64_t look_up_votes = 8;
+
+/// At first it counts each vote, as the hardware does. If long lists of places make that slow, it starts to
+/// record the networks' offers, and then searches a `VoteTree` of them. The verdicts are the same.
 class PlaceComparator final : public VotingComparator {
  public:
   explicit PlaceComparator(const Setup& setup)
@@ -51,14 +60,19 @@ class PlaceComparator final : public VotingComparator {
   }
 
  private:
-  Cycles count(std::size_t /*input*/, const Answer& answer) override {
-    count_votes(answer);
-    places_offered_ += answer.places.size();
+  Cycles count(std::size_t input, const Answer& answer) override {
+    if (!networks_.empty() && !networks_[input].add(answer.places, answer.frame, places_)) stop_recording();
+    if (networks_.empty()) {
+      check_places(answer.places, places_);
+      count_votes(answer.places, answer.frame);
+    }
+    step_votes_ += answer.places.size();
+    free_votes_ += free_offer_votes;
     return Cycles{answer.places.size()} + vote_.hold_frame();
   }
 
   Verdict elect(std::uint32_t voters) override {
-    Verdict verdict = vote_.decide(static_cast<std::uint32_t>(best_ - zero_), voters);
+    Verdict verdict = vote_.decide(most_votes(), voters);
     verdict.cycles += Cycles{ceil_div(places_, lanes_)};
     wiped_ += places_;
     return verdict;
@@ -72,14 +86,59 @@ class PlaceComparator final : public VotingComparator {
   void clear_votes() override {
     vote_.end_step();
     zero_ = best_;
+    places_offered_ += std::exchange(step_votes_, 0);
+    free_votes_ = free_step_votes;
+    for (Offers& network : networks_) network.end_step();
+    review();
   }
 
-  void count_votes(const Answer& answer) {
-    check_places(answer.places, places_);
-    if (votes_.size() <= answer.places.back()) votes_.resize(std::size_t{answer.places.back()} + 1);
+  /// Nominates the places with the most votes, and returns those votes.
+  std::uint32_t most_votes() {
+    if (tree_ && step_votes_ > free_votes_) {
+      if (const auto votes = tree_->search(step_votes_ / look_up_votes, vote_)) {
+        excess_ += tree_->loose_work() * look_up_votes;
+        return *votes;
+      }
+    }
+    count_recorded_votes();
+    excess_ += step_votes_ - std::min(step_votes_, free_votes_);
+    return static_cast<std::uint32_t>(best_ - zero_);
+  }
+
+  /// Acts each time that counting has taken about as long as building a tree would.
+  void review() {
+    const std::size_t inputs = vote_.choice().inputs;
+    if (excess_ <= (128 + 8 * inputs) * places_ || lists_overlap_) return;
+    excess_ = 0;
+    if (networks_.empty()) {
+      networks_.resize(inputs);
+    } else if (std::ranges::any_of(networks_, &Offers::keys_are_stale)) {
+      tree_.emplace(networks_, places_);
+    }
+  }
+
+  /// For a user's network that keeps a place in several associations, which `Offers` cannot record.
+  void stop_recording() {
+    count_recorded_votes();
+    tree_.reset();
+    networks_.clear();
+    lists_overlap_ = true;
+  }
+
+  void count_recorded_votes() {
+    for (const Offers& network : networks_) {
+      for (const std::uint32_t association : network.offered()) {
+        const std::span<const Place> places = network.places(association);
+        count_votes(places, network.frame_at(places.front()));
+      }
+    }
+  }
+
+  void count_votes(std::span<const Place> places, FrameId frame) {
+    if (votes_.size() < places_) votes_.resize(places_);
     std::uint64_t most = 0;
     Place leader = 0;
-    for (const Place place : answer.places) {
+    for (const Place place : places) {
       const std::uint64_t votes = votes_[place] = std::max(votes_[place], zero_) + 1;
       if (votes > most) {
         most = votes;
@@ -87,7 +146,7 @@ class PlaceComparator final : public VotingComparator {
       }
     }
     if (most > best_) vote_.drop_nominees();
-    if (most >= best_) vote_.nominate(leader, answer.frame);
+    if (most >= best_) vote_.nominate(leader, frame);
     best_ = std::max(best_, most);
   }
 
@@ -101,9 +160,20 @@ class PlaceComparator final : public VotingComparator {
   std::uint64_t zero_ = 0;
   std::uint64_t best_ = 0;
   std::uint64_t places_offered_ = 0;
+
+  std::vector<Offers> networks_;  ///< Empty unless it records.
+  std::optional<VoteTree> tree_;
+  std::uint64_t step_votes_ = 0;
+  std::uint64_t free_votes_ = free_step_votes;
+  std::uint64_t excess_ = 0;  ///< Votes counted beyond the free ones, since `review` last acted.
+  bool lists_overlap_ = false;
 };
 
 }  // namespace
+
+std::unique_ptr<Comparator> make_place_comparator(const Setup& setup) {
+  return std::make_unique<PlaceComparator>(setup);
+}
 
 Kind place_comparator_kind() {
   return FrameChoice::describe(
@@ -120,7 +190,7 @@ Kind place_comparator_kind() {
                           .lacks = counter_lanes_in_verilog,
                           .reports_full = true,
                           .place_wires = true}},
-      [](const Setup& setup) { return std::make_unique<PlaceComparator>(setup); });
+      make_place_comparator);
 }
 
 }  // namespace tapline

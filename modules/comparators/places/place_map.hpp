@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "modules/core/parameters.hpp"
@@ -27,11 +26,16 @@ class PlaceMap {
 
   std::size_t size() const { return run_numbers_.size(); }
   const PlaceRun& run_of(Place place) const { return runs_[run_numbers_[place]]; }
-  /// The place one step on, unless the sequence ends here.
-  std::optional<Place> after(Place place) const {
+  /// The place one step on, or `no_place` if the sequence ends here.
+  Place after(Place place) const {
     const PlaceRun& run = run_of(place);
     if (run.holds(place + 1)) return place + 1;
-    return run.cyclic ? std::optional{run.first} : std::nullopt;
+    return run.cyclic ? run.first : no_place;
+  }
+  Place before(Place place) const {
+    const PlaceRun& run = run_of(place);
+    if (place > run.first) return place - 1;
+    return run.cyclic ? run.first + run.length - 1 : no_place;
   }
 
   void save(State& state) const;

@@ -23,6 +23,7 @@ class PlacePatterns {
   bool has_pattern(Place place) const { return numbers_[place] != none; }
   /// `no_frame` is the end marker, or none.
   FrameId at(Place place) const { return numbers_[place] >= none ? no_frame : table_[numbers_[place]]; }
+  Slot number_at(Place place) const { return numbers_[place]; }
   std::size_t places() const { return numbers_.size(); }
   std::size_t patterns() const { return table_.size(); }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "modules/comparators/places/offers.hpp"
 #include "modules/comparators/places/place_patterns.hpp"
 #include "modules/comparators/places/place_vote.hpp"
 #include "modules/comparators/places/track.hpp"
@@ -11,7 +10,9 @@ namespace {
 class PlaceTracker final : public VotingComparator {
  public:
   explicit PlaceTracker(const Setup& setup)
-      : vote_(setup), patterns_(setup, vote_.choice()), track_(setup.parameters) {
+      : vote_(setup),
+        patterns_(setup, vote_.choice()),
+        track_(setup.parameters, [this](Place place) { return patterns_.number_at(place); }) {
     const std::vector<Steps>& delays = setup.ports.at("in").delays;
     heard_input_ = static_cast<std::size_t>(std::ranges::min_element(delays) - delays.begin());
   }
@@ -76,16 +77,16 @@ class PlaceTracker final : public VotingComparator {
   Cycles learn(std::size_t /*input*/, const Answer& us) override { return patterns_.learn(us); }
 
   Cycles count(std::size_t /*input*/, const Answer& answer) override {
-    offers_.cover(track_.places());
-    offers_.add(answer.places, answer.frame);
+    if (!offers_.add(answer.places, answer.frame, track_.places()))
+      throw InputError("a network offers one place in two associations; is the loaded memory damaged?");
     places_offered_ += answer.places.size();
     return Cycles{answer.places.size()} + (exact() ? Cycles{} : vote_.hold_frame());
   }
 
   Verdict elect(std::uint32_t voters) override {
-    offers_.cover(track_.places());
-    const bool known = !offers_.all().empty();
-    Cycles cycles = Cycles{1} + track_.follow(voters > 0, known ? &offers_ : nullptr);
+    const bool known = !offers_.offered().empty();
+    const Track::Frame otherwise = voters > 0 ? Track::Frame::unknown : Track::Frame::gap;
+    Cycles cycles = Cycles{1} + track_.follow(known ? Track::Frame::known : otherwise, offers_);
     // The marks of the places on offer are wiped.
     if (known) cycles += Cycles{track_.rows()};
     Verdict verdict = vote();
@@ -104,23 +105,23 @@ class PlaceTracker final : public VotingComparator {
   }
 
   Verdict vote() {
-    std::size_t without_pattern = 0;
-    for (const Place place : track_.candidates()) {
-      without_pattern += patterns_.has_pattern(place) ? 0 : 1;
+    bool with_pattern = false;
+    bool without_pattern = false;
+    track_.candidates().for_each_answer([&](Place place) {
+      (patterns_.has_pattern(place) ? with_pattern : without_pattern) = true;
       vote_.nominate(place, pattern_at(place));
-      if (vote_.surely_tied()) break;
-    }
+      return !vote_.surely_tied();
+    });
     const auto [votes, voters] = track_.support();
     Verdict verdict = vote_.decide(votes, voters);
-    if (verdict.content == Content::end && without_pattern > 0)
-      verdict.content = without_pattern == track_.candidates().size() ? Content::unknown : Content::ambiguous;
+    if (verdict.content == Content::end && without_pattern)
+      verdict.content = with_pattern ? Content::ambiguous : Content::unknown;
     return verdict;
   }
 
   /// After noisy training the network's mean is the better one: it blends only frames that followed one CS.
   FrameId pattern_at(Place place) const {
-    const Offers::Offer* offer = exact() ? nullptr : offers_.find(place);
-    return offer ? offer->frame : patterns_.at(place);
+    return !exact() && offers_.has(place) ? offers_.frame_at(place) : patterns_.at(place);
   }
 
   PlaceVote vote_;

@@ -1,8 +1,6 @@
 #include "modules/comparators/places/place_vote.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <utility>
 
 namespace tapline {
 
@@ -61,15 +59,6 @@ bool PlaceVote::nominees_agree(Cycles& cycles) {
 Hardware PlaceVote::hardware() const {
   Hardware parts = choice_.input_stage();
   return parts += choice_.comparing(choice_.agreement.exact() ? frames_held_ : scored_);
-}
-
-void check_places(std::span<const Place> places, std::uint64_t learned) {
-  if (places.empty() || places.back() >= learned ||
-      std::ranges::adjacent_find(places, std::greater_equal{}) != places.end()) {
-    throw InputError(
-        "a network offers places that its comparator has not learned; the comparator's `place_capacity` is "
-        "below the network's, or the loaded memory is damaged");
-  }
 }
 
 }  // namespace tapline

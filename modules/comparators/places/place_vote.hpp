@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "modules/comparators/voting.hpp"
@@ -51,8 +50,5 @@ class PlaceVote {
   std::uint64_t frames_read_ = 0;
   std::uint64_t scored_ = 0;
 };
-
-/// Throws InputError unless the places rise and are all below `learned`, as only a damaged memory's may not.
-void check_places(std::span<const Place> places, std::uint64_t learned);
 
 }  // namespace tapline

@@ -9,12 +9,13 @@
 
 namespace tapline {
 
-Track::Track(const Parameters& parameters)
+Track::Track(const Parameters& parameters, PatternNumbers pattern_of)
     : confidence_(parameters.fraction("confidence")),
       lanes_(parameters.whole("counter_lanes")),
       window_(static_cast<std::uint32_t>(parameters.whole("window"))),
       recovers_(parameters.is_on("recovers")),
-      capacity_(parameters.whole("place_capacity")) {}
+      capacity_(parameters.whole("place_capacity")),
+      candidates_(map_, std::move(pattern_of)) {}
 
 std::vector<ParameterSpec> Track::parameters() {
   std::vector<ParameterSpec> parameters = place_parameters();
@@ -36,59 +37,51 @@ bool Track::observe(Mode mode) {
   return mode == Mode::learn && !full;
 }
 
-Cycles Track::follow(bool heard, const FittingPlaces* frame) {
+Cycles Track::follow(Frame frame, Offers& offers) {
   map_.observe(Mode::recall, false);
   const bool lost = candidates_.empty();
-  const std::uint64_t near_rows = move_candidates();
   Cycles cycles;
   bool fitted = false;
-  bool found = false;
-  next_.clear();
-  if (frame && !lost) {
-    cycles += sweep(near_rows);
-    std::ranges::copy_if(moved_, std::back_inserter(next_), [&](Place place) { return frame->fits(place); });
-    fitted = found = !next_.empty();
+  if (frame == Frame::known && !lost) {
+    cycles += sweep(near_rows());
+    fitted = candidates_.move_on_to(offers);
   }
-  if (frame && !found && places() > 0) {
-    cycles += sweep(rows());
-    found = widen(*frame);
-    fitted = found && lost;
-    surprises_ += found && !lost ? 1 : 0;
+  if (frame == Frame::known && !fitted && places() > 0) cycles += sweep(rows());
+  if (offers.offered().empty()) {
+    cycles += move_on();
+  } else if (!fitted) {
+    // The cue may have jumped, or this frame may replace the expected one, or be inserted before it. The
+    // candidates now cover all three cases, so an answer on which they agree is right.
+    candidates_.widen(offers);
+    fitted = lost;
+    surprises_ += lost ? 0 : 1;
   }
-  if (!found && !lost) cycles += sweep(near_rows);
-  candidates_.swap(found ? next_ : moved_);
+  candidates_.review(offers);
 
-  if (heard) {
+  if (frame != Frame::gap) {
     history_ = (history_ << 1U | (fitted ? 1U : 0U)) & (~std::uint64_t{0} >> (64 - window_));
     voters_ = std::min(voters_ + 1, window_);
   }
   return cycles;
 }
 
-std::uint64_t Track::move_candidates() {
-  moved_.clear();
-  if (candidates_.empty()) return 0;
-  Place lowest = candidates_.front();
-  Place highest = lowest;
-  for (const Place place : candidates_) {
-    const std::optional<Place> next = map_.after(place);
-    if (next) moved_.push_back(*next);
-    lowest = std::min({lowest, place, next.value_or(place)});
-    highest = std::max(highest, place);
-  }
-  return std::min(highest / lanes_ + 2, rows()) - lowest / lanes_;
+Cycles Track::start_at(std::span<const Place> places) {
+  map_.observe(Mode::recall, false);
+  candidates_.assign(places);
+  return sweep(rows());
 }
 
-/// The frame may begin a new stretch, stand in for the one expected, or have been put in before it. One of
-/// the three is the truth, so an answer on which all of them agree is right.
-bool Track::widen(const FittingPlaces& frame) {
-  frame.append_fitting(next_);
-  if (next_.empty()) return false;
-  std::vector<Place> old = moved_;
-  std::ranges::copy_if(candidates_, std::back_inserter(old), [&](Place place) { return !frame.fits(place); });
-  std::ranges::sort(old);
-  std::ranges::unique_copy(old, std::back_inserter(next_));
-  return true;
+Cycles Track::move_on() {
+  map_.observe(Mode::recall, false);
+  if (candidates_.empty()) return {};
+  const Cycles cycles = sweep(near_rows());
+  candidates_.move_on();
+  return cycles;
+}
+
+std::uint64_t Track::near_rows() const {
+  const auto [lowest, highest] = candidates_.extent();
+  return std::min(highest / lanes_ + 2, rows()) - lowest / lanes_;
 }
 
 Cycles Track::sweep(std::uint64_t rows) {

@@ -3,39 +3,35 @@
 #include <span>
 #include <vector>
 
-#include "modules/comparators/places/place_map.hpp"
+#include "modules/comparators/places/candidates.hpp"
 #include "modules/core/behaviour.hpp"
 #include "modules/core/kind.hpp"
 
 namespace tapline {
 
-/// The places that one frame of a cue fits: those that were learned just after it.
-class FittingPlaces {
- public:
-  FittingPlaces() = default;
-  FittingPlaces(const FittingPlaces&) = delete;
-  FittingPlaces& operator=(const FittingPlaces&) = delete;
-  virtual ~FittingPlaces() = default;
-
-  virtual bool fits(Place place) const = 0;
-  virtual void append_fitting(std::vector<Place>& places) const = 0;
-};
-
 /// Follows a cue through the learned places, by the rule in docs/exact-recall.md. The *candidates* are the
 /// places where the cue may now be. Cycles are those of tapline_track.v.
 class Track {
  public:
-  explicit Track(const Parameters& parameters);
+  /// `pattern_of` is needed only for `follow`.
+  explicit Track(const Parameters& parameters, PatternNumbers pattern_of = {});
+  Track(const Track&) = delete;
+  Track& operator=(const Track&) = delete;
+
   /// Those that it adds to a kind's `confidence`.
   static std::vector<ParameterSpec> parameters();
 
   /// A step in any mode but recall, which forgets the cue. Returns whether it added a place.
   bool observe(Mode mode);
-  /// A step of recall. `frame` is null for a gap, which is not `heard`, and for a frame that matched nothing.
-  /// Returns the cycles of its sweeps.
-  Cycles follow(bool heard, const FittingPlaces* frame);
+  /// The kinds of frame in a cue. An `unknown` one matches nothing that was learned.
+  enum class Frame : std::uint8_t { gap, unknown, known };
+  /// A step of recall. `offers` has the places that the frame fits. These three calls return their cycles.
+  Cycles follow(Frame frame, Offers& offers);
+  /// For a module that finds the candidates itself.
+  Cycles start_at(std::span<const Place> places);
+  Cycles move_on();
 
-  std::span<const Place> candidates() const { return candidates_; }
+  const Candidates& candidates() const { return candidates_; }
   /// The voters are the latest frames, and the votes those of them that fitted.
   struct Support {
     std::uint32_t votes;
@@ -63,9 +59,8 @@ class Track {
   Preload preload(const State& state, std::span<const std::uint64_t> numbers, std::uint64_t patterns) const;
 
  private:
-  /// Fills `moved_`, and returns the rows that a sweep over the candidates covers.
-  std::uint64_t move_candidates();
-  bool widen(const FittingPlaces& frame);
+  /// The rows that a sweep over the candidates covers.
+  std::uint64_t near_rows() const;
   Cycles sweep(std::uint64_t rows);
 
   Fraction confidence_;
@@ -74,9 +69,7 @@ class Track {
   bool recovers_;
   std::uint64_t capacity_;  ///< 0: no limit.
   PlaceMap map_;
-  std::vector<Place> candidates_;
-  std::vector<Place> moved_;  ///< The candidates, one place on.
-  std::vector<Place> next_;
+  Candidates candidates_;
   std::uint64_t history_ = 0;  ///< A bit for each voter, set if it fitted.
   std::uint32_t voters_ = 0;
   std::uint64_t rows_swept_ = 0;

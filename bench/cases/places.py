@@ -1,0 +1,77 @@
+"""`tracker` and `tagged` on sequences in which each frame occurs at many places."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from bench.harness import Bench, Run, require
+from bench.rows import Limit, Row
+
+Entry = Mapping[str, object]
+
+SIZE = 30_000
+TRACKER: Entry = {"topology": "tracker"}
+DESIGNS: dict[str, Entry] = {
+    "`tracker`": TRACKER,
+    "`tagged`": {"topology": "tagged"},
+    "`coded`, `core: tracker`": {"topology": "coded", "set": {"core": "tracker"}},
+}
+TAGGED_24: Entry = {"topology": "tagged", "set": {"networks": 24}}
+
+
+def bases(length: int) -> str:
+    return "".join(np.random.default_rng(1).choice(list("ACGT"), length))
+
+
+def substituted(text: str, share: float) -> str:
+    """Replaces that share of the letters, each by another of the text's letters."""
+    random = np.random.default_rng(2)
+    letters, alphabet = list(text), sorted(set(text))
+    for at in random.choice(len(text), round(share * len(text)), replace=False):
+        letters[at] = random.choice([letter for letter in alphabet if letter != text[at]])
+    return "".join(letters)
+
+
+def words(length: int) -> list[str]:
+    """Drawn by Zipf's law from 5,000 words, so that the commonest is about a ninth of them."""
+    weights = 1 / np.arange(1, 5_001)
+    return [f"w{rank}" for rank in np.random.default_rng(3).choice(5_000, length, p=weights / weights.sum())]
+
+
+def run(bench: Bench, design: Entry, *script: Entry) -> Run:
+    config = {**design, "patterns": {"random": {"size": 100, "active": 20}}, "script": list(script)}
+    return bench.tapline("run", bench.write("places.yaml", config), "--json", repeats=2)
+
+
+def evaluation(bench: Bench, design: Entry, sequence: object) -> float:
+    done = run(bench, design, {"learn": sequence}, {"evaluate": "all"})
+    require(done.json()["evaluations"][0]["trials"] == SIZE - 2, "every cue of three frames is tried")
+    return done.seconds
+
+
+def replay(bench: Bench, length: int) -> float:
+    text = bases(length)
+    return run(bench, TAGGED_24, {"learn": text}, {"recall": text[:24], "expect": text[24:]}).seconds
+
+
+def prediction(bench: Bench, design: Entry, text: str, share: float) -> float:
+    return run(bench, design, {"learn": text}, {"predict": substituted(text, share)}).seconds
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    clean, changed = (prediction(bench, TRACKER, bases(100_000), share) for share in (0, 0.01))
+    yield Limit("`tracker` predicts 100,000 bases: 1% substituted against none", changed / clean, "times", 5)
+
+    for data, sequence in {"equal frames": "A" * SIZE, "words": words(SIZE)}.items():
+        mann = evaluation(bench, {"topology": "mann"}, sequence)
+        for name, design in DESIGNS.items():
+            ratio = evaluation(bench, design, sequence) / mann
+            yield Limit(f"{name} evaluates {SIZE:,} {data}, against `mann`", ratio, "times", 5)
+
+    growth = replay(bench, SIZE) / replay(bench, SIZE // 10)
+    yield Limit(f"`tagged`, 24 networks, replays {SIZE:,} bases against {SIZE // 10:,}", growth, "times", 15)
+
+    for name, design in DESIGNS.items():
+        short, long = (prediction(bench, design, "ABACABD" * (size // 7), 0.01) for size in (SIZE, 10 * SIZE))
+        work = f"{name} predicts a period of 7, 1% substituted: {10 * SIZE:,} frames against {SIZE:,}"
+        yield Limit(work, long / short, "times", 15)
