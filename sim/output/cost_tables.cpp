@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "sim/output/summary.hpp"
-#include "sim/text/json_tree.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -95,17 +94,6 @@ std::string fit_note(const Experiment& experiment, const Estimate& estimate) {
                         : fmt::format("It does not fit {}: it {}.", name, estimate.misfit);
 }
 
-nlohmann::ordered_json figures_json(std::span<const Figure> list, const Estimate& estimate) {
-  nlohmann::ordered_json json;
-  for (const Figure& figure : list) {
-    const std::optional<double> value = figure.of(estimate);
-    nlohmann::ordered_json& entry = json[figure.name] = or_null(value);
-    if (value && figure.form == Figure::Form::whole && *value < 0x1p63) entry = std::llround(*value);
-    if (value && figure.form == Figure::Form::yes_or_no) entry = *value != 0;
-  }
-  return json;
-}
-
 }  // namespace
 
 TextRows step_rows(const Result& result) {
@@ -167,24 +155,6 @@ std::vector<std::string> hardware_notes(const Experiment& experiment, const Esti
                            : "The clock is the one that you set.");
   }
   return notes;
-}
-
-nlohmann::ordered_json hardware_json(const Target& target, const Estimate& estimate) {
-  nlohmann::ordered_json json{{"target", target.name}, {"checked", estimate.checked}};
-  json.update(figures_json(figures(), estimate));
-  json["logic_power_mw"] = or_null(estimate.logic_power_mw);
-  json["activity"] = or_null(estimate.activity);
-  json["stream"] = hardware_json(target, estimate.stream);
-  return json;
-}
-
-nlohmann::ordered_json hardware_json(const Target& target, const ModuleEstimate& module) {
-  nlohmann::ordered_json json = figures_json(size_figures(), {.family = target.family, .size = module.size});
-  json["reachable_mhz"] = or_null(module.period_ns ? std::optional{1e3 / *module.period_ns} : std::nullopt);
-  json["learning_energy_pj"] = module.energy.learning;
-  json["recall_energy_pj"] = module.energy.recalling;
-  json["checked"] = module.checked;
-  return json;
 }
 
 }  // namespace tapline

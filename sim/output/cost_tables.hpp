@@ -1,7 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "sim/cost/estimate.hpp"
 #include "sim/text/columns.hpp"
 
@@ -22,7 +20,5 @@ std::string duration_text(const Estimate& estimate, Cycles cycles);
 /// Sentences on the design's fit, speed, power and energy.
 std::vector<std::string> hardware_notes(const Experiment& experiment, const Estimate& estimate);
 
-nlohmann::ordered_json hardware_json(const Target& target, const Estimate& estimate);
-nlohmann::ordered_json hardware_json(const Target& target, const ModuleEstimate& module);
 
 }  // namespace tapline

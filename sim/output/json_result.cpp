@@ -1,259 +1,318 @@
 #include "sim/output/json_result.hpp"
 
-#include <fmt/compile.h>
-
 #include <cmath>
 #include <unordered_map>
 
 #include "modules/core/version.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/confusion.hpp"
-#include "sim/output/cost_tables.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/text/json.hpp"
-#include "sim/text/json_tree.hpp"
 
 namespace tapline {
 namespace {
 
-/// Rises when a key of the result goes away or changes its meaning.
+/// Goes up when a key of the result is removed or changes its meaning.
 constexpr int result_format = 1;
+constexpr auto line_per_item = JsonWriter::Layout::line_per_item;
 
-using Json = nlohmann::ordered_json;
-
-/// The keys that are particular to each kind of entry.
-class EntryKeys {
+/// Writes the lists of results, one for each kind of script entry.
+class EntryLists {
  public:
-  explicit EntryKeys(const Workload& workload)
-      : script_(workload.script), patterns_(*workload.us_patterns), scales_(workload.us_scales()) {}
+  EntryLists(JsonWriter& json, const Workload& workload)
+      : json_(json), script_(workload.script), patterns_(*workload.us_patterns), scales_(workload.us_scales()) {}
 
-  std::string of(const RecallResult& recall) {
-    return fmt::format(FMT_COMPILE(R"("output":[{}],"stop":"{}","values":{})"), names(recall.output),
-                       name_of(recall.stop), values(recall.output));
-  }
-
-  std::string of(const PredictionResult& prediction) {
-    const std::vector<Token>& answers = prediction.answers;
-    Sequence frames(answers.size());
-    std::ranges::transform(answers, frames.begin(), &Token::frame);
-    return fmt::format(
-        R"("output":[{}],"answers":{},"place":{},"novelty":{},"values":{})", names(frames),
-        json_list(answers, [](const Token& answer) { return json_text(name_of(answer.content)); }),
-        json_list(answers, place), json_list(answers, novelty), values(frames));
-  }
-
-  std::string of(const ClassificationResult& classification) {
-    const Token& answer = classification.answer;
-    return fmt::format(R"("label":{},"answer":"{}","place":{},"novelty":{})", name(answer.frame),
-                       name_of(answer.content), place(answer), novelty(answer));
-  }
-
-  std::string of(const ListResult& list) {
-    Sequence frames = list.associations;
-    const bool end = std::erase(frames, no_frame) > 0;
-    return fmt::format(R"("output":[{}],"end":{})", names(frames), end);
-  }
-
-  std::string of(const EvaluationResult& evaluation) {
-    const auto trials = static_cast<double>(evaluation.trials());
-    const bool has_labels = !evaluation.labels.empty();
-    const bool lists_labels = has_labels && std::get<Evaluate>(script_[evaluation.entry].action).shows_whole;
-    return fmt::format(
-        R"("right":{},"wrong":{},"ambiguous":{},"unknown":{},"trials":{},"accuracy":{},"data":"{}","answer_rate":{},)"
-        R"("mean_absolute_error":{},"channel_errors":{},"confusion":{},"unlearned":{},"output":{})",
-        evaluation.right, evaluation.wrong, evaluation.ambiguous, evaluation.unknown, evaluation.trials(),
-        json_text(accuracy_of(evaluation)), name_of(evaluation.seen),
-        trials > 0 ? json_text(static_cast<double>(evaluation.answered()) / trials) : "null",
-        json_text(evaluation.error.mean()), channel_errors(evaluation.error),
-        has_labels ? confusion(evaluation.labels) : "null",
-        has_labels
-            ? fmt::format(R"({{"trials":{},"answered":{}}})", evaluation.unlearned, evaluation.false_accepts)
-            : "null",
-        lists_labels ? json_list(evaluation.labels,
-                                 [this](const LabelTrial& trial) { return name(trial.answer.frame); })
-                     : "null");
+  template <typename Entry>
+  void add(std::string_view key, const std::vector<Entry>& entries) {
+    json_.key(key).begin_list(line_per_item);
+    for (const Entry& entry : entries) {
+      json_.begin_object();
+      add_own_keys(entry);
+      add_common_keys(entry);
+      json_.end_object();
+    }
+    json_.end_list();
   }
 
  private:
-  static std::string place(const Token& answer) {
-    return answer.place == no_place ? "null" : json_text(answer.place);
-  }
-  static std::string novelty(const Token& answer) { return fmt::format("{:.6g}", novelty_of(answer)); }
-
-  /// Pictures are left to `--values`, as they would make the result huge.
-  std::string values(const Sequence& frames) const {
-    constexpr std::size_t most_channels = 256;
-    if (scales_.empty() || patterns_.shape().height > 1 || patterns_.shape().width > most_channels)
-      return "null";
-    return json_list(frames, [this](FrameId frame) -> std::string {
-      if (frame == no_frame) return "null";
-      std::size_t channel = 0;
-      return json_list(patterns_.frames()[frame], [&](std::uint8_t pixel) {
-        return json_number(scale_of(scales_, channel++).value(pixel));
-      });
+  void add_common_keys(const EntryResult& entry) {
+    json_.add("cycles", entry.cycles.count);
+    json_.add("entry", entry.entry + 1);
+    json_.add("expect_met", entry.expectation_met);
+    const PixelError& error = entry.pixel_error;
+    add_object_if(error.frames > 0, "pixel_error", [&] {
+      json_.add("frames", error.frames);
+      json_.key("changed").shortest(error.changed_share());
+      json_.key("mean").shortest(error.mean());
+      json_.add("worst", error.worst);
     });
+    json_.add_or_null("advice", entry.advice);
   }
 
-  std::string channel_errors(const ValueError& error) const {
-    if (error.frames == 0 || scales_.size() < 2) return "null";
-    return json_list(error.totals,
-                     [&](double total) { return json_text(total / static_cast<double>(error.frames)); });
+  void add_own_keys(const RecallResult& recall) {
+    add_output(recall.output);
+    json_.add("stop", name_of(recall.stop));
+    add_values(recall.output);
   }
 
-  std::string confusion(const std::vector<LabelTrial>& trials) const {
+  void add_own_keys(const PredictionResult& prediction) {
+    const std::vector<Token>& answers = prediction.answers;
+    const auto frames = answers | std::views::transform(&Token::frame);
+    add_output(frames);
+    json_.key("answers").list(answers, [&](const Token& answer) { json_.value(name_of(answer.content)); });
+    json_.key("place").list(answers, [&](const Token& answer) { write_place(answer); });
+    json_.key("novelty").list(answers, [&](const Token& answer) { write_novelty(answer); });
+    add_values(frames);
+  }
+
+  void add_own_keys(const ClassificationResult& classification) {
+    const Token& answer = classification.answer;
+    json_.add("label", name_for(answer.frame));
+    json_.add("answer", name_of(answer.content));
+    json_.key("place");
+    write_place(answer);
+    json_.key("novelty");
+    write_novelty(answer);
+  }
+
+  void add_own_keys(const ListResult& list) {
+    Sequence frames = list.associations;
+    const bool has_end = std::erase(frames, no_frame) > 0;
+    add_output(frames);
+    json_.add("end", has_end);
+  }
+
+  void add_own_keys(const EvaluationResult& evaluation) {
+    json_.add("right", evaluation.right);
+    json_.add("wrong", evaluation.wrong);
+    json_.add("ambiguous", evaluation.ambiguous);
+    json_.add("unknown", evaluation.unknown);
+    json_.add("trials", evaluation.trials());
+    json_.add("accuracy", accuracy_of(evaluation));
+    json_.add("data", name_of(evaluation.seen));
+    json_.add("answer_rate", answer_rate_of(evaluation));
+    json_.add("mean_absolute_error", evaluation.error.mean());
+    add_channel_errors(evaluation.error);
+    const bool has_labels = !evaluation.labels.empty();
+    add_object_if(has_labels, "confusion", [&] { add_confusion_rows(evaluation.labels); });
+    add_object_if(has_labels, "unlearned", [&] {
+      json_.add("trials", evaluation.unlearned);
+      json_.add("answered", evaluation.false_accepts);
+    });
+    if (has_labels && std::get<Evaluate>(script_[evaluation.entry].action).shows_whole) {
+      add_output(evaluation.labels |
+                 std::views::transform([](const LabelTrial& trial) { return trial.answer.frame; }));
+    } else {
+      json_.key("output").null();
+    }
+  }
+
+  void add_object_if(bool condition, std::string_view key, const auto& add_members) {
+    condition ? json_.key(key).object(add_members) : json_.key(key).null();
+  }
+
+  void write_place(const Token& answer) { answer.place == no_place ? json_.null() : json_.value(answer.place); }
+  void write_novelty(const Token& answer) { json_.rounded(novelty_of(answer), 6); }
+
+  void add_output(const auto& frames) {
+    json_.key("output").list(frames, [&](FrameId frame) { json_.value(name_for(frame)); });
+  }
+
+  /// Pictures would make the result huge, so only `--values` writes them.
+  void add_values(const auto& frames) {
+    constexpr std::size_t most_channels = 256;
+    if (scales_.empty() || patterns_.shape().height > 1 || patterns_.shape().width > most_channels) {
+      json_.key("values").null();
+      return;
+    }
+    json_.key("values").list(frames, [&](FrameId frame) { frame == no_frame ? json_.null() : write_values(frame); });
+  }
+
+  void write_values(FrameId frame) {
+    std::size_t channel = 0;
+    json_.list(patterns_.frames()[frame],
+               [&](std::uint8_t pixel) { json_.shortest(scale_of(scales_, channel++).value(pixel)); });
+  }
+
+  void add_channel_errors(const ValueError& error) {
+    json_.key("channel_errors");
+    if (error.frames == 0 || scales_.size() < 2) {
+      json_.null();
+      return;
+    }
+    json_.list(error.totals, [&](double total) { json_.value(total / static_cast<double>(error.frames)); });
+  }
+
+  void add_confusion_rows(const std::vector<LabelTrial>& trials) {
     const Confusion table = confusion_of(trials, patterns_);
-    const auto cell = [&](const auto& item) {
-      return fmt::format("{}:{}", json_text(table.names[item.first]), item.second);
-    };
-    const auto row = [&](const auto& item) {
-      return fmt::format("{}:{{{}}}", json_text(table.names[item.first]), json_items(item.second, cell));
-    };
-    return fmt::format("{{{}}}", json_items(table.counts, row));
+    for (const auto& [truth, answers] : table.counts) {
+      json_.key(table.names[truth]).begin_object();
+      for (const auto& [answer, count] : answers) json_.add(table.names[answer], count);
+      json_.end_object();
+    }
   }
 
-  std::string_view name(FrameId frame) {
-    std::string& text = names_[frame];
-    if (text.empty()) text = json_text(patterns_.name_of(frame));
-    return text;
+  /// Remembers each name, since finding one may take a search.
+  const std::optional<std::string>& name_for(FrameId frame) {
+    const auto [entry, is_new] = names_.try_emplace(frame);
+    if (is_new) entry->second = patterns_.name_of(frame);
+    return entry->second;
   }
 
-  std::string names(const Sequence& frames) {
-    return json_items(frames, [this](FrameId frame) { return name(frame); });
-  }
-
+  JsonWriter& json_;
   const Script& script_;
   const Patterns& patterns_;
   Scales scales_;
-  std::unordered_map<FrameId, std::string> names_;
+  std::unordered_map<FrameId, std::optional<std::string>> names_;
 };
 
-Json times_json(const StepTimes& times) {
-  return {{"steps", times.steps.count},
-          {"cycles", times.total.count},
-          {"mean_cycles", or_null(mean_cycles(times))},
-          {"worst_cycles", times.steps == Steps{0} ? Json() : Json(times.worst.count)}};
+void write_times(JsonWriter& json, const StepTimes& times) {
+  json.object([&] {
+    json.add("steps", times.steps.count);
+    json.add("cycles", times.total.count);
+    json.add("mean_cycles", mean_cycles(times));
+    json.add("worst_cycles", times.steps == Steps{0} ? std::nullopt : std::optional{times.worst.count});
+  });
 }
 
-Json cost_json(const ModuleResult& module, double picojoules) {
-  return {{"busy_cycles", module.busy.count},
-          {"stalled_cycles", module.stalled.count},
-          {"idle_cycles", module.idle.count},
-          {"stored_bits", module.cost.stored.count},
-          {"bits_read", module.cost.read.count},
-          {"bits_written", module.cost.written.count},
-          {"adds", module.cost.adds},
-          {"multiplies", module.cost.multiplies},
-          {"energy_estimate_pj", picojoules}};
+void add_cost(JsonWriter& json, const ModuleResult& module, double picojoules) {
+  json.add("busy_cycles", module.busy.count);
+  json.add("stalled_cycles", module.stalled.count);
+  json.add("idle_cycles", module.idle.count);
+  json.add("stored_bits", module.cost.stored.count);
+  json.add("bits_read", module.cost.read.count);
+  json.add("bits_written", module.cost.written.count);
+  json.add("adds", module.cost.adds);
+  json.add("multiplies", module.cost.multiplies);
+  json.add("energy_estimate_pj", picojoules);
 }
 
-Json total_json(const Summary& summary) {
-  Json total = cost_json(summary.bill.sum, summary.bill.picojoules);
-  total["frames_learned"] = summary.frames_learned.count;
-  total["stored_bits_per_frame"] = or_null(summary.stored_bits_per_frame);
-  return total;
-}
-
-Json scale_json(const Scale& scale) {
-  Json keys{{"low", scale.low}, {"high", scale.high}};
-  if (scale.is_curved()) keys.update({{"middle", scale.middle}, {"knee", scale.knee}});
-  return keys;
-}
-
-Json scaling_json(const Scales& scales) {
-  return scales.size() != 1 || scales.front().is_identity() ? Json() : scale_json(scales.front());
-}
-
-Json data_json(const Data& data) {
-  Json sets;
-  for (const auto& [name, set] : data.sets()) {
-    Json scales = Json::array();
-    for (const Scale& scale : set.scales) scales.push_back(scale_json(scale));
-    sets[name] = {{"recordings", set.recordings.items.size()},
-                  {"frames", set.recordings.frames()},
-                  {"clipped", set.clipped},
-                  {"scales", scales}};
+void add_figures(JsonWriter& json, std::span<const Figure> list, const Estimate& estimate) {
+  for (const Figure& figure : list) {
+    const std::optional<double> value = figure.of(estimate);
+    if (value && figure.form == Figure::Form::whole && *value < 0x1p63) {
+      json.add(figure.name, std::llround(*value));
+    } else if (value && figure.form == Figure::Form::yes_or_no) {
+      json.add(figure.name, *value != 0);
+    } else {
+      json.add(figure.name, value);
+    }
   }
-  return sets;
 }
 
-std::string error_json(const PixelError& error) {
-  if (error.frames == 0) return "null";
-  return fmt::format(FMT_COMPILE(R"({{"frames":{},"changed":{},"mean":{},"worst":{}}})"), error.frames,
-                     error.changed_share(), error.mean(), error.worst);
+void write_module_hardware(JsonWriter& json, const Target& target, const ModuleEstimate& module) {
+  json.object([&] {
+    add_figures(json, size_figures(), {.family = target.family, .size = module.size});
+    json.add("reachable_mhz", module.period_ns ? std::optional{1e3 / *module.period_ns} : std::nullopt);
+    json.add("learning_energy_pj", module.energy.learning);
+    json.add("recall_energy_pj", module.energy.recalling);
+    json.add("checked", module.checked);
+  });
 }
 
-template <typename Report>
-void add_entries(JsonLines& lines, std::string_view key, const std::vector<Report>& reports,
-                 EntryKeys& keys) {
-  lines.open_group(key, '[');
-  for (const Report& report : reports) {
-    const std::string met = report.expectation_met ? fmt::to_string(*report.expectation_met) : "null";
-    lines.add_item(fmt::format(
-        FMT_COMPILE(R"({{{},"cycles":{},"entry":{},"expect_met":{},"pixel_error":{},"advice":{}}})"),
-        keys.of(report), report.cycles.count, report.entry + 1, met, error_json(report.pixel_error),
-        report.advice.empty() ? "null" : json_text(report.advice)));
-  }
-  lines.close_group();
+void write_hardware(JsonWriter& json, const Target& target, const Estimate& estimate) {
+  json.object([&] {
+    json.add("target", target.name);
+    json.add("checked", estimate.checked);
+    add_figures(json, figures(), estimate);
+    json.add("logic_power_mw", estimate.logic_power_mw);
+    json.add("activity", estimate.activity);
+    write_module_hardware(json.key("stream"), target, estimate.stream);
+  });
 }
 
-void add_modules(JsonLines& lines, const Experiment& experiment, const std::vector<ModuleResult>& modules,
-                 const Estimate& estimate) {
-  lines.open_group("modules", '{');
-  for (std::size_t number = 0; number < modules.size(); ++number) {
+void write_modules(JsonWriter& json, const Experiment& experiment, const Result& result,
+                   const Estimate& estimate) {
+  json.begin_object(line_per_item);
+  for (std::size_t number = 0; number < result.modules.size(); ++number) {
     const Instance& instance = experiment.netlist.modules[number];
-    const ModuleResult& module = modules[number];
-    Json keys{{"kind", instance.kind->name}};
-    keys.update(cost_json(module, estimate.modules[number].energy.total()));
-    keys["hardware"] = hardware_json(*experiment.target, estimate.modules[number]);
-    keys["statistics"] = module.statistics;
-    lines.add_item(json_text(instance.name) + ": " + dumped(keys));
+    json.key(instance.name).object([&] {
+      json.add("kind", instance.kind->name);
+      add_cost(json, result.modules[number], estimate.modules[number].energy.total());
+      write_module_hardware(json.key("hardware"), *experiment.target, estimate.modules[number]);
+      json.add("statistics", result.modules[number].statistics);
+    });
   }
-  lines.close_group();
+  json.end_object();
+}
+
+void write_scale(JsonWriter& json, const Scale& scale) {
+  json.object([&] {
+    json.add("low", scale.low);
+    json.add("high", scale.high);
+    if (!scale.is_curved()) return;
+    json.add("middle", scale.middle);
+    json.add("knee", scale.knee);
+  });
+}
+
+void write_scaling(JsonWriter& json, const Scales& scales) {
+  scales.size() != 1 || scales.front().is_identity() ? json.null() : write_scale(json, scales.front());
+}
+
+void write_data(JsonWriter& json, const Data& data) {
+  json.begin_object();
+  for (const auto& [name, set] : data.sets()) {
+    json.key(name).begin_object();
+    json.add("recordings", set.recordings.items.size());
+    json.add("frames", set.recordings.frames());
+    json.add("clipped", set.clipped);
+    json.key("scales").list(set.scales, [&](const Scale& scale) { write_scale(json, scale); });
+    json.end_object();
+  }
+  json.end_object();
 }
 
 }  // namespace
 
-JsonResult::JsonResult(const Experiment& experiment, FrameNames& names, bool with_explanation)
-    : experiment_(experiment) {
-  lines_.add("format", std::to_string(result_format));
-  lines_.add("version", json_text(version()));
-  lines_.add("topology", json_text(experiment.netlist.name));
-  lines_.add("seed", json_text(experiment.workload->seed));
+JsonResult::JsonResult(const Experiment& experiment, FrameNames& names, bool with_explanation,
+                       JsonWriter::Sink sink)
+    : experiment_(experiment), json_(std::move(sink)) {
+  json_.begin_object(line_per_item);
+  json_.add("format", result_format);
+  json_.add("version", version());
+  json_.add("topology", experiment.netlist.name);
+  json_.add("seed", experiment.workload->seed);
   if (!with_explanation) return;
-  steps_.emplace(experiment.netlist, names);
-  lines_.open_group("explanation", '[');
+  steps_.emplace(json_, experiment.netlist, names);
+  json_.key("explanation").begin_list(line_per_item);
 }
 
-void JsonResult::explain(const StepRecord& step) { lines_.add_item(steps_->item(step)); }
-
 void JsonResult::finish(const Result& result) {
-  if (steps_) lines_.close_group();
+  if (steps_) json_.end_list();
   const Summary summary = summarise(experiment_, result);
   const Workload& workload = *experiment_.workload;
-  const auto add = [this](std::string_view key, const Json& value) { lines_.add(key, dumped(value)); };
   const std::optional<double> period = summary.hardware.seconds(Cycles{1});
-  add("clock_ps", period ? Json(std::llround(*period * 1e12)) : Json());
-  add("pixel_bits", experiment_.pixel_bits().count);
-  add("cycles", result.cycles.count);
-  EntryKeys keys(workload);
-  add_entries(lines_, "recalls", result.recalls, keys);
-  add_entries(lines_, "predictions", result.predictions, keys);
-  add_entries(lines_, "classifications", result.classifications, keys);
-  add_entries(lines_, "lists", result.lists, keys);
-  add_entries(lines_, "evaluations", result.evaluations, keys);
-  add("expectations", {{"met", summary.expectations_met}, {"unmet", result.unmet_expectations}});
-  add("learning", times_json(result.learning));
-  add("recalling", times_json(result.recalling));
-  add("overhead", times_json(result.overhead));
-  add_modules(lines_, experiment_, result.modules, summary.hardware);
-  add("total", total_json(summary));
-  add("hardware", hardware_json(*experiment_.target, summary.hardware));
-  add("warnings", warnings_of(experiment_, result));
-  add("scaling", scaling_json(workload.scales()));
-  add("us_scaling", scaling_json(workload.us_scales()));
-  add("data", workload.data ? data_json(*workload.data) : Json());
-  add("inputs", experiment_.inputs.hashes());
-  lines_.finish();
+  json_.add("clock_ps", period ? std::optional{std::llround(*period * 1e12)} : std::nullopt);
+  json_.add("pixel_bits", experiment_.pixel_bits().count);
+  json_.add("cycles", result.cycles.count);
+  EntryLists lists(json_, workload);
+  lists.add("recalls", result.recalls);
+  lists.add("predictions", result.predictions);
+  lists.add("classifications", result.classifications);
+  lists.add("lists", result.lists);
+  lists.add("evaluations", result.evaluations);
+  json_.key("expectations").object([&] {
+    json_.add("met", summary.expectations_met);
+    json_.add("unmet", result.unmet_expectations);
+  });
+  write_times(json_.key("learning"), result.learning);
+  write_times(json_.key("recalling"), result.recalling);
+  write_times(json_.key("overhead"), result.overhead);
+  write_modules(json_.key("modules"), experiment_, result, summary.hardware);
+  json_.key("total").object([&] {
+    add_cost(json_, summary.bill.sum, summary.bill.picojoules);
+    json_.add("frames_learned", summary.frames_learned.count);
+    json_.add("stored_bits_per_frame", summary.stored_bits_per_frame);
+  });
+  write_hardware(json_.key("hardware"), *experiment_.target, summary.hardware);
+  json_.key("warnings").list(warnings_of(experiment_, result));
+  write_scaling(json_.key("scaling"), workload.scales());
+  write_scaling(json_.key("us_scaling"), workload.us_scales());
+  json_.key("data");
+  workload.data ? write_data(json_, *workload.data) : json_.null();
+  json_.add("inputs", experiment_.inputs.hashes());
+  json_.end_object();
+  json_.finish();
 }
 
 }  // namespace tapline

@@ -1,80 +1,86 @@
 #include "sim/output/step_json.hpp"
 
-#include <fmt/format.h>
-
-#include "modules/core/fields.hpp"
-#include "sim/text/json.hpp"
-
 namespace tapline {
-namespace {
 
-std::string key_of(ChannelField field) { return fmt::format(R"("{}":)", spec_of(field).name); }
+StepJson::StepJson(JsonWriter& json, const Netlist& netlist, FrameNames& names)
+    : json_(json), netlist_(netlist), names_(names), voters_(Voters::of(netlist)) {}
 
-/// A field that is a number or a word, with its key.
-std::string json_field(ChannelField field, const ChannelSample& sample) {
+void StepJson::write(const StepRecord& step) {
+  json_.begin_object();
+  json_.add("entry", step.entry + 1);
+  json_.add("step", step.position);
+  add_field(ChannelField::mode, {.token = {step.mode}});
+  json_.add("start", step.start.count);
+  json_.add("cycles", step.cycles.count);
+  json_.key("cs");
+  write_token(step, netlist_.cs);
+  json_.key("us");
+  write_token(step, netlist_.us);
+  json_.key("out");
+  netlist_.out ? write_token(step, *netlist_.out) : json_.null();
+  json_.key("networks").object([&] {
+    for (const Voters::Network& network : voters_.networks) add_network(step, network);
+  });
+  json_.key("comparators").object([&] {
+    for (const Voters::Comparator& comparator : voters_.comparators) add_comparator(step, comparator);
+  });
+  json_.end_object();
+}
+
+/// For a field that is a number or a word.
+void StepJson::add_field(ChannelField field, const ChannelSample& sample) {
   const FieldSpec& spec = spec_of(field);
   const std::uint64_t value = spec.read(sample);
-  if (spec.form == FieldSpec::Form::word) return key_of(field) + json_text(spec.word(value));
-  return key_of(field) + (spec.form == FieldSpec::Form::real ? json_text(real_of(value)) : json_text(value));
-}
-
-}  // namespace
-
-StepJson::StepJson(const Netlist& netlist, FrameNames& names)
-    : netlist_(netlist), names_(names), voters_(Voters::of(netlist)) {}
-
-std::string StepJson::item(const StepRecord& step) const {
-  return fmt::format(
-      R"({{"entry":{},"step":{},{},"start":{},"cycles":{},"cs":{},"us":{},"out":{},)"
-      R"("networks":{{{}}},"comparators":{{{}}}}})",
-      step.entry + 1, step.position, json_field(ChannelField::mode, {.token = {step.mode}}), step.start.count,
-      step.cycles.count, token(step, netlist_.cs), token(step, netlist_.us),
-      netlist_.out ? token(step, *netlist_.out) : "null",
-      json_items(voters_.networks, [&](const auto& voter) { return network(step, voter); }),
-      json_items(voters_.comparators, [&](const auto& voter) { return comparator(step, voter); }));
-}
-
-std::string StepJson::value_keys(std::size_t net, Content content, FrameId frame) const {
-  std::string keys = json_field(ChannelField::content, {.token = {.content = content}});
-  if (content != Content::frame) return keys;
-  const FrameNames::Identity identity = names_.identify(net, frame);
-  keys += "," + key_of(ChannelField::name) + json_text(identity.name);
-  if (!identity.name) keys += R"(,"nearest":)" + json_text(identity.nearest);
-  return keys;
-}
-
-std::string StepJson::token(const StepRecord& step, std::size_t net) const {
-  const Token& value = step.nets[net].token;
-  return fmt::format("{{{}}}", value_keys(net, value.content, value.frame));
-}
-
-std::string StepJson::offer(const Offer& offered, std::size_t net) const {
-  std::string keys = value_keys(net, offered.content, offered.frame);
-  if (offered.place_count > 0) {
-    keys += fmt::format(R"(,"places":[{}],"place_count":{})",
-                        json_items(offered.first_places, [](Place place) { return json_text(place); }),
-                        offered.place_count);
+  if (spec.form == FieldSpec::Form::word) {
+    json_.add(spec.name, spec.word(value));
+  } else if (spec.form == FieldSpec::Form::real) {
+    json_.add(spec.name, double{real_of(value)});
+  } else {
+    json_.add(spec.name, value);
   }
-  return fmt::format("{{{}}}", keys);
 }
 
-std::string StepJson::network(const StepRecord& step, const Voters::Network& voter) const {
-  const Crossing& out = step.nets[voter.out];
-  const bool matched = step.mode == Mode::recall && !out.offers.empty();
-  return fmt::format(
-      R"({}:{{"inputs":[{}],"answers":[{}],"winner":{}{}}})", json_text(voter.name),
-      json_items(voter.inputs, [&](std::size_t net) { return token(step, net); }),
-      json_items(out.offers, [&](const Offer& offered) { return offer(offered, voter.out); }),
-      json_text(out.winner),
-      matched ? "," + json_field(ChannelField::match, {.match = out.offers.front().match}) : "");
+void StepJson::add_content(std::size_t net, Content content, FrameId frame) {
+  add_field(ChannelField::content, {.token = {.content = content}});
+  if (content != Content::frame) return;
+  const FrameNames::Identity identity = names_.identify(net, frame);
+  json_.add(spec_of(ChannelField::name).name, identity.name);
+  if (!identity.name) json_.add("nearest", identity.nearest);
 }
 
-std::string StepJson::comparator(const StepRecord& step, const Voters::Comparator& voter) const {
-  const Crossing& out = step.nets[voter.out];
-  return fmt::format(R"({}:{{{},{},{},"winner":{}}})", json_text(voter.name),
-                     value_keys(voter.out, out.token.content, out.token.frame),
-                     json_field(ChannelField::votes, {.token = out.token}),
-                     json_field(ChannelField::voters, {.token = out.token}), json_text(out.winner));
+void StepJson::write_token(const StepRecord& step, std::size_t net) {
+  const Token& token = step.nets[net].token;
+  json_.object([&] { add_content(net, token.content, token.frame); });
+}
+
+void StepJson::write_answer(const Offer& answer, std::size_t net) {
+  json_.object([&] {
+    add_content(net, answer.content, answer.frame);
+    if (answer.place_count == 0) return;
+    json_.key("places").list(answer.first_places);
+    json_.add("place_count", answer.place_count);
+  });
+}
+
+void StepJson::add_network(const StepRecord& step, const Voters::Network& network) {
+  const Crossing& out = step.nets[network.out];
+  json_.key(network.name).object([&] {
+    json_.key("inputs").list(network.inputs, [&](std::size_t net) { write_token(step, net); });
+    json_.key("answers").list(out.offers, [&](const Offer& answer) { write_answer(answer, network.out); });
+    json_.add("winner", out.winner);
+    if (step.mode == Mode::recall && !out.offers.empty())
+      add_field(ChannelField::match, {.match = out.offers.front().match});
+  });
+}
+
+void StepJson::add_comparator(const StepRecord& step, const Voters::Comparator& comparator) {
+  const Crossing& out = step.nets[comparator.out];
+  json_.key(comparator.name).object([&] {
+    add_content(comparator.out, out.token.content, out.token.frame);
+    add_field(ChannelField::votes, {.token = out.token});
+    add_field(ChannelField::voters, {.token = out.token});
+    json_.add("winner", out.winner);
+  });
 }
 
 }  // namespace tapline

@@ -1,28 +1,29 @@
 #pragma once
 
-#include <string>
-
+#include "modules/core/fields.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/output/step_recorder.hpp"
 #include "sim/output/voters.hpp"
+#include "sim/text/json.hpp"
 
 namespace tapline {
 
-/// Steps as the items of a result's `explanation`.
+/// Writes steps as the items of a result's `explanation`.
 class StepJson {
  public:
-  StepJson(const Netlist& netlist, FrameNames& names);
+  StepJson(JsonWriter& json, const Netlist& netlist, FrameNames& names);
 
-  std::string item(const StepRecord& step) const;
+  void write(const StepRecord& step);
 
  private:
-  /// Without braces, so that more keys can follow.
-  std::string value_keys(std::size_t net, Content content, FrameId frame) const;
-  std::string token(const StepRecord& step, std::size_t net) const;
-  std::string offer(const Offer& offered, std::size_t net) const;
-  std::string network(const StepRecord& step, const Voters::Network& voter) const;
-  std::string comparator(const StepRecord& step, const Voters::Comparator& voter) const;
+  void add_field(ChannelField field, const ChannelSample& sample);
+  void add_content(std::size_t net, Content content, FrameId frame);
+  void write_token(const StepRecord& step, std::size_t net);
+  void write_answer(const Offer& answer, std::size_t net);
+  void add_network(const StepRecord& step, const Voters::Network& network);
+  void add_comparator(const StepRecord& step, const Voters::Comparator& comparator);
 
+  JsonWriter& json_;
   const Netlist& netlist_;
   FrameNames& names_;
   Voters voters_;

@@ -63,6 +63,10 @@ std::optional<double> accuracy_of(const EvaluationResult& evaluation) {
   return ratio_of(evaluation.right, evaluation.trials());
 }
 
+std::optional<double> answer_rate_of(const EvaluationResult& evaluation) {
+  return ratio_of(evaluation.answered(), evaluation.trials());
+}
+
 std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result) {
   std::vector<std::string> all;
   const auto add = [&](const std::vector<std::string>& warnings) {

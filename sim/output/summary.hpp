@@ -36,6 +36,8 @@ Bill bill_of(std::span<const ModuleResult> modules, std::span<const ModuleEstima
 std::optional<double> mean_cycles(const StepTimes& times);
 /// The share of trials that were right; none if there was no trial.
 std::optional<double> accuracy_of(const EvaluationResult& evaluation);
+/// The share of trials that were right or wrong, rather than declined; none if there was no trial.
+std::optional<double> answer_rate_of(const EvaluationResult& evaluation);
 
 /// Those of the patterns, the netlist, the run and the clock, each safe to print.
 std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result);

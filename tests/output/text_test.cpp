@@ -1,6 +1,12 @@
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <bit>
+#include <cmath>
+#include <random>
 
 #include "sim/text/columns.hpp"
+#include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -27,6 +33,60 @@ TEST(Printable, NumbersNeverRoundToAllOrNothing) {
   EXPECT_EQ(with_tenths(999.96), "1,000.0");
   EXPECT_EQ(in_brief(999'600), "1 M");
   EXPECT_EQ(from_pico(216'121, "J"), "216 nJ");
+}
+
+TEST(JsonWriter, GivesEachItemALineOnlyWhereAsked) {
+  constexpr auto lines = JsonWriter::Layout::line_per_item;
+  const std::string text = json_text([](JsonWriter& json) {
+    const auto write_row = [&](int row) { json.object([&] { json.key("row").list(std::vector{row, -row}); }); };
+    json.begin_object(lines);
+    json.add("on", true);
+    json.key("none").list(std::vector<int>{}, write_row, lines);
+    json.key("rows").list(std::vector{1, 2}, write_row, lines);
+    json.add("most", UINT64_MAX);
+    json.end_object();
+  });
+  EXPECT_EQ(text, R"({
+  "on": true,
+  "none": [],
+  "rows": [
+    {"row":[1,-1]},
+    {"row":[2,-2]}
+  ],
+  "most": 18446744073709551615
+}
+)");
+}
+
+TEST(JsonWriter, WritesValidJsonForAnyTextOrNumber) {
+  const std::string text = json_text([](JsonWriter& json) {
+    json.begin_list();
+    json.list(std::vector<std::string_view>{{}, {"a\0\"\\\n", 5}, "é", "caf\xe9.csv", "\xe4\xb8"});
+    json.list(std::vector{2.0, 0.1, std::nan(""), -HUGE_VAL});
+    json.shortest(100000);
+    json.rounded(2.0 / 3, 6);
+    json.rounded(HUGE_VAL, 6);
+    json.end_list();
+  });
+  EXPECT_EQ(text, R"([["","a\u0000\"\\\n","é","caf�.csv","�"],[2.0,0.1,null,null],100000,0.666667,null])"
+                  "\n");
+}
+
+TEST(JsonWriter, RealsReadBackExactlyAndComeInSmallPieces) {
+  std::mt19937_64 random(1);
+  std::vector<double> reals{0x1p53, 5e-324, -36.973846435546875};
+  while (reals.size() < 20'000) {
+    if (const auto real = std::bit_cast<double>(random()); std::isfinite(real)) reals.push_back(real);
+    reals.push_back(static_cast<double>(random() >> random() % 64));
+  }
+  std::string text;
+  JsonWriter json([&](std::string_view piece) {
+    EXPECT_LT(piece.size(), 70'000U);
+    text += piece;
+  });
+  json.list(reals);
+  json.finish();
+  EXPECT_EQ(nlohmann::json::parse(text).get<std::vector<double>>(), reals);
 }
 
 }  // namespace

@@ -13,26 +13,73 @@
 namespace tapline::sweeps {
 namespace {
 
-std::string json_coordinates(const Coordinates& at) {
-  return json_list(at,
-                   [](std::uint32_t value) { return value == as_in_base ? "-1" : std::to_string(value); });
+void write_coordinates(JsonWriter& json, const Coordinates& at) {
+  json.list(at, [&](std::uint32_t value) { value == as_in_base ? json.value(-1) : json.value(value); });
 }
 
-std::string json_axis(const Axis& axis) {
-  const auto value_of = [&](const Axis::Value& value) {
-    return fmt::format(R"({{"text":{},"option":{}}})", json_text(printable(value.text)),
-                       json_text(set_option(axis.key + "=" + value.yaml)));
-  };
-  return fmt::format(R"({{"key":{},"isDesign":{},"isSeed":{},"values":{}}})", json_text(axis.key),
-                     axis.role == Axis::Role::design, axis.role == Axis::Role::seed,
-                     json_list(axis.values, value_of));
+void write_measure(JsonWriter& json, const Measure& measure) {
+  json.object([&] {
+    json.add("name", measure.name);
+    json.add("title", measure.title);
+    json.add("isCost", measure.is_cost);
+    json.add("inTable", measure.in_report_table);
+    json.add("isYesOrNo", measure.is_yes_or_no);
+  });
 }
 
-std::string json_choices(const Choices& choices) {
-  const auto json_front = [](const auto& front) { return json_list(front, json_position); };
-  return fmt::format(R"({{"fronts":{},"overallFront":{},"costsNothing":{},"costsTheSame":{}}})",
-                     json_list(choices.fronts, json_front), json_front(choices.overall_front),
-                     choices.spread == Choices::Spread::none, choices.spread == Choices::Spread::equal);
+void write_axis(JsonWriter& json, const Axis& axis) {
+  json.object([&] {
+    json.add("key", axis.key);
+    json.add("isDesign", axis.role == Axis::Role::design);
+    json.add("isSeed", axis.role == Axis::Role::seed);
+    json.key("values").list(axis.values, [&](const Axis::Value& value) {
+      json.object([&] {
+        json.add("text", printable(value.text));
+        json.add("option", set_option(axis.key + "=" + value.yaml));
+      });
+    });
+  });
+}
+
+void write_choices(JsonWriter& json, const Choices& choices) {
+  json.object([&] {
+    json.key("fronts").list(choices.fronts, [&](const auto& front) { json.list(front); });
+    json.key("overallFront").list(choices.overall_front);
+    json.add("costsNothing", choices.spread == Choices::Spread::none);
+    json.add("costsTheSame", choices.spread == Choices::Spread::equal);
+  });
+}
+
+void write_pair(JsonWriter& json, std::string_view name, const auto& value) {
+  json.begin_list();
+  json.value(name);
+  json.value(value);
+  json.end_list();
+}
+
+/// `first` is the outcome of its first seed.
+void write_report_mean(JsonWriter& json, const Mean& mean, const Outcome& first) {
+  json.object([&] {
+    write_coordinates(json.key("at"), mean.at);
+    json.add("condition", mean.condition);
+    json.key("points").list(mean.points);
+    json.add("target", first.target);
+    json.add("evaluatedOn", first.evaluated_on);
+    json.key("misses").list(mean.misses, [&](const Miss& miss) { write_pair(json, miss.name, miss.reason); });
+    json.key("areas").list(first.areas, [&](const auto& area) { write_pair(json, area.first, area.second); });
+    if (mean.points.size() == 1) return;
+    json.key("values").list(mean.values, [&](const Average& value) { json.shortest(value.mean); });
+    json.key("margins").list(mean.values, [&](const Average& value) { json.shortest(value.margin); });
+  });
+}
+
+void write_report_point(JsonWriter& json, const Coordinates& at, const Outcome& outcome) {
+  json.object([&] {
+    write_coordinates(json.key("at"), at);
+    json.add("status", outcome.status);
+    json.add("message", outcome.message);
+    json.key("values").list(outcome.values, [&](double value) { json.shortest(value); });
+  });
 }
 
 /// What the terminal prints before the sweep, and what it says is in the column `message`.
@@ -54,51 +101,35 @@ TemplateData warnings_of(const Plan& plan, const Findings& findings) {
 }
 
 /// What assets/sweep_data.js reads: far shorter than results.json, and with the fronts for every cost.
-std::string report_json(const Plan& plan, const Findings& findings) {
-  const auto measure = [](const Measure& one) {
-    return fmt::format(R"({{"name":"{}","title":"{}","isCost":{},"inTable":{},"isYesOrNo":{}}})", one.name,
-                       one.title, one.is_cost, one.in_report_table, one.is_yes_or_no);
-  };
-  const auto point = [&](std::size_t row) {
-    const Outcome& outcome = findings.outcomes[row];
-    return fmt::format(R"({{"at":{},"status":{},"message":{},"values":{}}})",
-                       json_coordinates(plan.points[row].at), json_text(outcome.status),
-                       json_text(outcome.message), json_list(outcome.values, json_number));
-  };
-  const auto mean = [&](std::size_t row) {
-    const Mean& one = findings.means[row];
-    std::string text = fmt::format(R"({{"at":{},"condition":{},"points":{})", json_coordinates(one.at),
-                                   one.condition, json_list(one.points, json_position));
-    const Outcome& first = findings.outcomes[one.points.front()];
-    const auto miss = [](const Miss& missed) {
-      return fmt::format(R"(["{}",{}])", missed.name, json_text(missed.reason));
-    };
-    const auto area = [](const auto& group) {
-      return fmt::format("[{},{}]", json_text(group.first), json_number(group.second));
-    };
-    text +=
-        fmt::format(R"(,"target":{},"evaluatedOn":{},"misses":{},"areas":{})", json_text(first.target),
-                    json_text(first.evaluated_on), json_list(one.misses, miss), json_list(first.areas, area));
-    if (one.points.size() == 1) return text + "}";
-    return text +
-           fmt::format(R"(,"values":{},"margins":{}}})",
-                       json_list(one.values, [](const Average& value) { return json_number(value.mean); }),
-                       json_list(one.values, [](const Average& value) { return json_number(value.margin); }));
-  };
-  const auto route = [&](const auto& one) {
-    return fmt::format(R"({{"point":{},"text":{}}})", one.first, json_text(routed_text(findings, one.first)));
-  };
-  return fmt::format(
-      R"({{"bounds":{},"leastRate":{},"routes":{},)"
-      R"("target":{},"cost":{},"command":{},"measures":{},"axes":{},"conditions":{},"choices":{},)"
-      R"("accuracyMeasure":{},"tieMeasure":{},"means":{},"points":{}}})",
-      json_text(plan.goal.bounds_text()),
-      json_number(plan.goal.bounds.contains(rate_measure) ? plan.goal.bounds.at(rate_measure) : no_number),
-      json_list(findings.routes, route), json_number(plan.goal.accuracy.value_or(no_number)), plan.goal.cost,
-      json_text(plan.command({})), json_list(measures, measure), json_list(plan.axes, json_axis),
-      json_list(findings.conditions, json_coordinates), json_list(findings.choices, json_choices),
-      accuracy_measure, tie_measure, json_rows(findings.means.size(), mean),
-      json_rows(plan.points.size(), point));
+void write_report_data(JsonWriter& json, const Plan& plan, const Findings& findings) {
+  constexpr auto lines = JsonWriter::Layout::line_per_item;
+  const Goal& goal = plan.goal;
+  json.begin_object(lines);
+  json.add("bounds", goal.bounds_text());
+  json.add("leastRate", goal.bounds.contains(rate_measure) ? goal.bounds.at(rate_measure) : no_number);
+  json.key("routes").list(findings.routes, [&](const auto& route) {
+    json.object([&] {
+      json.add("point", route.first);
+      json.add("text", routed_text(findings, route.first));
+    });
+  });
+  json.add("target", goal.accuracy);
+  json.add("cost", goal.cost);
+  json.add("command", plan.command({}));
+  json.key("measures").list(measures, [&](const Measure& measure) { write_measure(json, measure); });
+  json.key("axes").list(plan.axes, [&](const Axis& axis) { write_axis(json, axis); });
+  json.key("conditions").list(findings.conditions, [&](const Coordinates& at) { write_coordinates(json, at); });
+  json.key("choices").list(findings.choices, [&](const Choices& choices) { write_choices(json, choices); });
+  json.add("accuracyMeasure", accuracy_measure);
+  json.add("tieMeasure", tie_measure);
+  json.key("means").begin_list(lines);
+  for (const Mean& mean : findings.means) write_report_mean(json, mean, findings.outcomes[mean.points.front()]);
+  json.end_list();
+  json.key("points").begin_list(lines);
+  for (std::size_t point = 0; point < plan.points.size(); ++point)
+    write_report_point(json, plan.points[point].at, findings.outcomes[point]);
+  json.end_list();
+  json.end_object();
 }
 
 }  // namespace
@@ -109,8 +140,9 @@ std::string sweep_report(const Plan& plan, const Findings& findings) {
   data.set("name", name);
   data.set("base", plan.base);
   data.set("warnings", warnings_of(plan, findings));
+  const std::string json = json_text([&](JsonWriter& writer) { write_report_data(writer, plan, findings); });
   const std::string script = R"(<script id="sweep" type="application/json">)" +
-                             json_for_script(report_json(plan, findings)) + "</script>";
+                             json_for_script(json) + "</script>";
   return render_page(
       {.title = name + ": a tapline sweep",
        .body = render_template("sweep.html", data) + script,

@@ -53,7 +53,7 @@ Measurements measure_run(const Experiment& experiment, const Result& result, con
     set("wrong", trials.wrong);
     set("ambiguous", trials.ambiguous);
     set("unknown", trials.unknown);
-    set("answer_rate", static_cast<double>(trials.answered()) / static_cast<double>(trials.trials()));
+    set("answer_rate", answer_rate_of(trials).value_or(no_number));
     set("mean_absolute_error", trials.error.mean().value_or(no_number));
   }
   set("accuracy", accuracy_of(trials).value_or(no_number));

@@ -1,12 +1,12 @@
 #include "sim/sweep/store/records.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 #include "modules/core/limits.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/text/json_tree.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline::sweeps {
@@ -24,7 +24,7 @@ namespace {
 
 std::string sealed_line(nlohmann::json object) {
   object["format"] = sweep_format;
-  const std::string text = dumped(object);
+  const std::string text = object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   return content_hash(text) + " " + text + "\n";
 }
 
