@@ -6,10 +6,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/rtl/nextpnr.hpp"
-#include "sim/rtl/opensta.hpp"
-#include "sim/rtl/verilator.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/tools.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -129,10 +126,10 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
     fmt::print(stderr, "{}", rtl::capacities_of(experiment.netlist, design.run));
   }
 
-  bool agrees = true;
-  const auto show = [&agrees](const rtl::Finding& finding) {
-    print_result(finding.report);
-    agrees = agrees && finding.agrees;
+  bool passed = true;
+  const auto show = [&passed](const rtl::CheckResult& check) {
+    print_result(check.report);
+    passed = passed && check.passed;
   };
   if (verilator) {
     fmt::print(stderr, "building the test bench with Verilator, to run {}\n",
@@ -141,8 +138,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
   }
   if (yosys) {
     fmt::print(stderr, "synthesising with Yosys\n");
-    const rtl::Finding synthesis = yosys->synthesise(experiment.netlist, design, target);
-    if (arguments.has("--synth") || !synthesis.agrees) show(synthesis);
+    const rtl::CheckResult synthesis = yosys->synthesise(experiment.netlist, design, target);
+    if (arguments.has("--synth") || !synthesis.passed) show(synthesis);
     if (target.device.empty())
       print_result("\n" +
                    synthesis_beside(estimate_of(experiment, design.run), design.folder, target, opensta));
@@ -159,7 +156,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
                      : ", on pins that nextpnr chose: give --pins before you load it into a board");
     }
   }
-  return agrees ? ExitStatus::done : ExitStatus::unmet;
+  return passed ? ExitStatus::done : ExitStatus::unmet;
 }
 
 }  // namespace

@@ -24,7 +24,7 @@
 #include "sim/report/run_report.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/trace/gtkwave.hpp"
-#include "sim/trace/guarded_waveform.hpp"
+#include "sim/trace/waveform.hpp"
 
 namespace tapline {
 namespace {

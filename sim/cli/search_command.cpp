@@ -8,7 +8,6 @@
 #include "sim/sweep/plan/sweep_file.hpp"
 #include "sim/sweep/results/digest.hpp"
 #include "sim/sweep/results/publish.hpp"
-#include "sim/sweep/results/results_json.hpp"
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/search/search.hpp"
 #include "sim/sweep/store/journal.hpp"
@@ -44,7 +43,7 @@ Plan plan_for(const std::string& config, const SearchSpace& space) {
 }
 
 /// So that `tapline sweep --collect` can open it.
-void store(const Plan& plan, const Findings& findings, const SweepFolder& folder) {
+void store(const Plan& plan, const SweepResults& findings, const SweepFolder& folder) {
   Journal journal(folder.store());
   for (std::size_t point = 0; point < plan.points.size(); ++point)
     journal.append({plan.points[point].hash, findings.outcomes[point]});
@@ -68,7 +67,7 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry) {
   SearchSpace space(config, settings, registry);
   Plan plan = plan_for(config, space);
   const Node aims = aims_from(arguments, space.target());
-  read_aims(aims, plan);
+  read_goal(aims, plan);
   check_goal(plan.goal, space.checker(), aims);
   if (options.routes) check_router(space.checker().unroutable());
   print_warnings(plan.warnings);

@@ -57,7 +57,7 @@ void check_usage(const Arguments& arguments) {
 Sweep sweep_from(const Arguments& arguments, const Registry& registry) {
   if (const auto path = arguments.value("SWEEP")) return load_sweep(*path, aims_from(arguments), registry);
   Sweep sweep{read_plan(SweepFolder::plan_in(*arguments.value("--output")))};
-  read_aims(aims_from(arguments), sweep.plan);
+  read_goal(aims_from(arguments), sweep.plan);
   return sweep;
 }
 
@@ -87,13 +87,13 @@ void prepare_to_route(Sweep& sweep) {
 }
 
 /// Routes each winner in turn, until one still wins.
-void confirm_winner(const Plan& plan, Findings& findings, const SweepFolder& folder, const Registry& registry,
-                    StopSignals& stop) {
+void confirm_winner(const Plan& plan, SweepResults& findings, const SweepFolder& folder,
+                    const Registry& registry, StopSignals& stop) {
   while (const std::optional<std::size_t> winner = findings.choices[plan.goal.cost].overall) {
     const std::size_t number = point_to_route(plan, findings, findings.means[*winner]);
     if (findings.routes.contains(number) || stop.received()) return;
     const Point& point = plan.points[number];
-    const Outcome route = route_point(
+    const PointOutcome route = route_point(
         plan, point, [&](const Measurer& measure) { return measure_point(plan, point, registry, measure); },
         stop);
     if (route.pending()) return;
@@ -136,8 +136,8 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
       run_points(plan, missing, jobs.value_or(usable_cores()), folder.store(), registry, stop);
     }
   }
-  Findings findings = find_choices(plan, stored_outcomes(folder.store(), plan.points),
-                                   stored_routes(folder.routes(), plan.points));
+  SweepResults findings = find_choices(plan, stored_outcomes(folder.store(), plan.points),
+                                       stored_routes(folder.routes(), plan.points));
   if (arguments.has("--route")) confirm_winner(plan, findings, folder, registry, stop);
   // A second Ctrl-C need not wait for the files.
   stop.release();

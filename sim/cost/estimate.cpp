@@ -9,17 +9,14 @@
 #include "modules/core/text.hpp"
 #include "sim/cost/model.hpp"
 #include "sim/cost/power.hpp"
-#include "sim/cost/ram_layout.hpp"
-#include "sim/cost/stream_parts.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/text/numbers.hpp"
-#include "topologies/netlist/codes.hpp"
 
 namespace tapline {
 namespace {
 
-/// An array with a driver for each row and an amplifier for each column, or else flip-flops, if those are
-/// smaller.
+/// The area of a RAM in standard cells: an array with a driver per row and a sense amplifier per column, or
+/// flip-flops if those are smaller.
 double ram_um2(const Ram& ram, const Coefficients& technology) {
   const auto width = static_cast<double>(ram.width.count);
   const double bits = static_cast<double>(ram.words) * width;
@@ -36,9 +33,9 @@ double dsp_blocks(const Lanes& lanes) {
   return static_cast<double>(lanes.count * ceil_div(width, 24) * ceil_div(width, 17));
 }
 
-Size size_of(const Hardware& parts, const Outline& outline, const Target& target) {
-  Size size{.flip_flops = std::round(priced(outline.terms, target.flip_flops))};
-  const double logic = std::round(priced(outline.terms, target.logic));
+Size size_of(const Hardware& parts, const ModelInputs& inputs, const Target& target) {
+  Size size{.flip_flops = std::round(priced(inputs.terms, target.flip_flops))};
+  const double logic = std::round(priced(inputs.terms, target.logic));
   if (!target.is_fpga()) {
     size.logic_um2 = logic;
     for (const Ram& ram : parts.rams) size.ram_um2 += std::round(ram_um2(ram, target.technology));
@@ -51,7 +48,8 @@ Size size_of(const Hardware& parts, const Outline& outline, const Target& target
     size.ram_blocks += static_cast<double>(ram.copies * layout.blocks);
     size.memory_luts += static_cast<double>(ram.copies * layout.luts);
   }
-  // A block counts as the logic cells that its tiles would hold. An iCE40's flip-flops are part of its cells.
+  // A RAM or DSP block counts as the logic cells that would fit in its tiles. An iCE40's flip-flops are part
+  // of its logic cells.
   if (target.family == Family::ice40) {
     size.area = logic + 16 * size.ram_blocks;
     return size;
@@ -73,7 +71,7 @@ std::string misfit_of(const Size& size, const Experiment& experiment) {
   if (target.family == Family::xc7) check(size.flip_flops, 2 * target.logic_cells, "flip-flop");
   check(size.ram_blocks, target.ram_blocks, "RAM block");
   check(size.dsp_blocks, target.dsp_blocks, "DSP block");
-  // A word and three wires each way, the clock, the reset and two of status.
+  // Each direction has a word and 3 control wires. The clock, reset and 2 status outputs make 10.
   if (target.pins > 0) check(2 * static_cast<double>(experiment.word_bits.count) + 10, target.pins, "pin");
   return shortages.empty() ? "" : "needs " + joined(shortages, " and ");
 }
@@ -92,12 +90,12 @@ void estimate_logic(const Experiment& experiment, const rtl::Design& design, Est
   const Target& target = *experiment.target;
   std::vector<std::pair<ModuleEstimate*, std::vector<Path>>> timed;
   Size whole;
-  double bulk = 0;
+  double rough_gates = 0;
   const auto add = [&](const std::string& kind, const Hardware& parts, ModuleEstimate& own) {
-    Outline outline = outline_of(kind, parts, target.family);
-    whole += own.size.emplace(size_of(parts, outline, target));
-    bulk += outline.bulk;
-    timed.emplace_back(&own, std::move(outline.paths));
+    ModelInputs inputs = model_inputs_of(kind, parts, target.family);
+    whole += own.size.emplace(size_of(parts, inputs, target));
+    rough_gates += inputs.rough_gates;
+    timed.emplace_back(&own, std::move(inputs.paths));
   };
   for (std::size_t number = 0; number < estimate.modules.size(); ++number) {
     const Hardware& parts = design.run.modules[number].hardware;
@@ -112,12 +110,12 @@ void estimate_logic(const Experiment& experiment, const rtl::Design& design, Est
 
   std::vector<Path> all;
   for (auto& [own, paths] : timed) {
-    own->period_ns = period_ns(paths, bulk, target.delay);
+    own->period_ns = period_ns(paths, rough_gates, target.delay);
     std::ranges::move(paths, std::back_inserter(all));
   }
   if (timed.size() <= estimate.modules.size()) return;
   estimate.size = whole;
-  estimate.reachable_mhz = 1e3 / period_ns(all, bulk, target.delay);
+  estimate.reachable_mhz = 1e3 / period_ns(all, rough_gates, target.delay);
   if (!target.is_fpga()) return;
   estimate.misfit = misfit_of(whole, experiment);
   estimate.fits = estimate.misfit.empty();
@@ -168,25 +166,25 @@ std::optional<double> given(const Estimate& estimate) {
 constexpr Figure::Form whole_number = Figure::Form::whole;
 constexpr std::size_t figures_of_size = 9;
 constexpr std::array all_figures{
-    Figure{"logic_cells", "logic cells", sized<&Size::logic_cells, Family::ice40, Family::xc7>, whole_number},
-    Figure{"flip_flops", "flip-flops", sized<&Size::flip_flops>, whole_number},
-    Figure{"memory_luts", "LUTs as memory", sized<&Size::memory_luts, Family::xc7>, whole_number},
-    Figure{"ram_blocks", "RAM blocks", sized<&Size::ram_blocks, Family::ice40, Family::xc7>, whole_number},
-    Figure{"dsp_blocks", "DSP blocks", sized<&Size::dsp_blocks, Family::xc7>, whole_number},
-    Figure{"logic_area_um2", "area of logic (µm²)", sized<&Size::logic_um2, Family::cells>, whole_number},
-    Figure{"ram_area_um2", "area of RAM (µm²)", sized<&Size::ram_um2, Family::cells>, whole_number},
-    Figure{"area_um2", "area (µm²)", sized<&Size::area, Family::cells>, whole_number},
-    Figure{"area", "area", sized<&Size::area>},
-    Figure{"clock_mhz", "clock (MHz)", given<&Estimate::clock_mhz>},
-    Figure{"reachable_mhz", "highest clock (MHz)", given<&Estimate::reachable_mhz>},
-    Figure{"steps_per_second", "steps per second", given<&Estimate::steps_per_second>},
-    Figure{"power_mw", "power (mW)", given<&Estimate::power_mw>},
-    Figure{"learning_energy_pj", "energy of learning (pJ)",
+    Figure{"logic_cells", sized<&Size::logic_cells, Family::ice40, Family::xc7>, whole_number},
+    Figure{"flip_flops", sized<&Size::flip_flops>, whole_number},
+    Figure{"memory_luts", sized<&Size::memory_luts, Family::xc7>, whole_number},
+    Figure{"ram_blocks", sized<&Size::ram_blocks, Family::ice40, Family::xc7>, whole_number},
+    Figure{"dsp_blocks", sized<&Size::dsp_blocks, Family::xc7>, whole_number},
+    Figure{"logic_area_um2", sized<&Size::logic_um2, Family::cells>, whole_number},
+    Figure{"ram_area_um2", sized<&Size::ram_um2, Family::cells>, whole_number},
+    Figure{"area_um2", sized<&Size::area, Family::cells>, whole_number},
+    Figure{"area", sized<&Size::area>},
+    Figure{"clock_mhz", given<&Estimate::clock_mhz>},
+    Figure{"reachable_mhz", given<&Estimate::reachable_mhz>},
+    Figure{"steps_per_second", given<&Estimate::steps_per_second>},
+    Figure{"power_mw", given<&Estimate::power_mw>},
+    Figure{"learning_energy_pj",
            [](const Estimate& estimate) { return std::optional{estimate.energy.learning}; }},
-    Figure{"recall_energy_pj", "energy of recall (pJ)",
+    Figure{"recall_energy_pj",
            [](const Estimate& estimate) { return std::optional{estimate.energy.recalling}; }},
-    Figure{"energy_per_step_pj", "energy per recall step (pJ)", given<&Estimate::recall_step_pj>},
-    Figure{"fits", "fits",
+    Figure{"energy_per_step_pj", given<&Estimate::recall_step_pj>},
+    Figure{"fits",
            [](const Estimate& estimate) {
              return estimate.fits ? std::optional{*estimate.fits ? 1.0 : 0.0} : std::nullopt;
            },

@@ -26,12 +26,13 @@ struct ModuleEstimate {
   bool checked = false;  ///< It has Verilog, and the target was calibrated on its kind.
 };
 
-/// `tapline_stream` on the experiment's target. docs/cost.md says how each figure is found.
+/// The estimated cost of the exported design, `tapline_stream`, on the experiment's target. docs/cost.md says
+/// how each figure is found.
 struct Estimate {
   Family family = Family::cells;
   std::vector<ModuleEstimate> modules;  ///< In the netlist's order.
   ModuleEstimate stream;                ///< What the stream's interface adds.
-  bool checked = false;                 ///< Every module is.
+  bool checked = false;                 ///< Whether every module is checked.
 
   // These two are none if any kind lists no parts.
   std::optional<Size> size;
@@ -58,12 +59,11 @@ Estimate estimate_of(const Experiment& experiment, const Result& result);
 /// A number about a whole design, as results and sweeps name it.
 struct Figure {
   const char* name;
-  const char* title;
   std::optional<double> (*of)(const Estimate&);  ///< None if it does not apply.
   enum class Form : std::uint8_t { real, whole, yes_or_no } form = Form::real;
 };
 
-/// Those that `Size` gives come first.
+/// `size_figures` are the first of `figures`: those that come from `Size`.
 std::span<const Figure> figures();
 std::span<const Figure> size_figures();
 

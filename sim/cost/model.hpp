@@ -6,30 +6,49 @@
 
 #include "modules/core/hardware.hpp"
 #include "sim/cost/targets/target.hpp"
+#include "sim/rtl/design.hpp"
 
-/// The formulas whose coefficients `tapline calibrate` fits.
+/// The area and delay formulas, whose coefficients `tapline calibrate` fits.
 namespace tapline {
 
-/// An amount of one sort of logic, which a target prices by this name.
+/// The FPGA resources for one copy of a RAM. With no blocks and no LUTs, it takes one flip-flop per bit.
+struct RamLayout {
+  std::uint64_t blocks = 0;
+  std::uint64_t luts = 0;
+  std::uint64_t banks = 1;  ///< Address ranges, whose outputs need a multiplexer.
+
+  bool in_flip_flops() const { return blocks + luts == 0; }
+};
+
+/// The layout that Yosys would choose.
+RamLayout layout_of(const Ram& ram, Family family);
+
+/// The name under which targets and results list what `tapline_stream` adds to a design.
+inline constexpr const char* stream_kind = "stream";
+
+/// The parts of the stream interface: tapline_commands.v and tapline_replies.v.
+Hardware stream_parts(const rtl::Design& design, Bits word);
+
+/// An amount of one type of logic. A target has a price (cells or area per unit) for each name.
 struct Term {
   std::string name;
   double amount = 0;
 };
 
-/// A module's parts, as the formulas see them.
-struct Outline {
+/// A module's parts, reduced to what the area and delay formulas need.
+struct ModelInputs {
   std::string kind;
   std::vector<Term> terms{};
   std::vector<Path> paths{};
-  double bulk = 0;  ///< Roughly its gates, whatever the target. Wires and fan-out grow with it.
+  double rough_gates = 0;  ///< On any target. Wire delay and fan-out grow with it.
 };
 
-Outline outline_of(const std::string& kind, const Hardware& parts, Family family);
+ModelInputs model_inputs_of(const std::string& kind, const Hardware& parts, Family family);
 Term term_of(const Lanes& lanes);
 
 double priced(std::span<const Term> terms, const Coefficients& prices);
 
-/// The shortest clock period that these paths allow, in a design of this much bulk.
-double period_ns(std::span<const Path> paths, double bulk, const Coefficients& delay);
+/// The shortest clock period that these paths allow, in a design of about `rough_gates` gates.
+double period_ns(std::span<const Path> paths, double rough_gates, const Coefficients& delay);
 
 }  // namespace tapline

@@ -16,7 +16,7 @@ namespace tapline {
 namespace {
 
 constexpr std::size_t longest_unfolded_array = 8;
-/// Past this many boxes and arrows, a layout in ranks is too slow.
+/// Above this many boxes and arrows, Graphviz's layered layout is too slow.
 constexpr std::size_t most_parts_laid_out_with_care = 3000;
 constexpr const char* token_colour = "#455a64";
 constexpr const char* block_colour = "#90a4ae";
@@ -24,7 +24,7 @@ constexpr const char* answer_colour = "#c75b00";
 
 using Modules = std::span<const Instance>;
 
-/// One module, or the middle of a long array of modules or of blocks.
+/// A box in the drawing: one module, or the folded middle of a long array of modules or blocks.
 struct Box {
   Modules modules;
   std::span<const Block* const> blocks{};  ///< If it stands for blocks.
@@ -49,7 +49,7 @@ std::string label_text(const std::string& text) {
   return result;
 }
 
-/// What is folded of an array.
+/// The members of a long array that are folded into one box: all but the first two and the last.
 template <typename Member>
 std::span<Member> middle_of(std::span<Member> members) {
   return members.size() > longest_unfolded_array ? members.subspan(2, members.size() - 3)
@@ -90,7 +90,7 @@ std::string summary_of(Members box, Describe describe) {
   return texts.size() <= 3 ? joined(texts) : texts.front() + " … " + texts.back();
 }
 
-/// The parameters that differ from their defaults, and all of a module that delays.
+/// The parameters that differ from their defaults. The length of a delay is always shown.
 std::vector<std::string> parameter_lines(Modules box) {
   std::vector<std::string> lines;
   const Kind& kind = *box.front().kind;
@@ -164,7 +164,7 @@ Arrows arrows_of(const Netlist& netlist, const std::vector<Box>& boxes) {
     if (!end.module) return fmt::format("\"{}\":{}", end.port, side);
     const Box& shown = *shown_as[*end.module];
     const Kind& kind = *shown.modules.front().kind;
-    // A fold of mixed kinds shows the ports of its first member only.
+    // A folded box with several kinds shows only the ports of its first member.
     const PortSpec* port = shown.blocks.empty() ? find_port(kind, end.port) : nullptr;
     if (!port) return fmt::format("\"{}\":{}", shown.name(), side);
     return fmt::format("\"{}\":{}:{}", shown.name(), port_id(kind, *port), side);

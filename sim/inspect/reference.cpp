@@ -32,7 +32,7 @@ std::string allowed_values(const ParameterSpec& spec) {
   return fmt::format("{} to {}{}", spec.minimum, spec.maximum, unit);
 }
 
-using Row = TextRows::value_type;
+using TableRow = TextRows::value_type;
 /// Ports, parameters and statistics. Each table starts with its header, and may have no other row.
 using Tables = std::array<TextRows, 3>;
 
@@ -90,7 +90,7 @@ std::string as_code(const std::string& name) { return "`" + name + "`"; }
 std::string markdown_tables(Tables tables) {
   std::string text;
   for (TextRows& table : tables) {
-    for (Row& row : std::span{table}.subspan(1)) row.front() = as_code(row.front());
+    for (TableRow& row : std::span{table}.subspan(1)) row.front() = as_code(row.front());
     if (table.size() > 1) text += "\n" + markdown_table(table);
   }
   return text;
@@ -107,7 +107,7 @@ class SharedRows {
     for (const auto& [name, kind] : registry.kinds()) {
       const Tables tables = tables_of(kind);
       for (std::size_t table = 0; table < kinds_.size(); ++table) {
-        for (const Row& row : std::span{tables[table]}.subspan(1)) kinds_[table][row].push_back(name);
+        for (const TableRow& row : std::span{tables[table]}.subspan(1)) kinds_[table][row].push_back(name);
       }
     }
     for (auto& rows : kinds_)
@@ -128,9 +128,10 @@ class SharedRows {
     std::string text = markdown_heading(kind);
     Tables own = tables_of(kind);
     for (std::size_t table = 0; table < kinds_.size(); ++table) {
-      const auto is_shared = [&](const Row& row) { return kinds_[table].contains(row); };
+      const auto is_shared = [&](const TableRow& row) { return kinds_[table].contains(row); };
       std::vector<std::string> names;
-      for (const Row& row : own[table] | std::views::filter(is_shared)) names.push_back(as_code(row.front()));
+      for (const TableRow& row : own[table] | std::views::filter(is_shared))
+        names.push_back(as_code(row.front()));
       if (std::erase_if(own[table], is_shared) == 0) continue;
       text +=
           fmt::format("\n[Shared](#shared-ports-and-parameters) {}s: {}.\n", own[table][0][0], joined(names));
@@ -140,8 +141,8 @@ class SharedRows {
 
  private:
   static constexpr std::size_t fewest_kinds = 3;
-  std::array<std::map<Row, std::vector<std::string>>, 2>
-      kinds_;  ///< That have each port, and each parameter.
+  std::array<std::map<TableRow, std::vector<std::string>>, 2>
+      kinds_;  ///< The kinds with each port, and with each parameter.
 };
 
 }  // namespace

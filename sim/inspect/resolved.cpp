@@ -17,7 +17,7 @@ void make_paths_absolute(Node& node) {
 }
 
 /// A module's kind and all its parameters.
-Node spelt_out(const Instance& module) {
+Node all_parameters(const Instance& module) {
   Node values;
   values.set("kind", Node::scalar(module.kind->name));
   for (const ParameterSpec& spec : module.kind->parameters)
@@ -27,13 +27,13 @@ Node spelt_out(const Instance& module) {
 
 bool is_formula(const Node* value) { return value != nullptr && value->text.find('$') != std::string::npos; }
 
-/// Writes the parameters into the group's entry, and where a member differs, into `exceptions`. A formula
-/// stays one, so that `--set networks=5` still rewires.
+/// Writes the parameters into the group's entry, and those in which a member differs into `exceptions`.
+/// Formulas with `$name` are kept, so that `--set networks=5` still rewires the design.
 void resolve_group(Node& entry, std::span<const Instance> members, const Settings& settings,
                    Node& exceptions) {
   for (const auto& [key, value] : settings.of(entry.key)) entry.set(key, *value);
   std::vector<Node> values;
-  for (const Instance& member : members) values.push_back(spelt_out(member));
+  for (const Instance& member : members) values.push_back(all_parameters(member));
   const auto is_overruled = [&](std::size_t at, const std::string& key) {
     return members[at].name != entry.key && settings.find(members[at].name + "." + key) != nullptr;
   };
@@ -60,31 +60,32 @@ void resolve_group(Node& entry, std::span<const Instance> members, const Setting
   }
 }
 
-/// What one key of `set` can reach: `core.net` is each `net` of each member of the array `core`.
-struct Family {
+/// The modules and blocks that one key of `set` matches: `core.net` matches each `net` in each member of the
+/// array `core`.
+struct KeyMatches {
   std::vector<const Instance*> modules;
   std::vector<const Block*> blocks;
-  std::set<std::string_view> holders;
+  std::set<std::string_view> parents;
 };
 
-class Families {
+class KeyIndex {
  public:
-  explicit Families(const Netlist& netlist) {
-    for (const Block& block : netlist.blocks) family_of(block).blocks.push_back(&block);
-    for (const Instance& module : netlist.modules) family_of(module).modules.push_back(&module);
+  explicit KeyIndex(const Netlist& netlist) {
+    for (const Block& block : netlist.blocks) matches_of(block).blocks.push_back(&block);
+    for (const Instance& module : netlist.modules) matches_of(module).modules.push_back(&module);
   }
 
-  const std::map<std::string, Family>& all() const { return families_; }
+  const std::map<std::string, KeyMatches>& all() const { return matches_; }
   /// Whether it is an array or a module of the design's own topology, with no block among its members.
   bool is_plain(const std::string& key) const {
-    return block_of(key).empty() && families_.at(key).blocks.empty();
+    return block_of(key).empty() && matches_.at(key).blocks.empty();
   }
-  /// Whether every block on the way to it has the next part of its key.
+  /// Whether the key resolves inside every block that its prefix matches.
   bool is_everywhere(const std::string& key) const {
     const std::string outer{block_of(key)};
     if (outer.empty()) return true;
-    const Family& holders = families_.at(outer);
-    return holders.modules.empty() && holders.blocks.size() == families_.at(key).holders.size() &&
+    const KeyMatches& parents = matches_.at(outer);
+    return parents.modules.empty() && parents.blocks.size() == matches_.at(key).parents.size() &&
            is_everywhere(outer);
   }
   /// The key of a module, a block or a group.
@@ -92,37 +93,37 @@ class Families {
 
  private:
   template <typename Part>
-  Family& family_of(const Part& part) {
-    const std::string_view holder = block_of(part.name);
+  KeyMatches& matches_of(const Part& part) {
+    const std::string_view parent = block_of(part.name);
     const std::string key =
-        holder.empty() ? part.group : key_of(std::string{holder}) + part.group.substr(holder.size());
+        parent.empty() ? part.group : key_of(std::string{parent}) + part.group.substr(parent.size());
     keys_[part.name] = keys_[part.group] = key;
-    families_[key].holders.insert(holder);
-    return families_[key];
+    matches_[key].parents.insert(parent);
+    return matches_[key];
   }
 
-  std::map<std::string, Family> families_;
+  std::map<std::string, KeyMatches> matches_;
   std::map<std::string, std::string> keys_;
 };
 
-/// Blocks keep their topologies and settings as written. This adds what those leave open: the text of each
-/// file, and the value of each default.
-void resolve_family(const Families& families, const std::string& key, std::map<std::string, Node>& settings) {
-  const Family& family = families.all().at(key);
-  const bool is_whole = families.is_everywhere(key) && (family.modules.empty() || family.blocks.empty());
+/// Blocks keep their topologies and settings as written. This adds the text of each topology file, and the
+/// value of each defaulted parameter.
+void resolve_nested(const KeyIndex& index, const std::string& key, std::map<std::string, Node>& settings) {
+  const KeyMatches& matches = index.all().at(key);
+  const bool is_whole = index.is_everywhere(key) && (matches.modules.empty() || matches.blocks.empty());
   const bool one_file =
-      is_whole && std::ranges::all_of(family.blocks, [&](const Block* block) {
-        return block->file == family.blocks.front()->file && !settings.contains(block->name + ".topology");
+      is_whole && std::ranges::all_of(matches.blocks, [&](const Block* block) {
+        return block->file == matches.blocks.front()->file && !settings.contains(block->name + ".topology");
       });
-  for (const Block* block : family.blocks) {
+  for (const Block* block : matches.blocks) {
     if (block->file) settings[(one_file ? key : block->name) + ".topology"] = *block->file;
   }
   std::map<std::string, bool> is_shared;
-  for (const Instance* module : family.modules) {
+  for (const Instance* module : matches.modules) {
     for (const std::string& name : module->defaulted) {
       const ParameterValue& value = module->parameters.at(name);
       if (!is_shared.contains(name)) {
-        is_shared[name] = is_whole && std::ranges::all_of(family.modules, [&](const Instance* other) {
+        is_shared[name] = is_whole && std::ranges::all_of(matches.modules, [&](const Instance* other) {
                             return other->defaulted.contains(name) && other->parameters.at(name) == value;
                           });
       }
@@ -135,23 +136,23 @@ void resolve_family(const Families& families, const std::string& key, std::map<s
 Node resolved_design(const Experiment& experiment) {
   const Node* given = experiment.config.find("set");
   const Settings settings{given != nullptr ? *given : Node{}};
-  const Families families{experiment.netlist};
+  const KeyIndex index{experiment.netlist};
   Node topology = experiment.topology.text;
   Node exceptions{.type = Node::Type::map};
   for (Node& entry : topology.find("modules")->children) {
-    const std::vector<const Instance*>& members = families.all().at(entry.key).modules;
-    if (families.is_plain(entry.key))
+    const std::vector<const Instance*>& members = index.all().at(entry.key).modules;
+    if (index.is_plain(entry.key))
       resolve_group(entry, {members.front(), members.size()}, settings, exceptions);
   }
 
   std::map<std::string, Node> of_blocks;
   for (const Node& setting : settings.all()) {
     const std::size_t dot = setting.key.find('.');
-    if (dot != std::string::npos && !families.is_plain(families.key_of(setting.key.substr(0, dot))))
+    if (dot != std::string::npos && !index.is_plain(index.key_of(setting.key.substr(0, dot))))
       of_blocks[setting.key] = setting;
   }
-  for (const auto& [key, family] : families.all()) {
-    if (!families.is_plain(key)) resolve_family(families, key, of_blocks);
+  for (const auto& [key, matches] : index.all()) {
+    if (!index.is_plain(key)) resolve_nested(index, key, of_blocks);
   }
   for (auto& [key, value] : of_blocks) {
     value.key = key;

@@ -72,7 +72,7 @@ Json settings_schema(const Node& topology, const Registry& registry) {
     const std::string owners = "^" + module.key + (module.find("for_each") ? "(_[0-9]+)?" : "");
     const Kind* kind = module.find("kind") ? registry.find(module.at("kind").text) : nullptr;
     if (kind == nullptr) {
-      // A parameter of the same name would allow no map of settings.
+      // A topology parameter with the module's name would forbid a map of settings under that name.
       settings["properties"].erase(module.key);
       settings["patternProperties"][owners + "(\\.|$)"] = true;
       continue;

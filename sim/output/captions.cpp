@@ -3,16 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "modules/core/text.hpp"
 #include "sim/text/numbers.hpp"
 
 namespace tapline {
 
-std::string design_in_brief(const Experiment& experiment) {
+std::string design_summary(const Experiment& experiment) {
   const Shape shape = experiment.workload->patterns->shape();
-  return fmt::format("{}, frames of {}x{} at {} a pixel, seed {}",
+  return fmt::format("{}, frames of {}x{} at {} per pixel, seed {}",
                      counted(experiment.netlist.modules.size(), "module"), shape.width, shape.height,
                      counted(experiment.pixel_bits().count, "bit"), experiment.workload->seed);
 }
@@ -20,12 +19,6 @@ std::string design_in_brief(const Experiment& experiment) {
 std::string_view data_words(Seen seen) {
   if (seen == Seen::mixed) return "partly stored data";
   return seen == Seen::stored ? "stored data" : "unseen data";
-}
-
-std::string with_figures(double number) {
-  const double size = std::abs(number);
-  if (size < 1000 || size >= 1e15) return fmt::format("{:.4g}", number);
-  return (number < 0 ? "-" : "") + with_commas(std::llround(size));
 }
 
 std::vector<std::string> fitting_notes(const Netlist& netlist, const Result& result) {
@@ -47,8 +40,9 @@ std::vector<std::string> fitting_notes(const Netlist& netlist, const Result& res
 std::vector<std::string> scaling_notes(const Workload& workload) {
   std::vector<std::string> notes;
   const auto add = [&](std::string_view key, const Scales& scales) {
-    const char* curve =
-        std::ranges::any_of(scales, &Scale::is_curved) ? ", on a curve where most lie close together" : "";
+    const char* curve = std::ranges::any_of(scales, &Scale::is_curved)
+                            ? ", along a curve that gives more levels to the commonest values"
+                            : "";
     if (scales.size() > 1) {
       notes.push_back(fmt::format("Each of the {} channels of {} was scaled from its own range to 0..255{}.",
                                   scales.size(), key, curve));

@@ -8,12 +8,10 @@
 
 namespace tapline {
 
-/// `8 modules, frames of 11x11 at 1 bit a pixel, seed 1`.
-std::string design_in_brief(const Experiment& experiment);
+/// `8 modules, frames of 11x11 at 1 bit per pixel, seed 1`.
+std::string design_summary(const Experiment& experiment);
 /// `unseen data`.
 std::string_view data_words(Seen seen);
-/// Four figures, or a large number whole: `0.01234`, `12,346`.
-std::string with_figures(double number);
 /// One sentence for each module that fitted settings to what it learned.
 std::vector<std::string> fitting_notes(const Netlist& netlist, const Result& result);
 /// One sentence for each source of patterns whose values had to be scaled.

@@ -7,14 +7,13 @@
 
 #include "modules/core/text.hpp"
 #include "sim/output/frame_names.hpp"
-#include "sim/text/lists.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
 
-/// Numbers by value, then words, then the marks for no label.
+/// Sorts numbers by value, then words, then the placeholders for no label.
 auto label_order(const std::string& name) {
   const std::optional<std::int64_t> number = number_from<std::int64_t>(name);
   return std::tuple{name.starts_with('(') || name == "?", !number, number.value_or(0), name};

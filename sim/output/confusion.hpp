@@ -12,10 +12,10 @@ namespace tapline {
 
 /// How often each true label got each answer.
 struct Confusion {
-  /// The labels in natural order, and then what stands for no label: `(unknown)`, `(ambiguous)` or `?`.
+  /// The labels in order, then any placeholders for no label: `(unknown)`, `(ambiguous)` or `?`.
   std::vector<std::string> names;
   std::map<std::size_t, std::map<std::size_t, std::uint64_t>>
-      counts;  ///< By truth and answer, as in `names`.
+      counts;  ///< [true label][answer], as positions in `names`.
 };
 
 Confusion confusion_of(const std::vector<LabelTrial>& trials, const Patterns& labels);

@@ -18,8 +18,8 @@ std::vector<std::string> step_row(std::string title, const StepTimes& times) {
           mean ? with_tenths(*mean) : "-", mean ? with_commas(times.worst.count) : "-"};
 }
 
-std::vector<std::string> module_row(std::string title, std::string kind, const Bill& bill) {
-  const ModuleResult& sum = bill.sum;
+std::vector<std::string> module_row(std::string title, std::string kind, const TotalCost& total) {
+  const ModuleResult& sum = total.sum;
   const std::uint64_t cycles = (sum.busy + sum.stalled + sum.idle).count;
   return {std::move(title),
           std::move(kind),
@@ -28,7 +28,7 @@ std::vector<std::string> module_row(std::string title, std::string kind, const B
           with_commas(sum.cost.stored.count),
           in_brief((sum.cost.read + sum.cost.written).count),
           in_brief(sum.cost.adds + sum.cost.multiplies),
-          from_pico(bill.picojoules, "J")};
+          from_pico(total.picojoules, "J")};
 }
 
 /// Modules that share a row.
@@ -60,12 +60,7 @@ std::vector<RowSpan> row_spans(const std::vector<Instance>& modules, std::size_t
 
 std::string rounded(double number) { return with_commas(static_cast<std::uint64_t>(std::llround(number))); }
 
-/// Three figures or more, and never an exponent.
-std::string three_figures(double number) {
-  return number >= 100 ? rounded(number) : fmt::format("{:.3g}", number);
-}
-
-/// Their sizes together, and the clock of the slowest.
+/// The sum of their sizes, and the clock period of the slowest.
 ModuleEstimate combined(std::span<const ModuleEstimate> modules) {
   ModuleEstimate all{Size{}, 0, {}, true};
   for (const ModuleEstimate& module : modules) {
@@ -82,14 +77,14 @@ std::vector<std::string> hardware_row(std::string title, const ModuleEstimate& m
   const Size& size = *module.size;
   return {std::move(title), module.checked ? "checked" : "estimated",
           rounded(size.logic_cells + size.memory_luts + size.logic_um2),
-          rounded(size.ram_blocks + size.ram_um2), three_figures(1e3 / *module.period_ns)};
+          rounded(size.ram_blocks + size.ram_um2), with_three_digits(1e3 / *module.period_ns)};
 }
 
 std::string fit_note(const Experiment& experiment, const Estimate& estimate) {
   const std::string name = printable(experiment.target->name);
   if (!estimate.size) return "A kind lists no parts, so the design has no area and no highest clock.";
   if (!estimate.fits)
-    return fmt::format("On {} it takes about {} mm².", name, three_figures(estimate.size->area / 1e6));
+    return fmt::format("On {} it takes about {} mm².", name, with_three_digits(estimate.size->area / 1e6));
   return *estimate.fits ? fmt::format("It should fit {}.", name)
                         : fmt::format("It does not fit {}: it {}.", name, estimate.misfit);
 }
@@ -111,23 +106,23 @@ TextRows module_rows(const Experiment& experiment, const Result& result, const E
   TextRows rows{{"module", "kind", "busy", "stalled", "stored bits", "accessed", "ops", "est. energy"}};
   for (const auto& [title, kind, first, count] : row_spans(experiment.netlist.modules, most)) {
     rows.push_back(module_row(title, kind,
-                              bill_of(std::span{result.modules}.subspan(first, count),
-                                      std::span{estimate.modules}.subspan(first, count))));
+                              total_cost_of(std::span{result.modules}.subspan(first, count),
+                                            std::span{estimate.modules}.subspan(first, count))));
   }
-  rows.push_back(module_row("total", "", bill_of(result.modules, estimate.modules)));
+  rows.push_back(module_row("total", "", total_cost_of(result.modules, estimate.modules)));
   return rows;
 }
 
 TextRows hardware_rows(const Experiment& experiment, const Estimate& estimate, std::size_t most) {
   const bool is_fpga = experiment.target->is_fpga();
-  TextRows rows{{"on " + printable(experiment.target->name), "model", is_fpga ? "logic cells" : "logic, µm²",
-                 is_fpga ? "RAM blocks" : "RAM, µm²", "MHz"}};
+  TextRows rows{{"on " + printable(experiment.target->name), "cost model",
+                 is_fpga ? "logic cells" : "logic, µm²", is_fpga ? "RAM blocks" : "RAM, µm²", "MHz"}};
   for (const RowSpan& span : row_spans(experiment.netlist.modules, most))
     rows.push_back(
         hardware_row(span.title, combined(std::span{estimate.modules}.subspan(span.first, span.count))));
   rows.push_back(hardware_row("(stream)", estimate.stream));
-  rows.push_back(hardware_row(
-      "in all", {estimate.size, 1e3 / estimate.reachable_mhz.value_or(1), {}, estimate.checked}));
+  rows.push_back(
+      hardware_row("total", {estimate.size, 1e3 / estimate.reachable_mhz.value_or(1), {}, estimate.checked}));
   return rows;
 }
 
@@ -141,12 +136,12 @@ std::string duration_text(const Estimate& estimate, Cycles cycles) {
 std::vector<std::string> hardware_notes(const Experiment& experiment, const Estimate& estimate) {
   std::string speed = fit_note(experiment, estimate);
   if (estimate.steps_per_second)
-    speed += fmt::format(" It recalls {} steps per second.", three_figures(*estimate.steps_per_second));
-  std::string energy =
-      fmt::format("Learning takes {}, and recall {}", from_pico(estimate.energy.learning, "J"),
-                  from_pico(estimate.energy.recalling, "J"));
-  if (estimate.recall_step_pj)
-    energy += fmt::format(" ({} per step)", from_pico(*estimate.recall_step_pj, "J"));
+    speed += fmt::format(" It recalls {} steps per second.", with_three_digits(*estimate.steps_per_second));
+  std::string energy = "Learning takes " + from_pico(estimate.energy.learning, "J");
+  if (estimate.recall_step_pj) {
+    energy += fmt::format(", and recall {} ({} per step)", from_pico(estimate.energy.recalling, "J"),
+                          from_pico(*estimate.recall_step_pj, "J"));
+  }
   if (estimate.power_mw) energy += fmt::format(", at {}", from_pico(*estimate.power_mw * 1e9, "W"));
   std::vector<std::string> notes{speed, energy + "."};
   if (experiment.clock_is_set) {

@@ -33,7 +33,7 @@ bool overwrites(const Destination& destination, const fs::path& target, const st
 
 void check_writable(const Destination& destination) {
   if (!destination.is_folder) {
-    // Opening a pipe would make its reader see the end.
+    // Opening and closing a pipe would signal end of file to its reader.
     if (!is_stream(destination.path)) const AtomicFile trial(destination.path);
     return;
   }
@@ -57,7 +57,7 @@ void check_destinations(const std::vector<Destination>& destinations,
       throw InputError(fmt::format("{} names standard output, which carries the result; name another file",
                                    destination.option));
     }
-    // Nothing that is yet to be made can have been read.
+    // A file that does not exist yet cannot be an input.
     for (const std::string& input : fs::exists(target, error) ? inputs : std::vector<std::string>{}) {
       if (input == destination.may_replace || !overwrites(destination, target, input)) continue;
       throw InputError(fmt::format("{} would overwrite {}, which this run reads; name another file",

@@ -14,11 +14,11 @@ struct Destination {
   std::string may_replace{};  ///< The one input that it may overwrite.
 };
 
-/// Finds out before a long simulation what would fail or be lost after it. Throws InputError if a destination
-/// is one of the inputs or another destination, and std::system_error if it cannot be written.
+/// Checks before a long simulation that its outputs can be written safely. Throws InputError if a destination
+/// is an input or another destination, and std::system_error if it cannot be written.
 void check_destinations(const std::vector<Destination>& destinations, const std::vector<std::string>& inputs);
 
-/// Whether a path is a device or a pipe, beside which nothing can be written.
+/// Whether a path is a device or a pipe. No companion file can be written next to one.
 bool is_stream(const std::string& path);
 
 }  // namespace tapline

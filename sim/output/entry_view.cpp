@@ -69,7 +69,8 @@ std::string error_words(const PixelError& error) {
                      100 * error.changed_share(), error.mean(), error.worst);
 }
 
-/// Fills one view. Each call takes the entry's action, and finds its result by that type.
+/// Builds the view of one script entry. It visits the entry's action, whose type gives the type of its
+/// result.
 class Viewer {
  public:
   Viewer(const Experiment& experiment, FrameNames& names, const EntryResult* result, std::size_t most_inputs,
@@ -104,7 +105,7 @@ class Viewer {
       view_.difference = fmt::format("the stop is '{}', but '{}' was expected", name_of(result.stop),
                                      name_of(*recall.expect_stop));
     }
-    return close(fmt::format("{}, then stop '{}': {}", counted(result.output.size(), "frame"),
+    return close(fmt::format("{}, then it stopped ('{}'): {}", counted(result.output.size(), "frame"),
                              name_of(result.stop), reason_for(result.stop)));
   }
 
@@ -153,7 +154,8 @@ class Viewer {
         percent(result.right, result.trials()), with_commas(result.wrong), with_commas(result.ambiguous),
         with_commas(result.unknown), percent(result.answered(), result.trials()));
     if (const auto error = result.error.mean(); error && !scales_.empty())
-      outcome += fmt::format(", with a mean absolute error of {} in the data's units", with_figures(*error));
+      outcome +=
+          fmt::format(", with a mean absolute error of {} in the data's units", with_four_digits(*error));
     if (result.unlearned > 0) {
       outcome += fmt::format("; of {} whose label was never learned, {} got one",
                              with_commas(result.unlearned), with_commas(result.false_accepts));
@@ -174,55 +176,59 @@ class Viewer {
     return collection_words(*source.set, tests.size(), labels);
   }
 
-  /// A frame of a few measurements is best known by their values.
+  /// A frame of only a few measurements is labelled with their values.
   std::string frame_label(const Patterns& patterns, FrameId frame, std::string_view for_none) const {
     constexpr std::size_t most_values = 3;
     if (!has_data_ || &patterns != &patterns_ || patterns.shape().pixels() > most_values || frame == no_frame)
       return label_in(patterns, frame, for_none);
     std::vector<std::string> values;
     for (const std::uint8_t pixel : patterns.frames()[frame])
-      values.push_back(with_figures(scale_of(cs_scales_, values.size()).value(pixel)));
+      values.push_back(with_four_digits(scale_of(cs_scales_, values.size()).value(pixel)));
     return joined(values, "/");
   }
 
-  Strip plain_strip(std::string title, const Patterns& patterns, const Sequence& frames, const Cut& cut,
-                    std::string_view for_none) const {
+  Strip plain_strip(std::string title, const Patterns& patterns, const Sequence& frames,
+                    const Abridgement& cut, std::string_view for_none) const {
     return make_strip(std::move(title), patterns, frames.size(), cut, [&](std::size_t at) {
-      return Still{frames[at], frame_label(patterns, frames[at], for_none)};
+      return StripFrame{frames[at], frame_label(patterns, frames[at], for_none)};
     });
   }
 
-  void add_cue(const Cue& cue, const Cut& cut) {
+  void add_cue(const Cue& cue, const Abridgement& cut) {
     const Sequence& shown = result_->cue;
     view_.settings = joined(noise_words(cue.noise, cue.pace));
     view_.subject = data_name(cue.source);
     view_.input = make_strip("cue", patterns_, shown.size(), cut, [&](std::size_t at) {
       const FrameId frame = shown[at];
-      // Only where frames were held or skipped is it unknown which of the script's each one comes from.
+      // If frames were held or skipped, they no longer line up with the script's, so they are named by their
+      // pixels.
       if (shown.size() != cue.frames.size() || cue.pace != Pace{}) {
-        return Still{frame,
-                     names_.label(cs_net_, frame == no_frame ? Content::blank : Content::frame, frame)};
+        return StripFrame{frame,
+                          names_.label(cs_net_, frame == no_frame ? Content::blank : Content::frame, frame)};
       }
-      return Still{frame, (frame == cue.frames[at] ? "" : "~") + frame_label(patterns_, cue.frames[at], "·")};
+      return StripFrame{frame,
+                        (frame == cue.frames[at] ? "" : "~") + frame_label(patterns_, cue.frames[at], "·")};
     });
   }
 
-  Cut compare(const std::vector<Token>& answers, const std::optional<Sequence>& expected) {
+  Abridgement compare(const std::vector<Token>& answers, const std::optional<Sequence>& expected) {
     Sequence frames(answers.size());
     std::ranges::transform(answers, frames.begin(), &Token::frame);
     return compare(frames, expected, "(none)",
                    [&](std::size_t at) { return shown_content(answers[at].content); });
   }
 
-  Cut compare(const Sequence& frames, const std::optional<Sequence>& expected, std::string_view expected_none,
-              const std::function<std::string(std::size_t)>& why_none) {
-    const auto still_at = [&](std::size_t at) {
+  Abridgement compare(const Sequence& frames, const std::optional<Sequence>& expected,
+                      std::string_view expected_none,
+                      const std::function<std::string(std::size_t)>& why_none) {
+    const auto frame_at = [&](std::size_t at) {
       const bool wrong =
           expected && (at >= expected->size() || !meets(us_patterns_, frames[at], (*expected)[at]));
-      return Still{frames[at],
-                   frames[at] == no_frame ? why_none(at) : frame_label(us_patterns_, frames[at], ""), wrong};
+      return StripFrame{frames[at],
+                        frames[at] == no_frame ? why_none(at) : frame_label(us_patterns_, frames[at], ""),
+                        wrong};
     };
-    Cut cut{std::max(frames.size(), expected ? expected->size() : 0), most_outputs_};
+    Abridgement cut{std::max(frames.size(), expected ? expected->size() : 0), most_outputs_};
     if (expected && result_->expectation_met == false) {
       const auto is_met = std::bind_front(meets, std::cref(us_patterns_));
       const auto at =
@@ -231,11 +237,11 @@ class Viewer {
         cut.focus = at;
         view_.difference = fmt::format(
             "output {} is {}, but {} was expected", with_commas(at + 1),
-            at < frames.size() ? still_at(at).label : "missing",
+            at < frames.size() ? frame_at(at).label : "missing",
             at < expected->size() ? label_in(us_patterns_, (*expected)[at], expected_none) : "nothing");
       }
     }
-    view_.output = make_strip("output", us_patterns_, frames.size(), cut, still_at);
+    view_.output = make_strip("output", us_patterns_, frames.size(), cut, frame_at);
     if (expected) view_.expected = plain_strip("expected", us_patterns_, *expected, cut, expected_none);
     return cut;
   }
@@ -266,7 +272,7 @@ class Viewer {
 
 std::string_view verb_of(const Entry& entry) { return script_verbs().at(entry.action.index()).name; }
 
-std::string place_of(const Entry& entry) {
+std::string location_of(const Entry& entry) {
   return printable(Location{entry.where.file, entry.where.line}.text());
 }
 
@@ -286,11 +292,11 @@ EntryView EntryViews::view(std::size_t entry, std::size_t most_inputs, std::size
   const Script& script = experiment_.workload->script;
   EntryView view = std::visit(Viewer(experiment_, names_, results_[entry], most_inputs, most_outputs),
                               script[entry].action);
-  if (!learns_on(entry + 1)) return view;
+  if (!continues_learning(entry + 1)) return view;
   std::set<FrameId> labels;
   std::size_t frames = 0;
   std::size_t count = 0;
-  for (; count == 0 || learns_on(entry + count); ++count) {
+  for (; count == 0 || continues_learning(entry + count); ++count) {
     const StoredSequence& sequence = std::get<Learn>(script[entry + count].action).sequence;
     labels.insert(sequence.label);
     frames += sequence.cs.size();
@@ -300,7 +306,7 @@ EntryView EntryViews::view(std::size_t entry, std::size_t most_inputs, std::size
           .settings = learning_words(first, frames)};
 }
 
-bool EntryViews::learns_on(std::size_t entry) const {
+bool EntryViews::continues_learning(std::size_t entry) const {
   const Script& script = experiment_.workload->script;
   if (entry == 0 || entry >= script.size()) return false;
   const auto* learn = std::get_if<Learn>(&script[entry].action);
@@ -325,7 +331,7 @@ std::vector<ListedEntry> EntryViews::abridged(std::size_t most) const {
   };
   std::vector<ListedEntry> listed;
   for (std::size_t entry = 0; entry < results_.size(); ++entry) {
-    if (learns_on(entry)) continue;
+    if (continues_learning(entry)) continue;
     const bool kept = is_kept(entry);
     if (kept || listed.empty() || listed.back().left_out == 0) listed.push_back({entry});
     if (!kept) ++listed.back().left_out;

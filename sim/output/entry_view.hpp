@@ -6,21 +6,21 @@
 
 #include "sim/output/confusion.hpp"
 #include "sim/output/frame_names.hpp"
-#include "sim/output/strip.hpp"
+#include "sim/output/pictures.hpp"
 #include "sim/run/result.hpp"
 
 namespace tapline {
 
-/// A script entry and what came of it, in printable words, for the terminal and for the report.
+/// A script entry and its result as printable text, for the terminal and the report.
 struct EntryView {
-  std::string subject;   ///< The part of `data` that it uses, which says more than the names of frames would.
+  std::string subject;   ///< The part of `data` that it uses, shown in place of frame names.
   std::string settings;  ///< `5% noise, cyclic`.
   std::optional<Strip> input;
   std::optional<Strip> output;
   std::optional<Strip> expected;
   std::string outcome;  ///< Such as why a recall stopped.
   std::optional<bool> met;
-  std::string difference;  ///< The first, if the expectation is unmet.
+  std::string difference;  ///< The first mismatch, if the expectation is unmet.
   std::string advice;
   Confusion confusion;
 };
@@ -33,16 +33,16 @@ struct ListedEntry {
 
 std::string_view verb_of(const Entry& entry);
 /// `file:line`.
-std::string place_of(const Entry& entry);
+std::string location_of(const Entry& entry);
 
 class EntryViews {
  public:
   EntryViews(const Experiment& experiment, const Result& result, FrameNames& names);
 
-  /// A long strip keeps its start, its end and its first difference.
+  /// A strip longer than its limit is abridged to its start, its end and its first mismatch.
   EntryView view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const;
-  /// Keeps the first `most` entries that ask something, and a few of: those that learn, evaluate or fail.
-  /// The recordings that one `learn` takes from `data` count as one entry.
+  /// Chooses the entries to show: the first `most` queries, the first `most` evaluations, and the first few
+  /// that learn or fail. The recordings that one `learn` takes from `data` count as one entry.
   std::vector<ListedEntry> abridged(std::size_t most) const;
   /// One message for each of the first unmet expectations.
   std::vector<std::string> complaints() const;
@@ -51,8 +51,8 @@ class EntryViews {
   const EntryResult* result(std::size_t entry) const { return results_[entry]; }
 
  private:
-  /// Whether it learns a further recording for the same entry of the config as the one before it.
-  bool learns_on(std::size_t entry) const;
+  /// Whether this entry and the one before it learn recordings for the same `learn` in the config.
+  bool continues_learning(std::size_t entry) const;
 
   const Experiment& experiment_;
   FrameNames& names_;

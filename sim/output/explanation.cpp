@@ -2,14 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/entry_view.hpp"
 #include "sim/text/columns.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {
 
-/// For a table that is too wide: each step becomes a block, with a line a column.
+template <typename Item, typename Text>
+std::string first_of(const std::vector<Item>& items, std::size_t most, std::string_view separator,
+                     const Text& text_of) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at < std::min(items.size(), most); ++at) parts.push_back(text_of(items[at]));
+  if (items.size() > most) parts.push_back(fmt::format("…{} more", with_commas(items.size() - most)));
+  return joined(parts, separator);
+}
+
+/// For a table that is too wide: each step becomes a block, with one line per column.
 std::string in_blocks(const TextRows& rows) {
   const std::vector<std::string>& headings = rows.front();
   std::string text;
@@ -25,6 +38,73 @@ std::string in_blocks(const TextRows& rows) {
 
 }  // namespace
 
+StepTable::StepTable(const Netlist& netlist, FrameNames& names)
+    : netlist_(netlist), names_(names), voters_(VotingModules::of(netlist)) {}
+
+std::vector<std::string> StepTable::headings(Mode mode) const {
+  std::vector<std::string> cells{"step", "cs"};
+  if (mode == Mode::learn) cells.emplace_back("us");
+  for (const VotingModules::Network& network : voters_.networks) cells.push_back(network.name);
+  if (mode == Mode::learn) return cells;
+  for (const VotingModules::Comparator& comparator : voters_.comparators) cells.push_back(comparator.name);
+  if (netlist_.out) cells.emplace_back("out");
+  return cells;
+}
+
+std::vector<std::string> StepTable::row(const StepRecord& step) const {
+  std::vector<std::string> cells{std::to_string(step.position), token_cell(step, netlist_.cs)};
+  if (step.mode == Mode::learn) cells.push_back(token_cell(step, netlist_.us));
+  for (const VotingModules::Network& network : voters_.networks) cells.push_back(network_cell(step, network));
+  if (step.mode == Mode::learn) return cells;
+  for (const VotingModules::Comparator& comparator : voters_.comparators) {
+    cells.push_back(vote_cell(step, comparator));
+  }
+  if (netlist_.out) cells.push_back(token_cell(step, *netlist_.out));
+  return cells;
+}
+
+std::string StepTable::token_cell(const StepRecord& step, std::size_t net) const {
+  const Token& token = step.nets[net].token;
+  return token.content == Content::absent ? "" : names_.label(net, token.content, token.frame);
+}
+
+std::string StepTable::vote_cell(const StepRecord& step, const VotingModules::Comparator& comparator) const {
+  const NetRecord& out = step.nets[comparator.out];
+  std::string cell = token_cell(step, comparator.out);
+  if (comparator.votes_on_places && out.winner) cell += fmt::format("@{}", *out.winner);
+  return out.token.voters == 0 ? cell : fmt::format("{}, {}/{}", cell, out.token.votes, out.token.voters);
+}
+
+std::string StepTable::network_cell(const StepRecord& step, const VotingModules::Network& network) const {
+  constexpr std::size_t most_members = 12;
+  const auto carries = [&](std::size_t net) { return step.nets[net].token.is_frame(); };
+  if (!network.inputs.empty() && std::ranges::none_of(network.inputs, carries)) {
+    return shown_content(Content::blank);
+  }
+  const NetRecord& out = step.nets[network.out];
+  const std::string inputs =
+      first_of(network.inputs, most_members, " ", [&](std::size_t net) { return token_cell(step, net); });
+  const std::string answers = first_of(out.answers, most_members, ", ", [&](const RecordedAnswer& answer) {
+    return answer_text(answer, network.out);
+  });
+  if (step.mode == Mode::learn) {
+    return fmt::format("{} → {}{}", inputs, answers, out.winner ? fmt::format(" #{}", *out.winner) : "");
+  }
+  const bool is_set = std::ranges::any_of(out.answers, [](const RecordedAnswer& answer) {
+    return answer.content == Content::frame || answer.content == Content::end;
+  });
+  return is_set ? fmt::format("{} → {{{}}}", inputs, answers) : fmt::format("{} → {}", inputs, answers);
+}
+
+std::string StepTable::answer_text(const RecordedAnswer& answer, std::size_t net) const {
+  constexpr std::size_t most_places = 3;
+  std::string label = names_.label(net, answer.content, answer.frame);
+  const std::size_t shown = std::min(answer.place_count, most_places);
+  for (std::size_t at = 0; at < shown; ++at)
+    label += fmt::format("{}{}", at == 0 ? '@' : ',', answer.first_places[at]);
+  return answer.place_count > shown ? fmt::format("{}+{}", label, answer.place_count - shown) : label;
+}
+
 Explanation::Explanation(const Experiment& experiment, FrameNames& names, Terminal terminal)
     : experiment_(experiment), table_(experiment.netlist, names), terminal_(terminal) {}
 
@@ -33,9 +113,9 @@ void Explanation::add(const StepRecord& step) {
   if (step.entry != entry_ || rows_.size() > most_rows) print_rows();
   if (step.entry != entry_) {
     const Entry& entry = experiment_.workload->script[step.entry];
-    heading_ = entry_ ? "" : fmt::format("{}\n{}\n\n", key_to_steps, key_to_frames);
+    heading_ = entry_ ? "" : fmt::format("{}\n{}\n\n", step_legend, frame_legend);
     heading_ += fmt::format("{} {}\n", terminal_.styled(Style::bold, verb_of(entry)),
-                            terminal_.styled(Style::faint, place_of(entry)));
+                            terminal_.styled(Style::faint, location_of(entry)));
     entry_ = step.entry;
   }
   if (rows_.empty()) rows_.push_back(table_.headings(step.mode));

@@ -19,7 +19,10 @@ constexpr auto line_per_item = JsonWriter::Layout::line_per_item;
 class EntryLists {
  public:
   EntryLists(JsonWriter& json, const Workload& workload)
-      : json_(json), script_(workload.script), patterns_(*workload.us_patterns), scales_(workload.us_scales()) {}
+      : json_(json),
+        script_(workload.script),
+        patterns_(*workload.us_patterns),
+        scales_(workload.us_scales()) {}
 
   template <typename Entry>
   void add(std::string_view key, const std::vector<Entry>& entries) {
@@ -110,7 +113,9 @@ class EntryLists {
     condition ? json_.key(key).object(add_members) : json_.key(key).null();
   }
 
-  void write_place(const Token& answer) { answer.place == no_place ? json_.null() : json_.value(answer.place); }
+  void write_place(const Token& answer) {
+    answer.place == no_place ? json_.null() : json_.value(answer.place);
+  }
   void write_novelty(const Token& answer) { json_.rounded(novelty_of(answer), 6); }
 
   void add_output(const auto& frames) {
@@ -124,7 +129,8 @@ class EntryLists {
       json_.key("values").null();
       return;
     }
-    json_.key("values").list(frames, [&](FrameId frame) { frame == no_frame ? json_.null() : write_values(frame); });
+    json_.key("values").list(frames,
+                             [&](FrameId frame) { frame == no_frame ? json_.null() : write_values(frame); });
   }
 
   void write_values(FrameId frame) {
@@ -300,7 +306,7 @@ void JsonResult::finish(const Result& result) {
   write_times(json_.key("overhead"), result.overhead);
   write_modules(json_.key("modules"), experiment_, result, summary.hardware);
   json_.key("total").object([&] {
-    add_cost(json_, summary.bill.sum, summary.bill.picojoules);
+    add_cost(json_, summary.total.sum, summary.total.picojoules);
     json_.add("frames_learned", summary.frames_learned.count);
     json_.add("stored_bits_per_frame", summary.stored_bits_per_frame);
   });

@@ -4,13 +4,29 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <set>
 
-#include "sim/output/thumbnail.hpp"
+#include "modules/core/text.hpp"
+#include "modules/core/units.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
+
+std::set<std::size_t> positions_kept(const Abridgement& cut) {
+  std::set<std::size_t> kept;
+  std::size_t head = cut.length;
+  if (cut.length > cut.most) {
+    kept.insert(cut.length - 1);
+    if (cut.focus) kept.insert({std::max<std::size_t>(*cut.focus, 1) - 1, *cut.focus});
+    // The marker for omitted frames takes up one position too.
+    head = std::max(cut.most, kept.size() + 2) - kept.size() - 1;
+  }
+  for (std::size_t position = 0; position < head; ++position) kept.insert(position);
+  return kept;
+}
 
 constexpr std::size_t margin = 2;
 constexpr std::size_t between_tiles = 2;
@@ -61,14 +77,14 @@ std::vector<std::string> picture_lines(const Thumbnail& picture, bool colour) {
   return lines;
 }
 
-Tile tile_of(const Strip& strip, const Still& still, const Terminal& terminal) {
+Tile tile_of(const Strip& strip, const StripFrame& shown, const Terminal& terminal) {
   constexpr std::size_t widest_label = 16;
-  const std::string title = &still == strip.stills.data() ? strip.title : "";
+  const std::string title = &shown == strip.frames.data() ? strip.title : "";
   const std::string label =
-      still.left_out > 0 ? fmt::format("…{} more", with_commas(still.left_out)) : still.label;
+      shown.left_out > 0 ? fmt::format("…{} more", with_commas(shown.left_out)) : shown.label;
   Tile tile;
-  if (still.left_out == 0) {
-    const Pixels pixels = still.frame == no_frame ? Pixels{} : strip.patterns->frames()[still.frame];
+  if (shown.left_out == 0) {
+    const Pixels pixels = shown.frame == no_frame ? Pixels{} : strip.patterns->frames()[shown.frame];
     const Thumbnail picture = terminal_thumbnail(pixels, strip.patterns->shape(), terminal);
     tile = {.width = picture.shape.width, .lines = picture_lines(picture, terminal.colour)};
   }
@@ -77,7 +93,7 @@ Tile tile_of(const Strip& strip, const Still& still, const Terminal& terminal) {
   tile.width = width;
   tile.title = padded(title, width);
   tile.label = padded(cut_to(label, width), width);
-  if (still.wrong) tile.label = terminal.styled(Style::bad, tile.label);
+  if (shown.wrong) tile.label = terminal.styled(Style::bad, tile.label);
   return tile;
 }
 
@@ -101,6 +117,54 @@ std::string side_by_side(const std::vector<Tile>& tiles, const Terminal& termina
 
 }  // namespace
 
+Thumbnail thumbnail_of(Pixels pixels, Shape shape, std::size_t longest_side) {
+  constexpr std::size_t longest_row = 16;
+  if (shape.height == 1 && shape.width > longest_row) {
+    const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(shape.width))));
+    shape = {side, ceil_div(shape.width, side)};
+  }
+  const std::size_t scale = ceil_div(std::max(shape.width, shape.height), longest_side);
+  const Shape small{ceil_div(shape.width, scale), ceil_div(shape.height, scale)};
+  if (scale == 1 && pixels.size() == small.pixels()) return {small, {pixels.begin(), pixels.end()}};
+  std::vector<std::size_t> sums(small.pixels());
+  std::vector<std::size_t> counts(small.pixels());
+  for (std::size_t at = 0; at < pixels.size(); ++at) {
+    const std::size_t cell = at / shape.width / scale * small.width + at % shape.width / scale;
+    sums[cell] += pixels[at];
+    ++counts[cell];
+  }
+  Thumbnail thumbnail{small, std::vector<std::uint8_t>(small.pixels())};
+  std::ranges::transform(sums, counts, thumbnail.pixels.begin(), [](std::size_t sum, std::size_t count) {
+    return static_cast<std::uint8_t>(count == 0 ? 0 : sum / count);
+  });
+  return thumbnail;
+}
+
+std::string Strip::text() const {
+  std::vector<std::string> labels;
+  labels.reserve(frames.size());
+  for (const StripFrame& shown : frames) labels.push_back(shown.label);
+  return labels.empty() ? "(nothing)" : joined(labels, " ");
+}
+
+Strip make_strip(std::string title, const Patterns& patterns, std::size_t size, const Abridgement& cut,
+                 const std::function<StripFrame(std::size_t)>& frame_at) {
+  Strip strip{std::move(title), &patterns};
+  std::size_t next = 0;
+  const auto skip_to = [&](std::size_t position) {
+    if (position == next + 1) strip.frames.push_back(frame_at(next));
+    if (position > next + 1) strip.frames.push_back({.label = "…", .left_out = position - next});
+  };
+  for (const std::size_t position : positions_kept(cut)) {
+    if (position >= size) break;
+    skip_to(position);
+    strip.frames.push_back(frame_at(position));
+    next = position + 1;
+  }
+  skip_to(size);
+  return strip;
+}
+
 std::size_t pictures_in_a_row(Shape shape, const Terminal& terminal) {
   return (terminal.columns - margin + between_tiles) /
          (terminal_thumbnail({}, shape, terminal).shape.width + between_tiles);
@@ -111,8 +175,8 @@ std::string draw_strips(const std::vector<Strip>& strips, const Terminal& termin
   std::vector<Tile> row;
   std::size_t used = margin;
   for (const Strip& strip : strips) {
-    for (const Still& still : strip.stills) {
-      Tile tile = tile_of(strip, still, terminal);
+    for (const StripFrame& shown : strip.frames) {
+      Tile tile = tile_of(strip, shown, terminal);
       if (!row.empty() && used + tile.width > terminal.columns) {
         text += side_by_side(row, terminal);
         row.clear();

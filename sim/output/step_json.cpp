@@ -3,7 +3,7 @@
 namespace tapline {
 
 StepJson::StepJson(JsonWriter& json, const Netlist& netlist, FrameNames& names)
-    : json_(json), netlist_(netlist), names_(names), voters_(Voters::of(netlist)) {}
+    : json_(json), netlist_(netlist), names_(names), voters_(VotingModules::of(netlist)) {}
 
 void StepJson::write(const StepRecord& step) {
   json_.begin_object();
@@ -19,10 +19,10 @@ void StepJson::write(const StepRecord& step) {
   json_.key("out");
   netlist_.out ? write_token(step, *netlist_.out) : json_.null();
   json_.key("networks").object([&] {
-    for (const Voters::Network& network : voters_.networks) add_network(step, network);
+    for (const VotingModules::Network& network : voters_.networks) add_network(step, network);
   });
   json_.key("comparators").object([&] {
-    for (const Voters::Comparator& comparator : voters_.comparators) add_comparator(step, comparator);
+    for (const VotingModules::Comparator& comparator : voters_.comparators) add_comparator(step, comparator);
   });
   json_.end_object();
 }
@@ -53,7 +53,7 @@ void StepJson::write_token(const StepRecord& step, std::size_t net) {
   json_.object([&] { add_content(net, token.content, token.frame); });
 }
 
-void StepJson::write_answer(const Offer& answer, std::size_t net) {
+void StepJson::write_answer(const RecordedAnswer& answer, std::size_t net) {
   json_.object([&] {
     add_content(net, answer.content, answer.frame);
     if (answer.place_count == 0) return;
@@ -62,19 +62,20 @@ void StepJson::write_answer(const Offer& answer, std::size_t net) {
   });
 }
 
-void StepJson::add_network(const StepRecord& step, const Voters::Network& network) {
-  const Crossing& out = step.nets[network.out];
+void StepJson::add_network(const StepRecord& step, const VotingModules::Network& network) {
+  const NetRecord& out = step.nets[network.out];
   json_.key(network.name).object([&] {
     json_.key("inputs").list(network.inputs, [&](std::size_t net) { write_token(step, net); });
-    json_.key("answers").list(out.offers, [&](const Offer& answer) { write_answer(answer, network.out); });
+    json_.key("answers").list(out.answers,
+                              [&](const RecordedAnswer& answer) { write_answer(answer, network.out); });
     json_.add("winner", out.winner);
-    if (step.mode == Mode::recall && !out.offers.empty())
-      add_field(ChannelField::match, {.match = out.offers.front().match});
+    if (step.mode == Mode::recall && !out.answers.empty())
+      add_field(ChannelField::match, {.match = out.answers.front().match});
   });
 }
 
-void StepJson::add_comparator(const StepRecord& step, const Voters::Comparator& comparator) {
-  const Crossing& out = step.nets[comparator.out];
+void StepJson::add_comparator(const StepRecord& step, const VotingModules::Comparator& comparator) {
+  const NetRecord& out = step.nets[comparator.out];
   json_.key(comparator.name).object([&] {
     add_content(comparator.out, out.token.content, out.token.frame);
     add_field(ChannelField::votes, {.token = out.token});

@@ -3,7 +3,6 @@
 #include "modules/core/fields.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/output/step_recorder.hpp"
-#include "sim/output/voters.hpp"
 #include "sim/text/json.hpp"
 
 namespace tapline {
@@ -19,14 +18,14 @@ class StepJson {
   void add_field(ChannelField field, const ChannelSample& sample);
   void add_content(std::size_t net, Content content, FrameId frame);
   void write_token(const StepRecord& step, std::size_t net);
-  void write_answer(const Offer& answer, std::size_t net);
-  void add_network(const StepRecord& step, const Voters::Network& network);
-  void add_comparator(const StepRecord& step, const Voters::Comparator& comparator);
+  void write_answer(const RecordedAnswer& answer, std::size_t net);
+  void add_network(const StepRecord& step, const VotingModules::Network& network);
+  void add_comparator(const StepRecord& step, const VotingModules::Comparator& comparator);
 
   JsonWriter& json_;
   const Netlist& netlist_;
   FrameNames& names_;
-  Voters voters_;
+  VotingModules voters_;
 };
 
 }  // namespace tapline

@@ -17,14 +17,14 @@ void StepRecorder::wires(Cycles /*edge*/, std::size_t channel, Handshake control
 }
 
 void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Token& token) {
-  crossing_on(channel).token = token;
+  net_record(channel).token = token;
   ++step_on_[channel];
 }
 
 void StepRecorder::transfer(Cycles /*edge*/, std::size_t channel, const Answer& answer) {
   constexpr std::size_t most_places = 16;
   const auto places = answer.places.first(std::min(answer.places.size(), most_places));
-  crossing_on(channel).offers.push_back(
+  net_record(channel).answers.push_back(
       {answer.content, answer.frame, answer.match, answer.places.size(), {places.begin(), places.end()}});
   if (answer.last || fixating_[channel]) ++step_on_[channel];
 }
@@ -55,10 +55,10 @@ StepRecord& StepRecorder::record_of(std::uint64_t step) {
   return open_[step - first_open_];
 }
 
-Crossing& StepRecorder::crossing_on(std::size_t channel) {
-  Crossing& crossing = record_of(step_on_[channel]).nets[channel];
-  if (const auto& driver = netlist_.nets[channel].driver.module) crossing.winner = winners_[*driver];
-  return crossing;
+NetRecord& StepRecorder::net_record(std::size_t channel) {
+  NetRecord& record = record_of(step_on_[channel]).nets[channel];
+  if (const auto& driver = netlist_.nets[channel].driver.module) record.winner = winners_[*driver];
+  return record;
 }
 
 void StepRecorder::end_step(Cycles edge) {
@@ -71,6 +71,26 @@ void StepRecorder::hand_over_until(std::uint64_t step) {
   for (; first_open_ < step; ++first_open_, open_.pop_front()) {
     if (open_.front().position > 0) sink_(open_.front());
   }
+}
+
+VotingModules VotingModules::of(const Netlist& netlist) {
+  VotingModules voters;
+  for (const Instance& module : netlist.modules) {
+    std::vector<std::size_t> inputs = nets_of(module, Direction::input);
+    std::erase_if(inputs, [&](std::size_t net) {
+      return carries_us(netlist, net) || netlist.nets[net].type == ChannelType::answer;
+    });
+    const std::vector<std::size_t> outputs = nets_of(module, Direction::output);
+    for (const std::size_t out : outputs) {
+      const std::string& name = outputs.size() == 1 ? module.name : netlist.nets[out].name;
+      if (netlist.nets[out].type == ChannelType::answer) {
+        voters.networks.push_back({name, inputs, out});
+      } else if (is_comparator(*module.kind)) {
+        voters.comparators.push_back({name, out, module.kind->needs == Extra::places});
+      }
+    }
+  }
+  return voters;
 }
 
 }  // namespace tapline

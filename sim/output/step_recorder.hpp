@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "modules/core/observer.hpp"
@@ -9,19 +10,19 @@
 
 namespace tapline {
 
-/// One answer of a network, with its own copy of what the channel only lends.
-struct Offer {
+/// A copy of one answer of a network. The channel's own list of places is valid only during the transfer.
+struct RecordedAnswer {
   Content content = Content::blank;
   FrameId frame = no_frame;
   float match = 0;
   std::size_t place_count = 0;
-  std::vector<Place> first_places{};  ///< A common frame of a long text has too many to copy in every step.
+  std::vector<Place> first_places{};  ///< Only a few: a common letter of a long text has very many.
 };
 
-/// What crossed one channel in one step: a token, or a set of offers.
-struct Crossing {
+/// What one net carried in one step: a token, or a network's answers.
+struct NetRecord {
   Token token;
-  std::vector<Offer> offers;
+  std::vector<RecordedAnswer> answers;
   std::optional<std::uint32_t> winner;  ///< Of the module that drives the channel.
 };
 
@@ -31,11 +32,11 @@ struct StepRecord {
   Mode mode = Mode::learn;
   Cycles start;
   Cycles cycles;
-  std::vector<Crossing> nets{};
+  std::vector<NetRecord> nets{};
 };
 
-/// Sorts what crosses the channels into steps, and hands over each step of learning or recall once it is
-/// whole.
+/// Groups the transfers on all channels by step, and passes each learning or recall step to the sink once it
+/// is complete.
 class StepRecorder final : public Observer {
  public:
   using Sink = std::function<void(const StepRecord&)>;
@@ -54,13 +55,14 @@ class StepRecorder final : public Observer {
 
  private:
   StepRecord& record_of(std::uint64_t step);
-  Crossing& crossing_on(std::size_t channel);
+  NetRecord& net_record(std::size_t channel);
   void end_step(Cycles edge);
   void hand_over_until(std::uint64_t step);
 
   const Netlist& netlist_;
   Sink sink_;
-  /// A delay line runs a step ahead of the driver, and a module that feeds no output may lag behind it.
+  /// Steps that are not complete. A delay line runs a step ahead of the driver, and a module that feeds no
+  /// output may lag behind it.
   std::deque<StepRecord> open_;
   std::uint64_t first_open_ = 0;
   std::uint64_t begun_ = 0;
@@ -68,6 +70,25 @@ class StepRecorder final : public Observer {
   std::vector<std::uint64_t> step_on_;  ///< By channel: the step that its next value belongs to.
   std::vector<bool> fixating_;
   std::vector<std::optional<std::uint32_t>> winners_;
+};
+
+/// The networks and comparators of a netlist, which `--explain` shows. They are found by their port types.
+struct VotingModules {
+  struct Network {
+    std::string name;
+    std::vector<std::size_t> inputs;  ///< Its input nets, other than the US.
+    std::size_t out = 0;
+  };
+  struct Comparator {
+    std::string name;
+    std::size_t out = 0;
+    bool votes_on_places = false;  ///< Then its winner is a place.
+  };
+
+  std::vector<Network> networks;
+  std::vector<Comparator> comparators;
+
+  static VotingModules of(const Netlist& netlist);
 };
 
 }  // namespace tapline

@@ -32,9 +32,9 @@ std::size_t expectations_in(const std::vector<Report>& reports) {
 
 Summary summarise(const Experiment& experiment, const Result& result) {
   Summary summary{.hardware = estimate_of(experiment, result)};
-  summary.bill = bill_of(result.modules, summary.hardware.modules);
+  summary.total = total_cost_of(result.modules, summary.hardware.modules);
   summary.frames_learned = frames_learned_by(experiment);
-  summary.stored_bits_per_frame = ratio_of(summary.bill.sum.cost.stored.count, summary.frames_learned.count);
+  summary.stored_bits_per_frame = ratio_of(summary.total.sum.cost.stored.count, summary.frames_learned.count);
   summary.evaluated = total_of(result.evaluations);
   summary.expectations = expectations_in(result.recalls) + expectations_in(result.predictions) +
                          expectations_in(result.classifications) + expectations_in(result.lists);
@@ -42,17 +42,17 @@ Summary summarise(const Experiment& experiment, const Result& result) {
   return summary;
 }
 
-Bill bill_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates) {
-  Bill bill;
-  ModuleResult& sum = bill.sum;
+TotalCost total_cost_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates) {
+  TotalCost total;
+  ModuleResult& sum = total.sum;
   for (const ModuleResult& module : modules) {
     sum.busy += module.busy;
     sum.stalled += module.stalled;
     sum.idle += module.idle;
     sum.cost = sum.cost + module.cost;
   }
-  for (const ModuleEstimate& estimate : estimates) bill.picojoules += estimate.energy.total();
-  return bill;
+  for (const ModuleEstimate& estimate : estimates) total.picojoules += estimate.energy.total();
+  return total;
 }
 
 std::optional<double> mean_cycles(const StepTimes& times) {

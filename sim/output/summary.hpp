@@ -9,15 +9,15 @@
 
 namespace tapline {
 
-/// What some modules cost together.
-struct Bill {
+/// The summed cost of several modules.
+struct TotalCost {
   ModuleResult sum;       ///< Without statistics.
   double picojoules = 0;  ///< An estimate.
 };
 
-/// What follows from a result. Every result, report and sweep row takes its totals from here.
+/// Totals derived from a result. The terminal, JSON, reports and sweeps all take them from here.
 struct Summary {
-  Bill bill;  ///< Of all modules.
+  TotalCost total;  ///< Of all modules.
   Estimate hardware;
   /// The lengths of the sequences learned, a loaded memory's included. Presentations do not multiply them.
   Steps frames_learned;
@@ -30,16 +30,16 @@ struct Summary {
 
 Summary summarise(const Experiment& experiment, const Result& result);
 
-Bill bill_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates);
+TotalCost total_cost_of(std::span<const ModuleResult> modules, std::span<const ModuleEstimate> estimates);
 
-/// Cycles a step; none if there was no step.
+/// Cycles per step; none if there was no step.
 std::optional<double> mean_cycles(const StepTimes& times);
 /// The share of trials that were right; none if there was no trial.
 std::optional<double> accuracy_of(const EvaluationResult& evaluation);
 /// The share of trials that were right or wrong, rather than declined; none if there was no trial.
 std::optional<double> answer_rate_of(const EvaluationResult& evaluation);
 
-/// Those of the patterns, the netlist, the run and the clock, each safe to print.
+/// The warnings about the patterns, the netlist, the run and the clock, each safe to print.
 std::vector<std::string> warnings_of(const Experiment& experiment, const Result& result);
 
 }  // namespace tapline

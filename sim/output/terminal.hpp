@@ -6,7 +6,7 @@
 
 namespace tapline {
 
-/// By their ANSI codes.
+/// The values are ANSI codes.
 enum class Style : int { bold = 1, faint = 2, bad = 31, good = 32 };
 
 /// What can be shown on an output stream.

@@ -37,7 +37,7 @@ class EntryPrinter {
     after_learning_ = learns;
     text += heading(entry, view);
     if (learns) return text;
-    // Channels side by side make no picture.
+    // A single row of measurements is not worth drawing.
     const bool has_pictures = !workload_.data || workload_.us_patterns->shape().height > 1;
     if (view.output && has_pictures && picture_lines_left_ > 0) text += pictures_of(number);
     text += fmt::format("  {}{}\n", view.outcome,
@@ -55,7 +55,7 @@ class EntryPrinter {
   }
 
  private:
-  /// The table, if there are mistakes and it fits.
+  /// The confusion matrix if it fits the terminal, or else a list of the mistakes. Empty if there are none.
   std::string confusion_text(const Confusion& confusion) const {
     constexpr std::size_t most_labels = 12;
     const std::string mistakes = commonest_mistakes(confusion);
@@ -72,16 +72,16 @@ class EntryPrinter {
       text += " " + (view.subject.empty() ? view.input->text() : view.subject);
     if (view.output) text += fmt::format(" → {}", terminal_.styled(Style::bold, view.output->text()));
     const std::string aside =
-        fmt::format("({}{}{})", view.settings, view.settings.empty() ? "" : "; ", place_of(entry));
+        fmt::format("({}{}{})", view.settings, view.settings.empty() ? "" : "; ", location_of(entry));
     return fmt::format("{}  {}\n", text, terminal_.styled(Style::faint, aside));
   }
 
-  /// About two rows of them.
+  /// About two rows of pictures.
   std::string pictures_of(std::size_t number) {
     const std::size_t in_a_row = pictures_in_a_row(workload_.us_patterns->shape(), terminal_);
     const bool predicts = std::holds_alternative<Predict>(workload_.script[number].action);
     const std::size_t most = std::clamp<std::size_t>(in_a_row, 3, 12);
-    const std::size_t cue = entries_.view(number, most, most).input->stills.size();
+    const std::size_t cue = entries_.view(number, most, most).input->frames.size();
     const EntryView view = entries_.view(number, most, predicts ? most : 2 * most - std::min(cue, most));
     // Each answer of a prediction stands under the frame that it follows.
     std::string text = predicts
@@ -127,7 +127,7 @@ std::string text_result(const Experiment& experiment, const Result& result, cons
                         const Terminal& terminal, bool with_pictures) {
   constexpr std::size_t most_modules = 12;
   std::string text = fmt::format("{}: {}\n", terminal.styled(Style::bold, printable(experiment.netlist.name)),
-                                 design_in_brief(experiment));
+                                 design_summary(experiment));
   for (const std::string& note : scaling_notes(*experiment.workload)) text += note + "\n";
   for (const std::string& note : fitting_notes(experiment.netlist, result)) text += note + "\n";
   EntryPrinter printer(*experiment.workload, entries, terminal, with_pictures);

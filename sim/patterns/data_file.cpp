@@ -16,7 +16,7 @@
 #include "sim/patterns/png_reader.hpp"
 #include "sim/patterns/shapes.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "sim/text/lists.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {

@@ -12,7 +12,7 @@
 #include "modules/core/text.hpp"
 #include "sim/patterns/shapes.hpp"
 #include "sim/patterns/source.hpp"
-#include "sim/text/lists.hpp"
+#include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {

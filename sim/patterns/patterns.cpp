@@ -9,7 +9,7 @@
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/source.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "sim/text/lists.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {

@@ -15,7 +15,7 @@
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "sim/text/lists.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {

@@ -17,7 +17,7 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t chart_side = 1000;  ///< Of the SVG's own units, along both axes.
+constexpr std::size_t chart_side = 1000;  ///< In SVG units, on both axes.
 constexpr std::size_t least_charted_steps = 20;
 constexpr std::size_t close_up_steps = 200;
 constexpr std::size_t most_charted_channels = 3;
@@ -38,8 +38,8 @@ struct Chart {
   std::string note{};
   std::size_t first_step = 0;
   bool starts_at_zero = false;
-  std::size_t rows = 0;    ///< Of the backdrop, whose rows stand for 0, 1, 2... from the bottom.
-  std::string backdrop{};  ///< A picture's address.
+  std::size_t rows = 0;    ///< Of the backdrop, numbered from 0 at the bottom.
+  std::string backdrop{};  ///< A `data:` URL.
 };
 
 /// The least and greatest, or +infinity and -infinity if there are only gaps.
@@ -48,7 +48,7 @@ Scale span_of(std::span<const double> values, Scale span = {HUGE_VAL, -HUGE_VAL}
   return span;
 }
 
-/// Where several steps share a column, the path visits their least and greatest, so no spike is lost.
+/// Where several steps share a column, the path visits their minimum and maximum, so no spike is lost.
 std::string svg_path(const Curve& curve, Scale span) {
   const std::size_t steps = curve.values.size();
   const std::size_t columns = std::min(steps, chart_side);
@@ -103,22 +103,22 @@ Values places_of(const std::vector<Token>& answers) {
 }
 
 /// A learned sequence, and the place of its first frame.
-struct Lesson {
+struct LearnedSequence {
   const StoredSequence* sequence = nullptr;
   Excerpt source{};
   std::uint64_t first_place = 0;
 };
 
-std::optional<Lesson> lesson_at(const Experiment& experiment, Place place) {
-  std::optional<Lesson> found;
+std::optional<LearnedSequence> sequence_at(const Experiment& experiment, Place place) {
+  std::optional<LearnedSequence> found;
   std::uint64_t first = 0;
   const auto pass = [&](const StoredSequence& sequence, const Excerpt& source, std::uint64_t presentations) {
     const std::uint64_t steps = sequence.cs.size() + (sequence.ending == Ending::marker ? 1 : 0);
     if (place >= first && place < first + steps * presentations)
-      found = Lesson{&sequence, source, place - (place - first) % steps};
+      found = LearnedSequence{&sequence, source, place - (place - first) % steps};
     first += steps * presentations;
   };
-  // A memory does not say how often each was presented, which leaves the later places in doubt.
+  // A loaded memory does not record how often each sequence was presented, so later places cannot be traced.
   if (!experiment.past.sequences.empty()) return std::nullopt;
   for (const Entry& entry : experiment.workload->script) {
     if (const auto* learn = std::get_if<Learn>(&entry.action))
@@ -127,9 +127,9 @@ std::optional<Lesson> lesson_at(const Experiment& experiment, Place place) {
   return found;
 }
 
-/// A column for each frame shown and a row for each frame learned, the first at the bottom. The nearest pair
-/// is white. Long sequences are sampled.
-std::string likeness_picture(const FrameStore& frames, const Sequence& shown, const Sequence& learned) {
+/// A distance matrix as a picture: a column per frame shown, and a row per frame learned, the first at the
+/// bottom. The closest pair is white. Long sequences are sampled.
+std::string distance_picture(const FrameStore& frames, const Sequence& shown, const Sequence& learned) {
   constexpr std::size_t longest_side = 96;
   const Shape shape{std::min(shown.size(), longest_side), std::min(learned.size(), longest_side)};
   const Values distances = for_each_step(shape.pixels(), [&](std::size_t at) {
@@ -143,13 +143,13 @@ std::string likeness_picture(const FrameStore& frames, const Sequence& shown, co
   std::ranges::transform(distances, greys.begin(), [&](double distance) {
     return 255 - Scale{span.low, span.high + 1}.pixel(distance) * 3 / 4;
   });
-  return png_address(greys, shape);
+  return png_url(greys, shape);
 }
 
-/// What followed each step of a forecast.
+/// The frames that really followed each step of a forecast.
 struct Truth {
   const Sequence& frames;
-  Excerpt source;                      ///< If they are those of `data`.
+  Excerpt source;                      ///< Set if the frames come from `data`.
   std::vector<std::size_t> positions;  ///< In `frames`, for each answer that has one.
 };
 
@@ -168,7 +168,7 @@ class Charts {
     Truth truth{is_as_written ? cue.frames : result.cue, is_as_written ? cue.source : Excerpt{}};
     if (workload_.us_patterns == workload_.patterns) truth.positions.resize(result.cue.size() - lag_);
     std::iota(truth.positions.begin(), truth.positions.end(), lag_);
-    add_stream(result.answers, truth);
+    add_series(result.answers, truth);
   }
 
   void add(const Evaluate& evaluate, const Trace& trace) {
@@ -178,7 +178,7 @@ class Charts {
       return;
     }
     const bool has_own_us = !sequence.us.empty();
-    add_stream(trace.answers,
+    add_series(trace.answers,
                {has_own_us ? sequence.us : sequence.cs,
                 has_own_us ? Excerpt{} : source,
                 {trace.positions.begin() + static_cast<std::ptrdiff_t>(lag_), trace.positions.end()}});
@@ -226,7 +226,7 @@ class Charts {
                   .starts_at_zero = true}};
   }
 
-  void add_stream(const std::vector<Token>& answers, const Truth& truth) {
+  void add_series(const std::vector<Token>& answers, const Truth& truth) {
     if (answers.size() < least_charted_steps) return;
     const bool is_in_step = truth.source.set != nullptr && truth.source.size == answers.size();
     std::vector<Chart> charts = forecasts(answers, truth);
@@ -237,11 +237,11 @@ class Charts {
     charts.push_back({.title = "Novelty",
                       .curves = {Curve{"at each step", "recorded", novelties},
                                  Curve{"mean of the last " + with_commas(window), "trend", trend}},
-                      .note = "0 is what was learned exactly.",
+                      .note = "0 means an exact match with what was learned.",
                       .starts_at_zero = true});
     charts.push_back({"Alignment",
                       {Curve{"the learned place that fits best", "dots", places_of(answers)}},
-                      "A rising line follows one learned stretch."});
+                      "A rising line means that the input follows one stretch of what was learned."});
     for (Chart& chart : charts) {
       chart.first_step = is_in_step ? frames_in(truth.source).first + lag_ : 0;
       draw(chart);
@@ -263,7 +263,7 @@ class Charts {
     return chart;
   }
 
-  /// Sets a recording against the learned one that fitted it best.
+  /// Charts how a recording aligns with the learned one that matched it best.
   void add_recording(const Trace& trace, const TestSequence& test) {
     const Token& verdict = trace.answers.back();
     const Patterns& labels = *workload_.us_patterns;
@@ -275,21 +275,21 @@ class Charts {
                             verdict.is_frame() ? labels.name_of(verdict.frame).value_or("?")
                                                : shown_content(verdict.content)),
                 {Curve{"the learned place that fits best", "dots", places_of(trace.answers)}}};
-    if (const std::optional<Lesson> lesson = lesson_at(experiment_, verdict.place)) {
-      const Sequence& learned = lesson->sequence->cs;
-      // A place holds what follows a frame.
+    if (const std::optional<LearnedSequence> match = sequence_at(experiment_, verdict.place)) {
+      const Sequence& learned = match->sequence->cs;
+      // Place p holds the frame that follows frame p - 1, hence the 1.
       for (double& place : chart.curves.front().values) {
-        place -= static_cast<double>(lesson->first_place + 1);
+        place -= static_cast<double>(match->first_place + 1);
         if (place < 0 || place >= static_cast<double>(learned.size())) place = std::nan("");
       }
       Sequence shown(trace.positions.size());
       std::ranges::transform(trace.positions, shown.begin(),
                              [&](std::size_t at) { return test.sequence.cs[at]; });
       chart.rows = learned.size();
-      chart.backdrop = likeness_picture(workload_.patterns->frames(), shown, learned);
+      chart.backdrop = distance_picture(workload_.patterns->frames(), shown, learned);
       chart.curves.front().name = "best of all places";
-      chart.note = fmt::format("Rows are the frames of {}. Light cells are alike.",
-                               name(lesson->source, "the best match"));
+      chart.note = fmt::format("Rows are the frames of {}. Lighter cells mark more similar frames.",
+                               name(match->source, "the best match"));
     }
     draw(chart);
   }
@@ -316,8 +316,8 @@ class Charts {
                                      {"note", text_if(!chart.note.empty(), chart.note)},
                                      {"backdrop", text_if(chart.rows > 0, chart.backdrop)},
                                      {"curves", curves},
-                                     {"high", with_figures(span.high)},
-                                     {"low", with_figures(span.low)},
+                                     {"high", with_four_digits(span.high)},
+                                     {"low", with_four_digits(span.low)},
                                      {"ticks", ticks}});
   }
 

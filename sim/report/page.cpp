@@ -30,12 +30,12 @@ std::string render_template(std::string_view asset, const TemplateData& data) {
   return html;
 }
 
-std::string png_address(Pixels pixels, Shape shape) {
+std::string png_url(Pixels pixels, Shape shape) {
   namespace iterators = boost::archive::iterators;
   using Base64 = iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
   const std::string png = encode_png(pixels, shape);
-  std::string address = "data:image/png;base64,";
-  return address.append(Base64(png.begin()), Base64(png.end())).append((3 - png.size() % 3) % 3, '=');
+  std::string url = "data:image/png;base64,";
+  return url.append(Base64(png.begin()), Base64(png.end())).append((3 - png.size() % 3) % 3, '=');
 }
 
 std::string json_for_script(std::string_view json) {

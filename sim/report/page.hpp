@@ -23,8 +23,8 @@ inline TemplateData text_if(bool condition, const std::string& text) {
 /// attribute; `{{{name}}}` is for markup of our own.
 std::string render_template(std::string_view asset, const TemplateData& data);
 
-/// A grey picture as a `data:` address.
-std::string png_address(Pixels pixels, Shape shape);
+/// A grey picture as a `data:` URL.
+std::string png_url(Pixels pixels, Shape shape);
 
 /// JSON that is safe inside `<script type="application/json">`.
 std::string json_for_script(std::string_view json);

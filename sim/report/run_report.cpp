@@ -10,11 +10,11 @@
 #include "sim/inspect/drawing.hpp"
 #include "sim/output/captions.hpp"
 #include "sim/output/cost_tables.hpp"
+#include "sim/output/pictures.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/output/thumbnail.hpp"
 #include "sim/report/entry_charts.hpp"
 #include "sim/report/page.hpp"
-#include "sim/report/timeline_chart.hpp"
+#include "sim/report/timeline.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 
@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::size_t most_entries = 30;
 constexpr std::size_t most_entries_charted = 8;
-constexpr std::size_t most_stills = 16;
+constexpr std::size_t most_strip_frames = 16;
 constexpr std::size_t most_steps = 40;
 constexpr std::size_t most_step_columns = 20;
 constexpr std::size_t most_modules = 40;
@@ -32,22 +32,21 @@ constexpr std::size_t most_notes = 40;
 constexpr std::size_t most_groups_drawn = 100;
 constexpr std::size_t longest_picture_side = 64;
 
-std::string frame_address(const Patterns& patterns, FrameId frame) {
+std::string frame_url(const Patterns& patterns, FrameId frame) {
   const Thumbnail picture = thumbnail_of(patterns.frames()[frame], patterns.shape(), longest_picture_side);
-  return png_address(picture.pixels, picture.shape);
+  return png_url(picture.pixels, picture.shape);
 }
 
 TemplateData strip_data(const Strip& strip) {
-  TemplateData stills = template_list();
-  for (const Still& still : strip.stills) {
-    stills.push_back(
-        TemplateObject{{"label", still.left_out > 0 ? with_commas(still.left_out) + " more" : still.label},
-                       {"picture", still.frame == no_frame ? TemplateData{false}
-                                                           : frame_address(*strip.patterns, still.frame)},
-                       {"cut", still.left_out > 0},
-                       {"wrong", still.wrong}});
+  TemplateData frames = template_list();
+  for (const StripFrame& shown : strip.frames) {
+    frames.push_back(TemplateObject{
+        {"label", shown.left_out > 0 ? with_commas(shown.left_out) + " more" : shown.label},
+        {"picture", shown.frame == no_frame ? TemplateData{false} : frame_url(*strip.patterns, shown.frame)},
+        {"cut", shown.left_out > 0},
+        {"wrong", shown.wrong}});
   }
-  return TemplateObject{{"title", strip.title}, {"stills", stills}};
+  return TemplateObject{{"title", strip.title}, {"frames", frames}};
 }
 
 /// The first row holds the headings. A table with columns of numbers ends in their totals.
@@ -67,7 +66,7 @@ std::string table_html(const TextRows& rows, std::optional<std::size_t> first_nu
                                         {"total", with_total ? row_data(rows.back()) : TemplateData{false}}});
 }
 
-TemplateData sample_data(const StepSample& sample, bool open) {
+TemplateData sample_data(const FirstSteps& sample, bool open) {
   const std::size_t kept = sample.rows.size() - 1;
   const std::string steps = counted(sample.steps, "step");
   return TemplateObject{
@@ -80,10 +79,10 @@ TemplateData entry_data(const Entry& entry, const EntryView& view, const std::st
                         const TemplateData& sample) {
   TemplateData strips = template_list();
   for (const auto* strip : {&view.input, &view.output, &view.expected}) {
-    if (*strip && !(*strip)->stills.empty()) strips.push_back(strip_data(**strip));
+    if (*strip && !(*strip)->frames.empty()) strips.push_back(strip_data(**strip));
   }
   return TemplateObject{{"verb", std::string{verb_of(entry)}},
-                        {"place", place_of(entry)},
+                        {"location", location_of(entry)},
                         {"subject", view.subject},
                         {"settings", view.settings},
                         {"advice", text_if(!view.advice.empty(), view.advice)},
@@ -96,7 +95,7 @@ TemplateData entry_data(const Entry& entry, const EntryView& view, const std::st
 }
 
 TemplateData script_data(const Experiment& experiment, const EntryViews& entries,
-                         const std::map<std::size_t, StepSample>& samples) {
+                         const std::map<std::size_t, FirstSteps>& samples) {
   TemplateData list = template_list();
   bool first_query = true;
   std::size_t charted = 0;
@@ -105,7 +104,7 @@ TemplateData script_data(const Experiment& experiment, const EntryViews& entries
       list.push_back(TemplateData{"left_out", with_commas(left_out)});
       continue;
     }
-    const EntryView view = entries.view(entry, most_stills, most_stills);
+    const EntryView view = entries.view(entry, most_strip_frames, most_strip_frames);
     const EntryResult* result = entries.result(entry);
     const std::string charts =
         result && charted < most_entries_charted ? charts_html(experiment, *result, view.confusion) : "";
@@ -132,7 +131,8 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
         "expectations met", result.unmet_expectations == 0 ? "good" : "bad");
   }
   if (const auto error = summary.evaluated.error.mean(); error && !experiment.workload->us_scales().empty())
-    add(with_figures(*error), fmt::format("mean absolute error on {}", data_words(summary.evaluated.seen)));
+    add(with_four_digits(*error),
+        fmt::format("mean absolute error on {}", data_words(summary.evaluated.seen)));
   if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
     add(percent(summary.evaluated.right, trials),
         fmt::format("right, of {} on {}", counted(trials, "trial"), data_words(summary.evaluated.seen)));
@@ -144,9 +144,9 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
     add(with_tenths(*mean), "cycles per recall step");
   }
   const auto& per_frame = summary.stored_bits_per_frame;
-  add(with_commas(summary.bill.sum.cost.stored.count),
+  add(with_commas(summary.total.sum.cost.stored.count),
       per_frame ? fmt::format("bits stored, {} per frame", with_tenths(*per_frame)) : "bits stored");
-  add(from_pico(summary.bill.picojoules, "J"), "energy, an estimate");
+  add(from_pico(summary.total.picojoules, "J"), "energy, an estimate");
   return tiles;
 }
 
@@ -161,7 +161,7 @@ TemplateData netlist_data(const Netlist& netlist) {
   }
 }
 
-/// As many as the page has room for, in the netlist's order.
+/// The busiest modules that fit on the page, in the netlist's order.
 std::vector<std::size_t> busiest_modules(const Result& result) {
   std::vector<std::size_t> modules(result.modules.size());
   std::iota(modules.begin(), modules.end(), 0);
@@ -225,12 +225,12 @@ RunReport::RunReport(const Experiment& experiment, FrameNames& names)
 
 void RunReport::sample(const StepRecord& step) {
   if (!samples_.contains(step.entry)) {
-    // Twice, since evaluations have a share of the page of their own.
+    // Doubled, since the page shows up to `most_entries` evaluations as well as that many other entries.
     if (entries_sampled_[step.mode] == 2 * most_entries) return;
     ++entries_sampled_[step.mode];
     samples_[step.entry].rows.push_back(narrowed(table_.headings(step.mode), true));
   }
-  StepSample& sample = samples_[step.entry];
+  FirstSteps& sample = samples_[step.entry];
   if (++sample.steps <= most_steps) sample.rows.push_back(narrowed(table_.row(step), false));
 }
 
@@ -239,15 +239,16 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
   const std::vector<std::size_t> shown = busiest_modules(result);
   const Estimate estimate = estimate_of(experiment_, result);
   const TemplateObject data{
+      {"whole", true},
       {"title", title},
       {"topology", netlist.name},
-      {"design", design_in_brief(experiment_)},
+      {"design", design_summary(experiment_)},
       {"scaling", text_list(scaling_notes(*experiment_.workload))},
       {"fitting", text_list(fitting_notes(netlist, result))},
       {"warnings", text_list(warnings_of(experiment_, result))},
       {"tiles", tiles_of(experiment_, result)},
       {"netlist", netlist_data(netlist)},
-      {"key", fmt::format("{} {}", key_to_steps, key_to_frames)},
+      {"key", fmt::format("{} {}", step_legend, frame_legend)},
       {"script", script_data(experiment_, entries, samples_)},
       {"timeline", timeline_html(experiment_, timeline_, result, shown)},
       {"modules", table_html(module_rows(experiment_, result, estimate, most_modules), 2)},
@@ -258,6 +259,15 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
       {"inputs", table_html(input_rows(experiment_.inputs))}};
   return render_page(
       {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});
+}
+
+std::string brief_report(const Experiment& experiment, const Result& result, const EntryViews& entries) {
+  const TemplateObject data{{"whole", false},
+                            {"warnings", text_list(warnings_of(experiment, result))},
+                            {"tiles", tiles_of(experiment, result)},
+                            {"key", std::string{frame_legend}},
+                            {"script", script_data(experiment, entries, {})}};
+  return render_page({"tapline run", render_template("run_report.html", data), {"run_report.css"}});
 }
 
 }  // namespace tapline

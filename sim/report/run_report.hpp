@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "sim/output/entry_view.hpp"
-#include "sim/output/step_table.hpp"
+#include "sim/output/explanation.hpp"
 #include "sim/report/timeline.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline {
 
 /// The first steps of one script entry.
-struct StepSample {
+struct FirstSteps {
   TextRows rows;            ///< The headings, then the steps.
   std::uint64_t steps = 0;  ///< All that the entry took.
 };
@@ -32,8 +32,12 @@ class RunReport {
   StepTable table_;
   StepRecorder recorder_;
   Timeline timeline_;
-  std::map<std::size_t, StepSample> samples_;  ///< By entry.
+  std::map<std::size_t, FirstSteps> samples_;  ///< By entry.
   std::map<Mode, std::size_t> entries_sampled_;
 };
+
+/// A short page for a notebook, with only the headline figures, the warnings and the script. It needs no
+/// observer.
+std::string brief_report(const Experiment& experiment, const Result& result, const EntryViews& entries);
 
 }  // namespace tapline

@@ -1,20 +1,25 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "modules/core/observer.hpp"
+#include "sim/experiment/experiment.hpp"
+#include "sim/run/result.hpp"
 
 namespace tapline {
 
-/// Who was busy when, in a fixed amount of memory however long the run.
+/// Records when each module was busy, in bins of equal length. Bins merge as the run grows, so memory is
+/// fixed.
 class Timeline final : public Observer {
  public:
-  /// Cycles of one bin. A module's lane counts busy and stalled ones; the script's, recalling and learning.
+  /// Two stacked counts of cycles. For a module, `lower` is busy and `upper` stalled. For the script, `lower`
+  /// is recalling and `upper` learning.
   struct Bin {
     std::uint64_t lower = 0;
     std::uint64_t upper = 0;
   };
-  using Lane = std::vector<Bin>;
+  using Row = std::vector<Bin>;
 
   struct Change {
     std::size_t module = 0;
@@ -41,30 +46,34 @@ class Timeline final : public Observer {
   void finish(Cycles edge) override;
 
   Cycles bin_cycles() const { return bin_cycles_; }
-  /// The modules', and then the script's.
-  const std::vector<Lane>& lanes() const { return lanes_; }
+  /// One per module, then one for the script.
+  const std::vector<Row>& rows() const { return rows_; }
   /// The slowest step of recall, or of any kind if there was no recall.
   const CloseUp& slowest() const { return slowest_; }
 
  private:
-  using Share = std::uint64_t Bin::*;  ///< Null for cycles that are not counted.
+  using Counter = std::uint64_t Bin::*;  ///< Null for cycles that are not counted.
 
-  struct Stretch {
+  struct Interval {
     Cycles start;
-    Share share = nullptr;
+    Counter share = nullptr;
   };
 
-  void switch_to(std::size_t lane, Cycles edge, Share share);
+  void switch_to(std::size_t row, Cycles edge, Counter share);
   void widen_bins();
   void end_step(Cycles edge);
 
   std::size_t bins_;
   Cycles bin_cycles_{1};
-  std::vector<Lane> lanes_;
-  std::vector<Stretch> stretches_;
+  std::vector<Row> rows_;
+  std::vector<Interval> intervals_;
   std::vector<Phase> phases_;
   CloseUp current_;
   CloseUp slowest_;
 };
+
+/// The report's timeline as HTML, with a row for each module in `shown`, which must be sorted.
+std::string timeline_html(const Experiment& experiment, const Timeline& timeline, const Result& result,
+                          const std::vector<std::size_t>& shown);
 
 }  // namespace tapline

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "modules/core/fields.hpp"
-#include "topologies/netlist/codes.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -31,7 +30,7 @@ void check_wiring(const Netlist& netlist, const Net& net) {
       !has_place_wires(netlist, net))
     refuse(netlist.modules[*net.driver.module], "the places of its answers");
   const Instance* module = word_end(netlist, net);
-  // The commands of the stream fill the CS and the US together.
+  // The stream interface delivers the CS and the US in the same way: both as words, or both whole.
   const bool is_input = !net.driver.module;
   const bool alone = is_input ? sink && word_end(netlist, netlist.nets[netlist.cs]) &&
                                     word_end(netlist, netlist.nets[netlist.us])
@@ -72,7 +71,7 @@ void check_exportable(const Netlist& netlist, const Result& run) {
   }
 }
 
-std::string Field::type() const {
+std::string Signal::type() const {
   return width == Bits{1} ? "wire " : fmt::format("wire [{}:0] ", width.count - 1);
 }
 
@@ -88,23 +87,23 @@ std::optional<Bits> Design::word_bits(const Net& net) const {
          pixel_bits;
 }
 
-std::vector<Field> Design::fields_of(const Net& net) const {
-  std::vector<Field> fields;
+std::vector<Signal> Design::signals_of(const Net& net) const {
+  std::vector<Signal> signals;
   const std::optional<Bits> word = word_bits(net);
   for (const FieldSpec& field : channel_fields) {
     if (word && field.id == ChannelField::frame) continue;
     if (field.is_wire && field.is_on(net.type, false))
-      fields.push_back({std::string{field.name}, field.width(frame_bits(net)), field.from_driver});
+      signals.push_back({std::string{field.name}, field.width(frame_bits(net)), field.from_driver});
   }
   if (word && net.driver.module)
-    fields.insert(fields.end(), {{"word_valid"}, {"word_ready", Bits{1}, false}});
-  if (word && !net.driver.module) fields.push_back({"index", Bits{32}, false});
-  if (word) fields.push_back({"word", *word});
-  if (has_place_wires(netlist, net)) std::ranges::copy(place_fields(), std::back_inserter(fields));
-  return fields;
+    signals.insert(signals.end(), {{"word_valid"}, {"word_ready", Bits{1}, false}});
+  if (word && !net.driver.module) signals.push_back({"index", Bits{32}, false});
+  if (word) signals.push_back({"word", *word});
+  if (has_place_wires(netlist, net)) std::ranges::copy(place_signals(), std::back_inserter(signals));
+  return signals;
 }
 
-std::vector<Field> place_fields() { return {{"place_valid"}, {"place", Bits{32}}}; }
+std::vector<Signal> place_signals() { return {{"place_valid"}, {"place", Bits{32}}}; }
 
 bool has_place_wires(const Netlist& netlist, const Net& net) {
   const auto has = [&](const Endpoint& end) {

@@ -10,11 +10,11 @@ namespace tapline::rtl {
 
 /// Throws InputError for the first kind, setting or connection that has no Verilog.
 void check_exportable(const Netlist& netlist);
-/// The same for what a run made a module do.
+/// The same for any feature that a module turned out to need during a run.
 void check_exportable(const Netlist& netlist, const Result& run);
 
 /// One of the wires that make up a channel.
-struct Field {
+struct Signal {
   std::string name;
   Bits width{1};
   bool from_driver = true;
@@ -33,12 +33,12 @@ struct Design {
   Bits frame_bits(const Net& net) const;
   /// Of a word, if the net moves its frames as words.
   std::optional<Bits> word_bits(const Net& net) const;
-  std::vector<Field> fields_of(const Net& net) const;
+  std::vector<Signal> signals_of(const Net& net) const;
 };
 
-/// The wires of a port of answers that walk a list of places.
-std::vector<Field> place_fields();
-/// Whether a net has them: both its ends must.
+/// The extra wires with which a network sends the places of its answer, one at a time.
+std::vector<Signal> place_signals();
+/// Whether a net has those wires. It does only if the modules at both ends have them.
 bool has_place_wires(const Netlist& netlist, const Net& net);
 
 }  // namespace tapline::rtl

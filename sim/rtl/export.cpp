@@ -9,9 +9,9 @@
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/rtl/bench_level.hpp"
 #include "sim/rtl/stream_level.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/test_bench.hpp"
+#include "sim/rtl/tools.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/text/columns.hpp"
 
@@ -77,30 +77,30 @@ void check_sizes(const Experiment& experiment, const Result& run) {
   }
 }
 
-std::string one_a_line(const Files& files) { return joined(keys_of(files), "\n") + "\n"; }
+std::string one_per_line(const Files& files) { return joined(keys_of(files), "\n") + "\n"; }
 
 }  // namespace
 
 Export write_export(const Experiment& experiment, const Target& target, const std::string& folder,
                     bool keep_design) {
   const Netlist& netlist = experiment.netlist;
-  Recording recording(netlist, experiment.workload->stores, experiment.pixel_bits());
-  Export result{folder, {}, simulate(experiment, {.observers = {&recording}, .preload = true})};
+  BenchRecorder recorder(netlist, experiment.workload->stores, experiment.pixel_bits());
+  Export result{folder, {}, simulate(experiment, {.observers = {&recorder}, .preload = true})};
   check_exportable(netlist, result.run);
   check_sizes(experiment, result.run);
   const Design design{netlist, result.run, experiment.pixel_bits()};
   const Hierarchy hierarchy = hierarchy_of(design);
   result.stream_recall =
-      recording.recall_times(replying_terminal(netlist).net, [&](bool frame_in, bool frame_out) {
+      recorder.recall_times(replying_terminal(netlist).net, [&](bool frame_in, bool frame_out) {
         return stream_overhead(design, experiment.word_bits, frame_in, frame_out);
       });
 
   const Files sources = design_files(design, hierarchy, experiment.word_bits);
-  Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, recording)},
+  Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, recorder)},
                {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
                {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
-  others.insert({{"bench.f", one_a_line(others)},
-                 {"design.f", one_a_line(sources)},
+  others.insert({{"bench.f", one_per_line(others)},
+                 {"design.f", one_per_line(sources)},
                  {"bench/main.cpp", std::string{shipped_asset("tapline_bench_main.cpp.in")}},
                  {"synth.ys", synthesis_script(target, keys_of(sources))}});
   const Files preloads = preload_files(netlist, result.run);
@@ -118,9 +118,9 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   }
   for (const auto& [name, text] : others) write_file(path(name), text);
   for (const auto& [name, text] : preloads) write_file(path(name), text);
-  recording.write_steps(path("bench/steps.hex"));
-  recording.write_transfers(path("bench/transfers.hex"));
-  recording.write_frames(path("bench/frames.hex"));
+  recorder.write_steps(path("bench/steps.hex"));
+  recorder.write_transfers(path("bench/transfers.hex"));
+  recorder.write_frames(path("bench/frames.hex"));
 
   others.insert(sources.begin(), sources.end());
   result.sources = keys_of(others);

@@ -13,7 +13,7 @@ struct Export {
   std::string folder;
   std::vector<std::string> sources;  ///< The Verilog, file lists and scripts, relative to the folder.
   Result run;
-  StepTimes stream_recall;  ///< At most what the script's steps of recall take through `tapline_stream`.
+  StepTimes stream_recall;  ///< An upper bound on the script's recall steps through `tapline_stream`.
 };
 
 /// Simulates an experiment that has passed `check_exportable`, and writes the folder. With `keep_design`, a

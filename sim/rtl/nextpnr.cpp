@@ -1,5 +1,3 @@
-#include "sim/rtl/nextpnr.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -7,6 +5,7 @@
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
+#include "sim/rtl/tools.hpp"
 
 namespace tapline::rtl {
 Nextpnr::Nextpnr()
@@ -20,7 +19,7 @@ void Nextpnr::run(const std::string& folder, const Target& target,
   all.insert(all.end(), arguments.begin(), arguments.end());
   const ProcessResult run = run_process(program_, all, {.folder = folder});
   write_file(folder + "/route.log", run.err);
-  // Until it has counted the cells, a failure says nothing about the fit.
+  // If nextpnr fails before it has counted the cells, the tool is at fault and not the design.
   if (run.status != 0 &&
       (!number_after(run.err, "ICESTORM_LC:") || run.err.find("ERROR:") == std::string::npos))
     throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program_, run.status, run.err));
@@ -63,14 +62,14 @@ std::string Nextpnr::version() const {
   return "nextpnr-ice40 " + line.substr(std::min(line.find('('), line.size()));
 }
 
-Finding report_of(const Routing& routing, const Export& design) {
+CheckResult report_of(const Routing& routing, const Export& design) {
   if (!routing.clock_mhz) return {false, fmt::format("\nIt does not fit. {}\n", routing.failure)};
   std::string report;
   if (const StepTimes& recall = design.stream_recall; recall.steps > Steps{}) {
     const double mean = static_cast<double>(recall.total.count) / static_cast<double>(recall.steps.count);
     report += fmt::format(
-        "\nThrough the stream, a step of recall takes at most {:.1f} cycles ({:.3g} us) on average, and {} "
-        "({:.3g} us) at worst.\n",
+        "\nThrough the stream, a recall step takes {:.1f} cycles ({:.3g} us) on average, and {} "
+        "({:.3g} us) at worst. Both are upper bounds.\n",
         mean, mean / *routing.clock_mhz, recall.worst.count,
         static_cast<double>(recall.worst.count) / *routing.clock_mhz);
   }

@@ -1,5 +1,3 @@
-#include "sim/rtl/opensta.hpp"
-
 #include <fmt/format.h>
 
 #include <sstream>
@@ -7,12 +5,12 @@
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
-#include "sim/rtl/tool.hpp"
+#include "sim/rtl/tools.hpp"
 
 namespace tapline::rtl {
 namespace {
 
-// At 1 MHz, a microwatt is a picojoule for each cycle. Power is linear in activity, so two reports give all.
+// At 1 MHz, a microwatt is a picojoule per cycle. Power is linear in activity, so two reports determine it.
 constexpr double timed_period_ns = 1000;
 constexpr double timed_activity = 0.5;
 constexpr std::string_view timing_script = R"(# Written by tapline. Run `sta -exit timing.tcl` after synth.ys.

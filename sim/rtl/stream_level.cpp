@@ -6,7 +6,7 @@
 
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
-#include "sim/rtl/text.hpp"
+#include "sim/rtl/top_level.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -80,7 +80,7 @@ std::string stream_level(const Design& design, Bits word) {
   for (const TerminalNet& terminal : terminals_of(netlist)) {
     // Any other output is taken as soon as it comes.
     const bool dropped = !terminal.is_input && terminal.name != replying.name;
-    for (const Field& field : design.fields_of(netlist.nets[terminal.net])) {
+    for (const Signal& field : design.signals_of(netlist.nets[terminal.net])) {
       const std::string name = terminal.name + "_" + field.name;
       const bool constant = !field.from_driver && (dropped || field.name == "fixate");
       wires += fmt::format("  {}{}{};\n", field.type(), name,

@@ -23,7 +23,7 @@ struct Attachment {
   std::string port;
   bool is_input = true;
   std::vector<std::size_t> nets;
-  bool has_idle_places = false;  ///< It gives places that nothing takes.
+  bool has_idle_places = false;  ///< It outputs places that no module reads.
 };
 
 /// What one level instantiates.
@@ -42,7 +42,7 @@ class Level {
   Level(const Design& design, std::vector<Attachment> boundary, std::vector<Child> children)
       : design_(design), boundary_(std::move(boundary)), children_(std::move(children)) {
     for (const Attachment& port : boundary_) {
-      for (const Field& field : fields(port.nets.front())) taken_.insert(port.port + "_" + field.name);
+      for (const Signal& signal : signals(port.nets.front())) taken_.insert(port.port + "_" + signal.name);
     }
     for (const Attachment& port : boundary_) note(port.nets.front(), port.is_input, port.port);
     for (const Child& child : children_) {
@@ -54,8 +54,8 @@ class Level {
     }
   }
 
-  std::string wire(std::size_t net, std::string_view field) const {
-    return channels_.at(net).prefix + std::string{field};
+  std::string wire(std::size_t net, std::string_view signal) const {
+    return channels_.at(net).prefix + std::string{signal};
   }
 
   std::string text(const std::string& name) {
@@ -75,7 +75,7 @@ class Level {
     std::size_t connected = 0;  ///< Sinks so far.
   };
 
-  std::vector<Field> fields(std::size_t net) const { return design_.fields_of(design_.netlist.nets[net]); }
+  std::vector<Signal> signals(std::size_t net) const { return design_.signals_of(design_.netlist.nets[net]); }
 
   void note(std::size_t net, bool drives, const std::string& driver) {
     Channel& channel = channels_[net];
@@ -83,18 +83,18 @@ class Level {
       ++channel.sinks;
       return;
     }
-    const std::vector<Field> all = fields(net);
-    const auto is_taken = [&](const Field& field) { return taken_.contains(channel.prefix + field.name); };
+    const std::vector<Signal> all = signals(net);
+    const auto is_taken = [&](const Signal& signal) { return taken_.contains(channel.prefix + signal.name); };
     for (channel.prefix = "c_" + driver + "_"; std::ranges::any_of(all, is_taken);) channel.prefix += "_";
-    for (const Field& field : all) taken_.insert(channel.prefix + field.name);
+    for (const Signal& signal : all) taken_.insert(channel.prefix + signal.name);
   }
 
   std::vector<std::string> ports() const {
     std::vector<std::string> ports{"input wire clk", "input wire rst"};
     for (const Attachment& port : boundary_) {
-      for (const Field& field : fields(port.nets.front())) {
-        ports.push_back(fmt::format("{} {}{}_{}", field.from_driver == port.is_input ? "input" : "output",
-                                    field.type(), port.port, field.name));
+      for (const Signal& signal : signals(port.nets.front())) {
+        ports.push_back(fmt::format("{} {}{}_{}", signal.from_driver == port.is_input ? "input" : "output",
+                                    signal.type(), port.port, signal.name));
       }
     }
     for (const std::string& status : keys_of(statuses_)) ports.push_back("output wire " + status);
@@ -105,12 +105,13 @@ class Level {
     std::string text = fmt::format("  // The channel {}\n", design_.netlist.nets[net].name);
     std::string unread;
     std::vector<std::string> driven;
-    for (const Field& field : fields(net)) {
-      text += fmt::format("  {}{};\n", field.type(), wire(net, field.name));
-      if (field.from_driver) {
-        driven.push_back(wire(net, field.name));
+    for (const Signal& signal : signals(net)) {
+      text += fmt::format("  {}{};\n", signal.type(), wire(net, signal.name));
+      if (signal.from_driver) {
+        driven.push_back(wire(net, signal.name));
       } else {
-        unread += fmt::format("  assign {} = {:d};\n", wire(net, field.name), field.name.ends_with("ready"));
+        unread +=
+            fmt::format("  assign {} = {:d};\n", wire(net, signal.name), signal.name.ends_with("ready"));
       }
     }
     if (sinks == 0)
@@ -119,11 +120,11 @@ class Level {
                               wire(net, "ready"));
   }
 
-  /// What one more sink of a net connects each field to. Sinks take a token together, so each sees `valid`
-  /// only when the others are ready.
+  /// Adds a sink to a net, and returns the expression that each of its signals connects to. All sinks take a
+  /// token on the same edge, so each sees `valid` only when the others are ready.
   std::map<std::string, std::string> add_sink(std::size_t net, bool is_outside) {
     std::map<std::string, std::string> wires;
-    for (const Field& field : fields(net)) wires[field.name] = wire(net, field.name);
+    for (const Signal& signal : signals(net)) wires[signal.name] = wire(net, signal.name);
     Channel& channel = channels_.at(net);
     const std::size_t sink = channel.connected++;
     if (channel.sinks > 1) {
@@ -140,10 +141,10 @@ class Level {
     const std::size_t net = port.nets.front();
     const auto as_sink = port.is_input ? std::map<std::string, std::string>{} : add_sink(net, true);
     std::string text;
-    for (const Field& field : fields(net)) {
-      std::string target = port.port + "_" + field.name;
-      std::string source = port.is_input ? wire(net, field.name) : as_sink.at(field.name);
-      if (field.from_driver == port.is_input) std::swap(target, source);
+    for (const Signal& signal : signals(net)) {
+      std::string target = port.port + "_" + signal.name;
+      std::string source = port.is_input ? wire(net, signal.name) : as_sink.at(signal.name);
+      if (signal.from_driver == port.is_input) std::swap(target, source);
       text += fmt::format("  assign {} = {};\n", target, source);
     }
     return text;
@@ -152,14 +153,14 @@ class Level {
   std::string instance(const Child& child) {
     std::string wires;
     std::vector<std::string> ports;
-    const auto add_wire = [&](const Field& field, const std::string& port, const std::string& name) {
-      wires += fmt::format("  {}{};\n", field.type(), name);
+    const auto add_wire = [&](const Signal& signal, const std::string& port, const std::string& name) {
+      wires += fmt::format("  {}{};\n", signal.type(), name);
       ports.push_back(connection(port, name));
     };
     for (const Attachment& port : child.ports) {
       connect(port, ports);
-      for (const Field& field : port.has_idle_places ? place_fields() : std::vector<Field>{})
-        add_wire(field, port.port + "_" + field.name, "unused_" + wire(port.nets.front(), field.name));
+      for (const Signal& signal : port.has_idle_places ? place_signals() : std::vector<Signal>{})
+        add_wire(signal, port.port + "_" + signal.name, "unused_" + wire(port.nets.front(), signal.name));
     }
     for (auto& [status, sources] : statuses_) {
       if (status == "full" ? child.reports_full : child.reports_overflow)
@@ -172,15 +173,15 @@ class Level {
     const std::size_t first = port.nets.front();
     std::map<std::string, std::vector<std::string>> wires;
     for (const std::size_t net : port.is_input ? port.nets : std::vector<std::size_t>{}) {
-      for (auto& [field, name] : add_sink(net, false)) wires[field].push_back(name);
+      for (auto& [signal, name] : add_sink(net, false)) wires[signal].push_back(name);
     }
-    for (const Field& field : fields(first)) {
-      std::vector<std::string>& parts = wires[field.name];
-      if (!port.is_input) parts = {wire(first, field.name)};
+    for (const Signal& signal : signals(first)) {
+      std::vector<std::string>& parts = wires[signal.name];
+      if (!port.is_input) parts = {wire(first, signal.name)};
       // A concatenation begins with its highest bits.
       std::ranges::reverse(parts);
       ports.push_back(
-          connection(port.port + "_" + field.name,
+          connection(port.port + "_" + signal.name,
                      parts.size() == 1 ? parts.front() : "{" + joined(parts, ",\n          ") + "}"));
     }
   }
@@ -240,6 +241,30 @@ std::vector<Attachment> boundary_of(const Netlist& netlist, const Block& block) 
 
 }  // namespace
 
+std::string connection(std::string_view port, std::string_view value) {
+  return fmt::format(".{}({})", port, value);
+}
+
+std::string connection(std::string_view port, std::uint64_t value) {
+  return connection(port, std::to_string(value));
+}
+
+std::string instantiation(std::string_view module, const std::vector<std::string>& parameters,
+                          std::string_view name, std::vector<std::string> ports) {
+  ports.insert(ports.begin(), {connection("clk", "clk"), connection("rst", "rst")});
+  const auto list = [](const std::vector<std::string>& items) {
+    return "(\n      " + joined(items, ",\n      ") + "\n  )";
+  };
+  return fmt::format("  {} {}{} {};\n", module, parameters.empty() ? "" : "#" + list(parameters) + " ", name,
+                     list(ports));
+}
+
+std::string instance_path(std::string_view module) {
+  std::string path = "m_";
+  for (const char letter : module) path += letter == '.' ? ".m_" : std::string{letter};
+  return path;
+}
+
 std::string preload_prefix(const Instance& module) { return "preload/" + module.name + "."; }
 
 Hierarchy hierarchy_of(const Design& design) {
@@ -261,7 +286,7 @@ Hierarchy hierarchy_of(const Design& design) {
       hierarchy.wires[net] = (path.empty() ? "" : instance_path(path) + ".") + level.wire(net, "");
     hierarchy.files[module + ".v"] = std::string{top_heading} + level.text(module);
   };
-  // Those inside come first.
+  // Inner blocks come first.
   for (auto block = netlist.blocks.rbegin(); block != netlist.blocks.rend(); ++block) {
     if (children[block->name].empty()) continue;
     std::string module = "tapline_top_" + block->name;

@@ -1,20 +1,39 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "sim/rtl/design.hpp"
-#include "sim/rtl/text.hpp"
 
 namespace tapline::rtl {
+
+/// Texts by their paths in the folder of an export.
+using Files = std::map<std::string, std::string>;
+
+/// `.port(value)`
+std::string connection(std::string_view port, std::string_view value);
+std::string connection(std::string_view port, std::uint64_t value);
+
+/// An instance, with `clk` and `rst` connected beside `ports`.
+std::string instantiation(std::string_view module, const std::vector<std::string>& parameters,
+                          std::string_view name, std::vector<std::string> ports);
+
+/// `m_core.m_net_1` for `core.net_1`. The prefix keeps a user's name from clashing with a keyword or a wire.
+std::string instance_path(std::string_view module);
 
 /// The netlist as Verilog: `tapline_top`, and a module for each topology nested in it.
 struct Hierarchy {
   Files files;
-  /// For each net, how its wires' names begin where it is driven, seen from the top: `m_core.c_gate_`.
+  /// For each net, the hierarchical prefix of its wires at the driver: `m_core.c_gate_`.
   std::vector<std::string> wires;
 };
 
 Hierarchy hierarchy_of(const Design& design);
 
-/// How the names of a module's preloaded files begin.
+/// The prefix of the names of a module's preload files.
 std::string preload_prefix(const Instance& module);
 
 }  // namespace tapline::rtl

@@ -1,11 +1,10 @@
-#include "sim/rtl/verilator.hpp"
-
 #include <fmt/format.h>
 
 #include <filesystem>
 
 #include "sim/io/process.hpp"
 #include "sim/io/scratch_folder.hpp"
+#include "sim/rtl/tools.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -22,7 +21,7 @@ Verilator::Verilator() : program_(find_program("verilator", "verilator")) {
   find_program("g++", "g++");
 }
 
-Finding Verilator::verify(const Export& design) const {
+CheckResult Verilator::verify(const Export& design) const {
   // Verilator cannot build in a folder with a space in its path, as the user's may have.
   const ScratchFolder scratch;
   fs::create_directory(fs::path{scratch.path()} / "bench");

@@ -1,5 +1,3 @@
-#include "sim/rtl/yosys.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -10,7 +8,8 @@
 
 #include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
-#include "sim/rtl/text.hpp"
+#include "sim/rtl/tools.hpp"
+#include "sim/rtl/top_level.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline::rtl {
@@ -42,10 +41,10 @@ std::map<std::string, Bits> ram_bits_by_name(const Export& design) {
   return bits;
 }
 
-Finding storage_of(const Netlist& netlist, const Export& design) {
+CheckResult storage_of(const Netlist& netlist, const Export& design) {
   const std::map<std::string, Bits> rams = ram_bits_by_name(design);
   TextRows rows{{"module", "RAM bits", "spare", "in a register", "stored", "simulator"}};
-  bool agrees = true;
+  bool passed = true;
   struct Storage {
     Bits ram;
     Bits spare;
@@ -58,7 +57,7 @@ Finding storage_of(const Netlist& netlist, const Export& design) {
     rows.push_back({name, std::to_string(bits.ram.count), std::to_string(bits.spare.count),
                     std::to_string(bits.in_register.count), std::to_string(stored),
                     fmt::format("{}{}", bits.simulator.count, equal ? "" : " (differs)")});
-    agrees = agrees && equal;
+    passed = passed && equal;
   };
   Storage all;
   for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
@@ -75,7 +74,7 @@ Finding storage_of(const Netlist& netlist, const Export& design) {
            all.simulator + own.simulator};
   }
   add("total", all);
-  return {agrees, in_columns(rows)};
+  return {passed, in_columns(rows)};
 }
 
 std::map<std::string, std::uint64_t> cell_counts(const std::string& folder) {
@@ -193,7 +192,7 @@ void Yosys::run(const std::string& folder, const Target& target) const {
   if (!target.is_fpga()) {
     if (!std::filesystem::is_regular_file(target.liberty))
       throw std::runtime_error(fmt::format("cannot read {}, the library of this target", target.liberty));
-    // A link spares the tools the library's path, which they cannot all quote.
+    // A link avoids passing the library's path, which not all the tools can quote.
     const std::filesystem::path link = std::filesystem::path{folder} / "cells.lib";
     if (std::filesystem::is_symlink(link) && link != target.liberty) std::filesystem::remove(link);
     if (!std::filesystem::exists(link) || !std::filesystem::equivalent(link, target.liberty))
@@ -204,11 +203,11 @@ void Yosys::run(const std::string& folder, const Target& target) const {
 
 std::string Yosys::version() const { return first_line_of(program_, "-V"); }
 
-Finding Yosys::synthesise(const Netlist& netlist, const Export& design, const Target& target) const {
+CheckResult Yosys::synthesise(const Netlist& netlist, const Export& design, const Target& target) const {
   run(design.folder, target);
-  const Finding storage = storage_of(netlist, design);
+  const CheckResult storage = storage_of(netlist, design);
   const std::string latches = words_of(design, "synth_latches.txt").at(0).front();
-  return {storage.agrees && latches == "0",
+  return {storage.passed && latches == "0",
           fmt::format("{}\nlatches: {}\n\n{}", cells_of(design, target), latches, storage.report)};
 }
 

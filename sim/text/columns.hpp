@@ -8,7 +8,7 @@ namespace tapline {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
-/// Lines up printable cells. From column `first_number` on they are set to the right.
+/// Aligns printable cells in columns. Those from column `first_number` on are right-aligned.
 std::string aligned(const TextRows& rows, std::size_t indent, std::size_t first_number = SIZE_MAX);
 std::size_t aligned_width(const TextRows& rows, std::size_t indent);
 

@@ -12,7 +12,8 @@
 
 namespace tapline {
 
-/// Writes one JSON document through RapidJSON, without building a tree, so memory does not grow with its size.
+/// Writes one JSON document through RapidJSON, without building a tree, so memory does not grow with its
+/// size.
 class JsonWriter {
  public:
   /// Receives the text piece by piece. If it throws, the writer must not be used again.

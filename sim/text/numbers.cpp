@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "modules/core/text.hpp"
 
 namespace tapline {
 namespace {
 
-/// Each prefix stands for a thousand of the one before it.
+/// Each SI prefix is 1,000 times the one before it.
 std::string with_prefix(double value, std::initializer_list<std::string_view> prefixes) {
   const auto* prefix = prefixes.begin();
   for (; value >= 999.5 && prefix + 1 != prefixes.end(); ++prefix) value /= 1000;
@@ -25,6 +28,16 @@ std::string with_commas(std::uint64_t number) {
 std::string with_tenths(double number) {
   const auto tenths = static_cast<std::uint64_t>(std::llround(number * 10));
   return fmt::format("{}.{}", with_commas(tenths / 10), tenths % 10);
+}
+
+std::string with_three_digits(double number) {
+  return number >= 100 ? with_commas(std::llround(number)) : fmt::format("{:.3g}", number);
+}
+
+std::string with_four_digits(double number) {
+  const double size = std::abs(number);
+  if (size < 1000 || size >= 1e15) return fmt::format("{:.4g}", number);
+  return (number < 0 ? "-" : "") + with_commas(std::llround(size));
 }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
@@ -45,6 +58,13 @@ std::string in_brief(std::uint64_t number) {
 
 std::string from_pico(double value, std::string_view unit) {
   return with_prefix(value, {" p", " n", " µ", " m", " ", " k", " M", " G"}).append(unit);
+}
+
+std::string abridged(const std::vector<std::string>& items, std::size_t unlisted) {
+  const std::size_t shown = std::min(items.size(), abridged_items);
+  const std::string text = joined({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(shown)});
+  const std::size_t more = items.size() - shown + unlisted;
+  return more == 0 ? text : fmt::format("{} and {} more", text, more);
 }
 
 }  // namespace tapline

@@ -17,7 +17,8 @@ bool rearranges_text(char32_t code) {
 
 std::size_t columns_of(char32_t code) {
   if (code < 0x80) return 1;
-  // The user's locale may know no widths, and setting one would change how numbers are read.
+  // The user's locale may lack character widths, and changing it globally would change how numbers are
+  // parsed.
   static auto* const unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   auto* const before = ::uselocale(unicode);
   const int columns = ::wcwidth(static_cast<wchar_t>(code));

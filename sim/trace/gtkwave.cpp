@@ -31,68 +31,70 @@ std::vector<std::string_view> phase_words() {
   return words;
 }
 
-struct Coding {
-  Field field;
+struct Translation {
+  Reading reading;
   std::string_view name;
   unsigned radix;
   std::string_view key;  ///< A value as GTKWave shows it in that radix.
   std::vector<std::string_view> words;
 };
 
-Coding coding_of(ChannelField field, unsigned radix, std::string_view key) {
+Translation translation_of(ChannelField field, unsigned radix, std::string_view key) {
   const FieldSpec& spec = spec_of(field);
-  Coding coding{field, spec.name, radix, key, {}};
-  for (std::uint64_t code = 0; code < spec.words; ++code) coding.words.push_back(spec.word(code));
-  return coding;
+  Translation translation{field, spec.name, radix, key, {}};
+  for (std::uint64_t code = 0; code < spec.words; ++code) translation.words.push_back(spec.word(code));
+  return translation;
 }
 
-/// A filter goes by the text that GTKWave would show. Each field's text has its own length, so one filter
-/// serves all.
-std::vector<Coding> codings(std::span<const std::string> labels) {
-  Coding names = coding_of(ChannelField::name, in_hexadecimal, "{:08X}");
+/// GTKWave's filter looks up the text that it would show. That text has a different length for each reading,
+/// so one filter serves them all.
+std::vector<Translation> translations(std::span<const std::string> labels) {
+  Translation names = translation_of(ChannelField::name, in_hexadecimal, "{:08X}");
   names.words.assign(labels.begin(), labels.end());
-  return {{Gauge::state, "state", in_binary, "{:04b}", phase_words()},
-          coding_of(ChannelField::mode, in_binary, "{:03b}"),
-          coding_of(ChannelField::content, in_decimal, "{}"),
+  return {{StatusSignal::state, "state", in_binary, "{:04b}", phase_words()},
+          translation_of(ChannelField::mode, in_binary, "{:03b}"),
+          translation_of(ChannelField::content, in_decimal, "{}"),
           names};
 }
 
-std::string filter_text(const std::vector<Coding>& all) {
+std::string filter_text(const std::vector<Translation>& all) {
   std::string text;
-  for (const Coding& coding : all) {
-    text += fmt::format("# {}\n", coding.name);
-    for (std::size_t code = 0; code < coding.words.size(); ++code) {
+  for (const Translation& translation : all) {
+    text += fmt::format("# {}\n", translation.name);
+    for (std::size_t code = 0; code < translation.words.size(); ++code) {
       // GTKWave would take a leading question mark for the start of a colour.
-      const std::string_view word = coding.words[code] == "?" ? "(no pattern)" : coding.words[code];
-      text += fmt::format("{} {}\n", fmt::format(fmt::runtime(coding.key), code), word);
+      const std::string_view word = translation.words[code] == "?" ? "(no pattern)" : translation.words[code];
+      text += fmt::format("{} {}\n", fmt::format(fmt::runtime(translation.key), code), word);
     }
   }
   return text;
 }
 
-/// On one line, since a further line of a save file could start a program.
+/// Escapes line breaks, since an extra line in a save file could make GTKWave start a program.
 std::string full_path(const std::string& path) {
   return printable(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string());
 }
 
-std::string trace_lines(const Probe& probe, const std::vector<Coding>& all, const std::string& filter) {
-  const bool is_vector = probe.bits > 1 && probe.field.form() != FieldSpec::Form::real;
+std::string trace_lines(const Probe& probe, const std::vector<Translation>& all, const std::string& filter) {
+  const bool is_vector = probe.bits > 1 && probe.reading.form() != FieldSpec::Form::real;
   // GTKWave shows only what follows the last dot.
   std::string alias = probe.path;
   std::ranges::replace(alias, '.', ' ');
   const std::string name = fmt::format("+{{{}}} {}.{}{}", alias, top_scope, probe.path,
                                        is_vector ? fmt::format("[{}:0]", probe.bits - 1) : "");
-  const auto coding = std::ranges::find(all, probe.field, &Coding::field);
-  if (coding != all.end()) return fmt::format("@{:x}\n^1 {}\n{}\n", coding->radix | translated, filter, name);
-  const unsigned radix = probe.field.form() == FieldSpec::Form::frame ? in_hexadecimal : in_decimal;
+  const auto translation = std::ranges::find(all, probe.reading, &Translation::reading);
+  if (translation != all.end())
+    return fmt::format("@{:x}\n^1 {}\n{}\n", translation->radix | translated, filter, name);
+  const unsigned radix = probe.reading.form() == FieldSpec::Form::frame ? in_hexadecimal : in_decimal;
   return fmt::format("@{:x}\n{}\n", probe.bits == 1 ? in_binary : radix, name);
 }
 
-std::string view_text(const std::string& vcd_path, const ViewerSetup& setup, const std::vector<Coding>& all) {
+std::string view_text(const std::string& vcd_path, const ViewerSetup& setup,
+                      const std::vector<Translation>& all) {
   constexpr double pixels_of_waves = 1080;
-  constexpr double pixels_a_zoom_unit = 200;
+  constexpr double pixels_per_zoom_unit = 200;
   const ViewerFiles files = viewer_files(vcd_path);
-  const double zoom = -std::log2(static_cast<double>(setup.length) * pixels_a_zoom_unit / pixels_of_waves);
+  const double zoom = -std::log2(static_cast<double>(setup.length) * pixels_per_zoom_unit / pixels_of_waves);
   std::string text = fmt::format(
       "{}\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n*{:.3f} -1\n"
       "[treeopen] {}.\n[sst_expanded] 0\n[signals_width] 190\n",
@@ -119,7 +121,7 @@ ViewerFiles viewer_files(const std::string& vcd_path) {
 
 bool write_viewer_files(const std::string& vcd_path, const ViewerSetup& setup) {
   const ViewerFiles files = viewer_files(vcd_path);
-  const std::vector<Coding> all = codings(setup.labels);
+  const std::vector<Translation> all = translations(setup.labels);
   write_file(files.filter, filter_text(all));
   if (was_saved_by_user(files.view)) return false;
   write_file(files.view, view_text(vcd_path, setup, all));
@@ -128,11 +130,11 @@ bool write_viewer_files(const std::string& vcd_path, const ViewerSetup& setup) {
 
 std::vector<std::string> code_legend() {
   std::vector<std::string> lines;
-  for (const Coding& coding : codings({})) {
-    if (coding.words.empty()) continue;
-    std::string& line = lines.emplace_back(fmt::format("{}:", coding.name));
-    for (std::size_t code = 0; code < coding.words.size(); ++code)
-      line += fmt::format(" {}={}", code, coding.words[code]);
+  for (const Translation& translation : translations({})) {
+    if (translation.words.empty()) continue;
+    std::string& line = lines.emplace_back(fmt::format("{}:", translation.name));
+    for (std::size_t code = 0; code < translation.words.size(); ++code)
+      line += fmt::format(" {}={}", code, translation.words[code]);
   }
   return lines;
 }

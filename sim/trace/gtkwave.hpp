@@ -19,7 +19,7 @@ ViewerFiles viewer_files(const std::string& vcd_path);
 struct ViewerSetup {
   std::span<const Probe> probes;
   std::vector<std::string> labels;  ///< What each value of a `name` stands for.
-  /// The time in view at first, as viewers count.
+  /// The span of time that is shown on opening, in the viewer's units.
   std::uint64_t start = 0;
   std::uint64_t length = 0;
 };

@@ -19,8 +19,9 @@ class ProbeList {
   }
 
   std::vector<Probe> all() {
-    probes_ = {
-        {"clk", Gauge::clk, 0, 1, true}, {"entry", Gauge::entry, 0, 32, true}, {"step", Gauge::step, 0, 64}};
+    probes_ = {{"clk", StatusSignal::clk, 0, 1, true},
+               {"entry", StatusSignal::entry, 0, 32, true},
+               {"step", StatusSignal::step, 0, 64}};
     add_channel("cs", netlist_.cs, {ChannelField::name});
     add_channel("us", netlist_.us, {ChannelField::mode, ChannelField::name});
     if (netlist_.out) add_channel("out", *netlist_.out, {ChannelField::name});
@@ -44,8 +45,8 @@ class ProbeList {
     const Instance& module = netlist_.modules[number];
     add_block(block_of(module.name));
     const bool decides = is_network(*module.kind) || is_comparator(*module.kind);
-    probes_.push_back({module.name + ".state", Gauge::state, number, 4, decides});
-    probes_.push_back({module.name + ".winner", Gauge::winner, number, 32, decides});
+    probes_.push_back({module.name + ".state", StatusSignal::state, number, 4, decides});
+    probes_.push_back({module.name + ".winner", StatusSignal::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
       const std::vector<std::size_t>& nets = module.ports.at(port.name);
       std::vector<ChannelField> shown;
@@ -81,7 +82,8 @@ class ProbeList {
 
 using Groups = std::map<std::string_view, std::string_view>;
 
-/// The path, with each member of an array under the array's name, if `wanted(level, that name)`.
+/// The path with each array member (`net_1`) replaced by its array's name (`net`), where `wanted(level,
+/// name)`.
 template <typename Wanted>
 std::string by_arrays(std::string_view path, const Groups& groups, Wanted wanted) {
   std::string spelling;
@@ -107,7 +109,7 @@ class Glob {
     for (std::string level; std::getline(text, level, '.');) levels_.push_back(level);
   }
 
-  /// By the names of members, by those of arrays, or by the mix of them that the glob spells out.
+  /// Tries the path with member names, with array names, and with the mix of the two that the glob uses.
   bool keeps(const std::string& path, const Groups& groups) const {
     const auto is_named = [&](std::size_t level, std::string_view array) {
       return level < levels_.size() && levels_[level] == array;

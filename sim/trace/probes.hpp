@@ -9,15 +9,15 @@
 
 namespace tapline {
 
-/// What a waveform shows beside the channels: two signals of each module, and three of the whole system.
-enum class Gauge : std::uint8_t { state, winner, clk, entry, step };
+/// The signals that belong to no channel: two per module, and three for the whole system.
+enum class StatusSignal : std::uint8_t { state, winner, clk, entry, step };
 
-/// What a wire of a waveform says.
-struct Field {
-  constexpr Field(ChannelField field) : number(static_cast<std::size_t>(field)) {}
-  constexpr Field(Gauge gauge) : number(channel_fields.size() + static_cast<std::size_t>(gauge)) {}
+/// What a wire of a waveform shows: a field of a channel, or a status.
+struct Reading {
+  constexpr Reading(ChannelField field) : number(static_cast<std::size_t>(field)) {}
+  constexpr Reading(StatusSignal status) : number(channel_fields.size() + static_cast<std::size_t>(status)) {}
 
-  bool operator==(const Field&) const = default;
+  bool operator==(const Reading&) const = default;
   constexpr bool is_of_channel() const { return number < channel_fields.size(); }
   constexpr FieldSpec::Form form() const {
     return is_of_channel() ? channel_fields[number].form : FieldSpec::Form::number;
@@ -26,7 +26,7 @@ struct Field {
   std::size_t number;
 };
 
-constexpr std::size_t field_count = Field{Gauge::step}.number + 1;
+constexpr std::size_t reading_count = Reading{StatusSignal::step}.number + 1;
 
 /// The scope that holds all others.
 constexpr std::string_view top_scope = "tapline";
@@ -34,7 +34,7 @@ constexpr std::string_view top_scope = "tapline";
 /// One name for a wire. A channel's wires have a name at its driver and another at each sink.
 struct Probe {
   std::string path;  ///< Below the top scope: `net_1.out.valid`.
-  Field field = Gauge::clk;
+  Reading reading = StatusSignal::clk;
   std::size_t owner = 0;  ///< The number of the channel or module.
   std::uint64_t bits = 1;
   bool shown = false;  ///< Whether the viewer opens with it.

@@ -89,7 +89,7 @@ void VcdFile::end_declarations() {
 }
 
 std::string VcdFile::code_for(std::size_t wire) {
-  // Counted as viewers count, from `!` to `~` and then `!!`, which lets them look wires up in an array.
+  // Codes run from `!` to `~` and then `!!`. Viewers expect that order, and can then index wires by an array.
   constexpr std::size_t letters = '~' - '!' + 1;
   std::string code;
   for (++wire; wire > 0; wire = (wire - 1) / letters) code += static_cast<char>('!' + (wire - 1) % letters);

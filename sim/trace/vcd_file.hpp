@@ -16,11 +16,11 @@ class VcdFile {
  public:
   VcdFile(std::string path, Picoseconds period);
 
-  /// Adds a name for a wire. The dots of `path` part its scopes; a scope's names must come together.
+  /// Adds a name for a wire. Dots in `path` separate scopes. All names in a scope must be declared together.
   void declare(std::string_view path, std::string_view type, std::uint64_t bits, std::string_view code);
   void comment(std::string_view text);
   void end_declarations();
-  /// The short text by which the file knows its nth wire.
+  /// The VCD identifier code of the nth wire.
   static std::string code_for(std::size_t wire);
 
   void begin_edge(Cycles edge);
@@ -38,13 +38,13 @@ class VcdFile {
   void frame(Pixels pixels, Bits pixel_bits, std::string_view code);
 
   std::uint64_t bytes() const { return written_ + used_; }
-  /// In the unit that the timescale is a multiple of, as viewers count.
+  /// In the timescale's base unit (ns for `10 ns`), which viewers use.
   std::uint64_t viewer_time_of(Cycles edge) const { return time_of(edge) * multiple_; }
   void commit();
 
  private:
   std::uint64_t time_of(Cycles edge) const { return edge.count * 2 * half_period_; }
-  /// Room for so many more bytes. `keep` then says where those that were written end.
+  /// Reserves space at the end of the buffer. Call `keep` with the end of what was written there.
   char* room(std::size_t bytes);
   void keep(const char* end) { used_ = static_cast<std::size_t>(end - buffer_.data()); }
   void append(std::string_view text);

@@ -16,7 +16,7 @@ namespace tapline {
 namespace {
 
 /// Without a window, a waveform may grow this large.
-constexpr std::uint64_t most_unasked_bytes = 1ULL << 30U;
+constexpr std::uint64_t most_bytes_without_window = 1ULL << 30U;
 
 /// Unless signals or a window are chosen, the clock is not drawn through a longer wait.
 constexpr Cycles longest_clocked_wait{100'000};
@@ -27,12 +27,12 @@ constexpr std::uint64_t no_winner = UINT64_MAX;
 using Form = FieldSpec::Form;
 constexpr auto all_fields = std::make_index_sequence<channel_fields.size()>{};
 
-std::size_t slot_of(std::size_t owner, Field field) { return owner * field_count + field.number; }
+std::size_t slot_of(std::size_t owner, Reading reading) { return owner * reading_count + reading.number; }
 
-std::uint64_t value_at_reset(Field field) {
-  if (field.is_of_channel()) return channel_fields[field.number].read({});
-  if (field == Gauge::winner) return no_winner;
-  return field == Gauge::clk ? 1 : 0;
+std::uint64_t value_at_reset(Reading reading) {
+  if (reading.is_of_channel()) return channel_fields[reading.number].read({});
+  if (reading == StatusSignal::winner) return no_winner;
+  return reading == StatusSignal::clk ? 1 : 0;
 }
 
 }  // namespace
@@ -65,27 +65,27 @@ Waveform::Waveform(const Experiment& experiment, FrameNames& names, const TraceO
       pixel_bits_(experiment.pixel_bits()),
       probes_(choose_probes(experiment.netlist, pixel_bits_, options.globs)),
       file_(options.path, experiment.clock),
-      signal_at_(std::max(experiment.netlist.nets.size(), experiment.netlist.modules.size()) * field_count,
-                 untraced) {
+      wire_at_(std::max(experiment.netlist.nets.size(), experiment.netlist.modules.size()) * reading_count,
+               untraced) {
   for (const std::string& line : code_legend()) file_.comment(line);
   for (const Probe& probe : probes_) declare(probe);
   file_.end_declarations();
 }
 
 void Waveform::declare(const Probe& probe) {
-  std::uint32_t& number = signal_at_[slot_of(probe.owner, probe.field)];
+  std::uint32_t& number = wire_at_[slot_of(probe.owner, probe.reading)];
   if (number == untraced) {
-    number = static_cast<std::uint32_t>(signals_.size());
-    signals_.push_back({probe.field.form(), probe.owner, probe.bits, VcdFile::code_for(number),
-                        value_at_reset(probe.field)});
+    number = static_cast<std::uint32_t>(wires_.size());
+    wires_.push_back({probe.reading.form(), probe.owner, probe.bits, VcdFile::code_for(number),
+                      value_at_reset(probe.reading)});
   }
-  const std::string& code = signals_[number].code;
-  if (probe.field == Gauge::clk) clock_code_ = code;
+  const std::string& code = wires_[number].code;
+  if (probe.reading == StatusSignal::clk) clock_code_ = code;
   file_.declare(fmt::format("{}.{}", top_scope, probe.path),
-                probe.field.form() == Form::real ? "real" : "wire", probe.bits, code);
+                probe.reading.form() == Form::real ? "real" : "wire", probe.bits, code);
 }
 
-/// The fields are a pack, so that each is read without a call.
+/// The fields are a parameter pack, so that reading each is inlined.
 template <ChannelType type, std::size_t... numbers>
 void Waveform::set_channel(std::size_t channel, const ChannelSample& now,
                            std::index_sequence<numbers...> /*fields*/) {
@@ -109,15 +109,15 @@ void Waveform::wires(Cycles edge, std::size_t channel, Handshake control, const 
 void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
                             std::optional<std::uint32_t> winner) {
   move_to(edge);
-  set(module, Gauge::state, static_cast<std::uint64_t>(phase));
-  set(module, Gauge::winner, winner ? *winner : no_winner);
+  set(module, StatusSignal::state, static_cast<std::uint64_t>(phase));
+  set(module, StatusSignal::winner, winner ? *winner : no_winner);
 }
 
 void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
   constexpr std::size_t steps_in_view = 6;
   move_to(edge);
-  set(0, Gauge::entry, script_entry + 1);
-  set(0, Gauge::step, ++steps_);
+  set(0, StatusSignal::entry, script_entry + 1);
+  set(0, StatusSignal::step, ++steps_);
   if (edge < window_.first || edge > window_.last) return;
   if (us.mode == Mode::recall && !std::exchange(recall_in_view_, true)) in_view_.clear();
   if (in_view_.size() <= steps_in_view) in_view_.push_back(edge);
@@ -136,13 +136,13 @@ void Waveform::finish(Cycles edge) {
   write_time(std::min(edge, window_.last) + Cycles{1});
 }
 
-void Waveform::set(std::size_t owner, Field field, std::uint64_t value) {
-  const std::uint32_t number = signal_at_[slot_of(owner, field)];
+void Waveform::set(std::size_t owner, Reading reading, std::uint64_t value) {
+  const std::uint32_t number = wire_at_[slot_of(owner, reading)];
   if (number == untraced) return;
-  Signal& signal = signals_[number];
-  if (signal.value == value) return;
-  signal.value = value;
-  if (!std::exchange(signal.listed, true)) changed_.push_back(number);
+  TracedWire& wire = wires_[number];
+  if (wire.value == value) return;
+  wire.value = value;
+  if (!std::exchange(wire.listed, true)) changed_.push_back(number);
 }
 
 /// A wire may be set several times on one edge, so an edge is written only when a later one begins.
@@ -160,32 +160,32 @@ void Waveform::write_all(Cycles edge) {
   first_ = last_ = edge;
   file_.begin_edge(edge);
   file_.keyword("dumpvars");
-  for (Signal& signal : signals_) write(signal);
+  for (TracedWire& wire : wires_) write(wire);
   file_.keyword("end");
 }
 
 void Waveform::write_changes() {
   for (const std::uint32_t number : changed_) {
-    Signal& signal = signals_[number];
-    signal.listed = false;
-    if (signal.value == signal.written) continue;
+    TracedWire& wire = wires_[number];
+    wire.listed = false;
+    if (wire.value == wire.written) continue;
     if (last_ < now_) write_time(now_);
-    write(signal);
+    write(wire);
   }
   changed_.clear();
 }
 
 void Waveform::write_time(Cycles edge) {
-  constexpr std::uint64_t least_bytes_a_cycle = 12;
+  constexpr std::uint64_t least_bytes_per_cycle = 12;
   const bool skips = skips_waits_ && edge - last_ > longest_clocked_wait;
   const std::uint64_t clock_bytes =
-      clock_code_.empty() || skips ? 0 : (edge - last_).count * least_bytes_a_cycle;
-  if (limits_size_ && file_.bytes() + clock_bytes > most_unasked_bytes) {
+      clock_code_.empty() || skips ? 0 : (edge - last_).count * least_bytes_per_cycle;
+  if (limits_size_ && file_.bytes() + clock_bytes > most_bytes_without_window) {
     throw InputError(fmt::format(
         "{} would pass {} GiB by cycle {}, so it was not written. Choose cycles, as in --window 0..100000, "
         "or signals without clk, as in --trace '*.name'. --window 0.. asks for every cycle, whatever the "
         "size",
-        printable(path_), most_unasked_bytes >> 30U, edge.count));
+        printable(path_), most_bytes_without_window >> 30U, edge.count));
   }
   if (clock_code_.empty()) {
     file_.begin_edge(edge);
@@ -198,45 +198,46 @@ void Waveform::write_time(Cycles edge) {
   last_ = edge;
 }
 
-void Waveform::write(Signal& signal) {
-  signal.written = signal.value;
-  if (signal.form == Form::frame) {
-    write_frame(signal);
-  } else if (signal.form == Form::label) {
-    file_.number(number_of_name(signal), signal.code);
-  } else if (signal.form == Form::real) {
-    file_.real(real_of(signal.value), signal.code);
-  } else if (signal.bits == 1) {
-    file_.bit(signal.value != 0, signal.code);
-  } else if (signal.value == no_winner) {
-    file_.unknown(signal.code);
+void Waveform::write(TracedWire& wire) {
+  wire.written = wire.value;
+  if (wire.form == Form::frame) {
+    write_frame(wire);
+  } else if (wire.form == Form::label) {
+    file_.number(number_of_name(wire), wire.code);
+  } else if (wire.form == Form::real) {
+    file_.real(real_of(wire.value), wire.code);
+  } else if (wire.bits == 1) {
+    file_.bit(wire.value != 0, wire.code);
+  } else if (wire.value == no_winner) {
+    file_.unknown(wire.code);
   } else {
-    file_.number(signal.value, signal.code);
+    file_.number(wire.value, wire.code);
   }
 }
 
-void Waveform::write_frame(const Signal& signal) {
-  const auto frame = static_cast<FrameId>(signal.value);
-  if (const auto found = codebooks_.find(signal.owner); found != codebooks_.end()) {
+void Waveform::write_frame(const TracedWire& wire) {
+  const auto frame = static_cast<FrameId>(wire.value);
+  if (const auto found = codebooks_.find(wire.owner); found != codebooks_.end()) {
     const Codebook& codes = *found->second;
-    // The foreign code is the dictionary's size, which is not yet known.
+    // A frame that is not in the dictionary gets all ones, since its real code is the dictionary's final
+    // size.
     const std::uint64_t no_code = frame == no_frame ? 0 : UINT32_MAX;
-    file_.number(codes.contains(frame) ? codes.code_of(frame) : no_code, signal.code);
+    file_.number(codes.contains(frame) ? codes.code_of(frame) : no_code, wire.code);
     return;
   }
-  const FrameStore& store = experiment_.workload->stores.of_size(signal.bits / pixel_bits_.count);
-  if (signal.bits == 1) {
-    file_.bit(frame != no_frame && store[frame].front() != 0, signal.code);
+  const FrameStore& store = experiment_.workload->stores.of_size(wire.bits / pixel_bits_.count);
+  if (wire.bits == 1) {
+    file_.bit(frame != no_frame && store[frame].front() != 0, wire.code);
   } else if (frame == no_frame) {
-    file_.number(0, signal.code);
+    file_.number(0, wire.code);
   } else {
-    file_.frame(store[frame], pixel_bits_, signal.code);
+    file_.frame(store[frame], pixel_bits_, wire.code);
   }
 }
 
-std::uint64_t Waveform::number_of_name(const Signal& signal) {
-  std::string label = names_.label(signal.owner, static_cast<Content>(signal.value >> 32U),
-                                   static_cast<FrameId>(signal.value & UINT32_MAX));
+std::uint64_t Waveform::number_of_name(const TracedWire& wire) {
+  std::string label = names_.label(wire.owner, static_cast<Content>(wire.value >> 32U),
+                                   static_cast<FrameId>(wire.value & UINT32_MAX));
   return label_numbers_.try_emplace(std::move(label), label_numbers_.size()).first->second;
 }
 

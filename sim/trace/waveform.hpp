@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <map>
 #include <optional>
 #include <string>
@@ -42,12 +43,12 @@ class Waveform final : public Observer {
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
   void finish(Cycles edge) override;
 
-  /// Puts the waveform in place, with GTKWave's files beside it. Returns what the user should hear.
+  /// Puts the waveform in place, with GTKWave's files beside it. Returns warnings for the user.
   std::vector<std::string> commit();
 
  private:
-  /// A wire that is traced. Frames are held as handles, and spelt out only when they are written.
-  struct Signal {
+  /// A wire that is traced. A frame is held as its handle, and expanded to pixels only when written.
+  struct TracedWire {
     FieldSpec::Form form = FieldSpec::Form::number;
     std::size_t owner = 0;
     std::uint64_t bits = 1;
@@ -60,14 +61,14 @@ class Waveform final : public Observer {
   void declare(const Probe& probe);
   template <ChannelType type, std::size_t... numbers>
   void set_channel(std::size_t channel, const ChannelSample& now, std::index_sequence<numbers...> fields);
-  void set(std::size_t owner, Field field, std::uint64_t value);
+  void set(std::size_t owner, Reading reading, std::uint64_t value);
   void move_to(Cycles edge);
   void write_all(Cycles edge);
   void write_changes();
   void write_time(Cycles edge);
-  void write(Signal& signal);
-  void write_frame(const Signal& signal);
-  std::uint64_t number_of_name(const Signal& signal);
+  void write(TracedWire& wire);
+  void write_frame(const TracedWire& wire);
+  std::uint64_t number_of_name(const TracedWire& wire);
 
   const Experiment& experiment_;
   FrameNames& names_;
@@ -80,8 +81,8 @@ class Waveform final : public Observer {
   std::vector<Probe> probes_;
   VcdFile file_;
 
-  std::vector<Signal> signals_;
-  std::vector<std::uint32_t> signal_at_;  ///< By owner and field.
+  std::vector<TracedWire> wires_;
+  std::vector<std::uint32_t> wire_at_;  ///< By owner and field.
   std::vector<std::uint32_t> changed_;
   std::string clock_code_;  ///< Empty if the clock is not traced.
   std::unordered_map<std::string, std::uint32_t> label_numbers_;
@@ -95,6 +96,57 @@ class Waveform final : public Observer {
   std::vector<Cycles> in_view_;
   bool recall_in_view_ = false;
   std::vector<std::string> notes_;
+};
+
+/// A waveform whose failure does not end the run. What it has written is removed at once, which frees the
+/// disk, and `commit` throws the error.
+class GuardedWaveform final : public Observer {
+ public:
+  GuardedWaveform(const Experiment& experiment, FrameNames& names, const TraceOptions& options)
+      : waveform_(std::in_place, experiment, names, options) {}
+
+  void carries_codes(std::size_t channel, const Codebook& codes) override {
+    guard([&](Waveform& waveform) { waveform.carries_codes(channel, codes); });
+  }
+  void wires(Cycles edge, std::size_t channel, Handshake control, const Token& data) override {
+    guard([&](Waveform& waveform) { waveform.wires(edge, channel, control, data); });
+  }
+  void wires(Cycles edge, std::size_t channel, Handshake control, const Answer& data) override {
+    guard([&](Waveform& waveform) { waveform.wires(edge, channel, control, data); });
+  }
+  void module_state(Cycles edge, std::size_t module, Phase phase,
+                    std::optional<std::uint32_t> winner) override {
+    guard([&](Waveform& waveform) { waveform.module_state(edge, module, phase, winner); });
+  }
+  void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override {
+    guard([&](Waveform& waveform) { waveform.step(edge, script_entry, cs, us); });
+  }
+  void finish(Cycles edge) override {
+    guard([&](Waveform& waveform) { waveform.finish(edge); });
+  }
+
+  bool has_failed() const { return !waveform_; }
+  void abandon(const std::exception_ptr& cause) {
+    failure_ = cause;
+    waveform_.reset();
+  }
+
+  std::vector<std::string> commit() {
+    if (!waveform_) std::rethrow_exception(failure_);
+    return waveform_->commit();
+  }
+
+ private:
+  void guard(const auto& call) {
+    try {
+      if (waveform_) call(*waveform_);
+    } catch (const std::exception&) {
+      abandon(std::current_exception());
+    }
+  }
+
+  std::optional<Waveform> waveform_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace tapline

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/cost/ram_layout.hpp"
+#include "sim/cost/model.hpp"
 #include "sim/output/cost_tables.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"

@@ -53,17 +53,16 @@ TEST(Timeline, BinsHoldWhatACountCycleByCycleGives) {
     }
     timeline.finish(Cycles{by_cycle.size()});
 
-    const Timeline::Lane& lane = timeline.lanes().front();
-    Timeline::Lane counted(ceil_div(by_cycle.size(), timeline.bin_cycles().count));
+    const Timeline::Row& row = timeline.rows().front();
+    Timeline::Row counted(ceil_div(by_cycle.size(), timeline.bin_cycles().count));
     for (std::size_t cycle = 0; cycle < by_cycle.size(); ++cycle) {
       Timeline::Bin& bin = counted[cycle / timeline.bin_cycles().count];
       if (by_cycle[cycle] != Phase::idle) ++(by_cycle[cycle] == Phase::stalled ? bin.upper : bin.lower);
     }
-    ASSERT_EQ(lane.size(), counted.size());
-    EXPECT_LE(lane.size(), 1024U);
-    for (std::size_t bin = 0; bin < lane.size(); ++bin) {
-      EXPECT_EQ(std::pair(lane[bin].lower, lane[bin].upper),
-                std::pair(counted[bin].lower, counted[bin].upper));
+    ASSERT_EQ(row.size(), counted.size());
+    EXPECT_LE(row.size(), 1024U);
+    for (std::size_t bin = 0; bin < row.size(); ++bin) {
+      EXPECT_EQ(std::pair(row[bin].lower, row[bin].upper), std::pair(counted[bin].lower, counted[bin].upper));
     }
   }
 }

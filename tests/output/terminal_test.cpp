@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "sim/output/thumbnail.hpp"
+#include "sim/output/pictures.hpp"
 #include "sim/text/printable.hpp"
 #include "tests/output/configs.hpp"
 #include "tests/support/paths.hpp"
@@ -38,7 +38,7 @@ TEST(TextResult, NamesEachRecallAndWhyItStopped) {
   EXPECT_TRUE(holds(run.out, "learn R E F E R E E  (7 frames, open; config.yaml:3)"));
   EXPECT_TRUE(holds(run.out, "recall E R E → E  (config.yaml:4)"));
   EXPECT_TRUE(holds(run.out, "recall R E → (nothing)"));
-  EXPECT_TRUE(holds(run.out, "0 frames, then stop 'ambiguous': the vote was tied"));
+  EXPECT_TRUE(holds(run.out, "0 frames, then it stopped ('ambiguous'): the vote was tied"));
   EXPECT_TRUE(holds(run.out, "est. energy"));
   EXPECT_TRUE(holds(run.out, "1 of 1 expectation met."));
   EXPECT_FALSE(holds(run.out, "\x1b"));

@@ -38,7 +38,9 @@ TEST(Printable, NumbersNeverRoundToAllOrNothing) {
 TEST(JsonWriter, GivesEachItemALineOnlyWhereAsked) {
   constexpr auto lines = JsonWriter::Layout::line_per_item;
   const std::string text = json_text([](JsonWriter& json) {
-    const auto write_row = [&](int row) { json.object([&] { json.key("row").list(std::vector{row, -row}); }); };
+    const auto write_row = [&](int row) {
+      json.object([&] { json.key("row").list(std::vector{row, -row}); });
+    };
     json.begin_object(lines);
     json.add("on", true);
     json.key("none").list(std::vector<int>{}, write_row, lines);

@@ -1,11 +1,10 @@
-#include "sim/sweep/results/findings.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "modules/core/random.hpp"
+#include "sim/sweep/results/sweep_results.hpp"
 
 namespace tapline::sweeps {
 namespace {
@@ -15,16 +14,16 @@ constexpr std::size_t bits_measure = measure_named("stored_bits");
 /// Outcomes that a test makes up, at coordinates of design, condition and seed.
 struct MadeUpSweep {
   Plan plan{.axes = {{"networks"}, {"noise", Axis::Role::condition}, {"seed", Axis::Role::seed}}};
-  std::vector<Outcome> outcomes;
+  std::vector<PointOutcome> outcomes;
 
   void add(Coordinates at, double accuracy, double bits, const std::string& status = "ok") {
     plan.points.push_back({std::move(at)});
-    Outcome& outcome = outcomes.emplace_back(Outcome{status});
+    PointOutcome& outcome = outcomes.emplace_back(PointOutcome{status});
     outcome.values[accuracy_measure] = accuracy;
     outcome.values[bits_measure] = bits;
     outcome.values[measure_named("cycles")] = 1;
   }
-  Findings findings() const { return find_choices(plan, outcomes); }
+  SweepResults findings() const { return find_choices(plan, outcomes); }
 };
 
 TEST(SweepFindings, IntervalsFollowStudentsTable) {
@@ -48,7 +47,7 @@ TEST(SweepFindings, AFailedPointIsNeitherAveragedNorChosen) {
   sweep.add({0, 0, 1}, 0, 1000, "crashed");
   sweep.add({1, 0, 0}, 0.85, 20);
   sweep.add({1, 0, 1}, 0.95, 20);
-  const Findings findings = sweep.findings();
+  const SweepResults findings = sweep.findings();
   EXPECT_EQ(findings.means[0].values[bits_measure].mean, 10);
   EXPECT_EQ(findings.choices[bits_measure].fronts[0], std::vector<std::size_t>{1});
   EXPECT_EQ(findings.choices[bits_measure].overall, 1U);
@@ -120,7 +119,7 @@ TEST(SweepFindings, TheWinnerIsTheCheapestThenSmallestThatMeetsEveryBound) {
       }
       if (serves) best = std::min(best.value_or(bits_and_area), bits_and_area);
     }
-    const Findings findings = sweep.findings();
+    const SweepResults findings = sweep.findings();
     std::optional<std::pair<double, double>> chosen;
     if (const auto winner = findings.choices[bits_measure].overall)
       chosen = {findings.means[*winner].values[bits_measure].mean,
@@ -136,7 +135,7 @@ TEST(SweepFindings, ADesignWithNoAreaWinsNeitherOnItNorATie) {
   EXPECT_EQ(sweep.findings().choices[area_measure].overall, std::nullopt);
   sweep.add({1, 0, 0}, 0.9, 10);
   sweep.outcomes[1].values[area_measure] = 1e9;
-  const Findings findings = sweep.findings();
+  const SweepResults findings = sweep.findings();
   EXPECT_EQ(findings.choices[area_measure].overall, 1U);
   EXPECT_EQ(findings.choices[bits_measure].overall, 1U);
   EXPECT_EQ(ruled_out_by(sweep.plan.goal, findings.means[0]), "area");
@@ -150,7 +149,7 @@ TEST(SweepFindings, TheRoutedClockDecidesWhetherARateIsMet) {
   values[clock_measure] = values[reachable_measure] = 100;
   values[rate_measure] = 1000;
   const auto wins_at = [&](double megahertz) {
-    Outcome route{"ok"};
+    PointOutcome route{"ok"};
     route.values[reachable_measure] = megahertz;
     route.values[fits_measure] = 1;
     return find_choices(sweep.plan, sweep.outcomes, {{0, route}}).choices[bits_measure].overall.has_value();

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "sim/io/signals.hpp"
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/sweep/sweep_support.hpp"
 

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <list>
 
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
 namespace tapline::testing {

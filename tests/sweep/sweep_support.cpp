@@ -13,7 +13,7 @@
 #include <iterator>
 #include <utility>
 
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "tests/support/paths.hpp"
 
 namespace tapline::testing {

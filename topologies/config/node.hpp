@@ -18,8 +18,8 @@ struct Range {
   std::uint64_t size() const { return last - first + 1; }
 };
 
-/// A YAML value with its place in the file. Scalars keep their text as typed, and aliases are expanded into
-/// copies. Each `as_` call and `at` throws an InputError that names the place, the key and the cause.
+/// A YAML value with its location in the file. Scalars keep their text as typed, and aliases are expanded
+/// into copies. Each `as_` call and `at` throws an InputError that names the location, the key and the cause.
 struct Node {
   enum class Type : std::uint8_t { null, scalar, list, map };
 
@@ -60,7 +60,7 @@ struct Node {
   const Node* find(std::string_view name) const;
   Node* find(std::string_view name);
   const Node& at(std::string_view name) const;
-  /// Refuses any other key of a map, naming the nearest of these.
+  /// Throws if the map has a key that is not one of `names`, and suggests the closest of them.
   void allow_keys(const std::vector<std::string>& names) const;
   /// Replaces or appends a value. A null node becomes a map.
   void set(const std::string& name, Node value);

@@ -1,4 +1,4 @@
-# For recorded signals: it classifies, forecasts and recalls what is only like the data that it has learned.
+# For recorded signals: it classifies, forecasts and recalls inputs that only resemble the data it has learned.
 modules:
   align: {kind: aligner}
 connections:

@@ -4,7 +4,7 @@ parameters:
   networks: 3
   delays: 1..$networks
 topologies:
-  # On codes, a tracker holds the whole stream itself and needs no network.
+  # On codes, a tracker stores all the learned codes itself and needs no network.
   tracker:
     parameters: {networks: 1, delays: [1]}
     modules:

@@ -1,4 +1,4 @@
-# A baseline after Kleinfeld, and Sompolinsky and Kanter: delayed synapses move a Hopfield network on.
+# A baseline after Kleinfeld, and Sompolinsky and Kanter: delayed synapses push a Hopfield network to its next state.
 parameters:
   networks: 1
   delays: 1..$networks

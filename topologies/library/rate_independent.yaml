@@ -2,7 +2,7 @@
 parameters:
   networks: 3
   delays: 1..$networks
-  vigilance: 1  # of lines and networks alike; lower it to learn from noisy frames
+  vigilance: 1  # for both the delay lines and the networks; lower it to learn from noisy frames
 modules:
   gate: {kind: input_gate}
   line: {kind: variable_delay, for_each: $delays, steps: $each, vigilance: $vigilance}

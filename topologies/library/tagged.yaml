@@ -1,4 +1,4 @@
-# Associations remember their places and the comparator votes on those: d networks recall any sequence of degree d.
+# Associations are tagged with their places, and the comparator votes on places: d networks recall any sequence of degree d.
 parameters:
   networks: 3
   delays: 1..$networks

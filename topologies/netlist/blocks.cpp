@@ -16,10 +16,11 @@ const std::vector<Node>& local_topologies(const Node& topology) {
   return locals && !locals->is_null() ? locals->as_map() : none;
 }
 
-/// Looks outwards from the block's holder by `next`, and notes the names that it passes.
+/// Searches for a local topology, from the block's parent outwards along `next`. Adds the names that do not
+/// match to `passed`.
 bool choose_local(Scope& block, const std::string& name, const Scope* Scope::* next,
                   std::vector<std::string>& passed) {
-  for (const Scope* scope = block.holder; scope; scope = scope->*next) {
+  for (const Scope* scope = block.parent; scope; scope = scope->*next) {
     for (const Node& local : local_topologies(*scope->text)) {
       if (lower_case(local.key) != lower_case(name)) {
         passed.push_back(local.key);
@@ -34,10 +35,11 @@ bool choose_local(Scope& block, const std::string& name, const Scope* Scope::* n
   return false;
 }
 
-/// A topology may hold itself if a parameter ends the nesting. It cannot end once a choice comes round again.
+/// A topology may contain itself if a parameter ends the recursion. The recursion is endless once the same
+/// text is chosen from the same location twice.
 void refuse_endless_nesting(const Scope& block) {
   std::vector<std::string> chain{block.topology};
-  for (const Scope* outer = block.holder; outer; outer = outer->holder) {
+  for (const Scope* outer = block.parent; outer; outer = outer->parent) {
     chain.insert(chain.begin(), outer->topology);
     if (outer->text != block.text || outer->chosen_at.text() != block.chosen_at.text()) continue;
     throw InputError(block.chosen_at, fmt::format("the topology {} contains itself: {}",
@@ -70,15 +72,15 @@ std::shared_ptr<const Node> BlockFinder::choose(Scope& block, const Node& choice
     block.topology = "inline";
     block.text = &choice;
     block.chosen_at = choice.where;
-    block.written_in = is_setting ? nullptr : block.holder;
+    block.written_in = is_setting ? nullptr : block.parent;
   } else {
-    const Node name = block.holder->variables.expand(choice, each);
+    const Node name = block.parent->variables.expand(choice, each);
     block.chosen_at = name.where;
     // A name from a parameter or a setting may have been written in any topology further out.
     const bool from_outside = is_setting || !variables_in(choice).empty();
     std::vector<std::string> locals;
     if (!choose_local(block, name.text, &Scope::written_in, locals) &&
-        !(from_outside && choose_local(block, name.text, &Scope::holder, locals))) {
+        !(from_outside && choose_local(block, name.text, &Scope::parent, locals))) {
       const bool is_shipped = is_shipped_topology(name.text);
       block.topology = is_shipped ? lower_case(name.text) : stem_of(name.text);
       std::error_code unreadable;  // Reading the file says why.
@@ -103,7 +105,7 @@ Kind ports_of(const Scope& scope) {
   Kind ports;
   add_ports(ports, declared->find("inputs"), Direction::output);
   add_ports(ports, declared->find("outputs"), Direction::input);
-  if (scope.holder) return ports;
+  if (scope.parent) return ports;
   for (PortSpec& port : ports.ports) {
     const PortSpec* terminal = find_port(terminal_ports(), port.name);
     if (!terminal || terminal->direction != port.direction) {

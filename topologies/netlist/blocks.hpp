@@ -9,7 +9,7 @@
 
 namespace tapline {
 
-/// How deep blocks may lie in blocks.
+/// The deepest nesting of blocks. A block is a topology used as a module.
 constexpr std::size_t most_block_levels = 16;
 
 /// Finds the topologies that blocks name, and reads each file once.
@@ -17,8 +17,9 @@ class BlockFinder {
  public:
   explicit BlockFinder(Inputs& inputs) : inputs_(inputs) {}
 
-  /// Gives `block` the topology that `choice` names, and returns it if it is a user's file. `is_setting` says
-  /// that the block's holder did not write `choice`. Refuses endless or too deep nesting.
+  /// Gives `block` the topology that `choice` names, and returns it if it came from a user's file.
+  /// `is_setting` means that `choice` came from outside the block's parent. Refuses endless or too deep
+  /// nesting.
   std::shared_ptr<const Node> choose(Scope& block, const Node& choice, const Node* each, bool is_setting);
 
  private:

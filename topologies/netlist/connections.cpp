@@ -1,11 +1,10 @@
-#include "topologies/netlist/connections.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
+#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
@@ -49,7 +48,7 @@ class Connector {
     }
   }
 
-  bool is_driven(const Pin& pin) const { return draft_.first_wires.contains(pin_name(draft_, pin)); }
+  bool is_driven(const Pin& pin) const { return draft_.first_connections.contains(pin_name(draft_, pin)); }
 
   /// Connects `answer` if only one comparator, or one block's unread `answer`, could give it.
   void add_default_answer(const Location& where) {
@@ -175,9 +174,10 @@ class Connector {
   }
 
   void link(const Pin& driver, const Pin& sink) {
-    const auto [first, fresh] = draft_.first_wires.emplace(pin_name(draft_, sink), draft_.wires.size());
+    const auto [first, fresh] =
+        draft_.first_connections.emplace(pin_name(draft_, sink), draft_.connections.size());
     if (!fresh && !find_port(kind_at(sink.owner), sink.port)->array) {
-      const Wire& earlier = draft_.wires[first->second];
+      const Connection& earlier = draft_.connections[first->second];
       refuse(fmt::format("'{}' has two drivers: '{}' (line {}) and '{}'", first->first,
                          pin_name(draft_, earlier.driver), earlier.where.line, pin_name(draft_, driver)));
     }
@@ -188,9 +188,9 @@ class Connector {
       }
       if (driver.port == "answer") read_answers_.insert(block);
     }
-    if (draft_.wires.size() == most_links)
+    if (draft_.connections.size() == most_links)
       refuse(fmt::format("more than the limit of {} connections", most_links));
-    draft_.wires.push_back({driver, sink, where_, scope_.depth});
+    draft_.connections.push_back({driver, sink, where_, scope_.depth});
   }
 
   Draft& draft_;
@@ -200,10 +200,10 @@ class Connector {
 };
 
 bool is_block_port(const Pin& pin) {
-  return pin.owner.scope != nullptr && pin.owner.scope->holder != nullptr;
+  return pin.owner.scope != nullptr && pin.owner.scope->parent != nullptr;
 }
 
-/// Finds the net of each wire. Those that end at a module or a terminal become links.
+/// Finds the net of each connection. Those that end at a module or a terminal become links.
 class NetMaker {
  public:
   explicit NetMaker(Draft& draft) : draft_(draft), netlist_(draft.netlist) {
@@ -218,23 +218,23 @@ class NetMaker {
     }
   }
 
-  /// Leaves `wire` with a module or a terminal as its driver, and with the place of the outermost connection
-  /// on the way, which is the likeliest to be at fault.
-  void trace_back(Wire& wire) {
-    std::vector<Wire*> way{&wire};
+  /// Follows `connection` back through the ports of blocks, until its driver is a module or a terminal. It
+  /// takes the location of the outermost connection on the way, which is the likeliest to be at fault.
+  void trace_back(Connection& connection) {
+    std::vector<Connection*> way{&connection};
     while (is_block_port(way.back()->driver)) {
       const Pin& port = way.back()->driver;
       const std::string name = pin_name(draft_, port);
-      const auto found = draft_.first_wires.find(name);
-      if (found == draft_.first_wires.end())
+      const auto found = draft_.first_connections.find(name);
+      if (found == draft_.first_connections.end())
         throw InputError(port.owner.scope->where, fmt::format("nothing drives the input '{}'", name));
-      if (way.size() > draft_.wires.size())
+      if (way.size() > draft_.connections.size())
         throw InputError(way.back()->where, fmt::format("'{}' is driven only by itself", name));
-      way.push_back(&draft_.wires[found->second]);
+      way.push_back(&draft_.connections[found->second]);
     }
     for (; way.size() > 1; way.pop_back()) {
-      const Wire& before = *way.back();
-      Wire& after = *way[way.size() - 2];
+      const Connection& before = *way.back();
+      Connection& after = *way[way.size() - 2];
       after.driver = before.driver;
       if (before.depth >= after.depth) continue;
       after.where = before.where;
@@ -242,32 +242,32 @@ class NetMaker {
     }
   }
 
-  void link(const Wire& wire) {
-    const Pin& driver = wire.driver;
-    const Endpoint sink{wire.sink.owner.module, wire.sink.port};
+  void link(const Connection& connection) {
+    const Pin& driver = connection.driver;
+    const Endpoint sink{connection.sink.owner.module, connection.sink.port};
     const std::size_t terminal = driver.port == "cs" ? netlist_.cs : netlist_.us;
     const std::size_t index =
         driver.owner.module ? netlist_.modules[*driver.owner.module].ports[driver.port].front() : terminal;
-    if (is_block_port(wire.sink)) {
-      netlist_.blocks[wire.sink.owner.scope->block].ports[sink.port] = index;
+    if (is_block_port(connection.sink)) {
+      netlist_.blocks[connection.sink.owner.scope->block].ports[sink.port] = index;
       return;
     }
     Net& net = netlist_.nets[index];
     const PortSpec& port =
         *find_port(sink.module ? *netlist_.modules[*sink.module].kind : terminal_ports(), sink.port);
     if (port.type != net.type) {
-      throw InputError(wire.where,
+      throw InputError(connection.where,
                        fmt::format("'{}' carries {}s, but '{}' takes {}s", net.name, name_of(net.type),
                                    netlist_.name_of(sink), name_of(port.type)));
     }
     if (net.type == ChannelType::answer && !net.sinks.empty()) {
       throw InputError(
-          wire.where,
+          connection.where,
           fmt::format("'{}' already feeds '{}', and answers go to one consumer, which signals next or fixate",
                       net.name, netlist_.name_of(net.sinks.front())));
     }
     net.sinks.push_back(sink);
-    draft_.links.push_back({index, sink, wire.where});
+    draft_.links.push_back({index, sink, connection.where});
     if (sink.module) {
       netlist_.modules[*sink.module].ports[sink.port].push_back(index);
     } else if (sink.port == "sets") {
@@ -289,7 +289,7 @@ class NetMaker {
 
 }  // namespace
 
-void add_wires(Draft& draft, Scope& scope) {
+void add_connections(Draft& draft, Scope& scope) {
   const Node& connections = scope.text->at("connections");
   Connector connector{draft, scope};
   for (const Node& item : connections.as_list()) {
@@ -319,9 +319,9 @@ void add_wires(Draft& draft, Scope& scope) {
 
 void make_nets(Draft& draft) {
   NetMaker maker{draft};
-  for (Wire& wire : draft.wires) {
-    maker.trace_back(wire);
-    maker.link(wire);
+  for (Connection& connection : draft.connections) {
+    maker.trace_back(connection);
+    maker.link(connection);
   }
 }
 

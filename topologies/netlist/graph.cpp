@@ -1,5 +1,3 @@
-#include "topologies/netlist/graph.hpp"
-
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
 #include <fmt/format.h>
@@ -8,11 +6,13 @@
 #include <functional>
 
 #include "modules/core/text.hpp"
+#include "topologies/netlist/draft.hpp"
 
 namespace tapline {
 namespace {
 
-/// Numbers the independent halves of the modules. Most modules are one half.
+/// Numbers the halves of all modules. A half is a set of ports that works independently of the others, such
+/// as a dictionary's encoder or decoder. Most modules have only one.
 class Halves {
  public:
   explicit Halves(const Netlist& netlist) : netlist_(netlist) {
@@ -61,9 +61,9 @@ struct WalkVisitor : boost::default_dfs_visitor {
   }
 };
 
-/// Which edge of a loop counts as feedback depends on where a walk enters it, and that must be by way of the
-/// CS. So `cs` goes before `us`, and the outputs of a half go in the order of their ports.
-std::size_t turn_of(const Netlist& netlist, const Link& link) {
+/// Which edge of a loop counts as feedback depends on where the walk enters the loop, and it must enter along
+/// the CS. So `cs` is visited before `us`, and the outputs of a half in the order of their ports.
+std::size_t visit_order(const Netlist& netlist, const Link& link) {
   const Endpoint& driver = netlist.nets[link.net].driver;
   if (!driver.module) return link.net == netlist.us ? 1 : 0;
   return find_port(*netlist.modules[*driver.module].kind, driver.port)->half.empty() ? 0 : link.net;
@@ -73,12 +73,12 @@ std::size_t turn_of(const Netlist& netlist, const Link& link) {
 void walk_nets(const Draft& draft, const Halves& halves, Walk& walk,
                const std::function<bool(const Net&)>& follows) {
   const Netlist& netlist = draft.netlist;
-  std::multimap<std::size_t, std::size_t> turns;
+  std::multimap<std::size_t, std::size_t> ordered;
   for (std::size_t index = 0; index < draft.links.size(); ++index)
-    turns.emplace(turn_of(netlist, draft.links[index]), index);
+    ordered.emplace(visit_order(netlist, draft.links[index]), index);
   const std::size_t inputs = halves.size();
   Graph graph{inputs + 1};
-  for (const auto& [turn, index] : turns) {
+  for (const auto& [order, index] : ordered) {
     const Link& link = draft.links[index];
     const Net& net = netlist.nets[link.net];
     if (link.sink.module && follows(net))
@@ -89,7 +89,7 @@ void walk_nets(const Draft& draft, const Halves& halves, Walk& walk,
   std::erase(walk.finished, inputs);
 }
 
-/// Each half comes after its drivers, but for feedback.
+/// Each half comes after its drivers, ignoring feedback.
 std::vector<std::size_t> ordered_halves(const Draft& draft, const Halves& halves) {
   Walk walk;
   walk_nets(draft, halves, walk, [](const Net&) { return true; });

@@ -1,5 +1,3 @@
-#include "topologies/netlist/instances.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +7,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "topologies/netlist/blocks.hpp"
-#include "topologies/netlist/connections.hpp"
+#include "topologies/netlist/draft.hpp"
 #include "topologies/netlist/settings.hpp"
 
 namespace tapline {
@@ -48,8 +46,8 @@ bool has_parameter(const Kind& kind, const std::string& name) {
   return std::ranges::count(kind.parameters, name, &ParameterSpec::name) > 0;
 }
 
-/// One module that an entry under `modules` stands for.
-struct Slot {
+/// One module declared by an entry under `modules`. An array has one per member.
+struct MemberEntry {
   const Node& entry;
   std::string name;
   const Node* each = nullptr;
@@ -68,8 +66,8 @@ class Expander {
     bind_parameters(draft_, scope);
     for (const Node& entry : text.at("modules").as_map()) add_group(scope, entry);
     refuse_stray_settings(draft_, scope);
-    add_wires(draft_, scope);
-    note_heard_settings(draft_, scope);
+    add_connections(draft_, scope);
+    note_used_settings(draft_, scope);
   }
 
  private:
@@ -105,8 +103,8 @@ class Expander {
     return group->second;
   }
 
-  const Node& use(Scope& scope, const Given& given) {
-    draft_.heard.insert(given.written);
+  const Node& use(Scope& scope, const PendingSetting& given) {
+    draft_.used_settings.insert(given.written);
     scope.variables.use(*given.value);
     return *given.value;
   }
@@ -115,66 +113,66 @@ class Expander {
     return *registry_.find(scope.variables.expand(value, each).as_choice(kind_names_));
   }
 
-  /// The topology's values, overruled by the group's settings, overruled by the member's. The first of these
-  /// to give a `kind` or a `topology` says which the module is.
-  Member add_member(Scope& scope, const Slot& slot) {
-    Givens values = settings_of(scope, slot.name);
-    if (slot.name != slot.entry.key && values.contains("for_each"))
+  /// A member's settings override its group's, which override the topology's own values. The strongest to
+  /// give a `kind` or a `topology` decides whether this is a module or a block.
+  Member add_member(Scope& scope, const MemberEntry& member) {
+    PendingSettings values = settings_of(scope, member.name);
+    if (member.name != member.entry.key && values.contains("for_each"))
       values["for_each"].written->fail("set this on the whole array");
-    Givens own;
-    for (const Node& value : slot.entry.as_map())
+    PendingSettings own;
+    for (const Node& value : member.entry.as_map())
       own[value.key] = {.written = &value, .level = scope.depth + 1};
-    std::array layers{std::move(values), settings_of(scope, slot.entry.key), std::move(own)};
+    std::array layers{std::move(values), settings_of(scope, member.entry.key), std::move(own)};
 
     values.clear();
-    for (Givens& layer : layers) {
-      if (values.contains("kind") && !takes_topology(scope, values["kind"], slot)) layer.erase("topology");
+    for (PendingSettings& layer : layers) {
+      if (values.contains("kind") && !takes_topology(scope, values["kind"], member)) layer.erase("topology");
       if (values.contains("topology") && layer.contains("kind") &&
-          !takes_topology(scope, layer["kind"], slot))
+          !takes_topology(scope, layer["kind"], member))
         layer.erase("kind");
       values.merge(layer);
     }
     values.erase("for_each");
-    if (values.contains("kind")) return add_module(scope, slot, std::move(values));
-    if (values.contains("topology")) return add_block(scope, slot, std::move(values));
-    for (const Node& value : slot.entry.children) {
+    if (values.contains("kind")) return add_module(scope, member, std::move(values));
+    if (values.contains("topology")) return add_block(scope, member, std::move(values));
+    for (const Node& value : member.entry.children) {
       const std::string hint = suggest(value.key, {"kind", "topology"});
       if (hint.ends_with('?')) value.fail("unknown key; " + hint);
     }
-    slot.entry.fail("the key 'kind' is missing; a module needs that or 'topology'");
+    member.entry.fail("the key 'kind' is missing; a module needs that or 'topology'");
   }
 
   /// A user's kind may have a parameter of that name.
-  bool takes_topology(const Scope& scope, const Given& kind, const Slot& slot) const {
-    return has_parameter(kind_of(scope, *kind.value, slot.each), "topology");
+  bool takes_topology(const Scope& scope, const PendingSetting& kind, const MemberEntry& member) const {
+    return has_parameter(kind_of(scope, *kind.value, member.each), "topology");
   }
 
   /// Whether the value was written for a kind or topology that a setting has since replaced.
-  bool is_left_over(const Scope& scope, const Slot& slot, const std::string& key, const Given& given,
-                    std::size_t kind_level) const {
+  bool is_left_over(const Scope& scope, const MemberEntry& member, const std::string& key,
+                    const PendingSetting& given, std::size_t kind_level) const {
     if (given.may_be_left_over) return true;
     if (given.level <= kind_level) return false;
-    const Node* kind = slot.entry.find("kind");
-    return kind ? has_parameter(kind_of(scope, *kind, slot.each), key)
-                : slot.entry.find("topology") != nullptr;
+    const Node* kind = member.entry.find("kind");
+    return kind ? has_parameter(kind_of(scope, *kind, member.each), key)
+                : member.entry.find("topology") != nullptr;
   }
 
-  Member add_module(Scope& scope, const Slot& slot, Givens values) {
-    const Given choice = values.extract("kind").mapped();
-    const Kind& kind = kind_of(scope, use(scope, choice), slot.each);
+  Member add_module(Scope& scope, const MemberEntry& member, PendingSettings values) {
+    const PendingSetting choice = values.extract("kind").mapped();
+    const Kind& kind = kind_of(scope, use(scope, choice), member.each);
     if (values.contains("topology") && !has_parameter(kind, "topology"))
       values["topology"].written->fail("a module has a 'kind' or a 'topology', but not both");
-    Instance module{.name = scope.path_of(slot.name),
-                    .group = scope.path_of(slot.entry.key),
+    Instance module{.name = scope.path_of(member.name),
+                    .group = scope.path_of(member.entry.key),
                     .kind = &kind,
-                    .where = slot.entry.key_where};
+                    .where = member.entry.key_where};
     for (const auto& [key, given] : values) {
       const auto spec = std::ranges::find(kind.parameters, key, &ParameterSpec::name);
       if (spec != kind.parameters.end()) {
-        Node expanded = scope.variables.expand(use(scope, given), slot.each);
+        Node expanded = scope.variables.expand(use(scope, given), member.each);
         if (expanded.key != given.written->key) expanded.key += fmt::format(" (as {}.{})", module.name, key);
         module.parameters.values[key] = read_parameter(*spec, expanded);
-      } else if (!is_left_over(scope, slot, key, given, choice.level)) {
+      } else if (!is_left_over(scope, member, key, given, choice.level)) {
         std::vector<std::string> known = names_of(kind.parameters);
         known.insert(known.end(), {"kind", "for_each"});
         throw InputError(given.written->key_where,
@@ -187,50 +185,51 @@ class Expander {
   }
 
   /// The settings from outside, and then the entry's own, with its nested maps as dotted keys.
-  Givens block_settings(const Scope& scope, const Slot& slot, Givens values, bool is_replaced) {
+  PendingSettings block_settings(const Scope& scope, const MemberEntry& member, PendingSettings values,
+                                 bool is_replaced) {
     Node own{.type = Node::Type::map};
-    for (const Node& value : slot.entry.children) {
+    for (const Node& value : member.entry.children) {
       if (value.key != "topology" && value.key != "kind" && value.key != "for_each")
         own.children.push_back(value);
     }
     std::erase_if(values, [&](const auto& value) { return value.second.level > scope.depth; });
     const Settings dotted{own};
     for (const Node& value : dotted.all()) {
-      values.emplace(value.key, Given{.written = &draft_.values.emplace_back(value),
-                                      .level = scope.depth + 1,
-                                      .may_be_left_over = is_replaced});
+      values.emplace(value.key, PendingSetting{.written = &draft_.values.emplace_back(value),
+                                               .level = scope.depth + 1,
+                                               .may_be_left_over = is_replaced});
     }
     return values;
   }
 
-  Member add_block(Scope& scope, const Slot& slot, Givens values) {
-    const Given choice = values.extract("topology").mapped();
+  Member add_block(Scope& scope, const MemberEntry& member, PendingSettings values) {
+    const PendingSetting choice = values.extract("topology").mapped();
     const bool is_replaced = choice.level <= scope.depth;
     use(scope, choice);
-    Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(slot.name),
-                                                    .where = slot.entry.key_where,
+    Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(member.name),
+                                                    .where = member.entry.key_where,
                                                     .depth = scope.depth + 1,
                                                     .block = draft_.netlist.blocks.size(),
-                                                    .holder = &scope});
-    auto file = finder_.choose(block, *choice.value, slot.each, is_replaced);
+                                                    .parent = &scope});
+    auto file = finder_.choose(block, *choice.value, member.each, is_replaced);
     draft_.netlist.blocks.push_back(
-        {block.path, scope.path_of(slot.entry.key), block.topology, std::move(file)});
+        {block.path, scope.path_of(member.entry.key), block.topology, std::move(file)});
 
-    // This topology fills in `$name` in what it wrote, and in the block's parameters. A setting from outside
-    // for a module of the block is filled in there, and so is `$each` unless the block is in an array.
+    // This topology expands `$name` in the values that it wrote, and in the block's parameters. The block
+    // itself expands outside settings for its modules, and also `$each` unless the block is in an array.
     static const Node inner_each = Node::scalar("$each");
-    std::vector<Given> handed_on;
-    block.settings = block_settings(scope, slot, std::move(values), is_replaced);
+    std::vector<PendingSetting> handed_on;
+    block.settings = block_settings(scope, member, std::move(values), is_replaced);
     for (auto& [key, given] : block.settings) {
       const bool is_parameter = key.find('.') == std::string::npos;
       if ((!is_parameter && given.level <= scope.depth) || variables_in(*given.value).empty()) continue;
       handed_on.push_back(given);
-      const Node* each = slot.each || is_parameter ? slot.each : &inner_each;
+      const Node* each = member.each || is_parameter ? member.each : &inner_each;
       given.value = &draft_.values.emplace_back(scope.variables.expand(*given.value, each));
     }
     expand(block);
-    for (const Given& given : handed_on) {
-      if (draft_.heard.contains(given.written)) scope.variables.use(*given.value);
+    for (const PendingSetting& given : handed_on) {
+      if (draft_.used_settings.contains(given.written)) scope.variables.use(*given.value);
     }
     return {.scope = &block};
   }

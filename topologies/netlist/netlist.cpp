@@ -61,6 +61,12 @@ bool carries_us(const Netlist& netlist, std::size_t net) {
          std::ranges::all_of(channel.sinks, [](const Endpoint& sink) { return sink.port == "us"; });
 }
 
+bool is_on_codes(const Netlist& netlist, const Instance& module) {
+  return std::ranges::any_of(module.ports, [&](const auto& port) {
+    return netlist.nets[port.second.front()].dictionary.has_value();
+  });
+}
+
 const PortSpec* find_port(const Kind& kind, std::string_view name) {
   const auto found = std::ranges::find(kind.ports, name, &PortSpec::name);
   return found == kind.ports.end() ? nullptr : &*found;

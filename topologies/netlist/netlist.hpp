@@ -47,7 +47,8 @@ struct Instance {
   std::set<std::string> defaulted{};  ///< The parameters that neither the topology nor a setting gave.
 };
 
-/// A topology used as a module of another. Nets pass straight through its ports, so only names show it.
+/// A topology used as a module of another. Nets pass straight through its ports, so it survives only in
+/// names.
 struct Block {
   std::string name;  ///< With its path, as for a module.
   std::string group;
@@ -70,8 +71,8 @@ struct Netlist {
   std::optional<std::size_t> answer;  ///< Tokens: the comparator's answer, even during a cue.
   std::optional<std::size_t> sets;    ///< Answers: a network's association set.
 
-  Steps longest_delay;             ///< The most of any net.
-  std::size_t delays_in_line = 0;  ///< The most delaying modules on any of those paths.
+  Steps longest_delay;             ///< The largest `delay` of any net.
+  std::size_t delays_in_line = 0;  ///< The most delay modules in series on any such path.
 
   std::vector<std::string> warnings{};
   std::vector<Block> blocks{};  ///< Each before those inside it.
@@ -96,13 +97,15 @@ std::vector<std::span<const Instance>> groups_of(const Netlist& netlist);
 std::string_view block_of(std::string_view name);
 /// Its name within that block: `net_1` for `core.net_1`.
 std::string_view local_name(std::string_view name);
-/// Of all its inputs, or all its outputs.
+/// The nets at all of a module's inputs, or at all its outputs.
 std::vector<std::size_t> nets_of(const Instance& module, Direction direction);
 /// The modules that drive a module's inputs.
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
 
 /// Whether the net is `us`, or a dictionary's code for it.
 bool carries_us(const Netlist& netlist, std::size_t net);
+/// Whether any of the module's ports carries codes.
+bool is_on_codes(const Netlist& netlist, const Instance& module);
 
 /// Null if the kind has no such port.
 const PortSpec* find_port(const Kind& kind, std::string_view name);

@@ -35,19 +35,19 @@ void warn_once(Netlist& netlist, std::string warning) {
   if (std::ranges::count(netlist.warnings, warning) == 0) netlist.warnings.push_back(std::move(warning));
 }
 
-/// Setting `delays` replaces its default, `1..$networks`, and would leave a setting of `networks` unheard.
-/// Returns false if it is `delays` that must give way.
-bool may_replace_range(Draft& draft, Scope& scope, const Node& fallback, const Given& range) {
+/// Setting `delays` replaces its default, `1..$networks`, so a setting of `networks` would be silently
+/// ignored. This resolves such a conflict, and returns false if the setting of `delays` must be dropped.
+bool may_replace_range(Draft& draft, Scope& scope, const Node& fallback, const PendingSetting& range) {
   if (fallback.text.find("..") == std::string::npos) return true;
   for (const std::string& name : variables_in(fallback)) {
     const auto found = scope.settings.find(name);
     if (found == scope.settings.end()) continue;
-    const Given& count = found->second;
+    const PendingSetting& count = found->second;
     const std::size_t asked = scope.variables.members(fallback).size();
     const std::size_t given = scope.variables.members(*range.value).size();
     if (asked != given) {
       if (count.level < range.level) return false;
-      // A topology that hands on its own parameters has already weighed them against each other.
+      // A topology that passes on its own parameters has already resolved any conflict between them.
       const bool handed_on = !variables_in(*count.written).empty() || !variables_in(*range.written).empty();
       if (count.level > range.level || (count.level > 0 && handed_on)) continue;
       const Node& number = *count.written;
@@ -74,7 +74,7 @@ std::string hint_for_setting(const Draft& draft, const Scope& scope, const std::
     for (const std::string& name : names) keys.push_back(owner.substr(prefix.size()) + "." + name);
   };
   for (const Scope& block : draft.scopes) {
-    if (block.holder) offer(block.path, block.variables.names());
+    if (block.parent) offer(block.path, block.variables.names());
   }
   for (const auto members : groups_of(draft.netlist))
     offer(members[0].group, names_of(members[0].kind->parameters));
@@ -125,9 +125,10 @@ std::map<std::string, const Node*> Settings::of(const std::string& owner) const 
   return found;
 }
 
-Givens settings_of(const Scope& scope, const std::string& owner) {
-  Givens found;
-  each_of(scope.settings, owner, [&](const std::string& key, const Given& given) { found[key] = given; });
+PendingSettings settings_of(const Scope& scope, const std::string& owner) {
+  PendingSettings found;
+  each_of(scope.settings, owner,
+          [&](const std::string& key, const PendingSetting& given) { found[key] = given; });
   return found;
 }
 
@@ -161,21 +162,22 @@ void refuse_stray_settings(const Draft& draft, const Scope& scope) {
     throw InputError(
         setting.written->key_where,
         fmt::format("{} has no setting {}; {}",
-                    scope.holder ? fmt::format("'{}' ({})", scope.path, scope.topology) : "the topology",
+                    scope.parent ? fmt::format("'{}' ({})", scope.path, scope.topology) : "the topology",
                     in_quotes(key), hint_for_setting(draft, scope, key)));
   }
 }
 
-void note_heard_settings(Draft& draft, const Scope& scope) {
+void note_used_settings(Draft& draft, const Scope& scope) {
   for (const auto& [key, setting] : scope.settings) {
-    if (scope.variables.is_used(key)) draft.heard.insert(setting.written);
+    if (scope.variables.is_used(key)) draft.used_settings.insert(setting.written);
   }
 }
 
 void warn_of_unused_settings(Draft& draft) {
   for (const Scope& scope : draft.scopes) {
     for (const auto& [key, setting] : scope.settings) {
-      if (setting.level > 0 || !scope.variables.has(key) || !draft.heard.insert(setting.written).second)
+      if (setting.level > 0 || !scope.variables.has(key) ||
+          !draft.used_settings.insert(setting.written).second)
         continue;
       draft.netlist.warnings.push_back(
           fmt::format("{}: setting '{}' has no effect, since nothing here uses ${}",

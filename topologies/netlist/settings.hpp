@@ -17,7 +17,7 @@ class Settings {
   /// In the order given. Of two from different sources with one key, the later is kept.
   const std::vector<Node>& all() const { return values_; }
   const Node* find(const std::string& key) const;
-  /// Those for one group or module, by parameter.
+  /// The settings for one group or module, by parameter.
   std::map<std::string, const Node*> of(const std::string& owner) const;
 
  private:
@@ -27,16 +27,16 @@ class Settings {
   std::map<std::string, std::size_t> positions_;
 };
 
-/// Those for one group or module, by the rest of their keys.
-Givens settings_of(const Scope& scope, const std::string& owner);
+/// The settings for one group or module, with its name removed from their keys.
+PendingSettings settings_of(const Scope& scope, const std::string& owner);
 
 /// Gives each of a topology's `parameters` its setting, or else its default.
 void bind_parameters(Draft& draft, Scope& scope);
 /// Refuses a setting that names neither a parameter of the topology nor a module.
 void refuse_stray_settings(const Draft& draft, const Scope& scope);
-/// Call it once the topology has used all its values.
-void note_heard_settings(Draft& draft, const Scope& scope);
-/// Call it once every topology has.
+/// Records which settings had an effect. Call it once the topology is fully expanded.
+void note_used_settings(Draft& draft, const Scope& scope);
+/// Call it once every topology is expanded.
 void warn_of_unused_settings(Draft& draft);
 
 }  // namespace tapline

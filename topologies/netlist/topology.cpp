@@ -8,13 +8,8 @@
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "topologies/config/yaml.hpp"
-#include "topologies/netlist/codes.hpp"
-#include "topologies/netlist/connections.hpp"
-#include "topologies/netlist/defaults.hpp"
-#include "topologies/netlist/graph.hpp"
-#include "topologies/netlist/instances.hpp"
+#include "topologies/netlist/draft.hpp"
 #include "topologies/netlist/settings.hpp"
-#include "topologies/netlist/shapes.hpp"
 
 namespace tapline {
 

@@ -11,8 +11,8 @@ struct Topology {
   Node text;
 };
 
-/// `choice` is the value of a config's `topology`: a shipped name, a path, or the topology itself.
-/// `other_names` are offered beside the shipped ones for a name that is misspelt.
+/// `choice` is the value of a config's `topology`: a shipped name, a path, or the topology itself. For a
+/// misspelt name, `other_names` are suggested along with the shipped ones.
 Topology find_topology(const Node& choice, Inputs& inputs, const std::vector<std::string>& other_names = {});
 bool is_shipped_topology(std::string_view name);
 

@@ -16,14 +16,15 @@ class Variables {
   /// design's parameters, which are limited.
   void define(const std::string& name, const Node& value, std::size_t& stored);
 
-  /// Replaces each `$name`, and `$each` if `each` is given. The result is placed where its value came from.
+  /// Replaces each `$name`, and `$each` if `each` is given. The result has the location of the value
+  /// substituted.
   Node expand(const Node& value, const Node* each = nullptr) const;
   /// The members that a `for_each` value stands for: a list, a range, or a list that holds ranges.
   std::vector<Node> members(const Node& value) const;
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> names() const;
 
-  /// Notes that `value` shapes the design, and with it each parameter that it comes from.
+  /// Marks each parameter that `value` depends on, directly or not, as used.
   void use(const Node& value);
   /// From now on, a use of `name` is a use of `source` too.
   void add_source(const std::string& name, const std::string& source) { sources_[name].push_back(source); }

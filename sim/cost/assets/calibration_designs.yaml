@@ -1,4 +1,4 @@
-# The designs that `tapline calibrate` measures. Each group draws so many `designs`, with one value for each key: an
+# The designs that `tapline calibrate` measures. Each group draws `designs` of them, with a random value per key: an
 # item of its list, or a number from its range. A key is one that `--set` takes, or `script`, or `pixels` for the size
 # of the frames. Keys that share a line get the same value. Capacities set the sizes, so the script can be short.
 plain: &plain

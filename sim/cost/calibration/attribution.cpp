@@ -7,24 +7,24 @@
 #include <set>
 #include <sstream>
 
-#include "sim/rtl/text.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/tools.hpp"
+#include "sim/rtl/top_level.hpp"
 
 namespace tapline {
 namespace {
 
-/// Yosys numbers each bit. Here the constants 0 and 1 take the two numbers that it leaves free.
-using Wire = std::uint64_t;
+/// Yosys numbers the bits of all nets from 2, which leaves 0 and 1 for the constants.
+using YosysBit = std::uint64_t;
 
-struct Cell {
+struct YosysCell {
   std::string type;
-  std::vector<Wire> inputs{};
-  std::vector<Wire> outputs{};
-  std::map<std::string, Wire> pins{};  ///< The first bit of each.
+  std::vector<YosysBit> inputs{};
+  std::vector<YosysBit> outputs{};
+  std::map<std::string, YosysBit> pins{};  ///< The first bit of each.
 };
 
-Wire wire_of(const nlohmann::json& bit) {
-  if (bit.is_number()) return bit.get<Wire>();
+YosysBit bit_number(const nlohmann::json& bit) {
+  if (bit.is_number()) return bit.get<YosysBit>();
   return bit == "1" ? 1 : 0;
 }
 
@@ -32,26 +32,26 @@ nlohmann::json top_module(const std::string& folder) {
   return std::move(rtl::read_report(folder, "synth.json").at("modules").at("tapline_stream"));
 }
 
-std::vector<Cell> cells_in(const nlohmann::json& top) {
-  std::vector<Cell> cells;
+std::vector<YosysCell> cells_in(const nlohmann::json& top) {
+  std::vector<YosysCell> cells;
   for (const nlohmann::json& listed : top.at("cells")) {
-    Cell& cell = cells.emplace_back(Cell{listed.at("type")});
+    YosysCell& cell = cells.emplace_back(YosysCell{listed.at("type")});
     for (const auto& [pin, bits] : listed.at("connections").items()) {
       const bool drives = listed.at("port_directions").at(pin) == "output";
-      for (const nlohmann::json& bit : bits) (drives ? cell.outputs : cell.inputs).push_back(wire_of(bit));
-      if (!bits.empty()) cell.pins[pin] = wire_of(bits.front());
+      for (const nlohmann::json& bit : bits) (drives ? cell.outputs : cell.inputs).push_back(bit_number(bit));
+      if (!bits.empty()) cell.pins[pin] = bit_number(bits.front());
     }
   }
   return cells;
 }
 
 /// The module that declares each bit of a register or RAM.
-std::map<Wire, std::size_t> register_owners(const std::string& folder, const nlohmann::json& top,
-                                            const Netlist& netlist) {
+std::map<YosysBit, std::size_t> register_owners(const std::string& folder, const nlohmann::json& top,
+                                                const Netlist& netlist) {
   std::set<std::string> names;
   std::istringstream list(rtl::read_text(folder, "synth_registers.txt"));
   for (std::string line; std::getline(list, line);) names.insert(line.substr(line.find('/') + 1));
-  std::map<Wire, std::size_t> owners;
+  std::map<YosysBit, std::size_t> owners;
   for (const auto& net : top.at("netnames").items()) {
     const std::string& name = net.key();
     // A RAM that became flip-flops has a wire for each word.
@@ -61,47 +61,49 @@ std::map<Wire, std::size_t> register_owners(const std::string& folder, const nlo
       return name.starts_with("top." + rtl::instance_path(module.name) + ".");
     });
     for (const nlohmann::json& bit : net.value().at("bits")) {
-      if (bit.is_number()) owners.emplace(wire_of(bit), owner - netlist.modules.begin());
+      if (bit.is_number()) owners.emplace(bit_number(bit), owner - netlist.modules.begin());
     }
   }
   return owners;
 }
 
-/// Walks back from all the registers at once. A cell that feeds none gets `otherwise`.
-std::vector<std::size_t> cell_owners(const std::vector<Cell>& cells,
-                                     const std::map<Wire, std::size_t>& registers, std::size_t otherwise) {
-  std::map<Wire, std::size_t> drivers;
+/// Gives each cell the owner of the nearest register that it feeds, by a breadth-first search back from all
+/// registers. A cell that feeds none gets `otherwise`.
+std::vector<std::size_t> cell_owners(const std::vector<YosysCell>& cells,
+                                     const std::map<YosysBit, std::size_t>& registers,
+                                     std::size_t otherwise) {
+  std::map<YosysBit, std::size_t> drivers;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    for (const Wire wire : cells[cell].outputs) drivers[wire] = cell;
+    for (const YosysBit wire : cells[cell].outputs) drivers[wire] = cell;
   }
   std::vector<std::size_t> owners(cells.size(), otherwise);
   std::vector<bool> reached(cells.size());
-  for (std::deque<std::pair<Wire, std::size_t>> waiting(registers.begin(), registers.end()); !waiting.empty();
-       waiting.pop_front()) {
+  for (std::deque<std::pair<YosysBit, std::size_t>> waiting(registers.begin(), registers.end());
+       !waiting.empty(); waiting.pop_front()) {
     const auto [wire, owner] = waiting.front();
     const auto driver = drivers.find(wire);
     if (driver == drivers.end() || reached[driver->second]) continue;
     reached[driver->second] = true;
     owners[driver->second] = owner;
-    for (const Wire input : cells[driver->second].inputs) waiting.emplace_back(input, owner);
+    for (const YosysBit input : cells[driver->second].inputs) waiting.emplace_back(input, owner);
   }
   return owners;
 }
 
-/// An iCE40's flip-flop shares the cell of a LUT that feeds nothing else, and a carry that of a LUT with the
-/// same operands. Any other takes a cell of its own.
-void add_unpacked(const std::vector<Cell>& cells, std::vector<Size>& sizes) {
-  std::map<Wire, std::size_t> readers;
-  std::set<Wire> from_luts;
-  std::set<std::pair<Wire, Wire>> operands;
-  for (const Cell& cell : cells) {
-    for (const Wire wire : cell.inputs) ++readers[wire];
+/// On an iCE40, a flip-flop shares a logic cell with a LUT that feeds only it, and a carry with a LUT that
+/// has the same inputs. This adds a logic cell for each that cannot share.
+void add_unpacked(const std::vector<YosysCell>& cells, std::vector<Size>& sizes) {
+  std::map<YosysBit, std::size_t> readers;
+  std::set<YosysBit> from_luts;
+  std::set<std::pair<YosysBit, YosysBit>> operands;
+  for (const YosysCell& cell : cells) {
+    for (const YosysBit wire : cell.inputs) ++readers[wire];
     if (cell.type != "SB_LUT4") continue;
     from_luts.insert(cell.pins.at("O"));
     operands.emplace(cell.pins.at("I1"), cell.pins.at("I2"));
   }
   for (std::size_t number = 0; number < cells.size(); ++number) {
-    const std::map<std::string, Wire>& pins = cells[number].pins;
+    const std::map<std::string, YosysBit>& pins = cells[number].pins;
     if (sizes[number].flip_flops > 0 && (!from_luts.contains(pins.at("D")) || readers[pins.at("D")] > 1))
       sizes[number].logic_cells = 1;
     if (cells[number].type == "SB_CARRY" && !operands.contains({pins.at("I0"), pins.at("I1")}))
@@ -125,11 +127,11 @@ std::map<std::string, double> liberty_areas(const std::string& folder) {
 }
 
 std::vector<Size> standard_cell_sizes(const std::string& folder, const nlohmann::json& top,
-                                      const std::vector<Cell>& cells) {
+                                      const std::vector<YosysCell>& cells) {
   std::map<std::string, double> areas = liberty_areas(folder);
-  const Wire clock = wire_of(top.at("ports").at("clk").at("bits").front());
+  const YosysBit clock = bit_number(top.at("ports").at("clk").at("bits").front());
   std::vector<Size> sizes;
-  for (const Cell& cell : cells) {
+  for (const YosysCell& cell : cells) {
     const bool is_flip_flop = !cell.type.starts_with('$') && std::ranges::count(cell.inputs, clock) > 0;
     sizes.push_back({.flip_flops = is_flip_flop ? 1.0 : 0.0, .logic_um2 = areas[cell.type]});
   }
@@ -140,10 +142,10 @@ std::vector<Size> standard_cell_sizes(const std::string& folder, const nlohmann:
 
 std::vector<Size> sizes_by_module(const std::string& folder, const Target& target, const Netlist& netlist) {
   const nlohmann::json top = top_module(folder);
-  const std::vector<Cell> cells = cells_in(top);
+  const std::vector<YosysCell> cells = cells_in(top);
   std::vector<Size> sizes;
   if (target.is_fpga()) {
-    for (const Cell& cell : cells) sizes.push_back(rtl::size_of_primitive(cell.type));
+    for (const YosysCell& cell : cells) sizes.push_back(rtl::size_of_primitive(cell.type));
   } else {
     sizes = standard_cell_sizes(folder, top, cells);
   }

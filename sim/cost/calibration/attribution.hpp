@@ -8,8 +8,9 @@
 
 namespace tapline {
 
-/// Divides a traceable synthesis among the modules, and gives the stream's share last. A register belongs to
-/// the module that declares it, and a gate to the nearest register that it feeds.
+/// Divides the cells of a synthesis, made with `traceable`, among the modules. The stream interface's share
+/// comes last. A register belongs to the module that declares it, and a gate to the nearest register that it
+/// feeds.
 std::vector<Size> sizes_by_module(const std::string& folder, const Target& target, const Netlist& netlist);
 
 /// The mean area of its flip-flops, for standard cells.

@@ -16,20 +16,20 @@ double logic_of(const Size& size) { return size.logic_cells + size.logic_um2; }
 
 double flip_flops_of(const Size& size) { return size.flip_flops; }
 
-/// A sum of terms, and what it came to.
+/// A sum of terms with unknown prices, and its measured value.
 struct Equation {
   std::vector<Term> terms;
   double value = 0;
 };
 
-/// One for each module, and one for each whole design, in which any logic given to the wrong module cancels.
+/// One equation per module, and one per whole design, where logic attributed to the wrong module cancels out.
 std::vector<Equation> equations_of(std::span<const Sample> samples, double (*measured)(const Size&)) {
   std::vector<Equation> equations;
   for (const Sample& sample : samples) {
     Equation whole;
     for (std::size_t number = 0; number < sample.sizes.size(); ++number) {
       const Equation& own =
-          equations.emplace_back(Equation{sample.outlines[number].terms, measured(sample.sizes[number])});
+          equations.emplace_back(Equation{sample.model_inputs[number].terms, measured(sample.sizes[number])});
       whole.terms.insert(whole.terms.end(), own.terms.begin(), own.terms.end());
       whole.value += own.value;
     }
@@ -38,8 +38,9 @@ std::vector<Equation> equations_of(std::span<const Sample> samples, double (*mea
   return equations;
 }
 
-/// Least squares on relative errors, by coordinate descent. No price is negative, and each is drawn towards
-/// the mean of its sort, which is also the price of a part that no sample had.
+/// Fits prices by least squares on relative errors, with coordinate descent. No price is negative. Each is
+/// regularised towards the mean of its category (`add` for `add.sums`), which also prices parts that no
+/// sample had.
 class PriceFit {
  public:
   /// Prices that are `fixed` keep the values that they have.
@@ -66,17 +67,17 @@ class PriceFit {
     }
   }
 
-  /// The means of the sorts are left alone if the prices have them already.
+  /// A category's mean is kept if `prices` already has it.
   void solve(Coefficients& prices) {
-    std::map<std::string, std::vector<Unknown*>> sorts;
-    for (auto& [name, unknown] : unknowns_) sorts[name.substr(0, name.find('.'))].push_back(&unknown);
+    std::map<std::string, std::vector<Unknown*>> categories;
+    for (auto& [name, unknown] : unknowns_) categories[name.substr(0, name.find('.'))].push_back(&unknown);
     const Coefficients given = prices;
-    for (int sweep = 0; sweep < 2000; ++sweep) {
-      for (const auto& [sort, members] : sorts) {
-        double& mean = prices.try_emplace(sort, unit_).first->second;
+    for (int pass = 0; pass < 2000; ++pass) {
+      for (const auto& [category, members] : categories) {
+        double& mean = prices.try_emplace(category, unit_).first->second;
         double sum = 0;
         for (Unknown* member : members) sum += improve(*member, mean);
-        if (!given.contains(sort)) mean = sum / static_cast<double>(members.size());
+        if (!given.contains(category)) mean = sum / static_cast<double>(members.size());
       }
     }
     for (const auto& [name, unknown] : unknowns_) prices[name] = unknown.price;
@@ -89,7 +90,7 @@ class PriceFit {
   };
 
   double improve(Unknown& unknown, double mean) {
-    // A price that is off its sort's by all of that weighs as much as an error of 8% in one module.
+    // A price 100% away from its category's mean is penalised as much as an 8% error in one module.
     const double pull = std::pow(0.08 / (mean + 0.3 * unit_), 2);
     double slope = pull * (mean - unknown.price);
     double curvature = pull;
@@ -104,15 +105,17 @@ class PriceFit {
 
   std::map<std::string, Unknown> unknowns_;
   std::vector<double> residuals_;
-  double unit_ = 1;  ///< The mean price of anything.
+  double unit_ = 1;  ///< The mean price over all terms.
 };
 
 struct TimedDesign {
   std::vector<Path> paths;
-  double bulk = 0;
+  double rough_gates = 0;
   double period_ns = 0;
 
-  double error(const Coefficients& delay) const { return tapline::period_ns(paths, bulk, delay) / period_ns; }
+  double error(const Coefficients& delay) const {
+    return tapline::period_ns(paths, rough_gates, delay) / period_ns;
+  }
 };
 
 std::vector<TimedDesign> timed_designs(std::span<const Sample> samples) {
@@ -120,16 +123,16 @@ std::vector<TimedDesign> timed_designs(std::span<const Sample> samples) {
   for (const Sample& sample : samples) {
     if (sample.timing.period_ns == 0) continue;
     TimedDesign& design = designs.emplace_back(TimedDesign{.period_ns = sample.timing.period_ns});
-    for (const Outline& outline : sample.outlines) {
-      design.paths.insert(design.paths.end(), outline.paths.begin(), outline.paths.end());
-      design.bulk += outline.bulk;
+    for (const ModelInputs& inputs : sample.model_inputs) {
+      design.paths.insert(design.paths.end(), inputs.paths.begin(), inputs.paths.end());
+      design.rough_gates += inputs.rough_gates;
     }
   }
   return designs;
 }
 
-/// Scales each of the `free` coefficients up or down, by ever smaller steps, while that helps. The factor of
-/// a path is drawn towards 1, so that one which was never the longest keeps its declared length.
+/// Scales each `free` coefficient up or down, in shrinking steps, while the loss falls. A path's factor is
+/// regularised towards 1, so a path that is never critical keeps its declared length.
 void descend(const std::vector<TimedDesign>& designs, const Names& free, Coefficients& delay) {
   const auto loss = [&] {
     double sum = 0;
@@ -204,14 +207,14 @@ Coefficients cell_technology(std::span<const Sample> samples) {
   return technology;
 }
 
-/// Those of the terms and paths of any other kind.
+/// The names of the terms and paths used by kinds that are not in `kinds`.
 Names names_used_beside(std::span<const Sample> samples, const std::vector<std::string>& kinds) {
   Names names;
   for (const Sample& sample : samples) {
-    for (const Outline& outline : sample.outlines) {
-      if (std::ranges::count(kinds, outline.kind) > 0) continue;
-      for (const Term& term : outline.terms) names.insert(term.name);
-      for (const Path& path : outline.paths) names.insert("path." + path.name);
+    for (const ModelInputs& inputs : sample.model_inputs) {
+      if (std::ranges::count(kinds, inputs.kind) > 0) continue;
+      for (const Term& term : inputs.terms) names.insert(term.name);
+      for (const Path& path : inputs.paths) names.insert("path." + path.name);
     }
   }
   return names;
@@ -223,7 +226,7 @@ void fit_target(Target& target, std::span<const Sample> samples, const std::vect
   Names measured;
   for (const Sample& sample : samples) {
     for (std::size_t number = 0; number < sample.sizes.size(); ++number)
-      measured.insert(sample.outlines[number].kind);
+      measured.insert(sample.model_inputs[number].kind);
   }
   Names fixed;
   if (kinds.empty()) {
@@ -259,9 +262,9 @@ TextRows residuals(const Target& target, std::span<const Sample> samples) {
     double estimated = 0;
     double measured = 0;
     for (std::size_t number = 0; number < sample.sizes.size(); ++number) {
-      const double own = priced(sample.outlines[number].terms, target.logic);
+      const double own = priced(sample.model_inputs[number].terms, target.logic);
       const double real = logic_of(sample.sizes[number]);
-      if (real > 0) by_kind[sample.outlines[number].kind].push_back(own / real);
+      if (real > 0) by_kind[sample.model_inputs[number].kind].push_back(own / real);
       estimated += own;
       measured += real;
     }

@@ -12,14 +12,13 @@
 #include "modules/core/random.hpp"
 #include "modules/core/text.hpp"
 #include "sim/cost/calibration/attribution.hpp"
-#include "sim/cost/stream_parts.hpp"
+#include "sim/cost/model.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/io/system_call.hpp"
-#include "sim/rtl/nextpnr.hpp"
-#include "sim/rtl/text.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/tools.hpp"
+#include "sim/rtl/top_level.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -32,16 +31,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, period_ns, leakage_pw, clock_pj, flip
 }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, name, amount)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Path, name, gates, carries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, kind, terms, paths, bulk)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInputs, kind, terms, paths, rough_gates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, logic_cells, flip_flops, logic_um2)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, outlines, sizes, timing, flip_flop_um2)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, model_inputs, sizes, timing, flip_flop_um2)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
 namespace fs = std::filesystem;
 
-/// One item of a list, or a number from a range, whose every doubling is as likely as any other.
+/// A random item of a list, or a log-uniform random number from a range.
 Node drawn_from(const Node& choices, Random random) {
   if (choices.is_list()) return choices.children[random.below(choices.children.size())];
   const Range range = choices.as_range(1, UINT32_MAX);
@@ -69,7 +68,7 @@ Node drawn_design(const Node& group, std::uint64_t number) {
   return config;
 }
 
-/// The folder of these inputs in the cache. `work` fills it if it is not there, and it appears only whole.
+/// Returns the cache folder for these inputs. If it is missing, `work` fills it, and it appears atomically.
 std::string cached(const std::string& cache, const std::string& inputs,
                    const std::function<void(const std::string&)>& work) {
   const fs::path folder = fs::absolute(cache) / content_hash(inputs);
@@ -150,16 +149,16 @@ Sample sample_of(const Experiment& experiment, const Target& target, const Sampl
   const rtl::Export design = rtl::write_export(experiment, target, scratch.path(), false);
   Sample sample;
   for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
-    sample.outlines.push_back(
-        outline_of(netlist.modules[number].kind->name, design.run.modules[number].hardware, target.family));
+    sample.model_inputs.push_back(model_inputs_of(netlist.modules[number].kind->name,
+                                                  design.run.modules[number].hardware, target.family));
   }
-  sample.outlines.push_back(outline_of(
+  sample.model_inputs.push_back(model_inputs_of(
       stream_kind, stream_parts({netlist, design.run, experiment.pixel_bits()}, experiment.word_bits),
       target.family));
-  const auto is_wanted = [&](const Outline& outline) {
-    return std::ranges::count(options.kinds, outline.kind) > 0;
+  const auto is_wanted = [&](const ModelInputs& inputs) {
+    return std::ranges::count(options.kinds, inputs.kind) > 0;
   };
-  if (options.kinds.empty() || std::ranges::any_of(sample.outlines, is_wanted))
+  if (options.kinds.empty() || std::ranges::any_of(sample.model_inputs, is_wanted))
     measure(design, netlist, target, options.cache, sample);
   return sample;
 }

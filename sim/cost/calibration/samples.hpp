@@ -6,21 +6,21 @@
 
 #include "sim/cost/model.hpp"
 #include "sim/experiment/experiment.hpp"
-#include "sim/rtl/opensta.hpp"
+#include "sim/rtl/tools.hpp"
 
 namespace tapline {
 
-/// A design, and what the tools made of it.
+/// A design, and what synthesis and timing analysis measured for it.
 struct Sample {
-  std::vector<Outline> outlines;  ///< Of each module, and then of the stream.
-  std::vector<Size> sizes;        ///< In the same order. Empty if the design was passed over.
-  rtl::Timing timing;             ///< Its period is 0 if the design could not be routed.
+  std::vector<ModelInputs> model_inputs;  ///< Of each module, and then of the stream.
+  std::vector<Size> sizes;                ///< In the same order. Empty if the design was skipped.
+  rtl::Timing timing;                     ///< Its period is 0 if the design could not be routed.
   double flip_flop_um2 = 0;
 };
 
 struct SamplingOptions {
   std::string cache;               ///< The folder that keeps each tool's results, by a hash of its inputs.
-  std::vector<std::string> kinds;  ///< If any: a design that has none of these is passed over.
+  std::vector<std::string> kinds;  ///< If not empty, a design with none of these is skipped.
   std::uint64_t jobs = 1;
 };
 

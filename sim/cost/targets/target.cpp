@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <mutex>
 
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
@@ -80,8 +81,8 @@ Target read_target(std::string name, const Node& file, bool calibrated) {
   return target;
 }
 
-/// A shipped file is as `target_text` wrote it: plain values, one on each line, at two levels. The YAML
-/// library would take a sixth of a short run to read it.
+/// Parses a shipped target, which `target_text` wrote: plain values, one per line, at two levels. yaml-cpp
+/// would spend a sixth of a short run on it.
 Node parse_shipped(std::string_view text) {
   Node file{.type = Node::Type::map};
   for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
@@ -126,10 +127,15 @@ double coefficient_of(const Coefficients& coefficients, std::string_view name) {
 }
 
 std::shared_ptr<const Target> find_target(const Node& choice, Inputs& inputs) {
-  // A sweep asks for each of its points.
+  // Cached, since a sweep asks once per point.
   static std::map<std::string, std::shared_ptr<const Target>> shipped;
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
   if (const auto known = shipped.find(choice.as_text()); known != shipped.end()) return known->second;
+  // Reading a user's file may take long.
+  lock.unlock();
   auto target = std::make_shared<const Target>(load_target(choice, inputs, true));
+  lock.lock();
   if (!choice.is_path) shipped.emplace(choice.text, target);
   return target;
 }

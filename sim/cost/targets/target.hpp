@@ -13,7 +13,7 @@ namespace tapline {
 
 enum class Family : std::uint8_t { ice40, xc7, cells };
 
-/// What some hardware takes. What does not apply to the target is 0.
+/// The resources that some hardware uses. Those that the target lacks are 0.
 struct Size {
   double logic_cells = 0;
   double flip_flops = 0;
@@ -22,7 +22,7 @@ struct Size {
   double dsp_blocks = 0;
   double logic_um2 = 0;
   double ram_um2 = 0;
-  double area = 0;  ///< All of it as one number: square micrometres, or the room of so many logic cells.
+  double area = 0;  ///< The total as one number: µm², or equivalent logic cells on an FPGA.
 
   Size& operator+=(const Size& other);
 };
@@ -31,7 +31,7 @@ struct Size {
 /// other.
 using Coefficients = std::map<std::string, double, std::less<>>;
 
-/// That of the name, or else of the part of it before a dot, or else 0.
+/// The coefficient for `name`, or else for the part of it before the dot, or else 0.
 double coefficient_of(const Coefficients& coefficients, std::string_view name);
 
 /// A device or library to build for, as a target file describes it. docs/cost.md explains each key.
@@ -44,7 +44,7 @@ struct Target {
   std::string liberty;   ///< The path of the library of standard cells.
   std::string timed_as;  ///< The shipped target whose routes give this one's delays; empty for its own.
 
-  // What an FPGA has. No limit is put on pins if there are 0.
+  // An FPGA's resources. With 0 pins, pins are not checked.
   std::uint64_t logic_cells = 0;
   std::uint64_t ram_blocks = 0;
   std::uint64_t dsp_blocks = 0;
@@ -52,7 +52,7 @@ struct Target {
 
   // What calibration found.
   std::string tools;
-  std::vector<std::string> kinds;  ///< Those that it measured.
+  std::vector<std::string> kinds;  ///< The kinds that it measured.
   Coefficients logic;              ///< Logic cells, or square micrometres.
   Coefficients flip_flops;
   Coefficients delay;
@@ -70,7 +70,7 @@ std::shared_ptr<const Target> find_target(const Node& choice, Inputs& inputs);
 Target find_device(const Node& choice, Inputs& inputs);
 std::shared_ptr<const Target> shipped_target(std::string_view name);
 
-/// The text of its file.
+/// The text of a target file.
 std::string target_text(const Target& target);
 
 }  // namespace tapline

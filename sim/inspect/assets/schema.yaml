@@ -1,5 +1,5 @@
 # The fixed part of `tapline schema`. The rules for each kind's parameters, each shipped topology's settings and
-# each kind of script entry are added from their descriptors. A test holds the keys here to the readers'.
+# each kind of script entry are added from their descriptors. A test checks that the keys here match the config readers'.
 $schema: "http://json-schema.org/draft-07/schema#"
 title: tapline experiment
 type: object
@@ -12,9 +12,9 @@ properties:
   set: {$ref: "#/definitions/settings"}
   clock: {description: "The clock's period, such as 2.5 ns.", type: string, pattern: '^[0-9.e+-]+ *[pnuµmPNUM]?[sS]$'}
   seed: {$ref: "#/definitions/count"}
-  pixel_bits: {description: "The hardware's bits per pixel; by default the least that will do.", enum: [1, 8]}
+  pixel_bits: {description: "The hardware's bits per pixel; by default the fewest that the data needs.", enum: [1, 8]}
   word_bits: {description: "The width of the exported stream.", type: integer, minimum: 8, maximum: 1024, multipleOf: 8}
-  target: {description: "The device to build for: a shipped name, or the path of a target file.", type: string}
+  target: {description: "The chip or cell library to build for: a shipped name, or the path of a target file.", type: string}
   patterns: {$ref: "#/definitions/patterns"}
   us_patterns: {$ref: "#/definitions/patterns"}
   data:
@@ -22,7 +22,7 @@ properties:
     type: object
     additionalProperties: {$ref: "#/definitions/recordings"}
   sequences:
-    description: Named sequences, for later slices.
+    description: Named sequences, from which the script can take slices.
     type: object
     additionalProperties: {$ref: "#/definitions/sequence"}
   script:
@@ -108,7 +108,7 @@ definitions:
       sample_seed: {$ref: "#/definitions/count"}
       accuracy: {$ref: "#/definitions/share"}
       target: {description: The part or library that every point is built for., type: string}
-      require: {description: "Columns, each with its bound.", type: [object, "null"]}
+      require: {description: "Columns of the results, each with the limit that a design must meet.", type: [object, "null"]}
       cost: {type: string}
       time_limit: {$ref: "#/definitions/word"}
       sbatch: {}
@@ -158,7 +158,7 @@ definitions:
     properties:
       file: {description: "A .ts file, table, array, sound, video or folder", type: string}
       label: {description: "A table's column of labels, or file_name for a folder.", type: [string, integer]}
-      labels: {description: "The path of a label for each recording, or null for none.", type: [string, "null"]}
+      labels: {description: "The path of a file with one label per recording, or null for none.", type: [string, "null"]}
       size: {$ref: "#/definitions/size"}
       scale: {description: "The values that become 0 and 255, or a pair for each channel."}
       separator: {type: string}
@@ -170,7 +170,7 @@ definitions:
       trim: {$ref: "#/definitions/switch"}
 
   sequence:
-    description: Text is one pattern a character, and a list one pattern a name; null is a gap.
+    description: Text is one pattern per character, and a list one pattern per name; null is a gap.
     items: {$ref: "#/definitions/sequence"}
     additionalProperties: false
     properties:
@@ -181,7 +181,7 @@ definitions:
       slice: {$ref: "#/definitions/word"}
       text_file: {type: string}
       white_space: {enum: [keep, trim, collapse]}
-      lines: {description: A text file with one sequence a line., type: string}
+      lines: {description: A text file with one sequence per line., type: string}
       random:
         type: object
         required: [length, vocabulary]

@@ -1,4 +1,4 @@
-// Plays the script. It offers a step on the edge where the hardware ends the one before, so it knows no timing.
+// Plays the script. It offers each step on the edge where the hardware ends the one before, so it needs no timing.
 // A line of steps.hex is the CS, the US and the association to fixate on (from 1; 0 for none).
 // A token is a digit for its mode, a digit for its content and its line in frames.hex.
 module tapline_driver #(

@@ -1,6 +1,6 @@
 // Turns a frame of BITS bits from words of FROM bits into words of TO bits, lowest bits first. Bits past the end of
-// the frame are ignored on the way in, and zero on the way out. It moves one chunk in each cycle, which is the
-// largest size that divides both kinds of word.
+// the frame are ignored on the way in, and zero on the way out. It moves one chunk per cycle. A chunk is the
+// greatest common divisor of FROM and TO, in bits.
 module tapline_gearbox #(
     parameter integer BITS = 121,
     parameter integer FROM = 8,

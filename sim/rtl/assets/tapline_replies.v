@@ -12,7 +12,7 @@ module tapline_replies #(
     input  wire                 clears,
     input  wire                 silent,
     output reg                  replying,
-    // The design's output. BY_WORDS, a frame's words come before its token.
+    // The design's output. With BY_WORDS, a frame's words come before its token.
     input  wire                 valid,
     output wire                 ready,
     input  wire                 last,

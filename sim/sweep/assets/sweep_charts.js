@@ -23,7 +23,7 @@ const accuracyScale = () => ({
   ticks: { callback: (share) => (share < 0 || share > 1 ? null : `${+(share * 100).toFixed(3)}%`), maxTicksLimit: 8 },
 });
 
-/** Paper is laid out after the last script has run, so there a chart has a fixed size, which the style scales. */
+/** A printed page is laid out after scripts have run, so a printed chart gets a fixed size, which CSS scales. */
 function redraw(canvas, [width, height], config) {
   Chart.getChart(canvas)?.destroy();
   if (view.isPrinting) {
@@ -113,7 +113,7 @@ const ring = (colour, radius, centre) => ({
 const dotRadius = sweep.means.length > 1000 ? 2 : 3.5;
 const isMarked = (mean) => isMisfit(mean) || mean.misses.length > 0;
 
-/** Those of the means that do not fit, and those that miss another requirement. */
+/** Datasets for the means that do not fit, and for those that miss another requirement. */
 function marks(means, dot) {
   const marked = (label, sign, pointStyle, colour, some) => ({
     order: 2,
@@ -292,7 +292,7 @@ function drawSpeed(onPick) {
   drawScatter(byId("speed"), datasets, scales, [limitLine], [ACCURACY, AREA, measureNamed("steps_per_second")], onPick);
 }
 
-/** Of the means given, or else of the winner and the fronts. */
+/** Draws the areas of the ticked means, or else of the winner and the fronts. */
 function drawAreas(ticked) {
   if (byId("areas-section").hidden) return;
   const MOST_BARS = 10;

@@ -89,7 +89,7 @@ function element(tag, properties = {}, children = []) {
   return made;
 }
 
-/** A mean has no command of its own, so one seed stands for it: a failed one, if there is any. */
+/** A command runs only one seed, so this picks one for a mean: a failed one, if there is any. */
 const pointOf = (row) => row.points?.find((one) => !isOk(one)) ?? row.points?.[0] ?? row;
 
 function commandBlock(row) {

@@ -5,7 +5,7 @@ const figure = (textContent) => element("b", { textContent });
 const caption = (textContent) => element("span", { textContent });
 const tile = (parts, className = "") => element("div", { className: `tile ${className}` }, parts);
 
-/** As the terminal gives them. */
+/** The same lines as the terminal prints. */
 function hardwareLines(mean) {
   const valueOf = (name) => mean.values[measureNamed(name)];
   const units = {
@@ -68,7 +68,7 @@ function noteFailures() {
   const list = [...counts].map(([status, count]) => `${amount(count)} ${status}`).join(", ");
   byId("failures").hidden = counts.size === 0;
   byId("failures").textContent =
-    `Not every point is ok: ${list}. These are in no mean, and their designs are on no front. ` +
+    `Not every point is ok: ${list}. These are left out of the means, and their designs out of the fronts. ` +
     "The same sweep command runs them again.";
 }
 
@@ -94,7 +94,9 @@ const settingOf = (id) => (byId(id).type === "checkbox" ? `${byId(id).checked}` 
 
 function writeAddress() {
   const changed = Object.keys(defaults).filter((id) => settingOf(id) !== defaults[id]);
-  history.replaceState(null, "", `#${new URLSearchParams(changed.map((id) => [id, settingOf(id)]))}`);
+  const settings = new URLSearchParams(changed.map((id) => [id, settingOf(id)]));
+  // A bare "#..." would throw in a notebook's iframe, whose base address is the notebook's.
+  history.replaceState(null, "", `${location.href.split("#")[0]}#${settings}`);
 }
 
 function readAddress() {
@@ -156,7 +158,7 @@ byId("condition-choice").hidden = !hasConditions;
 byId("target-choice").hidden = !hasAccuracy;
 if (!hasAccuracy) {
   byId("front-title").textContent = "Cycles against cost";
-  byId("front-note").textContent = "No point has an accuracy: that takes an evaluate entry or an expect in the script.";
+  byId("front-note").textContent = "No point has an accuracy: add an evaluate entry or an expect to the script.";
 }
 
 for (const id of Object.keys(defaults)) {

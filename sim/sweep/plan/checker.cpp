@@ -32,7 +32,7 @@ PointChecker::PointChecker(const Node& base, const std::vector<Setting>& fixed, 
   if (base_.is_map() && base_.find("vary")) base.fail("this names a sweep, where an experiment is needed");
   note_inputs(inputs);
   for (const Setting& setting : fixed) apply_setting(base_, setting);
-  // By its values, so that a new comment costs no reruns.
+  // Hashes the values and not the text, so that editing a comment does not rerun the sweep.
   base_hash_ = content_hash(emit_yaml(base_, true));
   design_base_ = without_script(base_);
 }
@@ -104,7 +104,8 @@ void PointChecker::read_workload(const Node& config, const std::string& sources)
   }
   workload_.reset();
   source_inputs_ = {};
-  // One script's files must not count among those of the next. But only a script can ask for labels.
+  // The script is left out, so that its files do not count as inputs of later scripts. It stays if it uses
+  // labels, since that affects how the patterns are loaded.
   workload_ = load_workload(uses_labels(config) ? config : without_script(config), source_inputs_);
   sources_text_ = sources;
   take_script();
@@ -115,7 +116,8 @@ std::string PointChecker::note_inputs(const Inputs& inputs) {
   for (const auto& [path, hash] : inputs.hashes()) {
     const bool changed = inputs_.try_emplace(path, hash).first->second != hash;
     if (changed) throw InputError(in_quotes(path) + " changed while the sweep was reading it");
-    // A PNG's name is its pattern's. Folders are left out, so that a project can be moved.
+    // The file's name is hashed, since a PNG's name is its pattern's name. Its folder is not, so a project
+    // can be moved.
     files += fmt::format("{} {}\n", stem_of(path), hash);
   }
   return content_hash(files);

@@ -22,12 +22,12 @@ class PointChecker {
   /// The experiment that `check` looks at. It shares its workload with the checker.
   Experiment experiment(const std::vector<Setting>& settings, const std::vector<std::string>& texts);
 
-  /// Of points that do not vary it.
+  /// The seed of points that do not vary it.
   std::uint64_t seed() const;
   bool measures_accuracy() const { return measures_accuracy_; }
-  /// Those of the points so far, by name.
+  /// The targets of the points checked so far, by name.
   const std::map<std::string, std::shared_ptr<const Target>>& targets() const { return targets_; }
-  /// The names of those that have no router.
+  /// The names of those targets that cannot be placed and routed.
   std::vector<std::string> unroutable() const;
   const std::map<std::string, std::string>& inputs() const { return inputs_; }
   std::vector<std::string> warnings() const { return {warnings_.begin(), warnings_.end()}; }

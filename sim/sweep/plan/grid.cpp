@@ -18,49 +18,49 @@
 namespace tapline::sweeps {
 namespace {
 
-/// Numbered combinations of values.
-struct Space {
+/// Combinations of values, numbered from 0. `assign` writes the nth into a point's coordinates.
+struct Combinations {
   std::uint64_t size = 1;
   std::set<std::size_t> axes{};
-  std::function<void(std::uint64_t index, Coordinates&)> place{};
+  std::function<void(std::uint64_t index, Coordinates&)> assign{};
 };
 
-std::uint64_t countable(__uint128_t size, const Node& node) {
+std::uint64_t checked_count(__uint128_t size, const Node& node) {
   if (size > most_combinations) node.fail("more than the limit of 10^18 combinations");
   return static_cast<std::uint64_t>(size);
 }
 
-/// Those of the first part, then those of the next.
-Space union_of(std::vector<Space> parts, const Node& node) {
-  Space all{0};
+/// The combinations of the first part, then those of the next.
+Combinations union_of(std::vector<Combinations> parts, const Node& node) {
+  Combinations all{0};
   std::vector<std::uint64_t> ends;
-  for (const Space& part : parts) {
-    all.size = countable(__uint128_t{all.size} + part.size, node);
+  for (const Combinations& part : parts) {
+    all.size = checked_count(__uint128_t{all.size} + part.size, node);
     all.axes.insert(part.axes.begin(), part.axes.end());
     ends.push_back(all.size);
   }
-  all.place = [parts = std::move(parts), ends](std::uint64_t index, Coordinates& at) {
+  all.assign = [parts = std::move(parts), ends](std::uint64_t index, Coordinates& at) {
     const std::size_t part = std::ranges::upper_bound(ends, index) - ends.begin();
-    parts[part].place(index - (ends[part] - parts[part].size), at);
+    parts[part].assign(index - (ends[part] - parts[part].size), at);
   };
   return all;
 }
 
 /// Every combination, with the last factor changing fastest.
-Space product_of(std::vector<Space> factors, const Node& node) {
-  Space all;
-  for (const Space& factor : factors) {
-    all.size = countable(__uint128_t{all.size} * factor.size, node);
+Combinations product_of(std::vector<Combinations> factors, const Node& node) {
+  Combinations all;
+  for (const Combinations& factor : factors) {
+    all.size = checked_count(__uint128_t{all.size} * factor.size, node);
     all.axes.insert(factor.axes.begin(), factor.axes.end());
   }
-  all.place = [factors = std::move(factors)](std::uint64_t index, Coordinates& at) {
+  all.assign = [factors = std::move(factors)](std::uint64_t index, Coordinates& at) {
     for (std::size_t factor = factors.size(); factor-- > 0; index /= factors[factor].size)
-      factors[factor].place(index % factors[factor].size, at);
+      factors[factor].assign(index % factors[factor].size, at);
   };
   return all;
 }
 
-std::set<std::uint64_t> draw_designs(std::uint64_t among, const Sample& sample) {
+std::set<std::uint64_t> draw_designs(std::uint64_t among, const Sampling& sample) {
   std::set<std::uint64_t> drawn;
   Random random{sample.seed, text_key("sample")};
   while (drawn.size() < sample.designs) drawn.insert(random.below(among));
@@ -69,22 +69,22 @@ std::set<std::uint64_t> draw_designs(std::uint64_t among, const Sample& sample) 
 
 class GridReader {
  public:
-  Grid read(const Node& vary, const std::optional<Sample>& sample) {
-    const std::vector<Space> factors = factors_of(vary);
+  Grid read(const Node& vary, const std::optional<Sampling>& sample) {
+    const std::vector<Combinations> factors = factors_of(vary);
     if (factors.empty()) vary.fail("expected at least one key, as in `networks: 1..8`");
-    std::vector<Space> designs;
-    std::vector<Space> others;
-    for (const Space& factor : factors) (assign_role(factor) ? designs : others).push_back(factor);
+    std::vector<Combinations> designs;
+    std::vector<Combinations> others;
+    for (const Combinations& factor : factors) (assign_role(factor) ? designs : others).push_back(factor);
     if (sample && designs.empty())
       vary.fail("`sample` draws designs, and none of these keys changes the design");
 
-    const Space all = product_of(factors, vary);
-    const Space design = product_of(designs, vary);
+    const Combinations all = product_of(factors, vary);
+    const Combinations design = product_of(designs, vary);
     if (sample && sample->designs < design.size) {
       add_sample(design, product_of(others, vary), *sample, vary);
     } else {
       check_size(all.size, vary);
-      for (std::uint64_t index = 0; index < all.size; ++index) all.place(index, new_point());
+      for (std::uint64_t index = 0; index < all.size; ++index) all.assign(index, new_point());
     }
     return std::move(grid_);
   }
@@ -93,26 +93,28 @@ class GridReader {
   static void check_size(__uint128_t points, const Node& vary) {
     if (points <= limits::sweep_points) return;
     vary.fail(fmt::format("{} points are more than the limit of {}; vary less, or draw a smaller `sample`",
-                          with_commas(countable(points, vary)), with_commas(limits::sweep_points)));
+                          with_commas(checked_count(points, vary)), with_commas(limits::sweep_points)));
   }
 
   Coordinates& new_point() {
     return grid_.points.emplace_back(Point{Coordinates(grid_.axes.size(), as_in_base)}).at;
   }
 
-  void add_sample(const Space& designs, const Space& others, const Sample& sample, const Node& vary) {
+  void add_sample(const Combinations& designs, const Combinations& others, const Sampling& sample,
+                  const Node& vary) {
     check_size(__uint128_t{sample.designs} * others.size, vary);
     for (const std::uint64_t design : draw_designs(designs.size, sample)) {
       for (std::uint64_t other = 0; other < others.size; ++other) {
         Coordinates& at = new_point();
-        designs.place(design, at);
-        others.place(other, at);
+        designs.assign(design, at);
+        others.assign(other, at);
       }
     }
   }
 
-  /// Returns whether the factor is part of the design. A cue length that goes with a network count is.
-  bool assign_role(const Space& factor) {
+  /// Returns whether the factor is part of the design. It is if any of its keys is, as when a cue length is
+  /// tied to a number of networks.
+  bool assign_role(const Combinations& factor) {
     const bool is_design = !std::ranges::all_of(
         factor.axes, [&](std::size_t axis) { return changes_workload({grid_.axes[axis].key}); });
     for (const std::size_t number : factor.axes) {
@@ -123,10 +125,10 @@ class GridReader {
     return is_design;
   }
 
-  std::vector<Space> factors_of(const Node& map) {
-    std::vector<Space> factors;
+  std::vector<Combinations> factors_of(const Node& map) {
+    std::vector<Combinations> factors;
     std::set<std::size_t> taken;
-    const auto add = [&](Space factor, const Node& entry) {
+    const auto add = [&](Combinations factor, const Node& entry) {
       for (const std::size_t axis : factor.axes) {
         if (!taken.insert(axis).second)
           throw InputError(entry.key_where, in_quotes(grid_.axes[axis].key) + " is varied twice");
@@ -152,17 +154,17 @@ class GridReader {
            entry.key != "set";
   }
 
-  Space alternatives(const Node& list) {
+  Combinations alternatives(const Node& list) {
     if (list.as_list().empty()) list.fail("the list is empty");
-    std::vector<Space> parts;
+    std::vector<Combinations> parts;
     parts.reserve(list.children.size());
     for (const Node& item : list.children) parts.push_back(product_of(factors_of(item), item));
     return union_of(std::move(parts), list);
   }
 
-  Space values_of(const std::string& key, const Node& node) {
+  Combinations values_of(const std::string& key, const Node& node) {
     const std::size_t axis = axis_named(key, node.key_where);
-    std::vector<Space> parts;
+    std::vector<Combinations> parts;
     for (const Series& series : read_series(key, node)) {
       const auto known = std::make_shared<std::unordered_map<std::uint64_t, std::uint32_t>>();
       parts.push_back({series.size, {axis}, [=, this](std::uint64_t index, Coordinates& at) {
@@ -184,7 +186,7 @@ class GridReader {
       if (axis->second == most_axes) throw InputError(where, "more than the limit of 100 varied keys");
       grid_.axes.push_back({key});
       grid_.nodes.emplace_back();
-      key_places_.push_back(where);
+      key_locations_.push_back(where);
     }
     return axis->second;
   }
@@ -197,21 +199,21 @@ class GridReader {
     if (fresh) {
       values.push_back({node.is_scalar() ? node.text : yaml, yaml});
       node.key = grid_.axes[axis].key;
-      node.key_where = key_places_[axis];
+      node.key_where = key_locations_[axis];
       grid_.nodes[axis].push_back(std::move(node));
     }
     return position->second;
   }
 
   Grid grid_;
-  std::vector<Location> key_places_;
+  std::vector<Location> key_locations_;
   std::map<std::string, std::size_t> axis_numbers_;
   std::map<std::pair<std::size_t, std::string>, std::uint32_t> positions_;
 };
 
 }  // namespace
 
-Grid expand_grid(const Node& vary, const std::optional<Sample>& sample) {
+Grid expand_grid(const Node& vary, const std::optional<Sampling>& sample) {
   return GridReader{}.read(vary, sample);
 }
 

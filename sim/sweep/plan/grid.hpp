@@ -9,8 +9,8 @@
 
 namespace tapline::sweeps {
 
-/// A seeded choice of designs. A larger one with the same seed holds a smaller.
-struct Sample {
+/// A seeded random choice of designs. With the same seed, a larger sample contains a smaller one.
+struct Sampling {
   std::uint64_t designs = 0;
   std::uint64_t seed = 1;
 };
@@ -18,11 +18,11 @@ struct Sample {
 /// What `vary` expands to.
 struct Grid {
   std::vector<Axis> axes;
-  std::vector<std::vector<Node>> nodes;  ///< Each value of each axis, with its place in the sweep file.
+  std::vector<std::vector<Node>> nodes;  ///< Each value of each axis, with its location in the file.
   std::vector<Point> points;             ///< The last key changes fastest.
 };
 
 /// Throws InputError.
-Grid expand_grid(const Node& vary, const std::optional<Sample>& sample);
+Grid expand_grid(const Node& vary, const std::optional<Sampling>& sample);
 
 }  // namespace tapline::sweeps

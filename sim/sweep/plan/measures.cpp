@@ -5,8 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "sim/text/numbers.hpp"
-
 namespace tapline::sweeps {
 
 double without_float_noise(double number) {
@@ -14,11 +12,6 @@ double without_float_noise(double number) {
   const std::string digits = fmt::format("{:.12g}", number);
   std::from_chars(digits.data(), digits.data() + digits.size(), number);
   return number;
-}
-
-std::string amount_text(double amount) {
-  return amount >= 100 ? with_commas(static_cast<std::uint64_t>(std::llround(amount)))
-                       : fmt::format("{:.3g}", amount);
 }
 
 Measurements at_clock(Measurements values, double megahertz) {

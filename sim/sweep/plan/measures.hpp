@@ -15,13 +15,13 @@ struct Measure {
   std::string_view title;
   bool is_cost = true;
   bool in_report_table = false;  ///< Accuracy and the chosen cost are there in any case.
-  bool more_is_better = false;   ///< Then `require` gives its least value, and otherwise its most.
+  bool more_is_better = false;   ///< If so, `require` sets a minimum; otherwise a maximum.
   bool is_yes_or_no = false;     ///< 1 or 0.
-  bool of_design = false;        ///< It does not grow or shrink with the number of cues in the script.
+  bool of_design = false;        ///< It does not depend on the number of cues in the script.
 };
 
 constexpr auto measures = std::to_array<Measure>(
-    {{.name = "cycles", .title = "cycles in all"},
+    {{.name = "cycles", .title = "total cycles"},
      {.name = "accuracy", .title = "accuracy", .is_cost = false, .more_is_better = true},
      {.name = "trials", .title = "trials", .is_cost = false, .more_is_better = true},
      {.name = "right", .title = "right", .is_cost = false, .more_is_better = true},
@@ -121,13 +121,11 @@ constexpr Measurements no_measurements = [] {
   return none;
 }();
 
-/// To 12 significant digits, so that the order of a sum decides no comparison. Whole numbers stay exact.
+/// Rounds to 12 significant digits, so that the order of a sum cannot affect a comparison. Whole numbers stay
+/// exact.
 double without_float_noise(double number);
 
-/// For people: `1,234`, or three figures of a number below 100.
-std::string amount_text(double amount);
-
-/// The same run at another clock. Its power, which does not simply follow, stays.
+/// The measurements at another clock rate. Power is left unchanged, since it does not scale simply.
 Measurements at_clock(Measurements values, double megahertz);
 
 }  // namespace tapline::sweeps

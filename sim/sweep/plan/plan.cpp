@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
-#include "sim/sweep/plan/shell_words.hpp"
+#include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/inputs.hpp"
 
@@ -17,10 +18,13 @@ std::string Goal::bounds_text() const {
   std::vector<std::string> parts;
   for (const auto& [number, bound] : bounds) {
     const Measure& measure = measures[number];
+    if (measure.is_yes_or_no) {
+      parts.emplace_back(number == fits_measure ? "a fit on the part" : "exportable Verilog");
+      continue;
+    }
     parts.emplace_back(measure.name);
-    if (measure.is_yes_or_no) continue;
     parts.back() += measure.more_is_better ? " >= " : " <= ";
-    parts.back() += bound == std::floor(bound) ? amount_text(bound) : fmt::format("{}", bound);
+    parts.back() += bound == std::floor(bound) ? with_three_digits(bound) : fmt::format("{}", bound);
   }
   return joined(parts);
 }
@@ -64,5 +68,22 @@ std::string running_program_hash() {
   inputs.note("/proc/self/exe", {}, limits::data_bytes);
   return inputs.hashes().begin()->second;
 }
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view{"_-+=.,/:%@"}.find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string{text};
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
+  return word + "'";
+}
+
+std::string shell_path(const std::string& path) {
+  return shell_word(path.starts_with('-') ? "./" + path : path);
+}
+
+std::string set_option(std::string_view setting) { return " --set " + shell_word(setting); }
 
 }  // namespace tapline::sweeps

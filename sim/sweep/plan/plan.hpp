@@ -16,7 +16,7 @@ namespace tapline::sweeps {
 struct Axis {
   enum class Role : std::uint8_t {
     design,     ///< What the user is choosing.
-    condition,  ///< What a design faces, such as noise. Designs compete under equal conditions only.
+    condition,  ///< Such as noise. Designs are compared only under equal conditions.
     seed,       ///< What means are taken over.
   };
   struct Value {
@@ -35,7 +35,7 @@ constexpr std::uint32_t as_in_base = std::numeric_limits<std::uint32_t>::max();
 
 struct Point {
   Coordinates at;
-  std::string hash{};  ///< Of all that its outcome depends on.
+  std::string hash{};  ///< Of everything that affects its outcome.
 };
 
 /// What the user asks of the results.
@@ -46,7 +46,7 @@ struct Goal {
 
   /// Whether it says enough for a design to be chosen.
   bool chooses() const { return accuracy || !bounds.empty(); }
-  /// `fits, steps_per_second >= 1,000`.
+  /// `steps_per_second >= 1,000, a fit on the part`.
   std::string bounds_text() const;
 };
 
@@ -54,8 +54,8 @@ struct Goal {
 struct Plan {
   std::string file;                ///< The sweep file, as typed.
   std::string folder;              ///< That file's folder, absolute. Points run in it.
-  std::string base;                ///< From that folder.
-  std::string program;             ///< The name that the user called us by.
+  std::string base;                ///< The base config, relative to that folder.
+  std::string program;             ///< The name by which the program was started.
   std::string program_hash;        ///< Covers a user's own kinds too.
   std::vector<std::string> fixed;  ///< `KEY=VALUE`, for every point.
   std::vector<Axis> axes;
@@ -63,11 +63,11 @@ struct Plan {
   std::map<std::string, std::string> inputs;  ///< The hash of each file that any point reads.
   std::vector<std::string> warnings;          ///< From checking the points.
   Goal goal;
-  std::optional<double> time_limit;  ///< Seconds a point.
+  std::optional<double> time_limit;  ///< Seconds per point.
 
   /// Empty for `as_in_base`.
   std::string_view cell(const Coordinates& at, std::size_t axis) const;
-  /// The same place, without the axes of any other role.
+  /// The coordinates, with every axis of another role set to `as_in_base`.
   Coordinates only(const Coordinates& at, std::initializer_list<Axis::Role> roles) const;
   Coordinates without_seed(const Coordinates& at) const {
     return only(at, {Axis::Role::design, Axis::Role::condition});
@@ -76,7 +76,8 @@ struct Plan {
   std::string label(const Coordinates& at) const;
   /// `KEY=VALUE` for each axis that has a value there.
   std::vector<std::string> settings(const Coordinates& at) const;
-  /// The shell command that runs a point alone, from `folder`. With no coordinates, what all have in common.
+  /// The shell command that runs one point from `folder`. With no coordinates, the part that all points
+  /// share.
   std::string command(const Coordinates& at, std::string_view verb = "run") const;
 };
 
@@ -84,5 +85,12 @@ struct Plan {
 std::string folder_part(const std::string& path);
 /// The content hash of the running program.
 std::string running_program_hash();
+
+/// Quotes text, if need be, as one word for a POSIX shell.
+std::string shell_word(std::string_view text);
+/// The same for a path. One that starts with `-` gets `./`, so that it is not taken for an option.
+std::string shell_path(const std::string& path);
+/// ` --set KEY=VALUE`, quoted for a shell.
+std::string set_option(std::string_view setting);
 
 }  // namespace tapline::sweeps

@@ -54,7 +54,7 @@ Series progression(const Node& node) {
   return {static_cast<std::uint64_t>(without_float_noise(steps)) + 1, at};
 }
 
-/// Past `most_combinations`, any larger number.
+/// The binomial coefficient, or `most_combinations + 1` if it is larger than that.
 std::uint64_t binomial(std::uint64_t pool, std::uint64_t chosen) {
   __uint128_t count = 1;
   for (std::uint64_t taken = 0; taken < std::min(chosen, pool - chosen); ++taken) {
@@ -64,7 +64,7 @@ std::uint64_t binomial(std::uint64_t pool, std::uint64_t chosen) {
   return static_cast<std::uint64_t>(count);
 }
 
-/// In the order of a dictionary.
+/// The subsets of `{choose: K, from: A..B}`, in lexicographic order.
 Series subsets(const Node& node) {
   node.allow_keys({"choose", "from"});
   const Range pool = node.at("from").as_range(0, 10'000);

@@ -33,12 +33,12 @@ double read_seconds(const Node& node) {
   return number.as_real(0.001, 1e6) * unit->second;
 }
 
-std::optional<Sample> read_sample(const Node& file) {
+std::optional<Sampling> read_sampling(const Node& file) {
   const Node* designs = file.find("sample");
   const Node* seed = file.find("sample_seed");
   if (seed && !designs) seed->fail("this needs `sample`, the number of designs to draw");
   if (!designs) return std::nullopt;
-  return Sample{designs->as_whole(1, limits::sweep_points), seed ? seed->as_whole(0, any_seed) : 1};
+  return Sampling{designs->as_whole(1, limits::sweep_points), seed ? seed->as_whole(0, any_seed) : 1};
 }
 
 std::vector<std::string> read_sbatch(const Node* options) {
@@ -58,7 +58,8 @@ void check_sweep_keys(const Node& file) {
                    "time_limit", "sbatch"});
 }
 
-/// The hash of each point but for its seed. No seed can make a valid point invalid, so one check serves all.
+/// Checks and hashes each point without its seed. A seed cannot make a valid point invalid, so one check
+/// covers all seeds.
 std::map<Coordinates, std::string> check_unseeded(const Plan& plan, const Grid& grid, PointChecker& checker) {
   const auto settings_at = [&](const Coordinates& at) {
     std::vector<Setting> settings;
@@ -137,10 +138,10 @@ void keep_families_apart(Plan& plan, const PointChecker& checker) {
 
 }  // namespace
 
-void check_goal(const Goal& goal, const PointChecker& checker, const Node& aims) {
+void check_goal(const Goal& goal, const PointChecker& checker, const Node& keys) {
   const auto asked = [&](std::string_view key) -> const Node& {
-    const Node* own = aims.find(key);
-    return own ? *own : aims.at("require").at(key);
+    const Node* own = keys.find(key);
+    return own ? *own : keys.at("require").at(key);
   };
   if (goal.accuracy && !checker.measures_accuracy())
     asked("accuracy").fail("nothing measures it; give the base's script an `evaluate` entry or an `expect`");
@@ -149,7 +150,7 @@ void check_goal(const Goal& goal, const PointChecker& checker, const Node& aims)
     asked("fits").fail("there is no part to fit; name an FPGA, as in `target: ice40-hx8k`");
 }
 
-void read_aims(const Node& map, Plan& plan) {
+void read_goal(const Node& map, Plan& plan) {
   if (const Node* require = map.find("require"); require && !require->is_null())
     read_bounds(*require, plan.goal);
   if (const Node* accuracy = map.find("accuracy")) plan.goal.accuracy = accuracy->as_real(0, 1);
@@ -168,13 +169,13 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   Node file = Inputs{}.read_yaml(path, {});
   check_sweep_keys(file);
   for (const Node& value : overrides.children) {
-    // One requirement from the command line leaves the others.
-    Node* require = value.key == "require" ? file.find("require") : nullptr;
-    if (!require || !require->is_map()) {
+    // One requirement or setting from the command line keeps the file's others.
+    Node* map = value.key == "require" || value.key == "set" ? file.find(value.key) : nullptr;
+    if (!map || !map->is_map()) {
       file.set(value.key, value);
       continue;
     }
-    for (const Node& bound : value.children) require->set(bound.key, bound);
+    for (const Node& item : value.children) map->set(item.key, item);
   }
   const Node& base = file.at("base");
   const Node& vary = file.at("vary");
@@ -182,11 +183,11 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   Sweep sweep;
   sweep.sbatch = read_sbatch(file.find("sbatch"));
   Plan& plan = sweep.plan;
-  plan.file = path;
-  plan.folder = std::filesystem::absolute(path).parent_path();
+  plan.file = *file.where.file;
+  plan.folder = std::filesystem::absolute(plan.file).parent_path();
   plan.program = program_invocation_short_name;
   plan.program_hash = running_program_hash();
-  read_aims(file, plan);
+  read_goal(file, plan);
 
   std::vector<Setting> fixed;
   const auto fix = [&](const Node& value) {
@@ -195,11 +196,11 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   };
   if (const Node* set = file.find("set"); set && !set->is_null()) std::ranges::for_each(set->as_map(), fix);
   if (const Node* target = file.find("target")) fix(*target);
-  Grid grid = expand_grid(vary, read_sample(file));
+  Grid grid = expand_grid(vary, read_sampling(file));
   plan.axes = std::move(grid.axes);
   plan.points = std::move(grid.points);
   PointChecker checker(base, fixed, registry);
-  // A node with no place keeps a relative path as it was typed.
+  // A node with no location keeps a relative path as it was typed.
   plan.base = Node::scalar(base.text).as_path();
   check_points(plan, grid, checker, vary);
   check_goal(plan.goal, checker, file);

@@ -11,18 +11,18 @@ namespace tapline::sweeps {
 
 struct Sweep {
   Plan plan;
-  std::vector<std::string> sbatch{};      ///< Options for it.
+  std::vector<std::string> sbatch{};      ///< Options for sbatch.
   std::vector<std::string> unroutable{};  ///< The targets that have no router.
 };
 
-/// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds aims that replace
-/// the file's. Throws InputError.
+/// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds keys from the
+/// command line, which replace the file's. Throws InputError.
 Sweep load_sweep(const std::string& path, const Node& overrides, const Registry& registry);
 
 /// Takes `accuracy`, `cost`, `require` and `time_limit` from a map that has them.
-void read_aims(const Node& map, Plan& plan);
+void read_goal(const Node& map, Plan& plan);
 
 /// Throws an InputError if the checked points cannot show whether they meet the goal.
-void check_goal(const Goal& goal, const PointChecker& checker, const Node& aims);
+void check_goal(const Goal& goal, const PointChecker& checker, const Node& keys);
 
 }  // namespace tapline::sweeps

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "modules/core/text.hpp"
-#include "sim/sweep/plan/shell_words.hpp"
+#include "sim/sweep/plan/plan.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -23,7 +23,7 @@ constexpr std::size_t most_failures_shown = 5;
 
 std::string cost_text(const Average& cost) {
   if (std::isnan(cost.mean)) return "-";
-  return amount_text(cost.mean) + (cost.margin > 0 ? " +/- " + amount_text(cost.margin) : "");
+  return with_three_digits(cost.mean) + (cost.margin > 0 ? " +/- " + with_three_digits(cost.margin) : "");
 }
 
 /// Rounded down, so that a near miss never reads as the target.
@@ -45,31 +45,31 @@ std::string hardware_text(const std::function<double(std::size_t)>& value_of) {
                                    {"clock_mhz", "MHz"},
                                    {"steps_per_second", "steps per second"}}) {
     const double value = value_of(measure_named(name));
-    if (!std::isnan(value)) parts.push_back(amount_text(value) + " " + unit);
+    if (!std::isnan(value)) parts.push_back(with_three_digits(value) + " " + unit);
   }
   if (value_of(clock_measure) > value_of(reachable_measure))
     parts.push_back(fmt::format("but that is the clock that you set, and it reaches only {} MHz",
-                                amount_text(value_of(reachable_measure))));
+                                with_three_digits(value_of(reachable_measure))));
   return joined(parts);
 }
 
 class Digest {
  public:
-  Digest(const Plan& plan, const Findings& findings)
-      : plan_(plan), findings_(findings), choices_(findings.choices[plan.goal.cost]) {}
+  Digest(const Plan& plan, const SweepResults& results)
+      : plan_(plan), results_(results), choices_(results.choices[plan.goal.cost]) {}
 
   std::string of_sweep() const {
     std::string text = counts() + failures();
-    if (findings_.succeeded() == 0) return text;
+    if (results_.succeeded() == 0) return text;
     const bool has_accuracy =
-        std::ranges::any_of(findings_.means, [](const Mean& mean) { return !std::isnan(mean.accuracy()); });
+        std::ranges::any_of(results_.means, [](const Mean& mean) { return !std::isnan(mean.accuracy()); });
     text += ruled_out();
     if (!has_accuracy && !plan_.goal.chooses())
       return text + plain_list() +
-             "\nNothing measured accuracy: that takes an `evaluate` entry or an `expect`.\n";
+             "\nNothing measured accuracy: add an `evaluate` entry or an `expect` to the script.\n";
     if (!has_accuracy || std::ranges::count(plan_.axes, Axis::Role::design, &Axis::role) == 0)
       return text + plain_list() + (plan_.goal.chooses() ? "\n" + verdict() : "");
-    const std::size_t conditions = findings_.conditions.size();
+    const std::size_t conditions = results_.conditions.size();
     for (std::size_t condition = 0; condition < std::min(conditions, most_conditions_shown); ++condition)
       text += front(condition);
     if (conditions > most_conditions_shown)
@@ -80,9 +80,8 @@ class Digest {
   std::string of_search() const {
     std::string text = failures() + best_of_each_topology() + "\n" + verdict();
     if (!choices_.overall) return text;
-    return text +
-           fmt::format("\nThis exports it:\n  {}\n",
-                       printable(export_command(plan_, findings_, findings_.means[*choices_.overall])));
+    return text + fmt::format("\nThis exports it:\n  {}\n",
+                              printable(export_command(plan_, results_, results_.means[*choices_.overall])));
   }
 
  private:
@@ -100,16 +99,17 @@ class Digest {
 
   std::string counts() const {
     std::map<std::string, std::size_t> failed;
-    for (const Outcome& outcome : findings_.outcomes) {
+    for (const PointOutcome& outcome : results_.outcomes) {
       if (!outcome.ok()) ++failed[outcome.status];
     }
     std::string text =
-        fmt::format("{}: {} ok", counted(plan_.points.size(), "point"), with_commas(findings_.succeeded()));
+        fmt::format("{}: {} ok", counted(plan_.points.size(), "point"), with_commas(results_.succeeded()));
     for (const auto& [status, count] : failed) text += fmt::format(", {} {}", with_commas(count), status);
-    const auto warned = std::ranges::count_if(
-        findings_.outcomes, [](const Outcome& outcome) { return outcome.ok() && !outcome.message.empty(); });
+    const auto warned = std::ranges::count_if(results_.outcomes, [](const PointOutcome& outcome) {
+      return outcome.ok() && !outcome.message.empty();
+    });
     if (warned > 0) text += fmt::format("; {} with a warning in the column `message`", with_commas(warned));
-    if (findings_.means.size() < plan_.points.size()) text += ". Means are over seeds, +/- a 95% interval";
+    if (results_.means.size() < plan_.points.size()) text += ". Means are over seeds, +/- a 95% interval";
     return text + ".\n";
   }
 
@@ -117,16 +117,16 @@ class Digest {
     std::string text;
     std::size_t shown = 0;
     for (std::size_t point = 0; point < plan_.points.size() && shown < most_failures_shown; ++point) {
-      const Outcome& outcome = findings_.outcomes[point];
+      const PointOutcome& outcome = results_.outcomes[point];
       if (outcome.ok() || outcome.pending()) continue;
       text +=
           fmt::format("  {}: {}\n    {}\n", outcome.status, printable(outcome.message), command_of(point));
       ++shown;
     }
-    if (findings_.succeeded() < plan_.points.size())
+    if (results_.succeeded() < plan_.points.size())
       text +=
-          "A design with a point that is not ok is left out of the choices. The same command runs those "
-          "points.\n";
+          "A design with a point that is not ok is left out of the choices. Run the same command to retry "
+          "those points.\n";
     return text;
   }
 
@@ -151,7 +151,7 @@ class Digest {
   std::string ruled_out() const {
     if (choices_.spread == Choices::Spread::none) return "";
     std::vector<const Mean*> missing;
-    for (const Mean& mean : findings_.means) {
+    for (const Mean& mean : results_.means) {
       if (mean.complete() && (!mean.misses.empty() || lacks_cost(mean))) missing.push_back(&mean);
     }
     if (missing.empty()) return "";
@@ -167,7 +167,7 @@ class Digest {
   }
 
   /// A search's first two axes are the topology and the core. For each pair, this shows the smallest design
-  /// that serves, or else the one that came nearest.
+  /// that meets the goal, or else the one that came closest.
   std::string best_of_each_topology() const {
     const auto rank = [&](const Mean* mean) {
       const bool is_slow = std::ranges::count(mean->misses, measures[rate_measure].name, &Miss::name) > 0;
@@ -176,26 +176,27 @@ class Digest {
                         is_slow ? -mean->values[rate_measure].mean : 0, cost_of(*mean)};
     };
     std::map<Coordinates, std::vector<const Mean*>> tried;
-    for (const Mean& mean : findings_.means) {
+    for (const Mean& mean : results_.means) {
       if (mean.complete()) tried[{mean.at.begin(), mean.at.begin() + 2}].push_back(&mean);
     }
     TextRows rows{{"best tried of", "accuracy", "area", "steps/s", ""}};
     for (const auto& [topology, means] : tried) {
       const Mean& best = *std::ranges::min(means, {}, rank);
-      const bool is_larger = choices_.overall && cost_of(best) > cost_of(findings_.means[*choices_.overall]);
+      const bool is_larger = choices_.overall && cost_of(best) > cost_of(results_.means[*choices_.overall]);
+      std::string remarks = reasons_of(best);
+      if (is_larger) remarks = (remarks.empty() ? "" : remarks + "; ") + "larger than the winner";
       rows.push_back({plan_.label(topology), accuracy_text(best), cost_text(best.values[area_measure]),
-                      cost_text(best.values[rate_measure]),
-                      is_larger ? "larger than the winner" : reasons_of(best)});
+                      cost_text(best.values[rate_measure]), remarks});
     }
     return "\n" + in_columns(rows, 2);
   }
 
-  /// For when there is nothing to choose by, or nothing to choose from.
+  /// For a sweep with no accuracy to compare, or no design keys.
   std::string plain_list() const {
     TextRows rows{{"point", "accuracy", cost_name()}};
-    for (const Mean& mean : std::span{findings_.means}.first(std::min(findings_.means.size(), most_listed)))
+    for (const Mean& mean : std::span{results_.means}.first(std::min(results_.means.size(), most_listed)))
       rows.push_back({plan_.label(mean.at), accuracy_text(mean), cost_text(mean.values[plan_.goal.cost])});
-    if (findings_.means.size() > most_listed) rows.push_back({"...", ""});
+    if (results_.means.size() > most_listed) rows.push_back({"...", ""});
     return "\n" + in_columns(rows, 2);
   }
 
@@ -208,7 +209,7 @@ class Digest {
   std::vector<FrontRow> rows_of(const std::vector<std::size_t>& front) const {
     std::vector<FrontRow> rows;
     for (const std::size_t mean : front) {
-      if (!rows.empty() && findings_.means[rows.back().mean].accuracy() == findings_.means[mean].accuracy()) {
+      if (!rows.empty() && results_.means[rows.back().mean].accuracy() == results_.means[mean].accuracy()) {
         ++rows.back().ties;
       } else {
         rows.push_back({mean});
@@ -228,27 +229,27 @@ class Digest {
         if (rows.back()[0] != "...") rows.push_back({"...", ""});
         continue;
       }
-      const Mean& mean = findings_.means[number];
+      const Mean& mean = results_.means[number];
       rows.push_back({design_of(mean) + (ties > 0 ? fmt::format(" (and {} equal)", with_commas(ties)) : ""),
                       accuracy_text(mean), cost_text(mean.values[plan_.goal.cost]),
                       chosen ? "<- cheapest" : ""});
     }
-    const bool alone = findings_.conditions.size() == 1;
+    const bool alone = results_.conditions.size() == 1;
     const char* none = plan_.goal.bounds.empty() ? "  no design has all its results\n"
                                                  : "  no design meets the requirements\n";
     return fmt::format("\nPareto front{}:\n{}",
-                       alone ? "" : " at " + plan_.label(findings_.conditions[condition]),
+                       alone ? "" : " at " + plan_.label(results_.conditions[condition]),
                        steps.empty() ? none : in_columns(rows, 2));
   }
 
-  /// A mean has no command of its own.
+  /// A command runs only one seed, so this says which, and what it gives.
   std::string first_seed_of(const Mean& mean) const {
     if (mean.points.size() == 1) return "";
     const std::size_t point = mean.points.front();
     return fmt::format("  That is the mean of {}. This runs {} alone, which gives {}:\n",
                        counted(mean.points.size(), "seed"),
                        plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::seed})),
-                       share_text(findings_.outcomes[point].values[accuracy_measure]));
+                       share_text(results_.outcomes[point].values[accuracy_measure]));
   }
 
   /// assets/sweep_page.js says the same.
@@ -257,53 +258,53 @@ class Digest {
       return fmt::format("No design is the cheapest, since none has any {}. Choose another cost.\n",
                          cost_name());
     if (!plan_.goal.chooses()) return "Add --accuracy 0.99, say, for the cheapest design that reaches it.\n";
-    const bool alone = findings_.conditions.size() == 1;
+    const bool alone = results_.conditions.size() == 1;
     std::vector<std::string> asked;
     if (plan_.goal.accuracy) asked.push_back(fmt::format("{:.10g}% accuracy", *plan_.goal.accuracy * 100));
     if (!plan_.goal.bounds.empty()) asked.push_back(plan_.goal.bounds_text());
     const std::string goal = joined(asked) + (alone ? "" : " under every condition");
-    const bool whole = findings_.succeeded() == plan_.points.size();
+    const bool whole = results_.succeeded() == plan_.points.size();
     if (!choices_.overall)
       return fmt::format("No design{} reaches {}.\n", whole ? "" : " with all its results", goal);
-    const Mean& mean = findings_.means[*choices_.overall];
+    const Mean& mean = results_.means[*choices_.overall];
     const bool unsure =
         mean.accuracy() - mean.values[accuracy_measure].margin < plan_.goal.accuracy.value_or(-HUGE_VAL);
     std::string text =
         fmt::format("Cheapest in {} for {}: {}\n  {}", cost_name(), goal, design_of(mean),
                     std::isnan(mean.accuracy()) ? "Accuracy was not measured" : accuracy_text(mean));
-    const Outcome& first = findings_.outcomes[mean.points.front()];
+    const PointOutcome& first = results_.outcomes[mean.points.front()];
     if (!first.evaluated_on.empty()) text += fmt::format(" on {} data", printable(first.evaluated_on));
-    if (!alone) text += " at its worst, " + plan_.label(findings_.conditions[mean.condition]);
+    if (!alone) text += " at its worst, " + plan_.label(results_.conditions[mean.condition]);
     if (unsure) text += "; the interval reaches below the target, so add seeds to be sure";
     if (choices_.spread == Choices::Spread::equal)
       text += "; all designs cost the same, so this one only wins the tie";
     const std::string hardware =
         hardware_text([&](std::size_t measure) { return mean.values[measure].mean; });
     if (!hardware.empty()) text += fmt::format("\n  Estimated on {}: {}", printable(first.target), hardware);
-    for (const auto& [point, route] : findings_.routes) {
+    for (const auto& [point, route] : results_.routes) {
       if (plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::design})) == design_of(mean))
-        text += "\n  " + routed_text(findings_, point);
+        text += "\n  " + routed_text(results_, point);
     }
     return fmt::format("{}\n{}  {}\n", text, first_seed_of(mean), command_of(mean.points.front()));
   }
 
   const Plan& plan_;
-  const Findings& findings_;
+  const SweepResults& results_;
   const Choices& choices_;
 };
 
 }  // namespace
 
-std::string sweep_digest(const Plan& plan, const Findings& findings) {
-  return Digest(plan, findings).of_sweep();
+std::string sweep_digest(const Plan& plan, const SweepResults& results) {
+  return Digest(plan, results).of_sweep();
 }
 
-std::string search_digest(const Plan& plan, const Findings& findings) {
-  return Digest(plan, findings).of_search();
+std::string search_digest(const Plan& plan, const SweepResults& results) {
+  return Digest(plan, results).of_search();
 }
 
-std::string routed_text(const Findings& findings, std::size_t point) {
-  const Measurements values = as_routed(findings.outcomes[point], findings.routes.at(point));
+std::string routed_text(const SweepResults& results, std::size_t point) {
+  const Measurements values = as_routed(results.outcomes[point], results.routes.at(point));
   return "Placed and routed: " + hardware_text([&](std::size_t measure) { return values[measure]; });
 }
 

@@ -1,11 +1,10 @@
-#include "sim/sweep/results/report.hpp"
-
 #include <fmt/format.h>
 
 #include "modules/core/text.hpp"
 #include "sim/report/page.hpp"
-#include "sim/sweep/plan/shell_words.hpp"
+#include "sim/sweep/plan/plan.hpp"
 #include "sim/sweep/results/digest.hpp"
+#include "sim/sweep/results/publish.hpp"
 #include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -58,7 +57,7 @@ void write_pair(JsonWriter& json, std::string_view name, const auto& value) {
 }
 
 /// `first` is the outcome of its first seed.
-void write_report_mean(JsonWriter& json, const Mean& mean, const Outcome& first) {
+void write_report_mean(JsonWriter& json, const Mean& mean, const PointOutcome& first) {
   json.object([&] {
     write_coordinates(json.key("at"), mean.at);
     json.add("condition", mean.condition);
@@ -73,7 +72,7 @@ void write_report_mean(JsonWriter& json, const Mean& mean, const Outcome& first)
   });
 }
 
-void write_report_point(JsonWriter& json, const Coordinates& at, const Outcome& outcome) {
+void write_report_point(JsonWriter& json, const Coordinates& at, const PointOutcome& outcome) {
   json.object([&] {
     write_coordinates(json.key("at"), at);
     json.add("status", outcome.status);
@@ -82,11 +81,11 @@ void write_report_point(JsonWriter& json, const Coordinates& at, const Outcome& 
   });
 }
 
-/// What the terminal prints before the sweep, and what it says is in the column `message`.
-TemplateData warnings_of(const Plan& plan, const Findings& findings) {
+/// The warnings from checking the plan, then those in the column `message`.
+TemplateData warnings_of(const Plan& plan, const SweepResults& results) {
   constexpr std::size_t most_warnings = 10;
   std::map<std::string, std::size_t> points;
-  for (const Outcome& outcome : findings.outcomes) {
+  for (const PointOutcome& outcome : results.outcomes) {
     if (outcome.ok() && !outcome.message.empty()) ++points[outcome.message];
   }
   std::vector<std::string> of_points;
@@ -101,16 +100,16 @@ TemplateData warnings_of(const Plan& plan, const Findings& findings) {
 }
 
 /// What assets/sweep_data.js reads: far shorter than results.json, and with the fronts for every cost.
-void write_report_data(JsonWriter& json, const Plan& plan, const Findings& findings) {
+void write_report_data(JsonWriter& json, const Plan& plan, const SweepResults& results) {
   constexpr auto lines = JsonWriter::Layout::line_per_item;
   const Goal& goal = plan.goal;
   json.begin_object(lines);
   json.add("bounds", goal.bounds_text());
   json.add("leastRate", goal.bounds.contains(rate_measure) ? goal.bounds.at(rate_measure) : no_number);
-  json.key("routes").list(findings.routes, [&](const auto& route) {
+  json.key("routes").list(results.routes, [&](const auto& route) {
     json.object([&] {
       json.add("point", route.first);
-      json.add("text", routed_text(findings, route.first));
+      json.add("text", routed_text(results, route.first));
     });
   });
   json.add("target", goal.accuracy);
@@ -118,31 +117,33 @@ void write_report_data(JsonWriter& json, const Plan& plan, const Findings& findi
   json.add("command", plan.command({}));
   json.key("measures").list(measures, [&](const Measure& measure) { write_measure(json, measure); });
   json.key("axes").list(plan.axes, [&](const Axis& axis) { write_axis(json, axis); });
-  json.key("conditions").list(findings.conditions, [&](const Coordinates& at) { write_coordinates(json, at); });
-  json.key("choices").list(findings.choices, [&](const Choices& choices) { write_choices(json, choices); });
+  json.key("conditions").list(results.conditions, [&](const Coordinates& at) {
+    write_coordinates(json, at);
+  });
+  json.key("choices").list(results.choices, [&](const Choices& choices) { write_choices(json, choices); });
   json.add("accuracyMeasure", accuracy_measure);
   json.add("tieMeasure", tie_measure);
   json.key("means").begin_list(lines);
-  for (const Mean& mean : findings.means) write_report_mean(json, mean, findings.outcomes[mean.points.front()]);
+  for (const Mean& mean : results.means) write_report_mean(json, mean, results.outcomes[mean.points.front()]);
   json.end_list();
   json.key("points").begin_list(lines);
   for (std::size_t point = 0; point < plan.points.size(); ++point)
-    write_report_point(json, plan.points[point].at, findings.outcomes[point]);
+    write_report_point(json, plan.points[point].at, results.outcomes[point]);
   json.end_list();
   json.end_object();
 }
 
 }  // namespace
 
-std::string sweep_report(const Plan& plan, const Findings& findings) {
+std::string sweep_report(const Plan& plan, const SweepResults& results) {
   const std::string name = plan.file.substr(folder_part(plan.file).size());
   TemplateData data;
   data.set("name", name);
   data.set("base", plan.base);
-  data.set("warnings", warnings_of(plan, findings));
-  const std::string json = json_text([&](JsonWriter& writer) { write_report_data(writer, plan, findings); });
-  const std::string script = R"(<script id="sweep" type="application/json">)" +
-                             json_for_script(json) + "</script>";
+  data.set("warnings", warnings_of(plan, results));
+  const std::string json = json_text([&](JsonWriter& writer) { write_report_data(writer, plan, results); });
+  const std::string script =
+      R"(<script id="sweep" type="application/json">)" + json_for_script(json) + "</script>";
   return render_page(
       {.title = name + ": a tapline sweep",
        .body = render_template("sweep.html", data) + script,

@@ -7,8 +7,7 @@
 #include "modules/core/text.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/rtl/nextpnr.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/tools.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/text/printable.hpp"
 
@@ -60,19 +59,19 @@ Measurements measure_run(const Experiment& experiment, const Result& result, con
   set("trials", trials.trials());
   set("right", trials.right);
   set("cycles", result.cycles.count);
-  set("stored_bits", summary.bill.sum.cost.stored.count);
+  set("stored_bits", summary.total.sum.cost.stored.count);
   set("energy_estimate_pj", summary.hardware.energy.total());
   set("cycles_per_step", mean_cycles(result.recalling).value_or(no_number));
   if (result.recalling.steps > Steps{0}) set("worst_cycles_per_step", result.recalling.worst.count);
   set("learning_cycles_per_step", mean_cycles(result.learning).value_or(no_number));
   set("time_ns", summary.hardware.seconds(result.cycles).value_or(no_number) * 1e9);
   set("modules", result.modules.size());
-  set("busy_cycles", summary.bill.sum.busy.count);
-  set("stalled_cycles", summary.bill.sum.stalled.count);
-  set("bits_read", summary.bill.sum.cost.read.count);
-  set("bits_written", summary.bill.sum.cost.written.count);
-  set("adds", summary.bill.sum.cost.adds);
-  set("multiplies", summary.bill.sum.cost.multiplies);
+  set("busy_cycles", summary.total.sum.busy.count);
+  set("stalled_cycles", summary.total.sum.stalled.count);
+  set("bits_read", summary.total.sum.cost.read.count);
+  set("bits_written", summary.total.sum.cost.written.count);
+  set("adds", summary.total.sum.cost.adds);
+  set("multiplies", summary.total.sum.cost.multiplies);
   for (const Figure& figure : figures()) set(figure.name, figure.of(summary.hardware).value_or(no_number));
   set("worst_step_ns", 1e9 / summary.hardware.steps_per_second.value_or(no_number));
   set("has_verilog", has_verilog(experiment.netlist, result));
@@ -81,8 +80,8 @@ Measurements measure_run(const Experiment& experiment, const Result& result, con
 
 }  // namespace
 
-Outcome measure_point(const Plan& plan, const Point& point, const Registry& registry,
-                      const Measurer& measure) {
+PointOutcome measure_point(const Plan& plan, const Point& point, const Registry& registry,
+                           const Measurer& measure) {
   check_call(::chdir(plan.folder.c_str()) == 0, "cannot enter", plan.folder);
   std::vector<Setting> settings;
   for (const auto& texts : {plan.fixed, plan.settings(point.at)}) {
@@ -98,7 +97,7 @@ Outcome measure_point(const Plan& plan, const Point& point, const Registry& regi
   return measure(experiment);
 }
 
-Outcome simulated(const Experiment& experiment) {
+PointOutcome simulated(const Experiment& experiment) {
   const Result result = simulate(experiment);
   const Summary summary = summarise(experiment, result);
   const Estimate& hardware = summary.hardware;
@@ -114,13 +113,13 @@ Outcome simulated(const Experiment& experiment) {
           .areas = areas_of(experiment.netlist, hardware)};
 }
 
-Outcome routed(const Experiment& experiment, const std::string& scratch) {
+PointOutcome routed(const Experiment& experiment, const std::string& scratch) {
   const Target& target = *experiment.target;
   rtl::check_exportable(experiment.netlist);
   const rtl::Export design = rtl::write_export(experiment, target, scratch, false);
   rtl::Yosys{}.run(design.folder, target);
   const rtl::Routing routing = rtl::Nextpnr{}.route(design, target);
-  Outcome outcome{.status = "ok", .message = routing.failure};
+  PointOutcome outcome{.status = "ok", .message = routing.failure};
   outcome.values[cells_measure] = static_cast<double>(routing.logic_cells);
   outcome.values[rams_measure] = static_cast<double>(routing.ram_blocks);
   outcome.values[reachable_measure] = routing.clock_mhz.value_or(no_number);

@@ -18,8 +18,7 @@
 #include "sim/io/scratch_folder.hpp"
 #include "sim/io/system_call.hpp"
 #include "sim/output/progress.hpp"
-#include "sim/rtl/nextpnr.hpp"
-#include "sim/rtl/yosys.hpp"
+#include "sim/rtl/tools.hpp"
 #include "sim/sweep/store/journal.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -34,7 +33,7 @@ void limit_time(double seconds) {
   ::setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-Outcome failure_of(int status, std::optional<double> time_limit) {
+PointOutcome failure_of(int status, std::optional<double> time_limit) {
   if (!WIFSIGNALED(status))
     return {"crashed", fmt::format("exit status {}, with no result", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
@@ -46,12 +45,14 @@ Outcome failure_of(int status, std::optional<double> time_limit) {
 
 /// Runs one point at a time, each in a fork. This process never simulates, so each fork finds SystemC unused,
 /// has the user's own kinds, and saves the milliseconds that loading a program takes.
-class Slot {
+class Worker {
  public:
-  explicit Slot(const Work& work) : work_(work) { check_call(reply_ != MAP_FAILED, "cannot map memory"); }
-  Slot(const Slot&) = delete;
-  Slot& operator=(const Slot&) = delete;
-  ~Slot() {
+  explicit Worker(const PointWork& work) : work_(work) {
+    check_call(reply_ != MAP_FAILED, "cannot map memory");
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
     if (busy() && ::kill(child_, SIGKILL) == 0) ::waitpid(child_, nullptr, 0);
     ::munmap(reply_, reply_bytes);
   }
@@ -64,7 +65,7 @@ class Slot {
     const pid_t parent = ::getpid();
     child_ = ::fork();
     check_call(child_ >= 0, "cannot start a process");
-    if (child_ == 0) serve(parent);
+    if (child_ == 0) run_in_child(parent);
   }
 
   /// None unless a point has ended since the last call.
@@ -82,12 +83,12 @@ class Slot {
   static constexpr std::size_t target_columns = 100;
 
   // NOLINTNEXTLINE(bugprone-exception-escape): that is a crash
-  [[noreturn]] void serve(pid_t parent) const noexcept {
+  [[noreturn]] void run_in_child(pid_t parent) const noexcept {
     start_as_child_of(parent);
     // What a user's module prints must not mix with the result.
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
     if (work_.time_limit) limit_time(*work_.time_limit);
-    Outcome outcome;
+    PointOutcome outcome;
     try {
       outcome = while_doing("simulating this point", [&] { return work_.in_child(*point_); });
     } catch (const std::exception& error) {
@@ -100,7 +101,7 @@ class Slot {
     ::_exit(0);
   }
 
-  const Work& work_;
+  const PointWork& work_;
   void* reply_ = ::mmap(nullptr, reply_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   const Point* point_ = nullptr;
   pid_t child_ = 0;
@@ -115,25 +116,25 @@ std::size_t usable_cores() {
   return CPU_COUNT_S(sizeof cores, cores.data());
 }
 
-void run_each(const std::vector<Point>& points, const Work& work, std::size_t jobs, StopSignals& stop,
+void run_each(const std::vector<Point>& points, const PointWork& work, std::size_t jobs, StopSignals& stop,
               std::size_t done_before) {
-  std::deque<Slot> slots;
-  while (slots.size() < std::min(jobs, points.size())) slots.emplace_back(work);
+  std::deque<Worker> workers;
+  while (workers.size() < std::min(jobs, points.size())) workers.emplace_back(work);
   ProgressBar bar("points");
   std::size_t started = 0;
   std::size_t done = 0;
   std::size_t failed = 0;
   do {
-    for (Slot& slot : slots) {
-      std::optional<Record> record = slot.finish();
-      // Ctrl-C reaches the points too, and is no failure of theirs.
+    for (Worker& worker : workers) {
+      std::optional<Record> record = worker.finish();
+      // Ctrl-C kills the children too, which must not be recorded as a failed point.
       if (record && !record->outcome.ok() && stop.wait({})) break;
       if (record) {
         ++done;
         failed += record->outcome.ok() ? 0 : 1;
         work.take(std::move(*record));
       }
-      if (!slot.busy() && started < points.size()) slot.start(points[started++]);
+      if (!worker.busy() && started < points.size()) worker.start(points[started++]);
     }
     bar.update(done_before + done, done_before + points.size(),
                failed > 0 ? with_commas(failed) + " failed" : "");
@@ -142,11 +143,12 @@ void run_each(const std::vector<Point>& points, const Work& work, std::size_t jo
 
 void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
                 const std::string& store, const Registry& registry, StopSignals& stop) {
-  // Each fork would pay to map, and then to unmap, the pages that checking the points has freed.
+  // Returns the memory that checking the points has freed. Otherwise each fork would have to map and unmap
+  // it.
   ::malloc_trim(0);
   Journal journal(store);
-  const Work work{[&](const Point& point) { return measure_point(plan, point, registry, simulated); },
-                  [&](Record&& record) { journal.append(record); }, plan.time_limit};
+  const PointWork work{[&](const Point& point) { return measure_point(plan, point, registry, simulated); },
+                       [&](Record&& record) { journal.append(record); }, plan.time_limit};
   run_each(points, work, jobs, stop, plan.points.size() - points.size());
   journal.sync();
 }
@@ -160,15 +162,15 @@ void check_router(const std::vector<std::string>& unroutable) {
   [[maybe_unused]] const rtl::Nextpnr nextpnr;
 }
 
-Outcome route_point(const Plan& plan, const Point& point,
-                    const std::function<Outcome(const Measurer&)>& measure, StopSignals& stop) {
+PointOutcome route_point(const Plan& plan, const Point& point,
+                         const std::function<PointOutcome(const Measurer&)>& measure, StopSignals& stop) {
   fmt::print(stderr, "placing and routing {}\n", plan.label(point.at));
-  // It belongs to this process, since the child may be killed.
+  // The parent owns the folder, so that it is removed even if the child is killed.
   const ScratchFolder scratch;
   const Measurer route = [&](const Experiment& experiment) { return routed(experiment, scratch.path()); };
-  Outcome outcome;
-  const Work work{[&](const Point&) { return measure(route); },
-                  [&](Record&& record) { outcome = std::move(record).outcome; }};
+  PointOutcome outcome;
+  const PointWork work{[&](const Point&) { return measure(route); },
+                       [&](Record&& record) { outcome = std::move(record).outcome; }};
   run_each({point}, work, 1, stop);
   if (!outcome.ok() && !outcome.pending())
     throw std::runtime_error("place and route failed: " + outcome.message);

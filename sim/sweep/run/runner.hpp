@@ -19,28 +19,28 @@ constexpr std::size_t most_jobs = 10'000;
 std::size_t usable_cores();
 
 /// What to do for a point, and where its outcome goes.
-struct Work {
-  std::function<Outcome(const Point&)> in_child;
+struct PointWork {
+  std::function<PointOutcome(const Point&)> in_child;
   std::function<void(Record&&)> take;
   std::optional<double> time_limit{};  ///< Seconds for each.
 };
 
 /// Does the work for each point in a process of its own, `jobs` at a time. Stops early on a signal. No
 /// process outlives the call, or this process. `done_before` is for the progress bar.
-void run_each(const std::vector<Point>& points, const Work& work, std::size_t jobs, StopSignals& stop,
+void run_each(const std::vector<Point>& points, const PointWork& work, std::size_t jobs, StopSignals& stop,
               std::size_t done_before = 0);
 
-/// Simulates the points in that way, and keeps each outcome in a journal of the store.
+/// Simulates the points through `run_each`, and appends each outcome to a journal in the store.
 void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
                 const std::string& store, const Registry& registry, StopSignals& stop);
 
 /// Throws if any target is listed as having no router, or if a tool is missing.
 void check_router(const std::vector<std::string>& unroutable);
 
-/// Places and routes one point in that way, and says so on standard error. `measure` gives the point's
-/// experiment to a function. Pending if a signal came. Throws if a tool breaks, which says nothing of the
-/// design.
-Outcome route_point(const Plan& plan, const Point& point,
-                    const std::function<Outcome(const Measurer&)>& measure, StopSignals& stop);
+/// Places and routes one point in a child process, and says so on standard error. `measure` loads the point's
+/// experiment and passes it to its argument. The outcome is pending if a signal came. Throws if a tool itself
+/// fails.
+PointOutcome route_point(const Plan& plan, const Point& point,
+                         const std::function<PointOutcome(const Measurer&)>& measure, StopSignals& stop);
 
 }  // namespace tapline::sweeps

@@ -9,7 +9,7 @@
 
 #include "modules/core/error.hpp"
 #include "sim/output/progress.hpp"
-#include "sim/sweep/plan/shell_words.hpp"
+#include "sim/sweep/plan/plan.hpp"
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/run/submission.hpp"
 #include "sim/sweep/store/journal.hpp"
@@ -20,7 +20,7 @@ namespace {
 
 using PointHashes = std::unordered_set<std::string>;
 
-/// Takes from `wanted` what queued jobs hold already, and adds those jobs to `jobs`.
+/// Removes from `wanted` the points that queued jobs already cover, and adds those jobs to `jobs`.
 void adopt_jobs(const std::string& store, PointHashes& wanted, std::vector<Submission>& jobs,
                 StopSignals& stop) {
   for (Submission& submission : Submission::all_in(store)) {
@@ -67,13 +67,13 @@ Submission submit_points(const Plan& plan, const std::vector<Point>& points, con
 void drop_ended_jobs(std::vector<Submission>& jobs, ProgressBar& bar, StopSignals& stop) {
   std::erase_if(jobs, [&](const Submission& submission) {
     slurm::Job job = submission.job();
-    const slurm::Reply queued = slurm::look_up(job, stop);
-    // Jobs outlive a restart of the controller.
-    if (queued.is == slurm::Reply::Is::unknown && !stop.wait({})) {
+    const slurm::JobStatus queued = slurm::look_up(job, stop);
+    // The controller may be restarting, which jobs survive.
+    if (queued.exists == slurm::JobStatus::Exists::unknown && !stop.wait({})) {
       bar.clear();
       fmt::print(stderr, "warning: {}; still waiting\n", queued.reason);
     }
-    return queued.is == slurm::Reply::Is::no;
+    return queued.exists == slurm::JobStatus::Exists::no;
   });
 }
 
@@ -106,7 +106,7 @@ void await_jobs(std::vector<Submission>& jobs, const Plan& plan, PointHashes awa
   }
 }
 
-/// `jobs` holds at all times those that are known to be queued.
+/// `jobs` always lists the jobs known to be queued, even if this throws.
 void submit_and_wait(const Plan& plan, const std::vector<Point>& points, const std::string& store,
                      const SlurmOptions& options, std::vector<Submission>& jobs, StopSignals& stop) {
   PointHashes wanted;
@@ -140,7 +140,8 @@ bool run_on_slurm(const Plan& plan, const std::vector<Point>& points, const std:
     fmt::print(stderr, "stopped: {}\n", error.what());
   }
   for (const Submission& submission : jobs) {
-    fmt::print(stderr, "Slurm job {} goes on: the same command collects it, and `{}` ends it\n",
+    fmt::print(stderr,
+               "Slurm job {} is still queued or running: the same command collects it, and `{}` cancels it\n",
                submission.job().id, submission.job().cancel_command());
   }
   return !jobs.empty();
@@ -152,7 +153,7 @@ void run_slurm_task(const std::string& plan_file, std::size_t task, std::size_t 
   if (plan.program_hash != running_program_hash())
     throw InputError("the program has changed since this job was submitted; run the sweep again");
   const std::string store = folder_part(plan_file);
-  // Neighbours cost about the same, so dealing them round evens out the tasks.
+  // Neighbouring points take about as long, so round-robin balances the tasks.
   std::vector<Point> share;
   for (std::size_t point = task; point < plan.points.size(); point += tasks)
     share.push_back(plan.points[point]);

@@ -12,7 +12,7 @@
 namespace tapline::sweeps {
 
 struct SlurmOptions {
-  std::vector<std::string> sbatch;     ///< Arguments for it.
+  std::vector<std::string> sbatch;     ///< Arguments for sbatch.
   std::size_t tasks = 64;              ///< The most in an array, if the site allows as many.
   std::optional<std::size_t> at_once;  ///< The most tasks that may run at one time.
   bool wait = true;

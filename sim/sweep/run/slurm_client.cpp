@@ -16,8 +16,8 @@
 namespace tapline::sweeps::slurm {
 namespace {
 
-/// All else passes: sites set SLURM_CONF and defaults such as SBATCH_ACCOUNT, and the job needs the user's
-/// paths.
+/// Environment variables to hide from Slurm's commands. The others are kept: sites set SLURM_CONF and
+/// defaults such as SBATCH_ACCOUNT, and the job needs the user's paths.
 std::vector<std::string> misleading_variables() {
   return {// These filter or reshape the answers to our questions.
           "SQUEUE_", "SCONTROL_", "SLURM_DEBUG_FLAGS=", "SLURM_EXIT_ERROR=",
@@ -43,8 +43,8 @@ ProcessResult call(const std::string& command, std::vector<std::string> argument
                      {.hidden_variables = misleading_variables(), .keep_waiting = keep_waiting});
 }
 
-/// Whether the exchange with the controller broke off. The exit status does not always show it, and not every
-/// "error" means it: Slurm calls an outdated line of slurm.conf one, on every command.
+/// Whether the connection to the controller failed. The exit status does not always show it. Nor does the
+/// word "error", which Slurm also prints on every command for an outdated line of slurm.conf.
 bool lost_contact(const ProcessResult& result) {
   const std::string said = lower_case(result.err);
   constexpr int killed = 128;
@@ -155,7 +155,7 @@ std::string log_option(const std::string& folder) {
   return option + (special == '%' ? "slurm-%A_%a.log" : "slurm.log");
 }
 
-Reply submit(Job& job, std::vector<std::string> arguments, const std::string& script, StopSignals& stop) {
+JobStatus submit(Job& job, std::vector<std::string> arguments, const std::string& script, StopSignals& stop) {
   // Of two options with one name sbatch takes the later, so a user's own name for the job wins.
   arguments.insert(arguments.begin(), "--job-name=" + job.name());
   arguments.insert(arguments.end(), {"--parsable", script});
@@ -166,12 +166,13 @@ Reply submit(Job& job, std::vector<std::string> arguments, const std::string& sc
     if (is_id(line.substr(0, line.find(';')))) job.read_address(trimmed(line));
   }
   if (result.status != 0 && job.id.empty())
-    return {lost_contact(result) ? Reply::Is::unknown : Reply::Is::no, std::string{trimmed(result.err)}};
+    return {lost_contact(result) ? JobStatus::Exists::unknown : JobStatus::Exists::no,
+            std::string{trimmed(result.err)}};
   fmt::print(stderr, "{}", result.err);
-  return {job.id.empty() ? Reply::Is::unknown : Reply::Is::yes, "sbatch printed no id"};
+  return {job.id.empty() ? JobStatus::Exists::unknown : JobStatus::Exists::yes, "sbatch printed no id"};
 }
 
-Reply look_up(Job& job, StopSignals& stop) {
+JobStatus look_up(Job& job, StopSignals& stop) {
   // Asking for the job by its id is an error once Slurm has forgotten it. The script's path has the tag even
   // if the job has another name.
   std::vector<std::string> arguments{"--me", "--all", "--format=%F %j %o"};
@@ -188,10 +189,11 @@ Reply look_up(Job& job, StopSignals& stop) {
     if (!is_id(id) || (id != job.id && line.find(job.tag) == std::string::npos)) continue;
     job.id = id;
     job.clusters = cluster;
-    return {Reply::Is::yes};
+    return {JobStatus::Exists::yes};
   }
-  if (result.status != 0 || lost_contact(result)) return {Reply::Is::unknown, failure_of("squeue", result)};
-  return {Reply::Is::no};
+  if (result.status != 0 || lost_contact(result))
+    return {JobStatus::Exists::unknown, failure_of("squeue", result)};
+  return {JobStatus::Exists::no};
 }
 
 }  // namespace tapline::sweeps::slurm

@@ -24,10 +24,10 @@ struct Job {
 };
 
 /// Whether Slurm has a job.
-struct Reply {
-  enum class Is : std::uint8_t { yes, no, unknown };
+struct JobStatus {
+  enum class Exists : std::uint8_t { yes, no, unknown };
 
-  Is is = Is::unknown;
+  Exists exists = Exists::unknown;
   std::string reason{};  ///< For a message, unless it is yes.
 };
 
@@ -41,9 +41,9 @@ std::string clusters_named(const std::vector<std::string>& arguments);
 /// The most tasks that all these clusters allow in an array; 0 if one allows no arrays.
 std::size_t largest_array(const std::string& clusters, StopSignals& stop);
 /// Runs sbatch once, and fills in the job's id and cluster if it tells them.
-Reply submit(Job& job, std::vector<std::string> arguments, const std::string& script, StopSignals& stop);
+JobStatus submit(Job& job, std::vector<std::string> arguments, const std::string& script, StopSignals& stop);
 /// Whether any task of the job is waiting or running. A job without an id is found even if it has lately
 /// ended, and gets its id and cluster.
-Reply look_up(Job& job, StopSignals& stop);
+JobStatus look_up(Job& job, StopSignals& stop);
 
 }  // namespace tapline::sweeps::slurm

@@ -9,19 +9,19 @@
 #include "modules/core/error.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
-using Is = slurm::Reply::Is;
+using Exists = slurm::JobStatus::Exists;
 
 /// How long a busy controller is given to answer, or to act on a request that sbatch has given up on. It is
 /// three times Slurm's default MessageTimeout.
-constexpr std::chrono::seconds patience{30};
+constexpr std::chrono::seconds controller_timeout{30};
 
-/// Each file of settings names a controller of its own, which knows nothing of the others' jobs.
+/// Each slurm.conf names its own controller, which knows nothing of the others' jobs.
 std::string controller_setting() {
   const char* path = std::getenv("SLURM_CONF");
   return fmt::format("SLURM_CONF={}", path ? path : "");
@@ -54,10 +54,10 @@ void Submission::submit(const std::string& script, const std::vector<std::string
                         StopSignals& stop) {
   write_file(stem_ + ".sh", script);
   save();
-  const slurm::Reply taken = slurm::submit(job_, arguments, stem_ + ".sh", stop);
+  const slurm::JobStatus taken = slurm::submit(job_, arguments, stem_ + ".sh", stop);
   save();
-  if (taken.is == Is::yes) return;
-  if (taken.is == Is::no && slurm::look_up(job_, stop).is == Is::no) {
+  if (taken.exists == Exists::yes) return;
+  if (taken.exists == Exists::no && slurm::look_up(job_, stop).exists == Exists::no) {
     for (const char* ending : {".job", ".plan", ".sh"}) std::remove((stem_ + ending).c_str());
   } else if (is_known_to_slurm(stop)) {
     return;
@@ -68,7 +68,7 @@ void Submission::submit(const std::string& script, const std::vector<std::string
 }
 
 bool Submission::is_queued(StopSignals& stop) {
-  // The look that finds its id would find it even if it had ended.
+  // Without an id, the first lookup finds even a job that has ended, so a second is needed.
   if (job_.id.empty() && !is_known_to_slurm(stop)) return false;
   return is_known_to_slurm(stop);
 }
@@ -88,16 +88,17 @@ bool Submission::is_known_to_slurm(StopSignals& stop) {
   const Clock::time_point sent = std::min(start, std::filesystem::last_write_time(stem_ + ".job"));
   const bool had_id = !job_.id.empty();
   std::string reason;
-  for (std::chrono::milliseconds pause{0}; !stop.wait({}) && Clock::now() < start + 2 * patience;) {
-    const bool could_be_on_its_way = !had_id && Clock::now() < sent + patience;
-    const slurm::Reply known = slurm::look_up(job_, stop);
-    if (known.is == Is::yes && !had_id) save();
-    if (known.is == Is::yes || (known.is == Is::no && !could_be_on_its_way)) return known.is == Is::yes;
+  for (std::chrono::milliseconds pause{0}; !stop.wait({}) && Clock::now() < start + 2 * controller_timeout;) {
+    const bool could_be_on_its_way = !had_id && Clock::now() < sent + controller_timeout;
+    const slurm::JobStatus known = slurm::look_up(job_, stop);
+    if (known.exists == Exists::yes && !had_id) save();
+    if (known.exists == Exists::yes || (known.exists == Exists::no && !could_be_on_its_way))
+      return known.exists == Exists::yes;
     reason = known.reason.empty() ? "" : " (" + known.reason + ")";
     if (pause.count() == 0)
       fmt::print(stderr, "asking Slurm again whether it has {}{}\n", job_.name(), reason);
     pause = std::min(pause + std::chrono::milliseconds{250}, std::chrono::milliseconds{3000});
-    // The first wait may end at once, with the news that squeue has ended.
+    // The first wait consumes the signal that squeue has exited, which would cut the pause short.
     stop.wait({});
     stop.wait(pause);
   }

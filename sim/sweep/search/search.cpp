@@ -3,18 +3,20 @@
 // far.
 #include "sim/sweep/search/search.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "sim/sweep/run/runner.hpp"
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
-// Area need not rise with a knob, since RAM comes in blocks. These are the shares of its area to which a
-// design is assumed able to shrink, before its knobs have been turned and after.
+// Turning a knob up can shrink a design, since RAM comes in whole blocks. The search assumes that a design
+// can shrink to at best these fractions of its area: the first before any knob is turned, the second after.
 constexpr double least_share_at_start = 0.7;
 constexpr double least_share_later = 0.9;
 
@@ -30,8 +32,8 @@ void shorten(Script& script) {
   }
 }
 
-/// What all designs that give the same answers have in common.
-Design without_knobs(Design design) {
+/// Designs that differ only in their knobs give the same answers, so they share this key.
+Candidate without_knobs(Candidate design) {
   design.knobs.clear();
   return design;
 }
@@ -49,19 +51,19 @@ class Search {
 
   SearchResult run() {
     simulate(firsts_, Cues::few);
-    for (const Design& first : firsts_) queue_untested(first, variant_of(first).precisions.size());
+    for (const Candidate& first : firsts_) queue_untested(first, variant_of(first).precisions.size());
     while (true) {
       while (!queue_.empty() && queue_.begin()->least_area < best_area() && !stop_.received()) {
-        const Lead lead = queue_.extract(queue_.begin()).value();
-        if (lead.untested_precisions > 0) {
-          test_accuracy(tried_[lead.point].design, lead.untested_precisions);
+        const QueueEntry entry = queue_.extract(queue_.begin()).value();
+        if (entry.untested_precisions > 0) {
+          test_accuracy(tried_[entry.point].design, entry.untested_precisions);
         } else {
-          turn_knobs(lead.point);
+          turn_knobs(entry.point);
         }
       }
-      result_.findings = find_choices(plan_, outcomes_, routes_);
-      const std::optional<std::size_t> winner = result_.findings.choices[area_measure].overall;
-      if (!winner || stop_.received() || is_confirmed(result_.findings.means[*winner].points.front()))
+      result_.results = find_choices(plan_, outcomes_, routes_);
+      const std::optional<std::size_t> winner = result_.results.choices[area_measure].overall;
+      if (!winner || stop_.received() || is_confirmed(result_.results.means[*winner].points.front()))
         return std::move(result_);
     }
   }
@@ -70,25 +72,25 @@ class Search {
   enum class Cues : std::uint8_t { few, all };
 
   struct Tried {
-    Design design;
+    Candidate design;
     Cues cues = Cues::few;
   };
 
-  /// A design to go on from.
-  struct Lead {
+  /// A design whose neighbours are still to be tried.
+  struct QueueEntry {
     double least_area = 0;
     std::size_t point = 0;
-    std::size_t untested_precisions = 0;  ///< The lowest so many. None if it is known to be accurate.
+    std::size_t untested_precisions = 0;  ///< How many of the lowest precisions to test; 0 if known accurate.
 
-    bool operator<(const Lead& other) const {
+    bool operator<(const QueueEntry& other) const {
       return std::tie(least_area, point, untested_precisions) <
              std::tie(other.least_area, other.point, other.untested_precisions);
     }
   };
 
-  const Variant& variant_of(const Design& design) const { return space_.variants()[design.variant]; }
+  const Variant& variant_of(const Candidate& design) const { return space_.variants()[design.variant]; }
 
-  Coordinates coordinates_of(const Design& design) {
+  Coordinates coordinates_of(const Candidate& design) {
     Coordinates at(plan_.axes.size(), as_in_base);
     for (const std::string& setting : space_.settings_of(design)) {
       const std::string key = setting.substr(0, setting.find('='));
@@ -106,9 +108,9 @@ class Search {
     return at;
   }
 
-  void simulate(const std::vector<Design>& designs, Cues cues) {
+  void simulate(const std::vector<Candidate>& designs, Cues cues) {
     std::vector<Point> points;
-    for (const Design& design : designs) {
+    for (const Candidate& design : designs) {
       const auto [number, fresh] = numbers_.try_emplace(design, tried_.size());
       if (fresh) {
         tried_.push_back({design});
@@ -130,10 +132,10 @@ class Search {
     if (!points.empty()) run_each(points, {in_child, take, plan_.time_limit}, options_.jobs, stop_);
   }
 
-  void keep(std::size_t point, Outcome outcome, Cues cues) {
+  void keep(std::size_t point, PointOutcome outcome, Cues cues) {
     ++result_.simulations;
     tried_[point].cues = cues;
-    const Design answers = without_knobs(tried_[point].design);
+    const Candidate answers = without_knobs(tried_[point].design);
     if (cues == Cues::all) {
       ++result_.whole_simulations;
       if (outcome.ok()) accuracies_[answers] = outcome.values[accuracy_measure];
@@ -175,17 +177,17 @@ class Search {
       queue_.insert({least_share * values[area_measure], point, untested_precisions});
   }
 
-  void queue_untested(const Design& design, std::size_t precisions) {
+  void queue_untested(const Candidate& design, std::size_t precisions) {
     simulate({design}, Cues::few);
     queue(numbers_.at(design), least_share_at_start, precisions);
   }
 
-  /// Finds the lowest precision that is accurate. One more network is worth trying only with a lower one
-  /// still.
-  void test_accuracy(Design design, std::size_t precisions) {
+  /// Bisects for the lowest precision that is accurate. A design with one more network is then tried only at
+  /// lower precisions than that.
+  void test_accuracy(Candidate design, std::size_t precisions) {
     std::size_t lowest = 0;
     std::size_t enough = precisions;
-    // The highest goes first, since it settles the matter if it fails.
+    // The highest goes first: if it fails, so do all the others.
     for (design.precision = precisions - 1; lowest < enough; design.precision = (lowest + enough) / 2) {
       simulate({design}, Cues::all);
       if (is_accurate(numbers_.at(design))) {
@@ -201,10 +203,10 @@ class Search {
   }
 
   /// Whether it is too slow, and another setting of its knobs is smaller and no slower.
-  bool is_detour(std::size_t point) const {
+  bool is_dominated(std::size_t point) const {
     const Measurements& own = outcomes_[point].values;
     if (std::ranges::count(misses(point), measures[rate_measure].name, &Miss::name) == 0) return false;
-    const Design answers = without_knobs(tried_[point].design);
+    const Candidate answers = without_knobs(tried_[point].design);
     for (std::size_t other = 0; other < tried_.size(); ++other) {
       const Measurements& rival = outcomes_[other].values;
       if (rival[area_measure] < own[area_measure] && rival[rate_measure] >= own[rate_measure] &&
@@ -215,24 +217,24 @@ class Search {
   }
 
   void turn_knobs(std::size_t point) {
-    if (is_detour(point)) return;
-    const Design design = tried_[point].design;
-    std::vector<Design> neighbours;
+    if (is_dominated(point)) return;
+    const Candidate design = tried_[point].design;
+    std::vector<Candidate> neighbours;
     for (std::size_t knob = 0; knob < design.knobs.size(); ++knob) {
       // Below 0 it wraps, and is then out of range too.
       for (const std::size_t position : {design.knobs[knob] - 1, design.knobs[knob] + 1}) {
-        Design neighbour = design;
+        Candidate neighbour = design;
         neighbour.knobs[knob] = position;
         if (position < variant_of(design).knobs[knob].values.size() && !numbers_.contains(neighbour))
           neighbours.push_back(std::move(neighbour));
       }
     }
     simulate(neighbours, Cues::few);
-    for (const Design& neighbour : neighbours) queue(numbers_.at(neighbour), least_share_later);
+    for (const Candidate& neighbour : neighbours) queue(numbers_.at(neighbour), least_share_later);
   }
 
-  /// If not, takes the next step of the proof, after which it may no longer be the winner. A few cues may
-  /// have missed its slowest step.
+  /// Whether the winner has passed all checks. If not, runs the next one, after which it may no longer win:
+  /// the whole script, since a few cues may miss the slowest step, and then place and route.
   bool is_confirmed(std::size_t point) {
     if (tried_[point].cues == Cues::few) {
       simulate({tried_[point].design}, Cues::all);
@@ -240,7 +242,7 @@ class Search {
     }
     if (!options_.routes || routes_.contains(point)) return true;
     const Point& place = plan_.points[point];
-    const Outcome route = route_point(
+    const PointOutcome route = route_point(
         plan_, place,
         [&](const Measurer& measure) { return measure(space_.experiment(plan_.settings(place.at))); }, stop_);
     if (route.ok()) routes_[point] = route;
@@ -251,24 +253,25 @@ class Search {
   Plan& plan_;
   const SearchOptions& options_;
   StopSignals& stop_;
-  /// Starts the hash of each point, so that no sweep takes a shortened run for its own.
+  /// A unique prefix for the points' hashes, so that no sweep reuses a shortened run as its own result.
   std::string name_ = fresh_name();
-  std::vector<Design> firsts_;
+  std::vector<Candidate> firsts_;
 
   // For each of the plan's points.
   std::vector<Tried> tried_;
-  std::vector<Outcome> outcomes_;
+  std::vector<PointOutcome> outcomes_;
 
-  std::map<Design, std::size_t> numbers_;
-  std::map<Design, double> accuracies_;  ///< Of designs without knobs.
+  std::map<Candidate, std::size_t> numbers_;
+  std::map<Candidate, double> accuracies_;  ///< Of designs without knobs.
   Routes routes_;
-  std::set<Lead> queue_;
+  std::set<QueueEntry> queue_;
   SearchResult result_;
 };
 
 }  // namespace
 
 SearchResult search(SearchSpace& space, Plan& plan, const SearchOptions& options, StopSignals& stop) {
+  fmt::print(stderr, "{}", space.left_out());
   return Search(space, plan, options, stop).run();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/io/signals.hpp"
-#include "sim/sweep/results/findings.hpp"
+#include "sim/sweep/results/sweep_results.hpp"
 #include "sim/sweep/search/space.hpp"
 
 namespace tapline::sweeps {
@@ -12,7 +12,7 @@ struct SearchOptions {
 };
 
 struct SearchResult {
-  Findings findings;
+  SweepResults results;
   std::size_t simulations = 0;
   std::size_t whole_simulations = 0;  ///< The others ran only a few cues, to find a design's size and rate.
 };

@@ -9,13 +9,14 @@
 #include "modules/core/text.hpp"
 #include "sim/analysis/analysis.hpp"
 #include "sim/rtl/design.hpp"
+#include "sim/text/printable.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 
 namespace tapline::sweeps {
 
 /// A shipped topology, and the keys by which it is sized.
-struct SearchSpace::Topology {
+struct SearchSpace::SearchedTopology {
   std::string name;
   std::string core;
   std::string store;  ///< The module that holds the frames.
@@ -53,7 +54,8 @@ std::vector<Node> settings_in(const std::string& config) {
   return set ? Settings{*set}.all() : std::vector<Node>{};
 }
 
-/// The config's own settings are for its own topology, so they are dropped, and given back where they apply.
+/// The settings for every design. The config's `set` is cleared, since it was written for one topology;
+/// `carry_over` restores the parts of it that apply.
 std::vector<std::string> common_settings(std::vector<std::string> settings, bool drops_own) {
   std::erase_if(settings,
                 [](const std::string& one) { return key_of(one) == "topology" || key_of(one) == "core"; });
@@ -89,7 +91,8 @@ std::vector<const StoredSequence*> learned_by(const Experiment& experiment) {
   return sequences;
 }
 
-/// Lists of settings, each from fewer networks to more: delays in a row, and the fewest delays that would do.
+/// The choices of networks to try, each list from fewer to more: consecutive delays, and the smallest set of
+/// delays that the analysis found.
 std::vector<std::vector<std::string>> networks_for(const Experiment& sample) {
   const std::vector<const StoredSequence*> sequences = learned_by(sample);
   const Analysis analysis = sequences.empty() ? Analysis{} : analyze(sequences, {});
@@ -113,7 +116,7 @@ std::string yaml_pair(const std::string& key, const std::string& value) {
 
 }  // namespace
 
-bool Design::operator<(const Design& other) const {
+bool Candidate::operator<(const Candidate& other) const {
   return std::tie(variant, networks, precision, knobs) <
          std::tie(other.variant, other.networks, other.precision, other.knobs);
 }
@@ -125,7 +128,7 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
       fixed_(common_settings(settings, !own_settings_.empty())),
       checker_(Node::scalar(config), parsed(fixed_), registry) {
   const std::vector<std::string> on_frames{"net.lanes", "net.bus", "line.bus", "vote.lanes"};
-  std::vector<Topology> topologies{
+  std::vector<SearchedTopology> topologies{
       {"coded", "mann", "dictionary", {"dictionary.lanes"}},
       {"coded", "tagged", "dictionary", {"dictionary.lanes"}},
       {"coded", "tracker", "dictionary", {"dictionary.lanes"}, "core.vote.counter_lanes"},
@@ -136,16 +139,19 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
   for (const Setting& setting : parsed(settings)) {
     pinned_[setting.key] = setting.value.text;
     if (setting.key != "topology" && setting.key != "core") continue;
-    const auto part = setting.key == "core" ? &Topology::core : &Topology::name;
-    std::erase_if(topologies, [&](const Topology& one) { return one.*part != setting.value.as_text(); });
+    const auto part = setting.key == "core" ? &SearchedTopology::core : &SearchedTopology::name;
+    std::erase_if(topologies,
+                  [&](const SearchedTopology& one) { return one.*part != setting.value.as_text(); });
     if (topologies.empty())
       setting.value.fail(
           "a search takes mann, tagged, tracker, aligner, or coded with one of the first three as its core");
   }
-  // Of all refusals, the most telling is that of a topology which runs the script but has no Verilog.
+  // If every topology is refused, the most useful error comes from one that runs the script but has no
+  // Verilog.
   std::optional<InputError> refusal;
   std::set<std::string> causes;
-  for (const Topology& topology : topologies) {
+  std::vector<std::string> left_out;
+  for (const SearchedTopology& topology : topologies) {
     bool runs = false;
     try {
       experiment(topology.settings());
@@ -154,14 +160,22 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
     } catch (const InputError& error) {
       if (runs || !refusal) refusal = error;
       causes.insert(error.what());
+      left_out.push_back(topology.core.empty() ? topology.name : topology.name + " " + topology.core);
     }
   }
-  if (!variants_.empty() || !refusal) return;
-  throw InputError(fmt::format("{}{}", refusal->what(),
-                               causes.size() > 1 ? "\nNo other topology of the search serves either." : ""));
+  if (!refusal) return;
+  if (!variants_.empty()) {
+    left_out_ = fmt::format("the search leaves out {}, {}: {}\n", joined(left_out),
+                            causes.size() > 1 ? "for reasons such as" : "for this reason",
+                            printable(refusal->what()));
+    return;
+  }
+  throw InputError(
+      fmt::format("{}{}", refusal->what(),
+                  causes.size() > 1 ? "\nThe search cannot use any of its other topologies either." : ""));
 }
 
-void SearchSpace::add(const Topology& topology) {
+void SearchSpace::add(const SearchedTopology& topology) {
   Variant variant{topology.settings()};
   carry_over(variant.settings, topology.store);
   const Experiment sample = experiment(variant.settings);
@@ -220,7 +234,7 @@ void SearchSpace::carry_over(std::vector<std::string>& settings, const std::stri
   }
 }
 
-std::vector<Knob> SearchSpace::knobs_of(const Topology& topology, const Experiment& sample) const {
+std::vector<Knob> SearchSpace::knobs_of(const SearchedTopology& topology, const Experiment& sample) const {
   std::uint64_t frames = 0;
   for (const StoredSequence* sequence : learned_by(sample)) frames += sequence->cs.size();
   std::vector<Knob> knobs{{topology.lanes, doublings(sample.workload->patterns->shape().pixels())}};
@@ -246,13 +260,13 @@ std::uint64_t SearchSpace::size() const {
   return total;
 }
 
-Design SearchSpace::first_of(std::size_t variant) const {
-  Design design{variant};
+Candidate SearchSpace::first_of(std::size_t variant) const {
+  Candidate design{variant};
   for (const Knob& knob : variants_[variant].knobs) design.knobs.push_back(knob.start);
   return design;
 }
 
-std::vector<std::string> SearchSpace::settings_of(const Design& design) const {
+std::vector<std::string> SearchSpace::settings_of(const Candidate& design) const {
   const Variant& variant = variants_[design.variant];
   std::vector<std::string> settings = variant.settings;
   settings.push_back(variant.networks[design.networks]);

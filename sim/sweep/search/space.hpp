@@ -10,7 +10,7 @@
 
 namespace tapline::sweeps {
 
-/// A number that changes a design's size and speed, but none of its answers.
+/// A knob is a parameter, such as `lanes`, that changes a design's size and speed but none of its answers.
 struct Knob {
   std::vector<std::string> keys;  ///< All take the same value.
   std::vector<std::uint64_t> values;
@@ -27,14 +27,14 @@ struct Variant {
 };
 
 /// One design: a position in each list of its variant.
-struct Design {
+struct Candidate {
   std::size_t variant = 0;
   std::size_t networks = 0;
   std::size_t precision = 0;
   std::vector<std::size_t> knobs{};
 
-  bool operator==(const Design&) const = default;
-  bool operator<(const Design& other) const;
+  bool operator==(const Candidate&) const = default;
+  bool operator<(const Candidate& other) const;
 };
 
 /// The designs with Verilog that can run a config's script.
@@ -46,27 +46,29 @@ class SearchSpace {
   const std::vector<Variant>& variants() const { return variants_; }
   std::uint64_t size() const;
   /// The smallest of a variant's designs, with each knob at its start.
-  Design first_of(std::size_t variant) const;
+  Candidate first_of(std::size_t variant) const;
 
-  /// What all designs have in common, and what one adds to that.
+  /// The settings that all designs share, and the further settings of one design.
   const std::vector<std::string>& fixed() const { return fixed_; }
-  std::vector<std::string> settings_of(const Design& design) const;
+  std::vector<std::string> settings_of(const Candidate& design) const;
   /// The config's data is read only once.
   Experiment experiment(const std::vector<std::string>& settings);
 
   const PointChecker& checker() const { return checker_; }
   const Target& target() const { return *checker_.targets().begin()->second; }
   std::vector<std::string> warnings() const;
+  /// A line that names any topologies that cannot run the config or have no Verilog for it.
+  const std::string& left_out() const { return left_out_; }
 
   /// The keys `base`, `set` and `vary` of a sweep over all the designs.
   std::string as_sweep() const;
 
  private:
-  struct Topology;
+  struct SearchedTopology;
 
-  void add(const Topology& topology);
+  void add(const SearchedTopology& topology);
   void carry_over(std::vector<std::string>& settings, const std::string& store);
-  std::vector<Knob> knobs_of(const Topology& topology, const Experiment& sample) const;
+  std::vector<Knob> knobs_of(const SearchedTopology& topology, const Experiment& sample) const;
 
   std::string config_;
   std::vector<Node> own_settings_;  ///< Those under the config's `set`.
@@ -76,6 +78,7 @@ class SearchSpace {
   std::set<std::string> carried_;  ///< The keys of the config's settings that some variant has taken.
   std::vector<std::vector<std::string>> networks_;  ///< Each is one `Variant::networks`.
   std::vector<Variant> variants_;
+  std::string left_out_;
 };
 
 }  // namespace tapline::sweeps

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
+#include <random>
 #include <set>
 #include <system_error>
 
@@ -15,7 +18,7 @@
 namespace tapline::sweeps {
 namespace {
 
-void refuse_strangers(const std::string& folder) {
+void refuse_foreign_results(const std::string& folder) {
   for (const char* name : result_files) {
     if (!std::filesystem::exists(std::filesystem::symlink_status(folder + name))) continue;
     throw InputError(
@@ -27,6 +30,22 @@ void refuse_strangers(const std::string& folder) {
 
 }  // namespace
 
+std::vector<std::string> files_ending(const std::string& folder, std::string_view ending) {
+  std::vector<std::string> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(ending)) paths.push_back(folder + name);
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string fresh_name() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return fmt::format("{:013}-{:08x}", std::chrono::duration_cast<std::chrono::milliseconds>(now).count(),
+                     std::random_device{}());
+}
+
 SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
   std::error_code error;
   if (path_.empty() ||
@@ -37,7 +56,7 @@ SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
   if (std::filesystem::exists(plan(), error)) {
     refuse_later_format(plan());
   } else {
-    refuse_strangers(path_);
+    refuse_foreign_results(path_);
   }
   std::filesystem::create_directories(store(), error);
   if (error) throw std::system_error(error, "cannot make " + store());

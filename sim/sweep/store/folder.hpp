@@ -1,20 +1,29 @@
 #pragma once
 
 #include <array>
+#include <cstdio>
+#include <memory>
 #include <string>
-
-#include "sim/sweep/store/files.hpp"
+#include <string_view>
+#include <vector>
 
 namespace tapline::sweeps {
+
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// The files in a folder whose names have this ending, sorted by name.
+std::vector<std::string> files_ending(const std::string& folder, std::string_view ending);
+/// A file name that sorts by time, and is unique across processes and hosts.
+std::string fresh_name();
 
 /// What a sweep writes into its folder, beside the store.
 constexpr std::array<const char*, 4> result_files{"results.csv", "means.csv", "results.json", "report.html"};
 
-/// The folder that `-o` names, held against other sweeps for as long as this lives.
+/// The folder that `-o` names. It is locked against other sweeps while this object lives.
 class SweepFolder {
  public:
-  /// Makes it if need be. Throws an InputError if a sweep is using it, or if it holds a file that we would
-  /// replace and did not write.
+  /// Creates the folder if needed. Throws an InputError if another sweep is using it, or if it has a file
+  /// that this sweep would replace but no sweep wrote.
   explicit SweepFolder(std::string path);
 
   std::string file(const std::string& name) const { return path_ + name; }
@@ -24,7 +33,7 @@ class SweepFolder {
   std::string routes() const { return store() + "routes/"; }
   /// The file that keeps the plan of the latest sweep.
   std::string plan() const { return plan_in(path_); }
-  /// The same of a folder that is not held.
+  /// The same, without locking the folder.
   static std::string plan_in(const std::string& path);
 
  private:

@@ -39,9 +39,9 @@ void JournalReader::read_new(const std::function<void(Record&&)>& take) {
   }
 }
 
-std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector<Point>& points) {
-  std::vector<Outcome> outcomes(points.size());
-  std::unordered_map<std::string_view, Outcome*> by_hash;
+std::vector<PointOutcome> stored_outcomes(const std::string& store, const std::vector<Point>& points) {
+  std::vector<PointOutcome> outcomes(points.size());
+  std::unordered_map<std::string_view, PointOutcome*> by_hash;
   for (std::size_t point = 0; point < points.size(); ++point) by_hash[points[point].hash] = &outcomes[point];
   JournalReader(store).read_new([&](Record&& record) {
     const auto found = by_hash.find(record.hash);
@@ -51,7 +51,7 @@ std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector
 }
 
 std::vector<Point> unfinished_points(const std::string& store, const std::vector<Point>& points) {
-  const std::vector<Outcome> outcomes = stored_outcomes(store, points);
+  const std::vector<PointOutcome> outcomes = stored_outcomes(store, points);
   std::vector<Point> unfinished;
   for (std::size_t point = 0; point < points.size(); ++point) {
     if (!outcomes[point].ok()) unfinished.push_back(points[point]);

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "sim/sweep/store/files.hpp"
+#include "sim/sweep/store/folder.hpp"
 #include "sim/sweep/store/records.hpp"
 
 namespace tapline::sweeps {
 
-/// Keeps outcomes as they come. Each writer appends to a file of its own, which is safe on NFS, and costs a
-/// point microseconds where a file a point would cost more than a small simulation.
+/// Stores outcomes as they arrive. Each writer appends to its own file, which is safe on NFS. An append takes
+/// microseconds, whereas a file per point would take longer than a small simulation.
 class Journal {
  public:
   explicit Journal(const std::string& store) : path_(store + fresh_name() + ".journal") {}
@@ -34,7 +34,7 @@ class JournalReader {
  public:
   explicit JournalReader(std::string store) : store_(std::move(store)) {}
 
-  /// Hands over each whole record that it has not yet, older journals first.
+  /// Passes each complete record that it has not passed before, older journals first.
   void read_new(const std::function<void(Record&&)>& take);
 
  private:
@@ -43,7 +43,7 @@ class JournalReader {
 };
 
 /// For each point its success, or else its latest failure, or else `pending`.
-std::vector<Outcome> stored_outcomes(const std::string& store, const std::vector<Point>& points);
+std::vector<PointOutcome> stored_outcomes(const std::string& store, const std::vector<Point>& points);
 /// Those that have not succeeded yet.
 std::vector<Point> unfinished_points(const std::string& store, const std::vector<Point>& points);
 

@@ -22,14 +22,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, file, folder, base, program, program_ha
 
 namespace {
 
-std::string sealed_line(nlohmann::json object) {
+std::string line_with_checksum(nlohmann::json object) {
   object["format"] = sweep_format;
   const std::string text = object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   return content_hash(text) + " " + text + "\n";
 }
 
 /// Null unless the checksum holds.
-nlohmann::json unsealed(std::string_view line, const std::string& file) {
+nlohmann::json checked_object(std::string_view line, const std::string& file) {
   if (line.ends_with('\n')) line.remove_suffix(1);
   const std::size_t space = line.find(' ');
   if (space == std::string_view::npos || line.substr(0, space) != content_hash(line.substr(space + 1)))
@@ -51,18 +51,18 @@ std::string record_line(const Record& record) {
     const double value = record.outcome.values[measure];
     if (!std::isnan(value)) values[std::string{measures[measure].name}] = value;
   }
-  return sealed_line({{"point", record.hash},
-                      {"target", record.outcome.target},
-                      {"evaluated_on", record.outcome.evaluated_on},
-                      {"misfit", record.outcome.misfit},
-                      {"areas", record.outcome.areas},
-                      {"status", record.outcome.status},
-                      {"message", record.outcome.message},
-                      {"values", std::move(values)}});
+  return line_with_checksum({{"point", record.hash},
+                             {"target", record.outcome.target},
+                             {"evaluated_on", record.outcome.evaluated_on},
+                             {"misfit", record.outcome.misfit},
+                             {"areas", record.outcome.areas},
+                             {"status", record.outcome.status},
+                             {"message", record.outcome.message},
+                             {"values", std::move(values)}});
 }
 
 std::optional<Record> parse_record(std::string_view line, const std::string& file) {
-  const nlohmann::json object = unsealed(line, file);
+  const nlohmann::json object = checked_object(line, file);
   if (object.is_null()) return std::nullopt;
   Record record{object.at("point"), {object.at("status"), object.at("message")}};
   for (const auto& [name, value] : object.at("values").items()) {
@@ -77,7 +77,7 @@ std::optional<Record> parse_record(std::string_view line, const std::string& fil
 }
 
 void refuse_later_format(const std::string& plan_path) {
-  unsealed(Inputs{}.read(plan_path, {}, limits::data_bytes), plan_path);
+  checked_object(Inputs{}.read(plan_path, {}, limits::data_bytes), plan_path);
 }
 
 void write_plan(const std::string& path, const Plan& plan, const std::vector<Point>& points) {
@@ -89,13 +89,14 @@ void write_plan(const std::string& path, const Plan& plan, const std::vector<Poi
   for (const auto& [measure, bound] : plan.goal.bounds)
     object["require"][std::string{measures[measure].name}] = bound;
   if (plan.time_limit) object["time_limit"] = *plan.time_limit;
-  write_file(path, sealed_line(std::move(object)));
+  write_file(path, line_with_checksum(std::move(object)));
 }
 
 Plan read_plan(const std::string& path) {
-  const nlohmann::json object = unsealed(Inputs{}.read(path, {}, limits::data_bytes), path);
+  const nlohmann::json object = checked_object(Inputs{}.read(path, {}, limits::data_bytes), path);
   if (object.is_null())
-    throw InputError(Location::in(path), "this is damaged; give the sweep file to make it anew");
+    throw InputError(Location::in(path),
+                     "this is damaged; run the sweep with its sweep file to write it again");
   Plan plan = object;
   object.at("points").get_to(plan.points);
   plan.goal.cost = find_measure(object.at("cost").get<std::string>()).value_or(plan.goal.cost);

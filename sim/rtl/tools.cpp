@@ -1,4 +1,4 @@
-#include "sim/rtl/tool.hpp"
+#include "sim/rtl/tools.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

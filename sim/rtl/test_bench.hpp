@@ -8,6 +8,7 @@
 
 #include "modules/core/observer.hpp"
 #include "modules/frames/frame_store.hpp"
+#include "sim/rtl/top_level.hpp"
 #include "sim/run/result.hpp"
 #include "topologies/netlist/netlist.hpp"
 
@@ -15,9 +16,9 @@ namespace tapline::rtl {
 
 /// A run's stimulus and every transfer in it, as the test bench reads them. tapline_driver.v and
 /// tapline_checker.v describe the lines.
-class Recording final : public Observer {
+class BenchRecorder final : public Observer {
  public:
-  Recording(const Netlist& netlist, FrameStores& stores, Bits pixel_bits);
+  BenchRecorder(const Netlist& netlist, FrameStores& stores, Bits pixel_bits);
 
   void carries_codes(std::size_t channel, const Codebook& codes) override { codebooks_[channel] = &codes; }
   using Observer::wires;
@@ -27,8 +28,8 @@ class Recording final : public Observer {
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
   void finish(Cycles edge) override;
 
-  /// The steps of recall, each with the cycles that `extra` adds, given whether a frame came in and whether
-  /// one crossed the channel `reply`.
+  /// The times of the recall steps, each plus `extra(a frame came in, a frame went out on the channel
+  /// reply)`.
   StepTimes recall_times(std::size_t reply, const std::function<Cycles(bool, bool)>& extra) const;
   std::size_t steps() const { return steps_.size(); }
   std::size_t frames() const { return frames_.size() + codes_; }
@@ -75,5 +76,8 @@ class Recording final : public Observer {
   bool fixating_ = false;
   std::uint32_t associations_read_ = 0;  ///< From `sets`, in this step.
 };
+
+/// The Verilog of `tapline_bench`: the design, a driver at its terminals and a checker on each channel.
+std::string bench_level(const Design& design, const Hierarchy& hierarchy, const BenchRecorder& recorder);
 
 }  // namespace tapline::rtl

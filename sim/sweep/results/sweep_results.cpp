@@ -1,23 +1,44 @@
-#include "sim/sweep/results/findings.hpp"
+#include "sim/sweep/results/sweep_results.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 
 #include "modules/core/text.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline::sweeps {
 namespace {
 
-/// Finding a quantile takes longer than all the rest of a mean, and nearly all means need the same one.
+std::string reason_for(std::size_t number, double value, const std::string& misfit) {
+  if (std::isnan(value)) return fmt::format("{} is not known", measures[number].name);
+  if (number == fits_measure) return misfit;
+  if (number == verilog_measure) return "it has no Verilog";
+  return fmt::format("{} is {}", measures[number].name, with_three_digits(value));
+}
+
+std::vector<Miss> unmet_bounds(const Goal& goal, Measurements values, const std::string& misfit) {
+  // A clock that the design cannot reach must not help it to meet a rate.
+  if (values[clock_measure] > values[reachable_measure]) values = at_clock(values, values[reachable_measure]);
+  std::vector<Miss> misses;
+  for (const auto& [measure, bound] : goal.bounds) {
+    const double value = values[measure];
+    if (measures[measure].more_is_better ? value >= bound : value <= bound) continue;
+    misses.push_back({measures[measure].name, reason_for(measure, value, misfit)});
+  }
+  return misses;
+}
+
+/// Averages numbers. It caches Student's t quantiles, which are slow to compute and nearly always the same.
 class Averager {
  public:
   Average operator()(std::span<const double> numbers) {
     if (numbers.empty()) return {};
     const auto count = static_cast<double>(numbers.size());
-    // Sums of differences from the first are exact when all are equal.
+    // Summing differences from the first number gives an exact mean when all are equal.
     double shift = 0;
     for (const double number : numbers) shift += number - numbers[0];
     const double mean = numbers[0] + shift / count;
@@ -34,7 +55,7 @@ class Averager {
   std::map<std::size_t, double> quantiles_;
 };
 
-void group_points(const Plan& plan, Findings& findings) {
+void group_points(const Plan& plan, SweepResults& results) {
   std::map<Coordinates, std::size_t> means;
   std::map<Coordinates, std::size_t> conditions;
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
@@ -43,22 +64,22 @@ void group_points(const Plan& plan, Findings& findings) {
     if (new_mean) {
       const auto [condition, new_condition] =
           conditions.try_emplace(plan.only(at, {Axis::Role::condition}), conditions.size());
-      if (new_condition) findings.conditions.push_back(condition->first);
-      findings.means.push_back({at, condition->second});
+      if (new_condition) results.conditions.push_back(condition->first);
+      results.means.push_back({at, condition->second});
     }
-    findings.means[mean->second].points.push_back(point);
-    findings.means[mean->second].succeeded += findings.outcomes[point].ok() ? 1 : 0;
+    results.means[mean->second].points.push_back(point);
+    results.means[mean->second].succeeded += results.outcomes[point].ok() ? 1 : 0;
   }
 }
 
-void average_seeds(Findings& findings) {
+void average_seeds(SweepResults& results) {
   Averager average;
   std::vector<double> numbers;
-  for (Mean& mean : findings.means) {
+  for (Mean& mean : results.means) {
     for (std::size_t measure = 0; measure < measures.size(); ++measure) {
       numbers.clear();
       for (const std::size_t point : mean.points) {
-        const Outcome& outcome = findings.outcomes[point];
+        const PointOutcome& outcome = results.outcomes[point];
         if (outcome.ok() && !std::isnan(outcome.values[measure])) numbers.push_back(outcome.values[measure]);
       }
       mean.values[measure] = average(numbers);
@@ -68,13 +89,13 @@ void average_seeds(Findings& findings) {
 
 Coordinates design_of(const Plan& plan, const Coordinates& at) { return plan.only(at, {Axis::Role::design}); }
 
-void apply_requirements(const Plan& plan, Findings& findings) {
-  std::map<Coordinates, const Outcome*> routes;
-  for (const auto& [point, route] : findings.routes) routes[design_of(plan, plan.points[point].at)] = &route;
-  for (Mean& mean : findings.means) {
+void apply_requirements(const Plan& plan, SweepResults& results) {
+  std::map<Coordinates, const PointOutcome*> routes;
+  for (const auto& [point, route] : results.routes) routes[design_of(plan, plan.points[point].at)] = &route;
+  for (Mean& mean : results.means) {
     const auto route = routes.empty() ? routes.end() : routes.find(design_of(plan, mean.at));
     for (const std::size_t point : mean.points) {
-      const Outcome& outcome = findings.outcomes[point];
+      const PointOutcome& outcome = results.outcomes[point];
       if (!outcome.ok()) continue;
       for (Miss& miss : route == routes.end() ? misses_of(plan.goal, outcome)
                                               : misses_when_routed(plan.goal, outcome, *route->second)) {
@@ -85,15 +106,15 @@ void apply_requirements(const Plan& plan, Findings& findings) {
   }
 }
 
-/// A number that is not known loses to any that is.
+/// Makes NaN rank after every number.
 double or_highest(double number) { return std::isnan(number) ? HUGE_VAL : number; }
 
 class Chooser {
  public:
-  Chooser(const Plan& plan, const Findings& findings) : goal_(plan.goal), findings_(findings) {
+  Chooser(const Plan& plan, const SweepResults& results) : goal_(plan.goal), results_(results) {
     std::map<Coordinates, std::size_t> designs;
-    for (std::size_t number = 0; number < findings.means.size(); ++number) {
-      const Mean& mean = findings.means[number];
+    for (std::size_t number = 0; number < results.means.size(); ++number) {
+      const Mean& mean = results.means[number];
       if (!mean.complete() || (std::isnan(mean.accuracy()) && (goal_.accuracy || !goal_.chooses()))) continue;
       const auto [design, fresh] = designs.try_emplace(design_of(plan, mean.at), designs.size());
       if (fresh) designs_.emplace_back();
@@ -102,14 +123,14 @@ class Chooser {
   }
 
   Choices by(std::size_t cost) const {
-    std::vector<std::vector<Rank>> by_condition(findings_.conditions.size());
+    std::vector<std::vector<Rank>> by_condition(results_.conditions.size());
     std::vector<Rank> at_worst;
     std::vector<Rank> ranks;
     for (const std::vector<std::size_t>& design : designs_) {
       ranks.clear();
       for (const std::size_t mean : design) {
-        if (std::isnan(findings_.means[mean].values[cost].mean)) continue;
-        const Rank& rank = by_condition[findings_.means[mean].condition].emplace_back(rank_of(mean, cost));
+        if (std::isnan(results_.means[mean].values[cost].mean)) continue;
+        const Rank& rank = by_condition[results_.means[mean].condition].emplace_back(rank_of(mean, cost));
         if (!is_ruled_out(rank)) ranks.push_back(rank);
       }
       if (ranks.size() == by_condition.size()) at_worst.push_back(worst_of(ranks));
@@ -125,7 +146,7 @@ class Chooser {
   }
 
  private:
-  /// The lesser is the better buy.
+  /// Sorts the better design first.
   struct Rank {
     double cost = 0;
     double area = 0;
@@ -137,12 +158,12 @@ class Chooser {
   };
 
   Rank rank_of(std::size_t number, std::size_t cost) const {
-    const Mean& mean = findings_.means[number];
+    const Mean& mean = results_.means[number];
     return {mean.values[cost].mean, or_highest(mean.values[area_measure].mean), or_highest(-mean.accuracy()),
             or_highest(mean.values[tie_measure].mean), number};
   }
 
-  bool is_ruled_out(const Rank& rank) const { return !findings_.means[rank.mean].misses.empty(); }
+  bool is_ruled_out(const Rank& rank) const { return !results_.means[rank.mean].misses.empty(); }
 
   static Rank worst_of(std::span<const Rank> ranks) {
     Rank worst = std::ranges::max(ranks, {},
@@ -183,47 +204,74 @@ class Chooser {
                                          Choices::Spread spread) const {
     if (!goal_.chooses() || spread == Choices::Spread::none) return std::nullopt;
     for (const std::size_t mean : front) {
-      if (!goal_.accuracy || findings_.means[mean].accuracy() >= *goal_.accuracy) return mean;
+      if (!goal_.accuracy || results_.means[mean].accuracy() >= *goal_.accuracy) return mean;
     }
     return std::nullopt;
   }
 
   const Goal& goal_;
-  const Findings& findings_;
-  std::vector<std::vector<std::size_t>> designs_;  ///< The means of each that can be chosen.
+  const SweepResults& results_;
+  std::vector<std::vector<std::size_t>> designs_;  ///< Per design, its means that may be chosen.
 };
 
 }  // namespace
 
-std::size_t Findings::succeeded() const { return std::ranges::count_if(outcomes, &Outcome::ok); }
-
-Findings find_choices(const Plan& plan, std::vector<Outcome> outcomes, Routes routes) {
-  Findings findings{std::move(outcomes), std::move(routes)};
-  group_points(plan, findings);
-  average_seeds(findings);
-  apply_requirements(plan, findings);
-  const Chooser chooser(plan, findings);
-  for (std::size_t measure = 0; measure < measures.size(); ++measure) {
-    if (measures[measure].is_cost) findings.choices[measure] = chooser.by(measure);
-  }
-  return findings;
+std::vector<Miss> misses_of(const Goal& goal, const PointOutcome& outcome) {
+  return unmet_bounds(goal, outcome.values, outcome.misfit);
 }
 
-std::size_t point_to_route(const Plan& plan, const Findings& findings, const Mean& mean) {
+Measurements as_routed(const PointOutcome& outcome, const PointOutcome& route) {
+  Measurements values = outcome.values;
+  const bool clock_is_set = values[clock_measure] != values[reachable_measure];
+  if (!clock_is_set) values = at_clock(values, route.values[reachable_measure]);
+  // A logic cell is the unit of an FPGA's area, and the estimate of its RAM blocks is exact.
+  values[area_measure] += route.values[cells_measure] - values[cells_measure];
+  for (const std::size_t measure : {cells_measure, rams_measure, reachable_measure, fits_measure})
+    values[measure] = route.values[measure];
+  return values;
+}
+
+std::vector<Miss> misses_when_routed(const Goal& goal, const PointOutcome& outcome,
+                                     const PointOutcome& route) {
+  if (route.values[fits_measure] == 0) return {{"route", "it could not be routed: " + route.message}};
+  const Measurements values = as_routed(outcome, route);
+  std::vector<Miss> misses = unmet_bounds(goal, values, "");
+  if (values[clock_measure] > values[reachable_measure])
+    misses.push_back(
+        {"", fmt::format("it reaches only {} MHz", with_three_digits(values[reachable_measure]))});
+  for (Miss& miss : misses) miss = {"route", "when routed, " + miss.reason};
+  return misses;
+}
+
+std::size_t SweepResults::succeeded() const { return std::ranges::count_if(outcomes, &PointOutcome::ok); }
+
+SweepResults find_choices(const Plan& plan, std::vector<PointOutcome> outcomes, Routes routes) {
+  SweepResults results{std::move(outcomes), std::move(routes)};
+  group_points(plan, results);
+  average_seeds(results);
+  apply_requirements(plan, results);
+  const Chooser chooser(plan, results);
+  for (std::size_t measure = 0; measure < measures.size(); ++measure) {
+    if (measures[measure].is_cost) results.choices[measure] = chooser.by(measure);
+  }
+  return results;
+}
+
+std::size_t point_to_route(const Plan& plan, const SweepResults& results, const Mean& mean) {
   const Coordinates design = design_of(plan, mean.at);
   std::vector<std::size_t> points;
-  for (const Mean& other : findings.means) {
+  for (const Mean& other : results.means) {
     if (design_of(plan, other.at) == design)
       points.insert(points.end(), other.points.begin(), other.points.end());
   }
   return std::ranges::max(points, {}, [&](std::size_t point) {
-    return -or_highest(-findings.outcomes[point].values[area_measure]);
+    return -or_highest(-results.outcomes[point].values[area_measure]);
   });
 }
 
-std::string export_command(const Plan& plan, const Findings& findings, const Mean& mean) {
+std::string export_command(const Plan& plan, const SweepResults& results, const Mean& mean) {
   if (mean.values[verilog_measure].mean != 1) return "";
-  return plan.command(plan.points[point_to_route(plan, findings, mean)].at, "rtl") + " -o hardware";
+  return plan.command(plan.points[point_to_route(plan, results, mean)].at, "rtl") + " -o hardware";
 }
 
 std::string ruled_out_by(const Goal& goal, const Mean& mean) {

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/rtl/export.hpp"
+
+namespace tapline::rtl {
+
+/// The result of checking an export with an external tool.
+struct CheckResult {
+  bool passed = false;
+  std::string report;
+};
+
+/// Throws unless its exit status is 0.
+void run_tool(const std::string& program, const std::vector<std::string>& arguments,
+              const std::string& folder);
+
+/// The first line that a program prints when given one argument.
+std::string first_line_of(const std::string& program, const std::string& argument);
+
+/// The number that follows the first `label` in a tool's report.
+std::optional<double> number_after(const std::string& report, std::string_view label);
+
+/// A file that a tool wrote.
+std::string read_text(const std::string& folder, const std::string& name);
+/// The same, for JSON.
+nlohmann::json read_report(const std::string& folder, const std::string& name);
+
+class Verilator {
+ public:
+  /// Throws if a program that it needs is missing, and names the package.
+  Verilator();
+  /// Builds the test bench and runs it.
+  CheckResult verify(const Export& design) const;
+
+ private:
+  std::string program_;
+};
+
+/// The text of synth.ys. With `traceable`, it also writes synth.json for every family, and lists the names of
+/// registers and RAMs in synth_registers.txt.
+std::string synthesis_script(const Target& target, const std::vector<std::string>& files,
+                             bool traceable = false);
+
+/// What one of an FPGA's primitives takes. An iCE40's LUT counts as a logic cell.
+Size size_of_primitive(std::string_view type);
+
+/// What synth.ys has made in a folder. For an iCE40, only nextpnr knows how the LUTs and flip-flops pack.
+Size synthesised_size(const std::string& folder, const Target& target);
+
+class Yosys {
+ public:
+  /// Throws if the program is missing, and names its package.
+  Yosys();
+
+  /// Runs synth.ys.
+  void run(const std::string& folder, const Target& target) const;
+  /// Runs synth.ys and reports on it. It passes if there is no latch and each module has the RAM bits that
+  /// the simulator counts.
+  CheckResult synthesise(const Netlist& netlist, const Export& design, const Target& target) const;
+  std::string version() const;
+
+ private:
+  std::string program_;
+};
+
+/// What place and route measured.
+struct Routing {
+  std::uint64_t logic_cells = 0;
+  std::uint64_t ram_blocks = 0;
+  std::optional<double> clock_mhz{};  ///< None if the design does not fit.
+  std::string failure{};              ///< Then, nextpnr's reason.
+};
+
+class Nextpnr {
+ public:
+  /// Throws if a program that it needs is missing, and names the package.
+  Nextpnr();
+
+  /// Places and routes what Yosys has synthesised, and writes tapline.bin. `pins` is the path of a PCF file;
+  /// without one, nextpnr chooses the pins.
+  Routing route(const Export& design, const Target& target,
+                const std::optional<std::string>& pins = {}) const;
+
+  /// Only places and routes, in any folder that has synth.json.
+  void run(const std::string& folder, const Target& target, const std::vector<std::string>& arguments) const;
+  std::string version() const;
+
+ private:
+  std::string program_;
+  std::string packer_;
+};
+
+/// What `Nextpnr::run` left in a folder.
+Routing read_routing(const std::string& folder);
+
+/// Why the design does not fit, or else how long its steps take. It passes if the design fits.
+CheckResult report_of(const Routing& routing, const Export& design);
+
+/// The timing and power of a standard-cell netlist, without its RAMs or wires.
+struct Timing {
+  double period_ns = 0;
+  double leakage_pw = 0;
+  double clock_pj = 0;  ///< Per cycle.
+  // Per cycle, if every wire switched.
+  double flip_flop_switching_pj = 0;
+  double gate_switching_pj = 0;
+
+  double power_mw(double mhz, double activity) const {
+    return leakage_pw * 1e-9 +
+           mhz * 1e-3 * (clock_pj + activity * (flip_flop_switching_pj + gate_switching_pj));
+  }
+};
+
+class OpenSta {
+ public:
+  /// Throws if the program is missing, and names its package.
+  OpenSta();
+
+  /// Analyses what Yosys has synthesised in the folder, and leaves the script there as timing.tcl.
+  Timing analyse(const std::string& folder) const;
+  std::string version() const;
+
+ private:
+  std::string program_;
+};
+
+}  // namespace tapline::rtl
