@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "modules/frames/closeness.hpp"
@@ -11,122 +12,151 @@
 namespace tapline {
 namespace {
 
-constexpr double zero_level = 128;
+constexpr int zero_level = 128;
+constexpr std::size_t line_bytes = sizeof(PerRow<std::uint32_t>);
 /// Whether frames have structure is judged by this many components. More would fit any sample well.
 constexpr Eigen::Index telling_components = 64;
 
-/// One column a frame, centred and of length 1.
+/// Includes room for the kernel to read past the end.
+std::size_t lines_per_vector(std::size_t length) { return length / line_bytes + 1; }
+
+ByteVectors columns_of(const Eigen::MatrixXf& matrix) {
+  return {matrix.data(), static_cast<std::size_t>(matrix.cols()), static_cast<std::size_t>(matrix.rows())};
+}
+
+/// The product of each of `a` (down) with each of `b` (across). There may be up to `most_directions` of `a`.
+Eigen::MatrixXf products_of(const ByteVectors& a, const ByteVectors& b) {
+  Eigen::MatrixXf products(a.steps.size(), b.steps.size());
+  for (std::size_t at = 0; at < b.steps.size(); ++at)
+    a.multiply({b.bytes_of(at), {static_cast<std::uint64_t>(b.sums[at])}}, zero_level, b.steps[at], 0,
+               {products.data() + at * a.steps.size(), a.steps.size()});
+  return products;
+}
+
+/// One column per frame, centred as the metric does, and of length 1.
 Eigen::MatrixXf as_columns(std::span<const Row> sample, std::size_t pixels, Metric metric) {
   Eigen::MatrixXf columns(pixels, sample.size());
   float* value = columns.data();
   for (const Row& row : sample) {
     const Closeness closeness(metric, pixels, row.sums);
-    const double centre = closeness.centre();
-    const double gain = closeness.energy() > 0 ? 1 / std::sqrt(closeness.energy()) : 0;
+    const auto centre = static_cast<float>(closeness.centre());
+    const auto gain = static_cast<float>(closeness.energy() > 0 ? 1 / std::sqrt(closeness.energy()) : 0);
     for (const std::uint8_t pixel : Pixels(row.pixels, pixels))
-      *value++ = static_cast<float>((pixel - centre) * gain);
+      *value++ = (static_cast<float>(pixel) - centre) * gain;
   }
   return columns;
 }
 
-/// Gram-Schmidt, twice over, since once leaves nearly parallel columns far from orthogonal.
+/// Modified Gram-Schmidt. A column that nearly vanishes is far from orthogonal, so it gets a second pass.
 void orthonormalise(Eigen::MatrixXf& columns) {
   for (Eigen::Index at = 0; at < columns.cols(); ++at) {
     for (int pass = 0; pass < 2; ++pass) {
+      const float before = columns.col(at).norm();
       for (Eigen::Index earlier = 0; earlier < at; ++earlier)
         columns.col(at) -= columns.col(earlier).dot(columns.col(at)) * columns.col(earlier);
-      const float length = columns.col(at).norm();
-      columns.col(at) *= length > 1e-6F ? 1 / length : 0;
+      const float after = columns.col(at).norm();
+      columns.col(at) *= after > 1e-6F ? 1 / after : 0;
+      if (after > 1e-3F * before) break;
     }
   }
 }
 
 struct Components {
-  Eigen::MatrixXf directions;
-  double share = 0;  ///< Of the frames' squared length, in the first `telling_components`.
+  ByteVectors directions;
+  double share = 0;  ///< The share of the frames' squared length that the first `telling_components` hold.
 };
 
-/// Subspace iteration. Two rounds prune nearly as well as the exact principal components.
-Components principal_components(const Eigen::MatrixXf& frames, Eigen::Index count) {
-  Eigen::MatrixXf directions(frames.rows(), count);
-  for (Eigen::Index at = 0; at < count; ++at) directions.col(at) = frames.col(at * frames.cols() / count);
+/// Subspace iteration. Two rounds rule out nearly as many rows as the exact principal components would.
+Components principal_components(const Eigen::MatrixXf& sample, Eigen::Index count) {
+  const ByteVectors frames = columns_of(sample);
+  const ByteVectors pixels = columns_of(sample.transpose());
+  Eigen::MatrixXf directions(sample.rows(), count);
+  for (Eigen::Index at = 0; at < count; ++at) directions.col(at) = sample.col(at * sample.cols() / count);
   Eigen::MatrixXf coordinates;
   for (int round = 0; round < 2; ++round) {
-    coordinates.noalias() = frames.transpose() * directions;
-    directions.noalias() = frames * coordinates;
+    coordinates = products_of(columns_of(directions), frames).transpose();
+    directions = products_of(columns_of(coordinates), pixels).transpose();
     orthonormalise(directions);
   }
-  return {std::move(directions), coordinates.leftCols(std::min(count, telling_components)).squaredNorm() /
-                                     static_cast<double>(frames.cols())};
+  return {columns_of(directions), coordinates.leftCols(std::min(count, telling_components)).squaredNorm() /
+                                      static_cast<double>(sample.cols())};
+}
+
+/// Rounding to bytes leaves the directions not quite orthonormal. This shortens them until projecting cannot
+/// lengthen a vector. With unit lengths, their products are I + E, so they stretch a squared length by at
+/// most 1 + |E|, and the norm |E| is at most the fourth root of the Frobenius norm of E^4.
+void prevent_stretching(ByteVectors& directions) {
+  Eigen::MatrixXf overlap = products_of(directions, directions);
+  const Eigen::ArrayXf squares = overlap.diagonal();
+  const Eigen::VectorXf gains = (squares > 0).select(squares.sqrt().inverse(), 0);
+  overlap = gains.asDiagonal() * overlap * gains.asDiagonal();
+  overlap.diagonal().setZero();
+  for (int squaring = 0; squaring < 2; ++squaring) overlap = overlap * overlap;
+  const double stretch = 1.0001 + 1.01 * std::pow(overlap.norm(), 0.25);
+  for (Eigen::Index at = 0; at < gains.size(); ++at) directions.steps[at] *= gains[at] / std::sqrt(stretch);
 }
 
 }  // namespace
 
+ByteVectors::ByteVectors(const float* values, std::size_t count, std::size_t size)
+    : length(size), lines(count * lines_per_vector(size)) {
+  for (std::size_t vector = 0; vector < count; ++vector, values += size) {
+    const float largest =
+        Eigen::Map<const Eigen::ArrayXf>(values, static_cast<Eigen::Index>(size)).abs().maxCoeff();
+    const float gain = largest > 1e-20F ? 127 / largest : 0;
+    auto* bytes = reinterpret_cast<std::uint8_t*>(&lines[vector * lines_per_vector(size)]);
+    int sum = 0;
+    for (std::size_t at = 0; at < size; ++at) {
+      const auto level = static_cast<int>(zero_level + 0.5F + values[at] * gain);
+      bytes[at] = static_cast<std::uint8_t>(level);
+      sum += level;
+    }
+    sums.push_back(sum);
+    steps.push_back(largest / 127);
+  }
+}
+
+const std::uint8_t* ByteVectors::bytes_of(std::size_t vector) const {
+  return reinterpret_cast<const std::uint8_t*>(&lines[vector * lines_per_vector(length)]);
+}
+
+void ByteVectors::multiply(Row frame, double centre, double scale, std::size_t first,
+                           std::span<float> products) const {
+  // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing them would cost as much as ten products.
+  std::array<const std::uint8_t*, Basis::most_directions> starts;
+  std::array<std::uint64_t, Basis::most_directions> raw;
+  // NOLINTEND(cppcoreguidelines-init-variables)
+  for (std::size_t at = 0; at < products.size(); ++at) starts[at] = bytes_of(first + at);
+  kernels::multiply(frame.pixels, {starts.data(), products.size()}, length, raw.data());
+  const double shift =
+      zero_level * (static_cast<double>(frame.sums.pixels) - centre * static_cast<double>(length));
+  for (std::size_t at = 0; at < products.size(); ++at) {
+    const double product =
+        static_cast<double>(static_cast<std::int64_t>(raw[at])) - centre * sums[first + at] - shift;
+    products[at] = static_cast<float>(product * steps[first + at] * scale);
+  }
+}
+
 Basis::Basis(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t most_components)
     : pixels_(pixels), count_(std::min(most_directions, pixels / 3) / 4 * 4) {
-  const std::size_t components = std::min({most_components, pixels / 6, sample.size() / 2}) / 4 * 4;
-  const auto [found, share] =
+  const std::size_t components = std::min({most_components, count_, sample.size() / 2}) / 4 * 4;
+  auto [found, share] =
       principal_components(as_columns(sample, pixels, metric), static_cast<Eigen::Index>(components));
   if (share * static_cast<double>(pixels) < static_cast<double>(count_)) return;
-
   count_ = components;
-  for (Eigen::Index at = 0; at < found.cols(); ++at) {
-    const double largest = found.col(at).cwiseAbs().maxCoeff();
-    const double gain = largest > 0 ? 127 / largest : 0;
-    Direction& direction = directions_.emplace_back();
-    for (const float value : std::span(found.col(at).data(), pixels)) {
-      direction.pixels.push_back(static_cast<std::uint8_t>(zero_level + 0.5 + value * gain));
-      direction.sum += direction.pixels.back();
-    }
-    direction.pixels.resize(pixels + kernels::overrun);
-  }
-  set_gains();
+  components_ = std::move(found);
+  prevent_stretching(components_);
 }
 
-// Rounding to bytes leaves the directions slightly oblique. With unit lengths, their products are I + E, so
-// they stretch a squared length by at most 1 + |E|, and the norm |E| is at most the fourth root of E^4's
-// Frobenius norm.
-void Basis::set_gains() {
-  for (Direction& direction : directions_) direction.gain = 1;
-  std::vector<Coordinates> products;
-  products.reserve(directions());
-  for (const Direction& direction : directions_)
-    products.push_back(
-        project({direction.pixels.data(), {static_cast<std::uint64_t>(direction.sum)}}, zero_level));
-  for (std::size_t at = 0; at < directions(); ++at)
-    directions_[at].gain = products[at][at] > 0 ? 1 / std::sqrt(products[at][at]) : 0;
-
-  Eigen::MatrixXf overlap(directions(), directions());
-  float* value = overlap.data();
-  for (std::size_t a = 0; a < directions(); ++a) {
-    for (std::size_t b = 0; b < directions(); ++b)
-      *value++ = a == b ? 0 : static_cast<float>(products[a][b] * directions_[a].gain * directions_[b].gain);
+void Basis::project(Row frame, double centre, double scale, std::size_t first,
+                    std::span<float> coordinates) const {
+  if (is_learned()) {
+    components_.multiply(frame, centre, scale, first, coordinates);
+    return;
   }
-  overlap = overlap * overlap;
-  overlap = overlap * overlap;
-  const double stretch = 1.0001 + 1.01 * std::pow(overlap.norm(), 0.25);
-  for (Direction& direction : directions_) direction.gain /= std::sqrt(stretch);
-}
-
-Basis::Coordinates Basis::project(Row frame, double centre) const {
-  Coordinates coordinates{};
-  if (directions_.empty()) {
-    const std::size_t spacing = pixels_ / count_;
-    for (std::size_t at = 0; at < count_; ++at) coordinates[at] = frame.pixels[at * spacing] - centre;
-    return coordinates;
-  }
-  std::array<const std::uint8_t*, most_directions> rows{};
-  for (std::size_t at = 0; at < directions(); ++at) rows[at] = directions_[at].pixels.data();
-  std::array<std::uint64_t, most_directions> products{};
-  kernels::multiply(frame.pixels, {rows.data(), directions()}, pixels_, products.data());
-
-  const double shift =
-      zero_level * (static_cast<double>(frame.sums.pixels) - centre * static_cast<double>(pixels_));
-  for (std::size_t at = 0; at < directions(); ++at) {
-    const Direction& direction = directions_[at];
-    coordinates[at] = (static_cast<double>(products[at]) - centre * direction.sum - shift) * direction.gain;
-  }
-  return coordinates;
+  const std::size_t spacing = pixels_ / count_;
+  for (std::size_t at = 0; at < coordinates.size(); ++at)
+    coordinates[at] = static_cast<float>((frame.pixels[(first + at) * spacing] - centre) * scale);
 }
 
 }  // namespace tapline

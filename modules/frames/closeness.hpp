@@ -42,8 +42,6 @@ class Closeness {
 
   // Of a query.
   float weight() const { return is_distance() ? 1 : static_cast<float>(sum_); }
-  /// The weight for products of frames that have had their centres subtracted.
-  float centred_weight() const { return metric_ == Metric::euclidean ? 1 : 0; }
   float least_for(Bar bar) const {
     const double exact = exact_least_for(bar);
     return static_cast<float>(exact - std::abs(exact) * margin);

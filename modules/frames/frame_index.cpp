@@ -38,8 +38,7 @@ struct FrameIndex::Rows {
     // Each move follows growth in proportion to its cost. An index that has doubled may have caught up with
     // others.
     const std::size_t doubled = std::size_t{2} * slots.size();
-    if (!table || table->size() > doubled + 32 || slots.size() / 2 > size_at_joining ||
-        table->worth_sorting()) {
+    if (!table || table->size() > doubled + 32 || slots.size() / 2 > size_at_joining) {
       table = SearchTable::suited_to(slots, frames->contents(), metric, table.get());
       size_at_joining = slots.size();
     }

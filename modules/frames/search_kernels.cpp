@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "modules/frames/search_kernels.cpp"
@@ -90,10 +90,58 @@ HWY_INLINE Words smaller_bytes(Words a, Words b) {
 }
 #endif
 
-/// Adds to each lane its four bytes times their 16-bit factors.
-HWY_INLINE Ints add_products(Ints sum, Words bytes, Words even, Words odd) {
-  return Add(sum, Add(multiply_halves(even_bytes(bytes), even), multiply_halves(odd_bytes(bytes), odd)));
-}
+/// A 16-bit factor for each byte of a word, in two words. How they are split depends on the instruction set.
+template <typename Word>
+struct Factors {
+  Word first;
+  Word second;
+};
+
+/// Adds up, in each lane, bytes times their factors.
+struct ProductSum {
+  Ints first;
+  Ints second;
+
+  HWY_INLINE explicit ProductSum(std::int32_t start = 0)
+      : first(Set(as_ints, start)), second(Zero(as_ints)) {}
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  // VNNI multiplies by signed bytes, so factor = first + 256 * second.
+  static HWY_INLINE Factors<std::uint32_t> split(const std::int16_t* four) {
+    Factors<std::uint32_t> split{};
+    for (unsigned at = 0; at < 4; ++at) {
+      split.first |= (four[at] & 0xffU) << (8 * at);
+      split.second |= ((four[at] + 128U) >> 8U & 0xffU) << (8 * at);
+    }
+    return split;
+  }
+  static HWY_INLINE Factors<Words> split(Words bytes) {
+    return {bytes, And(hn::ShiftRight<7>(bytes), Set(as_words, 0x01010101U))};
+  }
+  // Highway 1.0.3 requires VNNI for this target, but offers neither the operation nor the intrinsic.
+  HWY_INLINE void add(Words bytes, Factors<Words> factors) {
+    asm("vpdpbusd %2, %1, %0" : "+v"(first.raw) : "v"(bytes.raw), "v"(factors.first.raw));
+    asm("vpdpbusd %2, %1, %0" : "+v"(second.raw) : "v"(bytes.raw), "v"(factors.second.raw));
+  }
+  HWY_INLINE Ints lanes() const { return Add(first, hn::ShiftLeft<8>(second)); }
+#else
+  // The first word has the factors of bytes 0 and 2, and the second those of bytes 1 and 3.
+  static HWY_INLINE Factors<std::uint32_t> split(const std::int16_t* four) {
+    return {(four[0] & 0xffffU) | (four[2] & 0xffffU) << 16U, (four[1] & 0xffffU) | (four[3] & 0xffffU)
+                                                                                        << 16U};
+  }
+  static HWY_INLINE Factors<Words> split(Words bytes) { return {even_bytes(bytes), odd_bytes(bytes)}; }
+  HWY_INLINE void add(Words bytes, Factors<Words> factors) {
+    first = Add(first, Add(multiply_halves(even_bytes(bytes), factors.first),
+                           multiply_halves(odd_bytes(bytes), factors.second)));
+  }
+  HWY_INLINE Ints lanes() const { return first; }
+#endif
+
+  HWY_INLINE std::uint64_t total() const { return GetLane(SumOfLanes(as_ints, lanes())); }
+};
+
+HWY_INLINE Ints sum_of_halves(Words halves) { return multiply_halves(halves, Set(as_words, 0x00010001U)); }
 
 /// A vector of the frame, with zeros from `end` on.
 HWY_INLINE Words load_until(const std::uint8_t* frame, std::size_t at, std::size_t end) {
@@ -107,43 +155,37 @@ HWY_INLINE Words load_until(const std::uint8_t* frame, std::size_t at, std::size
   return And(bytes, load_bytes(&masks[overrun - (end - at)]));
 }
 
-HWY_INLINE std::uint64_t total(Ints sum) { return GetLane(SumOfLanes(as_ints, sum)); }
-
 HWY_INLINE void multiply_one(const std::uint8_t* frame, const std::uint8_t* row, std::size_t at,
                              std::size_t end, std::uint64_t& product) {
-  Ints sum = Zero(as_ints);
-  for (; at < end; at += 4 * Lanes(as_words)) {
-    const Words bytes = load_until(frame, at, end);
-    sum = add_products(sum, load_bytes(row + at), even_bytes(bytes), odd_bytes(bytes));
-  }
-  product += total(sum);
+  ProductSum sum;
+  for (; at < end; at += 4 * Lanes(as_words))
+    sum.add(load_bytes(row + at), ProductSum::split(load_until(frame, at, end)));
+  product += sum.total();
 }
 
 /// Four rows share each load of the frame, while four `later` rows are fetched from memory.
 HWY_INLINE void multiply_four(const std::uint8_t* frame, const std::uint8_t* const* rows,
                               const std::uint8_t* const* later, std::size_t at, std::size_t end,
                               std::uint64_t* products) {
-  Ints sum0 = Zero(as_ints);
-  Ints sum1 = sum0;
-  Ints sum2 = sum0;
-  Ints sum3 = sum0;
+  ProductSum sum0;
+  ProductSum sum1;
+  ProductSum sum2;
+  ProductSum sum3;
   for (; at < end; at += 4 * Lanes(as_words)) {
-    const Words bytes = load_until(frame, at, end);
-    const Words even = even_bytes(bytes);
-    const Words odd = odd_bytes(bytes);
-    sum0 = add_products(sum0, load_bytes(rows[0] + at), even, odd);
-    sum1 = add_products(sum1, load_bytes(rows[1] + at), even, odd);
-    sum2 = add_products(sum2, load_bytes(rows[2] + at), even, odd);
-    sum3 = add_products(sum3, load_bytes(rows[3] + at), even, odd);
+    const Factors<Words> factors = ProductSum::split(load_until(frame, at, end));
+    sum0.add(load_bytes(rows[0] + at), factors);
+    sum1.add(load_bytes(rows[1] + at), factors);
+    sum2.add(load_bytes(rows[2] + at), factors);
+    sum3.add(load_bytes(rows[3] + at), factors);
     hwy::Prefetch(later[0] + at);
     hwy::Prefetch(later[1] + at);
     hwy::Prefetch(later[2] + at);
     hwy::Prefetch(later[3] + at);
   }
-  products[0] += total(sum0);
-  products[1] += total(sum1);
-  products[2] += total(sum2);
-  products[3] += total(sum3);
+  products[0] += sum0.total();
+  products[1] += sum1.total();
+  products[2] += sum2.total();
+  products[3] += sum3.total();
 }
 
 void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
@@ -176,20 +218,28 @@ void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> 
 }
 
 template <typename Tag>
-HWY_INLINE std::uint32_t bits_of(Tag tag, hn::Mask<Tag> mask) {
+HWY_INLINE std::uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
   std::uint64_t bits = 0;
   StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  return static_cast<std::uint32_t>(bits);
+  return bits;
 }
 
 void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* words) {
-  const hn::CappedTag<std::uint8_t, 32> as_bytes;
-  std::fill_n(words, (pixels + 31) / 32, 0);
-  for (std::size_t at = 0; at < pixels; at += Lanes(as_bytes)) {
-    const auto inside = FirstN(as_bytes, std::min(pixels - at, Lanes(as_bytes)));
-    const auto ink = And(Ne(LoadU(as_bytes, frame + at), Zero(as_bytes)), inside);
-    words[at / 32] |= bits_of(as_bytes, ink) << at % 32;
+  const hn::CappedTag<std::uint8_t, 64> as_bytes;
+  for (std::size_t first = 0; first < pixels; first += 64) {
+    std::uint64_t bits = 0;
+    for (std::size_t at = 0; at < 64; at += Lanes(as_bytes))
+      bits |= bits_of(as_bytes, Ne(LoadU(as_bytes, frame + first + at), Zero(as_bytes))) << at;
+    if (pixels - first < 64) bits &= (std::uint64_t{1} << (pixels - first)) - 1;
+    std::memcpy(words + first / 32, &bits, sizeof bits);
   }
+}
+
+/// One word of each row of a block. A vector may be narrower than a block, so it starts at row `lane`.
+using Line = PerRow<std::uint32_t>;
+HWY_INLINE Words words_of(const Line& line, std::size_t lane) { return Load(as_words, &line[lane]); }
+HWY_INLINE Floats floats_of(const Line& line, std::size_t lane) {
+  return BitCast(as_floats, words_of(line, lane));
 }
 
 /// Keeps each lane's highest estimate, and the row that began its vector.
@@ -203,109 +253,168 @@ HWY_INLINE std::size_t row_of_highest(Floats highest, Ints rows) {
   return GetLane(MaxOfLanes(as_ints, IfThenElseZero(top, Add(rows, Iota(as_ints, 0)))));
 }
 
-HWY_INLINE Ints count_common_bits(std::span<const std::uint32_t> query, const std::uint32_t* words) {
-  const Words ones = Set(as_words, 0x00010001U);
+HWY_INLINE Ints count_common_bits(std::span<const std::uint32_t> query, const Line* lines, std::size_t lane) {
+  const std::uint32_t* word = query.data();
+  const auto count = [&](std::size_t at) HWY_ATTR {
+    return count_bits_in_bytes(And(words_of(lines[at], lane), Set(as_words, word[at])));
+  };
   Ints common = Zero(as_ints);
-  for (std::size_t at = 0; at < query.size();) {
+  for (std::size_t left = query.size(); left > 0;) {
+    std::size_t words = std::min(left, words_per_count);
+    left -= words;
     Words counts = Zero(as_words);
-    for (const std::size_t end = std::min(at + words_per_count, query.size()); at < end;
-         ++at, words += block_rows)
-      counts = Add(counts, count_bits_in_bytes(And(LoadU(as_words, words), Set(as_words, query[at]))));
-    common = add_products(common, counts, ones, ones);
+    // Adding in pairs keeps each addition from waiting for the one before.
+    for (; words >= 4; words -= 4, lines += 4, word += 4)
+      counts = Add(counts, Add(Add(count(0), count(1)), Add(count(2), count(3))));
+    for (; words > 0; --words, ++lines, ++word) counts = Add(counts, count(0));
+    common = Add(common, sum_of_halves(Add(even_bytes(counts), odd_bytes(counts))));
   }
   return common;
 }
 
+std::uint64_t common_bits(std::span<const std::uint32_t> query, const Blocks& rows, std::size_t row) {
+  const std::size_t in_block = row % block_rows;
+  const std::size_t lane = in_block - in_block % Lanes(as_ints);
+  PerRow<std::int32_t> counts{};
+  Store(count_common_bits(query, rows.block(row / block_rows), lane), as_ints, &counts[lane]);
+  return counts[in_block];
+}
+
 /// For up to 64 words, whose sums fit in signed halves.
-HWY_INLINE Ints sum_smaller_bytes(std::span<const std::uint32_t> query, const std::uint32_t* words) {
+HWY_INLINE Ints sum_smaller_bytes(std::span<const std::uint32_t> query, const Line* lines, std::size_t lane) {
   Words sums = Zero(as_words);
-  for (std::size_t at = 0; at < query.size(); ++at, words += block_rows) {
-    const Words bytes = smaller_bytes(LoadU(as_words, words), Set(as_words, query[at]));
+  for (std::size_t at = 0; at < query.size(); ++at) {
+    const Words bytes = smaller_bytes(words_of(lines[at], lane), Set(as_words, query[at]));
     sums = Add(sums, Add(even_bytes(bytes), odd_bytes(bytes)));
   }
-  return multiply_halves(sums, Set(as_words, 0x00010001U));
+  return sum_of_halves(sums);
 }
 
-std::size_t scan_packed(Scan scan, PackedQuery query, const std::uint32_t* rows) {
+std::size_t scan_packed(Scan scan, PackedQuery query, const Blocks& rows) {
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
-  for (std::size_t row = scan.first; row < scan.end; row += Lanes(as_words)) {
-    const std::uint32_t* words = rows + word_at(row, 0, query.words.size());
-    const Ints common =
-        query.bits ? count_common_bits(query.words, words) : sum_smaller_bytes(query.words, words);
-    const Floats overlap = Mul(ConvertTo(as_floats, common), Set(as_floats, query.unit));
-    const Floats offset = LoadU(as_floats, scan.offsets + row);
-    Floats bound =
-        NegMulAdd(Set(as_floats, scan.weight), offset, Mul(overlap, LoadU(as_floats, scan.scales + row)));
-    const Floats shift = Mul(Set(as_floats, query.cutoff.slope), offset);
-    const Floats cutoff = Max(Sub(Set(as_floats, query.cutoff.falling), shift),
-                              Add(Set(as_floats, query.cutoff.rising), shift));
-    bound = IfThenElse(Lt(bound, cutoff), Set(as_floats, no_chance), bound);
-    StoreU(bound, as_floats, scan.bounds + row);
-    keep_highest(bound, row, highest, leaders);
-  }
-  return row_of_highest(highest, leaders);
-}
-
-std::size_t scan_sketches(Scan scan, const SketchQuery& query, SketchRows rows) {
-  Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
-  Ints leaders = Zero(as_ints);
-  for (std::size_t row = scan.first; row < scan.end; row += Lanes(as_words)) {
-    const std::uint32_t* words = rows.words + word_at(row, 0, query.words);
-    Ints sum = Set(as_ints, query.start);
-    for (std::size_t at = 0; at < query.words; ++at, words += block_rows)
-      sum = add_products(sum, LoadU(as_words, words), Set(as_words, query.even[at]),
-                         Set(as_words, query.odd[at]));
-    Floats estimate = Mul(ConvertTo(as_floats, sum), Set(as_floats, query.unit));
-    if (scan.weight != 0)
-      estimate = NegMulAdd(Set(as_floats, scan.weight), LoadU(as_floats, scan.offsets + row), estimate);
-    const Floats slack = MulAdd(Set(as_floats, query.length), LoadU(as_floats, rows.errors + row),
-                                Mul(Set(as_floats, query.rest), LoadU(as_floats, rows.rests + row)));
-    StoreU(Add(estimate, slack), as_floats, scan.bounds + row);
-    keep_highest(MulAdd(Set(as_floats, 0.5F), slack, estimate), row, highest, leaders);
-  }
-  return row_of_highest(highest, leaders);
-}
-
-void pick(Scan scan, float least, Candidates& picked) {
-  Candidates kept{picked.rows, picked.bounds};
-  // The end of the loop over set bits is hard to predict, so it takes many rows at once.
-  for (std::size_t first = scan.first; first < scan.end; first += 64) {
-    std::uint64_t passed = 0;
-    for (std::size_t at = 0; at < std::min<std::size_t>(64, scan.end - first); at += Lanes(as_floats))
-      passed |= std::uint64_t{bits_of(as_floats,
-                                      Ge(LoadU(as_floats, scan.bounds + first + at), Set(as_floats, least)))}
-                << at;
-    for (; passed != 0; passed &= passed - 1, ++kept.count) {
-      const std::size_t row = first + std::countr_zero(passed);
-      kept.rows[kept.count] = static_cast<std::uint32_t>(row);
-      kept.bounds[kept.count] = scan.bounds[row];
+  for (std::size_t block = scan.first; block < scan.end; ++block) {
+    const Line* lines = rows.block(block);
+    for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
+      const Ints common = query.bits ? count_common_bits(query.words, lines, lane)
+                                     : sum_smaller_bytes(query.words, lines, lane);
+      const Floats overlap = Mul(ConvertTo(as_floats, common), Set(as_floats, query.unit));
+      const Floats scale = floats_of(lines[query.words.size()], lane);
+      const Floats offset = floats_of(lines[query.words.size() + 1], lane);
+      Floats bound = NegMulAdd(Set(as_floats, query.weight), offset, Mul(overlap, scale));
+      const Floats shift = Mul(Set(as_floats, query.cutoff.slope), offset);
+      const Floats cutoff = Max(Sub(Set(as_floats, query.cutoff.falling), shift),
+                                Add(Set(as_floats, query.cutoff.rising), shift));
+      bound = IfThenElse(Lt(bound, cutoff), Set(as_floats, no_chance), bound);
+      Store(bound, as_floats, &scan.bounds[block][lane]);
+      keep_highest(bound, block * block_rows + lane, highest, leaders);
     }
   }
-  picked = kept;
+  return row_of_highest(highest, leaders);
 }
 
-void refine(const SketchQuery& query, const Detail* details, float least, Candidates& candidates) {
-  Candidates kept{candidates.rows, candidates.bounds};
-  const std::size_t count = candidates.count;
-  for (std::size_t at = 0; at < count; ++at) {
-    hwy::Prefetch(&details[kept.rows[std::min(at + 24, count - 1)]]);
-    const std::uint32_t row = kept.rows[at];
-    const Detail& detail = details[row];
-    // The bytes of the three floats meet factors of 0.
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&detail);
-    Ints sum = Zero(as_ints);
-    for (std::size_t word = 0; word < sizeof(Detail) / 4; word += Lanes(as_words))
-      sum = add_products(sum, load_bytes(bytes + 4 * word), LoadU(as_words, &query.even[word]),
-                         LoadU(as_words, &query.odd[word]));
-    const float estimate = query.unit * static_cast<float>(query.start + GetLane(SumOfLanes(as_ints, sum)));
-    const float slack = query.length * detail.error + query.rest * detail.rest;
-    const float bound = kept.bounds[at] + (estimate + slack - query.rest_before * detail.rest_before);
-    kept.rows[kept.count] = row;
-    kept.bounds[kept.count] = bound;
-    kept.count += bound >= least ? 1 : 0;
+/// One part of a query's sketch, ready to be multiplied.
+struct PartProduct {
+  const SketchQuery& query;
+  std::array<Factors<std::uint32_t>, 64> factors;
+
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the factors in use are set.
+  HWY_INLINE explicit PartProduct(const SketchQuery& part) : query(part) {
+    for (std::size_t at = 0; at < query.words; ++at) factors[at] = ProductSum::split(&query.factors[4 * at]);
   }
-  candidates = kept;
+
+  /// Adds this part's terms to `bound`, and returns the estimate that rows are ranked by. Meanwhile, the
+  /// block `later` is fetched from memory.
+  HWY_INLINE Floats add_to(Floats& bound, const Line* lines, const Line* later, std::size_t lane) const {
+    ProductSum sum(query.start);
+    HWY_UNROLL(4)
+    for (std::size_t at = 0; at < query.words; ++at) {
+      sum.add(words_of(lines[at], lane),
+              {Set(as_words, factors[at].first), Set(as_words, factors[at].second)});
+      hwy::Prefetch(later + at);
+    }
+    const Line* terms = lines + query.words;
+    hwy::Prefetch(later + query.words);
+    hwy::Prefetch(later + query.words + 1);
+    Floats estimate = MulAdd(ConvertTo(as_floats, sum.lanes()), Set(as_floats, query.unit), bound);
+    if (query.weight != 0) {
+      estimate = NegMulAdd(Set(as_floats, query.weight), floats_of(terms[2], lane), estimate);
+      hwy::Prefetch(later + query.words + 2);
+    }
+    const Floats slack = MulAdd(Set(as_floats, query.length), floats_of(terms[0], lane),
+                                Mul(Set(as_floats, query.rest), floats_of(terms[1], lane)));
+    bound = Add(estimate, slack);
+    return MulAdd(Set(as_floats, 0.5F), slack, estimate);
+  }
+};
+
+std::size_t scan_sketches(Scan scan, const SketchQuery& query, const Blocks& rows) {
+  const PartProduct part(query);
+  Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
+  Ints leaders = Zero(as_ints);
+  for (std::size_t block = scan.first; block < scan.end; ++block) {
+    const Line* lines = rows.block(block);
+    const Line* later = rows.block(std::min(block + 8, scan.end - 1));
+    for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
+      Floats bound = Zero(as_floats);
+      keep_highest(part.add_to(bound, lines, later, lane), block * block_rows + lane, highest, leaders);
+      Store(bound, as_floats, &scan.bounds[block][lane]);
+    }
+  }
+  return row_of_highest(highest, leaders);
+}
+
+/// Writes candidates without a branch, since whether a block passes is hard to predict.
+struct CandidateWriter {
+  Candidates::Block* blocks;
+  PerRow<float>* bounds;
+  float least;
+  std::size_t count = 0;
+  std::size_t rows = 0;
+  std::uint32_t lanes = 0;
+
+  HWY_INLINE void add(Floats bound, std::size_t lane) {
+    Store(bound, as_floats, &bounds[count][lane]);
+    lanes |= static_cast<std::uint32_t>(bits_of(as_floats, Ge(bound, Set(as_floats, least)))) << lane;
+  }
+
+  HWY_INLINE void end_block(std::size_t index) {
+    blocks[count] = {static_cast<std::uint32_t>(index), lanes};
+    rows += hwy::PopCount(lanes);
+    count += std::exchange(lanes, 0) != 0 ? 1 : 0;
+  }
+};
+
+void pick(Scan scan, float least, Candidates& picked) {
+  CandidateWriter kept{picked.blocks.data(), picked.bounds.data(), least};
+  for (std::size_t block = scan.first; block < scan.end; ++block) {
+    for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_floats))
+      kept.add(Load(as_floats, &scan.bounds[block][lane]), lane);
+    kept.end_block(block);
+  }
+  picked.count = kept.count;
+  picked.rows = kept.rows;
+}
+
+std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Candidates& candidates) {
+  const PartProduct part(query);
+  Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
+  Ints leaders = Zero(as_ints);
+  CandidateWriter kept{candidates.blocks.data(), candidates.bounds.data(), least};
+  for (std::size_t at = 0, count = candidates.count; at < count; ++at) {
+    const std::size_t block = kept.blocks[at].index;
+    const Line* lines = rows.block(block);
+    const Line* later = rows.block(kept.blocks[std::min(at + 4, count - 1)].index);
+    for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
+      Floats bound = Load(as_floats, &kept.bounds[at][lane]);
+      keep_highest(part.add_to(bound, lines, later, lane), block * block_rows + lane, highest, leaders);
+      kept.add(bound, lane);
+    }
+    kept.end_block(block);
+  }
+  candidates.count = kept.count;
+  candidates.rows = kept.rows;
+  return row_of_highest(highest, leaders);
 }
 
 }  // namespace
@@ -318,6 +427,7 @@ namespace tapline::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(sum_minima);
 HWY_EXPORT(pack_bits);
+HWY_EXPORT(common_bits);
 HWY_EXPORT(scan_packed);
 HWY_EXPORT(scan_sketches);
 HWY_EXPORT(pick);
@@ -337,20 +447,27 @@ void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* wor
   HWY_DYNAMIC_DISPATCH(pack_bits)(frame, pixels, words);
 }
 
-std::size_t scan_packed(const Scan& scan, const PackedQuery& query, const std::uint32_t* rows) {
+std::uint64_t common_bits(std::span<const std::uint32_t> query, const Blocks& rows, std::size_t row) {
+  return HWY_DYNAMIC_DISPATCH(common_bits)(query, rows, row);
+}
+
+std::size_t scan_packed(const Scan& scan, const PackedQuery& query, const Blocks& rows) {
   return HWY_DYNAMIC_DISPATCH(scan_packed)(scan, query, rows);
 }
 
-std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const SketchRows& rows) {
+std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const Blocks& rows) {
   return HWY_DYNAMIC_DISPATCH(scan_sketches)(scan, query, rows);
 }
 
 void pick(const Scan& scan, float least, Candidates& picked) {
+  const std::size_t room = std::max(picked.blocks.size(), scan.end - scan.first);
+  picked.blocks.resize(room);
+  picked.bounds.resize(room);
   HWY_DYNAMIC_DISPATCH(pick)(scan, least, picked);
 }
 
-void refine(const SketchQuery& query, const Detail* details, float least, Candidates& candidates) {
-  HWY_DYNAMIC_DISPATCH(refine)(query, details, least, candidates);
+std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Candidates& candidates) {
+  return HWY_DYNAMIC_DISPATCH(refine)(query, rows, least, candidates);
 }
 
 }  // namespace tapline::kernels

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -14,14 +15,10 @@ constexpr std::size_t most_tables_on_offer = 16;
 constexpr std::size_t most_findings = 1U << 17U;
 constexpr std::size_t most_hits = 1U << 20U;
 
-constexpr std::size_t fewest_rows_to_sort = 512;
-/// The cost of each row of a new table, in rows scanned.
-constexpr std::size_t cost_to_sort_a_row = 400;
-
 /// One search of a table's rows. It lists each row that reaches the bar, and held rows raise the bar.
 struct Sweep {
-  static constexpr std::size_t batch = 128;
-  static constexpr std::size_t ink_step = 16 * kernels::block_rows;
+  static constexpr std::size_t batch = Screen::most_rows_to_read;
+  static constexpr std::size_t ink_step = 16 * block_rows;
 
   std::size_t pixels;
   Metric metric;
@@ -38,8 +35,8 @@ struct Sweep {
   // Clearing the batches would double the cost of a small search.
   // NOLINTBEGIN(cppcoreguidelines-init-variables)
 
-  /// Searches the rows from `first` on. The first `sorted` rows are in rising order of ink.
-  void run(std::size_t first, std::size_t sorted) {
+  /// Searches the rows from `first` on.
+  void run(std::size_t first) {
     if (closeness.matches_nothing()) return;
     if (!screen.prepare(query, bar.score, first)) {
       std::array<std::uint32_t, batch> rows;
@@ -50,7 +47,8 @@ struct Sweep {
       }
       return;
     }
-    const bool by_ink = first < sorted && screen.limited_by_ink(query);
+    const std::size_t sorted = screen.rows_in_ink_order();
+    const bool by_ink = first < sorted;
     const RowRange rest{by_ink ? sorted : first, screen.size()};
     if (rest.first < rest.end) bound(rest);
     const RowRange near = by_ink ? bound_by_ink(sorted) : RowRange{};
@@ -61,26 +59,31 @@ struct Sweep {
     for (const RowRange range : {rest, near}) read_above(least, range);
   }
 
-  /// Reads the likeliest row at once, to raise the bar for all the others.
-  void bound(RowRange range) {
-    const auto row = static_cast<std::uint32_t>(screen.bound(range));
-    if (std::exchange(screen.bound_of(row), kernels::no_chance) >= least) read({&row, 1});
+  void bound(RowRange range) { read_likeliest(screen.bound(range)); }
+
+  /// Reading the row that looks best at once raises the bar for all the others.
+  void read_likeliest(std::size_t likeliest) {
+    const auto row = static_cast<std::uint32_t>(likeliest);
+    if (screen.take_bound(row) >= least) read({&row, 1});
   }
 
   /// Works outwards from the rows with as much ink as the query, until ink alone rules out the others.
   RowRange bound_by_ink(std::size_t sorted) {
-    const auto has_less_ink = [&](std::size_t row) { return screen[row].sums.pixels < query.sums.pixels; };
+    const auto ends_with_less_ink = [&](std::size_t step) {
+      return screen[(step + 1) * ink_step - 1].sums.pixels < query.sums.pixels;
+    };
+    const auto steps = std::views::iota(std::size_t{0}, (sorted - 1) / ink_step + 1);
     const std::size_t middle =
-        *std::ranges::partition_point(std::views::iota(std::size_t{0}, sorted - 1), has_less_ink);
-    RowRange done{middle - middle % ink_step, std::min(middle - middle % ink_step + ink_step, sorted)};
+        *std::ranges::partition_point(steps.begin(), steps.end() - 1, ends_with_less_ink);
+    RowRange done{middle * ink_step, std::min((middle + 1) * ink_step, sorted)};
     bound(done);
     for (bool grew = true; std::exchange(grew, false);) {
-      if (done.end < sorted && screen.closeness_by_ink(done.end, query) >= least) {
+      if (done.end < sorted && screen.closeness_by_ink(done.end) >= least) {
         const std::size_t first = std::exchange(done.end, std::min(done.end + ink_step, sorted));
         bound({first, done.end});
         grew = true;
       }
-      if (done.first > 0 && screen.closeness_by_ink(done.first - 1, query) >= least) {
+      if (done.first > 0 && screen.closeness_by_ink(done.first - 1) >= least) {
         done.first -= ink_step;
         bound({done.first, done.first + ink_step});
         grew = true;
@@ -89,25 +92,28 @@ struct Sweep {
     return done;
   }
 
+  /// Reads the rows whose bound reaches both the bar and `floor`.
   void read_above(float floor, RowRange range) {
-    const kernels::Candidates left = screen.pick(range, std::max(floor, least));
+    if (range.first == range.end) return;
+    const kernels::Candidates& left = screen.pick(range, std::max(floor, least));
+    while (const auto likeliest = screen.tighten(std::max(floor, least))) read_likeliest(*likeliest);
     std::array<std::uint32_t, batch> rows;
     for (std::size_t at = 0; at < left.count;) {
       std::size_t count = 0;
-      for (; at < left.count && count < batch; ++at) {
-        rows[count] = left.rows[at];
-        count += left.bounds[at] >= least ? 1 : 0;
-        screen.bound_of(left.rows[at]) = kernels::no_chance;
+      for (; at < left.count && count + block_rows <= batch; ++at) {
+        for (std::uint32_t lanes = left.blocks[at].lanes; lanes != 0; lanes &= lanes - 1) {
+          const std::size_t lane = std::countr_zero(lanes);
+          rows[count] = static_cast<std::uint32_t>(left.blocks[at].index * block_rows + lane);
+          count += std::min(left.bounds[at][lane], screen.take_bound(rows[count])) >= least ? 1 : 0;
+        }
       }
       read({rows.data(), count});
     }
   }
 
   void read(std::span<const std::uint32_t> rows) {
-    std::array<const std::uint8_t*, batch> starts;
     std::array<std::uint64_t, batch> overlaps;
-    for (std::size_t at = 0; at < rows.size(); ++at) starts[at] = screen[rows[at]].pixels;
-    overlap_kernel(metric)(query.pixels, {starts.data(), rows.size()}, pixels, overlaps.data());
+    screen.find_overlaps(rows, overlaps.data());
     const float weight = closeness.weight();
     for (std::size_t at = 0; at < rows.size(); ++at)
       if (screen.closeness(rows[at], overlaps[at], weight) >= least) score(rows[at], overlaps[at]);
@@ -136,7 +142,6 @@ std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& he
   });
   const bool is_new = found == tables.end();
   auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
-  if (is_new && held.size() >= fewest_rows_to_sort) table->include_by_ink(held);
   for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
   if (is_new && old) table->screen_.inherit(old->screen_);
   if (is_new) tables.push_back(table);
@@ -150,7 +155,7 @@ SearchTable::SearchTable(const FrameStore::Contents& store, Metric metric)
     : store_(&store), metric_(metric), screen_(store.pixels, metric) {}
 
 bool SearchTable::suits(const KeyChains<FrameId>& held) const {
-  if (worth_sorting() || size() > held.size() + held.size() / 2 + 16) return false;
+  if (size() > held.size() + held.size() / 2 + 16) return false;
   std::size_t missing = 0;
   for (std::uint32_t slot = 0; slot < held.size(); ++slot)
     if (held[slot] != no_frame && !frames_.contains(held[slot]) && ++missing > held.size() / 4) return false;
@@ -163,20 +168,12 @@ void SearchTable::include(FrameId frame) {
   screen_.append(store_->row(frame));
 }
 
-void SearchTable::include_by_ink(const KeyChains<FrameId>& held) {
-  std::vector<std::pair<std::uint64_t, FrameId>> by_ink;
-  for (std::uint32_t slot = 0; slot < held.size(); ++slot) {
-    if (held[slot] == no_frame) continue;
-    const Sums sums = store_->row(held[slot]).sums;
-    if (metric_ != Metric::manhattan && !sums.binary()) return;
-    by_ink.emplace_back(sums.pixels, held[slot]);
-  }
-  std::ranges::sort(by_ink);
-  for (const auto& [ink, frame] : by_ink) include(frame);
-  sorted_ = size() - size() % kernels::block_rows;
+void SearchTable::sort() {
+  KeyChains<FrameId> sorted;
+  for (const std::uint32_t row : screen_.sort()) sorted.append(frames_[row]);
+  frames_ = std::move(sorted);
+  size_when_sorted_ = size();
 }
-
-bool SearchTable::worth_sorting() const { return searched_unsorted_ > cost_to_sort_a_row * size(); }
 
 SearchTable::Finding& SearchTable::finding_for(FrameId query) {
   if (findings_.size() >= most_findings || hits_.size() >= most_hits) {
@@ -201,14 +198,15 @@ std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const K
     if (bar.admits(hit.fit) && held.contains(hit.frame)) bar.raise_to(hit.fit);
   // The index that made the finding had a better match than this one has, so its list may be too short.
   if (bar.score < finding.bar.score || bar.distance > finding.bar.distance) finding = {};
+  // Sorting has mixed the rows that it covers with others.
+  if (finding.rows < size_when_sorted_) finding = {};
   if (finding.rows == size()) return hits_of(finding);
 
   const auto first_hit = static_cast<std::uint32_t>(hits_.size());
   for (std::uint32_t at = 0; at < finding.hits; ++at) hits_.push_back(hits_[finding.first_hit + at]);
   Sweep sweep{store_->pixels, metric_, frames_, screen_, held, store_->row(query), bar, hits_};
-  sweep.run(finding.rows, sorted_);
-  if (size() - sorted_ >= fewest_rows_to_sort && screen_.limited_by_ink(sweep.query))
-    searched_unsorted_ += size() - std::max<std::size_t>(finding.rows, sorted_);
+  sweep.run(finding.rows);
+  if (screen_.worth_sorting()) sort();
   const auto beaten = [&](const Hit& hit) { return !sweep.bar.admits(hit.fit); };
   hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
   finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit};

@@ -28,9 +28,6 @@ class SearchTable {
 
   std::size_t size() const { return frames_.size(); }
   void include(FrameId frame);
-  /// A new table is in order of ink, and later frames go at its end. This says that searching those has cost
-  /// as much as a new table would.
-  bool worth_sorting() const;
 
   /// The best of `held`, if they reach `threshold`, among other frames. `held` must all be in the table, and
   /// must not hold the query. The result lasts until the next search.
@@ -47,8 +44,7 @@ class SearchTable {
   };
 
   bool suits(const KeyChains<FrameId>& held) const;
-  /// Does nothing unless ink limits how well these frames can match.
-  void include_by_ink(const KeyChains<FrameId>& held);
+  void sort();
   Finding& finding_for(FrameId query);
   std::span<const Hit> hits_of(const Finding& finding) const;
 
@@ -56,8 +52,7 @@ class SearchTable {
   Metric metric_;
   KeyChains<FrameId> frames_;
   Screen screen_;
-  std::size_t sorted_ = 0;  ///< So many rows, in whole blocks, are in rising order of ink.
-  std::size_t searched_unsorted_ = 0;
+  std::size_t size_when_sorted_ = 0;
 
   KeyChains<FrameId> queries_;
   std::vector<Finding> findings_;

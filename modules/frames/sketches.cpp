@@ -2,20 +2,58 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
-
-#include "modules/frames/closeness.hpp"
+#include <utility>
 
 namespace tapline {
 namespace {
 
 constexpr int middle_level = 128;
-constexpr std::size_t most_scanned = 32;
-constexpr std::size_t per_detail = sizeof(kernels::Detail::words);
+/// Where each part ends, in a learned basis. Any other basis has one part.
+constexpr std::array<std::size_t, 6> part_ends{16, 48, 96, 144, 192, Basis::most_directions};
 
 /// Each squared rest grows by this share of its frame's squared length. That adds at least this share of the
-/// two lengths' product to a bound, which is far more than all the rounding of doubles and floats takes away.
-constexpr double safety = 1e-5;
+/// two lengths' product to a bound, which is several times what the rounding of floats can take away.
+constexpr double safety = 5e-5;
+
+float length_of(const float* values, std::size_t count) {
+  return std::sqrt(std::transform_reduce(values, values + count, values, 0.0F));
+}
+
+float rest_from(float energy_left) { return std::sqrt(std::max(0.0F, energy_left)); }
+
+/// A row with the coordinates of its first part.
+struct Point {
+  std::array<std::uint8_t, part_ends[0]> levels{};
+  std::uint32_t row = 0;
+};
+
+/// The order of a k-d tree: splits the points in half along the direction in which they vary most, then does
+/// the same to each half, until a half is one block.
+void split(std::span<Point> points, const float* steps) {
+  if (points.size() <= block_rows) return;
+  std::array<int, part_ends[0]> sums{};
+  std::array<int, part_ends[0]> squares{};
+  int count = 0;
+  for (std::size_t at = 0; at < points.size(); at += 1 + points.size() / 64, ++count) {
+    for (std::size_t axis = 0; axis < sums.size(); ++axis) {
+      sums[axis] += points[at].levels[axis];
+      squares[axis] += points[at].levels[axis] * points[at].levels[axis];
+    }
+  }
+  std::array<float, part_ends[0]> spreads{};
+  for (std::size_t axis = 0; axis < sums.size(); ++axis)
+    spreads[axis] =
+        static_cast<float>(count * squares[axis] - sums[axis] * sums[axis]) * steps[axis] * steps[axis];
+  const std::size_t widest = std::ranges::max_element(spreads) - spreads.begin();
+
+  const std::size_t half = blocks_for(points.size()) / 2 * block_rows;
+  std::ranges::nth_element(points, points.begin() + static_cast<std::ptrdiff_t>(half), {},
+                           [&](const Point& point) { return point.levels[widest]; });
+  split(points.first(half), steps);
+  split(points.subspan(half), steps);
+}
 
 }  // namespace
 
@@ -24,118 +62,130 @@ std::size_t Sketches::sample_size(std::size_t pixels) {
   return std::clamp<std::size_t>(most_pixels / pixels, 16, 1024);
 }
 
-Sketches::Sketches(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t details)
-    : pixels_(pixels),
-      metric_(metric),
-      basis_(sample, pixels, metric, most_scanned + details * per_detail),
-      scanned_(basis_.is_learned() ? std::min(most_scanned, basis_.directions()) : basis_.directions()),
-      details_((basis_.directions() - scanned_ + per_detail - 1) / per_detail),
-      query_(1 + details_.size()) {
-  steps_.fill(1e-9);
+Sketches::Sketches(std::span<const Row> sample, std::size_t pixels, Metric metric,
+                   std::size_t most_directions)
+    : pixels_(pixels), metric_(metric), basis_(sample, pixels, metric, most_directions) {
+  for (std::size_t first = 0; first < basis_.directions(); first += parts_.back().count) {
+    const std::size_t end = basis_.is_learned() ? part_ends[parts()] : Basis::most_directions;
+    const std::size_t count = std::min(end, basis_.directions()) - first;
+    const bool has_offset = first > 0 || metric == Metric::euclidean;
+    parts_.push_back({first, count, Blocks(count / 4 + (has_offset ? 3 : 2)), {}});
+  }
+  steps_.fill(1e-9F);
   for (const Row& row : sample) {
-    const Projection projection = project(row, true);
-    for (std::size_t at = 0; at < basis_.directions(); ++at)
-      steps_[at] = std::max(steps_[at], std::abs(projection.coordinates[at]) / 127);
+    Projection projection = start_projection(row, true);
+    for (const Part& part : parts_) project_part(projection, &coordinates_[part.first]);
+    for (std::size_t at = 0; at < steps_.size(); ++at)
+      steps_[at] = std::max(steps_[at], std::abs(coordinates_[at]) / 127);
   }
 }
 
-double Sketches::Projection::energy(std::size_t first, std::size_t end) const {
-  const double* all = coordinates.data();
-  return std::transform_reduce(all + first, all + end, all + first, 0.0);
-}
-
-float Sketches::Projection::rest_after(std::size_t count) const {
-  return static_cast<float>(std::sqrt(std::max(0.0, length * length * (1 + safety) - energy(0, count))));
-}
-
-Sketches::Projection Sketches::project(Row frame, bool as_row) const {
+Sketches::Projection Sketches::start_projection(Row frame, bool as_row) const {
   const Closeness closeness(metric_, pixels_, frame.sums);
   const double scale = as_row ? closeness.exact_scale() : 1;
-  Projection projection{basis_.project(frame, closeness.centre()), std::sqrt(closeness.energy()) * scale};
-  for (double& coordinate : std::span(projection.coordinates.data(), basis_.directions()))
-    coordinate *= scale;
-  return projection;
+  return {frame, closeness.centre(), scale,
+          static_cast<float>(closeness.energy() * scale * scale * (1 + safety))};
 }
 
-std::size_t Sketches::start_of(std::size_t part) const {
-  return part == 0 ? 0 : std::min(scanned_ + (part - 1) * per_detail, basis_.directions());
+float Sketches::project_part(Projection& projection, float* coordinates) const {
+  const Part& part = parts_[projection.parts_done++];
+  basis_.project(projection.frame, projection.centre, projection.scale, part.first,
+                 {coordinates, part.count});
+  const float length = length_of(coordinates, part.count);
+  projection.energy_left -= length * length;
+  return length;
 }
 
-float Sketches::encode(const Projection& row, std::size_t part, std::uint32_t* words,
-                       std::size_t stride) const {
-  double lost = 0;
-  for (std::size_t at = start_of(part), end = start_of(part + 1), byte = 0; at < end; ++at, ++byte) {
-    const double coordinate = row.coordinates[at];
-    const auto level = static_cast<int>(std::clamp(coordinate / steps_[at] + middle_level + 0.5, 0.0, 255.0));
-    const double error = coordinate - (level - middle_level) * steps_[at];
-    lost += error * error;
-    words[byte / 4 * stride] |= static_cast<std::uint32_t>(level) << (8 * (byte % 4));
+void Sketches::resize(std::size_t rows) {
+  for (Part& part : parts_) part.rows.resize(rows);
+}
+
+void Sketches::set(std::size_t row, Row frame) {
+  Projection projection = start_projection(frame, true);
+  // A later part takes back the product of the rests that the part before it added.
+  float offset = Closeness(metric_, pixels_, frame.sums).offset();
+  std::array<std::uint32_t, Basis::most_directions / 4 + 3> words{};
+  std::array<std::uint8_t, Basis::most_directions> levels{};
+  for (Part& part : parts_) {
+    project_part(projection, coordinates_.data());
+    const float* steps = &steps_[part.first];
+    for (std::size_t at = 0; at < part.count; ++at) {
+      const auto level = static_cast<int>(
+          std::min(std::max(coordinates_[at] / steps[at] + middle_level + 0.5F, 0.0F), 255.0F));
+      levels[at] = static_cast<std::uint8_t>(level);
+      coordinates_[at] -= static_cast<float>(level - middle_level) * steps[at];
+    }
+    const float rest = rest_from(projection.energy_left);
+    const std::array terms{length_of(coordinates_.data(), part.count), rest, std::exchange(offset, rest)};
+    std::memcpy(words.data(), levels.data(), part.count);
+    std::memcpy(&words[part.count / 4], terms.data(), sizeof terms);
+    part.rows.set(row, words.data());
   }
-  return static_cast<float>(std::sqrt(lost));
 }
 
-void Sketches::append(Row row) {
-  const std::size_t words = scanned_ / 4;
-  const std::size_t padded = kernels::in_whole_blocks(size_ + 1);
-  words_.resize(padded * words);
-  errors_.resize(padded);
-  rests_.resize(padded);
-
-  const Projection projection = project(row, true);
-  errors_[size_] = encode(projection, 0, &words_[kernels::word_at(size_, 0, words)], kernels::block_rows);
-  float rest = rests_[size_] = projection.rest_after(scanned_);
-  for (std::size_t part = 1; part <= details_.size(); ++part) {
-    kernels::Detail& detail = details_[part - 1].emplace_back();
-    detail.error = encode(projection, part, detail.words.data(), 1);
-    detail.rest_before = rest;
-    detail.rest = rest = projection.rest_after(start_of(part + 1));
+std::vector<std::uint32_t> Sketches::similar_rows_together() const {
+  std::vector<Point> points(size());
+  for (std::uint32_t row = 0; row < size(); ++row) {
+    points[row].row = row;
+    for (std::size_t word = 0; word < part_ends[0] / 4; ++word)
+      std::memcpy(&points[row].levels[4 * word],
+                  &parts_[0].rows.block(row / block_rows)[word][row % block_rows], 4);
   }
-  ++size_;
+  split(points, steps_.data());
+  std::vector<std::uint32_t> order(size());
+  std::ranges::transform(points, order.begin(), &Point::row);
+  return order;
 }
 
-void Sketches::clear() {
-  size_ = 0;
-  words_.clear();
-  for (auto& of_rows : details_) of_rows.clear();
+void Sketches::reorder(std::span<const std::uint32_t> order) {
+  for (Part& part : parts_) part.rows.reorder(order);
 }
 
 void Sketches::prepare(Row query) {
-  const Projection projection = project(query, false);
-  weight_ = Closeness(metric_, pixels_, query.sums).centred_weight();
-  for (std::size_t part = 0; part < query_.size(); ++part) {
-    const std::size_t first = start_of(part);
-    const std::size_t count = start_of(part + 1) - first;
-    const auto per_level = [&](std::size_t at) {
-      return projection.coordinates[first + at] * steps_[first + at];
-    };
-    // No factor passes 32,000, so 256 of them times a byte fit in 31 bits.
-    double unit = 1e-20;
-    for (std::size_t at = 0; at < count; ++at) unit = std::max(unit, std::abs(per_level(at)) / 32'000);
+  query_ = start_projection(query, false);
+  prepare_next_part();
+}
 
-    kernels::SketchQuery& terms = query_[part];
-    terms = {.words = count / 4,
-             .unit = static_cast<float>(unit),
-             .length = static_cast<float>(std::sqrt(projection.energy(first, first + count))),
-             .rest_before = projection.rest_after(first),
-             .rest = projection.rest_after(first + count)};
-    for (std::size_t at = 0; at < count; ++at) {
-      const auto factor = static_cast<std::int16_t>(per_level(at) / unit);
-      (at % 2 == 0 ? terms.even : terms.odd)[at / 4] |= std::uint32_t{static_cast<std::uint16_t>(factor)}
-                                                        << (at / 2 % 2 * 16);
-      // The factor is short by less than 1, and a level is at most `middle_level` from the middle.
-      terms.start += middle_level - middle_level * factor;
-    }
+void Sketches::prepare_next_part() {
+  Part& part = parts_[query_.parts_done];
+  kernels::SketchQuery& terms = part.query;
+  terms.words = part.count / 4;
+  if (part.first == 0) {
+    terms.weight = metric_ == Metric::euclidean ? 1 : 0;
+  } else {
+    terms.weight = rest_from(query_.energy_left);
   }
+  terms.length = project_part(query_, coordinates_.data());
+  terms.rest = rest_from(query_.energy_left);
+
+  float largest = 1e-15F;
+  for (std::size_t at = 0; at < part.count; ++at) {
+    coordinates_[at] *= steps_[part.first + at];
+    largest = std::max(largest, std::abs(coordinates_[at]));
+  }
+  // No factor passes 32,000, so 256 of them times a byte fit in 31 bits.
+  terms.unit = largest / 32'000;
+  int sum = 0;
+  for (std::size_t at = 0; at < part.count; ++at) {
+    terms.factors[at] = static_cast<std::int16_t>(coordinates_[at] / terms.unit);
+    sum += terms.factors[at];
+  }
+  // Rounding moved each factor by less than 1, and a level is at most `middle_level` from the middle.
+  terms.start = middle_level * (static_cast<int>(part.count) - sum);
 }
 
-std::size_t Sketches::bound(kernels::Scan scan) const {
-  scan.weight = weight_;
-  return kernels::scan_sketches(scan, query_[0], {words_.data(), errors_.data(), rests_.data()});
+std::size_t Sketches::bound(const kernels::Scan& scan) const {
+  return kernels::scan_sketches(scan, parts_[0].query, parts_[0].rows);
 }
 
-void Sketches::refine(float least, kernels::Candidates& candidates) const {
-  for (std::size_t detail = 0; detail < details_.size(); ++detail)
-    kernels::refine(query_[detail + 1], details_[detail].data(), least, candidates);
+bool Sketches::worth_refining(std::size_t part, std::size_t rows) const {
+  // Each direction costs the query one product, as each row does, but rows come from further out in memory.
+  return part < parts() && rows > parts_[part].count / 2;
+}
+
+std::size_t Sketches::refine(std::size_t part, float least, kernels::Candidates& candidates) {
+  if (part == query_.parts_done) prepare_next_part();
+  return kernels::refine(parts_[part].query, parts_[part].rows, least, candidates);
 }
 
 }  // namespace tapline

@@ -1,69 +1,80 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "modules/frames/basis.hpp"
+#include "modules/frames/blocks.hpp"
+#include "modules/frames/closeness.hpp"
 #include "modules/frames/search_kernels.hpp"
 
 namespace tapline {
 
-/// A byte for each of a row's coordinates in a Basis, and the length of all that these leave out.
-/// By Cauchy and Schwarz, what is left out adds at most the product of two such lengths to a closeness.
-/// The first coordinates are scanned for every row. The others are in *details*, each of which tightens the
-/// bounds of the rows that are left.
+/// A row's *sketch* is its coordinates in a Basis, rounded to one byte each. Its *rest* is the length of what
+/// the coordinates leave out. By the Cauchy-Schwarz inequality, the product of two frames is at most the
+/// product of their coordinates plus the product of their rests.
+/// A sketch comes in parts. The first is scanned for every row. Each further part has more coordinates and a
+/// smaller rest, and tightens the bounds of the rows that remain.
 class Sketches {
  public:
   /// How many frames of this size to learn the basis from.
   static std::size_t sample_size(std::size_t pixels);
 
-  /// A row gets at most `details` of them.
-  Sketches(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t details);
+  Sketches(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t most_directions);
 
-  std::size_t size() const { return size_; }
-  void append(Row row);
-  /// Forgets the rows, and keeps the basis.
-  void clear();
+  std::size_t parts() const { return parts_.size(); }
+  std::size_t size() const { return parts_[0].rows.size(); }
+  void resize(std::size_t rows);
+  void set(std::size_t row, Row frame);
 
-  /// Sets the query for `bound` and `refine`.
+  /// An order of the rows in which each block holds similar ones, so that few blocks survive a scan.
+  std::vector<std::uint32_t> similar_rows_together() const;
+  void reorder(std::span<const std::uint32_t> order);
+
+  /// Sets the query for the calls below.
   void prepare(Row query);
   /// Writes an upper bound on each row's closeness, and returns the row that looks best.
-  std::size_t bound(kernels::Scan scan) const;
-  /// Tightens those bounds by each detail in turn, and drops the candidates below `least`.
-  void refine(float least, kernels::Candidates& candidates) const;
+  std::size_t bound(const kernels::Scan& scan) const;
+  /// Whether there is such a part, and it costs less than reading this many rows.
+  bool worth_refining(std::size_t part, std::size_t rows) const;
+  /// Tightens the bounds by parts 1, 2 and so on, in turn. Drops the candidates below `least`, and returns
+  /// the row that looks best.
+  std::size_t refine(std::size_t part, float least, kernels::Candidates& candidates);
 
  private:
-  struct Projection {
-    Basis::Coordinates coordinates;
-    double length;
-
-    /// The squared length of some of the coordinates.
-    double energy(std::size_t first, std::size_t end) const;
-    /// The length of all but the first `count` coordinates, rounded up.
-    float rest_after(std::size_t count) const;
+  struct Part {
+    std::size_t first = 0;  ///< The first of its directions.
+    std::size_t count = 0;
+    Blocks rows;
+    kernels::SketchQuery query;
   };
 
-  Projection project(Row frame, bool as_row) const;
-  /// Part 0 is what is scanned, and the details follow.
-  std::size_t start_of(std::size_t part) const;
-  /// Rounds a part to bytes, and returns the length of what that lost.
-  float encode(const Projection& row, std::size_t part, std::uint32_t* words, std::size_t stride) const;
+  /// A frame whose parts are worked out one after another.
+  struct Projection {
+    Row frame;
+    double centre = 0;
+    double scale = 0;
+    float energy_left = 0;  ///< The square of the rest.
+    std::size_t parts_done = 0;
+  };
+
+  using Coordinates = std::array<float, Basis::most_directions>;
+
+  Projection start_projection(Row frame, bool as_row) const;
+  /// Writes the coordinates of the next part, and returns their length.
+  float project_part(Projection& projection, float* coordinates) const;
+  void prepare_next_part();
 
   std::size_t pixels_;
   Metric metric_;
   Basis basis_;
-  std::size_t scanned_;
-  Basis::Coordinates steps_{};  ///< What one level of each byte stands for.
-  std::size_t size_ = 0;
-  std::vector<std::uint32_t> words_;
-  std::vector<float> errors_;  ///< The length of what rounding to bytes lost.
-  std::vector<float> rests_;   ///< The length of what lies outside the scanned coordinates.
-  std::vector<std::vector<kernels::Detail>> details_;
-
-  std::vector<kernels::SketchQuery> query_;  ///< For each part.
-  float weight_ = 0;
+  Coordinates steps_{};  ///< For each direction, what one level of a byte stands for.
+  std::vector<Part> parts_;
+  Projection query_;
+  Coordinates coordinates_{};  ///< Of the latest part of a row or the query.
 };
 
 }  // namespace tapline

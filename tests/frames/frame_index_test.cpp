@@ -222,13 +222,10 @@ void check_order_of_ink(Metric metric, bool grey, Random& random) {
   CheckedIndex index{&store, metric};
   add_all_inks(index, 1'500, grey, random);
   search_and_replace(index, random);
-  // New rows are searched out of order, until that has paid for a new table.
-  const std::weak_ptr<SearchTable> first_table = store.contents().tables.at(0);
+  // New rows are searched out of order, until that has paid for sorting again.
   add_all_inks(index, 1'300, grey, random);
   search_and_replace(index, random);
-  EXPECT_FALSE(first_table.expired());
   for (int step = 0; step < 4'000; ++step) index.index.best(near_any_frame(store, random), Score{1});
-  EXPECT_TRUE(first_table.expired());
   search_and_replace(index, random);
 }
 
@@ -236,6 +233,49 @@ TEST(FrameIndex, EqualsBruteForceOnceItsRowsAreInOrderOfInk) {
   Random random{15};
   for (const Metric metric : all_metrics) check_order_of_ink(metric, false, random);
   check_order_of_ink(Metric::manhattan, true, random);
+}
+
+TEST(FrameIndex, EqualsBruteForceWithSketchesOfSeveralParts) {
+  Random random{19};
+  for (const Metric metric : product_metrics) {
+    FrameStore store(300);
+    CheckedIndex index{&store, metric};
+    while (store.size() < 1'603) index.add(store.intern(banded_frame(random, 300, 60)));
+    // So much noise leaves rows for every part.
+    const auto noisy = [&] {
+      return store.intern(inverted(random, store[index.plain[random.below(1'603)]], 50));
+    };
+    for (int warming = 0; warming < 200; ++warming) index.index.best(noisy(), Score{1});
+    on_every_target([&](const char* target) {
+      SCOPED_TRACE(target);
+      for (int step = 0; step < 6; ++step) index.search(noisy(), Score{1});
+      index.check_reaching(noisy(), threshold_for(metric, 0.3));
+    });
+  }
+}
+
+TEST(FrameIndex, EqualsBruteForceForOldQueriesWhileItsRowsAreSortedInTurnForGreyAndBinaryOnes) {
+  Random random{20};
+  FrameStore store(160);
+  CheckedIndex index{&store, Metric::pearson};
+  const auto add = [&](std::size_t count) {
+    for (; count > 0; --count) {
+      Bytes frame = banded_frame(random, 160, 20);
+      for (std::uint8_t& pixel : frame) pixel = pixel < 128 ? 0 : 255;
+      index.add(store.intern(frame));
+    }
+  };
+  const auto query = [&](bool grey) {
+    return store.intern(grey ? banded_frame(random, 160, 20) : inverted(random, store[index.plain[0]], 50));
+  };
+  add(1'000);
+  std::vector<FrameId> old;
+  for (int round = 0; round < 6; ++round) {
+    for (int count = 0; count < 10; ++count) old.push_back(query(count % 2 == 0));
+    for (const FrameId frame : old) index.search(frame, Score{1});
+    add(150);
+    for (int step = 0; step < 500; ++step) index.index.best(query(round % 2 == 0), Score{1});
+  }
 }
 
 TEST(FrameIndex, EqualsBruteForceWhileItsRowsDriftThroughManyTables) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <numeric>
+#include <set>
 
 #include "modules/core/limits.hpp"
 #include "modules/frames/closeness.hpp"
@@ -83,6 +85,34 @@ TEST(SearchKernels, MultiplyAsAPlainLoopDoes) {
   });
 }
 
+TEST(SearchKernels, ScanSketchesAsAPlainLoopDoes) {
+  on_every_target([](const char* target) {
+    Random random{18};
+    for (const std::size_t words : {1, 4, 13, 64}) {
+      kernels::SketchQuery query{.words = words, .start = -77, .unit = 1};
+      // With 64 words, the first row gives the largest sum that there can be.
+      for (std::int16_t& factor : query.factors)
+        factor =
+            static_cast<std::int16_t>(words == 64 ? 32'000 : static_cast<int>(random.below(64'001)) - 32'000);
+      Blocks rows(words + 2);
+      rows.resize(block_rows);
+      PerRow<float> expected{};
+      for (std::size_t row = 0; row < block_rows; ++row) {
+        const Bytes levels = grey_frame(random, 4 * words, row == 0 ? 255 : 0);
+        std::vector<std::uint32_t> packed(words + 2);
+        std::memcpy(packed.data(), levels.data(), levels.size());
+        rows.set(row, packed.data());
+        expected[row] = static_cast<float>(
+            std::inner_product(levels.begin(), levels.end(), query.factors.begin(), std::int64_t{-77}));
+      }
+      PerRow<float> bounds{};
+      const std::size_t best = kernels::scan_sketches({0, 1, &bounds}, query, rows);
+      EXPECT_EQ(bounds, expected) << target << ", " << words << " words";
+      EXPECT_EQ(expected.at(best), std::ranges::max(expected)) << target;
+    }
+  });
+}
+
 TEST(SearchKernels, ScoreTheLargestFramesWithoutOverflow) {
   Bytes bright(limits::frame_pixels, 255);
   Bytes half = bright;
@@ -105,11 +135,11 @@ TEST(SearchKernels, ScoreTheLargestFramesWithoutOverflow) {
 }
 
 /// The scores of rows that a bound would wrongly rule out.
-std::vector<Score> wrongly_ruled_out(FrameStore& store, Metric metric, FrameId query, const float* bounds,
-                                     std::uint32_t rows) {
+std::vector<Score> wrongly_ruled_out(FrameStore& store, Metric metric, FrameId query,
+                                     const std::vector<float>& bounds) {
   const Closeness closeness(metric, store.pixels(), store.contents().row(query).sums);
   std::vector<Score> wrong;
-  for (std::uint32_t row = 0; row < rows; ++row) {
+  for (std::uint32_t row = 0; row < bounds.size(); ++row) {
     const Score score = std::min(score_of(metric, store[query], store[FrameId{row}]), Score::perfect);
     const bool ranked = score != Score::none && !closeness.matches_nothing();
     if (ranked && !(bounds[row] >= closeness.least_for({metric, score}))) wrong.push_back(score);
@@ -117,29 +147,47 @@ std::vector<Score> wrongly_ruled_out(FrameStore& store, Metric metric, FrameId q
   return wrong;
 }
 
-/// With sketches learned from the first of `frames`, checks each frame as a query, and counts the rows that
-/// a similarity of 0.99 leaves.
+Sketches sketches_of(FrameStore& store, Metric metric, std::size_t sample) {
+  std::vector<Row> rows;
+  for (std::uint32_t row = 0; row < store.size(); ++row) rows.push_back(store.contents().row(FrameId{row}));
+  Sketches sketches({rows.data(), sample}, store.pixels(), metric, Basis::most_directions);
+  sketches.resize(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) sketches.set(row, rows[row]);
+  return sketches;
+}
+
+/// Every row's bound after each part.
+std::vector<std::vector<float>> bounds_by_part(Sketches& sketches, Row query) {
+  std::vector<PerRow<float>> scanned(blocks_for(sketches.size()));
+  const kernels::Scan scan{0, scanned.size(), scanned.data()};
+  sketches.prepare(query);
+  sketches.bound(scan);
+  kernels::Candidates all;
+  kernels::pick(scan, kernels::no_chance, all);
+  std::vector<std::vector<float>> bounds(sketches.parts());
+  for (std::size_t part = 0; part < sketches.parts(); ++part) {
+    if (part > 0) sketches.refine(part, kernels::no_chance, all);
+    for (std::size_t row = 0; row < sketches.size(); ++row)
+      bounds[part].push_back(all.bounds.at(row / block_rows)[row % block_rows]);
+  }
+  return bounds;
+}
+
+/// With sketches learned from the first of `frames`, checks each frame as a query. Counts the rows that the
+/// first part leaves at a similarity of 0.99.
 std::size_t check_sketches(const std::vector<Bytes>& frames, Metric metric, std::size_t sample = 32) {
   FrameStore store(frames[0].size());
   for (const Bytes& frame : frames) store.intern(frame);
-  const std::vector<Row>& rows = store.contents().rows;
-  Sketches sketches({rows.data(), sample}, store.pixels(), metric, 2);
-  std::vector<float> offsets(kernels::in_whole_blocks(rows.size()));
-  std::vector<float> bounds(offsets.size());
-  for (const Row& row : rows) {
-    offsets[sketches.size()] = Closeness(metric, store.pixels(), row.sums).offset();
-    sketches.append(row);
-  }
+  Sketches sketches = sketches_of(store, metric, sample);
   std::size_t left = 0;
-  const auto count = static_cast<std::uint32_t>(rows.size());
-  for (std::uint32_t query = 0; query < count; ++query) {
-    sketches.prepare(rows[query]);
-    sketches.bound({.end = bounds.size(), .offsets = offsets.data(), .bounds = bounds.data()});
-    EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{query}, bounds.data(), count), std::vector<Score>{});
+  for (std::uint32_t query = 0; query < store.size(); ++query) {
+    const Row frame = store.contents().row(FrameId{query});
+    const auto by_part = bounds_by_part(sketches, frame);
+    for (const std::vector<float>& bounds : by_part)
+      EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{query}, bounds), std::vector<Score>{});
     const float least =
-        Closeness(metric, store.pixels(), rows[query].sums).least_for({metric, threshold_for(metric, 0.99)});
-    left +=
-        std::count_if(bounds.begin(), bounds.begin() + count, [&](float bound) { return bound >= least; });
+        Closeness(metric, store.pixels(), frame.sums).least_for({metric, threshold_for(metric, 0.99)});
+    left += std::ranges::count_if(by_part[0], [&](float bound) { return bound >= least; });
   }
   return left;
 }
@@ -179,36 +227,50 @@ TEST(Sketches, RuleOutRandomFramesByAThirdOfTheirPixels) {
   EXPECT_EQ(check_sketches(frames, Metric::pearson, 500), 500);
 }
 
-TEST(Sketches, DetailsTightenBoundsAndNeverRuleOutABetterRow) {
+TEST(Sketches, EachPartTightensBoundsAndNeverRulesOutABetterRow) {
   Random random{13};
-  // With 100 bands, the scanned coordinates leave much out, and the details take in nearly all of that.
-  FrameStore store(600);
-  while (store.size() < 208) store.intern(banded_frame(random, 600, 100));
-  const std::vector<Row>& rows = store.contents().rows;
+  // With 260 bands, every part has something to add.
+  FrameStore store(780);
+  while (store.size() < 523) store.intern(banded_frame(random, 780, 260));
   for (const Metric metric : product_metrics) {
-    Sketches sketches(rows, 600, metric, 2);
-    std::vector<float> offsets;
-    for (const Row& row : rows) {
-      offsets.push_back(Closeness(metric, 600, row.sums).offset());
-      sketches.append(row);
-    }
+    Sketches sketches = sketches_of(store, metric, store.size());
+    ASSERT_EQ(sketches.parts(), 6);
     on_every_target([&](const char* target) {
-      const FrameId query{static_cast<std::uint32_t>(random.below(208))};
-      std::vector<float> bounds(208);
-      sketches.prepare(rows[index_of(query)]);
-      sketches.bound({.end = 208, .offsets = offsets.data(), .bounds = bounds.data()});
-      std::vector<float> tight = bounds;
-      std::vector<std::uint32_t> numbers(208);
-      std::iota(numbers.begin(), numbers.end(), 0);
-      kernels::Candidates all{numbers.data(), tight.data(), 208};
-      sketches.refine(kernels::no_chance, all);
-      ASSERT_EQ(all.count, 208);
-      EXPECT_EQ(wrongly_ruled_out(store, metric, query, tight.data(), 208), std::vector<Score>{}) << target;
-      EXPECT_GT(std::inner_product(tight.begin(), tight.end(), bounds.begin(), 0, std::plus{}, std::less{}),
-                200)
-          << target;
+      const FrameId query{static_cast<std::uint32_t>(random.below(store.size()))};
+      const auto bounds = bounds_by_part(sketches, store.contents().row(query));
+      EXPECT_EQ(wrongly_ruled_out(store, metric, query, bounds.back()), std::vector<Score>{}) << target;
+      for (std::size_t part = 1; part < bounds.size(); ++part) {
+        const int tighter = std::inner_product(bounds[part].begin(), bounds[part].end(),
+                                               bounds[part - 1].begin(), 0, std::plus{}, std::less{});
+        EXPECT_GT(tighter, 500) << target << ", part " << part;
+      }
     });
   }
+}
+
+TEST(Sketches, PutSimilarRowsInOneBlockAndKeepTheirBounds) {
+  Random random{16};
+  // Two kinds of frame take turns, so at first every block has both.
+  const std::array kinds{banded_frame(random, 120, 20), banded_frame(random, 120, 20)};
+  FrameStore store(120);
+  while (store.size() < 256) store.intern(inverted(random, kinds[store.size() % 2], 2));
+  Sketches sketches = sketches_of(store, Metric::pearson, 256);
+  const Row query = store.contents().row(FrameId{0});
+  const std::vector<float> before = bounds_by_part(sketches, query).back();
+
+  const std::vector<std::uint32_t> order = sketches.similar_rows_together();
+  sketches.reorder(order);
+  const std::vector<float> after = bounds_by_part(sketches, query).back();
+  EXPECT_EQ(std::set(order.begin(), order.end()).size(), 256);
+  for (std::size_t row = 0; row < 256; ++row) {
+    EXPECT_EQ(order[row] % 2, order[row - row % block_rows] % 2);
+    EXPECT_EQ(after[row], before[order[row]]);
+  }
+}
+
+void append_all(Screen& screen, FrameStore& store) {
+  for (auto row = static_cast<std::uint32_t>(screen.size()); row < store.size(); ++row)
+    screen.append(store.contents().row(FrameId{row}));
 }
 
 TEST(Screen, RunsNeverRuleOutANearerRow) {
@@ -225,7 +287,7 @@ TEST(Screen, RunsNeverRuleOutANearerRow) {
         frame[random.below(pixels)] ^= static_cast<std::uint8_t>(random.below(16));
         store.intern(frame);
       }
-      for (const Row& row : store.contents().rows) screen.append(row);
+      append_all(screen, store);
       for (std::uint32_t query = 0; query < 53; query += 4) {
         // Each row just meets the threshold that its own score gives.
         const auto row = static_cast<std::uint32_t>((query + 3 * random.below(17)) % 51);
@@ -236,7 +298,7 @@ TEST(Screen, RunsNeverRuleOutANearerRow) {
         if (bar.score == Score::none) continue;
         ASSERT_TRUE(screen.prepare(screen[query], bar.score, 0));
         screen.bound({0, 53});
-        EXPECT_GE(screen.bound_of(row),
+        EXPECT_GE(screen.take_bound(row),
                   Closeness(Metric::manhattan, pixels, screen[query].sums).least_for(bar))
             << target << ", " << pixels << " pixels";
       }
@@ -247,19 +309,49 @@ TEST(Screen, RunsNeverRuleOutANearerRow) {
 TEST(Screen, BitsNeverRuleOutABetterRow) {
   on_every_target([](const char* target) {
     Random random{4};
-    for (const std::size_t pixels : {7, 32, 33, 121, 784}) {
+    for (const std::size_t pixels : {7, 32, 33, 64, 121, 784, 2'100}) {
       FrameStore store(pixels);
       while (store.size() < 37) store.intern(binary_frame(random, pixels));
       for (const Metric metric : all_metrics) {
         Screen screen(pixels, metric);
-        for (const Row& row : store.contents().rows) screen.append(row);
+        append_all(screen, store);
         ASSERT_TRUE(screen.prepare(screen[20], Score{1}, 0));
         EXPECT_EQ(screen.bound({0, 37}), 20) << target;
-        EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{20}, &screen.bound_of(0), 37),
-                  std::vector<Score>{});
+        std::vector<float> bounds;
+        for (std::uint32_t row = 0; row < 37; ++row) {
+          bounds.push_back(screen.take_bound(row));
+          std::uint64_t overlap = 0;
+          screen.find_overlaps({&row, 1}, &overlap);
+          const Pixels x = store[FrameId{20}];
+          const std::uint64_t products =
+              std::inner_product(x.begin(), x.end(), store[FrameId{row}].begin(), std::uint64_t{0});
+          EXPECT_EQ(overlap, metric == Metric::manhattan ? products / 255 : products) << target;
+        }
+        EXPECT_EQ(wrongly_ruled_out(store, metric, FrameId{20}, bounds), std::vector<Score>{});
       }
     }
   });
+}
+
+TEST(Screen, SortsAfterItsFirstSearchAndAgainOnceNewRowsHaveCostEnough) {
+  Random random{17};
+  FrameStore store(64);
+  Screen screen(64, Metric::pearson);
+  const auto searches_until_sorted = [&](std::size_t rows) {
+    while (store.size() < rows) store.intern(binary_frame(random, 64));
+    append_all(screen, store);
+    int searches = 0;
+    for (; !screen.worth_sorting() && searches < 10'000; ++searches) screen.prepare(screen[0], Score{1}, 0);
+    screen.sort();
+    EXPECT_EQ(screen.rows_in_ink_order(), rows);
+    for (std::size_t row = 1; row < rows; ++row)
+      EXPECT_LE(screen[row - 1].sums.pixels, screen[row].sums.pixels);
+    return searches;
+  };
+  EXPECT_EQ(searches_until_sorted(800), 1);
+  const int later = searches_until_sorted(1'600);
+  EXPECT_GT(later, 100);
+  EXPECT_LT(later, 2'000);
 }
 
 }  // namespace
