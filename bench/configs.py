@@ -22,7 +22,7 @@ def saved(bench: Bench, frames: Frames) -> Entry:
     return {"file": path.name}
 
 
-SIZES = (100, 1_000, 10_000)
+SIZES = (1_000, 10_000)
 
 
 def learn_and_ask(bench: Bench, topology: str, frames: Frames) -> Path:

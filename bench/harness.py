@@ -46,6 +46,7 @@ class Bench:
     program: Path
     folder: Path  # Empty when a case starts, and removed when it ends. Commands run in it.
     clock: Callable[[], float] = time.perf_counter
+    other_build: Path | None = None  # Another tapline to compare with.
 
     def write(self, name: str, content: str | Mapping[str, object]) -> Path:
         """A mapping is written as JSON, which is also YAML."""

@@ -29,6 +29,7 @@ class Ratio:
     peer: str
     peer_seconds: float
     target: float | None = None
+    on_page: bool = False  # Whether the table of docs/speed.md shows it.
 
     @property
     def met(self) -> bool | None:
@@ -79,13 +80,15 @@ def side_by_side(cells: Sequence[str]) -> str:
 
 
 def tables(rows: Sequence[Row]) -> str:
-    """The sizes of one piece of work share a line. A figure that misses its target is bold."""
+    """The sizes of one piece of work with one peer share a line. A figure that misses its target is bold."""
     blocks = []
     for kind, headings in HEADINGS.items():
-        by_work: dict[str, list[list[str]]] = {}
+        by_work: dict[tuple[str, str], list[list[str]]] = {}
         for row in rows:
             if isinstance(row, kind):
-                by_work.setdefault(row.work, []).append(row.cells())
+                by_work.setdefault((row.work, row.peer if isinstance(row, Ratio) else ""), []).append(
+                    row.cells()
+                )
         if by_work:
             lines = [list(map(side_by_side, zip(*sizes, strict=True))) for sizes in by_work.values()]
             blocks.append(table(headings, lines))

@@ -1,62 +1,93 @@
-"""What one search costs the peers. They score every row, so the frames' contents do not matter."""
+"""What one search costs the peers. Each of them scores every stored frame."""
 
-from collections.abc import Callable, Mapping
+import ctypes
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import faiss
 import numpy as np
+import numpy.typing as npt
 
 from bench.data import Frames, normalised
-from bench.harness import Bench
+from bench.harness import ROOT, Bench, require
 from bench.rows import Ratio
+
+Winners = npt.NDArray[np.int32]
+
+# So many queries are timed. It is also the size of a batch.
+SAMPLE = 384
 
 
 @dataclass(frozen=True)
 class Peer:
     name: str
-    seconds_a_search: float
+    seconds_per_step: float
 
-    def against(
-        self, work: str, size: int, seconds: float, searches: int, target: float | None = None
-    ) -> Ratio:
-        return Ratio(work, f"{size:,}", seconds, self.name, searches * self.seconds_a_search, target)
-
-
-def fastest(bench: Bench, searches: int, candidates: Mapping[str, Callable[[], object]]) -> Peer:
-    peers = [Peer(name, bench.time(work) / searches) for name, work in candidates.items()]
-    return min(peers, key=lambda peer: peer.seconds_a_search)
+    def against(self, work: str, size: int, seconds: float, steps: int, target: float | None) -> Ratio:
+        peer_seconds = steps * self.seconds_per_step
+        return Ratio(work, f"{size:,}", seconds, self.name, peer_seconds, target, on_page=True)
 
 
-def sample_of(queries: Frames, stored: Frames) -> Frames:
-    """Enough for a few tenths of a second."""
-    return queries[: 1_500_000 // len(stored)]
+@functools.cache
+def scan_library(bench: Bench) -> ctypes.CDLL:
+    path = bench.folder / "plain_scan.so"
+    flags = ["-std=c++20", "-O3", "-march=native", "-shared", "-fPIC"]
+    bench.peer("g++", *flags, ROOT / "bench/plain_scan.cpp", "-o", path, repeats=1)
+    library = ctypes.CDLL(str(path))
+    frames, winners = (np.ctypeslib.ndpointer(kind, flags="C") for kind in (np.uint8, np.int32))
+    library.make_scan.argtypes = [frames, ctypes.c_size_t, ctypes.c_size_t, ctypes.c_bool]
+    library.make_scan.restype = ctypes.c_void_p
+    library.find_winners.argtypes = [ctypes.c_void_p, frames, ctypes.c_size_t, ctypes.c_size_t, winners]
+    library.free_scan.argtypes = [ctypes.c_void_p]
+    return library
 
 
-def one_at_a_time(bench: Bench, stored: Frames, queries: Frames) -> Peer:
-    rows, sample = normalised(stored), normalised(sample_of(queries, stored))
-    index = faiss.IndexFlatIP(rows.shape[1])
-    index.add(rows)
-    candidates = {
-        "NumPy": lambda: [(rows @ query).argmax() for query in sample],
-        "FAISS": lambda: [index.search(query, 1) for query in sample[:, None]],
+@contextmanager
+def tuned_scan(
+    bench: Bench, stored: Frames, queries: Frames, bits: bool, batch: int
+) -> Iterator[Callable[[], Winners]]:
+    """Gives a function that searches for all the queries with bench/plain_scan.cpp."""
+    library = scan_library(bench)
+    rows, asked = (np.packbits(each, axis=1) if bits else each for each in (stored, queries))
+    scan = library.make_scan(rows, *stored.shape, bits)
+
+    def search() -> Winners:
+        winners = np.zeros(len(asked), np.int32)
+        library.find_winners(scan, asked, len(asked), batch, winners)
+        return winners
+
+    try:
+        yield search
+    finally:
+        library.free_scan(scan)
+
+
+def strongest(bench: Bench, stored: Frames, queries: Frames, batch: int = 1) -> Peer:
+    """The fastest of the tuned scan, NumPy and FAISS, when they get `batch` queries at a time."""
+    queries = queries[:SAMPLE]
+    bits = all(bool(((each == 0) | (each == 255)).all()) for each in (queries, stored))
+    rows, asked = normalised(stored), normalised(queries)
+    with tuned_scan(bench, stored, queries, bits, batch) as search:
+        scores = asked @ rows.T
+        shortfall = scores.max(axis=1) - scores[np.arange(len(asked)), search()]
+        require(bool((shortfall < 1e-5).all()), "the tuned scan finds every winner")
+        peers = [Peer(f"tuned {'popcount' if bits else '8-bit'} scan", bench.time(search, 5) / len(asked))]
+
+    # The libraries are slower, so they get fewer queries.
+    starts = range(0, min(len(asked), 600_000 // len(stored)), batch)
+    batches = [slice(start, start + batch) for start in starts]
+    if bits:
+        for_faiss = np.packbits(queries, axis=1)
+        index = faiss.IndexBinaryFlat(8 * for_faiss.shape[1])
+        index.add(np.packbits(stored, axis=1))
+    else:
+        index = faiss.IndexFlatIP(rows.shape[1])
+        index.add(rows)
+    libraries: dict[str, Callable[[], object]] = {
+        "NumPy": lambda: [(asked[each].squeeze() @ rows.T).argmax(axis=-1) for each in batches],
+        "FAISS": lambda: [index.search((for_faiss if bits else asked)[each], 1) for each in batches],
     }
-    return fastest(bench, len(sample), candidates)
-
-
-def in_one_batch(bench: Bench, stored: Frames, queries: Frames) -> Peer:
-    rows, sample = normalised(stored), normalised(queries[:1024])
-    index = faiss.IndexFlatIP(rows.shape[1])
-    index.add(rows)
-    candidates = {
-        "NumPy": lambda: (sample @ rows.T).argmax(axis=1),
-        "FAISS": lambda: index.search(sample, 1),
-    }
-    return fastest(bench, len(sample), candidates)
-
-
-def by_hamming_distance(bench: Bench, stored: Frames, queries: Frames) -> Peer:
-    rows, sample = np.packbits(stored, axis=1), np.packbits(sample_of(queries, stored), axis=1)
-    index = faiss.IndexBinaryFlat(8 * rows.shape[1])
-    index.add(rows)
-    candidates = {"FAISS": lambda: [index.search(query, 1) for query in sample[:, None]]}
-    return fastest(bench, len(sample), candidates)
+    peers += [Peer(name, bench.time(work, 2) / (len(batches) * batch)) for name, work in libraries.items()]
+    return min(peers, key=lambda peer: peer.seconds_per_step)

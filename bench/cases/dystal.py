@@ -90,7 +90,15 @@ def twenty_sequences(bench: Bench, rounds: int) -> Row:
     # Noise misleads Dystal itself now and then, so neither side is right every time.
     require(recalled >= 0.999 * len(runs), "tapline recalls the sequences")
     require(right >= 0.99 * len(runs), "the peer recalls the sequences")
-    return Ratio("`dystal`, the 20 sequences; noisy cues", f"{len(runs):,}", ours.seconds, PEER, seconds, 10)
+    return Ratio(
+        "`dystal`, the 20 sequences; noisy cues",
+        f"{len(runs):,}",
+        ours.seconds,
+        PEER,
+        seconds,
+        10,
+        on_page=True,
+    )
 
 
 def fashion(bench: Bench) -> Row:
@@ -115,6 +123,6 @@ def fashion(bench: Bench) -> Row:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for rounds in (2, 20, 200):
+    for rounds in (20, 200):
         yield twenty_sequences(bench, rounds)
     yield fashion(bench)

@@ -43,9 +43,9 @@ def measure(bench: Bench) -> Iterator[Row]:
         result = long.json()
         require(result["expectations"] == {"met": 2, "unmet": 0}, "both cues recall all that follows them")
         growth = (long.seconds / LONG) / (short.seconds / SHORT)
-        yield Limit(f"{work}: time a frame, over that at {SHORT:,}", growth, "x", 3)
+        yield Limit(f"{work}: time per frame, over that at {SHORT:,}", growth, "x", 3)
         yield Limit(f"{work}: peak memory", bench.peak_megabytes("run", whole, "--json"), "MB", 1000)
-        yield Limit(f"{work}: stored", result["total"]["stored_bits_per_frame"], "bits a frame")
+        yield Limit(f"{work}: stored", result["total"]["stored_bits_per_frame"], "bits per frame")
 
         learning = config(bench, LONG, repeats=repeats, recall=False)
         analysis = bench.tapline("analyze", learning, "--json", repeats=1)

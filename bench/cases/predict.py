@@ -1,16 +1,20 @@
 """Whole runs of `predict`, against peers that do only the searches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from bench import data, searches
 from bench.configs import Entry, frames_from, mann, saved
-from bench.harness import Bench, require
-from bench.rows import Row
+from bench.harness import Bench, Run, require
+from bench.rows import Ratio, Row
+from bench.searches import SAMPLE
 
 STEPS = 10_000
+SIZES = (1_000, 10_000, 60_000)
+RECALL_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -19,63 +23,84 @@ class Job:
     stored: data.Frames
     noise: float = 0
     unseen: data.Frames | None = None  # Shown in place of the stored frames.
+    networks: int = 1
 
-    def work(self, networks: int) -> str:
-        return f"predict, {self.name}, {networks} network{'s' * (networks > 1)}; frames stored"
+    def work(self, detail: str = "") -> str:
+        return f"predict, {self.name}{detail}; frames stored"
 
-    def seconds(self, bench: Bench, networks: int) -> float:
+    def stated(self, target: float) -> float | None:
+        """The targets are for large memories. With a small one, most of the time is simulation."""
+        return target if len(self.stored) >= 10_000 else None
+
+    def queries(self) -> data.Frames:
+        """Like tapline's first queries, but with other noise."""
+        return (
+            data.with_noise(self.stored[:SAMPLE], self.noise) if self.unseen is None else self.unseen[:SAMPLE]
+        )
+
+    def run(self, bench: Bench) -> Run:
         size = len(self.stored)
         frames = self.stored if self.unseen is None else np.concatenate([self.stored, self.unseen])
         first, count = (0, min(size, STEPS)) if self.unseen is None else (size, STEPS)
         # Each entry has noise of its own, so no query repeats.
         prediction: Entry = {"predict": frames_from(first, count), "noise": self.noise}
         script = [{"learn": frames_from(0, size)}, *[prediction] * (STEPS // count)]
-        config = bench.write("predict.yaml", mann(saved(bench, frames), script, {"networks": networks}))
-        run = bench.tapline("run", config, "--json", repeats=3 if size <= STEPS else 1)
-        self.check([name for entry in run.json()["predictions"] for name in entry["output"]], networks)
-        return run.seconds
+        config = bench.write("predict.yaml", mann(saved(bench, frames), script, {"networks": self.networks}))
+        run = bench.tapline("run", config, "--json", repeats=7 if size <= STEPS else 2)
+        self.check(answers_of(run))
+        return run
 
-    def check(self, answers: list[str | None], networks: int) -> None:
+    def check(self, answers: list[str | None]) -> None:
+        """A right answer is the frame after the nearest one. Noise hides some frames, from NumPy as well."""
         require(len(answers) == STEPS, f"there are {STEPS} predictions")
-        if self.unseen is None:
-            nearest = np.arange(STEPS) % len(self.stored)
-        elif networks == 1:
-            nearest = (data.normalised(self.unseen[:200]) @ data.normalised(self.stored).T).argmax(axis=1)
-        else:
-            return  # The nearest frames of unrelated images seldom share a successor.
-        right = sum(answer == str(row + 1) for answer, row in zip(answers, nearest, strict=False))
-        require(right > 0.8 * len(nearest), f"most answers of '{self.work(networks)}' are right")
+        scores = data.normalised(self.queries()) @ data.normalised(self.stored).T
+        nearest = scores.argmax(axis=1)
+        meant = np.arange(SAMPLE) if self.unseen is None else nearest
+        possible = np.mean((nearest == meant) & (scores.max(axis=1) >= RECALL_THRESHOLD))
+        right = np.mean([answer == str(row + 1) for answer, row in zip(answers, meant, strict=False)])
+        require(bool(right > possible - 0.05), f"'{self.work()}' is right as often as NumPy")
+
+    def against(self, peer: searches.Peer, run: Run, target: float, detail: str = "") -> Ratio:
+        return peer.against(self.work(detail), len(self.stored), run.seconds, STEPS, self.stated(target))
+
+    def against_build(self, bench: Bench, program: Path, run: Run) -> Ratio:
+        other = self.run(replace(bench, program=program))
+        require(answers_of(other) == answers_of(run), "both builds give the same answers")
+        return self.against(searches.Peer("earlier tapline", other.seconds / STEPS), run, 1.5)
+
+
+def answers_of(run: Run) -> list[str | None]:
+    return [name for entry in run.json()["predictions"] for name in entry["output"]]
 
 
 def measure_size(bench: Bench, size: int) -> Iterator[Row]:
-    def stated(target: float) -> float | None:
-        """The targets are set for 10,000 and 60,000 stored frames."""
-        return target if size >= 10_000 else None
-
     stored = data.fashion()[:size]
-    queries = data.with_noise(data.fashion()[:2000], 0.05)
-    single = searches.one_at_a_time(bench, stored, queries)
-    noisy = Job("5% noise", stored, 0.05)
-    seconds = noisy.seconds(bench, 3)
-    yield single.against(noisy.work(3), size, seconds, 3 * STEPS, stated(10))
-    batch = searches.in_one_batch(bench, stored, queries)
-    yield batch.against("the same, against all queries at once", size, seconds, 3 * STEPS, stated(1))
-    yield single.against(noisy.work(1), size, noisy.seconds(bench, 1), STEPS, stated(4))
+    images = Job("grey images", stored, 0.05)
+    patches = Job("grey patches", data.patches()[:size], 0.05)
+    binary = Job("binary images", data.binary(stored), 0.05)
+    peers = {
+        job.name: searches.strongest(bench, job.stored, job.queries()) for job in (images, patches, binary)
+    }
+    runs = {job.name: job.run(bench) for job in (images, patches, binary)}
+    for job, target in ((images, 5), (patches, 5), (binary, 2)):
+        yield job.against(peers[job.name], runs[job.name], target)
 
-    binary = Job("binary, 5% noise", data.binary(stored), 0.05)
-    hamming = searches.by_hamming_distance(bench, binary.stored, data.binary(queries))
-    yield hamming.against(binary.work(3), size, binary.seconds(bench, 3), 3 * STEPS, stated(5))
-
+    # A scan takes the same time for any grey frames of one size.
     for job in (
-        Job("10% noise", stored, 0.1),
-        Job("unseen images", stored, unseen=data.fashion("t10k")),
-        Job("random frames, 5% noise", data.random_frames(*stored.shape), 0.05),
+        Job("grey images, 10% noise", stored, 0.1),
+        Job("unseen grey images", stored, unseen=data.fashion("t10k")),
+        Job("random grey frames", data.random_frames(*stored.shape), 0.05),
+        Job("grey images, three networks", stored, 0.05, networks=3),
     ):
-        for networks in (3, 1):
-            seconds = job.seconds(bench, networks)
-            yield single.against(job.work(networks), size, seconds, networks * STEPS, stated(2))
+        yield job.against(peers[images.name], job.run(bench), 2)
+
+    batch = searches.strongest(bench, stored, images.queries(), batch=SAMPLE)
+    yield images.against(batch, runs[images.name], 1, ", the peer in batches")
+    if bench.other_build:
+        for job in (images, patches):
+            yield job.against_build(bench, bench.other_build, runs[job.name])
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for size in (1_000, 10_000, 60_000):
+    for size in SIZES:
         yield from measure_size(bench, size)

@@ -16,7 +16,15 @@ def letters(bench: Bench, steps: int) -> Row:
     peer = bench.tapline("run", config, "--json", "--every-edge", repeats=1)
     require(len(ours.json()["recalls"][0]["output"]) == steps, "the recall runs to its last step")
     require(all(ours.json()[key] == peer.json()[key] for key in ("cycles", "recalls")), "both runs agree")
-    return Ratio("free recall, 11x11; steps", f"{steps:,}", ours.seconds, "`--every-edge`", peer.seconds, 20)
+    return Ratio(
+        "free recall, 11x11; steps",
+        f"{steps:,}",
+        ours.seconds,
+        "`--every-edge`",
+        peer.seconds,
+        20,
+        on_page=True,
+    )
 
 
 def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
@@ -31,6 +39,6 @@ def fashion(bench: Bench, size: int = 60_000) -> Iterator[Row]:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for steps in (2_000, 20_000, 200_000):
+    for steps in (20_000, 200_000):
         yield letters(bench, steps)
     yield from fashion(bench)

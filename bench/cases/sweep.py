@@ -44,4 +44,4 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     few = sweep_seconds(bench, "referee.yaml", 4, 250, jobs=2, repeats=2) / 1_000
     many = sweep_seconds(bench, "referee.yaml", 4, 2_500, jobs=2, repeats=1) / 10_000
-    yield Limit("time a point among 10,000, against that among 1,000", many / few, "x", 1.1)
+    yield Limit("time per point among 10,000, against that among 1,000", many / few, "x", 1.1)

@@ -1,6 +1,7 @@
-"""Every topology, against NumPy doing only its searches or its matrix products."""
+"""Every topology, against a peer that does only its searches or its matrix products."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from bench import data, searches
 from bench.configs import SIZES, learn_and_ask
 from bench.data import Frames
 from bench.harness import ROOT, Bench, require
-from bench.rows import Ratio, Row
+from bench.rows import Row
 
 Statistics = Mapping[str, int]
 SAMPLE = 500
 HIDDEN = 128
+DENSE = ("hopfield", "fukushima", "delayed_hopfield")
 
 
 def product_seconds(bench: Bench, rows: int, columns: int) -> float:
@@ -26,8 +28,8 @@ def update_seconds(bench: Bench, rows: int, columns: int) -> float:
     return bench.time(lambda: [np.add(matrix, column * row, out=matrix) for _ in range(SAMPLE)]) / SAMPLE
 
 
-def peer_seconds(bench: Bench, kind: str, frames: Frames, networks: Sequence[Statistics]) -> float:
-    """Only `backprop` is charged for learning, which the others could do in one batch."""
+def numpy_seconds(bench: Bench, kind: str, frames: Frames, networks: Sequence[Statistics]) -> float:
+    """For networks with weights. Only `backprop` is charged for learning, which the others could do in one batch."""
     steps, pixels = frames.shape
     answers = steps * len(networks)
 
@@ -37,12 +39,7 @@ def peer_seconds(bench: Bench, kind: str, frames: Frames, networks: Sequence[Sta
     if kind == "backprop":
         product, update = product_seconds(bench, HIDDEN, pixels), update_seconds(bench, HIDDEN, pixels)
         return total("updates") * (3 * product + 2 * update) + answers * 2 * product
-    if kind in ("hebbian", "hopfield"):
-        return (answers + (total("sweeps") if kind == "hopfield" else 0)) * product_seconds(
-            bench, pixels, pixels
-        )
-    stored = frames[: networks[0].get("used_neurons", steps)]
-    return answers * searches.one_at_a_time(bench, stored, frames[:SAMPLE]).seconds_a_search
+    return (answers + (total("sweeps") if kind == "hopfield" else 0)) * product_seconds(bench, pixels, pixels)
 
 
 def compare(bench: Bench, topology: str, size: int) -> Row:
@@ -56,8 +53,16 @@ def compare(bench: Bench, topology: str, size: int) -> Row:
     networks = [
         module for name, module in result["modules"].items() if name.startswith(("net", "dictionary"))
     ]
-    peer = peer_seconds(bench, networks[0]["kind"], frames, [network["statistics"] for network in networks])
-    return Ratio(f"`{topology}`; frames", f"{size:,}", run.seconds, "NumPy or FAISS", peer)
+    kind, statistics = networks[0]["kind"], [network["statistics"] for network in networks]
+    if kind in ("backprop", "hebbian", "hopfield"):
+        peer = searches.Peer("NumPy", numpy_seconds(bench, kind, frames, statistics) / size)
+    else:
+        # The networks hold the same frames, so one search per step serves them all.
+        stored = frames[: statistics[0].get("used_neurons", size)]
+        peer = searches.strongest(bench, stored, data.with_noise(frames[: searches.SAMPLE], 0.05))
+    target = 1 if topology in DENSE and size == 10_000 else None
+    row = peer.against(f"`{topology}`, binary 14x14; frames", size, run.seconds, size, target)
+    return replace(row, on_page=size == 10_000 and topology in ("mann", *DENSE))
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -65,4 +70,4 @@ def measure(bench: Bench) -> Iterator[Row]:
         # The aligner's peer is dynamic time warping, in the accuracy benchmark.
         for size in () if path.stem == "aligner" else SIZES:
             # Training in epochs takes a thousand times as long as the other rules.
-            yield compare(bench, path.stem, size // 10 if path.stem == "backprop" else size)
+            yield compare(bench, path.stem, size // 100 if path.stem == "backprop" else size)

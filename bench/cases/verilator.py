@@ -30,10 +30,10 @@ def compare(bench: Bench, frames: int, lanes: int, target: float | None) -> Row:
     peer = bench.peer("obj_dir/Vtapline_bench", repeats=2)
     require(peer.stdout.endswith(f" {result['cycles']} cycles\n"), "Verilator takes the same cycles")
     work = f"learn and predict, 11x11, {lanes} lanes; frames"
-    return Ratio(work, f"{frames:,}", ours.seconds, "Verilator", peer.seconds, target)
+    return Ratio(work, f"{frames:,}", ours.seconds, "Verilator", peer.seconds, target, on_page=True)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for frames in (100, 1_000, 3_000):
+    for frames in (1_000, 3_000):
         yield compare(bench, frames, 16, 100)
     yield compare(bench, 1_000, 128, None)

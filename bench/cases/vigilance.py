@@ -1,81 +1,70 @@
-"""Learning noisy images with a vigilance below 1, against an incremental NumPy loop."""
+"""One network learning noisy images with a vigilance below 1."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from bench import data
+from bench import data, searches
 from bench.configs import frames_from, mann, saved
 from bench.harness import Bench, require
-from bench.rows import Ratio, Row
+from bench.rows import Row
 
-NETWORKS = 3
-TARGET_SIZE = 60_000
-SIZES = (600, 6_000, TARGET_SIZE)
+SIZES = (6_000, 60_000)
 
 
-class NumpyLayer:
+def neurons_of_numpy_loop(frames: data.Frames, vigilance: float) -> int:
     """One network's competitive layer, without its associations."""
-
-    def __init__(self, frames: data.Frames, vigilance: float) -> None:
-        self.vigilance = vigilance
-        self.frames = frames
-        self.queries = data.normalised(frames)
-        self.rows = self.queries.copy()
-        self.sums = frames.astype(np.int32)
-        self.counts = np.ones(len(frames), np.int32)
-        self.neurons = 1
-
-    def learn(self, step: int) -> None:
-        scores = self.rows[: self.neurons] @ self.queries[step]
+    queries = data.normalised(frames)
+    rows = np.zeros_like(queries)
+    sums = np.zeros(frames.shape, np.int32)
+    counts = np.zeros(len(frames), np.int32)
+    neurons = 1
+    for frame, query in zip(frames, queries, strict=True):
+        scores = rows[:neurons] @ query
         winner = int(scores.argmax())
-        if scores[winner] >= self.vigilance:
-            self.sums[winner] += self.frames[step]
-            self.counts[winner] += 1
-            mean = np.floor(self.sums[winner] / self.counts[winner] + 0.5).astype(np.uint8)
-            self.rows[winner] = data.normalised(mean[None])[0]
-        else:
-            self.rows[self.neurons] = self.queries[step]
-            self.sums[self.neurons] = self.frames[step]
-            self.neurons += 1
-
-    def learn_all(self) -> None:
-        for step in range(1, len(self.frames)):
-            self.learn(step)
-
-    def learn_sample(self, steps: range, final_neurons: int) -> None:
-        """Growth slows as a layer fills, so taking it as even flatters the peer."""
-        for step in steps:
-            self.neurons = max(1, final_neurons * step // len(self.frames))
-            self.learn(step)
+        if scores[winner] < vigilance and counts[0] > 0:
+            winner = neurons
+            neurons += 1
+        sums[winner] += frame
+        counts[winner] += 1
+        rows[winner] = data.normalised(np.floor(sums[winner] / counts[winner] + 0.5).astype(np.uint8)[None])[
+            0
+        ]
+    return neurons
 
 
-def compare(bench: Bench, work: str, images: data.Frames, vigilance: float) -> Row:
-    size = len(images)
-    in_full = size <= 10_000
-    frames = data.with_noise(images, 0.05)
-    settings = {"networks": NETWORKS, "net.vigilance": vigilance}
-    config = bench.write(
-        "learn.yaml", mann(saved(bench, frames), [{"learn": frames_from(0, size)}], settings)
-    )
-    run = bench.tapline("run", config, "--json", repeats=3 if in_full else 1)
-    neurons = run.json()["modules"]["net_1"]["statistics"]["neurons"]
+def learn(bench: Bench, frames: data.Frames, vigilance: float) -> tuple[float, int]:
+    """tapline's time, and the neurons that it grows."""
+    settings = {"networks": 1, "net.vigilance": vigilance}
+    script = [{"learn": frames_from(0, len(frames))}]
+    config = bench.write("learn.yaml", mann(saved(bench, frames), script, settings))
+    run = bench.tapline("run", config, "--json", repeats=3 if len(frames) <= 10_000 else 1)
+    return run.seconds, run.json()["modules"]["net_1"]["statistics"]["neurons"]
 
-    layer = NumpyLayer(frames, vigilance)
-    if in_full:
-        seconds = bench.time(layer.learn_all, repeats=1)
-        require(abs(layer.neurons - neurons) <= max(size / 200, 5), "both grow about as many neurons")
-    else:
-        steps = range(0, size, 100)
-        seconds = bench.time(lambda: layer.learn_sample(steps, neurons), repeats=1) * steps.step
-    work = f"learn {work}, vigilance {vigilance}; noisy frames"
-    target = 5 if size == TARGET_SIZE else None
-    return Ratio(work, f"{size:,}", run.seconds, "NumPy loop", NETWORKS * seconds, target)
+
+def different_images(bench: Bench, size: int) -> Row:
+    """Most frames become neurons, so searching is most of the work, and the peer does nothing else."""
+    frames = data.with_noise(data.fashion()[:size], 0.05)
+    seconds, neurons = learn(bench, frames, 0.8)
+    # Growth slows as a layer fills, so its mean size is more than this half.
+    peer = searches.strongest(bench, frames[: neurons // 2], frames[-searches.SAMPLE :])
+    return peer.against("learn different noisy images, vigilance 0.8; frames", size, seconds, size, 2)
+
+
+def repeated_images(bench: Bench, size: int) -> Row:
+    """Most frames merge into a few means, so the peer must keep those too."""
+    frames = data.with_noise(np.tile(data.fashion()[:300], (size // 300, 1)), 0.05)
+    seconds, neurons = learn(bench, frames, 0.6)
+
+    def loop() -> None:
+        grown = neurons_of_numpy_loop(frames, 0.6)
+        require(abs(grown - neurons) <= max(size / 200, 5), "both grow about as many neurons")
+
+    peer = searches.Peer("NumPy loop", bench.time(loop, repeats=1) / size)
+    return peer.against("learn 300 noisy images over and over, vigilance 0.6; frames", size, seconds, size, 2)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for size in SIZES:
-        yield compare(bench, "different images", data.fashion()[:size], 0.8)
-    # Here most frames merge, so the means keep changing.
-    for size in SIZES:
-        yield compare(bench, "the same 300 images", np.tile(data.fashion()[:300], (size // 300, 1)), 0.6)
+    for case in (different_images, repeated_images):
+        for size in SIZES:
+            yield case(bench, size)

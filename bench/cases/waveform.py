@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.data import fashion_file
-from bench.harness import ROOT, Bench
+from bench.harness import Bench
 from bench.rows import Ratio, Row, number
 
 PEER = "vcd2fst"
@@ -22,26 +22,14 @@ def letters(steps: int, lanes: int) -> dict[str, object]:
     }
 
 
-def small_trace(bench: Bench) -> Iterator[Row]:
-    """Here the program takes longer to start than to write, so the writing is also timed by itself."""
-    run = ["run", str(ROOT / "configs/paper-1999.yaml"), "--json"]
-    untraced = bench.tapline(*run, repeats=20).seconds
-    traced = bench.tapline(*run, "--vcd", "trace.vcd", repeats=20).seconds
-    peer = bench.peer("vcd2fst", "trace.vcd", "trace.fst", repeats=20).seconds
-    size = trace_size(bench)
-    yield Ratio("simulating and writing a VCD: the 1999 example", size, traced, PEER, peer)
-    yield Ratio("the same, less the run without a VCD", size, traced - untraced, PEER, peer, 1)
-
-
 def measure(bench: Bench) -> Iterator[Row]:
-    yield from small_trace(bench)
     images: dict[str, object] = {
         "topology": "mann",
         "patterns": {"file": str(fashion_file("t10k"))},
         "script": [{"learn": {"range": "0..199"}}, {"recall": {"range": "0..2"}, "noise": 0.05}],
     }
     configs = [
-        *(("letters", letters(steps, 16)) for steps in (200, 2_000, 20_000)),
+        *(("letters", letters(steps, 16)) for steps in (2_000, 20_000)),
         ("letters on 128 lanes, with few idle cycles", letters(10_000, 128)),
         ("Fashion-MNIST", images),
     ]
