@@ -88,7 +88,7 @@ TEST(Calibrate, MakesATargetFromALibertyFileAndCachesTheTools) {
   const auto written = std::filesystem::last_write_time(netlist);
   EXPECT_LT(Measured(coded_design, sandbox.path("mine.yaml"), "--synth").error("area of logic, µm²"), 0.03);
 
-  // Redoing one kind leaves the others alone.
+  // Recalibrating one kind leaves the others unchanged.
   const ProcessResult redone = calibrate({"--target", "osu018", "--kind", "dictionary", "-o", "redone.yaml"});
   ASSERT_EQ(redone.status, 0) << redone.err;
   EXPECT_EQ(std::filesystem::last_write_time(netlist), written);

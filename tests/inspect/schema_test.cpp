@@ -63,7 +63,7 @@ TEST_F(InspectTest, TheSchemaRefusesTypos) {
 }
 
 TEST_F(InspectTest, TheSchemaHasTheKeysThatTheReadersTake) {
-  // Each text has the key `qqq`, whose refusal lists the keys that may stand there.
+  // Each text has the unknown key `qqq`, so its error lists the keys that are valid there.
   std::map<std::string, std::vector<std::string>> places{
       {"", {"qqq: 1"}},
       {"/properties/energy", {"energy: {qqq: 1}"}},

@@ -49,7 +49,7 @@ script:
   EXPECT_EQ(result["recalls"][1]["expect_met"], false);
   EXPECT_EQ(result["recalls"][1]["entry"], 4);
   EXPECT_EQ(result["expectations"], json::parse(R"({"met": 1, "unmet": 1})"));
-  // A has two successors, and is two of the four cues.
+  // A has two successors, and two of the four cues are A.
   EXPECT_EQ(result["evaluations"][0]["trials"], 4);
   EXPECT_EQ(result["evaluations"][0]["ambiguous"], 2);
   EXPECT_EQ(result["evaluations"][0]["accuracy"], 0.5);

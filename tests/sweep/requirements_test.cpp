@@ -113,7 +113,7 @@ TEST(SweepHardware, RefusesRequirementsThatCannotBeJudged) {
 
 TEST(SweepRouting, MovesOnWhenTheWinnerFailsAndRemembersIt) {
   const SweepBox box;
-  // On paper this part has room for anything, so only nextpnr can find that sixteen RAM blocks are too few.
+  // The target file claims room for anything, so only nextpnr can find that sixteen RAM blocks are too few.
   std::string target = read_file(source_path("sim/cost/targets/ice40-hx1k.yaml"));
   box.write("roomy.yaml", target.replace(target.find("ram_blocks: 16"), 14, "ram_blocks: 99"));
   box.write("base.yaml",

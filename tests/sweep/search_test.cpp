@@ -38,7 +38,7 @@ TEST(Search, FindsWhatItsWholeGridDoesWithATenthOfTheSimulations) {
   box.write("sweep.yaml", with({"--grid"}).out);
   ASSERT_EQ(box.sweep().status, 0);
   const std::vector<CsvRow> grid = box.results();
-  // Each rate is just out of reach of the winner before.
+  // Each rate is just above what the previous winner reaches.
   double rate = 0;
   for (int round = 0; round < 3; ++round) {
     double smallest = HUGE_VAL;
@@ -104,7 +104,19 @@ TEST(Search, KeepsTheConfigsSettingsWhereTheyApplyAndTheUsersEverywhere) {
   EXPECT_EQ(box.shell(ran.out.substr(ran.out.rfind("tapline rtl"))).status, 0);
 }
 
-TEST(Search, SaysWhyNothingServes) {
+TEST(Search, NamesTheTopologiesThatItLeavesOut) {
+  const SweepBox box;
+  box.write("takes.csv", "x,label\n0,low\n1,low\n8,high\n9,high\n");
+  box.write("base.yaml",
+            "data: {takes: {file: takes.csv, label: label}}\n"
+            "script: [{learn: {data: takes}}, {evaluate: {data: takes}}]");
+  const ProcessResult ran = search(box, {});
+  EXPECT_THAT(ran.out, HasSubstr("topology=aligner"));
+  EXPECT_THAT(ran.err, HasSubstr("coded with core=tracker, mann, tagged, tracker. To see why"));
+  EXPECT_THAT(search(box, {"--set", "topology=mann"}).err, HasSubstr("cannot learn labels"));
+}
+
+TEST(Search, SaysWhyNoDesignMeetsTheGoal) {
   const SweepBox box;
   const ProcessResult ran = search(box, {"--target", "ice40-hx1k", "--rate", "1e9"});
   EXPECT_EQ(ran.status, 1);

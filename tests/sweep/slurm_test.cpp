@@ -39,7 +39,8 @@ class SlurmCluster {
   SlurmCluster() {
     // Slurm's settings cannot hold the space in a sandbox's name.
     if (::mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
-    // The daemons listen where the host's name leads, which need not be loopback, so they are told another.
+    // The daemons listen on the address of the host's name, which may not be loopback, so they get another
+    // name.
     shell(R"(echo '#include <string.h>
                    int gethostname(char* name, size_t size) { strncpy(name, "localhost", size); return 0; }' |
              cc -shared -fPIC -x c - -o localhost.so && /usr/sbin/mungekey -k munge.key && cat >slurm.conf)",

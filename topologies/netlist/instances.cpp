@@ -47,7 +47,7 @@ bool has_parameter(const Kind& kind, const std::string& name) {
 }
 
 /// One module declared by an entry under `modules`. An array has one per member.
-struct MemberEntry {
+struct DeclaredModule {
   const Node& entry;
   std::string name;
   const Node* each = nullptr;
@@ -115,64 +115,65 @@ class Expander {
 
   /// A member's settings override its group's, which override the topology's own values. The strongest to
   /// give a `kind` or a `topology` decides whether this is a module or a block.
-  Member add_member(Scope& scope, const MemberEntry& member) {
-    PendingSettings values = settings_of(scope, member.name);
-    if (member.name != member.entry.key && values.contains("for_each"))
+  Member add_member(Scope& scope, const DeclaredModule& declared) {
+    PendingSettings values = settings_of(scope, declared.name);
+    if (declared.name != declared.entry.key && values.contains("for_each"))
       values["for_each"].written->fail("set this on the whole array");
     PendingSettings own;
-    for (const Node& value : member.entry.as_map())
+    for (const Node& value : declared.entry.as_map())
       own[value.key] = {.written = &value, .level = scope.depth + 1};
-    std::array layers{std::move(values), settings_of(scope, member.entry.key), std::move(own)};
+    std::array layers{std::move(values), settings_of(scope, declared.entry.key), std::move(own)};
 
     values.clear();
     for (PendingSettings& layer : layers) {
-      if (values.contains("kind") && !takes_topology(scope, values["kind"], member)) layer.erase("topology");
+      if (values.contains("kind") && !takes_topology(scope, values["kind"], declared))
+        layer.erase("topology");
       if (values.contains("topology") && layer.contains("kind") &&
-          !takes_topology(scope, layer["kind"], member))
+          !takes_topology(scope, layer["kind"], declared))
         layer.erase("kind");
       values.merge(layer);
     }
     values.erase("for_each");
-    if (values.contains("kind")) return add_module(scope, member, std::move(values));
-    if (values.contains("topology")) return add_block(scope, member, std::move(values));
-    for (const Node& value : member.entry.children) {
+    if (values.contains("kind")) return add_module(scope, declared, std::move(values));
+    if (values.contains("topology")) return add_block(scope, declared, std::move(values));
+    for (const Node& value : declared.entry.children) {
       const std::string hint = suggest(value.key, {"kind", "topology"});
       if (hint.ends_with('?')) value.fail("unknown key; " + hint);
     }
-    member.entry.fail("the key 'kind' is missing; a module needs that or 'topology'");
+    declared.entry.fail("the key 'kind' is missing; a module needs that or 'topology'");
   }
 
   /// A user's kind may have a parameter of that name.
-  bool takes_topology(const Scope& scope, const PendingSetting& kind, const MemberEntry& member) const {
-    return has_parameter(kind_of(scope, *kind.value, member.each), "topology");
+  bool takes_topology(const Scope& scope, const PendingSetting& kind, const DeclaredModule& declared) const {
+    return has_parameter(kind_of(scope, *kind.value, declared.each), "topology");
   }
 
   /// Whether the value was written for a kind or topology that a setting has since replaced.
-  bool is_left_over(const Scope& scope, const MemberEntry& member, const std::string& key,
+  bool is_left_over(const Scope& scope, const DeclaredModule& declared, const std::string& key,
                     const PendingSetting& given, std::size_t kind_level) const {
     if (given.may_be_left_over) return true;
     if (given.level <= kind_level) return false;
-    const Node* kind = member.entry.find("kind");
-    return kind ? has_parameter(kind_of(scope, *kind, member.each), key)
-                : member.entry.find("topology") != nullptr;
+    const Node* kind = declared.entry.find("kind");
+    return kind ? has_parameter(kind_of(scope, *kind, declared.each), key)
+                : declared.entry.find("topology") != nullptr;
   }
 
-  Member add_module(Scope& scope, const MemberEntry& member, PendingSettings values) {
+  Member add_module(Scope& scope, const DeclaredModule& declared, PendingSettings values) {
     const PendingSetting choice = values.extract("kind").mapped();
-    const Kind& kind = kind_of(scope, use(scope, choice), member.each);
+    const Kind& kind = kind_of(scope, use(scope, choice), declared.each);
     if (values.contains("topology") && !has_parameter(kind, "topology"))
       values["topology"].written->fail("a module has a 'kind' or a 'topology', but not both");
-    Instance module{.name = scope.path_of(member.name),
-                    .group = scope.path_of(member.entry.key),
+    Instance module{.name = scope.path_of(declared.name),
+                    .group = scope.path_of(declared.entry.key),
                     .kind = &kind,
-                    .where = member.entry.key_where};
+                    .where = declared.entry.key_where};
     for (const auto& [key, given] : values) {
       const auto spec = std::ranges::find(kind.parameters, key, &ParameterSpec::name);
       if (spec != kind.parameters.end()) {
-        Node expanded = scope.variables.expand(use(scope, given), member.each);
+        Node expanded = scope.variables.expand(use(scope, given), declared.each);
         if (expanded.key != given.written->key) expanded.key += fmt::format(" (as {}.{})", module.name, key);
         module.parameters.values[key] = read_parameter(*spec, expanded);
-      } else if (!is_left_over(scope, member, key, given, choice.level)) {
+      } else if (!is_left_over(scope, declared, key, given, choice.level)) {
         std::vector<std::string> known = names_of(kind.parameters);
         known.insert(known.end(), {"kind", "for_each"});
         throw InputError(given.written->key_where,
@@ -185,10 +186,10 @@ class Expander {
   }
 
   /// The settings from outside, and then the entry's own, with its nested maps as dotted keys.
-  PendingSettings block_settings(const Scope& scope, const MemberEntry& member, PendingSettings values,
+  PendingSettings block_settings(const Scope& scope, const DeclaredModule& declared, PendingSettings values,
                                  bool is_replaced) {
     Node own{.type = Node::Type::map};
-    for (const Node& value : member.entry.children) {
+    for (const Node& value : declared.entry.children) {
       if (value.key != "topology" && value.key != "kind" && value.key != "for_each")
         own.children.push_back(value);
     }
@@ -202,29 +203,29 @@ class Expander {
     return values;
   }
 
-  Member add_block(Scope& scope, const MemberEntry& member, PendingSettings values) {
+  Member add_block(Scope& scope, const DeclaredModule& declared, PendingSettings values) {
     const PendingSetting choice = values.extract("topology").mapped();
     const bool is_replaced = choice.level <= scope.depth;
     use(scope, choice);
-    Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(member.name),
-                                                    .where = member.entry.key_where,
+    Scope& block = draft_.scopes.emplace_back(Scope{.path = scope.path_of(declared.name),
+                                                    .where = declared.entry.key_where,
                                                     .depth = scope.depth + 1,
                                                     .block = draft_.netlist.blocks.size(),
                                                     .parent = &scope});
-    auto file = finder_.choose(block, *choice.value, member.each, is_replaced);
+    auto file = finder_.choose(block, *choice.value, declared.each, is_replaced);
     draft_.netlist.blocks.push_back(
-        {block.path, scope.path_of(member.entry.key), block.topology, std::move(file)});
+        {block.path, scope.path_of(declared.entry.key), block.topology, std::move(file)});
 
     // This topology expands `$name` in the values that it wrote, and in the block's parameters. The block
     // itself expands outside settings for its modules, and also `$each` unless the block is in an array.
     static const Node inner_each = Node::scalar("$each");
     std::vector<PendingSetting> handed_on;
-    block.settings = block_settings(scope, member, std::move(values), is_replaced);
+    block.settings = block_settings(scope, declared, std::move(values), is_replaced);
     for (auto& [key, given] : block.settings) {
       const bool is_parameter = key.find('.') == std::string::npos;
       if ((!is_parameter && given.level <= scope.depth) || variables_in(*given.value).empty()) continue;
       handed_on.push_back(given);
-      const Node* each = member.each || is_parameter ? member.each : &inner_each;
+      const Node* each = declared.each || is_parameter ? declared.each : &inner_each;
       given.value = &draft_.values.emplace_back(scope.variables.expand(*given.value, each));
     }
     expand(block);

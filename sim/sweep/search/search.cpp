@@ -33,7 +33,7 @@ void shorten(Script& script) {
 }
 
 /// Designs that differ only in their knobs give the same answers, so they share this key.
-Candidate without_knobs(Candidate design) {
+SearchDesign without_knobs(SearchDesign design) {
   design.knobs.clear();
   return design;
 }
@@ -51,7 +51,7 @@ class Search {
 
   SearchResult run() {
     simulate(firsts_, Cues::few);
-    for (const Candidate& first : firsts_) queue_untested(first, variant_of(first).precisions.size());
+    for (const SearchDesign& first : firsts_) queue_untested(first, variant_of(first).precisions.size());
     while (true) {
       while (!queue_.empty() && queue_.begin()->least_area < best_area() && !stop_.received()) {
         const QueueEntry entry = queue_.extract(queue_.begin()).value();
@@ -72,7 +72,7 @@ class Search {
   enum class Cues : std::uint8_t { few, all };
 
   struct Tried {
-    Candidate design;
+    SearchDesign design;
     Cues cues = Cues::few;
   };
 
@@ -88,9 +88,9 @@ class Search {
     }
   };
 
-  const Variant& variant_of(const Candidate& design) const { return space_.variants()[design.variant]; }
+  const Variant& variant_of(const SearchDesign& design) const { return space_.variants()[design.variant]; }
 
-  Coordinates coordinates_of(const Candidate& design) {
+  Coordinates coordinates_of(const SearchDesign& design) {
     Coordinates at(plan_.axes.size(), as_in_base);
     for (const std::string& setting : space_.settings_of(design)) {
       const std::string key = setting.substr(0, setting.find('='));
@@ -108,9 +108,9 @@ class Search {
     return at;
   }
 
-  void simulate(const std::vector<Candidate>& designs, Cues cues) {
+  void simulate(const std::vector<SearchDesign>& designs, Cues cues) {
     std::vector<Point> points;
-    for (const Candidate& design : designs) {
+    for (const SearchDesign& design : designs) {
       const auto [number, fresh] = numbers_.try_emplace(design, tried_.size());
       if (fresh) {
         tried_.push_back({design});
@@ -135,7 +135,7 @@ class Search {
   void keep(std::size_t point, PointOutcome outcome, Cues cues) {
     ++result_.simulations;
     tried_[point].cues = cues;
-    const Candidate answers = without_knobs(tried_[point].design);
+    const SearchDesign answers = without_knobs(tried_[point].design);
     if (cues == Cues::all) {
       ++result_.whole_simulations;
       if (outcome.ok()) accuracies_[answers] = outcome.values[accuracy_measure];
@@ -177,14 +177,14 @@ class Search {
       queue_.insert({least_share * values[area_measure], point, untested_precisions});
   }
 
-  void queue_untested(const Candidate& design, std::size_t precisions) {
+  void queue_untested(const SearchDesign& design, std::size_t precisions) {
     simulate({design}, Cues::few);
     queue(numbers_.at(design), least_share_at_start, precisions);
   }
 
   /// Bisects for the lowest precision that is accurate. A design with one more network is then tried only at
   /// lower precisions than that.
-  void test_accuracy(Candidate design, std::size_t precisions) {
+  void test_accuracy(SearchDesign design, std::size_t precisions) {
     std::size_t lowest = 0;
     std::size_t enough = precisions;
     // The highest goes first: if it fails, so do all the others.
@@ -206,7 +206,7 @@ class Search {
   bool is_dominated(std::size_t point) const {
     const Measurements& own = outcomes_[point].values;
     if (std::ranges::count(misses(point), measures[rate_measure].name, &Miss::name) == 0) return false;
-    const Candidate answers = without_knobs(tried_[point].design);
+    const SearchDesign answers = without_knobs(tried_[point].design);
     for (std::size_t other = 0; other < tried_.size(); ++other) {
       const Measurements& rival = outcomes_[other].values;
       if (rival[area_measure] < own[area_measure] && rival[rate_measure] >= own[rate_measure] &&
@@ -218,19 +218,19 @@ class Search {
 
   void turn_knobs(std::size_t point) {
     if (is_dominated(point)) return;
-    const Candidate design = tried_[point].design;
-    std::vector<Candidate> neighbours;
+    const SearchDesign design = tried_[point].design;
+    std::vector<SearchDesign> neighbours;
     for (std::size_t knob = 0; knob < design.knobs.size(); ++knob) {
       // Below 0 it wraps, and is then out of range too.
       for (const std::size_t position : {design.knobs[knob] - 1, design.knobs[knob] + 1}) {
-        Candidate neighbour = design;
+        SearchDesign neighbour = design;
         neighbour.knobs[knob] = position;
         if (position < variant_of(design).knobs[knob].values.size() && !numbers_.contains(neighbour))
           neighbours.push_back(std::move(neighbour));
       }
     }
     simulate(neighbours, Cues::few);
-    for (const Candidate& neighbour : neighbours) queue(numbers_.at(neighbour), least_share_later);
+    for (const SearchDesign& neighbour : neighbours) queue(numbers_.at(neighbour), least_share_later);
   }
 
   /// Whether the winner has passed all checks. If not, runs the next one, after which it may no longer win:
@@ -255,14 +255,14 @@ class Search {
   StopSignals& stop_;
   /// A unique prefix for the points' hashes, so that no sweep reuses a shortened run as its own result.
   std::string name_ = fresh_name();
-  std::vector<Candidate> firsts_;
+  std::vector<SearchDesign> firsts_;
 
   // For each of the plan's points.
   std::vector<Tried> tried_;
   std::vector<PointOutcome> outcomes_;
 
-  std::map<Candidate, std::size_t> numbers_;
-  std::map<Candidate, double> accuracies_;  ///< Of designs without knobs.
+  std::map<SearchDesign, std::size_t> numbers_;
+  std::map<SearchDesign, double> accuracies_;  ///< Of designs without knobs.
   Routes routes_;
   std::set<QueueEntry> queue_;
   SearchResult result_;

@@ -9,7 +9,6 @@
 #include "modules/core/text.hpp"
 #include "sim/analysis/analysis.hpp"
 #include "sim/rtl/design.hpp"
-#include "sim/text/printable.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 
@@ -116,7 +115,7 @@ std::string yaml_pair(const std::string& key, const std::string& value) {
 
 }  // namespace
 
-bool Candidate::operator<(const Candidate& other) const {
+bool SearchDesign::operator<(const SearchDesign& other) const {
   return std::tie(variant, networks, precision, knobs) <
          std::tie(other.variant, other.networks, other.precision, other.knobs);
 }
@@ -160,14 +159,16 @@ SearchSpace::SearchSpace(const std::string& config, const std::vector<std::strin
     } catch (const InputError& error) {
       if (runs || !refusal) refusal = error;
       causes.insert(error.what());
-      left_out.push_back(topology.core.empty() ? topology.name : topology.name + " " + topology.core);
+      left_out.push_back(topology.core.empty() ? topology.name
+                                               : topology.name + " with core=" + topology.core);
     }
   }
   if (!refusal) return;
   if (!variants_.empty()) {
-    left_out_ = fmt::format("the search leaves out {}, {}: {}\n", joined(left_out),
-                            causes.size() > 1 ? "for reasons such as" : "for this reason",
-                            printable(refusal->what()));
+    left_out_ = fmt::format(
+        "not searched, since they cannot run this config or have no Verilog for it: {}. To see why, choose "
+        "one with --set topology=NAME\n",
+        joined(left_out));
     return;
   }
   throw InputError(
@@ -260,13 +261,13 @@ std::uint64_t SearchSpace::size() const {
   return total;
 }
 
-Candidate SearchSpace::first_of(std::size_t variant) const {
-  Candidate design{variant};
+SearchDesign SearchSpace::first_of(std::size_t variant) const {
+  SearchDesign design{variant};
   for (const Knob& knob : variants_[variant].knobs) design.knobs.push_back(knob.start);
   return design;
 }
 
-std::vector<std::string> SearchSpace::settings_of(const Candidate& design) const {
+std::vector<std::string> SearchSpace::settings_of(const SearchDesign& design) const {
   const Variant& variant = variants_[design.variant];
   std::vector<std::string> settings = variant.settings;
   settings.push_back(variant.networks[design.networks]);

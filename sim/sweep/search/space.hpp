@@ -27,14 +27,14 @@ struct Variant {
 };
 
 /// One design: a position in each list of its variant.
-struct Candidate {
+struct SearchDesign {
   std::size_t variant = 0;
   std::size_t networks = 0;
   std::size_t precision = 0;
   std::vector<std::size_t> knobs{};
 
-  bool operator==(const Candidate&) const = default;
-  bool operator<(const Candidate& other) const;
+  bool operator==(const SearchDesign&) const = default;
+  bool operator<(const SearchDesign& other) const;
 };
 
 /// The designs with Verilog that can run a config's script.
@@ -46,11 +46,11 @@ class SearchSpace {
   const std::vector<Variant>& variants() const { return variants_; }
   std::uint64_t size() const;
   /// The smallest of a variant's designs, with each knob at its start.
-  Candidate first_of(std::size_t variant) const;
+  SearchDesign first_of(std::size_t variant) const;
 
   /// The settings that all designs share, and the further settings of one design.
   const std::vector<std::string>& fixed() const { return fixed_; }
-  std::vector<std::string> settings_of(const Candidate& design) const;
+  std::vector<std::string> settings_of(const SearchDesign& design) const;
   /// The config's data is read only once.
   Experiment experiment(const std::vector<std::string>& settings);
 
