@@ -69,6 +69,12 @@ class HammingNetwork final : public Network {
 
   Statistics statistics() const override { return {{"pairs", pairs()}}; }
 
+  // Optional. It lets tapline free every noisy frame that is not listed here.
+  void list_frames(HeldFrames& held) const override {
+    held.add(keys_.frames);
+    held.add(values_.frames);
+  }
+
   State save() const override { return {{{"keys", keys_}, {"values", values_}}}; }
   void load(const State& state) override {
     const auto& keys = state.get<FrameList>("keys");

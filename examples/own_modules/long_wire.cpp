@@ -26,10 +26,13 @@ class LongWire : public sc_core::sc_module, public Behaviour {
     dont_initialize();
   }
 
-  // Only this needs `Behaviour`: it gives the module an area, and its Verilog its parameters.
+  // Only these two need `Behaviour`. This one gives the module an area, and its Verilog its parameters.
   Hardware hardware(const Capacity& /*upstream*/) const override {
     return {.registers = {{"token", bits_}}, .parameters = {{"BITS", bits_.count}, {"LATENCY", latency_}}};
   }
+
+  // It keeps no frames but those in its ports, which tapline knows of.
+  void list_frames(HeldFrames& /*held*/) const override {}
 
  private:
   void on_edge() {

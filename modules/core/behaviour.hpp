@@ -16,19 +16,19 @@ namespace tapline {
 class Codebook;
 class FrameStore;
 
-/// By the names that the kind declares.
+/// A module's counters, under the names that its kind declares.
 using Statistics = std::map<std::string, std::uint64_t>;
 
 /// What one port of a module is wired to.
 struct PortSetup {
   FrameStore* frames = nullptr;
   Shape shape;
-  /// For each channel of the port, the steps by which its frames trail the system's input.
+  /// For each channel of the port: by how many steps its frames lag behind the system's input.
   std::vector<Steps> delays;
   Codebook* codes = nullptr;  ///< Set if the port carries a dictionary's codes.
 };
 
-/// All that a behaviour may know of the system around it.
+/// Everything that a behaviour is told about the system around it.
 struct Setup {
   Parameters parameters;
   std::map<std::string, PortSetup> ports;
@@ -36,26 +36,29 @@ struct Setup {
   std::uint64_t seed = 1;  ///< Derived from the experiment's seed and the module's name.
 };
 
-/// The work of a module, free of SystemC. Each family adds its own calls.
-class Behaviour {
+/// What a module computes, without any SystemC. Network, Comparator and Delay each add their own methods.
+class Behaviour : public FrameHolder {
  public:
   Behaviour() = default;
   Behaviour(const Behaviour&) = delete;
   Behaviour& operator=(const Behaviour&) = delete;
-  virtual ~Behaviour() = default;
+  ~Behaviour() override = default;
 
-  /// Its parts, as large as its settings ask or else as the run needed. `upstream` is the most that any
-  /// module which drives it holds.
+  /// The parts that it is built from. They are sized by its capacity parameters if those are set, and
+  /// otherwise by what the run needed. `upstream` is the largest capacity among the modules that drive its
+  /// inputs.
   virtual Hardware hardware(const Capacity& /*upstream*/) const { return {}; }
-  /// Only a kind that lists no parts needs to give these totals itself.
+  /// Override this only if `hardware` lists no parts.
   virtual Cost cost() const { return hardware({}).cost(); }
   virtual Statistics statistics() const { return {}; }
-  /// What the user must hear of, such as refused patterns.
+  /// How often it has refused to learn something, or dropped something older, for lack of room.
+  virtual std::uint64_t refusals() const { return 0; }
+  /// Messages for the user, such as that it was full and refused some frames.
   virtual std::vector<std::string> warnings() const { return {}; }
   virtual State save() const { return {}; }
   /// Called at most once, before any step. Throws InputError if the state does not fit.
   virtual void load(const State& /*state*/) {}
-  /// For a kind that learns and has Verilog: what `save` gave before the run, laid out in the RAMs of
+  /// For a kind that learns and has Verilog: turns a saved state into the initial contents of the RAMs of
   /// `hardware(upstream)`.
   virtual Preload preload(const State& /*state*/, const Capacity& /*upstream*/) const { return {}; }
 };

@@ -11,8 +11,8 @@ namespace tapline {
 
 /// The numbers that a dictionary has given to its frames, from 0 in the order of arrival.
 ///
-/// In hardware a channel of codes carries those numbers. On the host it carries the frames' handles, which
-/// are just as short and keep their names. Every frame that the dictionary lacks has one code, `foreign()`.
+/// In hardware, a channel of codes carries those numbers. On the host it carries the frames' handles instead,
+/// so that outputs can still name them. All frames that are not in the dictionary share the code `foreign()`.
 class Codebook {
  public:
   void reserve(std::uint64_t frames) { reserved_ = frames; }

@@ -8,7 +8,7 @@
 
 namespace tapline {
 
-/// A place in a user's file. Lines and columns count from 1; 0 means that there is none.
+/// A position in a user's file. Lines and columns count from 1; 0 means that there is none.
 struct Location {
   std::shared_ptr<const std::string> file;  ///< Shared, since every node of a config has a location.
   std::uint32_t line = 0;

@@ -10,7 +10,7 @@
 #include "modules/core/signals.hpp"
 #include "modules/core/units.hpp"
 
-/// The fields of a channel, for waveforms, Verilog and JSON alike.
+/// The wires of a channel, described once for waveforms, Verilog and JSON.
 namespace tapline {
 
 /// In the order of `channel_fields`.
@@ -28,7 +28,7 @@ enum class ChannelField : std::uint8_t {
   voters,
 };
 
-/// All that a channel of either type shows at one moment.
+/// The values on a channel of either type at one moment.
 struct ChannelSample {
   Handshake control{};
   Token token{};
@@ -45,19 +45,19 @@ struct FieldSpec {
   enum class Channels : std::uint8_t { all, answers, from_comparator };
   enum class Form : std::uint8_t {
     number,
-    word,   ///< A number for which `word` gives a word.
+    word,   ///< An enumeration. `word` gives the name of each value.
     real,   ///< The bits of a float.
     frame,  ///< A frame's handle. It stands for the pixels.
-    label,  ///< The content, above the 32 bits of a frame's handle. It stands for a pattern's name.
+    label,  ///< The content in the upper 32 bits, and a handle in the lower. It is shown as a name.
   };
 
   ChannelField id;
   std::string_view name;
-  Bits bits{1};  ///< Unless it is a frame.
+  Bits bits{1};  ///< Ignored for a frame.
   Form form = Form::number;
   Channels on = Channels::all;
   bool from_driver = true;
-  bool is_wire = true;  ///< Of the hardware. The others are only for reports.
+  bool is_wire = true;  ///< Whether the hardware has it. The others are only for reports.
   std::uint64_t (*read)(const ChannelSample&) = nullptr;
   std::string_view (*word)(std::uint64_t) = nullptr;
   std::uint64_t words = 0;

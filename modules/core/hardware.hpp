@@ -10,7 +10,7 @@
 
 namespace tapline {
 
-/// What the modelled hardware holds and has done, whatever short cuts the host took.
+/// What the modelled hardware stores and has done. The host's shortcuts do not change it.
 struct Cost {
   Bits stored;
   Bits read;
@@ -34,7 +34,7 @@ struct Ram {
   std::uint64_t copies = 1;
   /// Words that the script did not need, but that other data may. They are built, and not counted as stored.
   std::uint64_t spare_words = 0;
-  std::uint64_t fields = 1;  ///< Equal parts of a word that are written apart.
+  std::uint64_t fields = 1;  ///< The number of equal parts of a word that can be written separately.
 
   Bits built() const { return copies * words * width; }
 };
@@ -42,13 +42,13 @@ struct Ram {
 struct Registers {
   std::string name;
   Bits bits;
-  bool stores = false;  ///< They hold what a RAM otherwise would, so their bits count as stored.
+  bool stores = false;  ///< They take the place of a RAM, so their bits count as stored.
 };
 
 /// `select` chooses one of two operands, and `gate` is any other logic that works bit by bit.
 enum class Operation : std::uint8_t { add, multiply, compare, select, gate };
 
-/// `count` like circuits side by side, each of which does one operation in a cycle.
+/// `count` identical circuits in parallel, each of which does one operation per cycle.
 struct Lanes {
   std::string name;
   Operation operation = Operation::add;
@@ -64,14 +64,14 @@ struct Dividers {
   std::uint64_t stages = 1;
 };
 
-/// A chain of logic between two registers, which may set the clock.
+/// A chain of logic between two registers, which may limit the clock rate.
 struct Path {
   std::string name;
   double gates = 0;    ///< Levels of logic with four inputs.
   double carries = 0;  ///< Bits that a carry ripples through.
 };
 
-/// How much a module is built to hold. What it does not hold is 0.
+/// How much a module is built to hold. A count that does not apply to it is 0.
 struct Capacity {
   std::uint64_t frames = 0;  ///< Distinct frames that it can recognise.
   std::uint64_t associations = 0;
@@ -88,9 +88,9 @@ struct Hardware {
   std::vector<Lanes> lanes{};
   std::vector<Dividers> dividers{};
   Capacity capacity{};
-  VerilogParameters parameters{};  ///< Those that give the kind's Verilog these parts.
+  VerilogParameters parameters{};  ///< The values with which the kind's Verilog has these parts.
   std::vector<Path> paths{};
-  /// What this run did that the Verilog cannot, and what to do instead, or an empty text.
+  /// Empty, unless this run did something that the Verilog cannot. Then it says what, and how to avoid it.
   std::string lacks{};
 
   bool has_parts() const { return !rams.empty() || !registers.empty() || !lanes.empty(); }
@@ -99,12 +99,12 @@ struct Hardware {
   Hardware& operator+=(const Hardware& other);
 };
 
-/// The first words of a RAM, as `$readmemh` reads them. Fields fill a word from its lowest bit.
+/// The initial contents of a RAM, as `$readmemh` reads them. A word is filled from its lowest bit upwards.
 class RamImage {
  public:
   RamImage& field(std::uint64_t value, Bits width);
   void end_word();
-  /// Zeros fill the RAM, from the middle of a word if need be.
+  /// Pads the last word, and then the rest of the RAM, with zeros.
   std::string text(const Ram& ram) &&;
 
  private:
@@ -116,7 +116,8 @@ class RamImage {
 /// What a module's Verilog needs to start with a memory in it.
 struct Preload {
   VerilogParameters parameters{};
-  /// By the name of a RAM among the module's parts, and its copy. Any other RAM starts with zeros.
+  /// The key is a RAM's name in `Hardware::rams`, and the number of its copy. Any other RAM starts with
+  /// zeros.
   std::map<std::pair<std::string, std::uint64_t>, RamImage> images{};
 
   RamImage& image(const std::string& ram, std::uint64_t copy = 0) { return images[{ram, copy}]; }

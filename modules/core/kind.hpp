@@ -31,9 +31,10 @@ struct PortSpec {
   /// Ports of one module that have the same label here must carry frames of one size.
   std::string size = "frame";
   bool array = false;  ///< An input that takes one channel or more.
-  /// Ports with different labels here belong to halves of the module that never wait for each other.
+  /// For a module that is two independent circuits, such as an encoder and a decoder: which one has this
+  /// port.
   std::string half{};
-  bool code = false;  ///< It carries the codes of this module, which is a dictionary.
+  bool code = false;  ///< On a dictionary: the port carries its codes.
 };
 
 struct StatisticSpec {
@@ -42,7 +43,8 @@ struct StatisticSpec {
   std::string description;
 };
 
-/// What answers can carry beside their frames. A kind may give it by name: "places", "field" or "".
+/// What answers can carry besides their frames: `Answer::places` or `Answer::field`. A kind may also give it
+/// as text: "places", "field" or "".
 class Extra {
  public:
   enum Value : std::uint8_t { none, places, field };
@@ -62,12 +64,12 @@ class Extra {
 /// How a comparator chooses, for `tapline analyze`.
 enum class VotingRule : std::uint8_t {
   other,
-  on_frames,  ///< A frame gets a vote from each network that offers it.
-  on_places,  ///< A place does.
-  tracking,   ///< It follows its place, so its context is the whole cue.
+  on_frames,  ///< Each network votes for the frames that it offers.
+  on_places,  ///< Each network votes for the places that it offers.
+  tracking,   ///< It tracks its place from step to step, so it uses the whole cue.
 };
 
-/// Whether a kind can work on a dictionary's codes, which are only ever equal or unequal.
+/// Whether a kind can work on a dictionary's codes, which can be compared only for equality.
 enum class Codes : std::uint8_t { refused, taken, needed };
 
 /// A kind's Verilog. docs/extending.md gives the names of the wires.
@@ -75,12 +77,13 @@ struct Verilog {
   std::string module;
   /// Its source files. The modules that tapline ships need not be listed, nor anything that they use.
   std::vector<Resource> files{};
-  /// The setting that has no Verilog and what to use instead, or an empty text. Unset: all have it.
+  /// Names a setting that the Verilog does not support and what to use instead, or returns an empty text. If
+  /// unset, every setting is supported.
   std::function<std::string(const Parameters&, bool on_codes)> lacks{};
   bool reports_full = false;      ///< It has an output `full`, which is high when it refuses to learn.
   bool reports_overflow = false;  ///< It has an output `overflow`, which is high when a step needs more room.
   bool place_wires = false;       ///< Its ports of answers have the wires that walk a list of places.
-  /// If set, its ports of frames have no frame-wide wires: they move this many pixels at a time.
+  /// If set, its ports move frames this many pixels at a time, rather than on wires as wide as a frame.
   std::function<std::uint64_t(const Parameters&)> word_pixels{};
 };
 
@@ -93,25 +96,25 @@ struct Kind {
   std::vector<StatisticSpec> statistics{};
   /// Builds the module, under a name that the caller has already given to SystemC.
   std::function<std::shared_ptr<sc_core::sc_module>(const Wiring&)> make{};
-  /// The steps by which the outputs trail the inputs. Unset: none.
+  /// By how many steps the outputs lag behind the inputs. If unset, 0.
   std::function<Steps(const Parameters&)> delay{};
-  /// Whether black-and-white input gives only black-and-white output. Unset: it may give grey.
+  /// Whether black-and-white input gives only black-and-white output. If unset, it may give grey.
   std::function<bool(const Parameters&)> keeps_binary{};
-  /// Why these parameters cannot go together, or an empty text. Unset: any can.
+  /// Why these parameters cannot go together, or an empty text. If unset, any can.
   std::function<std::string(const Parameters&)> conflict{};
   /// What its answers carry, and what it needs of the answers that it takes.
   std::function<Extra(const Parameters&)> provides{};
   Extra needs{};
-  /// What the host allocates for weights before anything is learned, given the pixels at the first and last
-  /// port.
+  /// The bytes that the host allocates for weights before anything is learned, given the frame sizes at its
+  /// first and last port.
   std::function<std::uint64_t(const Parameters&, std::size_t input_pixels, std::size_t output_pixels)>
       host_bytes{};
   VotingRule voting = VotingRule::other;
-  /// Of a kind that learns: whether it keeps every frame apart, unchanged, and never runs out of room. Unset
-  /// in a network: it does not.
+  /// For a kind that learns: whether it stores every distinct frame unchanged, and never runs out of room. A
+  /// network that leaves this unset is assumed not to.
   std::function<bool(const Parameters&)> stores_exactly{};
   Codes codes = Codes::refused;
-  /// Why these parameters make no sense on codes, or an empty text. Unset: all do.
+  /// Why these parameters make no sense on codes, or an empty text. If unset, all do.
   std::function<std::string(const Parameters&)> conflict_on_codes{};
   std::optional<Verilog> verilog{};
 };

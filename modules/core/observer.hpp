@@ -20,17 +20,18 @@ struct Handshake {
 
 /// Watches a simulation without changing it. Calls come in the order of their edges. Channels and modules are
 /// numbered as in the netlist. Before edge 0 every wire is low and every module idle.
-class Observer {
+class Observer : public FrameHolder {
  public:
   Observer() = default;
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
-  virtual ~Observer() = default;
+  ~Observer() override = default;
 
-  /// Before edge 0: this channel's frames stand for their codes. The codebook lasts until `finish`.
+  /// Called before edge 0 for each channel that carries a dictionary's codes. `codes` is valid until
+  /// `finish`.
   virtual void carries_codes(std::size_t /*channel*/, const Codebook& /*codes*/) {}
 
-  /// The wires hold these values from this edge on. Some or all of them may be as before.
+  /// The wires hold these values from this edge on. They need not have changed.
   virtual void wires(Cycles /*edge*/, std::size_t /*channel*/, Handshake /*control*/, const Token& /*data*/) {
   }
   virtual void wires(Cycles /*edge*/, std::size_t /*channel*/, Handshake /*control*/,
@@ -44,8 +45,8 @@ class Observer {
   virtual void module_state(Cycles /*edge*/, std::size_t /*module*/, Phase /*phase*/,
                             std::optional<std::uint32_t> /*winner*/) {}
 
-  /// The driver offers the next step's tokens from this edge on. The nth token or set on every channel
-  /// belongs to the nth step, although a delay line may hand over its token before the step begins.
+  /// A step begins on this edge, with these inputs. On every channel, the nth token or set of answers belongs
+  /// to the nth step, although a delay line may send its token before the step begins.
   virtual void step(Cycles /*edge*/, std::size_t /*script_entry*/, const Token& /*cs*/, const Token& /*us*/) {
   }
 

@@ -7,11 +7,11 @@
 
 namespace tapline {
 
-/// Calls `work`. If memory runs out, the error says what was being done, such as "reading data.csv". Of
-/// nested calls, the innermost names it.
+/// Calls `work`. If memory runs out, the error says what was being done, such as "reading data.csv". If
+/// calls are nested, the innermost activity is named.
 template <typename Work>
 decltype(auto) while_doing(std::string_view activity, Work&& work) {
-  // Made now, since there may be no room for it later. Copying an exception takes none.
+  // Made in advance, while there is still memory for it. Copying an exception allocates nothing.
   const std::runtime_error failure(std::string{"out of memory while "}.append(activity));
   try {
     return work();

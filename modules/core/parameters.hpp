@@ -10,7 +10,7 @@
 
 namespace tapline {
 
-/// An exact share, so that 2 of 3 meets 2/3. Both terms are at most 10^9.
+/// An exact fraction, so that 2 votes out of 3 meet a threshold of 2/3. Both terms are at most 10^9.
 struct Fraction {
   std::uint64_t numerator = 0;
   std::uint64_t denominator = 1;
@@ -26,7 +26,7 @@ using ParameterValue = std::variant<std::uint64_t, double, Fraction, bool, std::
 
 struct ParameterSpec {
   std::string name;
-  ParameterValue fallback;  ///< The default. Its alternative is the parameter's type.
+  ParameterValue fallback;  ///< The default. Its type is the parameter's type.
   double minimum = 0;       ///< Both bounds are included, and apply to numbers and fractions.
   double maximum = 0;
   /// The words that it takes. If `maximum` is above 0, it takes a whole number too.
@@ -35,10 +35,10 @@ struct ParameterSpec {
   std::string description{};
   /// If set, the default is the value of this earlier parameter of the same module.
   std::string follows{};
-  /// If set, the default is this parameter of the modules that drive the inputs: the least, where they
-  /// differ. `fallback` serves when none of them has it.
+  /// If set, the default is the smallest value of this parameter among the modules that drive the inputs, or
+  /// `fallback` if none of them has it.
   std::string follows_upstream{};
-  /// It sets what work costs or how a memory is searched, not what is stored, so it may change after a save.
+  /// Whether a saved memory can be loaded with another value: it affects cost or recall, not what is stored.
   bool free_on_load = false;
 };
 

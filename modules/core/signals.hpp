@@ -19,12 +19,12 @@ enum class Mode : std::uint8_t {
 };
 
 enum class Content : std::uint8_t {
-  blank,  ///< A gap, an empty delay line, or a network that carries no signal.
+  blank,  ///< A gap, an empty delay line, or the answer of a network whose CS is blank.
   frame,
   end,        ///< The end marker.
   unknown,    ///< Don't know.
   ambiguous,  ///< A tied vote.
-  absent,     ///< No outside frame: the gate passes its feedback.
+  absent,     ///< No frame comes from outside, so the gate passes the comparator's answer.
 };
 
 /// The number of a learning step, counted from 0 over all that a system has learned.
@@ -37,12 +37,11 @@ struct Token {
   Mode mode = Mode::clear;
   Content content = Content::blank;
   FrameId frame = no_frame;  ///< `no_frame` unless the content is a frame.
-  /// From a comparator, for reports alone: the best candidate's votes, and the votes that could have been
-  /// cast.
+  /// From a comparator, only for reports: the best candidate's votes, and the most that it could have had.
   std::uint32_t votes = 0;
   std::uint32_t voters = 0;
   bool fed_back = false;  ///< From a gate: the frame is the system's own, not an outside one.
-  /// From an aligner, for reports alone: the place that fits the cue best, even if its answer is declined.
+  /// From an aligner, only for reports: the place that fits the cue best, even if its answer is declined.
   Place place = no_place;
   /// With a place: 0 if the cue was learned exactly, and 1 if it is as far from the memory as successive
   /// learned frames are from each other.
@@ -54,18 +53,18 @@ struct Token {
 
 /// What an `answer` channel carries: one association of a network's set.
 ///
-/// In recall the content is a frame or the end marker, else `unknown` (no match) or `blank` (no signal).
+/// In recall the content is a frame, the end marker, `unknown` (no match) or `blank` (the CS was blank).
 /// In every other mode a network answers once, when its work is done, and repeats the US.
-/// The spans hold until the network starts its next step.
+/// The spans are valid until the network starts its next step.
 struct Answer {
   Mode mode = Mode::clear;
   Content content = Content::blank;
   bool last = true;  ///< No association follows in this step.
   FrameId frame = no_frame;
   float match = 0;  ///< The similarity of the CS to what it recalled, from 0 to 1.
-  /// Where the association occurred, in rising order, if the network tags it.
+  /// The places at which the association was learned, in rising order, if the network records them.
   std::span<const Place> places{};
-  /// Unthresholded sums, if the network leaves the threshold to its comparator.
+  /// The *local field*: each output neuron's sum, before any threshold or rounding. Not all networks give it.
   std::span<const double> field{};
 
   bool operator==(const Answer& other) const {

@@ -11,8 +11,7 @@
 
 namespace tapline {
 
-/// Frames as a module holds them: handles into the store for frames of that many pixels. `no_frame` may
-/// occur.
+/// Handles into the store whose frames have this many pixels. `no_frame` may be among them.
 struct FrameList {
   std::size_t pixels = 0;
   std::vector<FrameId> frames;
@@ -35,14 +34,14 @@ struct State {
     return *array;
   }
 
-  /// An array of one number, which is at most `most`.
+  /// Reads an array that must hold exactly one number, no larger than `most`.
   std::uint64_t whole(const std::string& name, std::uint64_t most) const {
     const auto& array = get<Wholes>(name);
     require(array.size() == 1 && array[0] <= most);
     return array[0];
   }
 
-  /// For `Behaviour::load`, which must not trust a file.
+  /// Lets `Behaviour::load` refuse a damaged file.
   static void require(bool consistent) {
     if (!consistent) throw InputError("its arrays do not fit the module or each other");
   }

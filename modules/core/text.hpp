@@ -11,7 +11,7 @@ namespace tapline {
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
-/// Each line ends in a line feed alone, whichever system saved the text.
+/// Turns CR LF and CR into LF.
 std::string with_line_feeds(std::string text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// The first `count` items, and `...` for any more.
@@ -24,7 +24,7 @@ std::string first_sentence(const std::string& text);
 /// "did you mean 'x'?" for a near miss, or else a short list of the valid names.
 std::string suggest(std::string_view typed, const std::vector<std::string>& valid);
 
-/// None unless all of the text is one number.
+/// Empty unless the whole text is one number.
 template <typename Number>
 std::optional<Number> number_from(std::string_view text) {
   Number number{};
@@ -33,7 +33,7 @@ std::optional<Number> number_from(std::string_view text) {
   return error == std::errc{} && end == last ? std::optional{number} : std::nullopt;
 }
 
-/// The `name` of each.
+/// The `name` member of each item.
 template <typename Items>
 std::vector<std::string> names_of(const Items& items) {
   std::vector<std::string> names;

@@ -22,7 +22,7 @@ struct Quantity {
 };
 
 using Steps = Quantity<struct StepUnit>;    ///< Frames of a sequence.
-using Cycles = Quantity<struct CycleUnit>;  ///< Clock periods; as a moment, the number of a rising edge.
+using Cycles = Quantity<struct CycleUnit>;  ///< Clock periods, or the number of a rising edge.
 using Bits = Quantity<struct BitUnit>;
 using Picoseconds = Quantity<struct PicosecondUnit>;
 
@@ -30,12 +30,12 @@ constexpr std::uint64_t ceil_div(std::uint64_t total, std::uint64_t part) {
   return (total + part - 1) / part;
 }
 
-/// The width of an address that tells `count` things apart; at least one bit.
+/// The bits needed to address `count` things; at least one.
 constexpr Bits address_bits(std::uint64_t count) {
   return Bits{count <= 2 ? 1 : static_cast<std::uint64_t>(std::bit_width(count - 1))};
 }
 
-/// The width of a count from 0 to `items`, or of a link among them that has a value to spare for "none".
+/// The bits needed to count from 0 to `items`, or to point at one of them or at none.
 constexpr Bits link_bits(std::uint64_t items) { return address_bits(items + 1); }
 
 }  // namespace tapline

@@ -48,6 +48,10 @@ class DelayLine final : public Delay {
     return parts;
   }
 
+  void list_frames(HeldFrames& held) const override {
+    for (const FrameId frame : frames_) held.add(frame);
+  }
+
  private:
   static constexpr Bits too_small_for_ram{64};
 

@@ -4,12 +4,17 @@
 namespace tapline {
 namespace {
 
-class DelayModule final : public Module {
+class DelayModule final : public Module, public FrameHolder {
  public:
   DelayModule(const Wiring& wiring, std::unique_ptr<Delay> delay)
       : Module(wiring), delay_(std::move(delay)), in_(wiring, "in"), out_(wiring, "out") {}
 
   Behaviour* behaviour() override { return delay_.get(); }
+
+  void list_frames(HeldFrames& held) const override {
+    delay_->list_frames(held);
+    held.add(next_.frame);
+  }
 
  private:
   void start() override {

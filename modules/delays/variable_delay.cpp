@@ -55,6 +55,11 @@ class VariableDelay final : public Delay {
 
   Statistics statistics() const override { return {{"patterns", patterns_.size()}, {"holds", holds_}}; }
 
+  void list_frames(HeldFrames& held) const override {
+    patterns_.list_frames(held);
+    for (const FrameId frame : line_) held.add(frame);
+  }
+
   State save() const override {
     Wholes runs;
     for (const auto& [pair, length] : shortest_runs_)

@@ -24,7 +24,9 @@ class Dictionary final : public Behaviour {
 
   Hardware hardware(const Capacity& upstream) const override;
   Statistics statistics() const override;
+  std::uint64_t refusals() const override { return refused_; }
   std::vector<std::string> warnings() const override;
+  void list_frames(HeldFrames& held) const override { frames_.list_frames(held); }
   State save() const override;
   void load(const State& state) override;
   Preload preload(const State& state, const Capacity& upstream) const override;

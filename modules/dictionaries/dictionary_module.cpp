@@ -6,7 +6,7 @@ namespace tapline {
 namespace {
 
 /// In each step it encodes, exchanges codes with the core, and decodes.
-class DictionaryModule final : public Module {
+class DictionaryModule final : public Module, public FrameHolder {
  public:
   explicit DictionaryModule(const Wiring& wiring)
       : Module(wiring),
@@ -21,6 +21,12 @@ class DictionaryModule final : public Module {
         answer_(wiring, "answer") {}
 
   Behaviour* behaviour() override { return &dictionary_; }
+
+  void list_frames(HeldFrames& held) const override {
+    dictionary_.list_frames(held);
+    held.add(first_.frame);
+    held.add(second_.frame);
+  }
 
  private:
   void start() override {

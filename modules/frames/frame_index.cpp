@@ -66,12 +66,18 @@ Slot FrameIndex::add(FrameId frame) {
 
 void FrameIndex::replace(Slot slot, FrameId frame) {
   if (rows_->slots[slot] == frame) return;
+  // Replacing without searching would fill the table with frames that are gone.
+  if (rows_->table && rows_->table->size() > 4 * size() + 64) rows_->table.reset();
   if (rows_->table) rows_->table->include(frame);
   rows_->slots.replace(slot, frame);
 }
 
 FrameId FrameIndex::operator[](Slot slot) const { return rows_->slots[slot]; }
 std::size_t FrameIndex::size() const { return rows_->slots.size(); }
+
+void FrameIndex::list_frames(HeldFrames& held) const {
+  for (Slot slot = 0; slot < size(); ++slot) held.add(rows_->slots[slot]);
+}
 
 Match FrameIndex::best(FrameId query, Score threshold) {
   if (query == no_frame) return {};

@@ -40,6 +40,8 @@ class FrameIndex {
   FrameId operator[](Slot slot) const;
   /// Empty slots count too.
   std::size_t size() const;
+  /// For its owner's `FrameHolder::list_frames`.
+  void list_frames(HeldFrames& held) const;
 
   /// Of the slots whose score is at least `threshold`, those with the highest score or, under `manhattan`,
   /// the least distance.

@@ -10,8 +10,8 @@ namespace tapline {
 
 constexpr std::uint32_t no_position = 0xffffffffU;
 
-/// A list of keys that also finds the positions of a key, in about 14 bytes an entry. Keys may repeat.
-/// Neighbouring keys get neighbouring buckets, since handles are mostly used in order.
+/// A list of keys, with a hash table that finds the positions of a key. It takes about 14 bytes per entry,
+/// and keys may repeat. Neighbouring keys get neighbouring buckets, since handles are mostly used in order.
 template <typename Key>
 class KeyChains {
  public:

@@ -144,7 +144,10 @@ std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& he
   auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
   for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
   if (is_new && old) table->screen_.inherit(old->screen_);
-  if (is_new) tables.push_back(table);
+  if (is_new) {
+    tables.push_back(table);
+    store.add_table(table);
+  }
   if (tables.size() > most_tables_on_offer)
     tables.erase(
         std::ranges::min_element(tables, {}, [](const auto& offer) { return offer.lock()->size(); }));
@@ -162,6 +165,10 @@ bool SearchTable::suits(const KeyChains<FrameId>& held) const {
   return true;
 }
 
+void SearchTable::list_frames(HeldFrames& held) const {
+  for (std::uint32_t row = 0; row < frames_.size(); ++row) held.add(frames_[row]);
+}
+
 void SearchTable::include(FrameId frame) {
   if (frame == no_frame || frames_.contains(frame)) return;
   frames_.append(frame);
@@ -175,16 +182,29 @@ void SearchTable::sort() {
   size_when_sorted_ = size();
 }
 
+void SearchTable::drop_unused_hits() {
+  std::vector<Hit> used;
+  for (Finding& finding : findings_) {
+    const std::span<const Hit> own = hits_of(finding);
+    finding.first_hit = static_cast<std::uint32_t>(used.size());
+    used.insert(used.end(), own.begin(), own.end());
+  }
+  hits_ = std::move(used);
+  hits_in_use_ = hits_.size();
+}
+
 SearchTable::Finding& SearchTable::finding_for(FrameId query) {
   if (findings_.size() >= most_findings || hits_.size() >= most_hits) {
     queries_.clear();
     findings_.clear();
     hits_.clear();
   }
+  if (hits_.size() > 2 * (hits_in_use_ + findings_.size()) + 1024) drop_unused_hits();
   const std::uint32_t known = queries_.find(query);
-  if (known != no_position) return findings_[known];
-  queries_.append(query);
-  return findings_.emplace_back();
+  if (known == no_position) queries_.append(query);
+  Finding& finding = known == no_position ? findings_.emplace_back() : findings_[known];
+  if (finding.generation != store_->generation(query)) finding = {};
+  return finding;
 }
 
 std::span<const Hit> SearchTable::hits_of(const Finding& finding) const {
@@ -209,7 +229,8 @@ std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const K
   if (screen_.worth_sorting()) sort();
   const auto beaten = [&](const Hit& hit) { return !sweep.bar.admits(hit.fit); };
   hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
-  finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit};
+  finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit,
+             store_->generation(query)};
   return hits_of(finding);
 }
 

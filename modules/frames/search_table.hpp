@@ -17,7 +17,7 @@ struct Hit {
 
 /// The frames of one or more indexes that are nearly alike, so that one search serves them all.
 /// Frames are only ever added: an index moves to another table when too many of these are not its own.
-class SearchTable {
+class SearchTable final : public FrameHolder {
  public:
   /// A table with all of `held` and not many more: an existing one if possible. `old` is null, or the table
   /// that `held` leaves.
@@ -27,6 +27,7 @@ class SearchTable {
   SearchTable(const FrameStore::Contents& store, Metric metric);
 
   std::size_t size() const { return frames_.size(); }
+  void list_frames(HeldFrames& held) const override;
   void include(FrameId frame);
 
   /// The best of `held`, if they reach `threshold`, among other frames. `held` must all be in the table, and
@@ -41,10 +42,12 @@ class SearchTable {
     Bar bar;
     std::uint32_t first_hit = 0;
     std::uint32_t hits = 0;
+    std::uint32_t generation = 0;  ///< Of the query's handle.
   };
 
   bool suits(const KeyChains<FrameId>& held) const;
   void sort();
+  void drop_unused_hits();
   Finding& finding_for(FrameId query);
   std::span<const Hit> hits_of(const Finding& finding) const;
 
@@ -57,6 +60,7 @@ class SearchTable {
   KeyChains<FrameId> queries_;
   std::vector<Finding> findings_;
   std::vector<Hit> hits_;
+  std::size_t hits_in_use_ = 0;  ///< When the unused ones were last dropped.
 };
 
 }  // namespace tapline

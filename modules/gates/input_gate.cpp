@@ -26,7 +26,7 @@ class GateRegister final : public Behaviour {
   FramePort port_;
 };
 
-class InputGate final : public Module {
+class InputGate final : public Module, public FrameHolder {
  public:
   explicit InputGate(const Wiring& wiring)
       : Module(wiring),
@@ -36,6 +36,7 @@ class InputGate final : public Module {
         register_(wiring.setup) {}
 
   Behaviour* behaviour() override { return &register_; }
+  void list_frames(HeldFrames& /*held*/) const override {}
 
  private:
   void start() override {

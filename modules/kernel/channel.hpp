@@ -36,6 +36,9 @@ class ChannelBase : public sc_core::sc_prim_channel, public sc_core::sc_interfac
     if (unready_sinks_++ == 0) set(ready_bit, 0);
   }
 
+  /// Adds the frames on its wires, and those that its sinks last received.
+  virtual void list_frames(HeldFrames& held) const = 0;
+
   // For the clock.
   const std::vector<Sleeper*>& ends() const { return ends_; }
   /// Call it when an edge's writes are done. Returns whether data will cross on the next edge.
@@ -98,6 +101,14 @@ class Channel final : public ChannelBase {
   const Data& read() const { return data_; }
   void write(const Data& data) { written_ = data; }
 
+  /// `received` is where a sink keeps its copy of the last value.
+  void add_copy(const Data& received) { copies_.push_back(&received); }
+  void list_frames(HeldFrames& held) const override {
+    held.add(data_.frame);
+    held.add(written_.frame);
+    for (const Data* copy : copies_) held.add(copy->frame);
+  }
+
   void report_wires(Observer& observer, Cycles edge) const override {
     observer.wires(edge, number_, next(), written_);
   }
@@ -114,6 +125,7 @@ class Channel final : public ChannelBase {
   std::size_t number_;
   Data data_;
   Data written_;  ///< What the wires will hold after this edge.
+  std::vector<const Data*> copies_;
 };
 
 }  // namespace tapline

@@ -34,6 +34,7 @@ class Input : public sc_core::sc_port<Channel<Data>> {
         clock_(wiring.clock) {
     this->bind(channel_);
     channel_.add_sink(wiring.sleeper);
+    channel_.add_copy(value_);
   }
 
   /// Raises `ready` for one value. `fixate` tells a network to offer no more of its set after that one.

@@ -79,6 +79,11 @@ class Backprop final : public Network {
 
   Statistics statistics() const override { return {{"pairs", cs_.size()}, {"updates", presentations_}}; }
 
+  void list_frames(HeldFrames& held) const override {
+    held.add(cs_);
+    held.add(us_);
+  }
+
   State save() const override {
     State state{{{"cs", FrameList{cs_frames_.pixels(), cs_}},
                  {"us", FrameList{us_frames_.pixels(), us_}},

@@ -91,6 +91,8 @@ class Focpn final : public Network {
         fmt::format("all {} neurons are in use, so {} new frames were blended into others", size_, crowded_)};
   }
 
+  void list_frames(HeldFrames& held) const override { competition_.list_frames(held); }
+
   State save() const override {
     Wholes wins;
     Reals weights;

@@ -27,6 +27,7 @@ class Hebbian final : public Network {
 
   Hardware hardware(const Capacity& /*upstream*/) const override { return synapses_.hardware(); }
   Statistics statistics() const override { return {{"pairs", synapses_.pairs()}}; }
+  void list_frames(HeldFrames& /*held*/) const override {}
   State save() const override { return synapses_.save(); }
   void load(const State& state) override { synapses_.load(state); }
 

@@ -76,6 +76,8 @@ class Hopfield final : public Network {
         fmt::format("saturated: a CS of {} pixels cannot tell its {} patterns apart", clamped_, patterns_)};
   }
 
+  void list_frames(HeldFrames& /*held*/) const override {}
+
   State save() const override {
     State state{{{"patterns", Wholes{patterns_}}}};
     weights_.save(state, "weights");

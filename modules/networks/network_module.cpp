@@ -6,7 +6,7 @@
 namespace tapline {
 namespace {
 
-class NetworkModule final : public Module {
+class NetworkModule final : public Module, public FrameHolder {
  public:
   NetworkModule(const Wiring& wiring, std::unique_ptr<Network> network)
       : Module(wiring),
@@ -16,6 +16,12 @@ class NetworkModule final : public Module {
         out_(wiring, "out") {}
 
   Behaviour* behaviour() override { return network_.get(); }
+
+  void list_frames(HeldFrames& held) const override {
+    network_->list_frames(held);
+    for (const Association& association : response_.associations) held.add(association.frame);
+    held.add(answer_.frame);
+  }
 
   State save() override {
     State state = network_->save();

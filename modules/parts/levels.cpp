@@ -16,7 +16,7 @@ FrameId round_levels(FrameStore& frames, std::span<const double> levels, unsigne
   if (levels.back() > half_level) return no_frame;
   std::vector<std::uint8_t> pixels(frames.pixels());
   kernels::round_to_shades(pixels, levels.data(), shades);
-  return frames.intern(pixels);
+  return frames.intern_temporary(pixels);
 }
 
 }  // namespace tapline

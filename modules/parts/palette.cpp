@@ -1,16 +1,21 @@
 #include "modules/parts/palette.hpp"
 
-#include <algorithm>
-
 namespace tapline {
 
 void Palette::see(const FrameStore& frames, FrameId frame) {
   if (frame == no_frame || (grey_ && range() == full_level)) return;
+  // Bytes in local variables let the compiler use vectors.
+  std::uint8_t darkest = darkest_;
+  std::uint8_t brightest = brightest_;
+  std::uint8_t greyness = 0;
   for (const std::uint8_t pixel : frames[frame]) {
-    grey_ = grey_ || (pixel != 0 && pixel != 255);
-    darkest_ = std::min(darkest_, pixel);
-    brightest_ = std::max(brightest_, pixel);
+    darkest = pixel < darkest ? pixel : darkest;
+    brightest = pixel > brightest ? pixel : brightest;
+    greyness |= static_cast<std::uint8_t>(pixel + 1U) & 0xfeU;  // 0 only for 0 and 255.
   }
+  darkest_ = darkest;
+  brightest_ = brightest;
+  grey_ = grey_ || greyness != 0;
 }
 
 void Palette::save(State& state) const {

@@ -22,6 +22,7 @@ class PatternTable {
   Slot add(FrameId frame) { return index_.add(means_.emplace_back(frame).frame()); }
   void merge(Slot pattern, FrameId frame);
 
+  void list_frames(HeldFrames& held) const { index_.list_frames(held); }
   void save(State& state) const;
   void load(const State& state);
 

@@ -22,10 +22,10 @@ Precision::Precision(FrameStore& frames, Bits bits) : frames_(&frames), lossless
 }
 
 FrameId Precision::round(Pixels frame) const {
-  if (lossless_) return frames_->intern(frame);
+  if (lossless_) return frames_->intern_temporary(frame);
   std::vector<std::uint8_t> rounded(frame.size());
   std::ranges::transform(frame, rounded.begin(), [this](std::uint8_t value) { return shade_[value]; });
-  return frames_->intern(rounded);
+  return frames_->intern_temporary(rounded);
 }
 
 RunningMean RunningMean::copy() const {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "modules/core/limits.hpp"
 #include "sim/experiment/pixel_width.hpp"
@@ -17,14 +16,13 @@ class Demand {
  public:
   explicit Demand(const Experiment& experiment) : netlist_(experiment.netlist) {
     for (const StoredSequence& sequence : experiment.past.sequences) learned_ += size_of(sequence.cs);
-    for (const NoisyLesson& lesson : experiment.past.noisy_lessons)
-      past_noisy_frames_ +=
-          real(lesson.presentations) * size_of(experiment.past.sequences[lesson.sequence].cs);
   }
 
   void operator()(const Learn& learn) {
     const double priming = learn.sequence.ending == Ending::cyclic ? real(netlist_.longest_delay.count) : 1;
-    add(real(learn.presentations), size_of(learn.sequence.cs), priming, learn.noise);
+    add(real(learn.presentations), size_of(learn.sequence.cs), priming);
+    // A design may store all of these. The noisy frames of cues are freed after use.
+    if (!learn.noise.is_none()) noisy_frames_ += real(learn.presentations) * size_of(learn.sequence.cs);
     learned_ += size_of(learn.sequence.cs);
   }
   void operator()(const Recall& recall) {
@@ -37,18 +35,14 @@ class Demand {
     outputs_ += most_shown(predict.cue);
   }
   void operator()(const Evaluate& evaluate) {
-    // It may draw them again, to judge by.
-    noisy_frames_ += std::exchange(past_noisy_frames_, 0);
     double frames = evaluate.given.empty() ? learned_ : 0;
     for (const TestSequence& test : evaluate.given) {
       frames += size_of(test.sequence.cs);
-      if (evaluate.shows_whole)
-        add(1, std::ceil(size_of(test.sequence.cs) / evaluate.pace.speed), 1, evaluate.noise);
+      if (evaluate.shows_whole) add(1, std::ceil(size_of(test.sequence.cs) / evaluate.pace.speed), 1);
     }
     if (evaluate.shows_whole) return;
     add(std::min(frames, evaluate.samples ? real(*evaluate.samples) : frames),
-        std::ceil(real(evaluate.cue_length.count) / evaluate.pace.speed), real(evaluate.steps.count),
-        evaluate.noise);
+        std::ceil(real(evaluate.cue_length.count) / evaluate.pace.speed), real(evaluate.steps.count));
   }
   void operator()(const auto& query) { add(query.cue, 1); }
 
@@ -64,10 +58,9 @@ class Demand {
     return std::ceil(size_of(cue.frames) / cue.pace.speed) * real(cue.hold.last);
   }
 
-  void add(const Cue& cue, double other_steps) { add(1, most_shown(cue), other_steps, cue.noise); }
-  void add(double times, double frames, double other_steps, const Noise& noise) {
+  void add(const Cue& cue, double other_steps) { add(1, most_shown(cue), other_steps); }
+  void add(double times, double frames, double other_steps) {
     steps_ += times * (real(netlist_.delays_in_line) + 1 + frames + other_steps);
-    if (!noise.is_none()) noisy_frames_ += times * frames;
   }
 
   const Netlist& netlist_;
@@ -75,7 +68,6 @@ class Demand {
   double steps_ = 0;
   double outputs_ = 0;
   double noisy_frames_ = 0;
-  double past_noisy_frames_ = 0;
 };
 
 Demand whole_demand(const Experiment& experiment) {

@@ -28,13 +28,10 @@ std::string little_endian_bytes(const Wholes& values, std::size_t width) {
   return bytes;
 }
 
-void ArrayWriter::write_table(const FrameStore& store, const std::vector<bool>& used) {
+void ArrayWriter::write_table(const FrameStore& store, const UsedFrames& used) {
   std::vector<Pixels> frames;
-  std::vector<std::uint32_t>& numbers = numbers_[store.pixels()];
-  for (std::uint32_t id = 0; id < used.size(); ++id) {
-    if (used[id]) frames.push_back(store[FrameId{id}]);
-    numbers.push_back(static_cast<std::uint32_t>(frames.size()));
-  }
+  for (const FrameId frame : used.in_order) frames.push_back(store[frame]);
+  numbers_[store.pixels()] = used.numbers;
   const bool binary = std::ranges::all_of(frames, [](Pixels frame) {
     return std::ranges::all_of(frame, [](std::uint8_t pixel) { return pixel == 0 || pixel == 255; });
   });

@@ -12,8 +12,19 @@
 
 namespace tapline {
 
-/// For each size of frame, a flag for each frame of its store that a memory refers to.
-using FramesInUse = std::map<std::size_t, std::vector<bool>>;
+/// The frames of one store that a memory refers to. They are numbered from 1 in order of first use, since the
+/// order of handles depends on when frames were freed.
+struct UsedFrames {
+  Sequence in_order;
+  std::vector<std::uint32_t> numbers;  ///< By handle. 0: not used.
+
+  bool contains(FrameId frame) const {
+    return index_of(frame) < numbers.size() && numbers[index_of(frame)] > 0;
+  }
+};
+
+/// By the size of the frames.
+using FramesInUse = std::map<std::size_t, UsedFrames>;
 
 /// Writes a memory's frame tables and arrays (docs/memories.md). An array of frames holds places in a table,
 /// so the tables come first.
@@ -21,7 +32,7 @@ class ArrayWriter {
  public:
   explicit ArrayWriter(CborWriter& out) : out_(out) {}
 
-  void write_table(const FrameStore& store, const std::vector<bool>& used);
+  void write_table(const FrameStore& store, const UsedFrames& used);
   void write_frames(std::size_t pixels, const Sequence& frames);
   void write(const FrameList& list) { write_frames(list.pixels, list.frames); }
   void write(const Wholes& values);

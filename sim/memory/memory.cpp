@@ -241,7 +241,11 @@ FramesInUse frames_in_use(const Memory& memory, const FrameStores& stores) {
   const auto mark = [&](std::size_t pixels, const Sequence& frames) {
     for (const FrameId frame : frames) {
       if (frame == no_frame) continue;
-      in_use.try_emplace(pixels, stores.all().at(pixels).size()).first->second.at(index_of(frame)) = true;
+      UsedFrames& used = in_use[pixels];
+      if (used.numbers.empty()) used.numbers.resize(stores.all().at(pixels).size());
+      if (used.contains(frame)) continue;
+      used.in_order.push_back(frame);
+      used.numbers.at(index_of(frame)) = static_cast<std::uint32_t>(used.in_order.size());
     }
   };
   mark(memory.cs.shape.pixels(), memory.cs.frames);

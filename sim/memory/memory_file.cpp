@@ -60,9 +60,9 @@ void adopt_names(const Memory& memory, Workload& workload, const Location& file)
 }
 
 /// Of a data file, only what was learned is kept: it may hold far more.
-void keep_names(const Patterns& patterns, const std::vector<bool>& learned, SavedPatterns& saved) {
+void keep_names(const Patterns& patterns, const UsedFrames& learned, SavedPatterns& saved) {
   for (auto& [name, frame] : patterns.all()) {
-    if (patterns.is_listed() && (learned.empty() || !learned[index_of(frame)])) continue;
+    if (patterns.is_listed() && !learned.contains(frame)) continue;
     saved.names.push_back(std::move(name));
     saved.frames.push_back(frame);
   }

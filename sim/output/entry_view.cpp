@@ -195,7 +195,7 @@ class Viewer {
   }
 
   void add_cue(const Cue& cue, const Abridgement& cut) {
-    const Sequence& shown = result_->cue;
+    const FrameSource& shown = result_->cue;
     view_.settings = joined(noise_words(cue.noise, cue.pace));
     view_.subject = data_name(cue.source);
     view_.input = make_strip("cue", patterns_, shown.size(), cut, [&](std::size_t at) {

@@ -54,9 +54,10 @@ FrameNames::Identity FrameNames::identify(std::size_t net, FrameId frame) {
 
 const FrameNames::Identity& FrameNames::identify_in(const Patterns& patterns, FrameId frame) {
   const auto [place, is_new] = known_[&patterns].try_emplace(frame);
-  Identity& identity = place->second;
-  if (is_new) {
-    identity.name = patterns.name_of(frame);
+  auto& [generation, identity] = place->second;
+  if (is_new || generation != patterns.frames().generation(frame)) {
+    generation = patterns.frames().generation(frame);
+    identity = {patterns.name_of(frame), std::nullopt};
     if (!identity.name) identity.nearest = patterns.nearest_name(frame);
   }
   return identity;

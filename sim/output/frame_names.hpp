@@ -30,13 +30,18 @@ class FrameNames {
   std::string label(std::size_t net, Content content, FrameId frame);
 
  private:
+  struct Known {
+    std::uint32_t generation = 0;  ///< Of the handle.
+    Identity identity;
+  };
+
   /// The pattern sets whose frames have the net's size, with the likelier source first.
   std::vector<const Patterns*> sources_of(std::size_t net) const;
   const Identity& identify_in(const Patterns& patterns, FrameId frame);
 
   const Experiment& experiment_;
   std::vector<std::vector<const Patterns*>> sources_;  ///< By net.
-  std::map<const Patterns*, std::unordered_map<FrameId, Identity>> known_;
+  std::map<const Patterns*, std::unordered_map<FrameId, Known>> known_;
 };
 
 }  // namespace tapline

@@ -50,6 +50,15 @@ void StepRecorder::finish(Cycles edge) {
   hand_over_until(begun_);
 }
 
+void StepRecorder::list_frames(HeldFrames& held) const {
+  for (const StepRecord& step : open_) {
+    for (const NetRecord& net : step.nets) {
+      held.add(net.token.frame);
+      for (const RecordedAnswer& answer : net.answers) held.add(answer.frame);
+    }
+  }
+}
+
 StepRecord& StepRecorder::record_of(std::uint64_t step) {
   while (first_open_ + open_.size() <= step) open_.emplace_back().nets.resize(netlist_.nets.size());
   return open_[step - first_open_];

@@ -50,6 +50,8 @@ class StepRecorder final : public Observer {
                     std::optional<std::uint32_t> winner) override;
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
   void finish(Cycles edge) override;
+  /// The sink must not keep the handles that it is given.
+  void list_frames(HeldFrames& held) const override;
 
   using Observer::wires;
 

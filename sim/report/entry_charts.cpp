@@ -165,7 +165,7 @@ class Charts {
     const Cue& cue = predict.cue;
     // A cue at another pace is drawn as it was shown.
     const bool is_as_written = cue.pace == Pace{} && cue.hold.last == 1;
-    Truth truth{is_as_written ? cue.frames : result.cue, is_as_written ? cue.source : Excerpt{}};
+    Truth truth{is_as_written ? cue.frames : Sequence(result.cue), is_as_written ? cue.source : Excerpt{}};
     if (workload_.us_patterns == workload_.patterns) truth.positions.resize(result.cue.size() - lag_);
     std::iota(truth.positions.begin(), truth.positions.end(), lag_);
     add_series(result.answers, truth);

@@ -44,6 +44,7 @@ class Timeline final : public Observer {
                     std::optional<std::uint32_t> winner) override;
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
   void finish(Cycles edge) override;
+  void list_frames(HeldFrames& /*held*/) const override {}
 
   Cycles bin_cycles() const { return bin_cycles_; }
   /// One per module, then one for the script.

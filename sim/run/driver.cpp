@@ -1,6 +1,7 @@
 #include "sim/run/driver.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tapline {
 namespace {
@@ -11,10 +12,40 @@ Token token_of(Mode mode, FrameId frame, Content otherwise) {
   return {mode, frame == no_frame ? otherwise : Content::frame, frame};
 }
 
+/// Holds the frames that `list` adds, until the end of its scope.
+template <typename List>
+class ScopedHold {
+ public:
+  ScopedHold(std::vector<const FrameHolder*>& holders, List list)
+      : holders_(holders), lister_(std::move(list)) {
+    holders_.push_back(&lister_);
+  }
+  ScopedHold(const ScopedHold&) = delete;
+  ScopedHold& operator=(const ScopedHold&) = delete;
+  ~ScopedHold() { holders_.pop_back(); }
+
+ private:
+  std::vector<const FrameHolder*>& holders_;
+  FrameLister<List> lister_;
+};
+
 }  // namespace
 
-void Driver::learn(const StoredSequence& sequence) {
-  const Sequence& cs = sequence.cs;
+void Driver::free_unheld_frames(FrameStores& stores, std::vector<const FrameHolder*> holders) {
+  stores_ = &stores;
+  holders_ = std::move(holders);
+}
+
+void Driver::tidy_frames() {
+  if (stores_ != nullptr && stores_->worth_freeing()) stores_->free_unheld(holders_);
+}
+
+void Driver::learn(const StoredSequence& sequence, const FrameSource& cs, const FrameSource& us) {
+  const ScopedHold hold(holders_, [&](HeldFrames& held) {
+    cs.list_frames(held);
+    us.list_frames(held);
+    held.add(sequence.label);
+  });
   clears_to_learn_ = true;
   clear();
   clears_to_learn_ = false;
@@ -23,16 +54,27 @@ void Driver::learn(const StoredSequence& sequence) {
       step({Mode::prime, Content::frame, cs[(cs.size() - back % cs.size()) % cs.size()]}, {Mode::prime});
     }
   }
-  const std::size_t steps = cs.size() + (sequence.ending == Ending::marker ? 1 : 0);
-  for (std::size_t position = 0; position < steps; ++position) {
-    step(token_of(Mode::learn, position < cs.size() ? cs[position] : no_frame, Content::end),
-         token_of(Mode::learn, sequence.us_at(position), Content::end));
+  const auto teach = [this](FrameId shown, FrameId wanted) {
+    step(token_of(Mode::learn, shown, Content::end), token_of(Mode::learn, wanted, Content::end));
+  };
+  for (std::size_t position = 0; position < cs.size(); ++position) {
+    const FrameId shown = cs[position];
+    if (sequence.has_label()) {
+      teach(shown, sequence.label);
+    } else {
+      teach(shown, us.size() == 0 ? shown : us[position]);
+    }
   }
+  if (sequence.ending == Ending::marker) teach(no_frame, sequence.label);
 }
 
-Stop Driver::recall(const Sequence& cue, Steps steps, Sequence& output) {
+Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
+  const ScopedHold hold(holders_, [&](HeldFrames& held) {
+    cue.list_frames(held);
+    held.add(output);
+  });
   clear();
-  for (const FrameId frame : cue) show(frame);
+  for (std::size_t position = 0; position < cue.size(); ++position) show(cue[position]);
   for (Steps generated; generated < steps; generated += Steps{1}) {
     const Token& out = next().out;
     if (out.content == Content::end) return Stop::end;
@@ -43,9 +85,14 @@ Stop Driver::recall(const Sequence& cue, Steps steps, Sequence& output) {
   return Stop::steps;
 }
 
-std::vector<Token> Driver::predict(const Sequence& cue) {
-  clear();
+std::vector<Token> Driver::predict(const FrameSource& cue) {
   std::vector<Token> answers;
+  answers.reserve(cue.size());
+  const ScopedHold hold(holders_, [&](HeldFrames& held) {
+    cue.list_frames(held);
+    for (const Token& answer : answers) held.add(answer.frame);
+  });
+  clear();
   const std::size_t lag = lag_of(netlist_);
   for (std::size_t position = 0; position < cue.size() + lag; ++position) {
     const Outcome& outcome = show(position < cue.size() ? cue[position] : no_frame);
@@ -54,10 +101,11 @@ std::vector<Token> Driver::predict(const Sequence& cue) {
   return answers;
 }
 
-Sequence Driver::list(const Sequence& cue, std::optional<std::uint64_t> first) {
+Sequence Driver::list(const FrameSource& cue, std::optional<std::uint64_t> first) {
+  const ScopedHold hold(holders_, [&](HeldFrames& held) { cue.list_frames(held); });
   clear();
   Sequence set;
-  for (const FrameId frame : cue) set = show(frame, first).set;
+  for (std::size_t position = 0; position < cue.size(); ++position) set = show(cue[position], first).set;
   return set;
 }
 
@@ -87,9 +135,12 @@ const Outcome& Driver::step(const Token& cs, const Token& us, std::optional<std:
   times->worst = std::max(times->worst, outcome.cycles);
   counts_.cycles += outcome.cycles;
 
-  constexpr std::uint64_t steps_per_report = 64;
-  done_ += Steps{1};
-  if (done_.count % steps_per_report == 0 && report_) report_(done_);
+  const ScopedHold hold(holders_, [&](HeldFrames& held) {
+    held.add(outcome.out.frame);
+    held.add(outcome.answer.frame);
+    held.add(outcome.set);
+  });
+  tidy_frames();
   return outcome;
 }
 

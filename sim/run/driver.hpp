@@ -1,10 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
+#include "modules/frames/frame_store.hpp"
 #include "sim/experiment/script.hpp"
+#include "sim/run/frame_source.hpp"
 #include "sim/run/stepper.hpp"
 #include "topologies/netlist/netlist.hpp"
 
@@ -21,20 +22,29 @@ class Driver {
   /// The netlist and the system must outlive the driver.
   Driver(const Netlist& netlist, Stepper& system) : netlist_(netlist), system_(system) {}
 
+  /// From now on, temporary frames that none of `holders` lists are freed at the ends of steps. The System
+  /// must be among them. The driver itself holds a call's arguments until the call returns, and its results
+  /// until the next step ends.
+  void free_unheld_frames(FrameStores& stores, std::vector<const FrameHolder*> holders);
+  /// Frees them now, if that is worthwhile: for a caller that makes many frames between two steps.
+  void tidy_frames();
+
   // Each of these clears the recent frames first.
-  void learn(const StoredSequence& sequence);
+  void learn(const StoredSequence& sequence) { learn(sequence, sequence.cs, sequence.us); }
+  /// Shows `cs` and `us` in place of the sequence's own, whose sizes they have.
+  void learn(const StoredSequence& sequence, const FrameSource& cs, const FrameSource& us);
   /// Appends to `output` the frames generated after the cue.
-  Stop recall(const Sequence& cue, Steps steps, Sequence& output);
+  Stop recall(const FrameSource& cue, Steps steps, Sequence& output);
   /// The comparator's answer after each frame.
-  std::vector<Token> predict(const Sequence& cue);
+  std::vector<Token> predict(const FrameSource& cue);
   /// The association set offered in the cue's last step.
-  Sequence list(const Sequence& cue, std::optional<std::uint64_t> first);
+  Sequence list(const FrameSource& cue, std::optional<std::uint64_t> first);
 
   /// Tells the networks that learning is over. Call it between learning and recall.
   void settle();
   /// Makes the system forget its recent frames, but not what it has learned.
   void clear();
-  /// One step of a cue. The outcome of this and the next two holds until the next step.
+  /// One step of a cue. The outcome of this and the next two is valid until the next step.
   const Outcome& show(FrameId frame, std::optional<std::uint64_t> fixate_on = {});
   /// One step on the system's own output.
   const Outcome& next();
@@ -44,17 +54,15 @@ class Driver {
   const CycleCounts& counts() const { return counts_; }
   /// Observers get this number with each step from now on.
   void begin_entry(std::size_t script_entry) { entry_ = script_entry; }
-  /// `report` is called now and then with the number of steps so far. It may throw to stop the work.
-  void on_progress(std::function<void(Steps done)> report) { report_ = std::move(report); }
 
  private:
   const Netlist& netlist_;
   Stepper& system_;
+  FrameStores* stores_ = nullptr;  ///< Null if no frames are to be freed.
+  std::vector<const FrameHolder*> holders_;
   CycleCounts counts_;
   std::size_t entry_ = 0;
   bool clears_to_learn_ = false;
-  Steps done_;
-  std::function<void(Steps)> report_;
 };
 
 }  // namespace tapline

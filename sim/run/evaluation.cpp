@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "sim/experiment/data.hpp"
 #include "sim/text/numbers.hpp"
@@ -37,19 +38,55 @@ class Trials {
         counts_(counts) {}
 
   void run_cue(const Subject& subject, std::size_t start, std::uint64_t trial) {
-    const Cue cue = cue_from(*subject.sequence, start, request_.cue_length.count, trial);
-    const Sequence shown = presenter_.prepare(cue, trial);
-    if (subject.sequence->has_label()) {
-      ++classify(driver_.predict(shown).back(), subject.sequence->label);
-    } else {
-      ++recall(shown, subject, start + presenter_.positions_shown(cue, trial).back() + 1);
+    const StoredSequence& sequence = *subject.sequence;
+    const Cue cue = cue_from(sequence, start, request_.cue_length.count, trial);
+    const FrameSource shown = presenter_.frames_shown(cue, trial);
+    if (sequence.has_label()) {
+      const Token answer = driver_.predict(shown).back();
+      lessons_.add_to_batch(answer.frame);
+      count_later(subject, [=, this] { ++classify(answer, subject.sequence->label); });
+      return;
     }
+    const std::size_t next = start + presenter_.positions_shown(cue, trial).back() + 1;
+    Steps steps = request_.steps;
+    if (sequence.ending != Ending::cyclic) steps = std::min(steps, Steps{cue_starts(sequence, Steps{next})});
+    Sequence output;
+    const Stop stop = driver_.recall(shown, steps, output);
+    for (const FrameId frame : output) lessons_.add_to_batch(frame);
+    count_later(subject, [=, this, output = std::move(output)] { ++recall(output, stop, subject, next); });
   }
 
   void run_whole(const Subject& subject, std::size_t test) {
     const Cue cue = cue_from(*subject.sequence, 0, subject.sequence->cs.size(), test);
-    Trace trace{test, presenter_.positions_shown(cue, test), driver_.predict(presenter_.prepare(cue, test))};
-    bool is_first_of_its_kind = test == 0;
+    Trace trace{test, presenter_.positions_shown(cue, test),
+                driver_.predict(presenter_.frames_shown(cue, test))};
+    for (const Token& answer : trace.answers) lessons_.add_to_batch(answer.frame);
+    count_later(subject, [=, this, trace = std::move(trace)]() mutable { count_whole(subject, trace); });
+  }
+
+  /// Judges the trials that are waiting, in their order.
+  void count_batch() {
+    for (const auto& count : waiting_) count();
+    waiting_.clear();
+    lessons_.end_batch();
+  }
+
+ private:
+  /// `count` judges a trial whose outputs are in the batch.
+  template <typename Count>
+  void count_later(const Subject& subject, Count count) {
+    if (lessons_.needs_batches()) {
+      lessons_.add_to_batch(subject.sequence->label);
+      waiting_.emplace_back(std::move(count));
+      if (lessons_.batch_is_full()) count_batch();
+    } else {
+      count();
+      lessons_.end_batch();
+    }
+  }
+
+  void count_whole(const Subject& subject, Trace& trace) {
+    bool is_first_of_its_kind = trace.test == 0;
     if (subject.sequence->has_label()) {
       std::uint64_t& count = ++classify(trace.answers.back(), subject.sequence->label);
       is_first_of_its_kind = (&count == &counts_.right ? count : counts_.trials() - counts_.right) == 1;
@@ -57,10 +94,11 @@ class Trials {
       for (std::size_t step = 0; step + lag_ < trace.answers.size(); ++step)
         ++forecast(trace.answers[step], subject, trace.positions[step + lag_]);
     }
-    if (is_first_of_its_kind) counts_.traces.push_back(std::move(trace));
+    if (!is_first_of_its_kind) return;
+    for (const Token& answer : trace.answers) lessons_.us_frames().keep(answer.frame);
+    counts_.traces.push_back(std::move(trace));
   }
 
- private:
   Cue cue_from(const StoredSequence& sequence, std::size_t start, std::size_t length,
                std::uint64_t trial) const {
     Cue cue{.noise = request_.noise, .pace = request_.pace};
@@ -113,12 +151,8 @@ class Trials {
     return answer.content == Content::end ? counts_.wrong : declined(answer);
   }
 
-  std::uint64_t& recall(const Sequence& cue, const Subject& subject, std::size_t next) {
+  std::uint64_t& recall(const Sequence& output, Stop stop, const Subject& subject, std::size_t next) {
     const StoredSequence& sequence = *subject.sequence;
-    Steps steps = request_.steps;
-    if (sequence.ending != Ending::cyclic) steps = std::min(steps, Steps{cue_starts(sequence, Steps{next})});
-    Sequence output;
-    const Stop stop = driver_.recall(cue, steps, output);
     bool all_right = true;
     for (const FrameId frame : output) all_right = judge(frame, subject, next++) && all_right;
     if (!all_right) return counts_.wrong;
@@ -129,6 +163,7 @@ class Trials {
   }
 
   std::uint64_t& classify(const Token& answer, FrameId label) {
+    lessons_.us_frames().keep(answer.frame);
     counts_.labels.push_back({label, answer});
     if (!request_.given.empty() && !lessons_.has_taught(label)) {
       ++counts_.unlearned;
@@ -145,6 +180,7 @@ class Trials {
   Presenter& presenter_;
   Driver& driver_;
   EvaluationResult& counts_;
+  std::vector<std::function<void()>> waiting_;
 };
 
 }  // namespace
@@ -162,6 +198,7 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
   Trials trials(request, experiment, lessons, presenter, driver, counts);
   if (request.shows_whole) {
     for (std::size_t test = 0; test < subjects.size(); ++test) trials.run_whole(subjects[test], test);
+    trials.count_batch();
     return;
   }
   std::uint64_t total = 0;
@@ -176,6 +213,7 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
       trials.run_cue(subject, start, trial);
     }
   }
+  trials.count_batch();
 }
 
 std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons) {

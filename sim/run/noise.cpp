@@ -22,7 +22,7 @@ FrameId NoiseMaker::spoil(FrameId frame, const Noise& noise, Random random) {
   // Less than a pixel cannot be rounded without making the noise vanish or multiply, so it is a chance.
   const bool spared = pixels < 1 && (noise.invert == 0 || random.unit() >= pixels);
   if (!spared) invert(clean, static_cast<std::uint64_t>(std::max(std::llround(pixels), 1LL)), random);
-  return frames_.intern(pixels_);
+  return frames_.intern_temporary(pixels_);
 }
 
 void NoiseMaker::shift(Pixels clean, std::uint64_t most, Random& random) {

@@ -1,12 +1,19 @@
 #include "sim/run/presenter.hpp"
 
 namespace tapline {
+namespace {
+
+NoiseMaker noise_maker_for(const Patterns& patterns) {
+  return NoiseMaker(patterns.frames(), patterns.shape().width);
+}
+
+}  // namespace
 
 Presenter::Presenter(const Experiment& experiment)
     : experiment_(experiment),
-      cs_noise_(experiment.workload->patterns->frames(), experiment.workload->patterns->shape().width),
-      us_noise_(experiment.workload->us_patterns->frames(), experiment.workload->us_patterns->shape().width) {
-}
+      makers_(std::make_shared<NoiseMakers>(
+          NoiseMakers{experiment.workload, noise_maker_for(*experiment.workload->patterns),
+                      noise_maker_for(*experiment.workload->us_patterns)})) {}
 
 void Presenter::begin_entry(std::size_t script_entry) { entry_key_ = experiment_.random_key(script_entry); }
 
@@ -14,14 +21,27 @@ Random Presenter::random(Draw draw, std::uint64_t trial, std::uint64_t position)
   return random_for(entry_key_, draw, trial, position);
 }
 
-StoredSequence Presenter::prepare(const Learn& learn, std::uint64_t presentation) {
-  StoredSequence shown = learn.sequence;
-  shown.cs = prepare(Cue{std::move(shown.cs), learn.noise}, presentation);
-  for (std::size_t position = 0; position < shown.us.size(); ++position) {
-    shown.us[position] =
-        us_noise_.spoil(shown.us[position], learn.noise, random(Draw::us_noise, presentation, position));
-  }
-  return shown;
+template <typename Clean>
+FrameSource Presenter::with_noise(std::size_t steps, Clean clean, const Noise& noise, Draw draw,
+                                  std::uint64_t trial) const {
+  return {steps, [makers = makers_, clean = std::move(clean), noise, key = entry_key_, draw,
+                  trial](std::size_t step) {
+            if (noise.is_none()) return clean(step);
+            NoiseMaker& maker = draw == Draw::us_noise ? makers->us : makers->cs;
+            return maker.spoil(clean(step), noise, random_for(key, draw, trial, step));
+          }};
+}
+
+FrameSource Presenter::cs_of(const Learn& learn, std::uint64_t presentation) const {
+  const Sequence& cs = learn.sequence.cs;
+  return with_noise(
+      cs.size(), [&cs](std::size_t step) { return cs[step]; }, learn.noise, Draw::cs_noise, presentation);
+}
+
+FrameSource Presenter::us_of(const Learn& learn, std::uint64_t presentation) const {
+  const Sequence& us = learn.sequence.us;
+  return with_noise(
+      us.size(), [&us](std::size_t step) { return us[step]; }, learn.noise, Draw::us_noise, presentation);
 }
 
 std::vector<std::size_t> Presenter::positions_shown(const Cue& cue, std::uint64_t trial) const {
@@ -42,13 +62,17 @@ std::vector<std::size_t> Presenter::positions_shown(const Cue& cue, std::uint64_
   return positions;
 }
 
-Sequence Presenter::prepare(const Cue& cue, std::uint64_t trial) {
-  Sequence shown;
-  shown.reserve(cue.frames.size());
-  for (const std::size_t position : positions_shown(cue, trial))
-    shown.push_back(
-        cs_noise_.spoil(cue.frames[position], cue.noise, random(Draw::cs_noise, trial, shown.size())));
-  return shown;
+FrameSource Presenter::frames_shown(const Cue& cue, std::uint64_t trial) const {
+  if (cue.pace == Pace{} && cue.hold.size() == 1) {
+    const auto evenly_held = [&cue](std::size_t step) { return cue.frames[step / cue.hold.first]; };
+    return with_noise(cue.frames.size() * cue.hold.first, evenly_held, cue.noise, Draw::cs_noise, trial);
+  }
+  Sequence paced;
+  for (const std::size_t position : positions_shown(cue, trial)) paced.push_back(cue.frames[position]);
+  const std::size_t steps = paced.size();
+  return with_noise(
+      steps, [paced = std::move(paced)](std::size_t step) { return paced[step]; }, cue.noise, Draw::cs_noise,
+      trial);
 }
 
 }  // namespace tapline

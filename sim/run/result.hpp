@@ -9,6 +9,7 @@
 #include "modules/core/behaviour.hpp"
 #include "modules/core/signals.hpp"
 #include "sim/experiment/script.hpp"
+#include "sim/run/frame_source.hpp"
 #include "sim/run/stepper.hpp"
 
 namespace tapline {
@@ -30,7 +31,7 @@ struct PixelError {
 struct EntryResult {
   std::size_t entry = 0;  ///< Its index in the script.
   Cycles cycles;
-  Sequence cue;                         ///< As shown to the system: with noise, gaps and held frames.
+  FrameSource cue;                      ///< As shown to the system: with noise, gaps and held frames.
   std::optional<bool> expectation_met;  ///< None if the entry expects nothing.
   PixelError pixel_error;
   std::string advice;  ///< If nearly every answer was declined: why, and what to try.

@@ -4,7 +4,6 @@
 #include <functional>
 #include <unordered_set>
 
-#include "sim/experiment/script_checks.hpp"
 #include "sim/run/evaluation.hpp"
 
 namespace tapline {
@@ -12,19 +11,16 @@ namespace {
 
 class ScriptPlayer {
  public:
-  ScriptPlayer(const Experiment& experiment, const RunOptions& options, Stepper& system)
+  ScriptPlayer(const Experiment& experiment, Simulation& simulation)
       : experiment_(experiment),
         script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
         presenter_(experiment),
-        driver_(experiment.netlist, system),
-        lessons_(us_patterns_) {
+        driver_(experiment.netlist, simulation),
+        lessons_(us_patterns_, [this] { driver_.tidy_frames(); }) {
+    driver_.free_unheld_frames(experiment.workload->stores, {&simulation, &lessons_});
     for (const StoredSequence& sequence : experiment.past.sequences) remember(sequence);
     for (const NoisyLesson& lesson : experiment.past.noisy_lessons) lessons_.add(lesson);
-    if (options.progress) {
-      driver_.on_progress(
-          [&options, most = most_script_steps(experiment)](Steps done) { options.progress(done, most); });
-    }
   }
 
   Result play() {
@@ -41,12 +37,13 @@ class ScriptPlayer {
  private:
   void run(const Learn& learn) {
     for (std::uint64_t presentation = 0; presentation < learn.presentations; ++presentation)
-      driver_.learn(presenter_.prepare(learn, presentation));
+      driver_.learn(learn.sequence, presenter_.cs_of(learn, presentation),
+                    presenter_.us_of(learn, presentation));
+    remember(learn.sequence, learn.source);
     if (!learn.noise.is_none()) {
-      lessons_.add(NoisyLesson{lessons_.sequences().size(), learn.noise, learn.presentations,
+      lessons_.add(NoisyLesson{lessons_.sequences().size() - 1, learn.noise, learn.presentations,
                                experiment_.random_key(entry_)});
     }
-    remember(learn.sequence, learn.source);
     const bool more =
         entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
     if (!more) driver_.settle();
@@ -54,8 +51,9 @@ class ScriptPlayer {
 
   void run(const Recall& recall) {
     RecallResult& report = result_.recalls.emplace_back();
-    report.cue = presenter_.prepare(recall.cue);
+    report.cue = presenter_.frames_shown(recall.cue);
     report.stop = driver_.recall(report.cue, recall.steps.value_or(frames_learned_), report.output);
+    keep(report.output);
     std::optional<bool> met = judge(report.output, recall.expect, report.pixel_error);
     if (recall.expect_stop) met = met.value_or(true) && report.stop == *recall.expect_stop;
     close(report, met);
@@ -63,10 +61,11 @@ class ScriptPlayer {
 
   void run(const Predict& predict) {
     PredictionResult& report = result_.predictions.emplace_back();
-    report.cue = presenter_.prepare(predict.cue);
+    report.cue = presenter_.frames_shown(predict.cue);
     report.answers = driver_.predict(report.cue);
     Sequence frames(report.answers.size());
     std::ranges::transform(report.answers, frames.begin(), &Token::frame);
+    keep(frames);
     EvaluationResult counts;
     counts.ambiguous = std::ranges::count(report.answers, Content::ambiguous, &Token::content);
     counts.right = frames.size() - std::ranges::count(frames, no_frame);
@@ -77,19 +76,21 @@ class ScriptPlayer {
 
   void run(const Classify& classify) {
     ClassificationResult& report = result_.classifications.emplace_back();
-    report.cue = presenter_.prepare(classify.cue);
+    report.cue = presenter_.frames_shown(classify.cue);
     report.answer = driver_.predict(report.cue).back();
+    keep({report.answer.frame});
     close(report, classify.expect ? std::optional{meets(us_patterns_, report.answer.frame, *classify.expect)}
                                   : std::nullopt);
   }
 
   void run(const List& list) {
     ListResult& report = result_.lists.emplace_back();
-    report.cue = presenter_.prepare(list.cue);
+    report.cue = presenter_.frames_shown(list.cue);
     std::unordered_set<FrameId> seen;
     for (const FrameId frame : driver_.list(report.cue, list.first)) {
       if (seen.insert(frame).second) report.associations.push_back(frame);
     }
+    keep(report.associations);
     close(report, judge(report.associations, list.expect, report.pixel_error));
   }
 
@@ -103,6 +104,11 @@ class ScriptPlayer {
                                                         : ": the sequence is too short to evaluate"));
     }
     close(report, std::nullopt);
+  }
+
+  /// The result shows these frames after the run.
+  void keep(const Sequence& outputs) {
+    for (const FrameId frame : outputs) us_patterns_.frames().keep(frame);
   }
 
   void remember(const StoredSequence& sequence, const Excerpt& source = {}) {
@@ -143,8 +149,8 @@ class ScriptPlayer {
 
 }  // namespace
 
-Result play_script(const Experiment& experiment, const RunOptions& options, Stepper& system) {
-  return ScriptPlayer(experiment, options, system).play();
+Result play_script(const Experiment& experiment, Simulation& simulation) {
+  return ScriptPlayer(experiment, simulation).play();
 }
 
 }  // namespace tapline

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "sim/run/simulate.hpp"
-#include "sim/run/stepper.hpp"
+#include "sim/run/simulation.hpp"
 
 namespace tapline {
 
-/// Takes a system through the experiment's script. Fills in all of the result but the modules' part.
-Result play_script(const Experiment& experiment, const RunOptions& options, Stepper& system);
+/// Takes a system through the experiment's script, and fills in the result except for its modules.
+Result play_script(const Experiment& experiment, Simulation& simulation);
 
 }  // namespace tapline

@@ -86,6 +86,8 @@ void Simulation::add_modules(Result& result) const {
   parts_->meter.add_shares(result);
 }
 
+void Simulation::list_frames(HeldFrames& held) const { parts_->system.list_frames(held); }
+
 std::vector<std::string> Simulation::warnings() const {
   std::vector<std::string> all;
   for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number) {

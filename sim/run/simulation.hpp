@@ -10,7 +10,7 @@
 namespace tapline {
 
 /// An experiment's system, built in a kernel of its own, with the experiment's saved memory loaded.
-class Simulation final : public Stepper {
+class Simulation final : public Stepper, public FrameHolder {
  public:
   /// The experiment and the observers must outlive it. `on_pause` is as for `Kernel::Turn`.
   Simulation(const Experiment& experiment, const RunOptions& options, const std::function<void()>& on_pause);
@@ -20,6 +20,7 @@ class Simulation final : public Stepper {
   Kernel& kernel() { return kernel_; }
 
   const Outcome& step(const Stimulus& stimulus) override;
+  void list_frames(HeldFrames& held) const override;
   Steps steps_taken() const { return steps_; }
   /// Whether an exception has left a step unfinished. The system can then only be destroyed.
   bool is_broken() const { return in_step_; }

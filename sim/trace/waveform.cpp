@@ -123,6 +123,15 @@ void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, 
   if (in_view_.size() <= steps_in_view) in_view_.push_back(edge);
 }
 
+void Waveform::list_frames(HeldFrames& held) const {
+  for (const auto& wire : wires_) {
+    if (wire.form != Form::frame && wire.form != Form::label) continue;
+    // A change is found by comparing handles, so the written one must not be reused either.
+    for (const std::uint64_t value : {wire.value, wire.written})
+      held.add(static_cast<FrameId>(value & UINT32_MAX));
+  }
+}
+
 void Waveform::finish(Cycles edge) {
   move_to(edge);
   if (edge < window_.first) {

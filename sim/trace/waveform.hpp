@@ -42,6 +42,7 @@ class Waveform final : public Observer {
                     std::optional<std::uint32_t> winner) override;
   void step(Cycles edge, std::size_t script_entry, const Token& cs, const Token& us) override;
   void finish(Cycles edge) override;
+  void list_frames(HeldFrames& held) const override;
 
   /// Puts the waveform in place, with GTKWave's files beside it. Returns warnings for the user.
   std::vector<std::string> commit();
@@ -123,6 +124,9 @@ class GuardedWaveform final : public Observer {
   }
   void finish(Cycles edge) override {
     guard([&](Waveform& waveform) { waveform.finish(edge); });
+  }
+  void list_frames(HeldFrames& held) const override {
+    if (waveform_) waveform_->list_frames(held);
   }
 
   bool has_failed() const { return !waveform_; }

@@ -94,6 +94,15 @@ void System::forget() {
   }
 }
 
+void System::list_frames(HeldFrames& held) const {
+  for (const auto& channel : channels_) channel->list_frames(held);
+  for (const Observer* observer : clock_.observers()) observer->list_frames(held);
+  for (const auto& own : modules_) {
+    const auto* holder = dynamic_cast<const FrameHolder*>(own.get());
+    holder ? holder->list_frames(held) : held.add_everything();
+  }
+}
+
 Wiring System::module_wiring(std::size_t number) {
   const Instance& instance = netlist_.modules[number];
   Wiring wiring = wiring_for(number, instance.ports);

@@ -20,7 +20,7 @@ struct SystemOptions {
 
 /// A netlist as SystemC modules and channels under one clock. Build it in `sc_main`, before the simulation
 /// starts.
-class System final : public sc_core::sc_module {
+class System final : public sc_core::sc_module, public FrameHolder {
  public:
   /// The netlist and the stores must outlive the system.
   System(const sc_core::sc_module_name& name, const Netlist& netlist, FrameStores& stores,
@@ -42,6 +42,8 @@ class System final : public sc_core::sc_module {
   void load(const std::map<std::string, State>& states, const std::string& file);
   /// Drops all that the modules have learned. Call it between steps, after a clear.
   void forget();
+  /// Those of its channels, modules and observers. A module that is no FrameHolder holds everything.
+  void list_frames(HeldFrames& held) const override;
 
  private:
   Wiring module_wiring(std::size_t number);
@@ -49,6 +51,7 @@ class System final : public sc_core::sc_module {
 
   const Netlist& netlist_;
   FrameStores& stores_;
+  std::shared_ptr<const void> attachment_ = stores_.attach_system();
   Bits pixel_bits_;
   std::uint64_t seed_;
   std::map<std::size_t, Codebook> codebooks_;  ///< By the number of the dictionary.

@@ -32,8 +32,10 @@ class Dystal final : public Network {
   Cycles recall(FrameId cs, Response& response) override {
     // Recall that runs free meets the same few frames again and again.
     Recollection& recent = recent_[index_of(cs) % recent_.size()];
-    if (recent.cs != cs || recent.lessons != patches_.lessons()) {
+    const std::uint32_t generation = cs_frames_.generation(cs);
+    if (recent.cs != cs || recent.generation != generation || recent.lessons != patches_.lessons()) {
       recent.cs = cs;
+      recent.generation = generation;
       recent.lessons = patches_.lessons();
       recent.known = patches_.recall(cs, recent.excitation);
     }
@@ -70,6 +72,11 @@ class Dystal final : public Network {
             {"unknowns", unknowns_}};
   }
 
+  void list_frames(HeldFrames& held) const override {
+    patches_.list_frames(held);
+    for (const Recollection& recent : recent_) held.add(recent.excitation.frame);
+  }
+
   State save() const override {
     State state;
     patches_.save(state);
@@ -88,6 +95,7 @@ class Dystal final : public Network {
   /// The host's note of a recall, which holds until the next lesson.
   struct Recollection {
     FrameId cs = no_frame;
+    std::uint32_t generation = 0;
     std::uint64_t lessons = 0;
     bool known = false;
     Patches::Excitation excitation;

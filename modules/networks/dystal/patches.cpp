@@ -80,6 +80,7 @@ void Patches::visit_best_first(std::size_t field, FrameId window, Score least, c
 }
 
 Patches::Changes Patches::learn(FrameId cs, FrameId us) {
+  free_unheld_windows();
   Changes changes;
   findings_.assign(us_frames_->pixels() + 1, {});
   for (std::size_t field = 0; field < fields_.size(); ++field) {
@@ -233,6 +234,7 @@ bool Patches::recall_from_best(FrameId cs, Excitation& excitation) {
 }
 
 bool Patches::recall(FrameId cs, Excitation& excitation) {
+  free_unheld_windows();
   if (recall_from_best(cs, excitation)) return true;
   Levels& outputs = excitation.outputs;
   findings_.assign(us_frames_->pixels() + 1, {});

@@ -48,6 +48,7 @@ class Patches {
   std::uint64_t lessons() const { return lessons_; }
   std::uint64_t largest_mean() const;
 
+  void list_frames(HeldFrames& held) const;
   void save(State& state) const;
   void load(State state);
 
@@ -87,6 +88,10 @@ class Patches {
   template <typename Visit>
   void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
   std::span<const Neuron> owners_of(std::size_t field, const Patch& patch) const;
+
+  /// Windows that are smaller than the CS have a store of their own, in which only the patches hold frames.
+  void free_unheld_windows();
+  void list_windows(HeldFrames& held) const;
 
   bool recall_from_best(FrameId cs, Excitation& excitation);
   void excite(std::size_t field, FrameId window, Excitation& excitation);

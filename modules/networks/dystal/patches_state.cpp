@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "modules/core/limits.hpp"
@@ -20,6 +21,26 @@ std::span<Item> take_front(std::span<Item>& items, std::uint64_t count) {
 enum Column : std::uint8_t { field_column, lesson_column, owners_column, drift_column, patch_columns };
 
 }  // namespace
+
+void Patches::list_windows(HeldFrames& held) const {
+  for (const Field& field : by_field_) {
+    for (const Patch& patch : field.patches) held.add(patch.cs.frame());
+  }
+}
+
+void Patches::list_frames(HeldFrames& held) const {
+  if (fields_.own_stores() == nullptr) list_windows(held);
+  for (const Field& field : by_field_) {
+    for (const Patch& patch : field.patches) held.add(patch.first_us);
+  }
+}
+
+void Patches::free_unheld_windows() {
+  FrameStores* stores = fields_.own_stores();
+  if (stores == nullptr || !stores->worth_freeing()) return;
+  const FrameLister windows([this](HeldFrames& held) { list_windows(held); });
+  stores->free_unheld(std::array<const FrameHolder*, 1>{&windows});
+}
 
 void Patches::save(State& state) const {
   std::vector<const RunningMean*> means;

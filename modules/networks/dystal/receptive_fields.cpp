@@ -17,7 +17,10 @@ std::size_t window_start(std::size_t position, std::size_t outputs, std::size_t 
 ReceptiveFields::ReceptiveFields(const PortSetup& cs, Shape us, std::size_t side)
     : frames_(cs.frames), frame_width_(cs.shape.width), window_(cs.shape) {
   if (side > 0) window_ = {std::min(side, cs.shape.width), std::min(side, cs.shape.height)};
-  if (window_ != cs.shape) crops_ = std::make_unique<FrameStore>(window_.pixels());
+  if (window_ != cs.shape) {
+    own_stores_ = std::make_unique<FrameStores>();
+    crops_ = &own_stores_->of_size(window_.pixels());
+  }
 
   std::map<std::size_t, std::vector<Neuron>> by_corner;
   const std::size_t middle = us.height / 2 * us.width + us.width / 2;
@@ -38,7 +41,7 @@ FrameId ReceptiveFields::view(std::size_t field, FrameId cs) {
     std::ranges::copy(frame.subspan(fields_[field].corner + row * frame_width_, window_.width),
                       crop.data() + row * window_.width);
   }
-  return crops_->intern(crop);
+  return crops_->intern_temporary(crop);
 }
 
 void ReceptiveFields::pack(State& state, const std::string& list) const {
@@ -58,7 +61,7 @@ void ReceptiveFields::unpack(State& state, const std::string& list) {
                  std::ranges::all_of(saved, [](std::uint64_t pixel) { return pixel <= 255; }));
   const std::vector<std::uint8_t> pixels(saved.begin(), saved.end());
   for (std::size_t start = 0; start < pixels.size(); start += windows.pixels) {
-    windows.frames.push_back(crops_->intern(Pixels{pixels}.subspan(start, windows.pixels)));
+    windows.frames.push_back(crops_->intern_temporary(Pixels{pixels}.subspan(start, windows.pixels)));
   }
   state.arrays[list] = std::move(windows);
 }

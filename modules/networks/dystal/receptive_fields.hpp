@@ -26,6 +26,8 @@ class ReceptiveFields {
   /// What the field sees of a CS, as a frame of `windows()`.
   FrameId view(std::size_t field, FrameId cs);
   FrameStore& windows() const { return crops_ ? *crops_ : *frames_; }
+  /// Null if the window is the whole frame.
+  FrameStores* own_stores() const { return own_stores_.get(); }
 
   /// A state may hold handles only into the simulation's stores. These turn its list of windows into pixels,
   /// and back, where windows have a store of their own.
@@ -41,7 +43,9 @@ class ReceptiveFields {
   FrameStore* frames_;
   std::size_t frame_width_;
   Shape window_;
-  std::unique_ptr<FrameStore> crops_;  ///< Only for windows smaller than the frame.
+  // Only for windows smaller than the frame.
+  std::unique_ptr<FrameStores> own_stores_;
+  FrameStore* crops_ = nullptr;
   std::vector<Field> fields_;
 };
 

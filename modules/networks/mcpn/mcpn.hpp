@@ -30,7 +30,9 @@ class Mcpn final : public Network {
 
   Hardware hardware(const Capacity& /*upstream*/) const override { return hardware_.hardware(built()); }
   Statistics statistics() const override;
+  std::uint64_t refusals() const override { return refused_ + evicted_; }
   std::vector<std::string> warnings() const override;
+  void list_frames(HeldFrames& held) const override;
   State save() const override;
   void load(const State& state) override;
   Preload preload(const State& state, const Capacity& /*upstream*/) const override {

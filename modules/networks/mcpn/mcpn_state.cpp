@@ -4,6 +4,14 @@
 
 namespace tapline {
 
+void Mcpn::list_frames(HeldFrames& held) const {
+  // An evicted neuron's mean is still saved.
+  for (const Neuron& neuron : neurons_) {
+    held.add(neuron.cs.frame());
+    for (const Outgoing& association : neuron.associations) held.add(association.frame());
+  }
+}
+
 State Mcpn::save() const {
   std::vector<const RunningMean*> incoming;
   std::vector<const RunningMean*> outgoing;
