@@ -97,7 +97,7 @@ class JsonWriter {
   }
 
   void list(const std::ranges::range auto& items) {
-    list(items, [this](const auto& item) { value(item); });
+    list(items, [this](const auto& item) { this->value(item); });
   }
 
  private:

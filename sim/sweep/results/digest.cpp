@@ -184,7 +184,7 @@ class Digest {
       const Mean& best = *std::ranges::min(means, {}, rank);
       const bool is_larger = choices_.overall && cost_of(best) > cost_of(results_.means[*choices_.overall]);
       std::string remarks = reasons_of(best);
-      if (is_larger) remarks = (remarks.empty() ? "" : remarks + "; ") + "larger than the winner";
+      if (is_larger) remarks.append(remarks.empty() ? "" : "; ").append("larger than the winner");
       rows.push_back({plan_.label(topology), accuracy_text(best), cost_text(best.values[area_measure]),
                       cost_text(best.values[rate_measure]), remarks});
     }
