@@ -7,8 +7,10 @@
 #include <chrono>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "modules/core/heartbeat.hpp"
 #include "sim/experiment/settings.hpp"
 #include "sim/output/progress.hpp"
 
@@ -34,11 +36,14 @@ std::vector<Setting> to_settings(py::handle set);
 void warn(const std::vector<std::string>& warnings);
 
 /// Releases the GIL while it lives. Take any lock of your own after making this, and never with the GIL held,
-/// since `poll` needs the GIL.
-class LongCall {
+/// since `poll` needs the GIL. Each `heartbeat` polls, unless a simulation has its own listener.
+class LongCall final : public HeartbeatListener {
  public:
   /// `unit` is a plural.
   explicit LongCall(std::string unit = "steps");
+  LongCall(const LongCall&) = delete;
+  LongCall& operator=(const LongCall&) = delete;
+  ~LongCall() { current = outer_; }
 
   /// Throws if the user has pressed Ctrl-C. Most calls only read the clock.
   void poll();
@@ -48,11 +53,13 @@ class LongCall {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void beat() override { poll(); }
   void draw(std::string_view line);
 
   py::object display_;  ///< Made on the first draw. It comes first, so that it is dropped with the GIL held.
   ProgressBar bar_;
   Clock::time_point next_poll_;
+  HeartbeatListener* outer_ = std::exchange(current, this);
   py::gil_scoped_release released_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "modules/core/version.hpp"
 #include "python/src/binding.hpp"
-#include "sim/cli/command.hpp"
+#include "sim/cli/console.hpp"
 
 /// The SystemC library refers to this, though only its own `main` would call it.
 extern "C" [[gnu::visibility("default")]] int sc_main(int /*argc*/, char** /*argv*/) { return 1; }

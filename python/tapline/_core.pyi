@@ -1,1 +1,9 @@
+from collections.abc import Mapping
+
 version: str
+
+def call_command(
+    name: str, config: object, set: object, options: dict[str, list[str]], arrays: Mapping[str, object]
+) -> tuple[bool, str, str]: ...
+def yaml_file(value: object, name: str) -> tuple[bytes, dict[str, str]]: ...
+def setting_texts(set: object) -> list[str]: ...

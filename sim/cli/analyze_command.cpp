@@ -4,14 +4,13 @@
 #include "sim/analysis/findings_json.hpp"
 #include "sim/analysis/findings_text.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/output/summary.hpp"
 
 namespace tapline {
 namespace {
 
-/// Finds the delays of the networks that a comparator hears. Those of a tracker do not count, since its
-/// context is the whole cue. Returns a module whose rule the analysis does not know, if there is one.
+/// Finds the delays of the networks whose answers reach a comparator. Those of a tracker do not count, since
+/// its context is the whole cue. Returns a module whose rule the analysis does not know, if there is one.
 const Instance* describe_design(const Netlist& netlist, AnalysisRequest& request) {
   std::set<Distance> delays;
   for (const Net& net : netlist.nets) {
@@ -34,7 +33,7 @@ bool learns_inexactly(const Instance& module) {
   return kind.stores_exactly ? !kind.stores_exactly(module.parameters) : is_network(kind);
 }
 
-ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) {
+ExitStatus analyze_config(const Arguments& arguments, const Registry& registry, Console& console) {
   AnalysisRequest request;
   request.longest_delay = arguments.whole("--longest-delay", 1, longest_chosen_delay);
   request.effort = arguments.whole("--effort", 1, 1'000'000).value_or(request.effort);
@@ -51,14 +50,15 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) 
   if (findings.sequences.empty()) {
     experiment.config.at("script").fail("there is nothing to analyze, since the script has no `learn` entry");
   }
-  print_warnings(warnings_of(experiment, {}));
+  console.warn(warnings_of(experiment, {}));
   if (inexact) {
-    print_warnings(
+    console.warn(
         {"this config learns with noise, merges or rounds frames, or limits capacity; the analysis is of "
          "the clean sequences, stored whole"});
   }
   findings.analysis = analyze(findings.sequences, request);
-  print_result(arguments.has("--json") ? findings_as_json(findings) : findings_as_text(findings));
+  console.print(arguments.has("--json") ? findings_as_json(findings) : findings_as_text(findings));
+  console.offer_preview([&] { return findings_as_text(findings); });
   return ExitStatus::done;
 }
 
@@ -66,15 +66,15 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry) 
 
 Command analyze_command() {
   constexpr auto one = Option::Takes::one_value;
-  return {
-      "analyze", "Say what the learned sequences need, without simulating",
-      with_config_options(
-          {{"--json", "Print the result as JSON", Option::Takes::nothing},
-           {"--longest-delay", "Choose delays up to this one; default: the networks needed, at most 64", one,
-            "N"},
-           {"--examples", "Show this many ambiguous steps; default: 5", one, "N"},
-           {"--effort", "Let the searches work N times as long before they settle for a bound", one, "N"}}),
-      analyze_config};
+  return {"analyze", "Find the networks and delays that the sequences need, without simulating",
+          with_config_options(
+              {{"--json", "Print the result as JSON", Option::Takes::nothing},
+               {"--longest-delay", "Choose delays up to this one; default: the networks needed, at most 64",
+                one, "N"},
+               {"--examples", "Show this many ambiguous steps; default: 5", one, "N"},
+               {"--effort", "Search N times as long before giving a bound instead of the exact answer", one,
+                "N"}}),
+          analyze_config};
 }
 
 }  // namespace tapline

@@ -32,7 +32,7 @@ Target target_to_calibrate(const Arguments& arguments) {
   return target;
 }
 
-ExitStatus calibrate(const Arguments& arguments, const Registry& registry) {
+ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Console& console) {
   Target target = target_to_calibrate(arguments);
   SamplingOptions options{.kinds = arguments.values("--kind"),
                           .jobs = arguments.whole("--jobs", 1, 1024).value_or(1)};
@@ -52,7 +52,7 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry) {
   fit_target(target, samples, options.kinds);
   output.write(target_text(target));
   output.commit();
-  print_result(aligned(residuals(target, samples), 0, 1));
+  console.print(aligned(residuals(target, samples), 0, 1));
   fmt::print(stderr, "wrote {}\n", printable(path));
   return ExitStatus::done;
 }
@@ -62,18 +62,20 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry) {
 Command calibrate_command() {
   constexpr auto one = Option::Takes::one_value;
   constexpr auto several = Option::Takes::a_value_each_time;
-  return {"calibrate",
-          "Make a target file, by measuring small designs with Yosys, nextpnr and OpenSTA",
-          {{"-o,--output", "The target file to write", one, "FILE", true},
-           {"--liberty", "A library of standard cells", one, "FILE"},
-           {"--target", "Or a target to measure again: a shipped name, or a file that describes a device",
-            one, "NAME"},
-           {"--design", "A config to measure beside the shipped designs", several, "CONFIG"},
-           {"--only", "Leave out the shipped designs", Option::Takes::nothing},
-           {"--kind", "Add or redo this kind, and keep the target's other figures", several, "KIND"},
-           {"--cache", "Keep the tools' results here, so that none is computed twice", one, "DIR"},
-           {"-j,--jobs", "Designs to measure at once (default 1)", one, "N"}},
-          calibrate};
+  return {
+      "calibrate",
+      "Make a target file, by measuring small designs with Yosys, nextpnr and OpenSTA",
+      {{"-o,--output", "The target file to write", one, "FILE", true},
+       {"--liberty", "A library of standard cells", one, "FILE"},
+       {"--target",
+        "Instead of --liberty, a target to measure again: a shipped name, or a file that describes a device",
+        one, "NAME"},
+       {"--design", "A config to measure beside the shipped designs", several, "CONFIG"},
+       {"--only", "Leave out the shipped designs", Option::Takes::nothing},
+       {"--kind", "Add or redo this kind, and keep the target's other figures", several, "KIND"},
+       {"--cache", "Keep the tools' results here, so that none is computed twice", one, "DIR"},
+       {"-j,--jobs", "Designs to measure at once (default 1)", one, "N"}},
+      calibrate};
 }
 
 }  // namespace tapline

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include "sim/cli/command.hpp"
-#include "sim/cli/inspected.hpp"
+#include "sim/experiment/experiment.hpp"
 #include "sim/inspect/resolved.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/yaml.hpp"
 
@@ -27,11 +26,11 @@ std::string check_summary(const std::string& path, const Experiment& experiment)
       netlist.longest_delay.count, size(netlist.cs), size(netlist.us), experiment.workload->script.size());
 }
 
-ExitStatus check_config(const Arguments& arguments, const Registry& registry) {
-  const Experiment experiment = inspected_experiment(arguments, registry);
-  print_warnings(experiment.workload->warnings());
-  print_result(arguments.has("--resolved") ? emit_yaml(resolved_config(experiment))
-                                           : check_summary(*arguments.value("CONFIG"), experiment));
+ExitStatus check_config(const Arguments& arguments, const Registry& registry, Console& console) {
+  const Experiment experiment = experiment_or_topology_from(arguments, registry, console);
+  console.warn(experiment.workload->warnings());
+  console.print(arguments.has("--resolved") ? emit_yaml(resolved_config(experiment))
+                                            : check_summary(*arguments.value("CONFIG"), experiment));
   return ExitStatus::done;
 }
 

@@ -1,14 +1,24 @@
 #include "sim/cli/command.hpp"
 
-#include <fmt/format.h>
+#include <utility>
 
-#include <cstdio>
-#include <sstream>
-
+#include "modules/core/text.hpp"
 #include "sim/memory/memory_file.hpp"
-#include "sim/text/printable.hpp"
 
 namespace tapline {
+namespace {
+
+void apply_settings(const Arguments& arguments, Node& config) {
+  for (const std::string& text : arguments.values("--set")) apply_setting(config, parse_setting(text));
+  for (const Setting& setting : arguments.settings) apply_setting(config, setting);
+}
+
+Experiment without_memory(Node config, Inputs inputs, const Registry& registry) {
+  auto workload = load_workload(config, inputs);
+  return make_experiment(std::move(config), std::move(workload), std::move(inputs), registry);
+}
+
+}  // namespace
 
 std::optional<std::string> Arguments::value(const std::string& name) const {
   const std::vector<std::string> all = values(name);
@@ -34,31 +44,31 @@ std::vector<Option> with_config_options(std::vector<Option> others) {
 }
 
 Experiment experiment_from(const Arguments& arguments, const Registry& registry) {
-  std::vector<Setting> settings;
-  for (const std::string& text : arguments.values("--set")) settings.push_back(parse_setting(text));
-  const std::string config = arguments.value("CONFIG").value_or("");
-  const auto memory = arguments.value("--load");
-  if (!memory) return load_experiment(config, settings, registry);
-  Inputs inputs;
-  Node tree = load_config(config, settings, inputs);
-  return load_with_memory(std::move(tree), std::move(inputs), registry, *memory);
+  Inputs inputs = arguments.inputs;
+  Node config = inputs.read_yaml(*arguments.value("CONFIG"), {});
+  apply_settings(arguments, config);
+  if (const auto memory = arguments.value("--load"))
+    return load_with_memory(std::move(config), std::move(inputs), registry, *memory);
+  return without_memory(std::move(config), std::move(inputs), registry);
 }
 
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings)
-    std::fputs(fmt::format("warning: {}\n", printable(warning)).c_str(), stderr);
-}
-
-std::string printable_lines(const std::string& message) {
-  std::string text;
-  std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) text += (text.empty() ? "" : "\n") + printable(line);
-  return text;
-}
-
-void print_error(const std::string& message) {
-  // Unlike fmt::print, this cannot throw if the stream is closed.
-  std::fputs(fmt::format("error: {}\n", printable_lines(message)).c_str(), stderr);
+Experiment experiment_or_topology_from(const Arguments& arguments, const Registry& registry,
+                                       Console& console) {
+  const std::string path = *arguments.value("CONFIG");
+  Inputs inputs = arguments.inputs;
+  Node config = inputs.read_yaml(path, {});
+  const bool is_topology =
+      config.is_map() && config.find("modules") != nullptr && config.find("script") == nullptr;
+  if (is_topology) {
+    Node topology = std::exchange(config, {.where = config.where});
+    config.set("topology", std::move(topology));
+    config.set("script", {.type = Node::Type::list, .where = config.where});
+  }
+  apply_settings(arguments, config);
+  Experiment experiment = without_memory(std::move(config), std::move(inputs), registry);
+  if (is_topology) experiment.netlist.name = stem_of(path);
+  console.warn(experiment.netlist.warnings);
+  return experiment;
 }
 
 }  // namespace tapline

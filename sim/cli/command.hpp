@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "modules/core/kind.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/experiment/settings.hpp"
+#include "topologies/config/inputs.hpp"
 
 namespace tapline {
 
@@ -18,7 +21,7 @@ enum class ExitStatus : int { done = 0, unmet = 1, bad_input = 2, failure = 3 };
 struct Option {
   enum class Takes : std::uint8_t { nothing, one_value, a_value_each_time };
 
-  /// `--json`, `-o,--output`, or `CONFIG` for a positional. `Arguments` goes by the last.
+  /// `--json`, `-o,--output`, or `CONFIG` for a positional. The last name is its key in `Arguments`.
   std::string names;
   std::string help;
   Takes takes = Takes::one_value;
@@ -27,9 +30,12 @@ struct Option {
   bool hidden = false;
 };
 
-/// What the user typed for each option that they gave.
+/// What the user asked of a command.
 struct Arguments {
-  std::map<std::string, std::vector<std::string>> given;
+  std::map<std::string, std::vector<std::string>> given;  ///< The values of each option.
+  // What Python passes in memory.
+  std::vector<Setting> settings{};  ///< These follow those of `--set`.
+  Inputs inputs{};
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const;
@@ -43,20 +49,16 @@ struct Command {
   std::string name;
   std::string help;
   std::vector<Option> options;
-  std::function<ExitStatus(const Arguments&, const Registry&)> run;
+  std::function<ExitStatus(const Arguments&, const Registry&, Console&)> run;
 };
 
 /// `CONFIG` and `--set`, followed by `others`.
 std::vector<Option> with_config_options(std::vector<Option> others);
 /// The experiment that those two options name.
 Experiment experiment_from(const Arguments& arguments, const Registry& registry);
-
-/// A message with its control characters escaped, but for the line breaks.
-std::string printable_lines(const std::string& message);
-
-// To standard error, with control characters escaped.
-void print_warnings(const std::vector<std::string>& warnings);
-void print_error(const std::string& message);
+/// The same, but `CONFIG` may also be a topology, which gets an empty script. Shows the netlist's warnings.
+Experiment experiment_or_topology_from(const Arguments& arguments, const Registry& registry,
+                                       Console& console);
 
 // Each is defined in a file of its own.
 Command run_command();

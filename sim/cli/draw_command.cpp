@@ -1,6 +1,6 @@
 #include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/cli/inspected.hpp"
+#include "sim/experiment/experiment.hpp"
 #include "sim/inspect/drawing.hpp"
 #include "sim/io/atomic_file.hpp"
 
@@ -15,14 +15,14 @@ auto picture_for(const std::string& path) {
   throw InputError("-o: " + in_quotes(path) + " must end in .svg, .png or .dot");
 }
 
-ExitStatus draw(const Arguments& arguments, const Registry& registry) {
+ExitStatus draw(const Arguments& arguments, const Registry& registry, Console& console) {
   const auto path = arguments.value("--output");
   const auto picture = picture_for(path.value_or(".svg"));
-  const Experiment experiment = inspected_experiment(arguments, registry);
+  const Experiment experiment = experiment_or_topology_from(arguments, registry, console);
   if (path) {
     write_file(*path, picture(experiment.netlist));
   } else {
-    print_result(picture(experiment.netlist));
+    console.print(picture(experiment.netlist));
   }
   return ExitStatus::done;
 }

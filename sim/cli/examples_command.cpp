@@ -15,7 +15,7 @@
 namespace tapline {
 namespace {
 
-using Shelf = std::span<const Resource>;
+using Examples = std::span<const Resource>;
 
 /// The first sentence of the comment that a file starts with.
 std::string opening_comment(std::string_view text) {
@@ -28,21 +28,21 @@ std::string opening_comment(std::string_view text) {
   return first_sentence(comment);
 }
 
-std::string listing_of(Shelf shelf) {
+std::string listing_of(Examples examples) {
   TextRows rows;
-  for (const Resource& file : shelf) rows.push_back({stem_of(file.name), opening_comment(file.text)});
+  for (const Resource& file : examples) rows.push_back({stem_of(file.name), opening_comment(file.text)});
   // Not wrapped, so that a script can take the first word of each line.
   return aligned(rows, 0);
 }
 
-const Resource& example_named(Shelf shelf, const std::string& typed) {
+const Resource& example_named(Examples examples, const std::string& typed) {
   std::vector<std::string> names;
-  for (const Resource& file : shelf) names.push_back(stem_of(file.name));
-  return shelf[Node::scalar(typed.ends_with(".yaml") ? stem_of(typed) : typed).as_choice_index(names)];
+  for (const Resource& file : examples) names.push_back(stem_of(file.name));
+  return examples[Node::scalar(typed.ends_with(".yaml") ? stem_of(typed) : typed).as_choice_index(names)];
 }
 
-/// Writes the file here, unless that would replace something else. Returns whether it is here now.
-bool place_example(const Resource& file) {
+/// Writes the file here, unless that would replace something else. Returns whether the file is now here.
+bool place_example(const Resource& file, Console& console) {
   const std::string name{file.name};
   struct stat status{};
   if (lstat(name.c_str(), &status) != 0) {
@@ -51,33 +51,33 @@ bool place_example(const Resource& file) {
              Inputs{}.read(name, {}, limits::yaml_bytes) != file.text) {
     return false;
   }
-  print_result(name + "\n");
+  console.print(name + "\n");
   return true;
 }
 
 /// A sweep needs its base config, and a config may need a topology file.
-void place_companions(Shelf shelf, const Resource& file) {
+void place_files_named_by(Examples examples, const Resource& file, Console& console) {
   for (const Node& value : parse_yaml(file.text, std::string{file.name}).children) {
-    const auto named = std::ranges::find(shelf, value.text, &Resource::name);
-    if (named == shelf.end()) continue;
-    if (!place_example(*named))
-      print_warnings({fmt::format("{} will use the {} that is already here", file.name, named->name)});
-    place_companions(shelf, *named);
+    const auto named = std::ranges::find(examples, value.text, &Resource::name);
+    if (named == examples.end()) continue;
+    if (!place_example(*named, console))
+      console.warn({fmt::format("{} will use the {} that is already here", file.name, named->name)});
+    place_files_named_by(examples, *named, console);
   }
 }
 
-ExitStatus offer_examples(const Arguments& arguments, const Registry& /*registry*/) {
-  const Shelf shelf = arguments.has("--topology") ? shipped_topologies() : shipped_configs();
+ExitStatus list_or_copy(const Arguments& arguments, const Registry& /*registry*/, Console& console) {
+  const Examples examples = arguments.has("--topology") ? shipped_topologies() : shipped_configs();
   const auto name = arguments.value("NAME");
   if (!name) {
-    print_result(listing_of(shelf));
+    console.print(listing_of(examples));
     return ExitStatus::done;
   }
-  const Resource& file = example_named(shelf, *name);
-  if (!place_example(file))
+  const Resource& file = example_named(examples, *name);
+  if (!place_example(file, console))
     throw InputError(
         fmt::format("{} is already here and differs from the example; move it first", file.name));
-  place_companions(shelf, file);
+  place_files_named_by(examples, file, console);
   return ExitStatus::done;
 }
 
@@ -88,7 +88,7 @@ Command examples_command() {
           "List the shipped configs, or copy one into this folder",
           {{"NAME", "The example to copy"},
            {"--topology", "List or copy the shipped topologies instead", Option::Takes::nothing}},
-          offer_examples};
+          list_or_copy};
 }
 
 }  // namespace tapline

@@ -1,19 +1,18 @@
 #include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/inspect/reference.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "topologies/config/node.hpp"
 
 namespace tapline {
 namespace {
 
-ExitStatus show_kinds(const Arguments& arguments, const Registry& registry) {
+ExitStatus show_kinds(const Arguments& arguments, const Registry& registry, Console& console) {
   const bool markdown = arguments.has("--markdown");
   if (const auto name = arguments.value("KIND")) {
     const Kind& kind = *registry.find(Node::scalar(*name).as_choice(keys_of(registry.kinds())));
-    print_result(markdown ? kind_markdown(kind) : kind_text(kind));
+    console.print(markdown ? kind_markdown(kind) : kind_text(kind));
   } else {
-    print_result(markdown ? kinds_markdown(registry) : kinds_summary(registry));
+    console.print(markdown ? kinds_markdown(registry) : kinds_summary(registry));
   }
   return ExitStatus::done;
 }

@@ -13,7 +13,7 @@
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/io/atomic_file.hpp"
+#include "sim/io/process.hpp"
 
 namespace tapline {
 namespace {
@@ -39,8 +39,14 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.hidden) declared->group("");
 }
 
-ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
-  // With each, what it is doing if memory runs out and no step of it says more.
+/// For a command that Python has started: it ends when Python does, and Python shows its progress.
+void serve_caller(pid_t caller) {
+  start_as_child_of(caller);
+  ProgressBar::always_draw();
+}
+
+ExitStatus dispatch(int argc, char** argv, const Registry& registry, Console& console) {
+  // The text beside each completes the message "out of memory while...".
   const std::vector<std::pair<Command, std::string_view>> commands{
       {run_command(), "simulating"},
       {check_command(), "checking the design"},
@@ -57,6 +63,7 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
   app.footer("To start: tapline examples paper-1999 && tapline run paper-1999.yaml");
   app.set_version_flag("--version", fmt::format("tapline {}", version()));
   app.require_subcommand(0, 1);
+  app.add_option_function<pid_t>("--caller", serve_caller)->group("");
   Arguments arguments;
   for (const Command& command : commands | std::views::keys) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.help)->footer("");
@@ -70,14 +77,14 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    print_result(text.str());
+    console.print(text.str());
     return ExitStatus::done;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
   for (const auto& entry : commands) {
     if (app.got_subcommand(entry.first.name))
-      return while_doing(entry.second, [&] { return entry.first.run(arguments, registry); });
+      return while_doing(entry.second, [&] { return entry.first.run(arguments, registry, console); });
   }
   fmt::print(stderr, "{}", app.help());
   return ExitStatus::bad_input;
@@ -86,19 +93,21 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry) {
 }  // namespace
 
 int main(int argc, char** argv, const Registry& registry) {
-  // A closed standard stream would give its number to the next file opened. Writes to this stand-in fail.
+  // A closed standard stream would give its number to the next file opened. Writes to /dev/null opened
+  // for reading fail, as they should.
   for (int stream = 0; stream <= 2; ++stream) {
     if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
   }
   // Past a limit on file size a write should fail, so that we can name the file and remove the part written.
   std::signal(SIGXFSZ, SIG_IGN);
+  StandardConsole console;
   try {
-    return static_cast<int>(dispatch(argc, argv, registry));
+    return static_cast<int>(dispatch(argc, argv, registry, console));
   } catch (const InputError& error) {
-    print_error(error.what());
+    console.report_error(error.what());
     return static_cast<int>(ExitStatus::bad_input);
   } catch (const std::exception& error) {
-    print_error(error.what());
+    console.report_error(error.what());
     return static_cast<int>(ExitStatus::failure);
   }
 }

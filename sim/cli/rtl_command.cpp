@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "sim/cli/command.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/rtl/tools.hpp"
 #include "sim/text/columns.hpp"
+#include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -28,64 +29,135 @@ void check_rtl_options(const Arguments& arguments) {
   }
 }
 
-/// What the tools measured, beside what the device has and what a run estimates.
-class Comparison {
- public:
-  Comparison(const Target& target, const char* how) : rows_{{target.name, how, "of", "estimated", "error"}} {}
-
-  void add(const char* title, double measured, std::uint64_t available, std::optional<double> estimated,
-           int decimals = 0) {
-    const auto text = [&](double value) { return fmt::format("{:.{}f}", value, decimals); };
-    rows_.push_back(
-        {title, text(measured), available > 0 ? std::to_string(available) : "-",
-         estimated ? text(*estimated) : "-",
-         estimated && measured > 0 ? fmt::format("{:+.1f}%", 100 * (*estimated / measured - 1)) : "-"});
-  }
-  std::string text() const { return aligned(rows_, 0, 1); }
-
- private:
-  TextRows rows_;
+/// What a tool measured, beside what the device has and what a run estimates.
+struct MeasuredFigure {
+  std::string name;
+  double measured = 0;
+  std::optional<std::uint64_t> available;
+  std::optional<double> estimated;
+  int decimals = 0;
 };
 
-std::optional<double> estimated(const Estimate& estimate, double Size::* member) {
-  return estimate.size ? std::optional{*estimate.size.*member} : std::nullopt;
+/// Prints each finding as it comes or, with `--json`, all of them at the end.
+class RtlOutput {
+ public:
+  RtlOutput(Console& console, bool as_json) : console_(console), as_json_(as_json) {}
+
+  bool passed() const {
+    return std::ranges::all_of(checks_, [](const auto& check) { return check.second.passed; });
+  }
+
+  void add_text(const std::string& text) {
+    if (!as_json_) console_.print(text);
+  }
+
+  void add_check(const std::string& name, const rtl::CheckResult& check) {
+    checks_[name] = check;
+    add_text(check.report);
+  }
+
+  void add_figures(const Target& target, const char* how, std::vector<MeasuredFigure> figures) {
+    TextRows rows{{target.name, how, "of", "estimated", "error"}};
+    for (const auto& [name, measured, available, estimated, decimals] : figures) {
+      rows.push_back(
+          {name, fmt::format("{:.{}f}", measured, decimals), available ? std::to_string(*available) : "-",
+           estimated ? fmt::format("{:.{}f}", *estimated, decimals) : "-",
+           estimated && measured > 0 ? fmt::format("{:+.1f}%", 100 * (*estimated / measured - 1)) : "-"});
+    }
+    add_text(aligned(rows, 0, 1));
+    figures_ = std::move(figures);
+  }
+
+  /// `folder` is none if the Verilog was not kept.
+  void finish(const Experiment& experiment, const rtl::Export& design,
+              const std::optional<std::string>& folder) {
+    if (!as_json_) return;
+    JsonWriter json(std::bind_front(&Console::print, &console_));
+    json.begin_object(JsonWriter::Layout::line_per_item);
+    json.add("format", 1);
+    json.add("folder", folder);
+    json.key("files").list(folder ? design.sources : std::vector<std::string>{});
+    json.add("modules", design.run.modules.size());
+    json.add("cycles", design.run.cycles.count);
+    for (const char* name : {"verification", "synthesis", "routing"}) write_check(json.key(name), name);
+    json.key("figures").list(figures_, [&](const MeasuredFigure& figure) {
+      json.object([&] {
+        json.add("name", figure.name);
+        json.key("measured").shortest(figure.measured);
+        json.add("available", figure.available);
+        json.add("estimated", figure.estimated);
+      });
+    });
+    json.key("warnings").list(warnings_of(experiment, design.run));
+    json.end_object();
+    json.finish();
+  }
+
+ private:
+  void write_check(JsonWriter& json, const std::string& name) const {
+    const auto check = checks_.find(name);
+    if (check == checks_.end()) {
+      json.null();
+      return;
+    }
+    json.object([&] {
+      json.add("passed", check->second.passed);
+      json.add("report", check->second.report);
+    });
+  }
+
+  Console& console_;
+  bool as_json_;
+  std::map<std::string, rtl::CheckResult> checks_;
+  std::vector<MeasuredFigure> figures_;
+};
+
+/// `available` is 0 where the target sets no limit.
+MeasuredFigure size_figure(const char* name, double measured, std::uint64_t available,
+                           const Estimate& estimate, double Size::* member) {
+  return {name, measured, available > 0 ? std::optional{available} : std::nullopt,
+          estimate.size ? std::optional{*estimate.size.*member} : std::nullopt};
 }
 
-std::string routing_beside(const Estimate& estimate, const rtl::Routing& routing, const Target& target) {
-  Comparison table(target, "routed");
-  table.add("logic cells", static_cast<double>(routing.logic_cells), target.logic_cells,
-            estimated(estimate, &Size::logic_cells));
-  table.add("RAM blocks", static_cast<double>(routing.ram_blocks), target.ram_blocks,
-            estimated(estimate, &Size::ram_blocks));
-  if (routing.clock_mhz) table.add("clock, MHz", *routing.clock_mhz, 0, estimate.reachable_mhz, 1);
-  return table.text();
+std::vector<MeasuredFigure> routed_figures(const Estimate& estimate, const rtl::Routing& routing,
+                                           const Target& target) {
+  std::vector figures{size_figure("logic cells", static_cast<double>(routing.logic_cells), target.logic_cells,
+                                  estimate, &Size::logic_cells),
+                      size_figure("RAM blocks", static_cast<double>(routing.ram_blocks), target.ram_blocks,
+                                  estimate, &Size::ram_blocks)};
+  if (routing.clock_mhz) figures.push_back({"clock, MHz", *routing.clock_mhz, {}, estimate.reachable_mhz, 1});
+  return figures;
 }
 
 /// For a target that has no router.
-std::string synthesis_beside(const Estimate& estimate, const std::string& folder, const Target& target,
-                             const std::optional<rtl::OpenSta>& opensta) {
+void add_synthesised_figures(const Estimate& estimate, const std::string& folder, const Target& target,
+                             const std::optional<rtl::OpenSta>& opensta, RtlOutput& output) {
   const Size size = rtl::synthesised_size(folder, target);
-  Comparison table(target, "synthesised");
-  const auto add = [&](const char* title, double Size::* member, std::uint64_t available) {
-    table.add(title, size.*member, available, estimated(estimate, member));
+  std::vector<MeasuredFigure> figures;
+  const auto add = [&](const char* name, double Size::* member, std::uint64_t available) {
+    figures.push_back(size_figure(name, size.*member, available, estimate, member));
   };
-  if (!opensta) {
+  std::string note;
+  if (opensta) {
+    const rtl::Timing timing = opensta->analyse(folder);
+    add("area of logic, µm²", &Size::logic_um2, 0);
+    figures.push_back({"clock, MHz", 1e3 / timing.period_ns, {}, estimate.reachable_mhz, 1});
+    if (estimate.clock_mhz && estimate.activity) {
+      const double power = timing.power_mw(*estimate.clock_mhz, *estimate.activity);
+      figures.push_back({"power of logic, mW", power, {}, estimate.logic_power_mw, 3});
+      note = fmt::format(
+          "\nBoth powers are at {:.4g} MHz, with {:.1f}% of wires switching in a cycle. RAMs are left out.\n",
+          *estimate.clock_mhz, 100 * *estimate.activity);
+    }
+  } else {
     add("logic cells", &Size::logic_cells, target.logic_cells);
     add("LUTs as memory", &Size::memory_luts, 0);
     add("RAM blocks", &Size::ram_blocks, target.ram_blocks);
     add("DSP blocks", &Size::dsp_blocks, target.dsp_blocks);
-    return table.text();
   }
-  const rtl::Timing timing = opensta->analyse(folder);
-  add("area of logic, µm²", &Size::logic_um2, 0);
-  table.add("clock, MHz", 1e3 / timing.period_ns, 0, estimate.reachable_mhz, 1);
-  if (!estimate.clock_mhz || !estimate.activity) return table.text();
-  table.add("power of logic, mW", timing.power_mw(*estimate.clock_mhz, *estimate.activity), 0,
-            estimate.logic_power_mw, 3);
-  return table.text() + fmt::format(
-                            "\nBoth powers are at {:.4g} MHz, with {:.1f}% of wires switching in a cycle. "
-                            "RAMs are left out.\n",
-                            *estimate.clock_mhz, 100 * *estimate.activity);
+  output.add_text("\n");
+  output.add_figures(target, "synthesised", figures);
+  output.add_text(note);
 }
 
 /// The tools that the options ask for. Made first, so that a missing one is reported before any long work.
@@ -103,7 +175,7 @@ struct RtlTools {
   }
 };
 
-ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) {
+ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, Console& console) {
   check_rtl_options(arguments);
   const std::optional<std::string> folder = arguments.value("--output");
   const bool routes = arguments.has("--route");
@@ -119,36 +191,32 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
   std::optional<ScratchFolder> scratch;
   const rtl::Export design = rtl::write_export(
       experiment, target, folder ? *folder : scratch.emplace().path(), arguments.has("--keep-design"));
-  print_warnings(warnings_of(experiment, design.run));
+  console.warn(warnings_of(experiment, design.run));
   if (folder) {
     fmt::print(stderr, "wrote {}: {}, and a test bench of {}\n", printable(*folder),
                counted(design.run.modules.size(), "module"), counted(design.run.cycles.count, "cycle"));
     fmt::print(stderr, "{}", rtl::capacities_of(experiment.netlist, design.run));
   }
 
-  bool passed = true;
-  const auto show = [&passed](const rtl::CheckResult& check) {
-    print_result(check.report);
-    passed = passed && check.passed;
-  };
+  RtlOutput output(console, arguments.has("--json"));
   if (verilator) {
     fmt::print(stderr, "building the test bench with Verilator, to run {}\n",
                counted(design.run.cycles.count, "cycle"));
-    show(verilator->verify(design));
+    output.add_check("verification", verilator->verify(design));
   }
   if (yosys) {
     fmt::print(stderr, "synthesising with Yosys\n");
     const rtl::CheckResult synthesis = yosys->synthesise(experiment.netlist, design, target);
-    if (arguments.has("--synth") || !synthesis.passed) show(synthesis);
+    if (arguments.has("--synth") || !synthesis.passed) output.add_check("synthesis", synthesis);
     if (target.device.empty())
-      print_result("\n" +
-                   synthesis_beside(estimate_of(experiment, design.run), design.folder, target, opensta));
+      add_synthesised_figures(estimate_of(experiment, design.run), design.folder, target, opensta, output);
   }
   if (nextpnr) {
     fmt::print(stderr, "placing and routing with nextpnr\n");
     const rtl::Routing routing = nextpnr->route(design, target, arguments.value("--pins"));
-    print_result(routing_beside(estimate_of(experiment, design.run), routing, target));
-    show(rtl::report_of(routing, design));
+    output.add_figures(target, "routed",
+                       routed_figures(estimate_of(experiment, design.run), routing, target));
+    output.add_check("routing", rtl::report_of(routing, design));
     if (folder && routing.clock_mhz) {
       fmt::print(stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
                  arguments.has("--pins")
@@ -156,7 +224,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry) 
                      : ", on pins that nextpnr chose: give --pins before you load it into a board");
     }
   }
-  return passed ? ExitStatus::done : ExitStatus::unmet;
+  output.finish(experiment, design, folder);
+  return output.passed() ? ExitStatus::done : ExitStatus::unmet;
 }
 
 }  // namespace
@@ -172,7 +241,8 @@ Command rtl_command() {
            {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
            {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,
             "FILE"},
-           {"--load", "Start the hardware with a saved memory in it", Option::Takes::one_value, "FILE"},
+           {"--load", "Preload the hardware with a saved memory", Option::Takes::one_value, "FILE"},
+           {"--json", "Print the result as JSON", flag},
            {"--keep-design", "Leave the design's Verilog in DIR as it is, to check your edits", flag}}),
       export_verilog};
 }

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <exception>
 #include <functional>
 #include <map>
 #include <optional>
+#include <utility>
 
+#include "modules/core/heartbeat.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
@@ -17,7 +17,6 @@
 #include "sim/output/destinations.hpp"
 #include "sim/output/explanation.hpp"
 #include "sim/output/json_result.hpp"
-#include "sim/output/progress.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/text_result.hpp"
 #include "sim/patterns/frame_writer.hpp"
@@ -62,7 +61,7 @@ std::vector<Destination> destinations_of(const Arguments& arguments, const Exper
   return all;
 }
 
-/// Of every recall and prediction, in the script's order.
+/// The frames of every recall and prediction, in the script's order.
 Sequence output_frames(const Result& result) {
   std::map<std::size_t, Sequence> by_entry;
   for (const RecallResult& recall : result.recalls) by_entry[recall.entry] = recall.output;
@@ -74,28 +73,31 @@ Sequence output_frames(const Result& result) {
   return frames;
 }
 
-/// Keeps one output's failure from costing the others.
+/// Holds back the error of one output, so that the others are still written.
 class Failures {
  public:
+  explicit Failures(Console& console) : console_(console) {}
+
   /// Returns whether the work succeeded.
   bool attempt(std::string_view activity, const std::function<void()>& work) {
     try {
       while_doing(activity, work);
       return true;
     } catch (const std::exception& error) {
-      if (last_) print_error(message_);
+      if (last_) console_.report_error(message_);
       last_ = std::current_exception();
       message_ = error.what();
       return false;
     }
   }
 
-  /// The earlier ones have been printed.
+  /// The earlier errors have been reported already.
   void throw_last() const {
     if (last_) std::rethrow_exception(last_);
   }
 
  private:
+  Console& console_;
   std::exception_ptr last_;
   std::string message_;
 };
@@ -103,14 +105,17 @@ class Failures {
 /// One simulation, with all that the user asked to see of it.
 class Run {
  public:
-  Run(const Arguments& arguments, const Experiment& experiment, const std::optional<TraceOptions>& trace)
-      : arguments_(arguments), experiment_(experiment), names_(experiment) {
+  Run(const Arguments& arguments, const Experiment& experiment, const std::optional<TraceOptions>& trace,
+      Console& console)
+      : arguments_(arguments), experiment_(experiment), console_(console), names_(experiment) {
     if (trace) observers_.push_back(&waveform_.emplace(experiment, names_, *trace));
     if (arguments.has("--report")) {
       for (Observer* observer : report_.emplace(experiment, names_).observers())
         observers_.push_back(observer);
     }
-    if (arguments.has("--json")) json_.emplace(experiment, names_, arguments.has("--explain"));
+    if (arguments.has("--json"))
+      json_.emplace(experiment, names_, arguments.has("--explain"),
+                    std::bind_front(&Console::print, &console));
     if (!arguments.has("--explain")) return;
     if (!json_) explanation_.emplace(experiment, names_, terminal_);
     observers_.push_back(&recorder_.emplace(experiment.netlist, std::bind_front(&Run::explain, this)));
@@ -122,20 +127,19 @@ class Run {
     const EntryViews entries(experiment_, result, names_);
     write_other_files(result, entries);
     if (can_print_) failures_.attempt("printing the result", [&] { print(result, entries); });
-    print_warnings(warnings_of(experiment_, result));
-    for (const std::string& complaint : entries.complaints()) fmt::print(stderr, "{}\n", complaint);
+    console_.warn(warnings_of(experiment_, result));
+    console_.report_unmet(entries.complaints());
     failures_.throw_last();
     return result.unmet_expectations == 0 ? ExitStatus::done : ExitStatus::unmet;
   }
 
  private:
   Result simulated() {
-    ProgressBar bar("steps");
     RunOptions options{observers_, arguments_.has("--every-edge"), arguments_.has("--save")};
     // Steps that are printed as the run goes on show its progress themselves.
     const bool shows_steps = explanation_ || (recorder_ && terminal_.interactive);
     if (!shows_steps)
-      options.progress = [&bar](Steps done, Steps most) { bar.update(done.count, most.count); };
+      options.progress = [this](Steps done, Steps most) { console_.show_steps(done.count, most.count); };
     return simulate(experiment_, options);
   }
 
@@ -144,7 +148,7 @@ class Run {
       if (json_) json_->explain(step);
       if (explanation_) explanation_->add(step);
     };
-    // With nothing to save, a run whose reader has gone need not go on.
+    // With nothing to save, a failure to print may end the run.
     if (!arguments_.has("--save")) {
       print_step();
     } else if (can_print_) {
@@ -156,8 +160,9 @@ class Run {
     if (explanation_) explanation_->finish();
     if (json_) {
       json_->finish(result);
+      console_.offer_preview([&] { return brief_report(experiment_, result, entries); });
     } else {
-      print_result(text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
+      console_.print(text_result(experiment_, result, entries, terminal_, !arguments_.has("--no-pictures")));
     }
   }
 
@@ -180,7 +185,7 @@ class Run {
   }
 
   void write_other_files(const Result& result, const EntryViews& entries) {
-    write("--vcd", [&](const std::string& /*path*/) { print_warnings(waveform_->commit()); });
+    write("--vcd", [&](const std::string& /*path*/) { console_.warn(waveform_->commit()); });
     write("--report", [&](const std::string& path) {
       write_file(path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
     });
@@ -197,7 +202,8 @@ class Run {
 
   const Arguments& arguments_;
   const Experiment& experiment_;
-  const Terminal terminal_ = Terminal::of(STDOUT_FILENO);
+  Console& console_;
+  const Terminal terminal_ = console_.terminal();
   FrameNames names_;
   std::optional<GuardedWaveform> waveform_;
   std::optional<RunReport> report_;
@@ -205,25 +211,27 @@ class Run {
   std::optional<JsonResult> json_;
   std::optional<StepRecorder> recorder_;
   std::vector<Observer*> observers_;
-  Failures failures_;
+  Failures failures_{console_};
   bool can_print_ = true;
 };
 
-ExitStatus run_experiment(const Arguments& arguments, const Registry& registry) {
+ExitStatus run_experiment(const Arguments& arguments, const Registry& registry, Console& console) {
   const std::optional<TraceOptions> trace = trace_options(arguments);
   std::optional<FileLock> lock;
   if (const auto path = arguments.value("--save")) {
-    // A reader that leaves, as `head` does, must not end the run before it saves.
-    std::signal(SIGPIPE, SIG_IGN);
-    // Before the memory is loaded, so that this run adds to what another has learned.
-    lock.emplace(*path, [&] { print_warnings({"waiting for another run to save " + *path}); });
+    console.outlive_reader();
+    bool has_waited = false;
+    // Locked before the memory is loaded, so that this run adds to what another has learned.
+    lock.emplace(*path, [&] {
+      if (!std::exchange(has_waited, true)) console.warn({"waiting for another run to save " + *path});
+      heartbeat();
+    });
     if (lock->is_unsupported())
-      print_warnings(
-          {*path + " cannot be locked on this file system, so let no other run save it meanwhile"});
+      console.warn({*path + " cannot be locked on this file system, so let no other run save it meanwhile"});
   }
   const Experiment experiment = experiment_from(arguments, registry);
   check_destinations(destinations_of(arguments, experiment), keys_of(experiment.inputs.hashes()));
-  return Run(arguments, experiment, trace).run();
+  return Run(arguments, experiment, trace, console).run();
 }
 
 }  // namespace
@@ -243,7 +251,8 @@ Command run_command() {
            {"--window", "Trace only these cycles; either end may be left out", Takes::one_value, "FROM..TO"},
            {"--frames", "Write the output frames: .npy, .csv, .tsv, or else a folder of PNG",
             Takes::one_value, "PATH"},
-           {"--values", "Write them in the data's units, with NaN for no answer: .npy, .csv or .tsv",
+           {"--values",
+            "Write the output frames in the data's units, with NaN for no answer: .npy, .csv or .tsv",
             Takes::one_value, "FILE"},
            {"--save", "Save what has been learned", Takes::one_value, "FILE"},
            {"--load", "Start from a saved memory", Takes::one_value, "FILE"},

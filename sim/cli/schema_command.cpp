@@ -1,18 +1,17 @@
 #include "modules/core/error.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/inspect/schema.hpp"
-#include "sim/io/atomic_file.hpp"
 
 namespace tapline {
 namespace {
 
-ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
+ExitStatus print_schema(const Arguments& arguments, const Registry& registry, Console& console) {
   if (arguments.has("--topology") && arguments.has("--sweep"))
     throw InputError("give only one of --topology and --sweep");
   SchemaOf file = SchemaOf::config;
   if (arguments.has("--topology")) file = SchemaOf::topology;
   if (arguments.has("--sweep")) file = SchemaOf::sweep;
-  print_result(json_schema(registry, file));
+  console.print(json_schema(registry, file));
   return ExitStatus::done;
 }
 
@@ -21,8 +20,8 @@ ExitStatus print_schema(const Arguments& arguments, const Registry& registry) {
 Command schema_command() {
   return {"schema",
           "Print a JSON Schema of configs, for an editor",
-          {{"--topology", "That of topology files instead", Option::Takes::nothing},
-           {"--sweep", "That of sweeps instead", Option::Takes::nothing}},
+          {{"--topology", "Print the schema of topology files instead", Option::Takes::nothing},
+           {"--sweep", "Print the schema of sweep files instead", Option::Takes::nothing}},
           print_schema};
 }
 

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "sim/cli/command.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/sweep/plan/sweep_file.hpp"
 #include "sim/sweep/results/digest.hpp"
 #include "sim/sweep/results/publish.hpp"
@@ -18,17 +17,17 @@ namespace tapline::sweeps {
 namespace {
 
 /// The options, as the keys of a sweep file.
-Node aims_from(const Arguments& arguments, const Target& target) {
-  Node aims;
-  aims.set("accuracy",
+Node goal_from(const Arguments& arguments, const Target& target) {
+  Node goal;
+  goal.set("accuracy",
            Node::scalar(arguments.value("--accuracy").value_or("99%"), Location::in("--accuracy")));
   Node require;
   require.set("has_verilog", Node::scalar("true"));
   if (target.is_fpga()) require.set("fits", Node::scalar("true"));
   if (const auto rate = arguments.value("--rate"))
     require.set("steps_per_second", Node::scalar(*rate, Location::in("--rate")));
-  aims.set("require", require);
-  return aims;
+  goal.set("require", require);
+  return goal;
 }
 
 Plan plan_for(const std::string& config, const SearchSpace& space) {
@@ -42,18 +41,18 @@ Plan plan_for(const std::string& config, const SearchSpace& space) {
   return plan;
 }
 
-/// So that `tapline sweep --collect` can open it.
-void store(const Plan& plan, const SweepResults& findings, const SweepFolder& folder) {
+/// Stores the results as a sweep would, so that `tapline sweep --collect` can open them.
+void store(const Plan& plan, const SweepResults& results, const SweepFolder& folder) {
   Journal journal(folder.store());
   for (std::size_t point = 0; point < plan.points.size(); ++point)
-    journal.append({plan.points[point].hash, findings.outcomes[point]});
+    journal.append({plan.points[point].hash, results.outcomes[point]});
   journal.sync();
-  for (const auto& [point, route] : findings.routes)
+  for (const auto& [point, route] : results.routes)
     store_route(folder.routes(), {plan.points[point].hash, route});
   write_plan(folder.plan(), plan, plan.points);
 }
 
-ExitStatus run_search(const Arguments& arguments, const Registry& registry) {
+ExitStatus run_search(const Arguments& arguments, const Registry& registry, Console& console) {
   const SearchOptions options{arguments.whole("--jobs", 1, most_jobs).value_or(usable_cores()),
                               arguments.has("--route")};
   const std::string config = arguments.value("CONFIG").value_or("");
@@ -66,30 +65,30 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry) {
   }
   SearchSpace space(config, settings, registry);
   Plan plan = plan_for(config, space);
-  const Node aims = aims_from(arguments, space.target());
-  read_goal(aims, plan);
-  check_goal(plan.goal, space.checker(), aims);
+  const Node goal = goal_from(arguments, space.target());
+  read_goal(goal, plan);
+  check_goal(plan.goal, space.checker(), goal);
   if (options.routes) check_router(space.checker().unroutable());
-  print_warnings(plan.warnings);
+  console.warn(plan.warnings);
   if (arguments.has("--grid")) {
-    print_result(space.as_sweep() + emit_yaml(aims));
+    console.print(space.as_sweep() + emit_yaml(goal));
     return ExitStatus::done;
   }
 
   std::optional<SweepFolder> folder;
   if (const auto path = arguments.value("--output")) folder.emplace(*path);
   StopSignals stop;
-  const auto [findings, simulations, whole] = search(space, plan, options, stop);
+  const auto [results, simulations, whole] = search(space, plan, options, stop);
   stop.release();
   stop.pass_on();
   fmt::print(stderr, "searched {} with {}, {} of them of the whole script\n", counted(space.size(), "design"),
              counted(simulations, "simulation"), with_commas(whole));
   if (folder) {
-    store(plan, findings, *folder);
-    publish(plan, findings, *folder);
+    store(plan, results, *folder);
+    publish(plan, results, *folder);
   }
-  print_result(arguments.has("--json") ? results_json(plan, findings) : search_digest(plan, findings));
-  const bool found = findings.choices[area_measure].overall && findings.succeeded() == plan.points.size();
+  console.print(arguments.has("--json") ? results_json(plan, results) : search_digest(plan, results));
+  const bool found = results.choices[area_measure].overall && results.succeeded() == plan.points.size();
   return found ? ExitStatus::done : ExitStatus::unmet;
 }
 
@@ -103,12 +102,12 @@ tapline::Command tapline::search_command() {
       with_config_options(
           {{"--target", "The part or library, such as ice40-hx8k (default: the config's)", one_value, "NAME"},
            {"--accuracy", "The share of trials that must be right (default: 99%)", one_value, "SHARE"},
-           {"--rate", "The least steps of recall per second", one_value, "N"},
+           {"--rate", "The minimum rate, in recall steps per second", one_value, "N"},
            {"--route", "Confirm the winner by place and route, and search on if it fails", nothing},
            {"-o,--output", "Write a sweep's results and report, of the designs that were tried", one_value,
             "DIR"},
            {"-j,--jobs", "Simulations at a time (default: all cores)", one_value, "N"},
-           {"--json", "Print results.json instead of the digest", nothing},
+           {"--json", "Print results.json instead of the summary", nothing},
            {"--grid", "Only print a sweep file of all the designs that it would choose among", nothing}}),
       sweeps::run_search};
 }

@@ -2,7 +2,6 @@
 
 #include "modules/core/limits.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/sweep/plan/sweep_file.hpp"
 #include "sim/sweep/results/digest.hpp"
 #include "sim/sweep/results/publish.hpp"
@@ -21,11 +20,12 @@ namespace {
 constexpr std::size_t most_warnings = 10;
 
 /// The options that stand for keys of the sweep file.
-Node aims_from(const Arguments& arguments) {
-  Node aims;
+Node overrides_from(const Arguments& arguments) {
+  Node overrides;
   for (const auto& [option, key] :
        {std::pair{"--accuracy", "accuracy"}, {"--cost", "cost"}, {"--time-limit", "time_limit"}}) {
-    if (const auto text = arguments.value(option)) aims.set(key, Node::scalar(*text, Location::in(option)));
+    if (const auto text = arguments.value(option))
+      overrides.set(key, Node::scalar(*text, Location::in(option)));
   }
   Node require;
   for (const std::string& text : arguments.values("--require")) {
@@ -36,8 +36,16 @@ Node aims_from(const Arguments& arguments) {
     bound.key_where = bound.where;
     require.set(text.substr(0, equals), bound);
   }
-  if (require.is_map()) aims.set("require", require);
-  return aims;
+  if (require.is_map()) overrides.set("require", require);
+  Node set;
+  for (const std::string& text : arguments.values("--set")) {
+    const std::string key = parse_setting(text).key;
+    // As in the file, a relative path starts from the sweep's folder, where the points will run.
+    set.set(key, parse_yaml(text.substr(key.size() + 1),
+                            folder_part(arguments.value("SWEEP").value_or("")) + "--set"));
+  }
+  if (set.is_map()) overrides.set("set", set);
+  return overrides;
 }
 
 void check_usage(const Arguments& arguments) {
@@ -45,6 +53,7 @@ void check_usage(const Arguments& arguments) {
     throw InputError("SWEEP is required; see --help");
   if (!arguments.has("--output") && !(arguments.has("--dry-run") && arguments.has("SWEEP")))
     throw InputError("-o DIR is required; see --help");
+  if (arguments.has("--set") && !arguments.has("SWEEP")) throw InputError("--set needs SWEEP");
   for (const std::string option : {"--sbatch", "--tasks", "--no-wait"}) {
     if (arguments.has(option) && !arguments.has("--slurm")) throw InputError(option + " needs --slurm");
   }
@@ -55,9 +64,10 @@ void check_usage(const Arguments& arguments) {
 }
 
 Sweep sweep_from(const Arguments& arguments, const Registry& registry) {
-  if (const auto path = arguments.value("SWEEP")) return load_sweep(*path, aims_from(arguments), registry);
+  if (const auto path = arguments.value("SWEEP"))
+    return load_sweep(*path, overrides_from(arguments), registry);
   Sweep sweep{read_plan(SweepFolder::plan_in(*arguments.value("--output")))};
-  read_goal(aims_from(arguments), sweep.plan);
+  read_goal(overrides_from(arguments), sweep.plan);
   return sweep;
 }
 
@@ -70,13 +80,13 @@ SlurmOptions slurm_options_from(const Arguments& arguments, std::vector<std::str
   return options;
 }
 
-void print_some_warnings(std::vector<std::string> warnings) {
+std::vector<std::string> first_warnings(std::vector<std::string> warnings) {
   if (warnings.size() > most_warnings) {
     warnings[most_warnings - 1] =
         fmt::format("and {} more", with_commas(warnings.size() - most_warnings + 1));
     warnings.resize(most_warnings);
   }
-  print_warnings(warnings);
+  return warnings;
 }
 
 void prepare_to_route(Sweep& sweep) {
@@ -86,24 +96,24 @@ void prepare_to_route(Sweep& sweep) {
   sweep.plan.goal.bounds[verilog_measure] = 1;
 }
 
-/// Routes each winner in turn, until one still wins.
-void confirm_winner(const Plan& plan, SweepResults& findings, const SweepFolder& folder,
+/// Routes the winner and chooses again with the measured figures, until the winner is a routed design.
+void confirm_winner(const Plan& plan, SweepResults& results, const SweepFolder& folder,
                     const Registry& registry, StopSignals& stop) {
-  while (const std::optional<std::size_t> winner = findings.choices[plan.goal.cost].overall) {
-    const std::size_t number = point_to_route(plan, findings, findings.means[*winner]);
-    if (findings.routes.contains(number) || stop.received()) return;
+  while (const std::optional<std::size_t> winner = results.choices[plan.goal.cost].overall) {
+    const std::size_t number = point_to_route(plan, results, results.means[*winner]);
+    if (results.routes.contains(number) || stop.received()) return;
     const Point& point = plan.points[number];
     const PointOutcome route = route_point(
         plan, point, [&](const Measurer& measure) { return measure_point(plan, point, registry, measure); },
         stop);
     if (route.pending()) return;
     store_route(folder.routes(), {point.hash, route});
-    findings.routes[number] = route;
-    findings = find_choices(plan, std::move(findings.outcomes), std::move(findings.routes));
+    results.routes[number] = route;
+    results = find_choices(plan, std::move(results.outcomes), std::move(results.routes));
   }
 }
 
-ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
+ExitStatus run_sweep(const Arguments& arguments, const Registry& registry, Console& console) {
   const std::optional<std::size_t> jobs = arguments.whole("--jobs", 1, most_jobs);
   if (const auto plan_file = arguments.value("--task-plan")) {
     run_slurm_task(*plan_file, arguments.whole("--task", 0, limits::sweep_points).value_or(0),
@@ -116,9 +126,9 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
   if (arguments.has("--route")) prepare_to_route(sweep);
   const Plan& plan = sweep.plan;
   const SlurmOptions slurm = slurm_options_from(arguments, sweep.sbatch, jobs);
-  print_some_warnings(plan.warnings);
+  console.warn(first_warnings(plan.warnings));
   if (arguments.has("--dry-run")) {
-    print_result(fmt::format("{}: ok, {}\n", printable(plan.file), counted(plan.points.size(), "point")));
+    console.print(fmt::format("{}: ok, {}\n", printable(plan.file), counted(plan.points.size(), "point")));
     return ExitStatus::done;
   }
 
@@ -136,15 +146,15 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry) {
       run_points(plan, missing, jobs.value_or(usable_cores()), folder.store(), registry, stop);
     }
   }
-  SweepResults findings = find_choices(plan, stored_outcomes(folder.store(), plan.points),
-                                       stored_routes(folder.routes(), plan.points));
-  if (arguments.has("--route")) confirm_winner(plan, findings, folder, registry, stop);
+  SweepResults results = find_choices(plan, stored_outcomes(folder.store(), plan.points),
+                                      stored_routes(folder.routes(), plan.points));
+  if (arguments.has("--route")) confirm_winner(plan, results, folder, registry, stop);
   // A second Ctrl-C need not wait for the files.
   stop.release();
-  const std::string json = publish(plan, findings, folder);
-  print_result(arguments.has("--json") ? json : sweep_digest(plan, findings));
+  const std::string json = publish(plan, results, folder);
+  console.print(arguments.has("--json") ? json : sweep_digest(plan, results));
   stop.pass_on();
-  return findings.succeeded() == plan.points.size() || left_to_slurm ? ExitStatus::done : ExitStatus::unmet;
+  return results.succeeded() == plan.points.size() || left_to_slurm ? ExitStatus::done : ExitStatus::unmet;
 }
 
 }  // namespace
@@ -158,22 +168,24 @@ tapline::Command tapline::sweep_command() {
       {{"SWEEP", "A YAML file with a `base` experiment and keys to `vary`"},
        {"-o,--output", "The folder for the results. Points that it holds are not run again", one_value,
         "DIR"},
+       {"--set", "Change a parameter for all points, as under the file's `set`", a_value_each_time,
+        "KEY=VALUE"},
        {"-j,--jobs", "Points at a time (default: all cores); with --slurm, tasks at a time", one_value, "N"},
        {"--accuracy", "Find the cheapest design that reaches this: 0.99 or 99%", one_value, "SHARE"},
        {"--cost", "What to keep low: area (default), stored_bits, power_mw, worst_step_ns...", one_value,
         "MEASURE"},
-       {"--require", "Choose only among such designs: fits=true, steps_per_second=1000, power_mw=5",
+       {"--require", "Allow only designs within a bound: fits=true, steps_per_second=1000, power_mw=5",
         a_value_each_time, "COLUMN=BOUND"},
        {"--route", "Confirm the winner by place and route, and move on to the next if it fails", nothing},
-       {"--time-limit", "The most that a point may take: 30s, 5min, 2h", one_value, "TIME"},
-       {"--json", "Print results.json instead of the digest", nothing},
+       {"--time-limit", "The longest that a point may take: 30s, 5min, 2h", one_value, "TIME"},
+       {"--json", "Print results.json instead of the summary", nothing},
        {"--dry-run", "Check and count the points, and run none", nothing},
        {"--collect", "Write the results from what DIR holds, and run nothing. SWEEP may be left out",
         nothing},
        {"--slurm", "Run the points as a Slurm job array; DIR must be shared with the nodes", nothing},
-       {"--sbatch", "Pass an option on: --sbatch=--partition=short", a_value_each_time, "OPTION"},
+       {"--sbatch", "Pass an option to sbatch: --sbatch=--partition=short", a_value_each_time, "OPTION"},
        {"--tasks", "The most tasks to pack the points into (default: 64)", one_value, "N"},
-       {"--no-wait", "Submit and return; the same command collects later", nothing},
+       {"--no-wait", "Submit the job and return; run the same command later to collect", nothing},
        {.names = "--task-plan", .hidden = true},
        {.names = "--task", .hidden = true}},
       sweeps::run_sweep};

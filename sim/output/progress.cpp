@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "sim/output/terminal.hpp"
@@ -40,8 +39,7 @@ void draw_on_standard_error(std::string_view line) {
 }  // namespace
 
 ProgressBar::ProgressBar(std::string unit) : unit_(std::move(unit)) {
-  if (Terminal::of(STDERR_FILENO).interactive || std::getenv("TAPLINE_PROGRESS") != nullptr)
-    draw_ = draw_on_standard_error;
+  if (always_draws || Terminal::of(STDERR_FILENO).interactive) draw_ = draw_on_standard_error;
 }
 
 ProgressBar::ProgressBar(std::string unit, Draw draw) : unit_(std::move(unit)), draw_(std::move(draw)) {}

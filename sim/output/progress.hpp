@@ -15,13 +15,16 @@ class ProgressBar {
   /// Replaces the line that is shown. An empty line erases it, and that call must not throw.
   using Draw = std::function<void(std::string_view line)>;
 
-  /// Draws on standard error, if that is a terminal or `TAPLINE_PROGRESS` is set. `unit` is a plural:
+  /// Draws on standard error, if that is a terminal. `unit` is a plural:
   /// `steps`.
   explicit ProgressBar(std::string unit);
   ProgressBar(std::string unit, Draw draw);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
+
+  /// Makes all later bars draw on standard error, for a program that reads it and shows them itself.
+  static void always_draw() { always_draws = true; }
 
   /// Cheap enough to call often. The time left follows from the work done since the first call.
   void update(std::uint64_t done, std::uint64_t total, std::string_view note = "");
@@ -30,6 +33,8 @@ class ProgressBar {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  static inline bool always_draws = false;
 
   std::string unit_;
   Draw draw_;  ///< Empty if nothing is shown.

@@ -19,7 +19,7 @@ struct NumberType {
   std::endian order = std::endian::native;
 };
 
-/// Where the numbers of a data file lie. The first axis counts frames.
+/// The type, shape and order of the numbers in a data file. The first axis counts frames.
 struct ArrayLayout {
   NumberType type;
   std::vector<std::uint64_t> axes;
@@ -36,13 +36,13 @@ struct DecodedArray {
 /// may also be NumPy's `U` or `S`. Throws InputError.
 ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool allow_text = false);
 
-/// The frames of an array with these axes. Throws an InputError if they do not fit `size`.
+/// The shape of each frame of an array with these axes. Throws an InputError if it does not fit `size`.
 Shape frame_shape(std::span<const std::uint64_t> axes, std::optional<Shape> size, const Location& where);
-/// Hands all of an array's numbers to `use` in pieces, the last axis fastest. Throws InputError.
+/// Passes all of an array's numbers to `use` in pieces, in row-major order. Throws InputError.
 void read_numbers(const ArrayLayout& layout, const ByteStream& numbers, const Location& where,
                   const std::function<void(const std::vector<double>&)>& use);
 
-/// The scales that come from outside a file's numbers.
+/// Scales that are known without looking at a file's numbers.
 struct ScaleOptions {
   std::optional<Scale> stated;   ///< By the config.
   std::optional<Scale> kept;     ///< By a saved memory.
@@ -52,7 +52,7 @@ struct ScaleOptions {
 struct FrameOptions {
   std::optional<Shape> size;
   ScaleOptions scales;
-  /// The place of the nth number, for a message, where the file has a better one than its frame and pixel.
+  /// Describes where the nth number is, for a message. If empty, its frame and pixel are named.
   std::function<std::string(std::uint64_t)> place_of;
 };
 

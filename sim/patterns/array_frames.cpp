@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
 #include "sim/patterns/numbers.hpp"
@@ -47,20 +48,20 @@ Shape picture_shape(Axes axes, const Location& where) {
   return checked_shape(width, product_of(axes) / width, where);
 }
 
-/// Whether the axes of one item hold more than a picture and its channels.
-bool is_film(Axes item) {
+/// Whether the axes of one item are more than those of a picture and its colour channels.
+bool is_video(Axes item) {
   if (item.size() == 3) return std::min(item.front(), item.back()) > most_channels;
   return item.size() > 3 && std::ranges::count_if(item, [](std::uint64_t length) { return length > 1; }) > 2;
 }
 
-[[noreturn]] void refuse_films(Axes axes, const Location& where) {
+[[noreturn]] void refuse_videos(Axes axes, const Location& where) {
   const Shape picture = picture_shape(axes.subspan(2), where);
   throw InputError(
       where,
       fmt::format(
-          "an array of shape ({0}) may hold {1} films of {2} pictures. Set 'size: {3}x{4}' for a frame "
-          "a picture, so that the first film is {{range: 0..{5}}}; or 'size: {3}x{6}' for one tall frame "
-          "a film",
+          "an array of shape ({0}) may hold {1} films of {2} pictures. Set 'size: {3}x{4}' for one frame "
+          "per picture, so that the first film is {{range: 0..{5}}}; or 'size: {3}x{6}' for one tall frame "
+          "per film",
           fmt::join(axes, ", "), axes[0], axes[1], picture.width, picture.height, axes[1] - 1,
           picture.height * axes[1]));
 }
@@ -113,11 +114,12 @@ class FrameCursor {
     gathered_.resize(offsets_.size() * number_bytes_);
   }
 
-  /// Reads in large blocks, and hands them on in pieces that stay in the cache once they are doubles.
+  /// Reads in large blocks, and returns pieces small enough to stay in the cache when converted to doubles.
   std::string_view next_in_order() {
     constexpr std::size_t block_bytes = 1U << 19U;
     constexpr std::size_t piece_bytes = 1U << 10U;
     if (block_.empty()) {
+      heartbeat();
       const std::size_t wanted =
           std::min(total_bytes_ - given_bytes_, (block_bytes / frame_bytes_ + 1) * frame_bytes_);
       block_ = stream_.take(wanted);
@@ -129,6 +131,7 @@ class FrameCursor {
   }
 
   std::string_view next_gathered() {
+    heartbeat();
     const char* first = &block_[given_bytes_ / offsets_.size()];
     for (std::size_t byte = 0, step = number_bytes_; byte < step; ++byte) {
       char* const target = &gathered_[byte];
@@ -152,7 +155,7 @@ class FrameCursor {
 
 std::string as_setting(Scale scale) { return fmt::format("'scale: [{}, {}]'", scale.low, scale.high); }
 
-/// Files that hold pixels write full ink as 1, 255 or 65535.
+/// Whether a scale is a usual one for pictures, where full ink is 1, 255 or 65535.
 bool is_for_pixels(Scale scale) {
   return scale.low == 0 && (scale.high == 1 || scale.high == 255 || scale.high == 65535);
 }
@@ -171,13 +174,13 @@ class FrameMaker {
   }
 
   ArrayFrames make(FrameStore& store) {
-    const bool may_have_strays = choose_scale();
+    const bool may_have_outliers = choose_scale();
     if (holds_bytes() && result_.scale.is_identity()) {
       FrameCursor cursor = start_;
       for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next())
         add_frames({reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()}, store);
     } else {
-      scale_frames(may_have_strays, store);
+      scale_frames(may_have_outliers, store);
     }
     return std::move(result_);
   }
@@ -223,7 +226,7 @@ class FrameMaker {
     return extent;
   }
 
-  /// Returns whether the scale was fitted in a way that strays could spoil.
+  /// Returns whether the scale was fitted to the least and greatest values, which may be outliers.
   bool choose_scale() {
     const auto& [stated, kept, implied] = options_.scales;
     if (stated) {
@@ -253,7 +256,7 @@ class FrameMaker {
       result_.frames.push_back(store.intern(pixels.subspan(at, size)));
   }
 
-  void scale_frames(bool may_have_strays, FrameStore& store) {
+  void scale_frames(bool may_have_outliers, FrameStore& store) {
     const Scale scale = result_.scale;
     std::vector<std::uint8_t> pixels;
     std::array<bool, 256> levels{};
@@ -262,14 +265,14 @@ class FrameMaker {
       pixels.resize(values.size());
       std::ranges::transform(values, pixels.begin(), [=](double value) { return scale.pixel(value); });
       add_frames(pixels, store);
-      // The search for strays takes a pass of its own, which most files are spared after their first frames.
-      if (may_have_strays) {
+      // Finding outliers takes another pass. It is skipped once the data is seen to use many pixel levels.
+      if (may_have_outliers) {
         for (const std::uint8_t pixel : pixels) levels[pixel] = true;
-        may_have_strays = std::cmp_less_equal(std::ranges::count(levels, true), StrayFinder::most_levels);
+        may_have_outliers = std::cmp_less_equal(std::ranges::count(levels, true), OutlierFinder::most_levels);
       }
       return true;
     });
-    if (may_have_strays) refuse_strays();
+    if (may_have_outliers) refuse_outliers();
     if (result_.clipped == 0) return;
     result_.warnings.push_back(fmt::format("{} and is clipped to {}{}; values clipped in all: {}",
                                            first_clipped_, options_.scales.stated ? "" : "the memory's ",
@@ -286,20 +289,20 @@ class FrameMaker {
     result_.clipped += std::count_if(first, values.end(), is_beyond);
   }
 
-  void refuse_strays() const {
-    StrayFinder finder;
+  void refuse_outliers() const {
+    OutlierFinder finder;
     read_values([&](const Values& values, std::uint64_t /*position*/) {
       finder.add(values);
       return true;
     });
-    const auto stray = finder.find();
-    if (!stray) return;
-    throw InputError(
-        fmt::format("{} is {}, so far from the others ({} to {}) that scaling would flatten them. Mend the "
-                    "file, or set {} "
-                    "to clip it, or {} to keep it",
-                    place_of(stray->position), stray->value, stray->others.low, stray->others.high,
-                    as_setting(stray->others), as_setting(result_.scale)));
+    const auto outlier = finder.find();
+    if (!outlier) return;
+    throw InputError(fmt::format(
+        "{} is {}, so far from the others ({} to {}) that scaling would flatten them. Correct the "
+        "file, or set {} "
+        "to clip it, or {} to keep it",
+        place_of(outlier->position), outlier->value, outlier->others.low, outlier->others.high,
+        as_setting(outlier->others), as_setting(result_.scale)));
   }
 
   NumberType type_;
@@ -315,12 +318,12 @@ class FrameMaker {
 Shape frame_shape(Axes axes, std::optional<Shape> size, const Location& where) {
   checked_count({.axes = {axes.begin(), axes.end()}}, where);
   const Axes item = axes.subspan(1);
-  if (!size && is_film(item)) refuse_films(axes, where);
+  if (!size && is_video(item)) refuse_videos(axes, where);
   if (!size) return picture_shape(item, where);
   const std::uint64_t values = product_of(item);
   const bool cuts_series = values == 1 && axes[0] % size->pixels() == 0;
-  const bool cuts_films = item.size() >= 3 && product_of(item.subspan(1)) == size->pixels();
-  if (values == size->pixels() || cuts_series || cuts_films) return *size;
+  const bool cuts_videos = item.size() >= 3 && product_of(item.subspan(1)) == size->pixels();
+  if (values == size->pixels() || cuts_series || cuts_videos) return *size;
   throw InputError(
       where, fmt::format("the file has {} rows of {} values, which do not fit 'size: {}x{}' ({} pixels)",
                          axes[0], values, size->width, size->height, size->pixels()));

@@ -131,9 +131,10 @@ ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool al
   }
   const auto type = magic[0] == 0 && magic[1] == 0 ? idx_type(magic[2]) : std::nullopt;
   if (!type) {
-    throw InputError(where,
-                     "this is no NPY or IDX file, and its name does not end in .csv, .tsv, .txt or .png, or "
-                     "as that of a sound or a video does");
+    throw InputError(
+        where,
+        "this is not an NPY or IDX file, and its name does not end in .csv, .tsv, .txt or .png, or "
+        "as that of a sound or a video does");
   }
   ArrayLayout layout{*type, std::vector<std::uint64_t>(static_cast<std::uint8_t>(magic[3]))};
   for (std::uint64_t& length : layout.axes) length = header_number(stream, 4, std::endian::big, where);

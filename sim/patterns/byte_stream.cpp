@@ -10,7 +10,7 @@
 namespace tapline {
 namespace {
 
-/// ISA-L is given each header in one piece.
+/// ISA-L needs a whole gzip header in one piece.
 constexpr std::size_t longest_gzip_header = 1U << 17U;
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
@@ -106,7 +106,8 @@ std::size_t ByteStream::inflate_into(char* target, std::size_t room) {
 std::string inflated(std::string bytes, std::uint64_t limit, const Location& where) {
   if (!is_gzip(bytes)) return bytes;
   ByteStream stream = ByteStream::of_bytes(bytes, where);
-  // Measuring first takes no room, so a small file cannot fill the memory before it is refused.
+  // The size is measured first without storing anything, so a small file cannot fill the memory before it is
+  // refused.
   std::uint64_t size = 0;
   ByteStream ahead = stream;
   for (auto piece = ahead.take(1U << 18U); !piece.empty(); piece = ahead.take(1U << 18U)) {

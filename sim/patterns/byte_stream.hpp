@@ -13,8 +13,8 @@ struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L's name
 
 namespace tapline {
 
-/// A file's contents from start to end, read and decompressed as they are asked for. A copy goes on from the
-/// same place by itself. Damage and failed reads throw an InputError.
+/// A file's contents from start to end, read and decompressed as they are asked for. A copy continues from
+/// the same position independently. Damage and failed reads throw an InputError.
 class ByteStream {
  public:
   /// The bytes as they are. They must outlive the stream.
@@ -27,7 +27,7 @@ class ByteStream {
   ByteStream& operator=(const ByteStream& other);
   ~ByteStream();
 
-  /// The next `count` bytes, or all that are left. They hold until the next call.
+  /// The next `count` bytes, or all that are left. They are valid until the next call.
   std::string_view take(std::size_t count);
 
  private:
@@ -50,7 +50,7 @@ class ByteStream {
 /// The contents of a file that may be in gzip. Throws an InputError if they are longer than `limit` bytes.
 std::string inflated(std::string bytes, std::uint64_t limit, const Location& where);
 
-/// Of up to 8 bytes.
+/// The value of a little-endian number of up to 8 bytes.
 std::uint64_t little_endian(std::string_view bytes);
 
 }  // namespace tapline

@@ -16,7 +16,8 @@ std::vector<double> column_of(const Table& table, std::size_t index) {
   return values;
 }
 
-/// The step by which a column rises in every row, or 0. Times are rounded when they are written.
+/// The step by which a column rises in every row, or 0 if it does not. Steps may differ by 5%, since times
+/// are often rounded.
 double step_of(const Table& table, std::size_t index) {
   const auto at = [&](std::size_t row) { return number_at(table.array, row * table.columns.size() + index); };
   const std::size_t last = table.lines.size() - 1;
@@ -31,7 +32,8 @@ bool is_whole(const std::vector<double>& values) {
   return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
 }
 
-/// Small whole numbers that vary, beside columns that all have fractions or make a square picture.
+/// Whether a column may hold class labels: it has small whole numbers that vary, and the other columns either
+/// all have fractions or are as many as the pixels of a square picture.
 bool may_be_class(const Table& table, std::size_t index) {
   const std::vector<double> values = column_of(table, index);
   const auto [low, high] = std::ranges::minmax(values);
@@ -50,19 +52,20 @@ void leave_out(Table& table, std::size_t index) {
   table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
-/// For the first column of numbers or the last.
-[[noreturn]] void refuse_column(const Table& table, std::size_t index, std::string_view doubt,
+/// `index` must be the first or the last column of numbers.
+[[noreturn]] void refuse_column(const Table& table, std::size_t index, std::string_view reason,
                                 const Location& file) {
   const std::size_t first = table.columns.front() + 1;
   const std::string others = index == 0 ? fmt::format("{}..", table.columns[1] + 1)
                                         : fmt::format("{}..{}", first, table.columns[index - 1] + 1);
   throw InputError(
       file, fmt::format("column {} {}; set 'columns: {}' to leave it out, or 'columns: {}..' to keep it",
-                        table.columns[index] + 1, doubt, others, first));
+                        table.columns[index] + 1, reason, others, first));
 }
 
-/// A steady rise may well be data, unless it leads the row or goes by ones. A ramp rises in every column.
-void leave_out_counts(Table& table, bool has_header, const Location& file) {
+/// A column that rises steadily is taken for a time or a row number only if it comes first or rises by ones.
+/// If the other columns rise by the same step, the data is a ramp, and all of it is kept.
+void leave_out_row_counters(Table& table, bool has_header, const Location& file) {
   const bool leads = table.left_out.empty() || *table.left_out.begin() > table.columns[0];
   const bool is_long = table.lines.size() >= 10;
   const double step = step_of(table, 0);
@@ -76,7 +79,7 @@ void leave_out_counts(Table& table, bool has_header, const Location& file) {
              *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back()) {
     refuse_column(table, 0, "never falls, so it may be a time or a row's number", file);
   }
-  // In a few rows of many columns, one may count by chance.
+  // In a short and wide table, a column may rise by ones by chance.
   if (!has_header || (!is_long && table.lines.size() < 2 * table.columns.size())) return;
   for (std::size_t index = table.columns.size(); index-- > 0;) {
     if (table.columns.size() > 1 && step_of(table, index) == 1) leave_out(table, index);
@@ -90,8 +93,8 @@ void choose_columns(Table& table, bool has_header, const CsvOptions& options, co
     if (table.left_out.erase(table.columns[index]) > 0 && table.columns.size() > 1) leave_out(table, index);
   }
   if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
-  // Where each row is a recording, nothing but the row's number can be told from a value.
-  if (!options.label || step_of(table, 0) == 1) leave_out_counts(table, has_header, file);
+  // If each row is a recording, only a column of row numbers can be told apart from the values.
+  if (!options.label || step_of(table, 0) == 1) leave_out_row_counters(table, has_header, file);
   if (options.label) return;
   for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
     if (!has_header && may_be_class(table, index))

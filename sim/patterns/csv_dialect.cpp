@@ -58,14 +58,15 @@ CellKind kind_of_text(std::string_view text) {
   return spelled_number(digits, '.') || spelled_number(digits, ',') ? CellKind::amount : CellKind::date;
 }
 
-/// The last lines, since titles and headers come first.
+/// The last lines of the text, which leaves out titles and headers.
 std::string_view sample_of(std::string_view text) {
   constexpr std::size_t least_bytes = 1U << 16U;
   const std::size_t end = text.find_last_of(decimal_digits) + 1;
   return end < least_bytes ? text : text.substr(text.rfind('\n', end - least_bytes) + 1);
 }
 
-/// Under one separator, the form of row that holds the most text that reads as numbers, and how much.
+/// Splits the rows at `separator`, and groups them by the kinds of their cells. Returns the kinds of the
+/// group that has the most bytes of numbers, and that count of bytes.
 std::pair<std::vector<CellKind>, std::size_t> usual_row(std::string_view sample, char separator) {
   std::map<std::vector<CellKind>, std::size_t> forms{{{}, 0}};
   try {
@@ -77,7 +78,7 @@ std::pair<std::vector<CellKind>, std::size_t> usual_row(std::string_view sample,
         const std::string_view cell = rows[column];
         const CellKind kind = read_cell(cell, '.').kind;
         const bool is_number = kind == CellKind::number || read_cell(cell, ',').kind == CellKind::number;
-        // An amount stands where a number should, and is refused when the rows are read.
+        // An amount counts as a number here, so that its column is read and the amount is refused.
         form.push_back(is_number || kind == CellKind::amount ? CellKind::number : kind);
         if (is_number) bytes += cell.size();
         // Spaces do not separate `1, 2` or `1970 Q1,5`.
@@ -105,7 +106,7 @@ char find_separator(std::string_view sample, std::optional<char> decimal) {
   return best;
 }
 
-/// The first number that only one mark can explain settles it.
+/// Decides by the first cell that is a number with one decimal mark and not with the other.
 char find_decimal(std::string_view text, const CsvDialect& dialect, const Location& file) {
   std::string either;
   Location either_at;
@@ -128,7 +129,49 @@ char find_decimal(std::string_view text, const CsvDialect& dialect, const Locati
                                           mark, either));
 }
 
+char named_mark(const Node& choice, const std::vector<std::string>& names, std::string_view marks) {
+  if (choice.as_text().size() == 1 && marks.find(choice.text) != std::string_view::npos)
+    return choice.text[0];
+  return marks[choice.as_choice_index(names)];
+}
+
+std::vector<Range> column_ranges(const Node& columns) {
+  std::vector<Range> ranges;
+  for (Node item : columns.is_list() ? columns.children : std::vector{columns}) {
+    const bool is_open = item.text.ends_with("..");
+    if (is_open) item.text.resize(item.text.size() - 2);
+    ranges.push_back(is_open ? Range{item.as_whole(1, most_csv_columns), last_column}
+                             : item.as_range(1, most_csv_columns));
+  }
+  if (ranges.empty()) columns.fail("expected at least one column");
+  return ranges;
+}
+
 }  // namespace
+
+CsvOptions csv_options(const Node& options) {
+  CsvOptions result;
+  if (const Node* separator = options.find("separator")) {
+    result.separator = named_mark(*separator, {"comma", "semicolon", "tab", "space", "bar"}, ",;\t |");
+  }
+  if (const Node* decimal = options.find("decimal"))
+    result.decimal = named_mark(*decimal, {"point", "comma"}, ".,");
+  if (const Node* header = options.find("header")) result.header = header->as_switch();
+  if (const Node* columns = options.find("columns")) result.columns = column_ranges(*columns);
+  if (const Node* label = options.find("label")) result.label = *label;
+  return result;
+}
+
+std::vector<std::size_t> chosen_columns(const CsvOptions& options, std::size_t width, const Location& file) {
+  std::vector<std::size_t> numbers;
+  for (const auto [first, last] : options.columns) {
+    const std::size_t end = last == last_column ? std::max(first, width) : last;
+    for (std::size_t number = first; number <= end; ++number) numbers.push_back(number - 1);
+    if (numbers.size() > limits::frame_pixels)
+      throw InputError(file, "'columns' names more than a frame can hold");
+  }
+  return numbers;
+}
 
 Cell read_cell(std::string_view text, char decimal) {
   // Nearly all cells are plain numbers, which need no copy.

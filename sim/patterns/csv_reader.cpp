@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "modules/core/text.hpp"
-#include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
@@ -16,8 +15,8 @@
 namespace tapline {
 namespace {
 
-/// Whether a heading, such as `Time (s)`, says that its numbers are about the row and no part of it.
-bool names_bookkeeping(std::string_view heading) {
+/// Whether a heading, such as `Time (s)`, marks a column that describes the row and is not data.
+bool is_metadata_heading(std::string_view heading) {
   constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "id", "label", "class"};
   const std::string word = lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))));
   return std::ranges::find(words, word) != words.end();
@@ -54,24 +53,24 @@ void add_longer_rows(std::string_view text, CsvDialect& dialect, const Location&
   }
 }
 
-/// Sorts rows into titles, headers, data and a closing note.
+/// Classifies rows as titles, headers, data and a closing note.
 class TableReader {
  public:
   TableReader(std::string_view text, const CsvDialect& dialect, const CsvOptions& options,
               const Location& file)
       : options_(options),
         decimal_(dialect.decimal),
-        usual_(dialect.columns),
+        usual_kinds_(dialect.columns),
         rows_(text, dialect.separator, file),
-        may_hold_commas_(dialect.separator == ',' && !options.separator && !options.decimal) {
-    table_.columns = chosen_columns(options, usual_.size(), file);
-    if (options.label && !usual_.empty()) {
+        may_have_decimal_commas_(dialect.separator == ',' && !options.separator && !options.decimal) {
+    table_.columns = chosen_columns(options, usual_kinds_.size(), file);
+    if (options.label && !usual_kinds_.empty()) {
       label_ = find_labels(text, dialect.separator, *options.label, file);
       std::erase(table_.columns, label_->column);
     }
-    for (std::size_t column = 0; column < usual_.size() && options.columns.empty(); ++column) {
+    for (std::size_t column = 0; column < usual_kinds_.size() && options.columns.empty(); ++column) {
       if (is_label(column)) continue;
-      if (usual_[column] == CellKind::number) {
+      if (usual_kinds_[column] == CellKind::number) {
         table_.columns.push_back(column);
       } else {
         table_.left_out.insert(column);
@@ -81,9 +80,10 @@ class TableReader {
 
   Table read(const Location& file) {
     while (rows_.next()) {
-      if (!usual_.empty() && !table_.columns.empty()) read_row();
+      if (!usual_kinds_.empty() && !table_.columns.empty()) read_row();
     }
-    if (table_.lines.empty()) throw doubt_.value_or(InputError(file, "the file holds no rows of numbers"));
+    if (table_.lines.empty())
+      throw pending_error_.value_or(InputError(file, "the file holds no rows of numbers"));
     if (label_) refuse_totals(file);
     if (options_.columns.empty()) choose_columns(table_, !headings_.empty(), options_, file);
     table_.array.layout.axes = {table_.lines.size(), table_.columns.size()};
@@ -102,7 +102,7 @@ class TableReader {
         std::ranges::count(table_.labels, last) > 1)
       return;
     throw InputError({file.file, table_.lines.back()},
-                     "this row holds totals, and is no recording; remove it");
+                     "this row holds totals, and is not a recording; remove it");
   }
 
   /// The column at which a recording's padding starts. Rows without labels have none.
@@ -115,8 +115,8 @@ class TableReader {
     return end;
   }
 
-  /// Why the row is no row of data, or an empty text.
-  std::string fault() const {
+  /// Empty if the row is a valid row of data.
+  std::string why_not_data() const {
     const auto expected = [&](std::size_t column, std::string_view what) {
       return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), what);
     };
@@ -131,11 +131,11 @@ class TableReader {
       return expected(column, other.kind == CellKind::number ? "the decimal mark of the others" : "a number");
     }
     if (!options_.columns.empty()) return "";
-    if (usual_[0] == CellKind::date && cells_[0].kind != CellKind::date && !is_label(0))
+    if (usual_kinds_[0] == CellKind::date && cells_[0].kind != CellKind::date && !is_label(0))
       return expected(0, "a date or time");
     for (std::size_t column = 0; column < cells_.size(); ++column) {
       if (cells_[column].kind == CellKind::number && !is_label(column) &&
-          (column >= usual_.size() || usual_[column] != CellKind::number))
+          (column >= usual_kinds_.size() || usual_kinds_[column] != CellKind::number))
         return expected(column, "no number, as in the other rows");
     }
     return "";
@@ -145,7 +145,7 @@ class TableReader {
   bool counts_from(std::size_t first) const {
     std::size_t column = first;
     while (column < rows_.size() && rows_[column] == std::to_string(column - first)) ++column;
-    return column == usual_.size() && column > first;
+    return column == usual_kinds_.size() && column > first;
   }
 
   /// Whether the values of the row rise by ones.
@@ -157,21 +157,21 @@ class TableReader {
                table_.columns.end();
   }
 
-  /// Text where the numbers will be. There may be several such rows: the names, then the units.
+  /// A header has text in the columns of numbers. There may be several: the names, then the units.
   bool is_header() const {
     if (label_ && label_->column < rows_.size()) {
       // The steps of a recording are often headed by their numbers.
-      if (rows_.line() == label_->header_line || names_bookkeeping(rows_[label_->column])) return true;
+      if (rows_.line() == label_->header_line || is_metadata_heading(rows_[label_->column])) return true;
       const bool gives_units = !headings_.empty() && rows_[label_->column].empty() && !has(CellKind::number);
       if (gives_units && table_.lines.empty()) return true;
       const bool labels_are_numbers =
-          label_->column < usual_.size() && usual_[label_->column] == CellKind::number;
+          label_->column < usual_kinds_.size() && usual_kinds_[label_->column] == CellKind::number;
       if (labels_are_numbers && cells_[label_->column].kind == CellKind::word && counts_steps()) return true;
     }
     if (cells_.size() <= std::ranges::max(table_.columns)) return false;
     if (options_.header == true && headings_.empty()) return true;
-    if (rows_[0].empty() && counts_from(1) && usual_[0] != CellKind::missing) return true;
-    if (has(CellKind::number) || (usual_[0] == CellKind::date && cells_[0].kind == CellKind::date))
+    if (rows_[0].empty() && counts_from(1) && usual_kinds_[0] != CellKind::missing) return true;
+    if (has(CellKind::number) || (usual_kinds_[0] == CellKind::date && cells_[0].kind == CellKind::date))
       return false;
     return std::ranges::any_of(table_.columns,
                                [&](std::size_t at) { return cells_[at].kind >= CellKind::date; });
@@ -179,10 +179,10 @@ class TableReader {
 
   /// A title or a closing note. In a table of labels, a label without its numbers would look the same.
   bool is_note() const {
-    if (has(CellKind::number) || cells_.size() >= std::max<std::size_t>(usual_.size(), 2)) return false;
+    if (has(CellKind::number) || cells_.size() >= std::max<std::size_t>(usual_kinds_.size(), 2)) return false;
     const bool starts_file = table_.lines.empty() && headings_.empty();
-    if (cells_[0].kind == CellKind::word) return starts_file || usual_[0] != CellKind::word;
-    return starts_file && usual_.size() > 1 && cells_[0].kind != usual_[0];
+    if (cells_[0].kind == CellKind::word) return starts_file || usual_kinds_[0] != CellKind::word;
+    return starts_file && usual_kinds_.size() > 1 && cells_[0].kind != usual_kinds_[0];
   }
 
   void read_row() {
@@ -192,8 +192,8 @@ class TableReader {
     if (table_.lines.empty() && is_header()) {
       read_header();
     } else if (label_ && is_header() && headings_.contains(first_heading())) {
-      return;  // Repeated by joined files, and it may hold numbers.
-    } else if (const std::string cause = fault(); cause.empty()) {
+      return;  // Files that were joined repeat their header, which may hold numbers.
+    } else if (const std::string cause = why_not_data(); cause.empty()) {
       read_data();
     } else {
       read_other(cause);
@@ -206,12 +206,12 @@ class TableReader {
     if (is_header() && headings_.contains(first_heading())) return;
     has_title_ = has_title_ || (at_top && is_note());
     if (at_top && is_note()) return;
-    // A header may yet show this row to be a preamble, and the end of the file to be a closing note.
-    const bool may_head = at_top && headings_.empty() && has(CellKind::word);
+    // The error waits, since this row is harmless if a header or the end of the file follows it.
+    const bool may_be_header = at_top && headings_.empty() && has(CellKind::word);
     const char* remedy =
-        may_head ? "If this row is a header, set 'header: true'" : "Mend the file, or set 'columns'";
-    if (!doubt_) doubt_.emplace(rows_.where(), fmt::format("{}. {}", cause, remedy));
-    if (!at_top && !is_note()) throw InputError(*doubt_);
+        may_be_header ? "If this row is a header, set 'header: true'" : "Correct the file, or set 'columns'";
+    if (!pending_error_) pending_error_.emplace(rows_.where(), fmt::format("{}. {}", cause, remedy));
+    if (!at_top && !is_note()) throw InputError(*pending_error_);
   }
 
   std::string first_heading() const {
@@ -221,24 +221,25 @@ class TableReader {
   void read_header() {
     for (const std::size_t column : table_.columns) {
       if (column >= rows_.size()) continue;
-      // pandas and R head their row numbers with an empty cell.
+      // pandas and R leave the heading of their row numbers empty.
       const bool is_index =
           column == 0 && headings_.empty() && (rows_[0].empty() || rows_[0] == "Unnamed: 0");
-      if (options_.columns.empty() && (is_index || names_bookkeeping(rows_[column])))
+      if (options_.columns.empty() && (is_index || is_metadata_heading(rows_[column])))
         table_.left_out.insert(column);
     }
     headings_.emplace(first_heading());
-    doubt_.reset();
+    pending_error_.reset();
   }
 
   void read_data() {
-    // A first row of 0, 1, 2... is plainly data only if the second counts on.
-    if (counting_row_ && table_.lines.size() == 1 && rows_[0] != std::to_string(usual_.size())) {
+    // A first row of 0, 1, 2... may be a header, unless the second row continues the count.
+    if (row_of_column_numbers_ && table_.lines.size() == 1 &&
+        rows_[0] != std::to_string(usual_kinds_.size())) {
       throw InputError(
-          *counting_row_,
+          *row_of_column_numbers_,
           "this row may be a frame, or the numbers of the columns; set 'header: false' or 'header: true'");
     }
-    if (doubt_) throw InputError(*doubt_);
+    if (pending_error_) throw InputError(*pending_error_);
     if (table_.lines.empty() && headings_.empty()) check_first_row();
     const std::size_t end = end_of_values();
     for (const std::size_t column : table_.columns)
@@ -252,8 +253,9 @@ class TableReader {
   }
 
   void check_first_row() {
-    if (!options_.header && usual_.size() >= 3 && counts_from(0)) counting_row_ = rows_.where();
-    if (!has_title_ || !may_hold_commas_ || usual_.size() != 2 || rows_.size() != 2) return;
+    if (!options_.header && usual_kinds_.size() >= 3 && counts_from(0))
+      row_of_column_numbers_ = rows_.where();
+    if (!has_title_ || !may_have_decimal_commas_ || usual_kinds_.size() != 2 || rows_.size() != 2) return;
     const std::string joined = fmt::format("{},{}", rows_[0], rows_[1]);
     if (read_cell(joined, ',').kind != CellKind::number || joined.find('.') < joined.size()) return;
     throw InputError(rows_.where(),
@@ -264,14 +266,14 @@ class TableReader {
 
   const CsvOptions& options_;
   char decimal_;
-  std::vector<CellKind> usual_;  ///< What a row of data holds.
+  std::vector<CellKind> usual_kinds_;  ///< Of the cells in a typical row of data.
   CsvRows rows_;
-  bool may_hold_commas_;  ///< As decimal marks, although they were taken for separators.
+  bool may_have_decimal_commas_;  ///< Although commas were taken for separators.
   std::optional<LabelColumn> label_;
   std::vector<Cell> cells_;
-  std::set<std::string> headings_;   ///< Of the frame's first column.
-  std::optional<InputError> doubt_;  ///< About an earlier row, which is a fault if data follows it.
-  std::optional<Location> counting_row_;
+  std::set<std::string> headings_;           ///< Of the frame's first column.
+  std::optional<InputError> pending_error_;  ///< About an earlier row. Thrown if data follows.
+  std::optional<Location> row_of_column_numbers_;
   bool has_title_ = false;
   Table table_;
 };

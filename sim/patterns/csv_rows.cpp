@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "modules/core/heartbeat.hpp"
+
 namespace tapline {
 
 CsvRows::CsvRows(std::string_view text, char separator, Location file)
@@ -31,6 +33,7 @@ bool CsvRows::next() {
 
 void CsvRows::read_row() {
   first_line_ = lines_ + 1;
+  if (first_line_ % 256 == 0) heartbeat();
   if (rest_.starts_with("# ")) {
     take_line();
     return;

@@ -13,7 +13,7 @@ struct csv_parser;  // NOLINT(readability-identifier-naming): libcsv's name
 
 namespace tapline {
 
-/// Leaves room for columns that are no part of the frame.
+/// Leaves room for columns that are not part of the frame.
 constexpr std::size_t most_csv_columns = 2 * limits::frame_pixels;
 
 /// The rows of a text, split into cells. Empty cells at the end of a row are dropped, and so are empty rows

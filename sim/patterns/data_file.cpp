@@ -72,7 +72,7 @@ class DataFileReader {
       inputs_.note(path_, named_at_, limits::data_bytes);
       file_.numbers = ByteStream::of_file(path_);
     } else {
-      // Scaling takes a pass of its own, and a pipe gives only one.
+      // Scaling reads the numbers twice, and a pipe can be read only once.
       file_.bytes = std::make_shared<const std::string>(inputs_.read(path_, named_at_, limits::data_bytes));
       file_.numbers = ByteStream::of_bytes(*file_.bytes, where_);
     }
@@ -114,7 +114,7 @@ class DataFileReader {
       }
     }
     if (paths.empty()) throw InputError(named_at_, fmt::format("the folder {} holds no .png files", path_));
-    // Again, since the other names may have changed what a point means.
+    // Sorted again, since the other names may have changed whether a dot counts as a decimal point.
     if (!others.empty()) sort_naturally(paths);
     std::ranges::sort(others);
     if (!others.empty())
@@ -187,7 +187,19 @@ std::vector<std::string> keys_for(FileKind kind) {
 }
 
 DataFile read_data_file(const std::string& path, const Node& options, Inputs& inputs) {
-  return DataFileReader(path, options, inputs).read();
+  const SuppliedArrays* supplied = inputs.supplied_arrays(path);
+  if (supplied == nullptr) return DataFileReader(path, options, inputs).read();
+  if (supplied->is_list) options.fail("a list of recordings can stand only under `data`");
+  return read_supplied_array(supplied->arrays.front(), path, options);
+}
+
+DataFile read_supplied_array(const SuppliedArrays::Array& array, const std::string& name,
+                             const Node& options) {
+  ByteStream header(array.npy_header);
+  DataFile file{.layout = read_array_header(header, Location::in(name)),
+                .numbers = ByteStream(array.numbers)};
+  if (const Node* size = options.find("size")) file.frames.size = shape_in(*size);
+  return file;
 }
 
 std::vector<std::string> list_folder(const std::string& folder, const Location& named_at) {

@@ -30,6 +30,9 @@ struct DataFile {
 
 /// `options` is the map that holds `file`, whose keys the caller has checked. Throws InputError.
 DataFile read_data_file(const std::string& path, const Node& options, Inputs& inputs);
+/// The same for an array in the caller's memory.
+DataFile read_supplied_array(const SuppliedArrays::Array& array, const std::string& name,
+                             const Node& options);
 
 /// The paths in a folder, in natural order and without hidden ones. Throws InputError.
 std::vector<std::string> list_folder(const std::string& folder, const Location& named_at);

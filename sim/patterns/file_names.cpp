@@ -23,8 +23,8 @@ std::size_t end_of_digits(std::string_view text, std::size_t at) {
   return at;
 }
 
-/// Whether a point between digits marks decimals. It does not in `v1.9, v1.10`, for only a counter would keep
-/// that last zero; nor in `2024.9.30`.
+/// Whether a point between digits marks decimals. It does not in `v1.9, v1.10`, since only a counter would
+/// keep that last zero; nor in `2024.9.30`.
 bool points_mark_decimals(const std::vector<std::string>& stems) {
   bool counts = false;
   for (const std::string& stem : stems) {
@@ -43,7 +43,7 @@ bool points_mark_decimals(const std::vector<std::string>& stems) {
 std::vector<NamePart> parts_of(const std::string& stem, bool decimals) {
   std::vector<NamePart> parts;
   for (std::size_t at = 0, end = 1; at < stem.size(); at = end++) {
-    // The dash of `t_-1` is a sign, and that of `frame-1` is none.
+    // The dash of `t_-1` is a sign, but that of `frame-1` is not.
     const bool is_sign = stem[at] == '-' && (at == 0 || stem[at - 1] == '_' || stem[at - 1] == '=');
     if (!is_digit_at(stem, is_sign ? at + 1 : at)) {
       parts.emplace_back(std::tolower(static_cast<unsigned char>(stem[at])), 0);

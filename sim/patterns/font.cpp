@@ -73,7 +73,7 @@ class Font final : public PatternSource {
     // The library owns its faces.
     if (FT_New_Memory_Face(library_.get(), reinterpret_cast<const FT_Byte*>(bytes_.data()),
                            static_cast<FT_Long>(bytes_.size()), 0, &face_) != 0) {
-      file.fail(fmt::format("{} is damaged, or is no font that FreeType reads", path_));
+      file.fail(fmt::format("{} is damaged, or is not a font that FreeType reads", path_));
     }
     if (face_->charmap == nullptr) file.fail(fmt::format("{} has no Unicode character map", path_));
     if (choose_size() != 0)

@@ -10,7 +10,7 @@ namespace tapline {
 
 /// Writes frames by the path's extension: `.npy`, `.csv`, `.tsv`, or else a folder of `0.png`, `1.png`...
 /// `no_frame` is written as a blank frame. A failed write throws std::system_error.
-/// `most` is the number that the run might have given; a folder loses its old pictures below that.
+/// `most` is the most frames that the run could have output. Old pictures numbered below it are removed.
 void write_frames(const std::string& path, const Sequence& frames, const FrameStore& store, Shape shape,
                   std::size_t most = 0);
 /// The same in the data's own units, with NaN for `no_frame`. The path must not be that of a folder.
@@ -19,7 +19,7 @@ void write_values(const std::string& path, const Sequence& frames, const FrameSt
 /// Whether `write_frames` takes this path for a folder.
 bool writes_folder(const std::string& path);
 /// The paths, by number, of the pictures in a folder that up to `most` frames would overwrite. Throws
-/// InputError if it holds any other, which would pass for one of the frames and may be the user's own.
+/// InputError if it holds any other, which would be mistaken for a frame and may be the user's own.
 std::map<std::size_t, std::string> replaceable_pictures(const std::string& folder, std::size_t most);
 
 /// An 8-bit grey PNG.

@@ -29,7 +29,13 @@ std::string numpy_text(std::string bytes, NumberType type, const Location& file)
   }
 }
 
-std::vector<std::string> labels_in_array(const std::string& bytes, const Location& file) {
+std::vector<std::string> labels_in_array(const Node& path, Inputs& inputs) {
+  const std::string name = path.as_path();
+  const Location file = Location::in(name);
+  const SuppliedArrays* supplied = inputs.supplied_arrays(name);
+  const std::string bytes =
+      supplied ? supplied->arrays.front().npy_header + std::string{supplied->arrays.front().numbers}
+               : inputs.read(name, path.where, limits::data_bytes);
   ByteStream stream = ByteStream::of_bytes(bytes, file);
   const ArrayLayout layout = read_array_header(stream, file, true);
   if (layout.axes.empty() ||
@@ -74,7 +80,7 @@ std::vector<std::string> read_labels(const Node& path, std::size_t count, Inputs
   std::vector<std::string> labels =
       kind_of_file(name) == FileKind::table
           ? labels_in_text(read_text(inputs, name, path.where, limits::data_bytes), count, file)
-          : labels_in_array(inputs.read(name, path.where, limits::data_bytes), file);
+          : labels_in_array(path, inputs);
   if (labels.size() != count)
     path.fail(fmt::format("{} holds {} labels, but there are {} recordings", name, labels.size(), count));
   if (const auto empty = std::ranges::find(labels, ""); empty != labels.end())

@@ -12,7 +12,7 @@ constexpr double mel_decibels = 60;
 
 struct MelOptions {
   std::size_t bands = 24;
-  double top_frequency = 4000;  ///< In hertz. Being fixed, it gives like frames at any sample rate.
+  double top_frequency = 4000;  ///< In hertz. It is fixed, so the sample rate does not change frames.
   bool trim = true;             ///< Drops the silence at both ends.
 };
 

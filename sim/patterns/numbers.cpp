@@ -11,7 +11,7 @@ namespace {
 
 /// Values that span fewer of the 256 levels than this count as flattened.
 constexpr double least_levels = 16;
-constexpr std::size_t most_strays_at_an_end = 8;
+constexpr std::size_t most_outliers_per_end = 8;
 
 /// IEEE 754 binary16.
 struct Half {
@@ -123,23 +123,24 @@ Scale Extent::scale() const {
   return {low_, high_};
 }
 
-void StrayFinder::add(const std::vector<double>& values) {
-  constexpr std::ptrdiff_t kept_at_an_end = 32;
+void OutlierFinder::add(const std::vector<double>& values) {
+  constexpr std::ptrdiff_t kept_per_end = 32;
   for (const double value : values) {
     const auto place = std::ranges::lower_bound(ends_, value, {}, &Value::value);
     if (place == ends_.end() || place->value != value) ends_.insert(place, {value, count_});
-    if (std::ssize(ends_) > 2 * kept_at_an_end) ends_.erase(ends_.begin() + kept_at_an_end);
+    if (std::ssize(ends_) > 2 * kept_per_end) ends_.erase(ends_.begin() + kept_per_end);
     ++count_;
   }
 }
 
-/// Drops the fewest values that leave the rest both flattened and merged; none if there are no such.
-std::span<const StrayFinder::Value> StrayFinder::without_strays(std::span<const Value> values) {
+/// Drops the fewest values from the ends such that the rest is flattened, and has more distinct values than
+/// pixel levels. Drops none if that is impossible.
+std::span<const OutlierFinder::Value> OutlierFinder::without_outliers(std::span<const Value> values) {
   const double step = Scale{values.front().value, values.back().value}.step();
-  for (std::size_t strays = 1; 2 * strays < values.size(); ++strays) {
-    for (std::size_t below = 0; below <= strays; ++below) {
-      if (std::max(below, strays - below) > most_strays_at_an_end) continue;
-      const std::span rest = values.subspan(below, values.size() - strays);
+  for (std::size_t outliers = 1; 2 * outliers < values.size(); ++outliers) {
+    for (std::size_t below = 0; below <= outliers; ++below) {
+      if (std::max(below, outliers - below) > most_outliers_per_end) continue;
+      const std::span rest = values.subspan(below, values.size() - outliers);
       const double levels = (rest.back().value - rest.front().value) / step;
       if (levels < std::min(least_levels, static_cast<double>(rest.size() - 1))) return rest;
     }
@@ -147,17 +148,17 @@ std::span<const StrayFinder::Value> StrayFinder::without_strays(std::span<const 
   return values;
 }
 
-std::optional<StrayFinder::Stray> StrayFinder::find() const {
-  constexpr std::uint64_t least_count = 10;  // Of fewer, none stands out as the exception.
+std::optional<OutlierFinder::Outlier> OutlierFinder::find() const {
+  constexpr std::uint64_t least_count = 10;  // With fewer values, none can be called an outlier.
   if (count_ < least_count) return std::nullopt;
-  // 1e20 may hide a -9999.
+  // Repeated, since -9999 stands out only after 1e20 has been dropped.
   std::span<const Value> rest = ends_;
-  while (without_strays(rest).size() < rest.size()) rest = without_strays(rest);
+  while (without_outliers(rest).size() < rest.size()) rest = without_outliers(rest);
   if (rest.size() == ends_.size()) return std::nullopt;
   const Scale others{rest.front().value, rest.back().value};
-  const Value& stray =
+  const Value& outlier =
       others.low - ends_.front().value > ends_.back().value - others.high ? ends_.front() : ends_.back();
-  return Stray{stray.value, stray.first_position, others};
+  return Outlier{outlier.value, outlier.first_position, others};
 }
 
 }  // namespace tapline

@@ -11,14 +11,14 @@ namespace tapline {
 /// Replaces `values` with the numbers that `bytes` holds.
 void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>& values);
 
-/// These four are for an array that holds bytes for as long as every number is one, and otherwise doubles,
-/// which take eight times the room.
+// These four work on an array that stores bytes while every number is a whole one from 0 to 255. After that
+// it stores doubles, which take eight times the memory.
 void append_number(DecodedArray& array, double value);
 void append_numbers(DecodedArray& array, std::span<const double> values);
 double number_at(const DecodedArray& array, std::size_t position);
 void drop_column(DecodedArray& array, std::size_t column, std::size_t columns);
 
-/// What a file's values span, and so how they become pixels (docs/data.md).
+/// The range of a file's values, which decides how they become pixels (docs/data.md).
 class Extent {
  public:
   void add(const std::vector<double>& values);
@@ -33,20 +33,21 @@ class Extent {
   bool only_ends_ = true;
 };
 
-/// Finds a few values, such as -9999 for "no reading", that lie so far out that they flatten the others.
-class StrayFinder {
+/// Finds a few values, such as -9999 for "no reading", that lie so far out that scaling would leave
+/// the others only a few pixel levels.
+class OutlierFinder {
  public:
-  /// A file that has strays uses no more pixel levels than this.
+  /// A file that has outliers uses no more pixel levels than this.
   static constexpr std::size_t most_levels = 34;
 
-  struct Stray {
+  struct Outlier {
     double value = 0;  ///< The furthest out.
     std::uint64_t position = 0;
-    Scale others;  ///< What the values that are no strays span.
+    Scale others;  ///< The range of the other values.
   };
 
   void add(const std::vector<double>& values);
-  std::optional<Stray> find() const;
+  std::optional<Outlier> find() const;
 
  private:
   struct Value {
@@ -54,7 +55,7 @@ class StrayFinder {
     std::uint64_t first_position = 0;
   };
 
-  static std::span<const Value> without_strays(std::span<const Value> values);
+  static std::span<const Value> without_outliers(std::span<const Value> values);
 
   std::vector<Value> ends_;  ///< The least and the greatest distinct values, in order.
   std::uint64_t count_ = 0;

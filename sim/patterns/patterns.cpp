@@ -171,15 +171,15 @@ std::vector<std::string> Patterns::warnings() const {
   std::vector<std::string> warnings = table_->source->warnings();
   const NameTable& names = table_->names;
   const std::size_t count = names.size() - names.distinct().size();
-  std::vector<std::string> twins;
-  for (std::size_t position = 0; twins.size() < std::min(count, abridged_items); ++position) {
+  std::vector<std::string> duplicates;
+  for (std::size_t position = 0; duplicates.size() < std::min(count, abridged_items); ++position) {
     const auto [name, frame] = names[position];
     const std::string first = names.first_name(frame).value_or(name);
-    if (first != name) twins.push_back(fmt::format("'{}' as '{}'", name, first));
+    if (first != name) duplicates.push_back(fmt::format("'{}' as '{}'", name, first));
   }
   if (count > 0) {
     warnings.push_back("names with identical frames are reported under the first: " +
-                       abridged(twins, count - twins.size()));
+                       abridged(duplicates, count - duplicates.size()));
   }
   const auto named = std::ranges::find_if(table_->spelled, [&](const auto& text) { return has(text.first); });
   if (named != table_->spelled.end()) {

@@ -34,9 +34,9 @@ class Patterns {
   bool is_listed() const;
 
   bool has(std::string_view name) const;
-  /// Does nothing if the frame has a name, or the name a frame.
+  /// Names a frame, unless the frame has a name already or the name is taken.
   void offer_name(const std::string& name, FrameId frame);
-  /// Notes a text that is read a character at a time, for a warning if it turns out to be a name too.
+  /// Records a text that was read as one pattern per character, to warn if it is also a pattern's name.
   void note_spelled(const std::string& text, const Location& where);
 
   /// The frame of a name that the script uses. Fonts and random codes make it on first use.
@@ -46,13 +46,13 @@ class Patterns {
   FrameId frame_at(std::uint64_t number, const Location& where);
   /// Refuses at once if `count` distinct names are more than the source can give frames to.
   void check_room(std::uint64_t count, const Location& where) const;
-  /// Takes in the names of a saved memory, as if they had been used before the script's. A saved random code
-  /// outranks a fresh one, so this returns what each frame that has lost its name must be replaced by.
+  /// Adds the names of a saved memory, as if they had been used before the script's. A saved random code
+  /// replaces a new one of the same name, so this returns a map from each replaced frame to its replacement.
   std::map<FrameId, FrameId> adopt(const std::vector<std::pair<std::string_view, FrameId>>& saved,
                                    const Location& where);
 
-  /// The pattern that a frame equals, or else best matches at Pearson 0.98 or more, and of several such the
-  /// nearest; `no_frame` if there is none.
+  /// The pattern that a frame equals, or else the best match at Pearson 0.98 or more. Euclidean distance
+  /// breaks ties. `no_frame` if there is none.
   FrameId identify(FrameId frame) const;
   /// The first name of that pattern.
   std::optional<std::string> name_of(FrameId frame) const;

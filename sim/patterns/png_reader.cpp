@@ -18,7 +18,7 @@ namespace {
 /// From 8 bits to 16, so that white stays white.
 constexpr std::uint32_t widening = 257;
 
-/// Gives the stored samples. libpng's simplified reader is no use here: it changes them to suit a gamma.
+/// Gives the stored samples. libpng's simplified reader would apply gamma correction.
 class PngDecoder {
  public:
   PngDecoder(std::string_view bytes, Location where)
@@ -122,7 +122,7 @@ std::vector<std::uint16_t> greys_of(const std::vector<png_byte>& samples, std::s
     black = black && greys[i] == 0;
     opaque = opaque && alpha == full;
   }
-  // Black ink on a clear sheet would vanish: its picture is in the alpha.
+  // Black on a transparent background would vanish, so the alpha channel is used as the picture.
   if (black && !opaque) {
     for (std::size_t i = 0; i < greys.size(); ++i) greys[i] = static_cast<std::uint16_t>(sample(i, 3));
   }

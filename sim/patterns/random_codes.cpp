@@ -59,7 +59,7 @@ class RandomCodes final : public PatternSource {
   }
 
  private:
-  /// Floyd's sampling: one draw an active pixel.
+  /// Floyd's sampling: one draw per active pixel.
   FrameId draw(Random& random) {
     std::ranges::fill(code_, 0);
     for (std::size_t last = code_.size() - active_; last < code_.size(); ++last) {

@@ -41,7 +41,9 @@ class RecordingReader {
 
   Recordings read() {
     const FileKind kind = kind_of_file(path_);
-    if (is_folder(path_)) {
+    if (const SuppliedArrays* supplied = inputs_.supplied_arrays(path_); supplied && supplied->is_list) {
+      read_list(*supplied);
+    } else if (is_folder(path_)) {
       read_folder();
     } else if (kind == FileKind::series) {
       allow_keys({kind}, false);
@@ -52,7 +54,7 @@ class RecordingReader {
       if (options_.find("label") || (labels && !labels->is_null())) {
         read_rows();
       } else {
-        read_whole(path_, "");
+        read_whole(read_data_file(path_, options_, inputs_), path_, "");
       }
     }
     if (const Node* labels = options_.find("labels")) relabel(*labels);
@@ -116,13 +118,21 @@ class RecordingReader {
     std::set<FileKind> kinds;
     for (const auto& recording : listed) kinds.insert(kind_of_file(recording.first));
     allow_keys(kinds, true);
-    for (const auto& [path, name] : listed) read_whole(path, name);
+    for (const auto& [path, name] : listed) read_whole(read_data_file(path, options_, inputs_), path, name);
     if (files_with_warnings_ > 1)
       result_.warnings.back() += fmt::format(" ({} files have such warnings)", files_with_warnings_);
     if (!skipped_.empty()) result_.warnings.push_back("these files are not read: " + abridged(skipped_));
   }
 
-  /// Takes in what a file says of all its frames.
+  void read_list(const SuppliedArrays& list) {
+    allow_keys({FileKind::array}, false);
+    for (const SuppliedArrays::Array& array : list.arrays) {
+      const std::string name = fmt::format("{}[{}]", path_, result_.items.size());
+      read_whole(read_supplied_array(array, name, options_), name, "");
+    }
+  }
+
+  /// Records the shape, scale and warnings of a file, and checks its shape against the earlier files'.
   void begin_file(const DataFile& file, Shape shape, const std::string& path) {
     if (result_.items.empty()) {
       result_.shape = shape;
@@ -162,8 +172,7 @@ class RecordingReader {
     return fmt::format("{}: the value at [{}]", path, joined(indices));
   }
 
-  void read_whole(const std::string& path, const std::string& label) {
-    const DataFile file = read_data_file(path, options_, inputs_);
+  void read_whole(const DataFile& file, const std::string& path, const std::string& label) {
     begin_file(file, frame_shape(file.layout.axes, file.frames.size, Location::in(path)), path);
     std::uint64_t position = 0;
     read_numbers(file.layout, file.numbers, Location::in(path), [&](const std::vector<double>& values) {

@@ -16,13 +16,13 @@ struct Recording {
   std::string origin;  ///< For messages: its file, and the line or place in it.
 };
 
-/// One stream or a collection, in the data's own units.
+/// One series or a collection, in the data's own units.
 struct Recordings {
   Shape shape;
   DecodedArray numbers;  ///< Frame after frame, for `number_at`.
   std::vector<Recording> items;
-  std::optional<Scale> implied;  ///< By the format.
-  bool are_pictures = false;     ///< Their pixels share one unit, as other channels may not.
+  std::optional<Scale> implied;  ///< The scale that the file format implies.
+  bool are_pictures = false;     ///< If so, all pixels share one scale. Otherwise each channel has its own.
   std::vector<std::string> warnings;
 
   std::size_t frames() const { return items.empty() ? 0 : items.back().first + items.back().size; }

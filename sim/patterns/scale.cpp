@@ -31,14 +31,15 @@ void keep_within(Scale span, std::vector<double>& values) {
   std::erase_if(values, [=](double value) { return !span.holds(value); });
 }
 
-/// Codes such as -9999 for "no reading". Values that make up much of the channel are no strays.
-void drop_strays(std::vector<double>& values) {
-  StrayFinder finder;
+/// Codes such as -9999 for "no reading". Values that make up much of the channel are not such codes.
+void drop_error_codes(std::vector<double>& values) {
+  OutlierFinder finder;
   finder.add(values);
-  const auto stray = finder.find();
-  if (!stray) return;
-  const auto others = std::ranges::count_if(values, [&](double value) { return stray->others.holds(value); });
-  if (10 * others >= 9 * std::ssize(values)) keep_within(stray->others, values);
+  const auto outlier = finder.find();
+  if (!outlier) return;
+  const auto others =
+      std::ranges::count_if(values, [&](double value) { return outlier->others.holds(value); });
+  if (10 * others >= 9 * std::ssize(values)) keep_within(outlier->others, values);
 }
 
 /// Spikes: values among the outer 0.5% that lie further from the rest than the rest is wide.
@@ -59,7 +60,7 @@ double Scale::curved_value(double pixel) const {
 }
 
 Scale channel_scale(std::vector<double> values, bool may_curve) {
-  drop_strays(values);
+  drop_error_codes(values);
   drop_spikes(values);
   const auto [low, high] = std::ranges::minmax(values);
   // A channel that never changed keeps its value exactly, at pixel 0.

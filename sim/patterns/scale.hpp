@@ -22,9 +22,10 @@ struct Scale {
 
   /// The nearest pixel. A number beyond the scale is clipped.
   std::uint8_t pixel(double number) const {
-    const double from = bent(low);
-    const double level = (bent(std::clamp(number, low, high)) - from) * 255 / (bent(high) - from);
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround costs a call a pixel
+    const double from = transformed(low);
+    const double level =
+        (transformed(std::clamp(number, low, high)) - from) * 255 / (transformed(high) - from);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround costs a call per pixel
     return static_cast<std::uint8_t>(level + 0.5);
   }
   /// The mean difference between neighbouring pixel levels, in the data's units.
@@ -33,7 +34,7 @@ struct Scale {
   double value(double pixel) const { return is_curved() ? curved_value(pixel) : low + pixel * step(); }
 
  private:
-  double bent(double number) const { return is_curved() ? curve(number) : number; }
+  double transformed(double number) const { return is_curved() ? curve(number) : number; }
   double curve(double number) const;
   double curved_value(double pixel) const;
 };
@@ -45,8 +46,9 @@ inline Scale scale_of(const Scales& scales, std::size_t pixel) {
   return scales.empty() ? Scale{} : scales[scales.size() == 1 ? 0 : pixel];
 }
 
-/// The scale of one channel: from its least value to its greatest, but for outliers. With `may_curve`, one
-/// that would leave most values only a few levels is curved. docs/recordings.md has the rules.
+/// The scale of one channel: from its least value to its greatest, without outliers. With `may_curve`, the
+/// scale is curved if a straight one would leave most values only a few levels. docs/recordings.md has the
+/// rules.
 Scale channel_scale(std::vector<double> values, bool may_curve);
 
 }  // namespace tapline

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "modules/core/text.hpp"
-#include "sim/patterns/csv_dialect.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recordings.hpp"
@@ -42,7 +41,7 @@ class SeriesReader {
       }
     }
     where_.line = 0;
-    if (!in_data) fail("there is no line `@data`, so this is no .ts file of the UCR or UEA archive");
+    if (!in_data) fail("there is no line `@data`, so this is not a .ts file of the UCR or UEA archive");
     if (result_.items.empty()) fail("no recording follows `@data`");
     if (filled_ > 0) {
       result_.warnings.push_back(
@@ -75,7 +74,7 @@ class SeriesReader {
     }
   }
 
-  /// As the header spells it.
+  /// Removes the label from the end of the line, and returns it as the header spells it.
   std::string take_label(std::string_view& line) const {
     const std::size_t colon = line.rfind(':');
     std::string label = colon == std::string_view::npos ? "" : plain_label(line.substr(colon + 1));

@@ -203,8 +203,8 @@ class MelBands {
   Eigen::FFT<double> fft_;
 };
 
-/// The files of a collection nearly always share their bands, which take as long to make as a word to
-/// measure.
+/// Keeps the last filters. The files of a collection nearly always share them, and making them takes as long
+/// as analysing a spoken word.
 MelBands& mel_bands(double rate, const MelOptions& options) {
   thread_local std::map<std::tuple<double, std::size_t, double>, MelBands> made;
   return made.try_emplace({rate, options.bands, options.top_frequency}, rate, options).first->second;

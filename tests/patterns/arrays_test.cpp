@@ -254,7 +254,7 @@ TEST(DataFiles, FalseHeadersAndBombsAreRefusedInLittleMemory) {
                 zeros.substr(0, zeros.size() / 256),
             "cut short"},
            {altered, "gzip data is damaged"},
-           {zeros, "no NPY or IDX file"},
+           {zeros, "not an NPY or IDX file"},
            {deflated(idx_file(0x08, {2, 2}, "")) + zeros, "more data than its header says"},
            {deflated(idx_file(0x08, {8192, 1024, 1024}, "")) + zeros, "limit"},
            {deflated(idx_file(0x08, {~0U}, "")) + zeros, "limit of 10000000"}}) {

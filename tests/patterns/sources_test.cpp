@@ -88,7 +88,7 @@ TEST(PatternSources, BadChoicesAreRefused) {
            {"{random: {size: 3xfour}}", "width x height"},
            {"{file: missing.npy}", "No such file"},
            {"{file: a.npy, scale: [3, 3]}", "[low, high]"},
-           {"{font: " + source_path("dev") + "}", "no font"}}) {
+           {"{font: " + source_path("dev") + "}", "not a font"}}) {
     EXPECT_TRUE(refuses_patterns(box, yaml, cause)) << yaml;
   }
 }

@@ -12,6 +12,7 @@
 #include <memory>
 #include <system_error>
 
+#include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "topologies/config/yaml.hpp"
@@ -30,13 +31,14 @@ void check_file_size(const std::string& path, const Location& named_at, std::uin
     throw InputError(named_at, fmt::format("'{}' is larger than the limit of {} bytes", path, limit));
 }
 
-struct OpenFile {
+struct InputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file;
   std::uint64_t size = 0;
 };
 
-OpenFile open_input(const std::string& path, const Location& named_at, std::uint64_t limit) {
-  OpenFile input{{std::fopen(path.c_str(), "rbe"), std::fclose}};
+InputFile open_input(const std::string& path, const Location& named_at, std::uint64_t limit) {
+  heartbeat();
+  InputFile input{{std::fopen(path.c_str(), "rbe"), std::fclose}};
   struct stat status{};
   if (!input.file || fstat(fileno(input.file.get()), &status) != 0) refuse_unreadable(path, named_at);
   input.size = status.st_size;
@@ -63,6 +65,22 @@ std::string decoded_text(std::string bytes, const std::string& path) {
   } catch (const utf8::exception&) {
     throw InputError(Location::in(path), "the file is marked as UTF-16, but is not; save it as UTF-8");
   }
+}
+
+void Inputs::supply(const std::string& name, SuppliedArrays arrays) {
+  XXH3_state_t state;
+  XXH3_128bits_reset(&state);
+  for (const auto& [header, numbers] : arrays.arrays) {
+    XXH3_128bits_update(&state, header.data(), header.size());
+    XXH3_128bits_update(&state, numbers.data(), numbers.size());
+  }
+  hashes_[name] = hexadecimal(XXH3_128bits_digest(&state));
+  supplied_arrays_[name] = std::move(arrays);
+}
+
+const SuppliedArrays* Inputs::supplied_arrays(const std::string& name) const {
+  const auto found = supplied_arrays_.find(name);
+  return found == supplied_arrays_.end() ? nullptr : &found->second;
 }
 
 std::string Inputs::read(const std::string& path, const Location& named_at, std::uint64_t limit) {
@@ -94,9 +112,12 @@ void Inputs::note(const std::string& path, const Location& named_at, std::uint64
 }
 
 Node Inputs::read_yaml(const std::string& path, const Location& named_at) {
+  if (const auto found = supplied_yaml_.find(path); found != supplied_yaml_.end()) return found->second;
   // The parser checks each value for UTF-8, so a comment may be in any encoding.
   return while_doing("reading " + path, [&] {
-    return parse_yaml(decoded_text(read(path, named_at, limits::yaml_bytes), path), path);
+    const std::string text = decoded_text(read(path, named_at, limits::yaml_bytes), path);
+    if (!text.starts_with(source_name_line)) return parse_yaml(text, path);
+    return parse_yaml(text, text.substr(0, text.find('\n')).substr(source_name_line.size()));
   });
 }
 

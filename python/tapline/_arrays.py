@@ -1,0 +1,144 @@
+"""Takes the arrays out of a config, so that they can be read as NPY files would be."""
+
+import functools
+import io
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tapline._messages import InputError
+
+Array = NDArray[Any]
+
+
+class NpyFiles(NamedTuple):
+    """One array or a list of recordings. Each part is an NPY header and a view of the array's bytes."""
+
+    parts: list[tuple[bytes, Array]]
+    is_list: bool
+
+
+class ArrayFinder:
+    """Copies a config with a name in place of each array. It looks only where a data file can be named."""
+
+    def __init__(self, name_for: Callable[[str], str] = str) -> None:
+        """`name_for` turns an array's place, such as `config['patterns']`, into the name that replaces it."""
+        self._name_for = name_for
+        self.found: dict[str, NpyFiles] = {}
+
+    def in_config(self, config: Any, place: str) -> Any:
+        """Also for settings, whose keys are a config's with dots between the levels."""
+        return _each_value(config, place, self._in_setting)
+
+    def in_vary(self, vary: Any, place: str) -> Any:
+        def in_axis(key: str, values: Any, place: str) -> Any:
+            if not isinstance(values, list | tuple):
+                return values
+            look = self.in_vary if key == "one_of" else functools.partial(self._in_setting, key)
+            return [look(value, f"{place}[{number}]") for number, value in enumerate(values)]
+
+        return _each_value(vary, place, in_axis)
+
+    def _in_setting(self, key: str, value: Any, place: str) -> Any:
+        match key.split("."):
+            case ["patterns" | "us_patterns"]:
+                return self._in_source(value, place, lists=False)
+            case ["data"]:
+                return _each_value(value, place, lambda _, *source: self._in_source(*source, lists=True))
+            case ["data", _]:
+                return self._in_source(value, place, lists=True)
+            case ["data", *_, option]:
+                return self._in_option(option, value, place, lists=True)
+        return value
+
+    def _in_source(self, source: Any, place: str, *, lists: bool) -> Any:
+        if _holds_numbers(source):
+            return {"file": self._in_option("file", source, place, lists=lists)}
+        return _each_value(source, place, functools.partial(self._in_option, lists=lists))
+
+    def _in_option(self, key: str, value: Any, place: str, *, lists: bool) -> Any:
+        if key not in ("file", "labels") or not _holds_numbers(value):
+            return value
+        if key == "labels":
+            self.found[place] = NpyFiles([_npy_parts(_labels(value, place))], False)
+        elif lists and _is_list_of_recordings(value):
+            recordings = (_numbers(item, f"{place}[{number}]") for number, item in enumerate(value))
+            self.found[place] = NpyFiles([_npy_parts(recording) for recording in recordings], True)
+        else:
+            self.found[place] = NpyFiles([_npy_parts(_numbers(value, place))], False)
+        return self._name_for(place)
+
+
+def _each_value(mapping: Any, place: str, change: Callable[[str, Any, str], Any]) -> Any:
+    if not isinstance(mapping, Mapping):
+        return mapping
+    # A place is used as a path, in which a slash would start a folder.
+    return {
+        key: change(str(key), value, f"{place}['{str(key).replace('/', '|')}']")
+        for key, value in mapping.items()
+    }
+
+
+def _holds_numbers(value: object) -> bool:
+    return not isinstance(value, str) and (
+        isinstance(value, list | tuple | range) or hasattr(value, "__array__")
+    )
+
+
+def _is_list_of_recordings(value: Any) -> bool:
+    """Nested lists of numbers are one array, unless their lengths differ."""
+    is_column_of_objects = getattr(value, "ndim", 0) == 1 and getattr(value, "dtype", None) == object
+    if not (isinstance(value, list | tuple) or is_column_of_objects):
+        return False
+    if any(getattr(item, "ndim", 0) > 0 for item in value):
+        return True
+    return len({len(item) for item in value if isinstance(item, list | tuple)}) > 1
+
+
+def _numbers(value: Any, place: str) -> Array:
+    try:
+        if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+            value = value.astype(float).filled(np.nan)
+        array = np.asarray(value)
+        return array.astype(float) if array.dtype == object else array
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: expected an array that holds only numbers: {error}") from None
+
+
+def _labels(value: Any, place: str) -> Array:
+    if (
+        hasattr(value, "dtype")
+        and np.asarray(value).dtype != object
+        and not isinstance(value, np.ma.MaskedArray)
+    ):
+        return np.asarray(value)
+    items = np.asarray(value.tolist() if isinstance(value, np.ma.MaskedArray) else value, dtype=object)
+    if any(_holds_numbers(item) and np.ndim(item) > 0 for item in items.flat):
+        raise InputError(f"{place}: expected one label for each recording")
+    # An empty text stands for a missing label: None, or a value such as NaN that does not equal itself.
+    texts = ["" if item is None or str(item == item) != "True" else _label_text(item) for item in items.flat]
+    return np.array(texts, dtype=str).reshape(items.shape)
+
+
+def _label_text(label: object) -> str:
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
+    return str(int(label) if isinstance(label, bool | np.bool_) else label)
+
+
+def _npy_parts(array: Array) -> tuple[bytes, Array]:
+    """Copies the numbers only if they are not contiguous in memory."""
+    is_fortran = array.flags.f_contiguous and not array.flags.c_contiguous
+    numbers = array.ravel("F" if is_fortran else "C").view(np.uint8)
+    return _npy_header(array.dtype, array.shape, is_fortran), numbers
+
+
+@functools.lru_cache(maxsize=1024)
+def _npy_header(dtype: "np.dtype[Any]", shape: tuple[int, ...], is_fortran: bool) -> bytes:
+    npy: Any = np.lib.format
+    header = io.BytesIO()
+    fields = {"descr": npy.dtype_to_descr(dtype), "fortran_order": is_fortran, "shape": shape}
+    npy.write_array_header_1_0(header, fields)
+    return header.getvalue()
