@@ -20,7 +20,7 @@ struct Verdict {
   std::uint32_t voters = 0;
   bool names_place = false;  ///< The winner is a place.
 
-  /// As the comparator offers it.
+  /// The verdict as the token that the comparator outputs.
   Token token(Mode mode) const;
 };
 
@@ -33,12 +33,14 @@ class Comparator : public Behaviour {
   virtual Verdict decide(Mode mode) = 0;
 };
 
-/// The rule of every vote. `best` is the leading candidate, with `no_frame` for the end marker.
+/// The rule of every vote: `unknown` below the confidence, else `ambiguous` on a tie, else `best`. That is
+/// the leading candidate, with `no_frame` for the end marker.
 Verdict judge(FrameId best, std::uint32_t votes, std::uint32_t voters, bool tied, Fraction confidence);
 
 ParameterSpec confidence_parameter();
 
-/// The parameters of a vote: `confidence`, and `similarity` and `agreement`, which follow the networks'.
+/// The parameters of a vote: `confidence`, and `similarity` and `agreement`, whose defaults are the networks'
+/// settings.
 std::vector<ParameterSpec> vote_parameters();
 
 using ComparatorFactory = std::function<std::unique_ptr<Comparator>(const Setup&)>;

@@ -11,7 +11,8 @@ class SetComparator final : public VotingComparator {
   explicit SetComparator(const Setup& setup) : choice_(setup), codes_(setup.ports.at("in").codes) {}
 
   Hardware hardware(const Capacity& upstream) const override {
-    // Other data may put all that a network holds on offer at once. The end marker is a candidate too.
+    // With other data, a network could offer all its associations in one step. The end marker is a candidate
+    // too.
     const std::uint64_t possible =
         codes_ ? std::min(upstream.associations, codes_->capacity() + 1) : upstream.associations;
     const std::uint64_t rows = std::max(most_candidates_, possible);

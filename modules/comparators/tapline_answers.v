@@ -12,14 +12,14 @@ module tapline_answers #(
     input  wire [   3*INPUTS-1:0] in_mode,
     input  wire [   3*INPUTS-1:0] in_content,
     input  wire [BITS*INPUTS-1:0] in_frame,
-    // While the comparator is ready to `listen`, `frame` is that on offer. The other three hold once it `takes` it.
+    // While `listen` is high, `frame` is the frame on offer. After `takes`, `mode`, `content` and `last` are its flags.
     input  wire                   listen,
     output wire                   takes,
     output wire [       BITS-1:0] frame,
     output reg  [            2:0] mode,
     output reg  [            2:0] content,
     output reg                    last,
-    // The comparator is `done` with the answer in hand, which came from `source`.
+    // `done` says that the comparator has finished with the current answer. `source` is the input that it came from.
     input  wire                   done,
     output wire [ INPUT_BITS-1:0] source,
     output wire                   last_source

@@ -40,7 +40,7 @@ module tapline_set_comparator #(
   reg  [           2:0] state;
   wire [INPUT_BITS-1:0] source;
   wire                  last_source;
-  wire [           2:0] content;  // Of the answer in hand.
+  wire [           2:0] content;  // Of the current answer.
   wire [      BITS-1:0] frame;
   wire                  takes, last;
 
@@ -49,7 +49,7 @@ module tapline_set_comparator #(
   reg  [ VOTE_BITS-1:0] voters, leader_votes;
   reg                   leader_is_end, tied;
 
-  // `row` and `word` are what this cycle compares, writes or reads out. The RAM is asked for the word after.
+  // `row` and `word` are what this cycle compares, writes or reads out. The RAM reads one word ahead.
   reg  [  ROW_BITS-1:0] row;
   wire [ WORD_BITS-1:0] word;
   wire                  last_word;
@@ -60,7 +60,7 @@ module tapline_set_comparator #(
   wire [INPUT_BITS-1:0] candidate_voter;
   reg                   equal_before, known;
 
-  // One bit tells recall from the other modes, and two tell what a network can answer in it.
+  // One bit of the mode identifies recall, and two bits of the content cover all answers in recall.
   wire recalls = out_mode[2];
   wire speaks = recalls && content[1:0] != BLANK[1:0];
   wire proposes = speaks && content[1:0] != UNKNOWN[1:0];

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "modules/comparators/places/candidates.hpp"
+#include "modules/comparators/places/candidate_set.hpp"
 #include "modules/comparators/places/vote_tree.hpp"
 #include "tests/exact/model.hpp"
 #include "tests/networks/rig.hpp"
@@ -121,11 +121,11 @@ class TrackedTwice {
 
   const Learned& learned_;
   Offers offers_;
-  Candidates real_;
+  CandidateSet real_;
   std::set<Place> model_;
 };
 
-TEST(Candidates, AreThoseOfAPlainSetWhenHeldAsRanges) {
+TEST(CandidateSet, EqualsAPlainSetWhenHeldAsRanges) {
   int steps_in_ranges = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     Random random{seed, 8};

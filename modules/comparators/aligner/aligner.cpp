@@ -22,7 +22,7 @@ Parameters track_parameters(const Parameters& parameters) {
 
 }  // namespace
 
-Aligner::Sweeper::Sweeper(const LearnedPlaces& places, const AlignerSettings& settings)
+Aligner::Workspace::Workspace(const LearnedPlaces& places, const AlignerSettings& settings)
     : distances(places, settings),
       alignment(places, settings),
       step(places, settings),
@@ -56,7 +56,7 @@ std::vector<ParameterSpec> Aligner::parameters() {
       free_on_load(
           real_parameter("false_recalls", 0.01, 0, 1, "The share of unseen cues that may be recalled from.")),
       free_on_load(threshold_parameter(
-          "vigilance", 1, "The `manhattan` similarity at which a frame to learn is held as a stored one.")),
+          "vigilance", 1, "The `manhattan` similarity at which a stored frame stands in for a new one.")),
       weight_bits_parameter(),
       free_on_load(whole_parameter("cost_bits", most_cost_bits, 8, most_cost_bits, "bits",
                                    "The width of a cost. A place whose cost does not fit cannot answer.")),
@@ -91,7 +91,7 @@ Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
     return {us.mode};
   }
   last_key_ = no_slot;
-  if (cue_.waiting && places_.size() > 0) sweep(*cue_.waiting, cycles);
+  if (cue_.waiting && places_.size() > 0) align(*cue_.waiting, cycles);
   cue_.waiting.reset();
   if (cs.content == Content::absent) return recall(cycles);
 
@@ -105,7 +105,7 @@ Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
 void Aligner::learn(const Token& cs, const Token& us, Cycles& cycles) {
   const bool stores = cs.is_frame() && (us.mode == Mode::learn || us.mode == Mode::prime);
   const Slot key = std::exchange(last_key_, stores ? frames_.learn(cs.frame, cycles) : no_slot);
-  if (stores || us.mode == Mode::learn) sweeper_.reset();
+  if (stores || us.mode == Mode::learn) workspace_.reset();
   Reply reply{us.content == Content::end ? Source::end : Source::none};
   if (us.mode == Mode::learn && us.is_frame()) {
     const bool is_cs = &answers_ == &places_.store && us.frame == cs.frame;
@@ -122,41 +122,41 @@ void Aligner::fit() {
   settings_ = fit_settings(places_, request_);
   labelled_ = places_.are_labelled();
   fitted_places_ = places_.size();
-  sweeper_.reset();
-  if (sweeps_ > 0 && before != std::pair{settings_, labelled_}) answered_by_other_settings_ = true;
+  workspace_.reset();
+  if (frames_aligned_ > 0 && before != std::pair{settings_, labelled_}) answered_by_other_settings_ = true;
 }
 
-void Aligner::sweep(FrameId frame, Cycles& cycles) {
-  if (!sweeper_) sweeper_ = std::make_unique<Sweeper>(places_, settings_);
-  if (!std::exchange(cue_.swept, true)) {
-    sweeper_->distances.restart();
-    sweeper_->alignment.restart();
-    if (sweeper_->longer) sweeper_->longer->restart();
+void Aligner::align(FrameId frame, Cycles& cycles) {
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(places_, settings_);
+  if (!std::exchange(cue_.aligned, true)) {
+    workspace_->distances.restart();
+    workspace_->alignment.restart();
+    if (workspace_->longer) workspace_->longer->restart();
   }
-  sweeper_->distances.measure(frame == no_frame ? Pixels{} : places_.store[frame]);
-  sweeper_->alignment.advance(sweeper_->distances);
-  if (sweeper_->longer) sweeper_->longer->advance(sweeper_->distances);
+  workspace_->distances.measure(frame == no_frame ? Pixels{} : places_.store[frame]);
+  workspace_->alignment.advance(workspace_->distances);
+  if (workspace_->longer) workspace_->longer->advance(workspace_->distances);
 
   cue_.allowance = kept(cue_.allowance, settings_.forget);
   if (settings_.forget > 0)
-    cue_.frames -= std::ldexp(cue_.frames, -static_cast<int>(sweeper_->novelty_forget));
+    cue_.frames -= std::ldexp(cue_.frames, -static_cast<int>(workspace_->novelty_forget));
   if (frame != no_frame) {
-    const std::uint64_t motion = labelled_ || settings_.share == 0 ? 0 : sweeper_->distances.motion();
+    const std::uint64_t motion = labelled_ || settings_.share == 0 ? 0 : workspace_->distances.motion();
     cue_.allowance = std::min<std::uint64_t>(
         cue_.allowance + settings_.limit + motion * settings_.share / share_parts, places_.ceiling);
     ++cue_.frames;
   }
 
-  // One pass for the costs, after the cue's own motion; one for the best of them; and one for the vote.
+  // Three passes: one renews the costs, after measuring the cue's own motion; one finds the least; one votes.
   const std::uint64_t places = places_.size();
   cycles += (places + 1) * frames_.port().pass() + Cycles{7 + 2 * (places + 3) + 1};
-  ++sweeps_;
-  places_swept_ += places;
+  ++frames_aligned_;
+  places_aligned_ += places;
   frames_.count_fetches(places);
 }
 
 bool Aligner::accepts() {
-  Alignment& alignment = sweeper_->alignment;
+  Alignment& alignment = workspace_->alignment;
   const auto cost = static_cast<std::uint64_t>(alignment.best());
   if (cost <= cue_.allowance || (labelled_ && !declines_labels())) return true;
   const std::uint64_t rival = labelled_ && settings_.share > 0 ? alignment.rival() : 0;
@@ -167,17 +167,17 @@ bool Aligner::accepts() {
 
 float Aligner::novelty() const {
   if (cue_.frames == 0) return 0;
-  const PathCost best = (sweeper_->longer ? *sweeper_->longer : sweeper_->alignment).best();
-  return static_cast<float>(best / (cue_.frames * static_cast<double>(sweeper_->step.mean)));
+  const PathCost best = (workspace_->longer ? *workspace_->longer : workspace_->alignment).best();
+  return static_cast<float>(best / (cue_.frames * static_cast<double>(workspace_->step.mean)));
 }
 
 Token Aligner::forecast(Cycles& cycles) {
-  const Place winner = cue_.swept ? sweeper_->alignment.winner() : no_place;
+  const Place winner = cue_.aligned ? workspace_->alignment.winner() : no_place;
   Token answer{Mode::recall, Content::unknown};
   if (winner == no_place) return answer;
-  const bool averages = settings_.neighbours > 1 && sweeper_->alignment.best() > 0;
+  const bool averages = settings_.neighbours > 1 && workspace_->alignment.best() > 0;
   const auto nearest =
-      averages ? sweeper_->alignment.nearest(settings_.neighbours) : std::span<const Place>{};
+      averages ? workspace_->alignment.nearest(settings_.neighbours) : std::span<const Place>{};
   if (labelled_ && !accepts()) {
     answer.content = Content::unknown;
   } else if (nearest.size() == settings_.neighbours) {
@@ -196,9 +196,9 @@ Token Aligner::forecast(Cycles& cycles) {
 
 Token Aligner::recall(Cycles& cycles) {
   const bool begins = !std::exchange(cue_.recalling, true);
-  const Place winner = begins && cue_.swept ? sweeper_->alignment.winner() : no_place;
+  const Place winner = begins && cue_.aligned ? workspace_->alignment.winner() : no_place;
   const bool accepted = winner != no_place && accepts();
-  cycles += accepted ? track_.start_at(sweeper_->alignment.leaders()) : track_.move_on();
+  cycles += accepted ? track_.start_at(workspace_->alignment.leaders()) : track_.move_on();
 
   const std::span<const Place> candidates = track_.candidates().listed();
   const auto differ = [&](Place a, Place b) { return places_.replies[a] != places_.replies[b]; };
@@ -306,7 +306,8 @@ Kind aligner_kind() {
   constexpr ChannelType token = ChannelType::token;
   return whole_tracker_kind(
       {.name = "aligner",
-       .description = "A whole tracker for recorded signals, with graded distances, warping and forgetting.",
+       .description = "Finds the learned place nearest to a cue, at any speed, for recordings that never "
+                      "repeat exactly.",
        .ports = {{"cs", Direction::input, token, "The outside frame; in its absence, it recalls.", "cs"},
                  {"us", Direction::input, token, "The step's mode, and the frame or label to learn.", "us"},
                  {"out", Direction::output, token, "The answer while it recalls, and otherwise blank.", "us"},

@@ -30,22 +30,22 @@ class Aligner final : public WholeTracker {
  private:
   /// What it knows of the cue so far.
   struct Cue {
-    std::optional<FrameId> waiting{};  ///< Shown in the last step, and not yet swept. `no_frame` is a gap.
-    bool swept = false;
+    std::optional<FrameId> waiting{};  ///< Shown in the last step, and not yet aligned. `no_frame` is a gap.
+    bool aligned = false;
     bool recalling = false;       ///< The track has taken over from the costs.
-    std::uint64_t allowance = 0;  ///< What the cue may cost, without the rival's share.
+    std::uint64_t allowance = 0;  ///< What the cue may cost, apart from `share` of another label's cost.
     double frames = 0;            ///< For novelty, in which older ones count less.
   };
 
-  /// The host's layout of the places for one choice of settings.
-  struct Sweeper {
-    Sweeper(const LearnedPlaces& places, const AlignerSettings& settings);
+  /// The host's arrays for aligning a cue, laid out for one choice of settings.
+  struct Workspace {
+    Workspace(const LearnedPlaces& places, const AlignerSettings& settings);
 
     Distances distances;
     Alignment alignment;
     TypicalStep step;
-    /// A short memory finds a match for almost anything, so novelty is then judged by a longer one. That is
-    /// for reports alone, and no part of the hardware.
+    /// With quick forgetting almost any cue has a match, so novelty then comes from a second alignment that
+    /// forgets more slowly. It serves only reports, and is no part of the hardware.
     std::uint64_t novelty_forget;
     std::optional<Alignment> longer;
   };
@@ -56,7 +56,7 @@ class Aligner final : public WholeTracker {
   void fit();
   /// What the fitted settings depend on, beside the places and the given settings.
   Reals conditions() const;
-  void sweep(FrameId frame, Cycles& cycles);
+  void align(FrameId frame, Cycles& cycles);
   bool accepts();
   Token forecast(Cycles& cycles);
   Token recall(Cycles& cycles);
@@ -68,7 +68,7 @@ class Aligner final : public WholeTracker {
   }
   /// The hardware numbers the frames that places reply with, if any do, and then the labels.
   std::uint64_t frame_replies() const;
-  Hardware sweep_hardware(std::uint64_t places, Bits reply) const;
+  Hardware alignment_hardware(std::uint64_t places, Bits reply) const;
 
   FrameStore& answers_;
   Bits pixel_bits_;
@@ -83,12 +83,12 @@ class Aligner final : public WholeTracker {
   AlignerSettings settings_;
   bool labelled_ = false;
   std::uint64_t fitted_places_ = 0;
-  std::unique_ptr<Sweeper> sweeper_;  ///< Null until it is needed, and after any learning.
+  std::unique_ptr<Workspace> workspace_;  ///< Null until it is needed, and after any learning.
   Cue cue_;
   std::vector<std::uint8_t> mean_;
 
-  std::uint64_t sweeps_ = 0;
-  std::uint64_t places_swept_ = 0;
+  std::uint64_t frames_aligned_ = 0;
+  std::uint64_t places_aligned_ = 0;
   std::uint64_t frames_averaged_ = 0;
   std::uint64_t declined_ = 0;
   bool answered_by_other_settings_ = false;

@@ -17,7 +17,7 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
   Hardware parts = track_.hardware(replies);
   const std::uint64_t places = parts.capacity.places;
   const Bits reply = Track::pattern_bits(replies);
-  parts.rams.front().read += 3 * places_swept_ * parts.rams.front().width;
+  parts.rams.front().read += 3 * places_aligned_ * parts.rams.front().width;
   parts.capacity.frames = frames_.built();
   const FramePort& port = frames_.port();
   const auto ceiling = static_cast<std::uint64_t>(places_.ceiling);
@@ -59,14 +59,14 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
   }
   parts += frames_.hardware("");
   parts += labels_.hardware("label_");
-  return parts += sweep_hardware(places, reply);
+  return parts += alignment_hardware(places, reply);
 }
 
-Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
+Hardware Aligner::alignment_hardware(std::uint64_t places, Bits reply) const {
   const FramePort& port = frames_.port();
   const std::uint64_t lanes = port.word_pixels();
   const std::uint64_t words = port.pass().count;
-  const std::uint64_t pixels_swept = (places_swept_ + sweeps_) * port.pixels();
+  const std::uint64_t pixels_swept = (places_aligned_ + frames_aligned_) * port.pixels();
   const std::uint64_t features = settings_.level + (settings_.slope > 0 ? 1 : 0);
   const Bits key = link_bits(frames_.built());
   const Bits value = places_.bits + Bits{1};
@@ -85,11 +85,11 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
   const std::uint64_t forgets = settings_.forget > 0 ? 1 + judges : 0;
 
   Hardware parts{
-      .rams = {{"keys", places, key, places_swept_ * key, places_.size() * key},
-               {"costs", places, cost_bits_, 3 * places_swept_ * cost_bits_, places_swept_ * cost_bits_},
-               {"votes", replies, votes, places_swept_ * votes, places_swept_ * votes},
-               {"cue", words, history, (places_swept_ + 2 * sweeps_) * words * history,
-                sweeps_ * words * history}},
+      .rams = {{"keys", places, key, places_aligned_ * key, places_.size() * key},
+               {"costs", places, cost_bits_, 3 * places_aligned_ * cost_bits_, places_aligned_ * cost_bits_},
+               {"votes", replies, votes, places_aligned_ * votes, places_aligned_ * votes},
+               {"cue", words, history, (places_aligned_ + 2 * frames_aligned_) * words * history,
+                frames_aligned_ * words * history}},
       .registers = {{"differences", 2 * features * lanes * difference + 2 * sum},
                     {"costs", (8 + 2 * edges + slack + 3 * judges + rivals) * cost_bits_},
                     {"places", 3 * address_bits(places) + 2 * key + 5 * reply + 2 * votes}},
@@ -97,8 +97,8 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
           {"differences", Operation::add, 2 * features * lanes, difference, 2 * features * pixels_swept},
           {"terms", Operation::add, features * lanes + 1, term, features * pixels_swept},
           {"costs", Operation::add, 2 + 3 * edges + slack + 2 * judges + rivals + forgets, cost_bits_,
-           (2 + 4 * edges + (settings_.forget > 0 ? 1 : 0)) * places_swept_},
-          {"cheapest", Operation::compare, 6 + judges + rivals, cost_bits_, 5 * places_swept_},
+           (2 + 4 * edges + (settings_.forget > 0 ? 1 : 0)) * places_aligned_},
+          {"cheapest", Operation::compare, 6 + judges + rivals, cost_bits_, 5 * places_aligned_},
           {"paths", Operation::select, 4 + rivals, cost_bits_},
           {"tallies", Operation::add, 2, votes}}};
   const auto carries = static_cast<double>(cost_bits_.count);
@@ -109,12 +109,12 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
     parts.lanes.push_back(
         {"squared differences", Operation::multiply, features * lanes, difference, features * pixels_swept});
   if (settings_.slope > 0) {
-    const Bits moved = places_swept_ * words * lanes * value;
+    const Bits moved = places_aligned_ * words * lanes * value;
     parts.rams.push_back({"earlier", slope_steps * words, lanes * value, moved, moved});
     parts.lanes.push_back({"slopes", Operation::add, 2 * lanes, value, 2 * pixels_swept});
   }
   if (settings_.centre > 0) {
-    parts += {.rams = {{"means", frames_.built(), places_.bits, places_swept_ * places_.bits,
+    parts += {.rams = {{"means", frames_.built(), places_.bits, places_aligned_ * places_.bits,
                         places_.frames.size() * places_.bits}},
               .registers = {{"mean", 2 * places_.bits + address_bits(port.pixels())}},
               .lanes = {{"centring", Operation::add, 3 * lanes, value, pixels_swept}}};
@@ -125,7 +125,7 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
         {.rams = {{"sums", words, word, frames_averaged_ * words * word, frames_averaged_ * words * word}},
          .registers = {{"nearest", settings_.neighbours * (cost_bits_ + reply)}},
          .lanes = {{"nearest", Operation::compare, settings_.neighbours, cost_bits_,
-                    settings_.neighbours * places_swept_},
+                    settings_.neighbours * places_aligned_},
                    {"insertion", Operation::select, settings_.neighbours, cost_bits_ + reply},
                    {"means", Operation::add, lanes, places_.bits, frames_averaged_ * port.pixels()}}};
   }
@@ -133,7 +133,7 @@ Hardware Aligner::sweep_hardware(std::uint64_t places, Bits reply) const {
 }
 
 Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const {
-  // Learning only appends, so what was saved is the first of everything.
+  // Learning only appends, so the saved frames and places are the first ones.
   const Sequence& frames = state.get<FrameList>("frames").frames;
   const Sequence& labels = state.get<FrameList>("labels").frames;
   const std::uint64_t first_label = frame_replies();

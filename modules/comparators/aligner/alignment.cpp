@@ -37,8 +37,8 @@ bool LearnedPlaces::are_labelled() const {
 }
 
 kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels) {
-  // A wide frame counts as 16 pixels, so that its costs fit. Plain differences get four bits of fraction,
-  // which forgetting needs, and frames that are just unequal get enough to be remembered for some steps.
+  // A larger frame is scaled down to 16 pixels, so that its costs fit. Absolute differences and the test of
+  // equality are scaled up, so that rounding does not spoil the forgetting of a small cost.
   constexpr int fraction_bits = 4;
   constexpr int unequal_bits = 6;
   const int right = std::max(static_cast<int>(std::bit_width(pixels - 1)) - 4, 0);
@@ -229,7 +229,7 @@ void Alignment::advance(const Distances& distances) {
   rule_.moves = !std::exchange(fresh_, false);
   rule_.wrap = rule_.ceiling;
   for (const Place place : last_places_) rule_.wrap = std::min(rule_.wrap, costs()[place]);
-  kernels::sweep_costs(costs(), distances.values().data(), shapes_.data(), rule_, chunk_least_.data());
+  kernels::renew_costs(costs(), distances.values().data(), shapes_.data(), rule_, chunk_least_.data());
   best_ = std::ranges::min(chunk_least_);
 }
 
@@ -284,7 +284,7 @@ PathCost Alignment::rival() {
 }
 
 std::span<const Place> Alignment::nearest(std::size_t count) {
-  // Each of the cheapest chunks holds a place within the bound, though it may be one that does not count.
+  // Each of the cheapest chunks holds a place within the bound, but its reply may not be a frame.
   std::vector<PathCost> cheapest(2 * count, rule_.ceiling);
   std::ranges::partial_sort_copy(chunk_least_, cheapest);
   std::span<Place> found;
@@ -307,7 +307,7 @@ void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,
   const unsigned top = 255U >> dropped_bits;
   std::vector<std::uint16_t> sums(places.store.pixels(), static_cast<std::uint16_t>(nearest.size() / 2));
   for (const Place place : nearest) {
-    // A stored shade begins with the bits of its level.
+    // The high bits of a stored pixel are its rounded value.
     const Pixels frame = places.store[places.frames[places.replies[place].slot]];
     for (std::size_t pixel = 0; pixel < sums.size(); ++pixel)
       sums[pixel] = static_cast<std::uint16_t>(sums[pixel] + (frame[pixel] >> dropped_bits));

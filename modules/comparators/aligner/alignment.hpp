@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "modules/comparators/aligner/aligner_kernels.hpp"
 #include "modules/comparators/aligner/settings.hpp"
-#include "modules/comparators/aligner/sweep_kernels.hpp"
 #include "modules/comparators/places/place_map.hpp"
 #include "modules/core/units.hpp"
 #include "modules/frames/frame_index.hpp"
@@ -52,7 +52,7 @@ struct LearnedPlaces {
 /// Vector loads are fastest when they cross no cache line.
 using PlaceArray = std::vector<std::int32_t, boost::alignment::aligned_allocator<std::int32_t, 64>>;
 
-/// How sums over a frame become distances. The Verilog has the same shifts.
+/// How a sum over a frame's pixels is scaled to a distance. The Verilog has the same shifts.
 kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels);
 
 /// A frame's mean is its sum times `factor`, over 2^`shift`.
@@ -112,11 +112,12 @@ class Distances {
   void restart() { cue_.restart(); }
   /// An empty frame is a gap, which is at no distance from anything.
   void measure(Pixels frame);
-  /// Until the next frame, nothing can reach these places.
+  /// Makes these places unreachable until the next frame.
   void bar(Place first, Place end);
 
   const PlaceArray& values() const { return values_; }
-  /// What the last frame adds to the cue's motion. A second frame counts for the first too.
+  /// A cue's *motion* is the sum of the distances between its successive frames. This is the last frame's
+  /// part. The second frame counts twice, since the first has none before it.
   std::uint64_t motion() const;
 
  private:
@@ -146,10 +147,10 @@ class Alignment {
   PathCost total(Place place) const;
   /// The places whose total is `best`, in rising order. None if that is the ceiling.
   std::span<const Place> leaders();
-  /// The places within `slack` of the best vote, from the newest down. This is the one whose vote first gave
-  /// a reply the most. `no_place` if there are no leaders.
+  /// The places within `slack` of the best vote for their replies, newest first. Returns the place whose vote
+  /// first gave a reply the highest count, or `no_place` if there are no leaders.
   Place winner();
-  /// The least total of a place whose reply is not that of the newest leader. There must be one.
+  /// The least total of a place whose reply is not that of the newest leader. It needs a leader.
   PathCost rival();
   /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie.
   std::span<const Place> nearest(std::size_t count);
@@ -159,7 +160,7 @@ class Alignment {
   std::span<std::int32_t> costs() { return std::span{costs_}.subspan(kernels::block_places); }
 
   const LearnedPlaces& places_;
-  kernels::SweepRule rule_;
+  kernels::CostRule rule_;
   PathCost slack_;
   PlaceArray costs_;  ///< After one block of padding.
   PlaceArray starts_;
@@ -178,7 +179,7 @@ constexpr std::uint64_t kept(std::uint64_t cost, std::uint64_t forget) {
   return forget == 0 ? cost : cost - (cost >> forget);
 }
 
-/// The mean of the frames that these places reply with, in the nearest shades of `bits`.
+/// The mean of the frames that these places reply with, rounded to `bits` per pixel.
 void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest, std::vector<std::uint8_t>& mean);
 
 }  // namespace tapline

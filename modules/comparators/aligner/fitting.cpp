@@ -8,7 +8,7 @@
 namespace tapline {
 namespace {
 
-/// Places whose keys are shown as a cue, while the places around them are barred.
+/// Places whose keys are shown as a cue. They and their neighbours are *barred*: the cue cannot match them.
 struct Stretch {
   Place first = 0;
   Place end = 0;
@@ -33,7 +33,7 @@ constexpr std::array<std::size_t, 4> neighbour_counts{1, 2, 4, 8};
 
 struct Candidate {
   AlignerSettings settings;
-  std::array<double, neighbour_counts.size()> losses{};  ///< For each of `neighbour_counts`, in a stream.
+  std::array<double, neighbour_counts.size()> losses{};  ///< For each of `neighbour_counts`, in a series.
   double loss = 0;
   std::vector<Impostor> impostors{};
 };
@@ -41,7 +41,7 @@ struct Candidate {
 /// Called after each frame, with the place whose key it was.
 using AfterFrame = std::function<void(Candidate&, Alignment&, const Distances&, const Stretch&, Place)>;
 
-/// Shows every stretch to every candidate. Neighbours in the list that measure alike share their distances.
+/// Shows every stretch to every candidate. Adjacent candidates with the same measure share their distances.
 void try_candidates(const LearnedPlaces& places, std::span<Candidate> candidates,
                     std::span<const Stretch> stretches, const AfterFrame& after_frame) {
   while (!candidates.empty()) {
@@ -75,13 +75,13 @@ void add_candidate(std::vector<Candidate>& candidates, const FitRequest& request
 }
 
 /// The largest `share`, up to `most_share`, and then the largest `limit`, that accept no more than `rate` of
-/// the impostors. Half the reference is what noise alone would cost, so more is never needed.
+/// the impostors. Noise alone costs half the reference, so a larger share is never needed.
 void set_acceptance(AlignerSettings& settings, const GivenSettings& given,
                     std::span<const Impostor> impostors, double rate, std::uint64_t most_share) {
   settings.limit = 0;
   settings.share = most_share;
   if (impostors.empty()) return;
-  // One standard deviation fewer, since the impostors are only a sample.
+  // It aims one standard deviation lower, since the impostors are only a sample.
   const double expected = rate * static_cast<double>(impostors.size());
   const auto accepted = static_cast<std::ptrdiff_t>(std::max(expected - std::sqrt(expected), 0.0));
   std::vector<double> needs(impostors.size());
@@ -113,7 +113,7 @@ class LabelFit {
       classes_ += earlier == 0 ? 1 : 0;
       has_repeats_ = has_repeats_ || earlier > 0;
     }
-    // Steps of the golden section spread the first few over all classes, even if those are in order.
+    // A stride of the golden ratio spreads the first few over all classes, even if they are sorted by class.
     std::size_t stride = all.size() * 618 / 1000 + 1;
     while (std::gcd(stride, all.size()) > 1 && !all.empty()) ++stride;
     for (std::size_t turn = 0; turn < std::min(all.size(), most_left_out); ++turn)
@@ -129,7 +129,8 @@ class LabelFit {
     Candidate& winner = racing.front();
     if (request_.false_accepts < 1 && !request_.given.has(&AlignerSettings::limit)) {
       show(racing, shown, left_out_.size());
-      // A true stranger meets one class more than these impostors do. They have a rival only if two are left.
+      // A recording of a new class competes with one class more than these impostors do, so the rate is
+      // lowered. An impostor has a rival label only if two other classes remain.
       const double rate =
           request_.false_accepts * (1 - 1.0 / static_cast<double>(std::max<std::size_t>(classes_, 1)));
       set_acceptance(winner.settings, request_.given, winner.impostors, rate,
@@ -217,10 +218,10 @@ class LabelFit {
   bool has_repeats_ = false;  ///< Some class has two recordings.
 };
 
-/// Fits a memory of streams, for forecasts and recall.
-class StreamFit {
+/// Fits a memory of unlabelled series, for forecasts and recall.
+class SeriesFit {
  public:
-  StreamFit(const LearnedPlaces& places, const FitRequest& request)
+  SeriesFit(const LearnedPlaces& places, const FitRequest& request)
       : places_(places),
         request_(request),
         few_frames_(!request.merges_frames && (places.store.pixels() > 8 || places.bits == Bits{1}) &&
@@ -236,13 +237,14 @@ class StreamFit {
     for (const Candidate& candidate : all) {
       if (candidate.loss < (1 - least_gain) * winner.loss) winner = candidate;
     }
-    // A stream that does not repeat itself cannot be forecast, and keeps the settings that recall best.
+    // A series that does not repeat itself cannot be forecast, and keeps the settings that recall best.
     if (winner.loss > 2 * repeating_loss_) winner = all.front();
     if (request_.false_recalls < 1 && !request_.given.has(&AlignerSettings::limit)) {
       find_impostors(winner);
       set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_recalls,
                      share_parts / 2);
-      // Stretches of one stream are far from independent, and a learned cue needs little of the limit.
+      // A margin: stretches of one series are far from independent, and a learned cue needs little of the
+      // limit.
       winner.settings.limit -= winner.settings.limit / 3;
     }
     return request_.given.over(winner.settings);
@@ -252,7 +254,7 @@ class StreamFit {
   static constexpr Place cue_frames = 10;
   static constexpr Place forecast_frames = 48;  ///< After a cue.
 
-  /// The first is the one for recall: a long memory, and little cost for another speed.
+  /// The first suits recall: slow forgetting, and little cost for another speed.
   std::vector<Candidate> candidates() const {
     std::vector<Candidate> candidates;
     const auto step_of = [&](std::uint64_t power) {
@@ -372,14 +374,14 @@ class StreamFit {
   const FitRequest& request_;
   bool few_frames_;            ///< Each frame comes many times, as a letter does.
   bool symbolic_;              ///< A forecast is only right or wrong, and no mean of frames would do.
-  double repeating_loss_ = 0;  ///< That of forecasting each frame as the one before.
+  double repeating_loss_ = 0;  ///< The loss of simply repeating the last frame.
   std::vector<std::uint8_t> mean_;
 };
 
 }  // namespace
 
 AlignerSettings fit_settings(const LearnedPlaces& places, const FitRequest& request) {
-  return places.are_labelled() ? LabelFit{places, request}.settings() : StreamFit{places, request}.settings();
+  return places.are_labelled() ? LabelFit{places, request}.settings() : SeriesFit{places, request}.settings();
 }
 
 }  // namespace tapline

@@ -8,11 +8,11 @@ struct FitRequest {
   GivenSettings given;
   double false_accepts = 1;    ///< Of recordings whose class was never learned.
   double false_recalls = 0;    ///< Of cues that were never learned.
-  bool merges_frames = false;  ///< If so, a cue's frames will seldom equal stored ones, as left-out ones do.
+  bool merges_frames = false;  ///< If so, left-out frames equal stored ones, but a real cue's seldom will.
 };
 
-/// Chooses the settings that are not given, by leaving out each of some recordings or stretches in turn and
-/// asking the rest about it. docs/aligner.md has the rules.
+/// Chooses the settings that are not given, by cross-validation: it leaves out one recording or stretch at a
+/// time, and shows it as a cue to the rest. docs/aligner.md has the rules.
 AlignerSettings fit_settings(const LearnedPlaces& places, const FitRequest& request);
 
 }  // namespace tapline

@@ -13,7 +13,8 @@ class FrameBank {
   /// `manhattan`, takes that one's slot.
   FrameBank(const Setup& setup, const std::string& port, Bits bits, double vigilance, std::string capacity);
 
-  /// Adds the cycles. Gives `no_slot` if the frame is new and there is no room.
+  /// Finds or stores the frame, and adds to `cycles`. Returns its slot, or `no_slot` if the frame is new and
+  /// there is no room.
   Slot learn(FrameId frame, Cycles& cycles);
   void count_fetches(std::uint64_t frames) { fetched_ += frames; }
 

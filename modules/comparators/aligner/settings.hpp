@@ -9,7 +9,8 @@
 
 namespace tapline {
 
-/// The cost of a path through the places. At its ceiling, it means that the place cannot be reached.
+/// The cost of a path through the places. The *ceiling* is the largest that `cost_bits` can hold, and means
+/// that the place cannot be reached.
 using PathCost = std::int32_t;
 
 constexpr std::uint64_t most_cost_bits = 28;
@@ -18,7 +19,7 @@ constexpr std::uint64_t most_cost = (std::uint64_t{1} << most_cost_bits) - 1;
 constexpr std::size_t slope_steps = 2;
 /// The `forget` that remembers about 16 frames.
 constexpr std::uint64_t long_memory = 4;
-/// `share` counts in these parts.
+/// `share` is in sixteenths.
 constexpr std::uint64_t share_parts = 16;
 
 /// What an aligner fits to the data. `aligner_settings` describes each.
@@ -52,26 +53,25 @@ struct SettingSpec {
 
 inline constexpr std::array aligner_settings{
     SettingSpec{&AlignerSettings::power, "power", 0, 2, "",
-                "A distance sums differences (1) or their squares (2), or only asks if there are any (0)."},
+                "A distance sums the absolute (1) or squared (2) differences, or tests equality (0)."},
     SettingSpec{&AlignerSettings::level, "level", 0, 1, "", "The weight of the pixels themselves."},
     SettingSpec{&AlignerSettings::slope, "slope", 0, 4, "", "The weight of their change over two steps."},
     SettingSpec{&AlignerSettings::centre, "centre", 0, 1, "",
-                "At 1, each frame's mean is taken from its pixels first."},
+                "At 1, each frame's mean is first subtracted from its pixels."},
     SettingSpec{&AlignerSettings::warp, "warp", 0, most_cost, "",
                 "The cost of staying at a place, or of skipping one."},
     SettingSpec{&AlignerSettings::edge, "edge", 0, most_cost, "",
                 "The cost of each place of a sequence that lies before the cue or after it."},
     SettingSpec{&AlignerSettings::forget, "forget", 0, 16, "",
-                "In each step, a cost loses 1 part in 2 to this power. At 0 it loses nothing."},
+                "In each step, a cost is multiplied by 1 - 2^-`forget`. At 0 it stays whole."},
     SettingSpec{&AlignerSettings::slack, "slack", 0, 4, "quarters",
-                "A place votes if it costs no more than the cheapest and this part of it again."},
+                "A place votes if its cost exceeds the least by at most this part of the least."},
     SettingSpec{&AlignerSettings::neighbours, "neighbours", 1, 8, "places",
                 "A forecast is the mean of this many places: 1, 2, 4 or 8."},
-    SettingSpec{
-        &AlignerSettings::share, "share", 0, share_parts, "sixteenths",
-        "The part of a rival label's cost, or of the cue's own motion, that an accepted cue may cost."},
+    SettingSpec{&AlignerSettings::share, "share", 0, share_parts, "sixteenths",
+                "An accepted cue may cost this part of the next best label's cost, or of its own motion."},
     SettingSpec{&AlignerSettings::limit, "limit", 0, most_cost, "",
-                "What an accepted cue may cost beyond that, for each frame."},
+                "What an accepted cue may cost beyond `share`, per frame."},
 };
 
 /// The settings that the user gave, and so are not fitted.

@@ -1,7 +1,6 @@
-// A tracker with graded distances, as docs/aligner.md describes it. In a step of recall it sweeps the places with the
-// frame of the step before, holds the new frame, and answers. Without a CS, its track moves the best places on.
-//
-// A reply numbers first the FRAME_REPLIES frames, then the LABELS, then none and the end marker.
+// A tracker with graded distances, as docs/aligner.md describes it. In a step of recall it renews the costs with the
+// frame of the step before (a sweep), stores the new frame, and answers. Without a CS, it moves the best places on.
+// Replies are numbered in this order: the FRAME_REPLIES frames, the LABELS, no reply, and the end marker.
 // No register is a frame wide. An input's `word` must be the one that its `index` named in the cycle before, until
 // the step ends. An output's words come before its token.
 module tapline_aligner #(
@@ -97,7 +96,7 @@ module tapline_aligner #(
   wire       sweeps = state == BEGIN && recalls && waiting && !no_places;
   wire [3:0] to_label = has_label ? LABEL : TRACK;
 
-  // The two banks. Every pass over a frame of the CS's size is paced by the first one's count of words.
+  // The banks of frames and of labels. The first bank's word counter paces every pass over a CS frame.
   wire [           WORD_BITS-1:0] word;
   wire [        US_WORD_BITS-1:0] us_word_number;
   wire [            KEY_BITS-1:0] new_key, key;
@@ -136,7 +135,7 @@ module tapline_aligner #(
       .fetched_slot(label_slot[LABEL_BITS-1:0]), .fetched(label_word));
   tapline_shades #(.PIXELS(LANES), .FROM(PIXEL_BITS), .TO(WEIGHT_BITS)) narrow (.in(cs_word), .out(outside_levels));
 
-  // A stored shade begins with the bits of its level.
+  // The high bits of a stored pixel are its rounded value.
   genvar number;
   generate
     for (number = 0; number < LANES; number = number + 1) begin : lane

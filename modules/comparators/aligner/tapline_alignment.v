@@ -1,6 +1,6 @@
-// The cost of every place, by the rule in docs/aligner.md. A sweep makes three passes. The first goes up the places
-// and renews their costs, a frame's words at a time. The second goes down and finds the cheapest, and in the third
-// those within SLACK of it vote. A total is a cost with the EDGE costs of the places above it in its sequence.
+// The cost of every place, by the rule in docs/aligner.md. A sweep handles one frame of the cue, in three passes. The
+// first goes up the places and renews their costs. The second goes down and finds the cheapest. In the third, those
+// within SLACK of it vote. A place's total is its cost plus the EDGE costs of the later places of its sequence.
 module tapline_alignment #(
     parameter integer PLACES = 32,
     parameter integer ROW_BITS = 5,
@@ -37,7 +37,7 @@ module tapline_alignment #(
     output reg                   of_motion,
     output wire                  has_slope,
     input  wire [ COST_BITS-1:0] distance,
-    // Between sweeps, a track may read the places from the top down, and hears which of them lead.
+    // Between sweeps, tapline_track may read the places from the top down, and is told which are cheapest.
     input  wire                  track_reads,
     input  wire [  ROW_BITS-1:0] track_row,
     output wire                  leads,
@@ -102,7 +102,7 @@ module tapline_alignment #(
       endcase
   end
 
-  // The first pass. A place's flags wait four cycles, so that its cheapest way in is ready with its distance.
+  // The first pass. A place's flags wait four cycles, so that its cheapest old cost arrives with its distance.
   reg  last_keyless, last_continued;
   wire continues = !begins && !last_keyless;
   wire due, due_motion, due_keyless, due_begins, due_continues;
@@ -114,7 +114,7 @@ module tapline_alignment #(
       .clk(clk), .rst(rst), .in_valid(measured), .in({of_motion, keyless, begins, continues}), .out_valid(due),
       .out({due_motion, due_keyless, due_begins, due_continues}));
 
-  reg  [          2:0] renews, motions;  // Bit 0: its old cost lands. Bit 1: its distance does. Bit 2: it is written.
+  reg  [          2:0] renews, motions;  // Bit 0: the old cost arrives. Bit 1: the distance does. Bit 2: write.
   reg  [          1:0] keylesses;
   reg                  first, second, continued;
   reg  [ ROW_BITS-1:0] old_row, new_row;
@@ -140,7 +140,7 @@ module tapline_alignment #(
     new_row <= start ? 0 : new_row + {{ROW_BITS - 1{1'b0}}, renews[2]};
   end
 
-  // Going down, a place lands, and has its total in the next cycle.
+  // In the downward passes, a place's total is ready one cycle after its data arrives.
   reg [COST_BITS-1:0] tail, total, best, rival;
   reg [REPLY_BITS-1:0] total_reply, best_reply;
   reg landing, is_last, ranks, votes;

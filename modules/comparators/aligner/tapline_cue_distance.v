@@ -1,6 +1,6 @@
 // Holds the last frames of a cue, and measures the newest against stored frames as their words stream past. The
-// inputs from `word` to `key` belong to the cycle that names a word, which lands in the next. A frame's `distance`
-// is there six cycles after its last word was named.
+// inputs from `word` to `key` are valid in the cycle that addresses a word; its data arrives in the next.
+// A frame's `distance` is ready six cycles after its last word was addressed.
 module tapline_cue_distance #(
     parameter integer PIXELS = 24,
     parameter integer LANES = 16,
@@ -56,7 +56,7 @@ module tapline_cue_distance #(
     firsts <= {firsts[2:0], word == 0};
   end
 
-  // Frames less their means. A stored frame's mean was found when it was learned.
+  // Each frame minus its mean. A stored frame's mean was found when it was learned.
   wire [BITS-1:0] outside_mean, stored_mean;
   wire [ ROW-1:0] outside_values, stored_values, earlier;
   wire [DEPTH*ROW-1:0] cue;
@@ -117,7 +117,7 @@ module tapline_cue_distance #(
     end
   endgenerate
 
-  // Each lane takes a cycle for its differences, and another for their sizes.
+  // Each lane takes a cycle for its differences, and another for their absolute values or squares.
   wire [LANES*LEVEL_BITS-1:0] level_sizes;
   wire [LANES*SLOPE_BITS-1:0] slope_sizes;
   wire counts_levels = LEVEL != 0 && held > {1'b0, motion};
@@ -155,7 +155,7 @@ module tapline_cue_distance #(
     end
   endgenerate
 
-  // Then a cycle each for the word's sum, the frame's, and its scale.
+  // Then one cycle each to sum the word, to add it to the frame's sum, and to scale that sum.
   reg [63:0] levels, slopes, level_term, slope_term;
   reg [PART_BITS-1:0] part;
   reg [ SUM_BITS-1:0] sum;

@@ -7,8 +7,8 @@
 namespace tapline {
 namespace {
 
-/// A code is short, so the tracker can keep the CS of every place and compare as it sweeps. It then needs no
-/// network, and no lists of places.
+/// A code is short, so this tracker stores the CS of every place, its *key*, and compares the keys with the
+/// cue during each pass. It therefore needs no network.
 class CodeTracker final : public WholeTracker {
  public:
   explicit CodeTracker(const Setup& setup)
@@ -105,8 +105,8 @@ class CodeTracker final : public WholeTracker {
   }
 
   Verdict recall(const Token& cs) {
-    const Cycles sweeps = follow(cs);
-    const Candidates& candidates = track_.candidates();
+    const Cycles passes = follow(cs);
+    const CandidateSet& candidates = track_.candidates();
     Place first = no_place;
     bool tied = false;
     candidates.for_each_answer([&](Place place) {
@@ -121,7 +121,7 @@ class CodeTracker final : public WholeTracker {
     if (verdict.content == Content::end && !ends_[first]) verdict.content = Content::unknown;
     if (!tied && !candidates.empty()) verdict.winner = first;
     verdict.names_place = true;
-    verdict.cycles += sweeps;
+    verdict.cycles += passes;
     return verdict;
   }
 
@@ -145,7 +145,7 @@ Kind code_tracker_kind() {
   return whole_tracker_kind(
       {.name = "code_tracker",
        .description =
-           "A whole tracker on a dictionary's codes: it holds the stream of codes, and needs no network.",
+           "A tracker on a dictionary's codes. It stores the sequences itself, and needs no network.",
        .ports = {{"cs", Direction::input, ChannelType::token, "The code of the frame before."},
                  {"us", Direction::input, ChannelType::token, "The step's mode, and the code to learn."},
                  {"out", Direction::output, ChannelType::token, "The next code, or why there is none."}},

@@ -7,7 +7,7 @@
 namespace tapline {
 namespace {
 
-/// The votes that a step, and each association in it, may count in the time that they take anyway.
+/// Counting this many votes, per step and per association, takes little time beside the handshakes.
 constexpr std::uint64_t free_step_votes = 64;
 constexpr std::uint64_t free_offer_votes = 16;
 /// A look-up in a `VoteTree` takes about as long as counting this many votes.
@@ -26,7 +26,7 @@ class PlaceComparator final : public VotingComparator {
     const FrameChoice& choice = vote_.choice();
     const Bits counter = link_bits(choice.inputs);
     const std::uint64_t places = std::max(capacity_, places_);
-    // Equal frames are told by comparing each with the leader's as it streams in; alike ones must be kept.
+    // To test equality, it compares each frame with the leader's as it arrives. To score, it must keep all.
     Hardware parts = vote_.hardware();
     parts.capacity.places = places;
     parts += constant_division(3, link_bits(places), lanes_);
@@ -47,7 +47,8 @@ class PlaceComparator final : public VotingComparator {
     return {{"places", places_}, {"places_offered", places_offered_}};
   }
 
-  /// The wiped counters rather than their number, so that a file cannot claim more places than it holds.
+  /// Saves a zero for each counter rather than their number, so that a file cannot claim more places than it
+  /// holds.
   State save() const override { return {{{"counters", Wholes(places_)}}}; }
 
   void load(const State& state) override {
@@ -155,7 +156,7 @@ class PlaceComparator final : public VotingComparator {
   std::uint64_t capacity_;  ///< 0: no limit.
   std::uint64_t places_ = 0;
   std::uint64_t wiped_ = 0;
-  /// Counted from `zero_`, which each step raises past them all, so the host never has to wipe them.
+  /// A place's votes are its entry minus `zero_`. Each step raises `zero_`, so the host need not wipe them.
   std::vector<std::uint64_t> votes_;
   std::uint64_t zero_ = 0;
   std::uint64_t best_ = 0;

@@ -6,7 +6,7 @@ namespace tapline {
 
 std::vector<ParameterSpec> place_parameters() {
   return {free_on_load(whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "places",
-                                       "Places that are swept in one cycle.")),
+                                       "Places that are read or written per cycle.")),
           following_upstream(capacity_parameter("place_capacity", "places", "The most steps learned"),
                              "place_capacity")};
 }
@@ -20,7 +20,7 @@ void PlaceMap::observe(Mode mode, bool full) {
     if (!growing_) begin_run(last_mode_ == Mode::prime);
     add_place();
   }
-  // A sequence that was cut short must not go from its middle to its start.
+  // A cyclic sequence that did not fit whole must not wrap from its middle to its start.
   if (mode == Mode::learn && full && growing_) runs_.back().cyclic = false;
   growing_ = mode == Mode::learn && !full;
   last_mode_ = mode;

@@ -18,7 +18,7 @@ struct PlaceRun {
   bool holds(Place place) const { return place - first < length; }
 };
 
-/// Where sequences begin, end and wrap, as the modes of the steps tell it.
+/// Where sequences begin, end and wrap, worked out from the modes of the steps.
 class PlaceMap {
  public:
   /// Call it for every step. When `full`, learning adds no place.
@@ -52,7 +52,7 @@ class PlaceMap {
   bool growing_ = false;  ///< The last step added a place.
 };
 
-/// `counter_lanes` and `place_capacity`, which every kind that sweeps places has.
+/// `counter_lanes` and `place_capacity`, which the place comparator and both trackers have.
 std::vector<ParameterSpec> place_parameters();
 /// For `Verilog::lacks`.
 std::string counter_lanes_in_verilog(const Parameters& parameters, bool on_codes);

@@ -19,20 +19,21 @@ class PlacePatterns {
   /// Gives that pattern to the next place.
   void add_place() { numbers_.push_back(latest_); }
 
-  /// It has none if the US was a blank.
+  /// False if the US was a blank.
   bool has_pattern(Place place) const { return numbers_[place] != none; }
-  /// `no_frame` is the end marker, or none.
+  /// `no_frame` for the end marker, and for a place without a pattern.
   FrameId at(Place place) const { return numbers_[place] >= none ? no_frame : table_[numbers_[place]]; }
   Slot number_at(Place place) const { return numbers_[place]; }
   std::size_t places() const { return numbers_.size(); }
   std::size_t patterns() const { return table_.size(); }
 
-  /// Built for `patterns`, of which `fetched` were read out.
+  /// Sized for `patterns`. `fetched` counts the frames that were read out.
   Hardware hardware(std::uint64_t patterns, std::uint64_t fetched) const;
   void save(State& state) const;
   void load(const State& state);
   void preload(Preload& preload, const State& state) const;
-  /// Those of a saved state, with `patterns` for none and one more for the end marker.
+  /// The numbers of a saved state as the Verilog has them: `patterns` for none, and one more for the end
+  /// marker.
   static Wholes numbers_in_hardware(const State& state, std::uint64_t patterns);
 
  private:

@@ -22,7 +22,7 @@ class PlaceTracker final : public VotingComparator {
   }
 
   Hardware hardware(const Capacity& upstream) const override {
-    // The last frame of an open sequence is a pattern here, but no neuron there.
+    // The last frame of an open sequence is a pattern of the tracker, but not a neuron of the network.
     const std::uint64_t patterns = std::max<std::uint64_t>(patterns_.patterns(), upstream.frames + 1);
     const std::uint64_t rows = track_.built_rows();
     Hardware parts = track_.hardware(patterns);
@@ -87,7 +87,7 @@ class PlaceTracker final : public VotingComparator {
     const bool known = !offers_.offered().empty();
     const Track::Frame otherwise = voters > 0 ? Track::Frame::unknown : Track::Frame::gap;
     Cycles cycles = Cycles{1} + track_.follow(known ? Track::Frame::known : otherwise, offers_);
-    // The marks of the places on offer are wiped.
+    // The hardware marks each place on offer, and must then wipe the marks.
     if (known) cycles += Cycles{track_.rows()};
     Verdict verdict = vote();
     verdict.cycles += cycles + Cycles{verdict.content == Content::frame ? 1U : 0U};

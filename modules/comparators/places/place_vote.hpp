@@ -6,17 +6,17 @@
 
 namespace tapline {
 
-/// What both comparators of places have: the rule that places which tie but name one pattern are no
-/// ambiguity. docs/exact-recall.md gives the cycles.
+/// The last stage of both comparators of places. The *nominees* are the places that tie for the most votes.
+/// They are ambiguous only if they name different patterns. docs/exact-recall.md gives the cycles.
 class PlaceVote {
  public:
   explicit PlaceVote(const Setup& setup) : choice_(setup) {}
 
   const FrameChoice& choice() const { return choice_; }
 
-  /// Takes in an association's frame, and returns the cycles.
+  /// Stores an association's frame, and returns the cycles.
   Cycles hold_frame();
-  /// The most frames taken in during one step.
+  /// The most frames stored during one step.
   std::uint64_t most_held() const { return most_held_; }
 
   /// Enters a place that has the most votes, with the frame that it names.
@@ -24,14 +24,14 @@ class PlaceVote {
   void drop_nominees();
   /// Whether further nominees can change nothing.
   bool surely_tied() const { return choice_.agreement.exact() && nominees_.size() > 1; }
-  /// The cycles are those of deciding and of reading out the frame.
+  /// Judges the nominees. The cycles include reading out the frame.
   Verdict decide(std::uint32_t votes, std::uint32_t voters);
   void end_step();
   std::uint64_t frames_read() const { return frames_read_; }
 
   /// The inputs, and any circuit that scores the nominees.
   Hardware hardware() const;
-  /// A RAM for the frames that are taken in.
+  /// A RAM for the stored frames.
   Ram held_frames(std::uint64_t frames) const {
     return choice_.ram.ram("held", frames, frames_read_ + scored_, frames_held_);
   }

@@ -1,5 +1,5 @@
-// A tracker on a dictionary's codes. It keeps the CS of every place, and so finds the places that a code fits as it
-// sweeps them. The code CODES is that of a frame which the dictionary does not hold.
+// A tracker on a dictionary's codes. It keeps the CS of every place, and compares those with the cue's code
+// in each pass over the places. The code CODES stands for a frame that the dictionary does not hold.
 module tapline_code_tracker #(
     parameter integer CODES = 30,
     parameter integer CODE_BITS = 5,

@@ -14,7 +14,7 @@ module tapline_place_count #(
     // Where the next place goes: a row, and one bit for each lane.
     output wire [ROW_BITS-1:0] next_row,
     output wire [   LANES-1:0] next_lane,
-    // The last row in use, and its lanes that are.
+    // The last row in use, and a bit for each of its lanes that is in use.
     output wire [ROW_BITS-1:0] top_row,
     output wire [   LANES-1:0] top_lanes
 );

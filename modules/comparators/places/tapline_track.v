@@ -1,14 +1,13 @@
 // Follows a cue through the learned places, by the rule in docs/exact-recall.md. Each place has a pattern, two flags
 // (it begins a sequence; that sequence is cyclic), and a bit that says whether it is a candidate.
-//
-// A sweep rewrites the candidates from one bank into the other, a row in each cycle. It goes from high places to low,
-// so that the last place of a cyclic sequence is seen before the first, to which it passes its bit. It covers only
-// the rows near the candidates, unless it has to look for new ones.
+// A sweep is one pass over the places. It copies the candidates' bits from one bank to the other, a row per cycle.
+// It goes from high places to low, so that a cyclic sequence's last place can pass its bit to the first. It covers
+// only the rows near the candidates, unless it has to look for new ones.
 module tapline_track #(
     parameter integer PLACES = 32,
     parameter integer LANES = 16,
     parameter integer ROW_BITS = 1,
-    parameter integer PATTERNS = 30,  // The pattern PATTERNS is none, and the one above it the end marker.
+    parameter integer PATTERNS = 30,  // Number PATTERNS means no pattern, and PATTERNS + 1 the end marker.
     parameter integer PATTERN_BITS = 5,
     parameter integer WINDOW = 16,
     parameter integer RECOVERS = 1,
@@ -41,7 +40,7 @@ module tapline_track #(
     output wire                    reads,
     output reg  [    ROW_BITS-1:0] read_row,
     input  wire [       LANES-1:0] fits,
-    // `content` holds in the cycle of `done`, and `answer` from then on.
+    // `content` is valid in the cycle of `done`, and `answer` from then on.
     output wire                    done,
     output wire [             2:0] content,
     output wire [PATTERN_BITS-1:0] answer
@@ -140,7 +139,7 @@ module tapline_track #(
     end
   end
 
-  // What follows the start of a step, or a sweep: another sweep, or the verdict.
+  // At the start of a step and after each sweep, this chooses the next sweep, or ends the step.
   wire recalls = step && mode == RECALL;
   wire searches = heard && known && !no_places;
   wire starts = recalls && (searches || !lost);
@@ -172,8 +171,8 @@ module tapline_track #(
     else if (state == JUDGE && !retries) {bank, lost, low, high} <= {!bank, !any_kept, new_low, new_high};
   end
 
-  // The voters are the last WINDOW frames, and the votes those of them that fitted. If it RECOVERS, the last three
-  // will do instead.
+  // Each of the last WINDOW frames is a voter, and each that fitted gives a vote. With RECOVERS, enough votes among
+  // the last three also suffice.
   reg  [   WINDOW-1:0] history;
   wire [     WINDOW:0] next_history = {history, fitted};
   reg  [VOTE_BITS-1:0] votes, voters;

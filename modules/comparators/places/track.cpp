@@ -43,10 +43,10 @@ Cycles Track::follow(Frame frame, Offers& offers) {
   Cycles cycles;
   bool fitted = false;
   if (frame == Frame::known && !lost) {
-    cycles += sweep(near_rows());
+    cycles += pass_over(near_rows());
     fitted = candidates_.move_on_to(offers);
   }
-  if (frame == Frame::known && !fitted && places() > 0) cycles += sweep(rows());
+  if (frame == Frame::known && !fitted && places() > 0) cycles += pass_over(rows());
   if (offers.offered().empty()) {
     cycles += move_on();
   } else if (!fitted) {
@@ -68,13 +68,13 @@ Cycles Track::follow(Frame frame, Offers& offers) {
 Cycles Track::start_at(std::span<const Place> places) {
   map_.observe(Mode::recall, false);
   candidates_.assign(places);
-  return sweep(rows());
+  return pass_over(rows());
 }
 
 Cycles Track::move_on() {
   map_.observe(Mode::recall, false);
   if (candidates_.empty()) return {};
-  const Cycles cycles = sweep(near_rows());
+  const Cycles cycles = pass_over(near_rows());
   candidates_.move_on();
   return cycles;
 }
@@ -84,13 +84,13 @@ std::uint64_t Track::near_rows() const {
   return std::min(highest / lanes_ + 2, rows()) - lowest / lanes_;
 }
 
-Cycles Track::sweep(std::uint64_t rows) {
+Cycles Track::pass_over(std::uint64_t rows) {
   rows_swept_ += rows;
   return Cycles{rows + 3};
 }
 
 Track::Support Track::support() const {
-  // After two misses in a row it would only be counting steps.
+  // After two misses in a row, the candidates are only a guess.
   const bool astray = candidates_.empty() || history_ % 4 == 0;
   const Support all{astray ? 0 : static_cast<std::uint32_t>(std::popcount(history_)), voters_};
   if (astray || !recovers_ || confidence_.met_by(all.votes, all.voters)) return all;
@@ -119,7 +119,7 @@ Hardware Track::hardware(std::uint64_t patterns) const {
                      {"COUNTER_LANES", lanes_},
                      {"WINDOW", window_},
                      {"RECOVERS", recovers_ ? 1 : 0}},
-      // A cyclic sequence's bit ripples down the lanes, from the top one in use.
+      // The longest path carries the bit of a cyclic sequence's last place down through all the lanes.
       .paths = {{"sweep", top_lane + 3 + 0.7 * static_cast<double>(lanes_)}}};
   parts += quorum_parameters(confidence_);
   return parts += division;
@@ -128,7 +128,7 @@ Hardware Track::hardware(std::uint64_t patterns) const {
 std::vector<StatisticSpec> Track::statistic_specs() {
   return {{"places", "places", "Steps learned."},
           {"surprises", "frames", "Known frames that fitted no candidate."},
-          {"rows_swept", "rows", "Rows of `counter_lanes` places, in all sweeps."}};
+          {"rows_swept", "rows", "Rows of `counter_lanes` places read in all passes."}};
 }
 
 Statistics Track::statistics() const {

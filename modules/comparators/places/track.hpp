@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "modules/comparators/places/candidates.hpp"
+#include "modules/comparators/places/candidate_set.hpp"
 #include "modules/core/behaviour.hpp"
 #include "modules/core/kind.hpp"
 
@@ -18,7 +18,7 @@ class Track {
   Track(const Track&) = delete;
   Track& operator=(const Track&) = delete;
 
-  /// Those that it adds to a kind's `confidence`.
+  /// A kind that uses a track has these, and `confidence`.
   static std::vector<ParameterSpec> parameters();
 
   /// A step in any mode but recall, which forgets the cue. Returns whether it added a place.
@@ -31,8 +31,8 @@ class Track {
   Cycles start_at(std::span<const Place> places);
   Cycles move_on();
 
-  const Candidates& candidates() const { return candidates_; }
-  /// The voters are the latest frames, and the votes those of them that fitted.
+  const CandidateSet& candidates() const { return candidates_; }
+  /// Each of the latest frames is a voter, and each that fitted gives a vote.
   struct Support {
     std::uint32_t votes;
     std::uint32_t voters;
@@ -43,7 +43,7 @@ class Track {
   const PlaceMap& map() const { return map_; }
   std::size_t places() const { return map_.size(); }
   std::uint64_t lanes() const { return lanes_; }
-  /// Those in use, and those that are built.
+  /// A row of the RAM holds `lanes` places. `rows` counts those in use.
   std::uint64_t rows() const { return ceil_div(places(), lanes_); }
   std::uint64_t built_rows() const { return ceil_div(std::max<std::uint64_t>(capacity_, places()), lanes_); }
   std::uint64_t rows_swept() const { return rows_swept_; }
@@ -59,9 +59,9 @@ class Track {
   Preload preload(const State& state, std::span<const std::uint64_t> numbers, std::uint64_t patterns) const;
 
  private:
-  /// The rows that a sweep over the candidates covers.
+  /// The rows that a pass over the candidates covers.
   std::uint64_t near_rows() const;
-  Cycles sweep(std::uint64_t rows);
+  Cycles pass_over(std::uint64_t rows);
 
   Fraction confidence_;
   std::uint64_t lanes_;
@@ -69,7 +69,7 @@ class Track {
   bool recovers_;
   std::uint64_t capacity_;  ///< 0: no limit.
   PlaceMap map_;
-  Candidates candidates_;
+  CandidateSet candidates_;
   std::uint64_t history_ = 0;  ///< A bit for each voter, set if it fitted.
   std::uint32_t voters_ = 0;
   std::uint64_t rows_swept_ = 0;

@@ -10,9 +10,9 @@ namespace tapline {
 /// The places where a tracker's cue may now be. At first they are simply listed. Once long lists have cost
 /// about as much time as a `ContextIndex` takes to build, one is built, and most are then held as its ranges.
 /// A place may be held twice.
-class Candidates {
+class CandidateSet {
  public:
-  Candidates(const PlaceMap& map, PatternNumbers pattern_of)
+  CandidateSet(const PlaceMap& map, PatternNumbers pattern_of)
       : map_(map), pattern_of_(std::move(pattern_of)) {}
 
   bool empty() const { return now_.empty(); }

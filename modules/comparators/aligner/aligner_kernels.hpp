@@ -8,7 +8,8 @@ namespace tapline::kernels {
 
 /// Arrays of places are padded to whole blocks.
 constexpr std::size_t block_places = 16;
-/// A sweep gives the least total of each chunk, so that a search for the best places can skip most of them.
+/// `renew_costs` gives the least total of each chunk, so that a search for the best places can skip most of
+/// them.
 constexpr std::size_t chunk_places = 256;
 
 /// Two 16-bit features of a frame, the first in the low half.
@@ -33,7 +34,7 @@ constexpr std::int32_t unskippable_to = 2;  ///< The place two back is in anothe
 constexpr std::int32_t first_place = 4;
 constexpr int shape_flag_bits = 3;
 
-struct SweepRule {
+struct CostRule {
   std::int32_t warp = 0;
   int forget = 0;
   std::int32_t ceiling = 0;
@@ -42,8 +43,8 @@ struct SweepRule {
 };
 
 /// Two readable values must lie before `costs`.
-void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
-                 const SweepRule& rule, std::int32_t* chunk_least);
+void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
+                 const CostRule& rule, std::int32_t* chunk_least);
 /// Writes, in rising order, `first` plus the position of each total that is at most `bound`, and returns
 /// their number. `places` needs room for them all.
 std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,

@@ -1,11 +1,11 @@
-#include "modules/comparators/aligner/sweep_kernels.hpp"
+#include "modules/comparators/aligner/aligner_kernels.hpp"
 
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "modules/comparators/aligner/sweep_kernels.cpp"
+#define HWY_TARGET_INCLUDE "modules/comparators/aligner/aligner_kernels.cpp"
 #include <hwy/foreach_target.h>
-// The order matters.
+// Highway needs these includes in this order.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -89,8 +89,8 @@ HWY_INLINE Costs total_of(Costs cost, Costs shape) {
 
 /// It goes from high places to low, so that each new cost can overwrite the old one.
 template <bool Moves, bool Forgets>
-void sweep_chunks(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
-                  SweepRule rule, std::int32_t* chunk_least) {
+void renew_chunks(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
+                  CostRule rule, std::int32_t* chunk_least) {
   const Costs ceiling = Set(as_costs, rule.ceiling);
   const Costs warp = Set(as_costs, rule.warp);
   const Costs wrap = Set(as_costs, rule.wrap);
@@ -117,10 +117,10 @@ void sweep_chunks(std::span<std::int32_t> costs, const std::int32_t* distances, 
   }
 }
 
-void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
-                 const SweepRule& rule, std::int32_t* chunk_least) {
-  const auto moving = rule.forget > 0 ? sweep_chunks<true, true> : sweep_chunks<true, false>;
-  const auto still = rule.forget > 0 ? sweep_chunks<false, true> : sweep_chunks<false, false>;
+void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
+                 const CostRule& rule, std::int32_t* chunk_least) {
+  const auto moving = rule.forget > 0 ? renew_chunks<true, true> : renew_chunks<true, false>;
+  const auto still = rule.forget > 0 ? renew_chunks<false, true> : renew_chunks<false, false>;
   (rule.moves ? moving : still)(costs, distances, shapes, rule, chunk_least);
 }
 
@@ -148,7 +148,7 @@ namespace tapline::kernels {
 
 HWY_EXPORT(measure_distances);
 HWY_EXPORT(gather_distances);
-HWY_EXPORT(sweep_costs);
+HWY_EXPORT(renew_costs);
 HWY_EXPORT(totals_within);
 
 void measure_distances(std::span<std::int32_t> distances, const FeaturePair* stored,
@@ -161,9 +161,9 @@ void gather_distances(std::span<std::int32_t> distances, const std::int32_t* tab
   HWY_DYNAMIC_DISPATCH(gather_distances)(distances, table, rows);
 }
 
-void sweep_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
-                 const SweepRule& rule, std::int32_t* chunk_least) {
-  HWY_DYNAMIC_DISPATCH(sweep_costs)(costs, distances, shapes, rule, chunk_least);
+void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, const std::int32_t* shapes,
+                 const CostRule& rule, std::int32_t* chunk_least) {
+  HWY_DYNAMIC_DISPATCH(renew_costs)(costs, distances, shapes, rule, chunk_least);
 }
 
 std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,

@@ -1,4 +1,4 @@
-#include "modules/comparators/places/candidates.hpp"
+#include "modules/comparators/places/candidate_set.hpp"
 
 #include <utility>
 
@@ -7,7 +7,7 @@ namespace {
 
 /// A range this short is quicker as a list.
 constexpr std::uint32_t short_range = 8;
-/// The places that a step, and each association in it, may handle in the time that they take anyway.
+/// Handling this many places, per step and per association, takes little time beside the handshakes.
 constexpr std::uint64_t step_allowance = 32;
 constexpr std::uint64_t offer_allowance = 4;
 /// Indexing a place takes about as long as handling this many listed candidates.
@@ -15,12 +15,12 @@ constexpr std::uint64_t indexing_work = 32;
 
 }  // namespace
 
-void Candidates::assign(std::span<const Place> places) {
+void CandidateSet::assign(std::span<const Place> places) {
   now_.clear();
   now_.listed.assign(places.begin(), places.end());
 }
 
-std::pair<Place, Place> Candidates::extent() const {
+std::pair<Place, Place> CandidateSet::extent() const {
   Place lowest = no_place;
   Place highest = 0;
   for (const Place place : now_.listed) {
@@ -38,14 +38,14 @@ std::pair<Place, Place> Candidates::extent() const {
   return {wraps ? run.first : lowest, highest};
 }
 
-void Candidates::move_on() {
+void CandidateSet::move_on() {
   next_.clear();
   add_moved();
   join_next_ranges();
   std::swap(now_, next_);
 }
 
-bool Candidates::move_on_to(Offers& offers) {
+bool CandidateSet::move_on_to(Offers& offers) {
   next_.clear();
   for (const Place place : now_.listed) {
     const Place next = map_.after(place);
@@ -69,7 +69,7 @@ bool Candidates::move_on_to(Offers& offers) {
   return true;
 }
 
-void Candidates::widen(Offers& offers) {
+void CandidateSet::widen(Offers& offers) {
   next_.clear();
   add_moved();
   std::ranges::copy_if(now_.listed, std::back_inserter(next_.listed),
@@ -86,14 +86,14 @@ void Candidates::widen(Offers& offers) {
   std::swap(now_, next_);
 }
 
-void Candidates::review(Offers& offers) {
+void CandidateSet::review(Offers& offers) {
   const std::uint64_t work = std::exchange(step_work_, 0) + now_.listed.size();
   excess_ += work - std::min(work, step_allowance + offer_allowance * offers.offered().size());
   if (excess_ > indexing_work * map_.size()) regroup(offers);
 }
 
 /// Renews the index if its keys are stale, and turns listed candidates into ranges where it can.
-void Candidates::regroup(Offers& offers) {
+void CandidateSet::regroup(Offers& offers) {
   excess_ = 0;
   std::vector<bool> held(map_.size());
   for (const Place place : now_.listed) held[place] = true;
@@ -119,14 +119,14 @@ void Candidates::regroup(Offers& offers) {
   std::swap(now_, next_);
 }
 
-bool Candidates::in_ranges(Place place) const {
+bool CandidateSet::in_ranges(Place place) const {
   if (now_.ranges.empty() || place >= index_->size()) return false;
   const std::uint32_t position = index_->position_of(place);
   const auto range = std::ranges::upper_bound(now_.ranges, position, {}, &Range::end);
   return range != now_.ranges.end() && range->begin <= position;
 }
 
-void Candidates::add_next(Range range) {
+void CandidateSet::add_next(Range range) {
   if (range.size() > short_range && range.begin >= index_->with_key(Offers::no_key).end) {
     next_.ranges.push_back(range);
   } else {
@@ -134,7 +134,7 @@ void Candidates::add_next(Range range) {
   }
 }
 
-void Candidates::add_moved() {
+void CandidateSet::add_moved() {
   for (const Place place : now_.listed) {
     if (const Place next = map_.after(place); next != no_place) next_.listed.push_back(next);
   }
@@ -142,7 +142,7 @@ void Candidates::add_moved() {
     index_->for_each_next_key(range, [&](Offers::Key key) { add_next(index_->after(range, key)); });
 }
 
-void Candidates::join_next_ranges() {
+void CandidateSet::join_next_ranges() {
   std::vector<Range>& ranges = next_.ranges;
   if (ranges.size() < 2) return;
   std::ranges::sort(ranges, {}, &Range::begin);
