@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/contexts.hpp"
+#include "sim/analysis/rivals.hpp"
 
 namespace tapline {
 namespace {
@@ -33,7 +34,7 @@ Identity identify(const Corpus& corpus, Corpus::Start start, const std::vector<D
   for (std::uint32_t end = 1; end <= frames; ++end) {
     const Distance match = with_any[strand.first + (start.offset + end) % strand.spots];
     if (match == endless || (!strand.cyclic && match >= end)) continue;
-    // To end here and still outlast the match, a cue may have to go round a cycle.
+    // A cue that ends here must be longer than the match, which may take several turns of a cycle.
     const Distance cue = match < end ? end : end + ((match - end) / frames + 1) * frames;
     identity.cue = std::min(cue, identity.cue.value_or(endless));
     if (!identity.fragment || match + 1 < identity.fragment->length)

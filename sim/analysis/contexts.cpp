@@ -9,6 +9,7 @@
 #include <ranges>
 #include <utility>
 
+#include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
 
 namespace tapline {
@@ -35,7 +36,7 @@ std::vector<saidx_t> sorted_suffixes(const std::vector<Symbol>& text, std::size_
 }
 
 /// For each start, the symbols that its suffix shares with the one sorted before it, up to the next
-/// `no_symbol`. Dropping a first symbol loses at most one of them (Kasai and others, 2001).
+/// `no_symbol`. Dropping the first symbol shortens the match by at most one (Kasai and others, 2001).
 std::vector<Distance> shared_with_previous(const std::vector<Symbol>& text,
                                            const std::vector<saidx_t>& suffixes) {
   std::vector<Distance> shared(text.size());
@@ -55,8 +56,8 @@ struct Neighbour {
   Distance match;  ///< With the context before it in the order.
 };
 
-/// Sorts the spots by their contexts, read backwards. A cycle's contexts have no end, so it is unrolled, and
-/// further whenever a match uses up what there is.
+/// Sorts the spots by their contexts, read backwards. A cycle's contexts are endless, so the cycle is written
+/// out for a limited length. If a match reaches that limit, the length is raised and the sort is repeated.
 class ContextSorter {
  public:
   explicit ContextSorter(const Corpus& corpus) : corpus_(corpus) {
@@ -68,6 +69,7 @@ class ContextSorter {
   std::vector<Neighbour> sort() {
     std::vector<Neighbour> order;
     do {
+      heartbeat();
       order = sort_as_unrolled();
     } while (unroll_where_needed(order));
     return order;
@@ -105,7 +107,7 @@ class ContextSorter {
     return order;
   }
 
-  /// A context that is used up sorts before all that go on like it, so only the next one can show it.
+  /// A context that was cut short sorts just before its longer matches, so checking the next one is enough.
   bool unroll_where_needed(std::vector<Neighbour>& order) {
     const std::vector<Distance> before = unrolled_;
     for (std::size_t rank = 1; rank < order.size(); ++rank) {
@@ -130,25 +132,26 @@ class ContextSorter {
   std::vector<Distance> unrolled_;  ///< For each strand, the frames of context that its first spot is given.
 };
 
-/// Matches only shorten with distance in the order, so the nearest step with another target has the longest.
+/// Matches only shorten with distance in the order, so the nearest step with another successor has the
+/// longest.
 class RivalScan {
  public:
   RivalScan(const Corpus& corpus, std::vector<Distance>& longest) : corpus_(corpus), longest_(longest) {}
 
   void visit(std::uint32_t index, Distance match_with_last) {
     with_last_step_ = std::min(with_last_step_, match_with_last);
-    const Symbol target = corpus_.target(index);
-    if (target == no_symbol) return;
-    with_rival_ = target == last_target_ ? std::min(with_rival_, with_last_step_) : with_last_step_;
+    const Symbol successor = corpus_.successor(index);
+    if (successor == no_symbol) return;
+    with_rival_ = successor == last_successor_ ? std::min(with_rival_, with_last_step_) : with_last_step_;
     longest_[index] = std::max(longest_[index], with_rival_);
-    last_target_ = target;
+    last_successor_ = successor;
     with_last_step_ = endless;
   }
 
  private:
   const Corpus& corpus_;
   std::vector<Distance>& longest_;
-  Symbol last_target_ = no_symbol;
+  Symbol last_successor_ = no_symbol;
   Distance with_last_step_ = 0;
   Distance with_rival_ = 0;
 };

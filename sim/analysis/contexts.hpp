@@ -6,10 +6,10 @@
 
 namespace tapline {
 
-/// How far the context of each spot, read backwards, goes on like another's. Both are indexed as the corpus.
+/// Two spots *match* for as many frames as their contexts agree, read backwards. Indexed by `Spot::index`.
 struct ContextMatches {
   std::vector<Distance> with_any;    ///< The longest match with any other spot.
-  std::vector<Distance> with_rival;  ///< Of a step: the longest with a step that has another target.
+  std::vector<Distance> with_rival;  ///< Of a step: the longest with a step that has another successor.
 };
 
 ContextMatches match_contexts(const Corpus& corpus);

@@ -8,7 +8,7 @@
 namespace tapline {
 namespace {
 
-/// The CS and US of each position, as a text of two characters a position.
+/// The CS and US of each position, as a text of two characters per position.
 std::u32string pairs_of(const StoredSequence& sequence) {
   std::u32string pairs;
   pairs.reserve(2 * sequence.cs.size() + 1);
@@ -25,7 +25,8 @@ std::size_t shortest_period(std::u32string_view pairs) {
   return period;
 }
 
-/// The start of the least rotation. Each mismatch rules out every start that the loser has passed.
+/// The start of the rotation that sorts first. When two starts differ after k equal frames, the greater one
+/// and the k starts after it are ruled out.
 std::size_t least_rotation(std::u32string_view pairs) {
   std::size_t best = 0;
   for (std::size_t rival = 2, equal = 0; rival < pairs.size() && equal < pairs.size();) {
@@ -47,7 +48,7 @@ std::size_t least_rotation(std::u32string_view pairs) {
   return best;
 }
 
-/// What sequences that teach the same have in common.
+/// Sequences that teach the same have the same `key`.
 struct NormalForm {
   std::u32string key;
   std::uint32_t frames = 0;
@@ -104,7 +105,7 @@ class Corpus::Numbering {
 
 Corpus::Corpus(std::span<const StoredSequence* const> sequences) {
   Numbering symbols;
-  Numbering targets;
+  Numbering successors;
   struct Known {
     std::size_t strand;
     std::uint32_t turn;
@@ -117,39 +118,39 @@ Corpus::Corpus(std::span<const StoredSequence* const> sequences) {
     if (is_new) {
       const Strand strand{static_cast<std::uint32_t>(size()), frames + (cyclic ? 0 : 1), cyclic,
                           starts_.size()};
-      add_strand(*sequence, strand, symbols, targets);
+      add_strand(*sequence, strand, symbols, successors);
     }
     starts_.push_back({found->second.strand, (found->second.turn + frames - turn) % frames});
   }
   symbol_count_ = symbols.seen.size();
-  rank_targets(targets);
+  rank_successors(successors);
   list_spots();
 }
 
 void Corpus::add_strand(const StoredSequence& sequence, Strand strand, Numbering& symbols,
-                        Numbering& targets) {
+                        Numbering& successors) {
   for (std::size_t offset = 0; offset < strand.spots; ++offset) {
     const bool has_frame = offset < sequence.cs.size();
     const bool is_step = strand.cyclic || (offset > 0 && (has_frame || sequence.ending == Ending::marker));
     symbols_.push_back(has_frame ? symbols.count(sequence.cs[offset]) : no_symbol);
-    targets_.push_back(is_step ? targets.count(sequence.us_at(offset)) : no_symbol);
+    successors_.push_back(is_step ? successors.count(sequence.us_at(offset)) : no_symbol);
   }
   strand_numbers_.resize(size(), static_cast<std::uint32_t>(strands_.size()));
   strands_.push_back(strand);
 }
 
-void Corpus::rank_targets(const Numbering& targets) {
-  std::vector<Numbering::Seen> ranked = targets.seen;
+void Corpus::rank_successors(const Numbering& successors) {
+  std::vector<Numbering::Seen> ranked = successors.seen;
   std::ranges::sort(ranked, [](const auto& a, const auto& b) {
     return a.count == b.count ? a.symbol < b.symbol : a.count > b.count;
   });
   std::vector<Symbol> ranks(ranked.size() + 1);
-  target_frames_.push_back(no_frame);
-  for (const Numbering::Seen& target : ranked) {
-    ranks[target.symbol] = static_cast<Symbol>(target_frames_.size());
-    target_frames_.push_back(target.frame);
+  successor_frames_.push_back(no_frame);
+  for (const Numbering::Seen& successor : ranked) {
+    ranks[successor.symbol] = static_cast<Symbol>(successor_frames_.size());
+    successor_frames_.push_back(successor.frame);
   }
-  for (Symbol& target : targets_) target = ranks[target];
+  for (Symbol& successor : successors_) successor = ranks[successor];
 }
 
 void Corpus::list_spots() {
@@ -159,8 +160,8 @@ void Corpus::list_spots() {
       steps_.push_back({strand.first + offset, offset});
   }
   by_symbol_ = {steps_, symbols_, symbol_count()};
-  std::erase_if(steps_, [this](Spot spot) { return targets_[spot.index] == no_symbol; });
-  by_target_ = {steps_, targets_, target_count()};
+  std::erase_if(steps_, [this](Spot spot) { return successors_[spot.index] == no_symbol; });
+  by_successor_ = {steps_, successors_, successor_count()};
 }
 
 std::uint64_t Corpus::steps_with_context(Distance length) const {
@@ -169,7 +170,7 @@ std::uint64_t Corpus::steps_with_context(Distance length) const {
 
 bool Corpus::is_last_step(Spot step) const {
   const Strand& strand = strand_of(step);
-  return !strand.cyclic && (step.offset + 1 == strand.spots || targets_[step.index + 1] == no_symbol);
+  return !strand.cyclic && (step.offset + 1 == strand.spots || successors_[step.index + 1] == no_symbol);
 }
 
 }  // namespace tapline

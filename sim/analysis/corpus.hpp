@@ -9,17 +9,19 @@
 
 namespace tapline {
 
-/// A frame's number, from 1. CS frames and targets are numbered apart, targets from the commonest.
+/// A frame's number, from 1. CS frames and successors are numbered separately, and the commonest successor
+/// is 1.
 using Symbol = std::uint32_t;
 constexpr Symbol no_symbol = 0;
 
-/// A number of frames back. Also a length of context, which `endless` gives where a cycle has no bound.
+/// A delay or the length of a context, in frames. The context of a cyclic sequence is `endless`.
 using Distance = std::uint32_t;
 constexpr Distance endless = 0xffffffffU;
 
 using Delays = std::vector<Distance>;  ///< In rising order, each once.
 
-/// A position in a corpus. What was learned there is its target, and the frames before it are its context.
+/// A position in a corpus. Its *context* is the frames before it, and its *successor* is the US that was
+/// learned to follow them.
 struct Spot {
   std::uint32_t index = 0;
   std::uint32_t offset = 0;  ///< From the start of its strand.
@@ -39,11 +41,12 @@ class SpotLists {
   std::vector<std::uint32_t> starts_;
 };
 
-/// The distinct sequences, end to end. Repeats of a sequence, and turns of a cycle, teach nothing new, so
-/// they share one strand.
+/// The distinct sequences, end to end. Each is a *strand*. A repeat of a sequence or a rotation of a cycle
+/// teaches nothing new, so it shares the strand of the original.
 class Corpus {
  public:
-  /// A cycle has a spot for each frame of its shortest period. Any other has one more, after its last frame.
+  /// A cyclic strand has a spot for each frame of its shortest period. Any other has a spot for each frame,
+  /// and one after the last.
   struct Strand {
     std::uint32_t first = 0;
     std::uint32_t spots = 0;
@@ -64,15 +67,15 @@ class Corpus {
   const std::vector<Start>& starts() const { return starts_; }
   std::size_t size() const { return symbols_.size(); }
   std::size_t symbol_count() const { return symbol_count_; }
-  std::size_t target_count() const { return target_frames_.size() - 1; }
+  std::size_t successor_count() const { return successor_frames_.size() - 1; }
 
-  /// The spots that have a target, in order.
+  /// The spots that have a successor, in order.
   std::span<const Spot> steps() const { return steps_; }
   std::span<const Spot> spots_with_symbol(Symbol symbol) const { return by_symbol_[symbol]; }
-  std::span<const Spot> steps_with_target(Symbol target) const { return by_target_[target]; }
-  Symbol target(std::size_t index) const { return targets_[index]; }
+  std::span<const Spot> steps_with_successor(Symbol successor) const { return by_successor_[successor]; }
+  Symbol successor(std::size_t index) const { return successors_[index]; }
   /// `no_frame` is the end marker.
-  FrameId frame_of_target(Symbol target) const { return target_frames_[target]; }
+  FrameId frame_of_successor(Symbol successor) const { return successor_frames_[successor]; }
 
   Distance context_length(Spot spot) const { return strand_of(spot).cyclic ? endless : spot.offset; }
   /// The number of steps whose context has at least `length` frames.
@@ -80,7 +83,7 @@ class Corpus {
   /// Whether this is the last step of a sequence that ends.
   bool is_last_step(Spot step) const;
 
-  /// The CS so many frames before a spot, or `no_symbol` if its context is shorter.
+  /// The CS this many frames before a spot, or `no_symbol` if its context is shorter.
   Symbol before(Spot spot, Distance distance) const {
     if (distance <= spot.offset) return symbols_[spot.index - distance];
     const Strand& strand = strand_of(spot);
@@ -101,20 +104,20 @@ class Corpus {
  private:
   class Numbering;
 
-  void add_strand(const StoredSequence& sequence, Strand strand, Numbering& symbols, Numbering& targets);
-  void rank_targets(const Numbering& targets);
+  void add_strand(const StoredSequence& sequence, Strand strand, Numbering& symbols, Numbering& successors);
+  void rank_successors(const Numbering& successors);
   void list_spots();
 
   std::vector<Strand> strands_;
   std::vector<Start> starts_;
   std::vector<std::uint32_t> strand_numbers_;
   std::vector<Symbol> symbols_;
-  std::vector<Symbol> targets_;
+  std::vector<Symbol> successors_;
   std::size_t symbol_count_ = 0;
-  std::vector<FrameId> target_frames_;
+  std::vector<FrameId> successor_frames_;
   std::vector<Spot> steps_;
   SpotLists by_symbol_;
-  SpotLists by_target_;
+  SpotLists by_successor_;
 };
 
 }  // namespace tapline

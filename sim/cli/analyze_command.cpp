@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/findings_json.hpp"
-#include "sim/analysis/findings_text.hpp"
+#include "sim/analysis/report.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/output/summary.hpp"
 
@@ -39,15 +38,15 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry, 
   request.effort = arguments.whole("--effort", 1, 1'000'000).value_or(request.effort);
   request.examples = arguments.whole("--examples", 0, 1000).value_or(request.examples);
   const Experiment experiment = experiment_from(arguments, registry);
-  Findings findings{*experiment.workload, describe_design(experiment.netlist, request)};
+  AnalysisReport report{*experiment.workload, describe_design(experiment.netlist, request)};
   bool inexact = std::ranges::any_of(experiment.netlist.modules, learns_inexactly);
   for (const Entry& entry : experiment.workload->script) {
     const auto* learn = std::get_if<Learn>(&entry.action);
     if (learn == nullptr) continue;
-    findings.sequences.push_back(&learn->sequence);
+    report.sequences.push_back(&learn->sequence);
     inexact = inexact || !learn->noise.is_none();
   }
-  if (findings.sequences.empty()) {
+  if (report.sequences.empty()) {
     experiment.config.at("script").fail("there is nothing to analyze, since the script has no `learn` entry");
   }
   console.warn(warnings_of(experiment, {}));
@@ -56,9 +55,9 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry, 
         {"this config learns with noise, merges or rounds frames, or limits capacity; the analysis is of "
          "the clean sequences, stored whole"});
   }
-  findings.analysis = analyze(findings.sequences, request);
-  console.print(arguments.has("--json") ? findings_as_json(findings) : findings_as_text(findings));
-  console.offer_preview([&] { return findings_as_text(findings); });
+  report.analysis = analyze(report.sequences, request);
+  console.print(arguments.has("--json") ? report.json() : report.text());
+  console.offer_preview([&] { return report.text(); });
   return ExitStatus::done;
 }
 

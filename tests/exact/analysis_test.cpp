@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "sim/analysis/rivals.hpp"
 #include "tests/exact/model.hpp"
 
 namespace tapline::testing::exact {
@@ -100,6 +102,41 @@ TEST(Analysis, DegreeAndNetworksNeededAreThoseOfTheDefinitions) {
     } else {
       ASSERT_TRUE(analysis.degree && mann_rivals(words, one_to(needed)).empty());
       ASSERT_TRUE(needed == 1 || !mann_rivals(words, one_to(needed - 1)).empty());
+    }
+  }
+}
+
+// Letters are too few for the many batches in which the sieve lists steps by their rarest frame.
+TEST(Analysis, FindsTheRivalsAmongManyWordsOfWhichAFewAreCommon) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    Random random{seed, 11};
+    StoredSequence text{.ending = Ending::open};
+    while (text.cs.size() < 2500)
+      text.cs.push_back(static_cast<FrameId>(static_cast<std::uint32_t>(std::pow(2000, random.unit()))));
+    const Delays delays = std::vector<Delays>{{2}, {1, 2, 3}, {1, 3, 4, 6, 7}}[seed % 3];
+    std::map<std::pair<Distance, FrameId>, std::set<FrameId>> offers;
+    for (const Distance delay : delays) {
+      for (std::size_t at = delay; at < text.cs.size(); ++at)
+        offers[{delay, text.cs[at - delay]}].insert(text.cs[at]);
+    }
+    std::map<std::size_t, std::set<FrameId>> expected;
+    for (std::size_t at = delays.back(); at < text.cs.size(); ++at) {
+      for (const FrameId word : offers[{delays[0], text.cs[at - delays[0]]}]) {
+        const auto offered = [&](Distance delay) {
+          return offers[{delay, text.cs[at - delay]}].contains(word);
+        };
+        if (word != text.cs[at] && std::ranges::all_of(delays, offered)) expected[at].insert(word);
+      }
+    }
+    const std::array<const StoredSequence*, 1> sequences{&text};
+    const Ambiguity found =
+        *analyze(sequences, {.delays = delays, .longest_delay = 1, .examples = 100}).ambiguity;
+    ASSERT_EQ(found.ambiguous, expected.size());
+    ASSERT_EQ(found.first.size(), 100);
+    auto next = expected.begin();
+    for (const AmbiguousStep& step : found.first) {
+      ASSERT_EQ(step.position, next->first);
+      ASSERT_EQ(std::set(step.rivals.begin(), step.rivals.end()), next++->second);
     }
   }
 }
