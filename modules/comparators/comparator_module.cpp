@@ -5,13 +5,18 @@
 namespace tapline {
 namespace {
 
-class ComparatorModule final : public Module {
+class ComparatorModule final : public Module, public FrameHolder {
  public:
   ComparatorModule(const Wiring& wiring, ComparatorFactory make)
       : Module(wiring), make_(std::move(make)), comparator_(make_(wiring.setup)), out_(wiring, "out") {
     for (std::size_t input = 0; input < wiring.channels.at("in").size(); ++input) {
       in_.push_back(std::make_unique<Input<Answer>>(wiring, "in", input));
     }
+  }
+
+  void list_frames(HeldFrames& held) const override {
+    comparator_->list_frames(held);
+    held.add(verdict_.frame);
   }
 
   Behaviour* behaviour() override { return comparator_.get(); }
@@ -58,7 +63,7 @@ class ComparatorModule final : public Module {
   Verdict verdict_;
 };
 
-class WholeTrackerModule final : public Module {
+class WholeTrackerModule final : public Module, public FrameHolder {
  public:
   WholeTrackerModule(const Wiring& wiring, WholeTrackerFactory make)
       : Module(wiring),
@@ -68,6 +73,12 @@ class WholeTrackerModule final : public Module {
         us_(wiring, "us"),
         out_(wiring, "out") {
     if (wiring.channels.contains("answer")) answer_.emplace(wiring, "answer");
+  }
+
+  void list_frames(HeldFrames& held) const override {
+    tracker_->list_frames(held);
+    held.add(step_.out.frame);
+    held.add(step_.answer.frame);
   }
 
   Behaviour* behaviour() override { return tracker_.get(); }

@@ -36,6 +36,10 @@ class SetComparator final : public VotingComparator {
     return {{"comparisons", comparisons_}, {"most_candidates", most_candidates_}};
   }
 
+  void list_frames(HeldFrames& held) const override {
+    for (const Candidate& candidate : candidates_) held.add(candidate.pattern);
+  }
+
  private:
   struct Candidate {
     FrameId pattern;

@@ -182,7 +182,7 @@ Token Aligner::forecast(Cycles& cycles) {
     answer.content = Content::unknown;
   } else if (nearest.size() == settings_.neighbours) {
     mean_reply(places_, nearest, mean_);
-    answer = {Mode::recall, Content::frame, answers_.intern(mean_)};
+    answer = {Mode::recall, Content::frame, answers_.intern_temporary(mean_)};
     cycles += nearest.size() * (frames_.port().pass() + Cycles{1});
     frames_.count_fetches(nearest.size());
     frames_averaged_ += nearest.size();
@@ -253,6 +253,12 @@ std::vector<std::string> Aligner::warnings() const {
         "instead");
   }
   return warnings;
+}
+
+void Aligner::list_frames(HeldFrames& held) const {
+  places_.frames.list_frames(held);
+  places_.labels.list_frames(held);
+  held.add(cue_.waiting.value_or(no_frame));
 }
 
 Reals Aligner::conditions() const {

@@ -22,7 +22,11 @@ class Aligner final : public WholeTracker {
 
   Hardware hardware(const Capacity& upstream) const override;
   Statistics statistics() const override;
+  std::uint64_t refusals() const override {
+    return track_.refusals() + frames_.refused() + labels_.refused();
+  }
   std::vector<std::string> warnings() const override;
+  void list_frames(HeldFrames& held) const override;
   State save() const override;
   void load(const State& state) override;
   Preload preload(const State& state, const Capacity& upstream) const override;

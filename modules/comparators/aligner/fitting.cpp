@@ -5,6 +5,8 @@
 #include <functional>
 #include <numeric>
 
+#include "modules/core/heartbeat.hpp"
+
 namespace tapline {
 namespace {
 
@@ -55,6 +57,7 @@ void try_candidates(const LearnedPlaces& places, std::span<Candidate> candidates
       distances.restart();
       for (Alignment& alignment : alignments) alignment.restart();
       for (Place place = stretch.first; place < stretch.end; ++place) {
+        heartbeat();
         distances.measure(places.keys[place] == no_slot ? Pixels{} : places.key(place));
         distances.bar(stretch.barred_first, stretch.barred_end);
         for (std::size_t number = 0; number < alignments.size(); ++number) {

@@ -42,7 +42,13 @@ class CodeTracker final : public WholeTracker {
   }
 
   Statistics statistics() const override { return track_.statistics(); }
+  std::uint64_t refusals() const override { return track_.refusals(); }
   std::vector<std::string> warnings() const override { return track_.warnings(); }
+
+  void list_frames(HeldFrames& held) const override {
+    held.add(keys_);
+    held.add(patterns_);
+  }
 
   State save() const override {
     State state{{{"keys", FrameList{pixels_, keys_}},

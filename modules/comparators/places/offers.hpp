@@ -30,6 +30,9 @@ class Offers {
   std::uint32_t append(std::uint32_t association, Place place);
   void offer(std::uint32_t association, FrameId frame);
   void end_step();
+  void list_frames(HeldFrames& held) const {
+    for (const std::uint32_t association : offered_) held.add(associations_[association].frame);
+  }
 
   /// The numbers of the associations on offer.
   std::span<const std::uint32_t> offered() const { return offered_; }

@@ -47,6 +47,13 @@ class PlaceComparator final : public VotingComparator {
     return {{"places", places_}, {"places_offered", places_offered_}};
   }
 
+  std::uint64_t refusals() const override { return refused_; }
+
+  void list_frames(HeldFrames& held) const override {
+    vote_.list_frames(held);
+    for (const Offers& network : networks_) network.list_frames(held);
+  }
+
   /// Saves a zero for each counter rather than their number, so that a file cannot claim more places than it
   /// holds.
   State save() const override { return {{{"counters", Wholes(places_)}}}; }
@@ -80,7 +87,7 @@ class PlaceComparator final : public VotingComparator {
   }
 
   Cycles rest(Mode mode) override {
-    if (mode == Mode::learn && (capacity_ == 0 || places_ < capacity_)) ++places_;
+    if (mode == Mode::learn) ++(capacity_ == 0 || places_ < capacity_ ? places_ : refused_);
     return {};
   }
 
@@ -155,6 +162,7 @@ class PlaceComparator final : public VotingComparator {
   std::uint64_t lanes_;
   std::uint64_t capacity_;  ///< 0: no limit.
   std::uint64_t places_ = 0;
+  std::uint64_t refused_ = 0;
   std::uint64_t wiped_ = 0;
   /// A place's votes are its entry minus `zero_`. Each step raises `zero_`, so the host need not wipe them.
   std::vector<std::uint64_t> votes_;

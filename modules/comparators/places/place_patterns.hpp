@@ -29,6 +29,7 @@ class PlacePatterns {
 
   /// Sized for `patterns`. `fetched` counts the frames that were read out.
   Hardware hardware(std::uint64_t patterns, std::uint64_t fetched) const;
+  void list_frames(HeldFrames& held) const { table_.list_frames(held); }
   void save(State& state) const;
   void load(const State& state);
   void preload(Preload& preload, const State& state) const;

@@ -45,6 +45,13 @@ class PlaceTracker final : public VotingComparator {
     return all;
   }
 
+  std::uint64_t refusals() const override { return track_.refusals(); }
+
+  void list_frames(HeldFrames& held) const override {
+    patterns_.list_frames(held);
+    offers_.list_frames(held);
+  }
+
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = track_.warnings();
     if (vote_.choice().inputs > 1)

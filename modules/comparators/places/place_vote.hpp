@@ -35,6 +35,7 @@ class PlaceVote {
   Ram held_frames(std::uint64_t frames) const {
     return choice_.ram.ram("held", frames, frames_read_ + scored_, frames_held_);
   }
+  void list_frames(HeldFrames& held) const { held.add(nominees_); }
 
  private:
   bool nominees_agree(Cycles& cycles);

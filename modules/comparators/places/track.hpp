@@ -53,6 +53,7 @@ class Track {
   static Bits pattern_bits(std::uint64_t patterns) { return address_bits(patterns + 2); }
   static std::vector<StatisticSpec> statistic_specs();
   Statistics statistics() const;
+  std::uint64_t refusals() const { return refused_; }
   std::vector<std::string> warnings() const;
   void save(State& state) const { map_.save(state); }
   void load(const State& state, std::size_t places);
