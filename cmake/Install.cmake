@@ -17,7 +17,7 @@ install(FILES cmake/taplineConfig.cmake cmake/Embed.cmake cmake/SystemC.cmake cm
               "${PROJECT_BINARY_DIR}/taplineConfigVersion.cmake"
         DESTINATION "${package_folder}")
 install(DIRECTORY modules topologies sim DESTINATION include/tapline
-        FILES_MATCHING PATTERN "*.hpp" PATTERN assets EXCLUDE PATTERN library EXCLUDE PATTERN targets EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" PATTERN assets EXCLUDE PATTERN library EXCLUDE)
 
 install(DIRECTORY configs docs examples TYPE DOC OPTIONAL PATTERN build EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
