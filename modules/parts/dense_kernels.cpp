@@ -52,15 +52,15 @@ HWY_INLINE std::size_t add_rows(Tag tag, std::size_t row, std::span<Real> sums, 
                                 std::size_t first) {
   if (row + Lanes(tag) > sums.size()) return row;
   const Real* columns = terms.columns + first * terms.column_stride;
-  std::array<hn::Vec<Tag>, Count> factors;
+  std::array<Real, Count> factors{};
 #pragma GCC unroll 8
   for (std::size_t term = 0; term < Count; ++term)
-    factors[term] = Set(tag, terms.factors[(first + term) * terms.factor_stride]);
+    factors[term] = terms.factors[(first + term) * terms.factor_stride];
   for (; row + Lanes(tag) <= sums.size(); row += Lanes(tag)) {
     auto sum = LoadU(tag, &sums[row]);
 #pragma GCC unroll 8
     for (std::size_t term = 0; term < Count; ++term)
-      sum = Add(sum, Mul(factors[term], LoadU(tag, columns + term * terms.column_stride + row)));
+      sum = Add(sum, Mul(Set(tag, factors[term]), LoadU(tag, columns + term * terms.column_stride + row)));
     StoreU(sum, tag, &sums[row]);
   }
   return row;
