@@ -50,7 +50,7 @@ struct Guest {
     driver.learn({.cs = frames});
     driver.settle();
     Sequence output;
-    EXPECT_EQ(driver.recall({frames[0]}, Steps{5}, output), Stop::end);
+    EXPECT_EQ(driver.recall(Sequence{frames[0]}, Steps{5}, output), Stop::end);
     EXPECT_EQ(output, Sequence{frames[1]});
   }
 
