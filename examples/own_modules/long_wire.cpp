@@ -61,7 +61,7 @@ class LongWire : public sc_core::sc_module, public Behaviour {
 Kind long_wire_kind() {
   return {
       .name = "long_wire",
-      .description = "A registered link: it costs cycles, but delays by no step.",
+      .description = "A registered link: it adds cycles to each step, but no steps of delay.",
       .ports = {{"in", Direction::input, ChannelType::token, "The near end."},
                 {"out", Direction::output, ChannelType::token, "The far end."}},
       .parameters = {whole_parameter("latency", 4, 0, 1000, "cycles", "From taking a token to offering it.")},

@@ -14,8 +14,8 @@ struct Shift {
   Cycles cycles{1};
 };
 
-/// A memory of recent frames. It offers a step's output before it hears that step's input, which lets it
-/// close a loop. Its ports in `Setup` are `in` and `out`.
+/// A memory of recent frames. It offers a step's output before it receives that step's input, so a loop
+/// through it cannot deadlock. Its ports in `Setup` are `in` and `out`.
 class Delay : public Behaviour {
  public:
   /// Takes this step's input. After a token in the mode `clear`, it must hold only blanks.

@@ -28,7 +28,7 @@ class DelayLine final : public Delay {
   }
 
   Hardware hardware(const Capacity& /*upstream*/) const override {
-    // Beside each frame is a bit that tells it from a blank.
+    // Each frame has one more bit, which says whether it is a blank.
     const Bits slot = ram_.frame_bits() + Bits{1};
     const bool in_registers = ram_.pass() == Cycles{1} && steps_.count * slot <= too_small_for_ram;
     // The output register holds the oldest frame.
@@ -57,7 +57,7 @@ class DelayLine final : public Delay {
 
   Steps steps_;
   FramePort ram_;
-  std::deque<FrameId> frames_;  ///< Those since the last clear that have yet to come out.
+  std::deque<FrameId> frames_;  ///< Received since the last clear, and not yet output.
   std::uint64_t shifts_ = 0;
 };
 

@@ -32,7 +32,7 @@ class DelayModule final : public Module, public FrameHolder {
     if (!out_.taken()) return;
     if (received) {
       const Shift shift = delay_->shift(in_.value());
-      // The mode goes on a step late, so a clear works its way down a chain of lines.
+      // The mode is passed on one step later, so a clear takes one step per line in a chain.
       next_ = {in_.value().mode, shift.next == no_frame ? Content::blank : Content::frame, shift.next};
       work(Phase::moving, shift.cycles);
     } else if (phase() == Phase::stalled) {

@@ -9,8 +9,8 @@ namespace tapline {
 namespace {
 
 /// A delay that counts patterns, not steps: while a cue holds one pattern, the line stands still and its
-/// output persists. Two noisy copies of one glyph can be less alike than two glyphs, so it tells a change by
-/// recognising each frame among those that it has learned.
+/// output persists. Two noisy copies of one letter can be less alike than two letters, so it does not compare
+/// successive frames. It detects a change by recognising each frame among the patterns that it has learned.
 class VariableDelay final : public Delay {
  public:
   explicit VariableDelay(const Setup& setup)
@@ -82,7 +82,7 @@ class VariableDelay final : public Delay {
 
  private:
   static constexpr Slot gap = 0xffffffffU;
-  static constexpr Slot stranger = gap - 1;
+  static constexpr Slot unrecognised = gap - 1;
 
   /// The latest pattern, and how often in a row it has entered the line.
   struct Run {
@@ -90,7 +90,7 @@ class VariableDelay final : public Delay {
     std::uint64_t length = 0;
   };
 
-  /// Learning goes at one frame a step, so every frame counts, doubled or not.
+  /// In learning no frame is held, so every frame enters the line, even if it repeats.
   void learn(const Token& input) {
     const Slot pattern = input.is_frame() ? store(input.frame) : gap;
     if (pattern != run_.pattern) {
@@ -105,50 +105,51 @@ class VariableDelay final : public Delay {
   }
 
   void follow_cue(FrameId frame) {
-    const Slot pattern = frame == no_frame ? gap : follower(frame, recognise(frame, recall_threshold_));
-    if (pattern == run_.pattern && (pattern != stranger || frame == line_.back())) {
+    const Slot pattern = frame == no_frame ? gap : pattern_of(frame, recognise(frame, recall_threshold_));
+    if (pattern == run_.pattern && (pattern != unrecognised || frame == line_.back())) {
       ++holds_;
       return;
     }
     const auto learned = shortest_runs_.find({run_.pattern, pattern});
     const bool expected = learned != shortest_runs_.end();
-    // A cue cannot show a doubled frame, so what follows it says that it was one.
+    // In a cue, a repeated frame looks like a held one. If it was learned as repeated before this pattern,
+    // repeat it.
     while (expected && run_.length < learned->second) push(line_.back());
-    // After a jump, or two strangers, nothing says how many steps ago the older frames were. Without them, no
-    // answer can outvote the newest frame.
-    const bool jumped = !expected && pattern < stranger && run_.pattern < stranger;
+    // After a jump, or two unrecognised frames, the ages of the older frames are unknown. They are dropped,
+    // so that their answers cannot outvote the newest frame's.
+    const bool jumped = !expected && pattern < unrecognised && run_.pattern < unrecognised;
     if (jumped || pattern == run_.pattern) line_.erase(line_.begin(), line_.end() - 1);
     run_ = {pattern};
     push(frame);
   }
 
-  /// The pattern that a cue's frame is taken for. The search's winner yields to one that is expected here and
-  /// nearly as good: the pattern that is held, or one that was learned to follow it.
-  Slot follower(FrameId frame, Slot winner) {
+  /// Decides which pattern a cue's frame is. That is the search's winner, unless an expected pattern is
+  /// nearly as good: the one that is being held, or one that was learned to follow it.
+  Slot pattern_of(FrameId frame, Slot winner) {
     const Slot held = run_.pattern;
-    if (held >= stranger || winner == held || shortest_runs_.contains({held, winner})) return winner;
-    if (winner == stranger) return barely_unrecognised(frame, held) ? held : stranger;
+    if (held >= unrecognised || winner == held || shortest_runs_.contains({held, winner})) return winner;
+    if (winner == unrecognised) return barely_unrecognised(frame, held) ? held : unrecognised;
     if (barely_tipped(frame, patterns_[held], patterns_[winner])) return held;
     for (auto next = shortest_runs_.lower_bound({held, 0});
          next != shortest_runs_.end() && next->first.first == held; ++next) {
       const Slot due = next->first.second;
-      // Between neighbours of a slow film, a skipped frame is as likely as noise.
+      // If the two are very alike, as in a slow video, a skipped frame is as likely as noise.
       const bool neighbours = similarity(metric_, patterns_[due], patterns_[winner]) + hysteresis_ > 1;
       if (!neighbours && barely_tipped(frame, patterns_[due], patterns_[winner])) return due;
     }
     return winner;
   }
 
-  /// Noise can take one copy just below the threshold. The search has found the best match all the same.
+  /// Whether the pattern is the frame's best match, and noise has taken it only just below the threshold.
   bool barely_unrecognised(FrameId frame, Slot pattern) {
     const Score score = frames_.score(metric_, frame, patterns_[pattern]);
     return similarity_of(metric_, score) + hysteresis_ > similarity_of(metric_, recall_threshold_) &&
            patterns_.find(frame, score) == pattern;
   }
 
-  /// Noise can tip one copy of O just past the midpoint to Q. In a slow film every lead is small, so it is
-  /// also measured against the lead that a true copy of the winner would have. Noise scales all correlations
-  /// alike.
+  /// Whether the winner leads by so little that noise may be the cause, as when a noisy O is slightly nearer
+  /// to Q. In a slow video every lead is small, so it must also be under half of the lead that a noisy copy
+  /// of the winner would have. That can be estimated, since noise scales all correlations equally.
   bool barely_tipped(FrameId frame, FrameId loser, FrameId winner) const {
     if (similarity(metric_, frame, winner) - similarity(metric_, frame, loser) >= hysteresis_) return false;
     const double to_winner = similarity(Metric::pearson, frame, winner);
@@ -162,15 +163,15 @@ class VariableDelay final : public Delay {
 
   Slot recognise(FrameId frame, Score threshold) {
     cycles_ += engines_.search(patterns_.size(), pattern_ram_.pass());
-    return patterns_.find(frame, threshold).value_or(stranger);
+    return patterns_.find(frame, threshold).value_or(unrecognised);
   }
 
   Slot store(FrameId frame) {
     const Slot known = recognise(frame, vigilance_);
-    if (known != stranger && vigilance_ == Score::identical) return known;
+    if (known != unrecognised && vigilance_ == Score::identical) return known;
     cycles_ += pattern_ram_.pass();
     ++patterns_written_;
-    if (known == stranger) return patterns_.add(frame);
+    if (known == unrecognised) return patterns_.add(frame);
     patterns_.merge(known, frame);
     return known;
   }
@@ -190,7 +191,7 @@ class VariableDelay final : public Delay {
   Score vigilance_;
   Score recall_threshold_;
   PatternTable patterns_;
-  /// For a pattern and the next one: the fewest times in a row that the first came, up to the line's length.
+  /// For each pair of successive patterns: the shortest learned run of the first, up to the line's length.
   std::map<std::pair<Slot, Slot>, std::uint64_t> shortest_runs_;
   std::deque<FrameId> line_;
   Run run_;
@@ -211,16 +212,18 @@ Kind variable_delay_kind() {
       {.name = "variable_delay",
        .description = "Outputs the frame of a fixed number of patterns ago, however long a cue holds each.",
        .parameters = {whole_parameter("steps", 1, 1, limits::delay_steps, "steps",
-                                      "The delay, at the learned rate."),
+                                      "The delay, in steps of the sequence as it was learned."),
                       metric_parameter(),
                       threshold_parameter("vigilance", 1,
                                           "The similarity at which learned frames are one pattern."),
                       recall_threshold_parameter("The least similarity that recognises a frame."),
                       real_parameter("hysteresis", 0.05, 0, 1,
-                                     "A lead in similarity that always counts as a change of pattern."),
+                                     "A new pattern that beats the expected one by this much similarity "
+                                     "always counts as a change."),
                       lanes_parameter(), engines_parameter(), bus_parameter(), pipeline_parameter()},
-       .statistics = {{"patterns", "patterns", "That it can recognise."},
-                      {"holds", "steps", "In which a cue held its pattern, and the line stood still."}},
+       .statistics = {{"patterns", "patterns", "Patterns that it can recognise."},
+                      {"holds", "steps",
+                       "Steps in which the cue repeated its pattern, so the line did not shift."}},
        .delay = [](const Parameters& parameters) { return Steps{parameters.whole("steps")}; },
        .keeps_binary = always_binary},
       [](const Setup& setup) { return std::make_unique<VariableDelay>(setup); });

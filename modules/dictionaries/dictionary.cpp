@@ -47,7 +47,7 @@ Cycles Dictionary::encode(Token& cs, Token& us) {
     cycles += Cycles{1};
     us.frame = us.frame == shown ? cs.frame : look_up(us.frame, learns, cycles);
   }
-  // What it has no room for must not be learned as a code.
+  // A frame that did not fit has no code, so the core must not learn it.
   if (cs.is_frame() && cs.frame == no_frame) cs.content = Content::blank;
   if (us.is_frame() && us.frame == no_frame) us.content = Content::unknown;
   return cycles;

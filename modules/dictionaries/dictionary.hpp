@@ -9,7 +9,8 @@
 
 namespace tapline {
 
-/// Holds each frame once, under a code. It is the MCPN's competitive layer, shared by all the networks.
+/// Stores each frame once, and gives it a code. It does the MCPN's search once, on behalf of all the
+/// networks.
 class Dictionary final : public Behaviour {
  public:
   explicit Dictionary(const Setup& setup);

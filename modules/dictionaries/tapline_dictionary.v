@@ -110,7 +110,7 @@ module tapline_dictionary #(
   assign {cs_index, us_index} = {2{{32 - WORD_BITS{1'b0}}, word}};
   assign {cs_code_mode, us_code_mode, out_mode, answer_mode} = {4{us_mode}};
   assign us_code_frame = found ? winner : learns ? top : FOREIGN;
-  // What it has no room for must not be learned as a code.
+  // A frame that did not fit has no code, so the core must not learn it.
   assign cs_code_content = cs_refused ? cs_content & ~FRAME : cs_content;
   assign us_code_content = us_refused ? us_content | UNKNOWN : us_content;
   assign out_word_valid = landing && to_out && answer_takes;

@@ -5,7 +5,7 @@
 namespace tapline {
 namespace {
 
-/// An outside frame or gap is the system's output; only in its absence does the comparator's answer pass.
+/// Passes the outside frame or gap. The comparator's answer passes only if the outside token is `absent`.
 Token choose(const Token& external, const Token& feedback) {
   const bool fed_back = external.content == Content::absent;
   const Token& chosen = fed_back ? feedback : external;

@@ -156,7 +156,7 @@ class Focpn final : public Network {
   Score vigilance_;
   Score recall_threshold_;
   bool starts_random_;
-  std::vector<Unit> neurons_;  ///< Those that compete so far.
+  std::vector<Unit> neurons_;  ///< Those that are in use so far.
   FrameIndex competition_;     ///< Their rounded incoming weights.
 
   FramePort searched_;
@@ -169,21 +169,23 @@ class Focpn final : public Network {
 };
 
 std::vector<ParameterSpec> focpn_parameters() {
-  return {
-      whole_parameter("neurons", 1024, 1, 10'000'000, "neurons", "The size of the competitive layer."),
-      choice_parameter("start", {"samples", "random"},
-                       "Whether neurons start at the first new frames, or all at random weights."),
-      whole_parameter("seed", 0, 0, 1'000'000'000, "", "Varies a random start within one experiment's seed."),
-      real_parameter("decay", 1, 0, 1000,
-                     "After n wins, the incoming weights learn at the rate 1 / (1 + n x decay)."),
-      following(real_parameter("us_decay", 1, 0, 1000, "The same for the outgoing weights."), "decay"),
-      metric_parameter(),
-      threshold_parameter("vigilance", 1, "A CS less similar than this to all neurons takes an unused one."),
-      recall_threshold_parameter(),
-      lanes_parameter(),
-      engines_parameter(),
-      bus_parameter(),
-      pipeline_parameter()};
+  return {whole_parameter("neurons", 1024, 1, 10'000'000, "neurons", "The size of the competitive layer."),
+          choice_parameter(
+              "start", {"samples", "random"},
+              "Whether each neuron starts from the first new CS that it is given, or from random weights."),
+          whole_parameter("seed", 0, 0, 1'000'000'000, "",
+                          "Gives other random weights without changing the experiment's seed."),
+          real_parameter("decay", 1, 0, 1000,
+                         "After n wins, the incoming weights learn at the rate 1 / (1 + n x decay)."),
+          following(real_parameter("us_decay", 1, 0, 1000, "The same for the outgoing weights."), "decay"),
+          metric_parameter(),
+          threshold_parameter("vigilance", 1,
+                              "If no neuron is this similar to a CS, an unused neuron learns it."),
+          recall_threshold_parameter(),
+          lanes_parameter(),
+          engines_parameter(),
+          bus_parameter(),
+          pipeline_parameter()};
 }
 
 }  // namespace
@@ -193,12 +195,12 @@ std::unique_ptr<Network> make_focpn(const Setup& setup) { return std::make_uniqu
 Kind focpn_kind() {
   return network_kind(
       {.name = "focpn",
-       .description =
-           "Forward-only counterpropagation: a competitive layer of fixed size, with one US a neuron.",
+       .description = "Forward-only counterpropagation: a fixed number of neurons compete for each CS, and "
+                      "each recalls one US.",
        .parameters = focpn_parameters(),
        .statistics = {{"used_neurons", "neurons", "Those that have won at least once."},
-                      {"searches", "searches", "Competitions, in learning and recall."},
-                      {"unknowns", "answers", "Recalls answered with don't know."},
+                      {"searches", "searches", "Searches for the best neuron, in learning and recall."},
+                      {"unknowns", "answers", "Recalls answered with `unknown`."},
                       {"crowded", "frames", "New frames that found no unused neuron."}},
        .provides = provides_field,
        .host_bytes =

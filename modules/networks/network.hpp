@@ -14,14 +14,14 @@ namespace tapline {
 
 struct Association {
   FrameId frame = no_frame;  ///< `no_frame` is the end marker.
-  Cycles fetch{};            ///< To read it out, before it can be offered.
+  Cycles fetch{};            ///< The time to read it from RAM, before it can be offered.
   std::span<const Place> places{};
   std::span<const double> field{};
 };
 
 /// What a CS recalls. The wrapper empties it before each call.
 struct Response {
-  std::vector<Association> associations;  ///< None: don't know.
+  std::vector<Association> associations;  ///< Empty for `unknown`.
   float match = 0;
   std::optional<std::uint32_t> winner;
 };
@@ -31,8 +31,8 @@ struct Lesson {
   std::optional<std::uint32_t> winner{};
 };
 
-/// An associative network. It hears only of the steps in which it carries a signal; each call returns the
-/// cycles that the hardware takes for it. Its ports in `Setup` are `cs`, `us` and `out`.
+/// An associative network. `learn` and `recall` are called only in steps whose CS is a frame. Each call
+/// returns the cycles that the hardware takes for it. Its ports in `Setup` are `cs`, `us` and `out`.
 class Network : public Behaviour {
  public:
   /// A `us` of `no_frame` is the end marker.
@@ -40,7 +40,7 @@ class Network : public Behaviour {
   /// Learning is over, until the next call of `learn`.
   virtual Cycles settle() { return {}; }
   virtual Cycles recall(FrameId cs, Response& response) = 0;
-  /// An association of the last response is being read out. A consumer that fixates leaves the rest unread.
+  /// Called for each association of the last response that is read out. The reader may stop early.
   virtual void count_fetch(const Association& /*association*/) {}
 };
 

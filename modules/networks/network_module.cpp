@@ -118,7 +118,8 @@ class NetworkModule final : public Module, public FrameHolder {
 
 Kind network_kind(Kind kind, NetworkFactory make) {
   kind.ports = {
-      {"cs", Direction::input, ChannelType::token, "The conditioned stimulus: the key.", "cs"},
+      {"cs", Direction::input, ChannelType::token, "The conditioned stimulus: the frame to search for.",
+       "cs"},
       {"us", Direction::input, ChannelType::token, "The step's mode, and the frame to learn.", "us"},
       {"out", Direction::output, ChannelType::answer, "What the CS recalls.", "us"}};
   kind.make = [make = std::move(make)](const Wiring& wiring) {

@@ -62,7 +62,7 @@ Hardware FramePort::addressing(std::uint64_t frames) const {
 
 Hardware FramePort::shades(std::uint64_t words) const {
   if (pixel_bits_ == channel_bits_) return {};
-  // One bit is the pixel's highest, and widths that divide a byte widen by repeating.
+  // Rounding to one bit just takes the top bit. A width that divides 8 is widened by repeating its bits.
   const bool repeats = std::has_single_bit(pixel_bits_.count);
   return {.lanes = {{"narrowing", Operation::gate, word_pixels(), 4 * (pixel_bits_ - Bits{1})},
                     {"widening", Operation::gate, repeats ? 0 : words * word_pixels(), channel_bits_}}};
@@ -176,7 +176,7 @@ void require_room(std::uint64_t saved, std::uint64_t capacity, std::string_view 
 }
 
 std::string beyond_verilog(const Parameters& parameters, std::string_view name) {
-  // Verilator unrolls no longer a generate loop.
+  // This is the longest generate loop that Verilator will unroll.
   constexpr std::uint64_t most = 1024;
   const std::uint64_t value = parameters.whole(name);
   return value > most ? fmt::format("`{}: {}`; the limit is {}", name, value, most) : "";

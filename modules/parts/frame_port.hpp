@@ -9,15 +9,16 @@
 
 namespace tapline {
 
-/// A RAM port or a row of multipliers, through which a frame passes one word a cycle.
+/// A RAM port or a row of multipliers, through which a frame passes at one word per cycle. A *pass* is
+/// the time for a whole frame.
 class FramePort {
  public:
   FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits pixel_bits);
-  /// For what one of a module's ports carries. A code is one word of one-bit pixels, whose number is final
-  /// only after the run.
+  /// For the frames or codes on one of a module's ports. A code counts as one word of one-bit pixels. Its
+  /// width is final only after the run.
   FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixel_bits);
 
-  /// The same port, for weights that are rounded from a channel's deeper pixels.
+  /// The same port, for weights that have fewer bits than the channel's pixels.
   FramePort rounded_from(Bits channel_bits) const;
 
   Cycles pass() const { return pass_; }
@@ -25,24 +26,24 @@ class FramePort {
   std::uint64_t word_pixels() const;
   Bits pixel_bits() const { return pixel_bits_; }
   Bits word_bits() const { return word_pixels() * pixel_bits_; }
-  /// What a frame takes in the RAM: whole words.
+  /// The room that a frame takes in the RAM, rounded up to whole words.
   Bits frame_bits() const { return pass_.count * word_bits(); }
 
-  /// A RAM of `frames` frames behind this port, and the frames that were read from it and written to it.
+  /// A RAM of `frames` frames behind this port. `reads` and `writes` count whole frames.
   Ram ram(std::string name, std::uint64_t frames, std::uint64_t reads, std::uint64_t writes) const;
   /// The register between this port and a channel whose pixels have `channel_bits`.
   Registers buffer(std::string name, Bits channel_bits) const {
     return {std::move(name), pass_.count * word_pixels() * channel_bits};
   }
-  /// All of tapline_frame.v, and a count of its words.
+  /// The parts of tapline_frame.v, and the counter of its words.
   Hardware frame_register() const;
-  /// What turns a row and a word into an address, in a RAM of `frames` frames.
+  /// The logic that turns a row and a word into an address, in a RAM of `frames` frames.
   Hardware addressing(std::uint64_t frames) const;
   /// The tables that round a word from the channel, and that widen `words` words of weights.
   Hardware shades(std::uint64_t words) const;
-  /// Of a score, or of a Manhattan distance.
+  /// The width of a score, or of a Manhattan distance.
   Bits score_bits(Metric metric) const;
-  /// The circuits of `engines` engines that have compared `frames` frames, each with another.
+  /// The circuits of `engines` engines, which together have compared `frames` pairs of frames.
   Hardware equality(std::uint64_t engines, std::uint64_t frames) const;
   Hardware scoring(Metric metric, std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
   /// For a kind that lists no parts: adds the cost of reading `frames` frames and scoring each.
@@ -65,7 +66,7 @@ class FramePort {
   const Codebook* codes_ = nullptr;
 };
 
-/// Of a counter that goes round `count` values. One value needs none.
+/// The width of a counter of `count` values. A single value needs no counter.
 constexpr Bits counter_bits(std::uint64_t count) { return count > 1 ? address_bits(count) : Bits{}; }
 
 /// `count` circuits that divide a number by a constant, which takes no logic for a power of two.
@@ -73,27 +74,28 @@ Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divis
 
 inline ParameterSpec lanes_parameter() {
   return free_on_load(
-      whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels", "Pixels compared in one cycle."));
+      whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels", "Pixels compared per cycle."));
 }
 
 inline ParameterSpec bus_parameter() {
   return free_on_load(whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
-                                      "Width of the RAM port that moves frames."));
+                                      "Pixels that a RAM port moves per cycle."));
 }
 
 inline ParameterSpec engines_parameter() {
   return free_on_load(
-      whole_parameter("engines", 1, 1, 1'000'000, "engines", "Stored frames that are searched at once."));
+      whole_parameter("engines", 1, 1, 1'000'000, "engines", "Stored frames that are searched in parallel."));
 }
 
 inline ParameterSpec pipeline_parameter() {
-  return free_on_load(whole_parameter("pipeline", 8, 4, 28, "cycles",
-                                      "Stages from a frame's last word to its ranked score."));
+  return free_on_load(
+      whole_parameter("pipeline", 8, 4, 28, "cycles",
+                      "Pipeline stages between reading a stored frame's last word and ranking its score."));
 }
 
 inline ParameterSpec weight_bits_parameter() {
   return whole_parameter("weight_bits", 8, 1, 8, "bits",
-                         "Precision of a weight. Black and white take one bit.");
+                         "Bits per stored pixel. Black-and-white frames always take one.");
 }
 
 /// The width of a stored pixel: that parameter, or less if the channels' pixels are narrower.
@@ -110,7 +112,7 @@ inline ParameterSpec capacity_parameter(std::string name, std::string unit, cons
 /// Throws InputError if a saved memory holds more than the parameter of this name allows.
 void require_room(std::uint64_t saved, std::uint64_t capacity, std::string_view parameter);
 
-/// For `Verilog::lacks`: a parameter that makes a copy of some hardware for each unit may be too large.
+/// For `Verilog::lacks`: refuses a parameter that would generate too many copies of a circuit.
 std::string beyond_verilog(const Parameters& parameters, std::string_view name);
 
 }  // namespace tapline

@@ -15,7 +15,8 @@ class Palette {
   bool grey() const { return grey_; }
   /// From the darkest pixel to the brightest.
   double range() const { return brightest_ > darkest_ ? brightest_ - darkest_ : 0; }
-  /// To round an inexact network's answer. The third shade of black-and-white data stands for a blend.
+  /// The shades to which an inexact answer is rounded. Black-and-white data gets a third, for undecided
+  /// pixels.
   unsigned answer_shades() const { return grey_ ? all_shades : 3; }
 
   void save(State& state) const;

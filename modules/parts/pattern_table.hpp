@@ -15,7 +15,7 @@ class PatternTable {
 
   std::size_t size() const { return means_.size(); }
   FrameId operator[](Slot pattern) const { return means_[pattern].frame(); }
-  /// Of the frames in one mean.
+  /// The most frames that were merged into one pattern.
   std::uint64_t largest_count() const;
 
   std::optional<Slot> find(FrameId frame, Score threshold) { return index_.best(frame, threshold).first(); }
@@ -29,7 +29,7 @@ class PatternTable {
  private:
   Precision precision_;
   std::vector<RunningMean> means_;
-  FrameIndex index_;  ///< The rounded means, slot for slot.
+  FrameIndex index_;  ///< The rounded means, in the same order.
 };
 
 }  // namespace tapline

@@ -35,7 +35,7 @@ class RunningMean {
  public:
   explicit RunningMean(FrameId first) : frame_(first) {}
 
-  /// A mean that goes on from here by itself.
+  /// An independent copy.
   RunningMean copy() const;
 
   /// The mean, rounded (halves up) to a pixel and then to the weights' precision.
@@ -43,7 +43,7 @@ class RunningMean {
   std::uint32_t count() const { return count_; }
   void merge(FrameId frame, const Precision& precision);
 
-  /// What hardware keeps beside the rounded mean: a sum for each weight, and the count.
+  /// The bits that hardware keeps beside the rounded mean: a sum for each weight, and the count.
   static Bits sum_bits(std::uint64_t weights, Bits each, std::uint64_t largest_count) {
     const Bits count = address_bits(largest_count + 1);
     return weights * (each + count) + count;
@@ -63,7 +63,7 @@ class RunningMean {
 
   FrameId frame_;
   std::uint32_t count_ = 1;
-  std::unique_ptr<Sums> sums_;  ///< Only from the first unequal merge: until then they follow from the frame.
+  std::unique_ptr<Sums> sums_;  ///< Null while all merged frames are equal.
 };
 
 }  // namespace tapline

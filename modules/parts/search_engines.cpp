@@ -21,7 +21,7 @@ Hardware SearchEngines::hardware(const FramePort& port, std::optional<Metric> me
   parts += port.addressing(rows_for(slots));
   parts += port.shades(metric ? engines_ + 1 : 0);
   const Hardware division = constant_division(2, link_bits(slots), engines_);
-  // Which engines of the last row are in use comes from a division, and leads into the ranking.
+  // A division tells which engines are in use in the last row, and the ranking must wait for it.
   const double present = division.paths.empty() ? 0 : division.paths.front().gates;
   parts += division;
   parts += {.registers = {{"search rows", 3 * row},

@@ -13,7 +13,7 @@ class SearchEngines {
   explicit SearchEngines(const Parameters& parameters)
       : engines_(parameters.whole("engines")), pipeline_(parameters.whole("pipeline")) {}
 
-  /// For this many frames, shared among the engines, which take `each` for one.
+  /// The time for this many frames, divided among the engines. One frame takes `each`.
   Cycles share(std::uint64_t frames, Cycles each) const { return ceil_div(frames, engines_) * each; }
 
   Cycles search(std::uint64_t frames, Cycles each) {
@@ -22,13 +22,13 @@ class SearchEngines {
     return frames == 0 ? Cycles{} : share(frames, each) + pipeline_;
   }
 
-  /// The frames that the RAMs are built for: each engine has one, and all are of one size.
+  /// The frames that the RAMs have room for. Each engine has a RAM, and all are the same size.
   std::uint64_t capacity_for(std::uint64_t frames) const { return rows_for(frames) * engines_; }
   std::uint64_t rows_for(std::uint64_t frames) const { return ceil_div(frames, engines_); }
 
-  /// The circuits alone. With no `metric`, they only test for equality.
+  /// The scoring circuits, without RAMs. With no `metric`, they only test for equality.
   Hardware scorers(const FramePort& port, std::optional<Metric> metric) const;
-  /// All of tapline_search.v, with the frames that were `fetched` from its RAMs and `written` to them.
+  /// The parts of tapline_search.v, given the frames that were `fetched` from its RAMs and `written` to them.
   Hardware hardware(const FramePort& port, std::optional<Metric> metric, std::uint64_t slots,
                     std::uint64_t fetched, std::uint64_t written) const;
   /// The logic that tests each engine's Manhattan distance against a threshold.

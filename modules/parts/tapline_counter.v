@@ -1,4 +1,4 @@
-// Counts from 0 to COUNT - 1 and round again: the words of a frame, or the slots of a ring.
+// Counts from 0 to COUNT - 1, then wraps around: the words of a frame, or the slots of a ring.
 module tapline_counter #(
     parameter integer COUNT = 2,
     parameter integer BITS  = 1
@@ -13,7 +13,7 @@ module tapline_counter #(
 
   reg [BITS-1:0] count;
 
-  // Synthesis does not see for itself that a count of one never moves.
+  // Synthesis does not notice by itself that the counter is constant when COUNT is 1.
   assign value = COUNT == 1 ? 0 : count;
   assign last = value == LAST[BITS-1:0];
 

@@ -1,6 +1,6 @@
 // A RAM of ROWS rows of WORDS words, with one write port and one read port. A read takes one cycle, and its data
 // holds until the next read. No module uses a word that it read on the edge which wrote it.
-// A word is FIELDS fields of WIDTH bits, each with its own bit of `write`.
+// A word has FIELDS parts of WIDTH bits, each with its own bit of `write`.
 // If PRELOADED, it starts with the words in the file {PRELOAD, NAME, "_", COPY in four digits, ".hex"}.
 module tapline_ram #(
     parameter integer WIDTH = 1,

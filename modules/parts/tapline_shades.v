@@ -1,4 +1,4 @@
-// Takes each pixel of a word from FROM bits to the nearest shade of TO bits. Both span black to white evenly.
+// Converts each pixel of a word from FROM bits to the nearest shade of TO bits. Both span black to white evenly.
 module tapline_shades #(
     parameter integer PIXELS = 1,
     parameter integer FROM = 8,

@@ -11,8 +11,8 @@
 
 namespace tapline {
 
-/// The answer that follows a frame is made in the next step, from what the delay lines then hold. A design
-/// without delays answers in the frame's own step.
+/// By how many steps an answer lags behind its frame. A frame reaches the networks through a delay line, so
+/// it is answered in the next step. A design without delays answers in the same step.
 inline std::size_t lag_of(const Netlist& netlist) { return netlist.longest_delay > Steps{0} ? 1 : 0; }
 
 /// Teaches a system, recalls from it or takes it through single steps, and counts the cycles. It needs no

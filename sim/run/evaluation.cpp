@@ -19,7 +19,7 @@ std::uint64_t cue_starts(const StoredSequence& sequence, Steps cue_length) {
   return learned_steps > cue_length.count ? learned_steps - cue_length.count : 0;
 }
 
-/// A sequence to test on, which a `TestSequence` or the lessons own.
+/// A sequence to test on. It belongs to a `TestSequence` or to the lessons.
 struct Subject {
   const StoredSequence* sequence = nullptr;
   Excerpt source{};

@@ -85,7 +85,8 @@ std::optional<Seen> Lessons::seen_in_data(const Excerpt& test) const {
 }
 
 Seen Lessons::seen_within(const Sequence& test) const {
-  constexpr std::size_t least_telling_frames = 32;  // A word that was learned may well occur in a new text.
+  // A shorter match may be chance: a word that was learned may well occur in a new text.
+  constexpr std::size_t least_telling_frames = 32;
   Seen seen = Seen::unseen;
   for (const StoredSequence* learned : sequences_) {
     if (holds_run(learned->cs, test)) return Seen::stored;

@@ -14,7 +14,7 @@
 
 namespace tapline {
 
-/// Whether an output meets one item of `expect`: it has that name, or both are `no_frame`.
+/// Whether an output meets one item of `expect`: it is named as that pattern, or both are `no_frame`.
 bool meets(const Patterns& patterns, FrameId output, FrameId expected);
 
 /// Adds the differences between two frames, unless either is `no_frame`.

@@ -49,7 +49,7 @@ std::vector<std::size_t> Presenter::positions_shown(const Cue& cue, std::uint64_
   positions.reserve(cue.frames.size());
   std::size_t last = 0;
   for (std::size_t tick = 0;; ++tick) {
-    // The margin keeps a product that is whole in decimals from falling just short.
+    // The margin stops rounding from turning a whole number, such as 100 x 0.29, into the one below.
     const auto position = static_cast<std::size_t>(static_cast<double>(tick) * cue.pace.speed + 1e-9);
     if (position >= cue.frames.size()) break;
     last = position;

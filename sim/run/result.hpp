@@ -22,7 +22,7 @@ struct PixelError {
   std::uint64_t total = 0;    ///< The sum of the absolute differences.
   std::uint64_t worst = 0;
 
-  /// These two need a frame.
+  /// These two need `frames` above 0.
   double changed_share() const { return static_cast<double>(changed) / static_cast<double>(pixels); }
   double mean() const { return static_cast<double>(total) / static_cast<double>(pixels); }
 };
@@ -76,12 +76,12 @@ struct LabelTrial {
 /// Every step of a sequence that was shown whole.
 struct Trace {
   std::size_t test = 0;                ///< Among the entry's given sequences.
-  std::vector<std::size_t> positions;  ///< In it, of each frame shown.
+  std::vector<std::size_t> positions;  ///< For each step, the position in that sequence.
   std::vector<Token> answers;
 };
 
-/// Each trial counts once. `wrong` has a wrong frame or a misplaced end; the last two stopped before any
-/// error.
+/// Each trial counts once. A `wrong` one gave a wrong frame or ended at the wrong place. An `ambiguous` or
+/// `unknown` one declined before it had made any error.
 struct EvaluationResult : EntryResult {
   std::uint64_t right = 0;
   std::uint64_t wrong = 0;
@@ -93,20 +93,20 @@ struct EvaluationResult : EntryResult {
   /// The trials whose label was never learned, and how many of those got a label all the same.
   std::uint64_t unlearned = 0;
   std::uint64_t false_accepts = 0;
-  std::vector<Trace> traces;  ///< The first forecast, or the first right and the first other classification.
+  std::vector<Trace> traces;  ///< The first forecast; or the first right and the first failed classification.
 
   std::uint64_t trials() const { return right + wrong + ambiguous + unknown; }
   std::uint64_t answered() const { return right + wrong; }
 };
 
-/// The counts and error of all evaluations that were not on stored data, or if there are none, of those that
-/// were.
+/// Adds up the evaluations on data that was not learned. If there are none, it adds up those on the learned
+/// data instead.
 EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations);
 
-/// An aligner's own figure. For any other comparator, the share of the votes that its best candidate missed.
+/// The answer's own novelty if it has a place. Otherwise, the share of votes that the best candidate missed.
 double novelty_of(const Token& answer);
 
-/// The share of a module's work that was done in recall, from 0 to 1. Parts go by their names.
+/// The share of a module's work that was done in recall, from 0 to 1. The keys are the parts' names.
 struct RecallShares {
   double busy = 0;
   std::map<std::string, double> rams{};

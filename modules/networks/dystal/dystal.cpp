@@ -30,7 +30,7 @@ class Dystal final : public Network {
   }
 
   Cycles recall(FrameId cs, Response& response) override {
-    // Recall that runs free meets the same few frames again and again.
+    // Free recall searches for the same few frames again and again, so answers are cached.
     Recollection& recent = recent_[index_of(cs) % recent_.size()];
     const std::uint32_t generation = cs_frames_.generation(cs);
     if (recent.cs != cs || recent.generation != generation || recent.lessons != patches_.lessons()) {
@@ -92,7 +92,7 @@ class Dystal final : public Network {
  private:
   static constexpr std::size_t recent_pixels = 65'536;
 
-  /// The host's note of a recall, which holds until the next lesson.
+  /// A cached answer. It is valid until the next learning step.
   struct Recollection {
     FrameId cs = no_frame;
     std::uint32_t generation = 0;
@@ -123,29 +123,31 @@ class Dystal final : public Network {
 };
 
 std::vector<ParameterSpec> dystal_parameters() {
-  return {
-      metric_parameter(),
-      threshold_parameter(
-          "vigilance", 1,
-          "T_H: the similarity at which a CS merges into a patch. At 1, only its equal does."),
-      following(threshold_parameter(
-                    "low_vigilance", 1,
-                    "T_L. From here up to T_H, a patch is made only if one with another UCS fits better."),
-                "vigilance"),
-      real_parameter("us_tolerance", -1, -1, 1,
-                     "The share of the range by which a UCS may differ from a patch's. "
-                     "Below 0: none at a vigilance of 1, and otherwise all."),
-      recall_threshold_parameter(),
-      whole_parameter("field", 0, 0, limits::frame_pixels, "pixels",
-                      "The side of each neuron's square receptive field; 0 for the whole frame."),
-      free_on_load(switch_parameter(
-          "scaled", false, "Whether a neuron's output is its UCS times the similarity, as in the paper.")),
-      lanes_parameter(),
-      engines_parameter(),
-      pipeline_parameter()};
+  return {metric_parameter(),
+          threshold_parameter("vigilance", 1,
+                              "The similarity at which a CS merges into a patch (the paper's T_H). At 1, "
+                              "only an identical CS does."),
+          following(threshold_parameter("low_vigilance", 1,
+                                        "The paper's T_L. Between this and `vigilance`, a new patch is made "
+                                        "only if a patch with another US fits better."),
+                    "vigilance"),
+          real_parameter(
+              "us_tolerance", -1, -1, 1,
+              "How far a pixel of the US may differ from a patch's and still merge, as a share of 255. "
+              "A negative value means 0 at a `vigilance` of 1, and otherwise 1."),
+          recall_threshold_parameter(),
+          whole_parameter(
+              "field", 0, 0, limits::frame_pixels, "pixels",
+              "The side of the square window of the CS that each neuron sees; 0 for the whole frame."),
+          free_on_load(switch_parameter(
+              "scaled", false,
+              "Whether a neuron's output is multiplied by its patch's similarity, as in the paper.")),
+          lanes_parameter(),
+          engines_parameter(),
+          pipeline_parameter()};
 }
 
-/// The first patch of every receptive field, with its index.
+/// The room for the first patch of every window, and for its index.
 std::uint64_t dystal_bytes(const Parameters& parameters, std::size_t inputs, std::size_t outputs) {
   constexpr std::uint64_t index_bytes = 1000;
   const std::uint64_t window = parameters.whole("field") * parameters.whole("field");
@@ -157,24 +159,24 @@ std::uint64_t dystal_bytes(const Parameters& parameters, std::size_t inputs, std
 std::unique_ptr<Network> make_dystal(const Setup& setup) { return std::make_unique<Dystal>(setup); }
 
 Kind dystal_kind() {
-  return network_kind(
-      {.name = "dystal",
-       .description =
-           "The Dystal network (1995): each output neuron keeps its own patches, and the best one fires.",
-       .parameters = dystal_parameters(),
-       .statistics = {{"patches", "patches", "Held by all neurons together."},
-                      {"shared_patches", "patches",
-                       "The same, with equal patches of several neurons as one."},
-                      {"searches", "searches", "In learning and recall."},
-                      {"unknowns", "answers", "Recalls answered with don't know."}},
-       .conflict =
-           [](const Parameters& parameters) {
-             const bool crossed = parameters.real("low_vigilance") > parameters.real("vigilance");
-             return crossed ? "low_vigilance (T_L) cannot be above vigilance (T_H)" : "";
-           },
-       .provides = provides_field,
-       .host_bytes = dystal_bytes},
-      make_dystal);
+  return network_kind({.name = "dystal",
+                       .description = "The Dystal network (1995): each output neuron stores patches (pairs "
+                                      "of a CS and one pixel of the US), and answers from the best match.",
+                       .parameters = dystal_parameters(),
+                       .statistics = {{"patches", "patches", "Held by all neurons together."},
+                                      {"shared_patches", "patches",
+                                       "The same, counting a patch that several neurons share only once."},
+                                      {"searches", "searches", "In learning and recall."},
+                                      {"unknowns", "answers", "Recalls answered with `unknown`."}},
+                       .conflict =
+                           [](const Parameters& parameters) {
+                             const bool crossed =
+                                 parameters.real("low_vigilance") > parameters.real("vigilance");
+                             return crossed ? "low_vigilance (T_L) cannot be above vigilance (T_H)" : "";
+                           },
+                       .provides = provides_field,
+                       .host_bytes = dystal_bytes},
+                      make_dystal);
 }
 
 }  // namespace tapline

@@ -14,8 +14,12 @@ namespace tapline {
 
 /// The patches of all the neurons of a Dystal network, and its rules (Wang and Alkon, 1995, section 2).
 ///
+/// A *patch* belongs to one neuron. It is a mean of the views that the neuron has seen, and of the values
+/// that it should give for them (the UCS). In the paper, P_m0 is the patch that matches a view best, and P_m
+/// is the best of those whose UCS matches too. A *tier* is a group of patches that tie in a search.
+///
 /// Neurons whose patches are the mean of the same presentations share one copy, so the host searches once for
-/// each receptive field. A shared patch splits when only some of its owners update it.
+/// each window. A shared patch splits when only some of its owners update it.
 class Patches {
  public:
   explicit Patches(const Setup& setup);
@@ -26,13 +30,13 @@ class Patches {
     std::uint64_t updated = 0;
   };
 
-  /// What the most excited patches give. A neuron with none at the recall threshold has a UCS and a
-  /// similarity of 0.
+  /// The output of each neuron's best patches. If none reaches the recall threshold, the neuron's UCS and
+  /// similarity are 0.
   struct Excitation {
     FrameId frame = no_frame;  ///< The neurons' UCS values, rounded.
     Levels outputs;
     float match = 0;                      ///< The neurons' mean similarity.
-    std::optional<std::uint32_t> winner;  ///< The lesson that made the first field's best patch.
+    std::optional<std::uint32_t> winner;  ///< The lesson that made the first window's best patch.
   };
 
   Changes learn(FrameId cs, FrameId us);
@@ -41,8 +45,8 @@ class Patches {
 
   /// Whether an update can change a patch.
   bool averages() const { return high_ != Score::identical || us_tolerance_ >= 1; }
-  std::size_t window_pixels() const { return fields_.windows().pixels(); }
-  /// As the hardware holds them, each neuron its own.
+  std::size_t window_pixels() const { return windows_.views().pixels(); }
+  /// The number of patches in hardware, where neurons do not share them.
   std::uint64_t count() const { return count_; }
   std::uint64_t shared_count() const;
   std::uint64_t lessons() const { return lessons_; }
@@ -56,19 +60,19 @@ class Patches {
   struct Patch {
     RunningMean cs;
     FrameId first_us;
-    std::uint64_t lesson;          ///< That made it. A neuron's patches all differ in this.
-    std::vector<Neuron> owners{};  ///< In rising order. Empty: every neuron of the field.
-    /// For each owner, the sum of its UCS values less the first. Empty while all are 0.
+    std::uint64_t lesson;          ///< The learning step that made it, which is unique within a neuron.
+    std::vector<Neuron> owners{};  ///< In rising order. Empty: every neuron of the window.
+    /// For each owner, the sum of (UCS - first UCS) over all merges. Empty while all are 0.
     std::vector<double> drift{};
   };
 
-  struct Field {
+  struct Window {
     FrameIndex index;
-    std::vector<Patch> patches{};  ///< Slot for slot.
+    std::vector<Patch> patches{};  ///< In the order of `index`.
   };
 
   /// What a neuron has found so far in a search.
-  struct Finding {
+  struct NeuronSearch {
     std::uint32_t best_tier = 0;  ///< Of P_m0; 0 while there is none.
     std::uint32_t tier = 0;       ///< Of P_m.
     Score score = Score::none;    ///< Of P_m; `none` while there is no P_m.
@@ -77,32 +81,32 @@ class Patches {
     double similarity = 0;  ///< In recall, of the oldest of the patches that tie.
   };
 
-  /// Takes a tier's number, from 1, its score, and its patches: those that tie in a search,
-  /// oldest first. Returns whether every neuron is served.
+  /// Takes a tier's rank (from 1), its score, and its patches, oldest first. Returns true to stop, once every
+  /// neuron has found a patch.
   using TierVisitor = std::function<bool(std::uint32_t, Score, std::span<const Slot>)>;
 
-  void visit_best_first(std::size_t field, FrameId window, Score least, const TierVisitor& visit);
+  void visit_best_first(std::size_t window, FrameId view, Score least, const TierVisitor& visit);
   /// The score of one patch of a tier. Only under `manhattan` can it differ from the others'.
-  Score score_in_tier(std::size_t field, FrameId window, Slot slot, Score of_tier) const;
+  Score score_in_tier(std::size_t window, FrameId view, Slot slot, Score of_tier) const;
   /// Calls `visit(neuron, ucs)` for each owner.
   template <typename Visit>
-  void for_owners(std::size_t field, const Patch& patch, Visit visit) const;
-  std::span<const Neuron> owners_of(std::size_t field, const Patch& patch) const;
+  void for_owners(std::size_t window, const Patch& patch, Visit visit) const;
+  std::span<const Neuron> owners_of(std::size_t window, const Patch& patch) const;
 
-  /// Windows that are smaller than the CS have a store of their own, in which only the patches hold frames.
-  void free_unheld_windows();
-  void list_windows(HeldFrames& held) const;
+  /// Views that are smaller than the CS have a store of their own, in which only the patches hold frames.
+  void free_unheld_views();
+  void list_views(HeldFrames& held) const;
 
   bool recall_from_best(FrameId cs, Excitation& excitation);
-  void excite(std::size_t field, FrameId window, Excitation& excitation);
-  void find_matches(std::size_t field, FrameId window, const Target& target);
-  void learn_in(std::size_t field, FrameId window, FrameId us, Changes& changes);
-  void update(std::size_t field, Slot slot, std::span<const Neuron> neurons, FrameId window,
+  void excite(std::size_t window, FrameId view, Excitation& excitation);
+  void find_matches(std::size_t window, FrameId view, const Target& target);
+  void learn_in(std::size_t window, FrameId view, FrameId us, Changes& changes);
+  void update(std::size_t window, Slot slot, std::span<const Neuron> neurons, FrameId view,
               const Target& target);
-  Slot split(std::size_t field, Slot slot, std::span<const Neuron> leaving);
-  Slot add(std::size_t field, Patch patch);
+  Slot split(std::size_t window, Slot slot, std::span<const Neuron> leaving);
+  Slot add(std::size_t window, Patch patch);
 
-  ReceptiveFields fields_;
+  ReceptiveFields windows_;
   FrameStore* us_frames_;
   Precision precision_;
   Metric metric_;
@@ -112,10 +116,10 @@ class Patches {
   double us_tolerance_;
   bool scaled_;
 
-  std::deque<Field> by_field_;
+  std::deque<Window> by_window_;
   std::uint64_t lessons_ = 0;
   std::uint64_t count_ = 0;
-  std::vector<Finding> findings_;
+  std::vector<NeuronSearch> searches_;
   std::vector<Slot> tier_;
 };
 

@@ -13,40 +13,41 @@ namespace tapline {
 /// The number of an output neuron: that of its pixel, or the number of pixels for the end flag.
 using Neuron = std::uint32_t;
 
-/// The window of the CS that each output neuron sees. Neurons that see the same window share a *field*.
+/// The part of the CS that each output neuron sees: its receptive field, or *window*. Neurons may share a
+/// window. A *view* is the frame that a window shows of one CS.
 class ReceptiveFields {
  public:
   /// A window is a square of `side` pixels, centred on its neuron as far as the frame allows. The end flag
   /// sees the central one. A side of 0 is the whole frame.
   ReceptiveFields(const PortSetup& cs, Shape us, std::size_t side);
 
-  std::size_t size() const { return fields_.size(); }
-  /// In rising order.
-  std::span<const Neuron> neurons(std::size_t field) const { return fields_[field].neurons; }
-  /// What the field sees of a CS, as a frame of `windows()`.
-  FrameId view(std::size_t field, FrameId cs);
-  FrameStore& windows() const { return crops_ ? *crops_ : *frames_; }
+  std::size_t size() const { return windows_.size(); }
+  /// Those that see this window, in rising order.
+  std::span<const Neuron> neurons(std::size_t window) const { return windows_[window].neurons; }
+  /// The result is a frame of `views()`.
+  FrameId view(std::size_t window, FrameId cs);
+  FrameStore& views() const { return crops_ ? *crops_ : *frames_; }
   /// Null if the window is the whole frame.
   FrameStores* own_stores() const { return own_stores_.get(); }
 
-  /// A state may hold handles only into the simulation's stores. These turn its list of windows into pixels,
-  /// and back, where windows have a store of their own.
+  /// A saved state can refer only to the simulation's stores. If views have a store of their own, these turn
+  /// the state's list of views into pixels, and back.
   void pack(State& state, const std::string& list) const;
   void unpack(State& state, const std::string& list);
 
  private:
-  struct Field {
+  struct Window {
     std::size_t corner;
     std::vector<Neuron> neurons;
   };
 
   FrameStore* frames_;
   std::size_t frame_width_;
-  Shape window_;
+  Shape shape_;
   // Only for windows smaller than the frame.
   std::unique_ptr<FrameStores> own_stores_;
   FrameStore* crops_ = nullptr;
-  std::vector<Field> fields_;
+  std::vector<Window> windows_;
 };
 
 }  // namespace tapline

@@ -59,7 +59,7 @@ class Mcpn final : public Network {
   /// taken.
   bool make_room(std::uint64_t neurons, Cycles& cycles);
 
-  /// Evicting reuses the slots in turn, as a ring of this size. 0: no limit.
+  /// With eviction, slots are reused in order, as a ring of this size. 0: no limit.
   std::uint64_t ring() const { return capacity_.frames > 0 ? capacity_.frames : capacity_.associations; }
   Capacity built() const;
   void restore_slots(std::vector<Neuron> saved, const Wholes& order);
@@ -72,11 +72,11 @@ class Mcpn final : public Network {
   Score recall_threshold_;
   bool tags_places_;
   bool evicts_;
-  Capacity capacity_;  ///< Its frames are the neurons. 0: no limit.
+  Capacity capacity_;  ///< Its `frames` is the number of neurons. 0: no limit.
   McpnHardware hardware_;
 
   std::deque<Neuron> neurons_;
-  FrameIndex competition_;  ///< The neurons' rounded means, slot for slot.
+  FrameIndex competition_;  ///< The neurons' rounded means, in the same order.
   std::deque<Slot> by_age_;
   std::deque<Slot> vacant_;
   Capacity size_;

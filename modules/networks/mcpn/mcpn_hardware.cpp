@@ -133,13 +133,13 @@ Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t a
   Ram frames =
       associations_.ram("associations", associations, reads, associations_written_ + us_means_.merges);
   parts.rams = {{"heads", lists, link}};
-  // The flag of the end marker shares the word of a short frame, and on codes so does the link.
-  const auto add_field = [&](std::string name, Bits width, bool shares_word) {
+  // If a frame fits in one word, its end flag shares that word. On codes, its link does too.
+  const auto add_per_association = [&](std::string name, Bits width, bool shares_word) {
     if (shares_word) frames.width += width;
     if (!shares_word) parts.rams.push_back({std::move(name), associations, width});
   };
-  add_field("ends", Bits{1}, associations_.pass() == Cycles{1});
-  add_field("links", link, cs_codes_ != nullptr && associations_.pass() == Cycles{1});
+  add_per_association("ends", Bits{1}, associations_.pass() == Cycles{1});
+  add_per_association("links", link, cs_codes_ != nullptr && associations_.pass() == Cycles{1});
   parts.rams.push_back(frames);
   if (evicts_) parts.rams.push_back({"free rows", associations, link, freed_ * link, freed_ * link});
   parts += us_means_.hardware("association sums", associations_, associations);
@@ -152,7 +152,8 @@ Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t a
                                   {"BUS", associations_.word_pixels()}}};
 }
 
-/// A place is its own address, so all that is stored for it is the link to the association's place before.
+/// A place is used as an address. All that is stored there is a link to the same association's previous
+/// place.
 Hardware McpnHardware::place_hardware(Capacity size) const {
   const Bits link = link_bits(size.places);
   return {.rams = {{"newest_places", size.associations, link},

@@ -5,8 +5,8 @@
 
 namespace tapline {
 
-/// What each of an MCPN's operations takes (docs/timing.md). Each call returns its cycles and counts its
-/// use of the parts.
+/// The cost of an MCPN's operations (docs/timing.md). Each call returns its cycles, and counts its use of the
+/// RAMs and lanes.
 class McpnHardware {
  public:
   explicit McpnHardware(const Setup& setup);
@@ -24,7 +24,7 @@ class McpnHardware {
   void count_fetch(std::uint64_t places);
 
   std::uint64_t searches() const { return engines_.searches() + look_ups_; }
-  /// In `size`, the frames are the slots for neurons.
+  /// `size.frames` is the number of slots for neurons.
   Hardware hardware(Capacity size) const;
   Preload preload(const State& state, Capacity size) const;
 
@@ -46,7 +46,7 @@ class McpnHardware {
   void preload_row(Preload& preload, FrameId us, std::uint64_t next, Bits link) const;
   static void preload_places(Preload& preload, const State& state, std::uint64_t places);
 
-  const Codebook* cs_codes_;  ///< Set if the network looks up by address.
+  const Codebook* cs_codes_;  ///< Set if the CS is a code, which is used as an address.
   Bits cs_pixel_bits_;
   Bits us_pixel_bits_;
   FramePort neurons_;

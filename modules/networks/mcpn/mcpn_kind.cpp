@@ -22,7 +22,7 @@ std::vector<ParameterSpec> mcpn_parameters() {
           weight_bits_parameter(),
           capacity_parameter("capacity", "neurons", "The most neurons"),
           capacity_parameter("association_capacity", "associations", "The most associations in all"),
-          capacity_parameter("place_capacity", "places", "With `places`, the most steps learned"),
+          capacity_parameter("place_capacity", "places", "With `places`, the most steps that it can learn"),
           choice_parameter("when_full", {"refuse", "evict"},
                            "Whether a full network refuses what is new, or evicts its oldest neuron.")};
 }
@@ -65,8 +65,8 @@ Kind mcpn_kind() {
        .parameters = mcpn_parameters(),
        .statistics = {{"neurons", "neurons", "Competitive neurons held."},
                       {"associations", "associations", "Associations held."},
-                      {"searches", "searches", "Competitions, in learning and recall."},
-                      {"unknowns", "answers", "Recalls answered with don't know."},
+                      {"searches", "searches", "Searches for the best neuron, in learning and recall."},
+                      {"unknowns", "answers", "Recalls answered with `unknown`."},
                       {"refused", "associations", "Not learned, for lack of room."},
                       {"evicted", "associations", "Forgotten, to make room."}},
        .keeps_binary =

@@ -56,7 +56,7 @@ module tapline_mcpn #(
   localparam [3:0] RECEIVE = 0, DECODE = 1, SEARCH = 2, OPEN = 3, FOLLOW = 4, READ = 5, LAND = 6, WRITE_NEURON = 7;
   localparam [3:0] WRITE_ASSOCIATION = 8, ATTACH = 9, OFFER = 10, TAG = 11, EVICT = 12, FREE = 13, FREED = 14;
   localparam [3:0] RETRY = 15;
-  // A code is read or written in one cycle, so several states fall away.
+  // A code is read or written in one cycle, so several states are skipped.
   localparam [3:0] FIRST = BY_ADDRESS != 0 ? READ : OPEN, NEXT = BY_ADDRESS != 0 ? READ : FOLLOW;
   localparam [3:0] GROW = BY_ADDRESS != 0 ? ATTACH : WRITE_NEURON, EXTEND = BY_ADDRESS != 0 ? ATTACH : WRITE_ASSOCIATION;
 
@@ -81,7 +81,7 @@ module tapline_mcpn #(
   wire searches = (lesson || (carries && recalls)) && can_search;
   wire restart = !running || (out_valid && out_ready && (out_last || out_fixate));
 
-  // Where a lesson goes when it needs a neuron and an association, or only an association, and when it has them.
+  // The next state in learning: to make a neuron and an association, to make only an association, and after that.
   wire [3:0] when_full = MAY_EVICT ? EVICT : OFFER;
   wire [3:0] to_grow = neuron_room && !associations_full ? GROW : when_full;
   wire [3:0] to_extend = associations_full ? when_full : EXTEND;

@@ -45,7 +45,7 @@ module tapline_neurons #(
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES;
   localparam integer WORD_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
 
-  wire [      NEURON_BITS-1:0] slots;  // That have ever held a neuron.
+  wire [      NEURON_BITS-1:0] slots;  // The number that have ever held a neuron.
   wire [      NEURON_BITS-1:0] ranked_row;
   wire [          ENGINES-1:0] usable;
   wire [            WIDTH-1:0] query, unused_fetched;

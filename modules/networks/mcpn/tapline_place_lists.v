@@ -1,4 +1,4 @@
-// The places where each association occurred: a linked list, newest first. A place is its own address.
+// The places where each association occurred: a linked list, newest first. A place is used as the address of its link.
 module tapline_place_lists #(
     parameter integer PLACES = 32,
     parameter integer ASSOCIATIONS = 32,
