@@ -54,6 +54,10 @@ class AverageComparator final : public BlendingComparator {
                 {"scales", Operation::multiply, ram_.word_pixels(), Bits{8}, averaged_ * frames().pixels()}}};
   }
 
+  void list_frames(HeldFrames& held) const override {
+    for (const Ballot& ballot : ballots_) held.add(ballot.frame);
+  }
+
   Statistics statistics() const override { return {{"comparisons", comparisons_}, {"outvoted", outvoted_}}; }
 
  private:

@@ -23,6 +23,7 @@ class ThresholdComparator : public BlendingComparator {
                        summed_ * sums_.size()}}};
   }
 
+  void list_frames(HeldFrames& /*held*/) const override {}
   Statistics statistics() const override { return {{"fields", summed_}}; }
 
   std::vector<std::string> warnings() const override {
