@@ -13,21 +13,22 @@ EVERY = frames_from(0, STORED)
 FLAT = 1.25
 
 
-def megabytes(bench: Bench, script: list[Entry], settings: Entry | None = None) -> float:
-    config = mann(saved(bench, data.fashion()[:STORED]), script, settings)
+def megabytes(bench: Bench, frames: data.Frames, script: list[Entry], settings: Entry | None = None) -> float:
+    config = mann(saved(bench, frames), script, settings)
     return bench.peak_megabytes("run", bench.write("memory.yaml", config), "--json")
 
 
 def asking(bench: Bench, question: str, steps: int) -> float:
     """The cue goes round the stored frames. Each is held for 100 steps, with fresh noise in every step."""
     cue = [EVERY] * (steps // (100 * STORED))
-    return megabytes(bench, [{"learn": EVERY}, {question: cue, "hold": 100, "noise": 0.05}])
+    script: list[Entry] = [{"learn": EVERY}, {question: cue, "hold": 100, "noise": 0.05}]
+    return megabytes(bench, data.fashion()[:STORED], script)
 
 
 def learning(bench: Bench, presentations: int) -> float:
-    """`evaluate` draws every noisy copy again, to judge the averages that are recalled."""
+    """Random frames are far apart, so each stays one neuron. `evaluate` draws every noisy copy again."""
     lesson = {"learn": EVERY, "presentations": presentations, "noise": 0.05}
-    return megabytes(bench, [lesson, {"evaluate": "all"}], {"net.vigilance": 0.7})
+    return megabytes(bench, data.random_frames(STORED, 784), [lesson, {"evaluate": "all"}], {"net.vigilance": 0.7})
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -36,7 +37,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     short, long = (asking(bench, "predict", steps) for steps in (100_000, 1_000_000))
     yield Limit("predicting 1,000,000 noisy steps: peak memory", long, "MB")
-    yield Limit("the same, for each further answer", (long - short) * 1e6 / 900_000, "bytes", 64)
+    yield Limit("the same, for each further answer", (long - short) * 1e6 / 900_000, "bytes", 40)
 
     short, long = (learning(bench, presentations) for presentations in (1_000, 10_000))
     yield Limit("10,000 noisy presentations, then `evaluate`: peak memory", long, "MB", short * FLAT)

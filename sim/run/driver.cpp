@@ -1,6 +1,8 @@
 #include "sim/run/driver.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <unordered_set>
 #include <utility>
 
 namespace tapline {
@@ -27,6 +29,21 @@ class ScopedHold {
  private:
   std::vector<const FrameHolder*>& holders_;
   FrameLister<List> lister_;
+};
+
+/// Lists each frame of a growing list of outputs once. Listing every output each time would make freeing
+/// slow, and so rare, in a long run.
+class DistinctOutputs {
+ public:
+  template <typename Outputs, typename FrameOf = std::identity>
+  void list(HeldFrames& held, const Outputs& outputs, FrameOf frame_of = {}) {
+    for (; read_ < outputs.size(); ++read_) distinct_.insert(std::invoke(frame_of, outputs[read_]));
+    for (const FrameId frame : distinct_) held.add(frame);
+  }
+
+ private:
+  std::size_t read_ = 0;
+  std::unordered_set<FrameId> distinct_;
 };
 
 }  // namespace
@@ -69,9 +86,10 @@ void Driver::learn(const StoredSequence& sequence, const FrameSource& cs, const 
 }
 
 Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
+  DistinctOutputs outputs;
   const ScopedHold hold(holders_, [&](HeldFrames& held) {
     cue.list_frames(held);
-    held.add(output);
+    outputs.list(held, output);
   });
   clear();
   for (std::size_t position = 0; position < cue.size(); ++position) show(cue[position]);
@@ -88,9 +106,10 @@ Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
 std::vector<Token> Driver::predict(const FrameSource& cue) {
   std::vector<Token> answers;
   answers.reserve(cue.size());
+  DistinctOutputs outputs;
   const ScopedHold hold(holders_, [&](HeldFrames& held) {
     cue.list_frames(held);
-    for (const Token& answer : answers) held.add(answer.frame);
+    outputs.list(held, answers, &Token::frame);
   });
   clear();
   const std::size_t lag = lag_of(netlist_);
