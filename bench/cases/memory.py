@@ -28,7 +28,8 @@ def asking(bench: Bench, question: str, steps: int) -> float:
 def learning(bench: Bench, presentations: int) -> float:
     """Random frames are far apart, so each stays one neuron. `evaluate` draws every noisy copy again."""
     lesson = {"learn": EVERY, "presentations": presentations, "noise": 0.05}
-    return megabytes(bench, data.random_frames(STORED, 784), [lesson, {"evaluate": "all"}], {"net.vigilance": 0.7})
+    frames = data.random_frames(STORED, 784)
+    return megabytes(bench, frames, [lesson, {"evaluate": "all"}], {"net.vigilance": 0.7})
 
 
 def measure(bench: Bench) -> Iterator[Row]:
