@@ -40,7 +40,7 @@ def words(length: int) -> list[str]:
 
 def run(bench: Bench, design: Entry, *script: Entry) -> Run:
     config = {**design, "patterns": {"random": {"size": 100, "active": 20}}, "script": list(script)}
-    return bench.tapline("run", bench.write("places.yaml", config), "--json", repeats=2)
+    return bench.tapline("run", bench.write("places.yaml", config), "--json", repeats=1)
 
 
 def evaluation(bench: Bench, design: Entry, sequence: object) -> float:
@@ -72,6 +72,6 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield Limit(f"`tagged`, 24 networks, replays {SIZE:,} bases against {SIZE // 10:,}", growth, "times", 15)
 
     for name, design in DESIGNS.items():
-        short, long = (prediction(bench, design, "ABACABD" * (size // 7), 0.01) for size in (SIZE, 10 * SIZE))
-        work = f"{name} predicts a period of 7, 1% substituted: {10 * SIZE:,} frames against {SIZE:,}"
+        short, long = (prediction(bench, design, "ABACABD" * count, 0.01) for count in (1_000, 10_000))
+        work = f"{name} predicts a period of 7, 1% substituted: 70,000 frames against 7,000"
         yield Limit(work, long / short, "times", 15)

@@ -25,14 +25,14 @@ struct Learned {
     map.observe(word.cyclic() ? Mode::prime : Mode::clear, false);
     for (int position = 0; position < word.places(); ++position) {
       map.observe(Mode::learn, false);
-      const bool last = position + 1 == word.places();
-      successors.push_back(!last ? first + position + 1 : (word.cyclic() ? first : no_place));
+      successors.push_back(first + position + 1);
       targets += word.target(position);
       for (auto& [delay, lists] : networks) {
         if (const auto context = word.context(position, delay))
           lists[{context->front(), targets.back()}].push_back(first + position);
       }
     }
+    successors.back() = word.cyclic() ? first : no_place;
     words.push_back(word);
   }
 
@@ -143,7 +143,7 @@ TEST(CandidateSet, EqualsAPlainSetWhenHeldAsRanges) {
 }
 
 /// Counts every vote for every place.
-class VotesByHand {
+class PlainVote {
  public:
   void add(std::span<const Place> places, FrameId frame) {
     for (const Place place : places) votes_[place] = {votes_[place].first + 1, frame};
@@ -170,6 +170,22 @@ class VotesByHand {
   std::map<Place, std::pair<std::uint32_t, FrameId>> votes_;
 };
 
+/// Gives each network its offers after a cue. If the networks `differ`, each has its own frame for a place.
+PlainVote offer(Random& random, const Learned& learned, const std::string& cue, std::vector<Offers>& networks,
+                bool differ) {
+  PlainVote plain;
+  auto network = networks.begin();
+  for (const auto& [delay, lists] : learned.networks) {
+    for (const auto* association : recalled(random, lists, cue[cue.size() - delay])) {
+      const auto frame = static_cast<FrameId>(association->first.second + (differ ? delay : 0));
+      EXPECT_TRUE(network->add(association->second, frame, learned.map.size()));
+      plain.add(association->second, frame);
+    }
+    ++network;
+  }
+  return plain;
+}
+
 TEST(VoteTree, FindsThePlacesWithTheMostVotes) {
   Rig rig({4, 4});
   PlaceVote vote(rig.setup("place_comparator"));
@@ -184,19 +200,9 @@ TEST(VoteTree, FindsThePlacesWithTheMostVotes) {
       if (trial % 3 != 0 || !tree) tree.emplace(networks, learned.map.size());
       const std::string cue = std::string(9, gap) + long_cue(random, learned.words, 40);
       for (std::size_t now = 9; now < cue.size(); ++now) {
-        VotesByHand by_hand;
-        Offers* network = networks.data();
-        for (const auto& [delay, lists] : learned.networks) {
-          for (const auto* association : recalled(random, lists, cue[now - delay])) {
-            // Networks may hold different frames for a place. The last that votes for it names it.
-            const auto frame = static_cast<FrameId>(association->first.second + (seed % 2) * delay);
-            ASSERT_TRUE(network->add(association->second, frame, learned.map.size()));
-            by_hand.add(association->second, frame);
-          }
-          ++network;
-        }
+        const PlainVote plain = offer(random, learned, cue.substr(0, now), networks, seed % 2 == 1);
         const std::uint32_t votes = tree->search(1'000'000, vote).value();
-        ASSERT_NO_FATAL_FAILURE(by_hand.expect_verdict(vote.decide(votes, votes))) << seed;
+        ASSERT_NO_FATAL_FAILURE(plain.expect_verdict(vote.decide(votes, votes))) << seed;
         vote.end_step();
         for (Offers& offers : networks) offers.end_step();
       }
@@ -216,15 +222,15 @@ TEST(PlaceComparator, CountsAPlaceThatANetworkKeepsInTwoAssociations) {
   }
   // By the time that the second network's lists overlap, the comparator is searching a tree.
   for (std::size_t step = 0; step < 500; ++step) {
-    VotesByHand by_hand;
+    PlainVote plain;
     for (std::size_t input = 0; input < 2; ++input) {
       const std::vector<Place>& places = multiples[input == 0 ? 1 : 2 * (step / 490)];
       comparator->take(input,
                        {.mode = Mode::recall, .content = Content::frame, .frame = {}, .places = places});
-      if (step % 490 < 3) by_hand.add(places, {});
+      if (step % 490 < 3) plain.add(places, {});
     }
     const Verdict verdict = comparator->decide(Mode::recall);
-    if (step % 490 < 3) by_hand.expect_verdict(verdict);
+    if (step % 490 < 3) plain.expect_verdict(verdict);
     EXPECT_EQ(verdict.winner, step < 490 ? 5 : 11);
   }
 }
