@@ -39,7 +39,8 @@ def words(length: int) -> list[str]:
 
 
 def run(bench: Bench, design: Entry, *script: Entry) -> Run:
-    config = {**design, "patterns": {"random": {"size": 100, "active": 20}}, "script": list(script)}
+    patterns = {"random": {"size": 100, "active": 20}}
+    config: Entry = {**design, "patterns": patterns, "script": list(script)}
     return bench.tapline("run", bench.write("places.yaml", config), "--json", repeats=1)
 
 
