@@ -7,22 +7,11 @@
 
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
-#include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
 
 namespace tapline {
 namespace {
-
-Scales stated_scales(const Node& scale, std::size_t pixels) {
-  if (!scale.is_list() || scale.children.empty() || !scale.children.front().is_list())
-    return {scale_in(scale)};
-  if (scale.children.size() != pixels)
-    scale.fail(fmt::format("expected [low, high], or one such pair for each of the {} channels", pixels));
-  Scales scales(pixels);
-  std::ranges::transform(scale.children, scales.begin(), scale_in);
-  return scales;
-}
 
 /// `3`, `3..7` or `3..`, of `count` things.
 Range part_of(const Node& range, std::size_t count, std::string_view things) {
@@ -52,39 +41,22 @@ void keep_classes(const Node& classes, std::vector<Excerpt>& excerpts) {
   if (excerpts.empty()) classes.fail("this leaves no recording");
 }
 
-/// Of the pixels `first`, `first + stride` and so on.
-std::vector<double> values_of(const std::vector<Excerpt>& excerpts, std::size_t first, std::size_t stride) {
-  std::vector<double> values;
-  for (const Excerpt& excerpt : excerpts) {
-    const Recordings& recordings = excerpt.set->recordings;
-    const std::size_t pixels = recordings.shape.pixels();
-    for (std::size_t at = excerpt.first * pixels + first; at < (excerpt.first + excerpt.size) * pixels;
-         at += stride)
-      values.push_back(number_at(recordings.numbers, at));
-  }
-  return values;
-}
-
-Scale picture_scale(const std::vector<Excerpt>& excerpts) {
-  Extent extent;
-  for (const Excerpt& excerpt : excerpts) {
-    for (std::size_t at = 0; at < excerpt.size; ++at)
-      extent.add(values_of({{excerpt.set, excerpt.recording, excerpt.first + at, 1}}, 0, 1));
-  }
-  const bool are_pixels = extent.is_exact() || extent.scale() == Scale{0, 1};
-  return are_pixels ? extent.scale() : channel_scale(values_of(excerpts, 0, 1), false);
+Numbers numbers_of(const Excerpt& excerpt) {
+  const Recordings& recordings = excerpt.set->recordings;
+  const std::size_t pixels = recordings.shape.pixels();
+  const Numbers all{recordings.numbers.layout.type, recordings.numbers.bytes};
+  return all.part(excerpt.first * pixels, excerpt.size * pixels);
 }
 
 Scales fitted_scales(const std::vector<Excerpt>& excerpts) {
   const DataSet& set = *excerpts.front().set;
   if (!set.stated.empty()) return set.stated;
   if (set.recordings.implied) return {*set.recordings.implied};
-  if (set.recordings.are_pictures) return {picture_scale(excerpts)};
-  Scales scales(set.recordings.shape.pixels());
-  // Forecasts are averaged, which is fair only on an even scale.
-  for (std::size_t pixel = 0; pixel < scales.size(); ++pixel)
-    scales[pixel] = channel_scale(values_of(excerpts, pixel, scales.size()), set.recordings.has_labels());
-  return scales;
+  std::vector<Numbers> learned(excerpts.size());
+  std::ranges::transform(excerpts, learned.begin(), numbers_of);
+  const std::size_t pixels = set.recordings.shape.pixels();
+  if (set.recordings.are_pictures) return {picture_scale(learned, pixels)};
+  return channel_scales(learned, pixels, set.recordings.has_labels());
 }
 
 /// Names the first two labels that may be one, typed in two ways. Empty if there are none.
@@ -169,7 +141,7 @@ void Data::fit(const Node& script) {
     set.scales = set.stated.empty() ? scales_ : set.stated;
     if (set.scales.empty() && set.recordings.implied) set.scales = {*set.recordings.implied};
     set.frames.assign(set.recordings.frames(), no_frame);
-    set.clipped = 0;
+    set.clipping = {};
   }
   // What is learned only through slices still has a scale to report and save.
   if (scales_.empty()) scales_ = sets_.begin()->second.scales;
@@ -206,20 +178,14 @@ Sequence Data::frames_of(const Excerpt& excerpt, Patterns& patterns, const Locat
                      "memory, or give the data a `scale`");
   }
   const Recording& recording = recording_of(excerpt);
-  std::vector<std::uint8_t> pixels(shape().pixels());
+  const Numbers numbers = numbers_of(excerpt);
+  const std::size_t pixels = shape().pixels();
+  FrameScaler scaler(set.scales, recording.origin, set.clipping);
   const std::span frames = std::span{set.frames}.subspan(excerpt.first, excerpt.size);
   for (std::size_t at = 0; at < frames.size(); ++at) {
     if (frames[at] != no_frame) continue;
-    for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
-      const double value = value_in(excerpt, at, pixel);
-      const Scale scale = scale_of(set.scales, pixel);
-      pixels[pixel] = scale.pixel(value);
-      if (scale.holds(value) || set.clipped++ > 0) continue;
-      set.first_clipped = fmt::format("{}: {}frame {} is {}, and is clipped to {}..{}", recording.origin,
-                                      pixels.size() > 1 ? fmt::format("value {} of ", pixel) : "",
-                                      frames_in(excerpt).first + at, value, scale.low, scale.high);
-    }
-    frames[at] = patterns.frames().intern(pixels);
+    frames[at] = patterns.frames().intern(
+        scaler.pixels_of(numbers.part(at * pixels, pixels), frames_in(excerpt).first + at));
     // Where the answers are labels, nobody reads these names.
     if (recording.label.empty())
       patterns.offer_name(fmt::format("{}:{}", set.name, excerpt.first + at), frames[at]);
@@ -231,9 +197,9 @@ std::vector<std::string> Data::warnings() const {
   std::vector<std::string> all;
   for (const auto& [name, set] : sets_) {
     std::ranges::copy(set.recordings.warnings, std::back_inserter(all));
-    if (set.clipped > 0)
-      all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.first_clipped, in_quotes(name),
-                                set.clipped));
+    if (set.clipping.count > 0)
+      all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.clipping.first, in_quotes(name),
+                                set.clipping.count));
   }
   if (std::string warning = like_labels(sets_); !warning.empty()) all.push_back(std::move(warning));
   return all;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/experiment/scaling.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/patterns/recordings.hpp"
 
@@ -16,8 +17,7 @@ struct DataSet {
   Scales stated{};    ///< By the config.
   Scales scales{};    ///< Those in use.
   Sequence frames{};  ///< Each is made when the script first uses it.
-  std::uint64_t clipped = 0;
-  std::string first_clipped{};
+  Clipping clipping{};
 };
 
 /// The number behind a pixel, in the data's own units and before any clipping.

@@ -81,7 +81,10 @@ Netlist build_design(Experiment& experiment, const Registry& registry) {
     if (cs == us) throw;
     build(cs);
     const Node* own = config.find("us_patterns");
-    if (own) own->fail(fmt::format("this topology needs a US of the CS's size: {}", error.what()));
+    if (own != nullptr || experiment.workload->us_patterns->is_listed()) {
+      (own ? *own : config.at("topology"))
+          .fail(fmt::format("this topology needs a US of the CS's size: {}", error.what()));
+    }
     config.at("topology")
         .fail(
             "this one cannot learn labels; `label` and `classify` need one such as `classifier`, and "
@@ -148,6 +151,17 @@ Scales Workload::scales() const { return data ? data->scales() : scales_of(*patt
 
 Scales Workload::us_scales() const { return us_patterns == patterns ? scales() : scales_of(*us_patterns); }
 
+std::uint64_t seed_of(const Node& config) {
+  const Node* seed = config.find("seed");
+  return seed ? seed->as_whole(0, std::numeric_limits<std::uint64_t>::max()) : 1;
+}
+
+std::shared_ptr<Patterns> label_patterns(Workload& workload, Shape shape) {
+  const std::string source = fmt::format("{{random: {{size: {}x{}}}}}", shape.width, shape.height);
+  Inputs none;
+  return std::make_shared<Patterns>(parse_yaml(source, "labels"), workload.seed, workload.stores, none);
+}
+
 Node load_config(const std::string& path, const std::vector<Setting>& settings, Inputs& inputs) {
   Node config = inputs.read_yaml(path, {});
   for (const Setting& setting : settings) apply_setting(config, setting);
@@ -162,9 +176,7 @@ std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
 
 void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const Past& past) {
   check_config_keys(config);
-  if (const Node* seed = config.find("seed")) {
-    workload.seed = seed->as_whole(0, std::numeric_limits<std::uint64_t>::max());
-  }
+  workload.seed = seed_of(config);
   const auto load = [&](const Node& source, const Scales& kept) {
     return std::make_shared<Patterns>(source, workload.seed, workload.stores, inputs, kept);
   };
@@ -181,7 +193,7 @@ void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const
     workload.us_patterns = load(*source, past.us_scales);
   } else if (uses_labels(config) || (workload.data && workload.data->has_labels()) ||
              std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
-    workload.us_patterns = load(parse_yaml("{random: {size: 32, active: 16}}", "labels"), {});
+    workload.us_patterns = label_patterns(workload);
   }
   workload.script = read_script(config, workload, inputs);
 }

@@ -66,7 +66,12 @@ struct Experiment {
   std::uint64_t random_key(std::size_t entry) const;
 };
 
-/// Each of these throws InputError.
+/// Unless a config has `us_patterns`, each label is a random code of this shape.
+constexpr Shape label_shape{32, 1};
+std::shared_ptr<Patterns> label_patterns(Workload& workload, Shape shape = label_shape);
+
+// Each of these throws InputError.
+std::uint64_t seed_of(const Node& config);
 Node load_config(const std::string& path, const std::vector<Setting>& settings, Inputs& inputs);
 std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs);
 /// The same for a run that goes on from `past`, whose frames are already in `workload.stores`.

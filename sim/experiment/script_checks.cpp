@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <tuple>
 
 #include "modules/core/limits.hpp"
 #include "sim/experiment/pixel_width.hpp"
@@ -85,13 +87,6 @@ struct StoredKinds {
 };
 
 void check_terminal(const Entry& entry, const Netlist& netlist, StoredKinds stored) {
-  const auto require = [&](bool connected, std::string_view terminal, std::string_view example) {
-    if (connected) return;
-    throw InputError(entry.where,
-                     fmt::format("this entry reads the terminal `{}`, which the topology '{}' does not "
-                                 "connect; it needs a connection such as `{} -> {}`",
-                                 terminal, netlist.name, example, terminal));
-  };
   if (std::holds_alternative<Learn>(entry.action)) return;
   const auto* evaluation = std::get_if<Evaluate>(&entry.action);
   if (evaluation && !evaluation->given.empty()) {
@@ -102,13 +97,24 @@ void check_terminal(const Entry& entry, const Netlist& netlist, StoredKinds stor
   const bool evaluates = evaluation != nullptr;
   const bool recalls = std::holds_alternative<Recall>(entry.action);
   const bool lists = std::holds_alternative<List>(entry.action);
-  if (lists) require(netlist.sets.has_value(), "sets", "net.out");
-  if (evaluates ? stored.plain : recalls) require(netlist.out.has_value(), "out", "gate.out");
+  if (lists) require_output(netlist, OutputTerminal::sets, entry.where);
+  if (evaluates ? stored.plain : recalls) require_output(netlist, OutputTerminal::out, entry.where);
   if (evaluates ? stored.labelled : !recalls && !lists)
-    require(netlist.answer.has_value(), "answer", "vote.out");
+    require_output(netlist, OutputTerminal::answer, entry.where);
 }
 
 }  // namespace
+
+void require_output(const Netlist& netlist, OutputTerminal terminal, const Location& where) {
+  const std::array terminals{std::tuple{netlist.out, "out", "gate.out"},
+                             std::tuple{netlist.answer, "answer", "vote.out"},
+                             std::tuple{netlist.sets, "sets", "net.out"}};
+  const auto& [net, name, example] = terminals.at(static_cast<std::size_t>(terminal));
+  if (net) return;
+  throw InputError(where, fmt::format("this entry reads the terminal `{}`, which the topology '{}' does not "
+                                      "connect; it needs a connection such as `{} -> {}`",
+                                      name, netlist.name, example, name));
+}
 
 Steps most_script_steps(const Experiment& experiment) {
   return Steps{static_cast<std::uint64_t>(whole_demand(experiment).steps())};

@@ -7,6 +7,11 @@ namespace tapline {
 /// Refuses a script that needs a terminal which the design lacks or wider pixels than were chosen, or
 /// that is past a limit.
 void check_script(const Experiment& experiment);
+
+enum class OutputTerminal : std::uint8_t { out, answer, sets };
+/// Throws an InputError if the design does not connect the terminal.
+void require_output(const Netlist& netlist, OutputTerminal terminal, const Location& where);
+
 Steps most_script_steps(const Experiment& experiment);
 /// Of all its recalls and predictions.
 std::size_t most_output_frames(const Experiment& experiment);

@@ -261,7 +261,7 @@ void write_data(JsonWriter& json, const Data& data) {
     json.key(name).begin_object();
     json.add("recordings", set.recordings.items.size());
     json.add("frames", set.recordings.frames());
-    json.add("clipped", set.clipped);
+    json.add("clipped", set.clipping.count);
     json.key("scales").list(set.scales, [&](const Scale& scale) { write_scale(json, scale); });
     json.end_object();
   }
