@@ -1,0 +1,485 @@
+#include "sim/session/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <unordered_set>
+
+#include "modules/core/limits.hpp"
+#include "sim/memory/memory_file.hpp"
+#include "sim/patterns/text_files.hpp"
+#include "sim/run/driver.hpp"
+#include "sim/run/simulation.hpp"
+#include "sim/session/live_experiment.hpp"
+
+namespace tapline {
+namespace {
+
+bool is_grey(Pixels pixels) {
+  // With no early exit, the compiler can use vectors.
+  std::uint8_t grey = 0;
+  for (const std::uint8_t pixel : pixels) grey |= pixel != 0 && pixel != 255 ? 1 : 0;
+  return grey != 0;
+}
+
+/// Gives the pixels of an array's frames, and none for a gap. They are valid until the next call.
+auto pixels_in(const ArrayView& array, const Scales& scales, Clipping& clipping) {
+  return [&array, scaler = FrameScaler(scales, array.name, clipping)](std::size_t position) mutable {
+    return array.is_gap(position) ? Pixels{} : scaler.pixels_of(array.frame(position), position);
+  };
+}
+
+bool has_grey(const ArrayView& array, const Scales& scales) {
+  Clipping ignored;
+  auto pixels_at = pixels_in(array, scales, ignored);
+  for (std::size_t position = 0; position < array.frames(); ++position) {
+    heartbeat();
+    if (is_grey(pixels_at(position))) return true;
+  }
+  return false;
+}
+
+Sequence lesson_frames(const ArrayView& lesson, const Scales& scales, FrameStore& store, Clipping& clipping) {
+  FrameScaler scaler(scales, lesson.name, clipping);
+  Sequence frames(lesson.frames());
+  for (std::size_t position = 0; position < frames.size(); ++position) {
+    heartbeat();
+    frames[position] = store.intern(scaler.pixels_of(lesson.frame(position), position));
+  }
+  return frames;
+}
+
+Sequence frames_in(const std::vector<Token>& answers) {
+  Sequence frames(answers.size());
+  std::ranges::transform(answers, frames.begin(), &Token::frame);
+  return frames;
+}
+
+/// What a system answers with.
+enum class Answers : std::uint8_t { own_frames, paired_frames, labels };
+
+Answers answers_of(const Lesson& lesson) {
+  if (lesson.label) return Answers::labels;
+  return lesson.us ? Answers::paired_frames : Answers::own_frames;
+}
+
+/// Destroying this loses nothing but the counts, since the lessons can be played again.
+struct RunningSystem {
+  explicit RunningSystem(const Experiment& experiment)
+      : simulation(experiment, {}, heartbeat), driver(experiment.netlist, simulation) {
+    driver.free_unheld_frames(experiment.workload->stores, {&simulation});
+  }
+
+  Simulation simulation;
+  Driver driver;
+  std::size_t lessons_learned = 0;
+  bool is_stepping = false;  ///< The last call was `step`.
+};
+
+}  // namespace
+
+struct Session::Live {
+  struct Details {
+    std::string label;
+    Ending ending = Ending::marker;
+    bool then_settles = false;
+  };
+
+  Live(Experiment made, Answers kind, Converter of_cs, std::optional<Converter> of_us)
+      : experiment(std::move(made)), answers(kind), cs(std::move(of_cs)), us(std::move(of_us)) {
+    experiment.chosen_pixel_bits = least_pixel_bits = experiment.pixel_bits();
+  }
+
+  Workload& workload() const { return *experiment.workload; }
+  Converter& output() { return us ? *us : cs; }
+  bool has_one_bit() const { return experiment.chosen_pixel_bits == Bits{1}; }
+
+  /// Its script has an entry for each lesson that has been turned into frames.
+  Experiment experiment;
+  Bits least_pixel_bits;  ///< For the design and its loaded memory, whatever the lessons are.
+  Answers answers;
+  Converter cs;
+  std::optional<Converter> us;
+  std::vector<Details> lessons;
+  bool has_stale_frames = false;  ///< A scale has changed since the script was made.
+  Clipping lesson_clipping;       ///< Not yet warned of.
+  Steps frames_learned;
+  std::set<std::string> warned_of;
+  bool step_has_warned = false;
+  std::optional<RunningSystem> hardware;
+};
+
+Session::Session(Node topology, const std::vector<Setting>& settings, const Registry& registry, Node scale)
+    : scale_(std::move(scale)), registry_(registry) {
+  config_.set("topology", std::move(topology));
+  for (const Setting& setting : settings) {
+    if (changes_workload(setting) && setting.key != "seed")
+      setting.value.fail(
+          "this is a key of a config's data or script; a live system takes its frames from arrays");
+    apply_setting(config_, setting);
+  }
+  // The shape of the frames is not known yet. Any will do to find the mistakes in the settings.
+  warnings_ = experiment_for(config_, registry_, Shape{4, 4}).netlist.warnings;
+  if (!scale_.is_null()) stated_scales(scale_, scale_.children.size());
+}
+
+Session::~Session() = default;
+
+std::unique_ptr<Session::Live> Session::first_live(const Lesson& lesson) const {
+  const Shape shape = lesson.frames.frame_shape();
+  const auto us_shape = lesson.us ? std::optional{lesson.us->frame_shape()} : std::nullopt;
+  Converter cs(shape, scale_.is_null() ? Scales{} : stated_scales(scale_, shape.pixels()),
+               lesson.label.has_value());
+  return std::make_unique<Live>(lesson.label ? labelled_experiment_for(config_, registry_, shape)
+                                             : experiment_for(config_, registry_, shape, us_shape),
+                                answers_of(lesson), std::move(cs),
+                                us_shape ? std::optional{Converter(*us_shape, {}, false)} : std::nullopt);
+}
+
+std::string Session::learn(const Lesson& lesson) {
+  if (lesson.label && lesson.us) throw InputError("the label is the US; remove `us` or `label`");
+  if (lesson.label && lesson.label->empty()) throw InputError("a label cannot be empty");
+  std::unique_ptr<Live> first = live_ ? nullptr : first_live(lesson);
+  Live& live = first ? *first : *live_;
+  if (answers_of(lesson) != live.answers) {
+    constexpr std::array needs{"neither `us` nor `label`", "`us`", "a `label`"};
+    throw InputError(fmt::format("this system has learned sequences with {0}, so each one needs {0}",
+                                 needs.at(static_cast<std::size_t>(live.answers))));
+  }
+  const ArrayView cs = lesson.label ? lesson.frames.without_padding() : lesson.frames;
+  std::vector<std::pair<Converter*, const ArrayView*>> inputs{{&live.cs, &cs}};
+  if (lesson.us) inputs.emplace_back(&live.output(), &*lesson.us);
+  for (const auto& [converter, array] : inputs) converter->check_lesson(*array);
+  if (lesson.us && lesson.us->frames() != cs.frames()) {
+    throw InputError(fmt::format("the US has {} frames and the CS {}; they pair up one to one",
+                                 lesson.us->frames(), cs.frames()));
+  }
+  if (live.frames_learned.count + cs.frames() > limits::script_frames)
+    throw InputError(fmt::format("a system may learn at most {} frames in all", limits::script_frames));
+
+  // Where one bit was chosen, a grey lesson must be refused now. The first lesson therefore sets the scale.
+  const bool must_be_binary = config_.find("pixel_bits") != nullptr && live.has_one_bit();
+  const auto add_to_converters = [&] {
+    for (const auto& [converter, array] : inputs) converter->add_lesson(*array);
+  };
+  if (first) add_to_converters();
+  for (const auto& [converter, array] : must_be_binary ? inputs : decltype(inputs){}) {
+    converter->fit();
+    converter->freeze();
+    if (has_grey(*array, converter->scales())) allow_grey(array->name);
+  }
+  if (!first) add_to_converters();
+  live.lessons.push_back({composed(lesson.label.value_or("")), lesson.ending});
+  live.frames_learned += Steps{cs.frames()};
+  if (first) live_ = std::move(first);
+  return live.lessons.back().label;
+}
+
+void Session::allow_grey(const std::string& cause) {
+  if (const Node* chosen = config_.find("pixel_bits"))
+    chosen->fail(fmt::format("1 bit holds only black and white, and {} has a grey frame", cause));
+  live_->hardware.reset();
+  live_->experiment.chosen_pixel_bits = Bits{8};
+}
+
+void Session::add_pending_lessons() {
+  Live& live = *live_;
+  live.has_stale_frames = live.cs.fit() || live.has_stale_frames;
+  live.has_stale_frames = (live.us && live.us->fit()) || live.has_stale_frames;
+  if (live.has_stale_frames && !live.workload().script.empty()) {
+    // The same design, with none of the frames that were made at the old scale.
+    auto fresh = std::make_shared<Workload>();
+    const Workload& old = live.workload();
+    fresh->seed = old.seed;
+    fresh->patterns = fresh->us_patterns = std::make_shared<Patterns>(old.patterns->shape(), fresh->stores);
+    if (live.answers == Answers::labels) fresh->us_patterns = label_patterns(*fresh);
+    if (live.us) fresh->us_patterns = std::make_shared<Patterns>(old.us_patterns->shape(), fresh->stores);
+    live.hardware.reset();
+    live.experiment.workload = std::move(fresh);
+    live.experiment.chosen_pixel_bits = live.least_pixel_bits;
+    for (Live::Details& lesson : live.lessons) lesson.then_settles = false;
+  }
+  live.has_stale_frames = false;
+  if (Past& past = live.experiment.past; past.file.empty()) {
+    past.scales = live.cs.scales();
+    if (live.answers != Answers::labels) past.us_scales = live.output().scales();
+  }
+
+  Workload& workload = live.workload();
+  const auto frames_from = [&](const Converter& converter, std::size_t number, const Patterns& patterns) {
+    const ArrayView& array = converter.lesson(number);
+    if (live.has_one_bit() && has_grey(array, converter.scales())) allow_grey(array.name);
+    return lesson_frames(array, converter.scales(), patterns.frames(), live.lesson_clipping);
+  };
+  for (std::size_t number = workload.script.size(); number < live.lessons.size(); ++number) {
+    const Live::Details& details = live.lessons[number];
+    const Location where = Location::in("learn");
+    StoredSequence sequence{.cs = frames_from(live.cs, number, *workload.patterns), .ending = details.ending};
+    if (live.us) sequence.us = frames_from(*live.us, number, *workload.us_patterns);
+    if (!details.label.empty()) sequence.label = workload.us_patterns->frame_of(details.label, where);
+    workload.script.push_back({where, Learn{std::move(sequence)}});
+  }
+  live.lessons.back().then_settles = true;
+  warn_of(std::exchange(live.lesson_clipping, {}));
+}
+
+template <typename Work>
+void Session::drive(Steps most, Work work) {
+  std::optional<RunningSystem>& hardware = live_->hardware;
+  Simulation& simulation = hardware->simulation;
+  const Steps start = simulation.steps_taken();
+  try {
+    const Kernel::Turn turn(simulation.kernel(), [&] {
+      if (progress_) progress_(std::min(simulation.steps_taken() - start, most), most);
+    });
+    work(hardware->driver);
+  } catch (...) {
+    if (simulation.is_broken()) hardware.reset();
+    throw;
+  }
+}
+
+void Session::simulate_lessons() {
+  Live& live = *live_;
+  if (!live.hardware) live.hardware.emplace(live.experiment);
+  const std::span entries = std::span{live.workload().script}.subspan(live.hardware->lessons_learned);
+  Steps most;
+  for (const Entry& entry : entries) most += Steps{std::get<Learn>(entry.action).sequence.cs.size() + 2};
+  std::vector<std::string> warnings;
+  try {
+    drive(most, [&](Driver& driver) {
+      for (const Entry& entry : entries) {
+        driver.learn(std::get<Learn>(entry.action).sequence);
+        if (live.lessons[live.hardware->lessons_learned++].then_settles) driver.settle();
+      }
+      warnings = live.hardware->simulation.warnings();
+    });
+  } catch (...) {
+    live.hardware.reset();  // It holds part of a lesson.
+    throw;
+  }
+  live.hardware->is_stepping = false;
+  for (std::string& warning : warnings) {
+    if (live.warned_of.insert(warning).second) warnings_.push_back(std::move(warning));
+  }
+}
+
+Session::Live& Session::settled() {
+  if (!live_) throw InputError("nothing has been learned; call `learn` or `load` first");
+  Live& live = *live_;
+  if (live.workload().script.size() < live.lessons.size()) {
+    add_pending_lessons();
+  }
+  if (!live.hardware || live.hardware->lessons_learned < live.lessons.size()) simulate_lessons();
+  return live;
+}
+
+void Session::settle() { settled(); }
+
+void Session::warn_of(const Clipping& clipping) {
+  if (clipping.count > 0)
+    warnings_.push_back(fmt::format("{}; values clipped in all: {}", clipping.first, clipping.count));
+}
+
+/// Each frame is made when the driver asks for it, and freed once no module holds it.
+FrameSource Session::frames_of(const ArrayView& cue, Clipping& clipping) const {
+  return {cue.frames(), [&store = live_->workload().patterns->frames(),
+                         pixels_at = pixels_in(cue, live_->cs.scales(), clipping)](std::size_t at) mutable {
+            const Pixels pixels = pixels_at(at);
+            return pixels.empty() ? no_frame : store.intern_temporary(pixels);
+          }};
+}
+
+/// Checks a cue, and readies the hardware for it.
+void Session::prepare(std::span<const ArrayView> cues, OutputTerminal terminal, const char* question) {
+  if (!live_) settled();
+  Live& live = *live_;
+  require_output(live.experiment.netlist, terminal, Location::in(question));
+  for (const ArrayView& cue : cues) live.cs.check_cue(cue);
+  if (live.workload().script.size() < live.lessons.size()) add_pending_lessons();
+  for (const ArrayView& cue : cues) {
+    if (live.has_one_bit() && has_grey(cue, live.cs.scales())) allow_grey(cue.name);
+  }
+  settled();
+}
+
+template <typename Work>
+Reply Session::ask(Steps most, Work work) {
+  Reply reply;
+  live_->hardware->is_stepping = false;
+  drive(most, [&](Driver& driver) {
+    const Cycles start = driver.counts().cycles;
+    work(driver, reply);
+    reply.cycles = driver.counts().cycles - start;
+  });
+  return reply;
+}
+
+void Session::add_output(Reply& reply, const Sequence& frames, bool may_be_gaps) const {
+  const Patterns& patterns = *live_->workload().us_patterns;
+  if (live_->answers != Answers::labels) {
+    reply.frames = live_->output().numbers_of(frames, patterns.frames(), may_be_gaps);
+    return;
+  }
+  for (const FrameId frame : frames) reply.labels.push_back(patterns.name_of(frame).value_or(""));
+}
+
+template <typename Question>
+Reply Session::ask_about(const ArrayView& cue, Steps more_steps, Question question) {
+  Clipping clipping;
+  Reply result = ask(Steps{cue.frames()} + more_steps, [&](Driver& driver, Reply& reply) {
+    const Sequence output = question(driver, frames_of(cue, clipping), reply);
+    add_output(reply, output, !reply.answers.empty());
+    if (!reply.frames) return;
+    const Patterns& us = *live_->workload().us_patterns;
+    reply.output = Preview::of(output.size(), us.shape(), [&](std::size_t at) {
+      return output[at] == no_frame ? Pixels{} : us.frames()[output[at]];
+    });
+  });
+  Clipping ignored;
+  result.cue = Preview::of(cue.frames(), live_->workload().patterns->shape(),
+                           pixels_in(cue, live_->cs.scales(), ignored), result.stop.has_value());
+  warn_of(clipping);
+  return result;
+}
+
+Reply Session::recall(const ArrayView& cue, std::optional<Steps> steps) {
+  if (steps > Steps{limits::sequence_frames})
+    throw InputError(fmt::format("steps: expected a whole number from 0 to {}", limits::sequence_frames));
+  prepare({&cue, 1}, OutputTerminal::out, "recall");
+  const Steps most = steps.value_or(live_->frames_learned);
+  return ask_about(cue, most, [&](Driver& driver, const FrameSource& shown, Reply& reply) {
+    Sequence output;
+    reply.stop = driver.recall(shown, most, output);
+    return output;
+  });
+}
+
+Reply Session::predict(const ArrayView& cue) {
+  prepare({&cue, 1}, OutputTerminal::answer, "predict");
+  return ask_about(cue, {}, [](Driver& driver, const FrameSource& shown, Reply& reply) {
+    reply.answers = driver.predict(shown);
+    return frames_in(reply.answers);
+  });
+}
+
+Reply Session::list(const ArrayView& cue) {
+  prepare({&cue, 1}, OutputTerminal::sets, "list");
+  return ask_about(cue, {}, [](Driver& driver, const FrameSource& shown, Reply& /*reply*/) {
+    std::unordered_set<FrameId> seen{no_frame};
+    Sequence set;
+    for (const FrameId frame : driver.list(shown, std::nullopt)) {
+      if (seen.insert(frame).second) set.push_back(frame);
+    }
+    return set;
+  });
+}
+
+Reply Session::classify(std::span<const ArrayView> cues, double quiet_share) {
+  if (live_ && live_->answers != Answers::labels)
+    throw InputError("this system has learned no labels; give `learn` a `label`");
+  std::vector<ArrayView> unpadded(cues.size());
+  std::ranges::transform(cues, unpadded.begin(), &ArrayView::without_padding);
+  prepare(unpadded, OutputTerminal::answer, "classify");
+  Steps most;
+  double values = 0;
+  for (const ArrayView& cue : unpadded) {
+    most += Steps{cue.frames() + 2};
+    values += static_cast<double>(cue.numbers().size());
+  }
+  Clipping clipping;
+  Reply result = ask(most, [&](Driver& driver, Reply& reply) {
+    for (const ArrayView& cue : unpadded) {
+      reply.answers.push_back(driver.predict(frames_of(cue, clipping)).back());
+      add_output(reply, {reply.answers.back().frame}, true);
+    }
+  });
+  if (static_cast<double>(clipping.count) > quiet_share * values) warn_of(clipping);
+  return result;
+}
+
+Reply Session::step(const ArrayView* frame) {
+  // Any later frame may be grey, and the hardware cannot be rebuilt in the middle of a loop.
+  if (live_ && config_.find("pixel_bits") == nullptr) {
+    live_->least_pixel_bits = Bits{8};
+    if (live_->has_one_bit()) allow_grey("");
+  }
+  prepare({frame, frame == nullptr ? 0U : 1U}, OutputTerminal::answer, "step");
+  const bool goes_on = live_->hardware->is_stepping;
+  Clipping clipping;
+  Reply result = ask(Steps{1}, [&](Driver& driver, Reply& reply) {
+    if (!goes_on) driver.clear();
+    live_->hardware->is_stepping = true;
+    const Outcome& outcome = frame ? driver.show(frames_of(*frame, clipping)[0]) : driver.next();
+    reply.answers = {outcome.answer};
+    add_output(reply, {outcome.answer.frame}, false);
+  });
+  if (clipping.count > 0 && !std::exchange(live_->step_has_warned, true))
+    warnings_.push_back(clipping.first + "; later steps will not warn of this");
+  return result;
+}
+
+void Session::clear() {
+  if (live_ && live_->hardware) live_->hardware->is_stepping = false;
+}
+
+Result Session::costs() {
+  const Live& live = settled();
+  Result result;
+  drive({}, [&](const Driver& driver) {
+    static_cast<CycleCounts&>(result) = driver.counts();
+    live.hardware->simulation.add_modules(result);
+  });
+  return result;
+}
+
+const Experiment& Session::experiment() { return settled().experiment; }
+
+const Scales& Session::scales() { return settled().cs.scales(); }
+
+std::vector<std::string> Session::labels() {
+  const Live& live = settled();
+  std::vector<std::string> names;
+  if (live.answers != Answers::labels) return names;
+  for (auto& [name, frame] : live.workload().us_patterns->all()) names.push_back(std::move(name));
+  return names;
+}
+
+ArrayLayout& Session::reply_form() { return settled().output().form(); }
+
+void Session::save(const std::function<void(std::string_view)>& sink) {
+  const Live& live = settled();
+  std::vector<State> states;
+  drive({}, [&](const Driver& /*driver*/) { states = live.hardware->simulation.states(); });
+  write_memory(live.experiment, std::move(states), sink);
+}
+
+void Session::start_from(Experiment experiment) {
+  const Past& past = experiment.past;
+  const Workload& workload = *experiment.workload;
+  Answers answers = workload.us_patterns == workload.patterns ? Answers::own_frames : Answers::paired_frames;
+  if (std::ranges::any_of(past.sequences, &StoredSequence::has_label)) answers = Answers::labels;
+  const Shape shape = workload.patterns->shape();
+  Converter cs = scale_.is_null() ? Converter::of_memory(shape, past.scales)
+                                  : Converter(shape, stated_scales(scale_, shape.pixels()), false);
+  std::optional<Converter> us;
+  if (answers == Answers::paired_frames)
+    us = Converter::of_memory(workload.us_patterns->shape(), past.us_scales);
+  auto live = std::make_unique<Live>(std::move(experiment), answers, std::move(cs), std::move(us));
+  for (const StoredSequence& sequence : live->experiment.past.sequences)
+    live->frames_learned += Steps{sequence.cs.size()};
+  live->hardware.emplace(live->experiment);
+  live_ = std::move(live);
+}
+
+void Session::load_file(const std::string& path) {
+  start_from(experiment_from_memory(config_, registry_, path));
+}
+
+void Session::load_bytes(std::string_view bytes) {
+  start_from(experiment_from_memory(config_, registry_, bytes, "the saved system"));
+}
+
+}  // namespace tapline

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/experiment/script_checks.hpp"
+#include "sim/run/frame_source.hpp"
+#include "sim/run/result.hpp"
+#include "sim/session/converter.hpp"
+#include "sim/session/reply.hpp"
+
+namespace tapline {
+
+/// One sequence to learn, with at most one of `us` and `label`.
+struct Lesson {
+  ArrayView frames;
+  std::optional<ArrayView> us{};
+  std::optional<std::string> label{};
+  Ending ending = Ending::marker;
+};
+
+/// A live system that learns from arrays of numbers and answers in the same units. docs/python-systems.md
+/// describes it. Lessons are held back until the next question, so that their scale can be fitted to them
+/// all. Use a session from one thread at a time. Bad input throws an InputError, and changes nothing.
+class Session {
+ public:
+  /// `topology` is as in a config, and `scale`, unless it is null, as in its `data`. The registry must
+  /// outlive the session.
+  Session(Node topology, const std::vector<Setting>& settings, const Registry& registry, Node scale = {});
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// `report` is called every few milliseconds of simulation. Other long work calls `heartbeat`. Either may
+  /// throw to stop a call, which leaves the session usable.
+  void on_progress(std::function<void(Steps done, Steps most)> report) { progress_ = std::move(report); }
+  /// Those since the last call of this.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+  /// Returns the label as replies will spell it.
+  std::string learn(const Lesson& lesson);
+  /// Simulates the lessons that were held back. Every call below does so itself.
+  void settle();
+
+  /// Without `steps`, it runs for at most as many frames as it has learned.
+  Reply recall(const ArrayView& cue, std::optional<Steps> steps = {});
+  Reply predict(const ArrayView& cue);
+  /// One label for each cue. It warns of clipping only above that share of the values.
+  Reply classify(std::span<const ArrayView> cues, double quiet_share = 0);
+  /// The association set of the cue's last frame, without the end marker.
+  Reply list(const ArrayView& cue);
+  /// One step that shows one frame, or with null runs on the system's own output. The answer is the one that
+  /// the hardware gives in that step: what it expected, from the frames before.
+  Reply step(const ArrayView* frame);
+  /// Makes the next `step` start afresh, as any other question does.
+  void clear();
+
+  /// The cycles and each module's cost since the system was last built.
+  Result costs();
+  const Experiment& experiment();
+  const Scales& scales();
+  /// Those that it knows, each once.
+  std::vector<std::string> labels();
+  /// The type of the numbers in replies, and the axes of one frame. A memory file does not hold these.
+  ArrayLayout& reply_form();
+
+  bool is_empty() const { return live_ == nullptr; }
+  /// Writes the bytes of a memory file.
+  void save(const std::function<void(std::string_view)>& sink);
+  // These two replace all that the session has learned.
+  void load_file(const std::string& path);
+  void load_bytes(std::string_view bytes);
+
+ private:
+  struct Live;
+
+  Live& settled();
+  std::unique_ptr<Live> first_live(const Lesson& lesson) const;
+  void start_from(Experiment experiment);
+  void add_pending_lessons();
+  void simulate_lessons();
+  void allow_grey(const std::string& cause);
+  FrameSource frames_of(const ArrayView& cue, Clipping& clipping) const;
+  void prepare(std::span<const ArrayView> cues, OutputTerminal terminal, const char* question);
+  template <typename Work>
+  void drive(Steps most, Work work);
+  template <typename Work>
+  Reply ask(Steps most, Work work);
+  template <typename Question>
+  Reply ask_about(const ArrayView& cue, Steps more_steps, Question question);
+  void add_output(Reply& reply, const Sequence& frames, bool may_be_gaps) const;
+  void warn_of(const Clipping& clipping);
+
+  Node config_;
+  Node scale_;
+  const Registry& registry_;
+  std::function<void(Steps, Steps)> progress_;
+  std::vector<std::string> warnings_;
+  std::unique_ptr<Live> live_;  ///< Null until the first lesson or memory gives the shapes of the frames.
+};
+
+}  // namespace tapline
