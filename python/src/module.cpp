@@ -70,4 +70,5 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.attr("version") = to_str(tapline::version());
   bind_commands(module);
+  bind_system(module);
 }

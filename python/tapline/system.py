@@ -1,0 +1,306 @@
+"""A live system that learns from arrays. The manual is docs/python-systems.md."""
+
+import copy
+import json
+import numbers
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tapline import _core
+from tapline._messages import InputError
+
+Label = int | str
+Path = str | os.PathLike[str]
+Topology = Path | Mapping[str, Any]
+Settings = Mapping[str, Any] | Sequence[str] | None
+
+_CONTENTS = np.array(_core.content_names)
+_COST_KEYS = [
+    *("format", "version", "topology", "seed", "clock_ps", "pixel_bits", "cycles"),
+    *("learning", "recalling", "overhead", "modules", "total", "hardware", "warnings"),
+]
+
+
+def as_numbers(values: Any, name: str) -> NDArray[Any]:
+    """An array that C++ can read in place. None, and a masked value, become NaN."""
+    if type(values) is np.ndarray and values.dtype.char in "?BHILQbhilqefd":
+        if values.flags.c_contiguous and values.flags.aligned and values.dtype.byteorder in "=|":
+            return values
+    elif isinstance(values, list | tuple) and any(item is None for item in values):
+        shape = next((as_numbers(item, name).shape for item in values if item is not None), ())
+        values = [np.full(shape, np.nan) if item is None else item for item in values]
+    elif hasattr(values, "filled") and values.mask.any():
+        values = values.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(values)
+        if array.dtype.char in "Og" and values is not None:
+            array = array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name}: expected an array of numbers: {error}") from None
+    if array.dtype.kind not in "buif":
+        found = "text" if array.dtype.kind in "US" else "None" if values is None else array.dtype
+        raise InputError(f"{name}: expected an array of real numbers, found {found}")
+    return np.array(array, array.dtype.char, order="C")
+
+
+def _frames_of(reply: Any, form: tuple[str, list[int]] | None) -> NDArray[Any] | None:
+    """The reply's own buffer, without a copy."""
+    return None if form is None else np.ndarray(form[1], form[0], reply)
+
+
+@dataclass(frozen=True, eq=False)
+class _Pictured:
+    _picture: _core.Reply | str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return self._picture if isinstance(self._picture, str) else self._picture.html()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_picture": self._repr_html_()}
+
+
+@dataclass(frozen=True, eq=False)
+class Recall(_Pictured):
+    """What followed a cue.
+
+    Attributes:
+        frames: The output, in the shape, type and units of what was learned. None after learning labels.
+        labels: The output of a system that has learned labels. Otherwise None.
+        stop: Why it stopped: "steps", "end", "unknown" or "ambiguous".
+        cycles: The clock cycles taken, the cue's included.
+    """
+
+    frames: Any
+    labels: list[Label | None] | None
+    stop: str
+    cycles: int
+
+
+@dataclass(frozen=True, eq=False)
+class Associations(_Pictured):
+    """The association set of a frame, with `frames`, `labels` and `cycles` as in a `Recall`."""
+
+    frames: Any
+    labels: list[Label | None] | None
+    cycles: int
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction(_Pictured):
+    """The answer after each frame of a cue. Item t of each array is the forecast of frame t + 1.
+
+    Attributes:
+        frames: Where there is no answer, they are NaN, or blank if the system learned `bool` or `uint8`.
+            Other integers come back as `float64`. None after learning labels.
+        labels: For a system that has learned labels: each answer, or None. Otherwise None.
+        answered: True where there is a frame or label.
+        answers: "frame", or why there is none: "end", "unknown", "ambiguous" or "blank".
+        place: The learning step that fits best, or -1 if the design names none.
+        novelty: How badly the cue fits what was learned; 0 is an exact fit.
+        cycles: The clock cycles taken.
+    """
+
+    frames: Any
+    labels: list[Label | None] | None
+    answered: NDArray[np.bool_]
+    answers: NDArray[np.str_]
+    place: NDArray[np.int64]
+    novelty: NDArray[np.float64]
+    cycles: int
+
+
+@dataclass(slots=True, eq=False)
+class Answer:
+    """One answer, from `step` or `classify`.
+
+    Attributes:
+        frame: None if there is no answer, or the system has learned labels.
+        label: None if there is no answer, or the system has learned frames.
+        answer: "frame", or why there is none: "end", "unknown", "ambiguous" or "blank".
+        place: The learning step that fits best, or -1 if the design names none.
+        novelty: How badly the recent frames fit what was learned; 0 is an exact fit.
+        cycles: The clock cycles taken.
+    """
+
+    frame: Any
+    label: Label | None
+    answer: str
+    place: int
+    novelty: float
+    cycles: int
+
+
+class System:
+    """A simulated sequence memory that learns from arrays, and answers in the same shape and units.
+
+    An array's first axis is time: (time,), (time, channels) or (time, height, width). In a cue, a frame of
+    NaN, or None in a list, is a gap. Any thread may call a system; calls to the same one take turns.
+
+    Args:
+        topology: A shipped name such as "mann" or "aligner", a path, or a dict.
+        set: Settings as for `--set`, such as `{"networks": 5, "seed": 2, "target": "ice40-hx8k"}`.
+        scale: The values `(low, high)` that the hardware holds as 0 and 255, or a pair for each channel.
+            Values beyond them are clipped, with a warning. By default the scale follows what is learned.
+
+    Raises:
+        InputError: From any method, for a setting, array or file that cannot be used.
+    """
+
+    def __init__(self, topology: Topology, set: Settings = None, *, scale: ArrayLike | None = None) -> None:
+        # The file is read again at the first lesson, by when the working folder may have changed.
+        if isinstance(topology, str | os.PathLike) and os.path.splitext(topology)[1]:
+            topology = os.path.abspath(topology) if os.path.isfile(topology) else topology
+        self._session = _core.Session(topology, set, scale)
+        self._design = copy.deepcopy((topology, dict(set) if isinstance(set, Mapping) else set, scale))
+        self._labels: dict[str, Label] = {}
+
+    def learn(
+        self,
+        frames: ArrayLike,
+        label: Label | None = None,
+        *,
+        us: ArrayLike | None = None,
+        cyclic: bool = False,
+        end: Literal["marker", "open"] = "marker",
+    ) -> Self:
+        """Learns one sequence, and returns the system.
+
+        The frames are copied now, and simulated at the next question, so that the scale can be fitted to all
+        the lessons. If a later lesson changes the scale, the system learns everything again.
+
+        Args:
+            frames: The sequence.
+            label: Its class, for `classify`. The topology must take labels, as "aligner" does.
+            us: The frames to answer with, one for each of `frames`, in place of those themselves.
+            cyclic: Whether the first frame follows the last.
+            end: What follows the last frame otherwise: an end "marker", or nothing ("open").
+        """
+        if end not in ("marker", "open"):
+            raise InputError(f"end: expected 'marker' or 'open', found {end!r}")
+        if cyclic and end == "open":
+            raise InputError("a cyclic sequence has no end; remove `end` or `cyclic`")
+        if isinstance(label, np.generic):
+            label = label.item()
+        if not isinstance(label, int | str | None):
+            raise InputError(f"label: expected an int or a str, found a {type(label).__name__}")
+        text = None if label is None else str(label)
+        if text in self._labels and isinstance(self._labels[text], str) != isinstance(label, str):
+            raise InputError(f"label: {label!r} and {self._labels[text]!r} would be one class; use one type")
+        paired = None if us is None else as_numbers(us, "us")
+        name = self._session.learn(
+            as_numbers(frames, "frames"), paired, text, cyclic, end == "open", "frames"
+        )
+        if label is not None:
+            self._labels.setdefault(name, label)
+        return self
+
+    def settle(self) -> Self:
+        """Simulates the lessons now, and returns the system. Otherwise the next question does."""
+        self._session.settle()
+        return self
+
+    def recall(self, cue: ArrayLike, steps: int | None = None) -> Recall:
+        """Shows the cue, then runs on the system's own output.
+
+        Args:
+            cue: The frames to show.
+            steps: The most frames to give. By default, as many as have been learned.
+        """
+        if steps is not None and not (isinstance(steps, numbers.Integral) and 0 <= steps < 2**63):
+            raise InputError(f"steps: expected a whole number from 0, found {steps!r}")
+        reply = self._session.recall(as_numbers(cue, "cue"), steps)
+        return Recall(reply, *self._output_of(reply), reply.stop(), reply.cycles())
+
+    def predict(self, cue: ArrayLike) -> Prediction:
+        """Shows the cue, and gives the system's answer after each of its frames."""
+        reply = self._session.predict(as_numbers(cue, "cue"))
+        answers = _CONTENTS[np.frombuffer(reply.contents(), np.uint8)]
+        place, novelty = np.frombuffer(reply.places(), np.int64), np.frombuffer(reply.novelties(), np.float64)
+        return Prediction(
+            reply, *self._output_of(reply), answers == "frame", answers, place, novelty, reply.cycles()
+        )
+
+    def classify(self, cue: ArrayLike) -> Answer:
+        """Gives the label of the cue. Frames of NaN at its end are padding."""
+        return self._answer_of(self._session.classify([(as_numbers(cue, "cue"), "cue")], 0))
+
+    def associations(self, cue: ArrayLike) -> Associations:
+        """Reads out the association set of the cue's last frame, in a topology such as "associator"."""
+        reply = self._session.associations(as_numbers(cue, "cue"))
+        return Associations(reply, *self._output_of(reply), reply.cycles())
+
+    def step(self, frame: ArrayLike | None = None) -> Answer:
+        """Takes the hardware through one step, for a closed loop.
+
+        The answer is what the system expected in this step, from the frames of earlier steps. Without a
+        frame, the system takes that answer as its input. A frame of NaN is a gap. Any other question, or
+        a lesson, makes the next step start afresh.
+        """
+        return self._answer_of(self._session.step(None if frame is None else as_numbers(frame, "step")))
+
+    def clear(self) -> None:
+        """Forgets the frames of earlier steps, but nothing that was learned."""
+        self._session.clear()
+
+    def costs(self) -> dict[str, Any]:
+        """Cycles, bits and the estimates for the target, under the keys of `tapline run --json`."""
+        result = json.loads(self._session.costs())
+        return {key: result[key] for key in _COST_KEYS}
+
+    @property
+    def scale(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The lowest and the highest values that are not clipped: one of each, or one for each channel."""
+        low, high = np.array(self._session.scales()).T
+        return low, high
+
+    def save(self, path: Path) -> None:
+        """Writes a memory file, as `tapline run --save` does. It appears whole or not at all."""
+        self._session.save(path)
+
+    def load(self, path: Path) -> Self:
+        """Replaces all that was learned with a memory file of the same design, and returns the system.
+
+        Its labels come back as `int` if they are all whole numbers, and otherwise as `str`.
+        """
+        names = self._session.load(path)
+        are_whole = all(re.fullmatch("0|-?[1-9][0-9]*", name) for name in names)
+        self._labels = {name: int(name) if are_whole else name for name in names}
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_session": self._session.state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _session=_core.Session(*state["_design"]), _labels=dict(state["_labels"]))
+        if state["_session"] is not None:
+            self._session.restore(*state["_session"])
+
+    def __repr__(self) -> str:
+        topology, settings, scale = self._design
+        given = [
+            f", {key}={value!r}" for key, value in [("set", settings), ("scale", scale)] if value is not None
+        ]
+        return f"System({topology!r}{''.join(given)})"
+
+    def _learn_labelled(self, frames: NDArray[Any], label: Label, name: str) -> str:
+        """For `Classifier`, whose messages name each recording. Returns the label as replies spell it."""
+        spelled = self._session.learn(frames, None, str(label), False, False, name)
+        self._labels[spelled] = label
+        return spelled
+
+    def _output_of(self, reply: _core.Reply) -> tuple[NDArray[Any] | None, list[Label | None] | None]:
+        frames = _frames_of(reply, reply.form())
+        return frames, [self._labels.get(name) for name in reply.labels()] if frames is None else None
+
+    def _answer_of(self, reply: _core.Reply) -> Answer:
+        form, answer, place, novelty, cycles = reply.only_answer()
+        if form is None:
+            return Answer(None, self._labels.get(reply.labels()[0]), answer, place, novelty, cycles)
+        frames = _frames_of(reply, form) if answer == "frame" else None
+        return Answer(None if frames is None else frames[0], None, answer, place, novelty, cycles)
