@@ -249,16 +249,17 @@ Clipping Converter::clipping_in(const ArrayView& lesson) const {
   return clipping;
 }
 
-void Converter::check_lesson(const ArrayView& lesson) const {
-  check(lesson, false);
+Converter::Checked Converter::check_lesson(const ArrayView& lesson) const {
+  const double ink = check(lesson, false);
   if (values_ + lesson.numbers().size() > limits::data_bytes)
     refuse(lesson, fmt::format("the lessons are past the limit of {} values in all", limits::data_bytes));
-  if (scale_source_ != ScaleSource::frozen) return;
-  if (const Clipping clipping = clipping_in(lesson); clipping.count > 0) {
+  const Clipping clipping = scale_source_ == ScaleSource::frozen ? clipping_in(lesson) : Clipping{};
+  if (clipping.count > 0) {
     throw InputError(clipping.first +
                      ", since the scale of this memory cannot change. Nothing was learned. Clip the values "
                      "first, or teach a new system with a `scale` that holds them all");
   }
+  return {lesson, ink};
 }
 
 void Converter::check_cue(const ArrayView& cue) {
@@ -266,9 +267,9 @@ void Converter::check_cue(const ArrayView& cue) {
   form_.axes.assign(cue.layout.axes.begin() + 1, cue.layout.axes.end());
 }
 
-void Converter::add_lesson(const ArrayView& checked) {
-  if (lessons_.empty() || checked.layout.type.bytes == 1)
-    full_ink_ = std::max(full_ink_, check(checked, false));
+void Converter::add_lesson(const Checked& lesson) {
+  const ArrayView& checked = lesson.array;
+  full_ink_ = std::max(full_ink_, lesson.full_ink);
   Kept& kept = lessons_.emplace_back(Kept{with_room(checked.bytes.size()), checked});
   kept.bytes = checked.bytes;
   kept.view.bytes = kept.bytes;

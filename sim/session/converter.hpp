@@ -36,11 +36,17 @@ class Converter {
   /// For a loaded memory. Lessons beyond its scale are refused, since the numbers behind it are gone.
   static Converter of_memory(Shape shape, Scales saved);
 
+  /// A lesson that `add_lesson` cannot refuse.
+  struct Checked {
+    ArrayView array;
+    double full_ink = 0;
+  };
+
   /// These two throw an InputError if the array does not suit this input. Only a cue may have gaps.
-  void check_lesson(const ArrayView& lesson) const;
+  Checked check_lesson(const ArrayView& lesson) const;
   void check_cue(const ArrayView& cue);
 
-  void add_lesson(const ArrayView& checked);
+  void add_lesson(const Checked& lesson);
   const ArrayView& lesson(std::size_t number) const { return lessons_.at(number).view; }
   /// Fits the scales to the lessons so far. Returns whether they have changed.
   bool fit();

@@ -149,9 +149,8 @@ std::string Session::learn(const Lesson& lesson) {
                                  needs.at(static_cast<std::size_t>(live.answers))));
   }
   const ArrayView cs = lesson.label ? lesson.frames.without_padding() : lesson.frames;
-  std::vector<std::pair<Converter*, const ArrayView*>> inputs{{&live.cs, &cs}};
-  if (lesson.us) inputs.emplace_back(&live.output(), &*lesson.us);
-  for (const auto& [converter, array] : inputs) converter->check_lesson(*array);
+  std::vector<std::pair<Converter*, Converter::Checked>> inputs{{&live.cs, live.cs.check_lesson(cs)}};
+  if (lesson.us) inputs.emplace_back(&live.output(), live.output().check_lesson(*lesson.us));
   if (lesson.us && lesson.us->frames() != cs.frames()) {
     throw InputError(fmt::format("the US has {} frames and the CS {}; they pair up one to one",
                                  lesson.us->frames(), cs.frames()));
@@ -159,16 +158,18 @@ std::string Session::learn(const Lesson& lesson) {
   if (live.frames_learned.count + cs.frames() > limits::script_frames)
     throw InputError(fmt::format("a system may learn at most {} frames in all", limits::script_frames));
 
-  // Where one bit was chosen, a grey lesson must be refused now. The first lesson therefore sets the scale.
-  const bool must_be_binary = config_.find("pixel_bits") != nullptr && live.has_one_bit();
+  // Nothing may fail once a system in use has been changed. A new one is only kept at the end.
   const auto add_to_converters = [&] {
-    for (const auto& [converter, array] : inputs) converter->add_lesson(*array);
+    for (const auto& [converter, checked] : inputs) converter->add_lesson(checked);
   };
   if (first) add_to_converters();
-  for (const auto& [converter, array] : must_be_binary ? inputs : decltype(inputs){}) {
-    converter->fit();
-    converter->freeze();
-    if (has_grey(*array, converter->scales())) allow_grey(array->name);
+  // Where one bit was chosen, a grey lesson must be refused now. The first lesson therefore sets the scale.
+  if (config_.find("pixel_bits") != nullptr && live.has_one_bit()) {
+    for (const auto& [converter, checked] : inputs) {
+      converter->fit();
+      converter->freeze();
+      if (has_grey(checked.array, converter->scales())) allow_grey(checked.array.name);
+    }
   }
   if (!first) add_to_converters();
   live.lessons.push_back({composed(lesson.label.value_or("")), lesson.ending});
@@ -219,7 +220,9 @@ void Session::add_pending_lessons() {
     StoredSequence sequence{.cs = frames_from(live.cs, number, *workload.patterns), .ending = details.ending};
     if (live.us) sequence.us = frames_from(*live.us, number, *workload.us_patterns);
     if (!details.label.empty()) sequence.label = workload.us_patterns->frame_of(details.label, where);
-    workload.script.push_back({where, Learn{std::move(sequence)}});
+    Entry& entry = workload.script.emplace_back();
+    entry.where = where;
+    std::get<Learn>(entry.action).sequence = std::move(sequence);
   }
   live.lessons.back().then_settles = true;
   warn_of(std::exchange(live.lesson_clipping, {}));

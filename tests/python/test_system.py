@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -362,3 +363,20 @@ def test_bad_input_is_refused_and_changes_nothing(call, message):
 def test_a_save_that_fails_names_the_file():
     with pytest.raises(OSError, match="no folder/a.memory"):
         System("mann").learn(pictures()).save("no folder/a.memory")
+
+
+def test_a_loop_on_fresh_frames_keeps_no_frames():
+    program = """
+import resource, numpy as np, tapline
+random = np.random.default_rng(1)
+frames = random.integers(0, 256, (5, 100, 100), dtype=np.uint8)
+system = tapline.System("mann").learn(frames, cyclic=True)
+for time in range(20_000):
+    frame = frames[time % 5].copy()
+    frame[0] = random.integers(0, 256, 100)
+    system.step(frame)
+    if time in (9_999, 19_999):
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+    middle, end = map(int, subprocess.check_output([sys.executable, "-c", program]).split())
+    assert end - middle < 10_000  # In KiB. The frames of that half are 100 MB.
