@@ -20,6 +20,7 @@ class ComparatorModule final : public Module, public FrameHolder {
   }
 
   Behaviour* behaviour() override { return comparator_.get(); }
+  void forget(const Setup& setup) override { comparator_ = make_(setup); }
 
  private:
   void start() override { listen_to(0); }
@@ -82,6 +83,7 @@ class WholeTrackerModule final : public Module, public FrameHolder {
   }
 
   Behaviour* behaviour() override { return tracker_.get(); }
+  void forget(const Setup& setup) override { tracker_ = make_(setup); }
 
  private:
   void start() override {

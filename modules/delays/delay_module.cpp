@@ -6,10 +6,15 @@ namespace {
 
 class DelayModule final : public Module, public FrameHolder {
  public:
-  DelayModule(const Wiring& wiring, std::unique_ptr<Delay> delay)
-      : Module(wiring), delay_(std::move(delay)), in_(wiring, "in"), out_(wiring, "out") {}
+  DelayModule(const Wiring& wiring, DelayFactory make)
+      : Module(wiring),
+        make_(std::move(make)),
+        delay_(make_(wiring.setup)),
+        in_(wiring, "in"),
+        out_(wiring, "out") {}
 
   Behaviour* behaviour() override { return delay_.get(); }
+  void forget(const Setup& setup) override { delay_ = make_(setup); }
 
   void list_frames(HeldFrames& held) const override {
     delay_->list_frames(held);
@@ -40,6 +45,7 @@ class DelayModule final : public Module, public FrameHolder {
     }
   }
 
+  DelayFactory make_;
   std::unique_ptr<Delay> delay_;
   Input<Token> in_;
   Output<Token> out_;
@@ -52,7 +58,7 @@ Kind delay_kind(Kind kind, DelayFactory make) {
   kind.ports = {{"in", Direction::input, ChannelType::token, "This step's frame."},
                 {"out", Direction::output, ChannelType::token, "An earlier frame, or a blank."}};
   kind.make = [make = std::move(make)](const Wiring& wiring) {
-    return std::make_shared<DelayModule>(wiring, make(wiring.setup));
+    return std::make_shared<DelayModule>(wiring, make);
   };
   return kind;
 }

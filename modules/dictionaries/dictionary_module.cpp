@@ -10,7 +10,7 @@ class DictionaryModule final : public Module, public FrameHolder {
  public:
   explicit DictionaryModule(const Wiring& wiring)
       : Module(wiring),
-        dictionary_(wiring.setup),
+        dictionary_(std::make_unique<Dictionary>(wiring.setup)),
         cs_(wiring, "cs"),
         us_(wiring, "us"),
         cs_code_(wiring, "cs_code"),
@@ -20,10 +20,11 @@ class DictionaryModule final : public Module, public FrameHolder {
         out_(wiring, "out"),
         answer_(wiring, "answer") {}
 
-  Behaviour* behaviour() override { return &dictionary_; }
+  Behaviour* behaviour() override { return dictionary_.get(); }
+  void forget(const Setup& setup) override { dictionary_ = std::make_unique<Dictionary>(setup); }
 
   void list_frames(HeldFrames& held) const override {
-    dictionary_.list_frames(held);
+    dictionary_->list_frames(held);
     held.add(first_.frame);
     held.add(second_.frame);
   }
@@ -50,7 +51,7 @@ class DictionaryModule final : public Module, public FrameHolder {
     } else if (all_of(cs_.received(), us_.received())) {
       first_ = cs_.value();
       second_ = us_.value();
-      work(Phase::searching, dictionary_.encode(first_, second_));
+      work(Phase::searching, dictionary_->encode(first_, second_));
     }
   }
 
@@ -60,7 +61,7 @@ class DictionaryModule final : public Module, public FrameHolder {
     out_code_.accept();
     answer_code_.accept();
     exchanging_ = true;
-    set_winner(dictionary_.winner());
+    set_winner(dictionary_->winner());
     enter(Phase::idle);
   }
 
@@ -68,10 +69,10 @@ class DictionaryModule final : public Module, public FrameHolder {
     first_ = out_code_.value();
     second_ = answer_code_.value();
     first_.mode = second_.mode = us_.value().mode;
-    work(Phase::fetching, dictionary_.decode(first_, second_));
+    work(Phase::fetching, dictionary_->decode(first_, second_));
   }
 
-  Dictionary dictionary_;
+  std::unique_ptr<Dictionary> dictionary_;
   Input<Token> cs_;
   Input<Token> us_;
   Output<Token> cs_code_;

@@ -8,9 +8,10 @@ namespace {
 
 class NetworkModule final : public Module, public FrameHolder {
  public:
-  NetworkModule(const Wiring& wiring, std::unique_ptr<Network> network)
+  NetworkModule(const Wiring& wiring, NetworkFactory make)
       : Module(wiring),
-        network_(std::move(network)),
+        make_(std::move(make)),
+        network_(make_(wiring.setup)),
         cs_(wiring, "cs"),
         us_(wiring, "us"),
         out_(wiring, "out") {}
@@ -32,6 +33,11 @@ class NetworkModule final : public Module, public FrameHolder {
   void load(const State& state) override {
     next_place_ = static_cast<Place>(state.whole("next_place", std::numeric_limits<Place>::max() / 2));
     network_->load(state);
+  }
+
+  void forget(const Setup& setup) override {
+    network_ = make_(setup);
+    next_place_ = 0;
   }
 
  private:
@@ -104,6 +110,7 @@ class NetworkModule final : public Module, public FrameHolder {
     return association.fetch;
   }
 
+  NetworkFactory make_;
   std::unique_ptr<Network> network_;
   Input<Token> cs_;
   Input<Token> us_;
@@ -123,7 +130,7 @@ Kind network_kind(Kind kind, NetworkFactory make) {
       {"us", Direction::input, ChannelType::token, "The step's mode, and the frame to learn.", "us"},
       {"out", Direction::output, ChannelType::answer, "What the CS recalls.", "us"}};
   kind.make = [make = std::move(make)](const Wiring& wiring) {
-    return std::make_shared<NetworkModule>(wiring, make(wiring.setup));
+    return std::make_shared<NetworkModule>(wiring, make);
   };
   return kind;
 }
