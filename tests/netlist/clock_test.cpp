@@ -138,5 +138,39 @@ TEST(GuestClock, AWriteBetweenEdgesCrossesOnTheNextEdge) {
   EXPECT_EQ(system.clock().now(), Cycles{501});
 }
 
+/// A plain clocked module at the terminals. It offers a clear on edge 4, and throws once that is taken.
+class ThrowingHost final : public sc_core::sc_module {
+ public:
+  ThrowingHost(const sc_core::sc_module_name& name, const Wiring& terminals)
+      : sc_core::sc_module(name), clock_(terminals.clock), cs_(terminals, "cs") {
+    SC_HAS_PROCESS(ThrowingHost);
+    SC_METHOD(on_edge);
+    sensitive << clock_.signal().posedge_event();
+    dont_initialize();
+  }
+
+ private:
+  void on_edge() {
+    if (clock_.now() == Cycles{4}) cs_.offer({Mode::clear});
+    if (clock_.now() > Cycles{4} && cs_.taken()) clock_.guard([] { throw InputError("a broken host"); });
+  }
+
+  Clock& clock_;
+  Output<Token> cs_;
+};
+
+TEST(GuestClock, AnExceptionStopsItsOwnClockAndNothingElse) {
+  const Registry registry = shipped_kinds();
+  const Netlist netlist = one_network(registry);
+  FrameStores stores;
+  System system("system", netlist, stores);
+  const ThrowingHost host("host", system.terminals());
+  const HostThread other("other", [] { sc_core::wait(100, SC_NS); });
+  sc_core::sc_start();
+  EXPECT_EQ(sc_core::sc_time_stamp(), sc_time(100, SC_NS));
+  EXPECT_EQ(system.clock().now(), Cycles{5});
+  EXPECT_THROW(system.clock().rethrow(), InputError);
+}
+
 }  // namespace
 }  // namespace tapline::testing
