@@ -100,19 +100,23 @@ std::string stream_level(const Design& design, Bits word) {
                      fmt::arg("primes", netlist.longest_delay.count), fmt::arg("body", body));
 }
 
+StreamCycles stream_cycles(const Design& design, Bits word) {
+  const Netlist& netlist = design.netlist;
+  const auto inward = [&](const Net& net) {
+    return Cycles{gearbox_cycles(design.frame_bits(net), word, design.word_bits(net).value_or(word))};
+  };
+  const Net& out = netlist.nets[replying_terminal(netlist).net];
+  const std::optional<Bits> from = design.word_bits(out);
+  std::uint64_t reply = gearbox_cycles(design.frame_bits(out), from.value_or(word), word);
+  // A design that gives words has counted a cycle for each.
+  if (from) reply -= ceil_div(design.frame_bits(out).count, from->count);
+  return {inward(netlist.nets[netlist.cs]), inward(netlist.nets[netlist.us]), Cycles{reply}};
+}
+
 Cycles stream_overhead(const Design& design, Bits word, bool frame_in, bool frame_out) {
-  // The two headers, the start of the step, and three cycles from the reply to the next command.
-  std::uint64_t cycles = 6;
-  const Net& in = design.netlist.nets[design.netlist.cs];
-  if (frame_in) cycles += gearbox_cycles(design.frame_bits(in), word, design.word_bits(in).value_or(word));
-  const Net& out = design.netlist.nets[replying_terminal(design.netlist).net];
-  if (frame_out) {
-    const std::optional<Bits> from = design.word_bits(out);
-    cycles += gearbox_cycles(design.frame_bits(out), from.value_or(word), word);
-    // A design that gives words has counted a cycle for each.
-    if (from) cycles -= ceil_div(design.frame_bits(out).count, from->count);
-  }
-  return Cycles{cycles};
+  const StreamCycles frames = stream_cycles(design, word);
+  return 2 * StreamCycles::header + StreamCycles::start + StreamCycles::turn +
+         (frame_in ? frames.cs : Cycles{}) + (frame_out ? frames.reply : Cycles{});
 }
 
 }  // namespace tapline::rtl

@@ -5,12 +5,6 @@
 #include "topologies/elaborate/system.hpp"
 
 namespace tapline {
-namespace {
-
-/// How long a plain clocked module may keep the whole system waiting.
-constexpr Cycles patience{20'000'000};
-
-}  // namespace
 
 struct Simulation::Parts {
   Parts(const Experiment& experiment, const RunOptions& options)
@@ -18,7 +12,7 @@ struct Simulation::Parts {
                {.clock = ClockOptions{.period = experiment.clock,
                                       .observers = options.observers,
                                       .every_edge = options.every_edge,
-                                      .patience = patience,
+                                      .patience = TestBench::patience,
                                       .period_is_for_listeners = true},
                 .pixel_bits = experiment.pixel_bits(),
                 .seed = experiment.workload->seed}),

@@ -10,6 +10,9 @@ namespace tapline {
 /// Drives a system's terminals, one step at a time. The system's clock runs only during a step.
 class TestBench final : public Module, public Stepper {
  public:
+  /// For `ClockOptions`: how long a plain clocked module may keep the whole system waiting.
+  static constexpr Cycles patience{20'000'000};
+
   /// SystemC takes the name from the first argument's lifetime.
   TestBench(const sc_core::sc_module_name& name, const Wiring& terminals);
 

@@ -11,6 +11,8 @@
 namespace tapline::testing {
 namespace {
 
+using Names = std::vector<std::string>;
+
 /// A value that this build was configured with.
 std::string cached(const std::string& name) {
   const std::string cache = read_file(build_path("CMakeCache.txt"));
@@ -85,6 +87,33 @@ TEST_F(PackageTest, ANetlistRunsInsideAUsersOwnMain) {
   build_example("embedded");
   const std::string printed = call(path("build/embedded"), {});
   EXPECT_NE(printed.find("..#...\n...#..\n....#.\n.....#\nend\n"), std::string::npos) << printed;
+}
+
+TEST_F(PackageTest, APlatformWithDmaGetsTheCommandsResultsAndCycles) {
+  build_example("platform");
+  // The second job has more commands and replies than the FIFOs hold.
+  std::string text;
+  for (int word = 1; word < 400; ++word) text += std::to_string(word * word);
+  write("long.yaml", "{topology: coded, pixel_bits: 8, word_bits: 64, script: [learn: '" + text +
+                         "', predict: '" + text + "', {recall: '1491625', steps: 9}]}");
+  for (const std::string config : {"job.yaml", "long.yaml"}) {
+    const auto result = nlohmann::json::parse(call(path("prefix/bin/tapline"), {"run", config, "--json"}));
+    const std::string printed = call(path("build/platform"), {config});
+    Names lines{"step cycles: " + result["cycles"].dump()};
+    for (const auto& recall : result["recalls"]) {
+      Names said = recall["output"];
+      if (recall["stop"] != "steps") said.push_back(recall["stop"]);
+      lines.push_back("recall: " + joined(said, " "));
+    }
+    const auto& prediction = result["predictions"][0];
+    Names said = prediction["answers"];
+    for (std::size_t at = 0; at < said.size(); ++at) {
+      if (said[at] == "frame") said[at] = prediction["output"][at];
+    }
+    lines.push_back("predict: " + joined(said, " "));
+    for (const std::string& line : lines)
+      EXPECT_NE(printed.find(line + "\n"), std::string::npos) << line << " is not in\n" << printed;
+  }
 }
 
 TEST_F(PackageTest, TheDebianPackageRunsThePapersExample) {

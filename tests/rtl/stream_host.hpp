@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "modules/core/random.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -14,9 +17,17 @@ struct Reply {
   bool full = false;
   bool overflow = false;
   std::uint64_t cycle = 0;  ///< Of its last word.
+  std::string frame;        ///< Its words, each a line of hex.
 };
 
-/// Drives an exported `tapline_stream` by docs/stream.md alone, under Icarus Verilog.
+using Names = std::vector<std::string>;
+
+/// An IDX file of 7x5 frames. Frames 0 to 7 are to be learned, and 8 to 15 are those with one pixel changed.
+std::string frames_file(Random& random, bool grey);
+/// Entries that learn, recall and predict those frames.
+std::string random_script(Random& random);
+
+/// Writes commands and reads replies by docs/stream.md alone.
 class StreamHost {
  public:
   /// The experiment gives the frames, the width of a word and the longest delay.
@@ -29,12 +40,23 @@ class StreamHost {
   std::size_t next() { return command(0x54); }
   void reset() { reset_at_ = words_; }
 
-  /// The replies to each command.
+  std::size_t command(unsigned header, FrameId cs = no_frame, FrameId us = no_frame);
+  /// Queues the experiment's script. Given the simulator's `--json` of it, returns what the replies must say,
+  /// by the number of the command.
+  std::map<std::size_t, Names> play_script(const nlohmann::json& result);
+
+  /// For a stream of bytes: all the commands, and the replies to each.
+  std::vector<std::uint8_t> command_bytes() const;
+  std::vector<std::vector<Reply>> read_replies(
+      const std::function<std::vector<std::uint8_t>()>& next_word) const;
+
+  /// Runs an export under Icarus Verilog, and returns the replies to each command.
   std::vector<std::vector<Reply>> run(const Sandbox& sandbox, const std::string& folder,
                                       bool stalls = true) const;
 
  private:
-  std::size_t command(unsigned header, FrameId cs = no_frame, FrameId us = no_frame);
+  /// Each line has a word's cycle, its `tlast` and its hex.
+  std::vector<std::vector<Reply>> replies_in(const std::string& printed) const;
   /// Each a line of hex. Bits past the end of the frame are `padding`.
   std::string words_of(Pixels frame, bool padding) const;
 

@@ -13,50 +13,6 @@
 namespace tapline::testing {
 namespace {
 
-using Names = std::vector<std::string>;
-
-/// Sends the entries of a script, and notes which reply each answer of the simulator stands for.
-struct ScriptSender {
-  StreamHost& host;
-  const nlohmann::json& result;
-  std::map<std::size_t, Names> expected{};  ///< By the number of the command.
-  std::map<std::string, std::size_t> seen{};
-
-  const nlohmann::json& next_of(const std::string& key) { return result[key][seen[key]++]; }
-
-  void operator()(const Learn& learn) const { host.learn(learn.sequence); }
-
-  void operator()(const Recall& recall) {
-    const nlohmann::json& report = next_of("recalls");
-    host.cue(recall.cue.frames);
-    for (const std::string name : report["output"]) expected[host.next()] = {name};
-    if (report["stop"] != "steps") expected[host.next()] = {report["stop"]};
-  }
-
-  void operator()(const Predict& predict) {
-    const nlohmann::json& report = next_of("predictions");
-    const std::size_t first = host.cue(predict.cue.frames);
-    host.gap();
-    for (std::size_t at = 0; at < predict.cue.frames.size(); ++at)
-      expected[first + at + 1] = {report[report["answers"][at] == "frame" ? "output" : "answers"][at]};
-  }
-
-  void operator()(const Classify& classify) {
-    const nlohmann::json& report = next_of("classifications");
-    host.cue(classify.cue.frames);
-    expected[host.gap()] = {report[report["label"].is_null() ? "answer" : "label"]};
-  }
-
-  void operator()(const List& list) {
-    expected[host.cue(list.cue.frames)] = next_of("lists")["output"].get<Names>();
-  }
-
-  template <typename Other>
-  void operator()(const Other& /*entry*/) const {
-    FAIL() << "the stream has no such command";
-  }
-};
-
 class Stream : public ::testing::Test {
  protected:
   void write_export(const std::string& config, Names options = {}) const {
@@ -75,11 +31,10 @@ class Stream : public ::testing::Test {
     const nlohmann::json result = sandbox.result(config);
     const Experiment experiment = experiment_of(config);
     StreamHost host(experiment);
-    ScriptSender sender{host, result};
-    for (const Entry& entry : experiment.workload->script) std::visit(sender, entry.action);
+    const std::map<std::size_t, Names> expected = host.play_script(result);
     const std::vector<std::vector<Reply>> replies = host.run(sandbox, "design");
     std::size_t frames = 0;
-    for (const auto& [command, names] : sender.expected) {
+    for (const auto& [command, names] : expected) {
       Names said;
       for (const Reply& reply : replies[command]) said.push_back(reply.said);
       EXPECT_EQ(said, names) << "command " << command << " of\n" << config;
@@ -93,30 +48,6 @@ class Stream : public ::testing::Test {
   Sandbox sandbox;
   Registry registry = shipped_kinds();
 };
-
-/// Frames 0 to 7 are to be learned, and 8 to 15 are those with one pixel changed.
-std::string frames_file(Random& random, bool grey) {
-  std::string frames;
-  for (int pixel = 0; pixel < 8 * 35; ++pixel)
-    frames += static_cast<char>(grey ? random.below(256) : 255 * random.below(2));
-  frames += frames;
-  for (std::size_t frame = 8; frame < 16; ++frame) frames[frame * 35 + random.below(35)] ^= '\xff';
-  return std::string{0, 0, 8, 3, 0, 0, 0, 16, 0, 0, 0, 5, 0, 0, 0, 7} + frames;
-}
-
-std::string random_script(Random& random) {
-  std::string script;
-  for (const char* ending : {"", ", cyclic: true", ", end: open"}) {
-    Names frames(4 + random.below(5));
-    for (std::string& frame : frames) frame = std::to_string(random.below(8));
-    script += fmt::format("- {{learn: [{}]{}}}\n", joined(frames), ending);
-    for (std::string& frame : frames) frame = std::to_string(std::stoul(frame) + 8 * random.below(2));
-    script += fmt::format("- {{recall: [{}], steps: 6}}\n", joined({frames.begin(), frames.begin() + 3}));
-    frames[random.below(frames.size())] = "null";
-    script += fmt::format("- predict: [{}, {}]\n", joined(frames), joined(frames));
-  }
-  return script;
-}
 
 TEST_F(Stream, GivesTheSimulatorsAnswersOnNewDataUnderStalls) {
   const std::string lists = "association_capacity: 27, place_capacity: 27";
