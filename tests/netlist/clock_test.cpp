@@ -28,7 +28,7 @@ class HostThread final : public sc_core::sc_module {
   std::function<void()> body_;
 };
 
-Netlist one_network(const Registry& registry) {
+Netlist guest_netlist(const Registry& registry) {
   Inputs inputs;
   return build_netlist(find_topology(Node::scalar("mann"), inputs), parse_yaml("{networks: 1}", "settings"),
                        registry, {11, 11}, {11, 11});
@@ -55,7 +55,7 @@ struct Guest {
   }
 
   Registry registry = shipped_kinds();
-  Netlist netlist = one_network(registry);
+  Netlist netlist = guest_netlist(registry);
   FrameStores stores;
   System system;
   TestBench bench;
@@ -125,7 +125,7 @@ class LateSender final : public Module {
 
 TEST(GuestClock, AWriteBetweenEdgesCrossesOnTheNextEdge) {
   const Registry registry = shipped_kinds();
-  const Netlist netlist = one_network(registry);
+  const Netlist netlist = guest_netlist(registry);
   FrameStores stores;
   System system("system", netlist, stores, {.clock = {.period = Picoseconds{2000}}});
   LateSender sender("sender", system.terminals());
@@ -161,7 +161,7 @@ class ThrowingHost final : public sc_core::sc_module {
 
 TEST(GuestClock, AnExceptionStopsItsOwnClockAndNothingElse) {
   const Registry registry = shipped_kinds();
-  const Netlist netlist = one_network(registry);
+  const Netlist netlist = guest_netlist(registry);
   FrameStores stores;
   System system("system", netlist, stores);
   const ThrowingHost host("host", system.terminals());

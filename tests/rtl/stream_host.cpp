@@ -174,7 +174,7 @@ std::vector<std::vector<Reply>> StreamHost::read_replies(
   std::string printed;
   const auto print = [&](const std::vector<std::uint8_t>& word, bool last) {
     printed += fmt::format("0 {:d} ", last);
-    for (auto byte = word.rbegin(); byte != word.rend(); ++byte) printed += fmt::format("{:02x}", *byte);
+    for (std::size_t byte = word.size(); byte > 0; --byte) printed += fmt::format("{:02x}", word[byte - 1]);
     printed += '\n';
   };
   for (std::size_t answered = 0; answered < commands_;) {
