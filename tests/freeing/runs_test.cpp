@@ -41,7 +41,7 @@ topology:
     line: {kind: delay_line}
     net: {kind: mcpn, lanes: 64, bus: 64}
     vote: {kind: set_comparator, lanes: 64}
-    late: {kind: mcpn, lanes: 1, bus: 1}
+    late: {kind: focpn, neurons: 12, lanes: 1, bus: 1}
     late_vote: {kind: average_comparator, lanes: 1}
   connections: [cs -> gate.external, gate.out -> line.in, line.out -> net.cs, us -> net.us, net.out -> vote.in,
                 vote.out -> gate.feedback, gate.out -> out, vote.out -> answer,
