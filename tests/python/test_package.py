@@ -26,7 +26,11 @@ def test_importing_prints_nothing():
 
 
 def test_the_stubs_match_the_module():
-    subprocess.run([sys.executable, "-m", "mypy.stubtest", "tapline._core"], check=True)
+    # pybind11 gives its classes a metaclass and members of its own.
+    Path("allowed").write_text(r"tapline\._core\.(Reply|Session)(\.__(init|pybind11.*)__)?")
+    subprocess.run(
+        [sys.executable, "-m", "mypy.stubtest", "tapline._core", "--allowlist=allowed"], check=True
+    )
 
 
 def test_a_type_checker_sees_the_installed_types():
