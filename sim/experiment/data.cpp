@@ -59,8 +59,8 @@ Scales fitted_scales(const std::vector<Excerpt>& excerpts) {
   return channel_scales(learned, pixels, set.recordings.has_labels());
 }
 
-/// Names the first two labels that may be one, typed in two ways. Empty if there are none.
-std::string like_labels(const std::map<std::string, DataSet>& sets) {
+/// A warning about the first two labels that differ only in case or punctuation. Empty if there are none.
+std::string similar_labels_warning(const std::map<std::string, DataSet>& sets) {
   std::set<std::string_view> known;
   std::map<std::string, std::string> spellings;
   for (const auto& [name, set] : sets) {
@@ -143,7 +143,7 @@ void Data::fit(const Node& script) {
     set.frames.assign(set.recordings.frames(), no_frame);
     set.clipping = {};
   }
-  // What is learned only through slices still has a scale to report and save.
+  // Data that is learned only through slices has fitted no scale, but results and memories need one.
   if (scales_.empty()) scales_ = sets_.begin()->second.scales;
 }
 
@@ -186,7 +186,7 @@ Sequence Data::frames_of(const Excerpt& excerpt, Patterns& patterns, const Locat
     if (frames[at] != no_frame) continue;
     frames[at] = patterns.frames().intern(
         scaler.pixels_of(numbers.part(at * pixels, pixels), frames_in(excerpt).first + at));
-    // Where the answers are labels, nobody reads these names.
+    // Labelled recordings are answered with labels, so their frames need no names.
     if (recording.label.empty())
       patterns.offer_name(fmt::format("{}:{}", set.name, excerpt.first + at), frames[at]);
   }
@@ -201,7 +201,8 @@ std::vector<std::string> Data::warnings() const {
       all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.clipping.first, in_quotes(name),
                                 set.clipping.count));
   }
-  if (std::string warning = like_labels(sets_); !warning.empty()) all.push_back(std::move(warning));
+  if (std::string warning = similar_labels_warning(sets_); !warning.empty())
+    all.push_back(std::move(warning));
   return all;
 }
 

@@ -14,8 +14,8 @@ namespace tapline {
 struct DataSet {
   std::string name;
   Recordings recordings;
-  Scales stated{};    ///< By the config.
-  Scales scales{};    ///< Those in use.
+  Scales stated{};    ///< The scales that the config gives, if any.
+  Scales scales{};    ///< The scales in use.
   Sequence frames{};  ///< Each is made when the script first uses it.
   Clipping clipping{};
 };
@@ -23,7 +23,7 @@ struct DataSet {
 /// The number behind a pixel, in the data's own units and before any clipping.
 double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel);
 const Recording& recording_of(const Excerpt& excerpt);
-/// Counted from the start of its recording.
+/// The excerpt's frames, counted from the start of its recording.
 Range frames_in(const Excerpt& excerpt);
 /// `taxi 0..4999`, or `train, recording 3`.
 std::string name_of(const Excerpt& excerpt);
@@ -43,7 +43,7 @@ class Data {
 
   /// Fits the scales to the first data that the script learns, and to nothing else.
   void fit(const Node& script);
-  /// Of what was learned.
+  /// The scales of the data that is learned.
   const Scales& scales() const { return scales_; }
 
   /// The recordings, or the part of one, that `{data: NAME, ...}` chooses.

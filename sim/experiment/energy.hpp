@@ -11,10 +11,10 @@ namespace tapline {
 struct EnergyTable {
   double add = 0.1;       ///< Into a 32-bit accumulator.
   double multiply = 0.2;  ///< Of 8 bits by 8.
-  /// For 64 bits read or written, by the most bytes that the RAM holds. A larger RAM is banks of the largest.
+  /// Per 64 bits read or written, by the RAM's size in bytes. A RAM above all sizes takes the last.
   std::map<std::uint64_t, double> sram{{8U << 10U, 10}, {32U << 10U, 20}, {1U << 20U, 100}};
 
-  /// For 64 bits of a RAM of this size.
+  /// The energy to read or write 64 bits of a RAM of this size.
   double access(Bits size) const;
 };
 

@@ -66,7 +66,8 @@ void check_config_keys(const Node& config) {
   config.at("script");
 }
 
-/// A design with feedback cannot take a US of another size. If that is its only fault, blames the config.
+/// A design with feedback needs a US of the same size as the CS. If nothing else is wrong with it, the error
+/// points at the config's US or labels, and not at the topology's wiring.
 Netlist build_design(Experiment& experiment, const Registry& registry) {
   const Node& config = experiment.config;
   const Shape cs = experiment.workload->patterns->shape();
@@ -109,8 +110,8 @@ void check_host_memory(const Netlist& netlist) {
   }
 }
 
-/// Each network numbers the learning steps that its `us` announces, and a comparator of places needs one
-/// count.
+/// Each network counts places by the learning steps at its `us` port. Networks whose places are compared must
+/// therefore see those steps at the same time.
 void check_places_in_step(const Netlist& netlist) {
   for (const Instance& module : netlist.modules) {
     if (module.kind->needs != Extra::places) continue;

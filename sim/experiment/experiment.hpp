@@ -18,7 +18,7 @@ namespace tapline {
 
 class Data;
 
-/// What a design is asked to do.
+/// The frames and the script: all of an experiment that does not depend on the design.
 struct Workload {
   std::uint64_t seed = 1;
   FrameStores stores;
@@ -27,7 +27,7 @@ struct Workload {
   std::shared_ptr<Data> data;             ///< Null unless the config has `data`.
   Script script;
 
-  /// Of the data, and both sources of patterns.
+  /// The warnings of the data and of both sources of patterns.
   std::vector<std::string> warnings() const;
   /// How numbers became the frames of the CS, and of the US.
   Scales scales() const;
@@ -39,7 +39,7 @@ struct Past {
   std::uint64_t entries = 0;  ///< Script entries already run. Noise depends on an entry's number.
   std::vector<StoredSequence> sequences;
   std::vector<NoisyLesson> noisy_lessons;
-  Scales scales;  ///< Of the data that it learned, if that came from a file.
+  Scales scales;  ///< Those of the learned data. Empty for letters, fonts and random codes.
   Scales us_scales;
   std::map<std::string, State> modules;
   std::string file;  ///< For messages.
@@ -56,13 +56,13 @@ struct Experiment {
   bool clock_is_set = false;
   std::optional<EnergyTable> energy;  ///< The user's, which replaces the target's figures.
   std::shared_ptr<const Target> target;
-  Bits word_bits{8};  ///< Of the exported stream.
+  Bits word_bits{8};  ///< The width of the exported stream interface.
   std::optional<Bits> chosen_pixel_bits;
   Past past;
 
   /// Unless it was chosen: 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
-  /// From which a script entry draws all its random numbers.
+  /// The seed of all the random numbers of one script entry.
   std::uint64_t random_key(std::size_t entry) const;
 };
 

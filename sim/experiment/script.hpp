@@ -66,7 +66,7 @@ struct StoredSequence {
   FrameId label = no_frame;
 
   bool has_label() const { return label != no_frame; }
-  /// Goes round a cyclic sequence. Past the end of any other it is the label, or else `no_frame`.
+  /// Positions wrap in a cyclic sequence. Past the end of any other, this is the label or `no_frame`.
   FrameId us_at(std::size_t position) const;
 };
 
@@ -77,12 +77,12 @@ struct Learn {
   Excerpt source{};
 };
 
-/// All that it takes to draw again the noisy copies from which a sequence was learned.
+/// Enough to regenerate the noisy copies from which a sequence was learned.
 struct NoisyLesson {
   std::size_t sequence = 0;  ///< Among all that were learned, from 0.
   Noise noise;
   std::uint64_t presentations = 1;
-  std::uint64_t key = 0;  ///< Of its entry's random numbers.
+  std::uint64_t key = 0;  ///< Its entry's `Experiment::random_key`.
 };
 
 /// Frames that are shown to a system that is recalling.
@@ -115,7 +115,7 @@ struct Classify {
 /// Asks a network for the association set of one frame.
 struct List {
   Cue cue;
-  std::optional<std::uint64_t> first;  ///< Fixates on this association, counted from 1.
+  std::optional<std::uint64_t> first;  ///< Stops reading at this association, counted from 1.
   std::optional<Sequence> expect;
 };
 
@@ -130,7 +130,7 @@ struct Evaluate {
   Steps cue_length{3};
   Noise noise;
   double gap_rate = 0;
-  Steps steps{1};  ///< The frames that must follow rightly; fewer where the sequence ends sooner.
+  Steps steps{1};  ///< How many frames must be right; fewer if the sequence ends sooner.
   std::optional<std::uint64_t> samples;
   Pace pace{};
   Steps tolerance{};                  ///< How early or late a right frame may be.

@@ -13,7 +13,8 @@
 namespace tapline {
 namespace {
 
-/// Upper bounds on what the entries so far take, in reals, since products of valid sizes can pass 64 bits.
+/// Upper bounds on the steps and frames of the entries so far. They are doubles, since a product of valid
+/// sizes can overflow 64 bits.
 class Demand {
  public:
   explicit Demand(const Experiment& experiment) : netlist_(experiment.netlist) {

@@ -13,7 +13,7 @@ enum class OutputTerminal : std::uint8_t { out, answer, sets };
 void require_output(const Netlist& netlist, OutputTerminal terminal, const Location& where);
 
 Steps most_script_steps(const Experiment& experiment);
-/// Of all its recalls and predictions.
+/// An upper bound on the frames that all recalls and predictions give.
 std::size_t most_output_frames(const Experiment& experiment);
 
 }  // namespace tapline

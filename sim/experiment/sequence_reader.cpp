@@ -27,7 +27,7 @@ void move_past(char letter, Location& where) {
   where.column = letter == '\n' ? 1 : where.column + 1;
 }
 
-/// One frame a character. With `follow`, `where` moves along with the text, as it does in a text file.
+/// One frame per character. With `follow`, errors give the character's own line and column.
 void append_characters(Sequence& sequence, std::string_view text, Patterns& patterns, Location where,
                        bool follow) {
   for (const char* next = text.begin(); next != text.end();) {
@@ -71,7 +71,7 @@ void append_text(Sequence& sequence, std::string_view text, WhiteSpace white_spa
   append_characters(sequence, kept, patterns, where, true);
 }
 
-/// Random codes would take the dots of `0..9` for names.
+/// Without this check, random codes would read `0..9` as four patterns, two of them named `.`.
 void refuse_bare_range(const Node& node) {
   const std::string& text = node.text;
   if (node.quoted || text.find("..") == std::string::npos ||
@@ -87,7 +87,7 @@ void append_scalar(Sequence& sequence, const Node& node, Patterns& patterns) {
     append_characters(sequence, composed(node.text), patterns, node.where, false);
   } catch (const InputError&) {
     if (!patterns.has(node.text)) throw;
-    node.fail(fmt::format("a text is one pattern a character; put {} in [ ] for the pattern of that name",
+    node.fail(fmt::format("a text is one pattern per character; put {} in [ ] for the pattern of that name",
                           in_quotes(node.text)));
   }
   if (!node.quoted && sequence.size() > before + 1) patterns.note_spelled(node.text, node.where);
@@ -144,7 +144,7 @@ class NameCount {
   std::uint64_t draws_ = 0;
 };
 
-/// The frames and names of sequences, but for those of files and slices.
+/// Counts the frames and names that sequences spell out. Files and slices are not counted.
 class WrittenSize {
  public:
   void add(const Node& sequence, const Patterns& patterns) {

@@ -62,7 +62,7 @@ void set_in_data(Node& data, const std::string& path, const Node& value) {
   options->set(path.substr(dot + 1), value);
 }
 
-/// Each dotted key of the setting goes last, where it overrules all that the config says in other words.
+/// The setting's keys go last, so that they override the config even where it spells them differently.
 void add_under_set(Node& config, const Setting& setting) {
   if (!config.find("set")) config.set("set", {.where = setting.value.where});
   Node& set = *config.find("set");

@@ -58,7 +58,7 @@ class ArrayReader {
 
  private:
   FrameList read_frame_list();
-  /// Reals come as their bit patterns.
+  /// Real numbers are returned as their bit patterns.
   Wholes read_data(std::string_view type);
 
   CborReader& in_;

@@ -66,7 +66,7 @@ CborReader::Item CborReader::next(Type expected, std::string_view what) {
   const auto result =
       cbor_stream_decode(reinterpret_cast<cbor_data>(rest.data()), rest.size(), &callbacks, &item);
   require(result.status == CBOR_DECODER_FINISHED && item.type == expected, what);
-  // No length can pass the bytes that are left, so callers may allocate by it.
+  // A length is checked against the bytes that are left, so callers can safely allocate that much.
   require(expected == Type::whole || item.number < rest.size(), what);
   offset_ += result.read;
   return item;

@@ -46,7 +46,7 @@ class CborReader {
   std::string_view bytes();
   std::size_t list();
   std::size_t map();
-  /// Starts a map that must have so many keys.
+  /// Starts a map that must have exactly this many keys.
   CborReader& record(std::size_t keys);
   /// Reads a map's key, which must be `name`.
   CborReader& key(std::string_view name);

@@ -10,8 +10,8 @@ namespace {
 
 bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state) {
   if (spec.free_on_load) return true;
-  // A comparator's parameters only decide answers, except for a learning rule that it takes from its
-  // networks.
+  // A comparator's parameters affect its answers, and not what is stored. The exception is a learning rule
+  // that it shares with its networks.
   const bool takes_answers = std::ranges::any_of(kind.ports, [](const PortSpec& port) {
     return port.direction == Direction::input && port.type == ChannelType::answer;
   });

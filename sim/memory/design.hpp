@@ -9,8 +9,7 @@
 namespace tapline {
 
 std::vector<ModuleDesign> describe_modules(const Netlist& netlist);
-/// Dystal's `scaled` was once on by default, so where the config leaves it open, a memory answers as it was
-/// saved.
+/// Unless the config sets Dystal's `scaled`, it keeps the value that the memory was saved with.
 void keep_saved_scaling(const Memory& memory, Netlist& netlist);
 /// The first reason why the memory would mean something else in this design, or an empty text.
 std::string design_mismatch(const Memory& memory, const Netlist& netlist);

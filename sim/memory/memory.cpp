@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view memory_format = "tapline memory";
 constexpr std::uint64_t memory_version = 2;
-/// By the value of an Ending.
+/// Indexed by `Ending`.
 constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
 
 class MemoryEncoder {

@@ -26,7 +26,7 @@ struct ModuleDesign {
 struct SavedPatterns {
   Shape shape;
   std::vector<std::string> names;
-  Sequence frames;  ///< One a name.
+  Sequence frames;  ///< One per name.
   Scales scales;
 };
 
@@ -39,7 +39,7 @@ struct Memory {
   std::vector<StoredSequence> sequences;
   std::vector<NoisyLesson> noisy_lessons;
   std::vector<ModuleDesign> modules;
-  std::vector<State> states;  ///< One a module.
+  std::vector<State> states;  ///< One per module.
 };
 
 void encode_memory(const Memory& memory, const FrameStores& stores, const ByteSink& sink);

@@ -59,7 +59,7 @@ void adopt_names(const Memory& memory, Workload& workload, const Location& file)
   for (Entry& entry : workload.script) std::visit(replacer, entry.action);
 }
 
-/// Of a data file, only what was learned is kept: it may hold far more.
+/// A data file may name far more frames than were learned, so only the names of those are kept.
 void keep_names(const Patterns& patterns, const UsedFrames& learned, SavedPatterns& saved) {
   for (auto& [name, frame] : patterns.all()) {
     if (patterns.is_listed() && !learned.contains(frame)) continue;
