@@ -8,7 +8,7 @@
 #include "modules/core/units.hpp"
 
 namespace sc_core {
-class sc_simcontext;
+class sc_simcontext;  // NOLINT(readability-identifier-naming): SystemC's name
 }
 
 namespace tapline {

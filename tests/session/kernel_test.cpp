@@ -1,4 +1,6 @@
 // Many simulations in one process.
+#include "sim/run/kernel.hpp"
+
 #include <gtest/gtest.h>
 #include <malloc.h>
 #include <sys/wait.h>
@@ -95,6 +97,38 @@ TEST(ManySimulations, AllTheirMemoryIsFreed) {
   const std::size_t before = bytes_after(100);
   // A leak of the smallest block in each run would be 16,000 bytes.
   EXPECT_LT(bytes_after(500), before + 8'000);
+}
+
+/// A user's kind may have threads, which are still waiting when their kernel goes.
+class ThreadedCounter final : public sc_core::sc_module {
+ public:
+  explicit ThreadedCounter(const sc_core::sc_module_name& name) : sc_core::sc_module(name) {
+    SC_THREAD(count);
+  }
+
+  int ticks = 0;
+
+ private:
+  using SC_CURRENT_USER_MODULE = ThreadedCounter;
+
+  void count() {
+    for (;; ++ticks) wait(1, sc_core::SC_NS);
+  }
+};
+
+TEST(ManySimulations, KernelsWithThreadsTakeTurnsAndAreFreed) {
+  Kernel outer(Picoseconds{1000});
+  const Kernel::Turn outer_turn(outer);
+  ThreadedCounter lasting("counter");
+  for (int round = 1; round <= 3; ++round) {
+    sc_core::sc_start(10, sc_core::SC_NS);
+    EXPECT_EQ(lasting.ticks, 10 * round - 1);
+    Kernel inner(Picoseconds{1000});
+    const Kernel::Turn inner_turn(inner);
+    ThreadedCounter brief("counter");
+    sc_core::sc_start(5, sc_core::SC_NS);
+    EXPECT_EQ(brief.ticks, 4);
+  }
 }
 
 /// A program's own module, which runs one of our simulations in the middle of its own.
