@@ -149,7 +149,7 @@ class OwnPlatform final : public sc_core::sc_module {
 
 TEST(ManySimulations, TheProgramsOwnSimulationIsLeftAlone) {
   sc_core::sc_report_handler::set_handler(sc_core::sc_report_handler::default_handler);
-  const OwnPlatform platform("system");
+  OwnPlatform platform("system");
   EXPECT_EQ(run_script(short_script).cycles, short_cycles);
   sc_core::sc_start(25, sc_core::SC_NS);
   EXPECT_EQ(platform.runs, std::vector(3, short_cycles));
