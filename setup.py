@@ -22,6 +22,8 @@ def configure(folder: str) -> None:
     options = ["-DTAPLINE_PYTHON=ON", "-DTAPLINE_TESTS=OFF", f"-DPython_EXECUTABLE={sys.executable}"]
     # Libraries outside the system's folders, as conda's are, must still be found after installing.
     options.append("-DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON")
+    # Compiling each folder as one unit parses the libraries' headers far fewer times.
+    options.append("-DCMAKE_UNITY_BUILD=ON")
     if not shutil.which("cmake") or subprocess.call(["cmake", "-S", ".", "-B", folder, *options]) != 0:
         packages = re.findall(r"^build: (.*)", Path("packages.txt").read_text(), re.MULTILINE)
         sys.exit(NEEDS.format(" ".join(packages)))

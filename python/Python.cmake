@@ -12,6 +12,8 @@ target_link_options(tapline_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(tapline_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
                                                 CXX_VISIBILITY_PRESET hidden)
 add_dependencies(tapline_python tapline)
+# This file sets an environment variable as it loads, so a unity build must not bring it into the module.
+set_source_files_properties(sim/cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB python_files CONFIGURE_DEPENDS python/tapline/*.py python/tapline/*.pyi python/tapline/py.typed)
 file(MAKE_DIRECTORY "${package}/bin")

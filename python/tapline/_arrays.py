@@ -36,8 +36,10 @@ class ArrayFinder:
         def in_axis(key: str, values: Any, place: str) -> Any:
             if not isinstance(values, list | tuple):
                 return values
-            look = self.in_vary if key == "one_of" else functools.partial(self._in_setting, key)
-            return [look(value, f"{place}[{number}]") for number, value in enumerate(values)]
+            items = [(value, f"{place}[{number}]") for number, value in enumerate(values)]
+            return [
+                self.in_vary(*item) if key == "one_of" else self._in_setting(key, *item) for item in items
+            ]
 
         return _each_value(vary, place, in_axis)
 
@@ -89,7 +91,7 @@ def _holds_numbers(value: object) -> bool:
 
 def _is_list_of_recordings(value: Any) -> bool:
     """Nested lists of numbers are one array, unless their lengths differ."""
-    is_column_of_objects = getattr(value, "ndim", 0) == 1 and getattr(value, "dtype", None) == object
+    is_column_of_objects = getattr(value, "ndim", 0) == 1 and str(getattr(value, "dtype", "")) == "object"
     if not (isinstance(value, list | tuple) or is_column_of_objects):
         return False
     if any(getattr(item, "ndim", 0) > 0 for item in value):
@@ -97,25 +99,25 @@ def _is_list_of_recordings(value: Any) -> bool:
     return len({len(item) for item in value if isinstance(item, list | tuple)}) > 1
 
 
+def _is_masked(value: Any) -> bool:
+    return isinstance(getattr(value, "mask", None), np.ndarray) and bool(value.mask.any())
+
+
 def _numbers(value: Any, place: str) -> Array:
     try:
-        if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
-            value = value.astype(float).filled(np.nan)
-        array = np.asarray(value)
+        array = np.asarray(np.where(value.mask, np.nan, value.data) if _is_masked(value) else value)
         return array.astype(float) if array.dtype == object else array
     except (TypeError, ValueError) as error:
         raise InputError(f"{place}: expected an array that holds only numbers: {error}") from None
 
 
 def _labels(value: Any, place: str) -> Array:
-    if (
-        hasattr(value, "dtype")
-        and np.asarray(value).dtype != object
-        and not isinstance(value, np.ma.MaskedArray)
-    ):
+    if _is_masked(value):
+        value = value.tolist()
+    if hasattr(value, "dtype") and np.asarray(value).dtype != object:
         return np.asarray(value)
-    items = np.asarray(value.tolist() if isinstance(value, np.ma.MaskedArray) else value, dtype=object)
-    if any(_holds_numbers(item) and np.ndim(item) > 0 for item in items.flat):
+    items: Array = np.asarray(value, dtype="O")
+    if any(isinstance(item, list | tuple | np.ndarray) for item in items.flat):
         raise InputError(f"{place}: expected one label for each recording")
     # An empty text stands for a missing label: None, or a value such as NaN that does not equal itself.
     texts = ["" if item is None or str(item == item) != "True" else _label_text(item) for item in items.flat]

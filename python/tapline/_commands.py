@@ -20,6 +20,10 @@ Config: TypeAlias = FilePath | Mapping[str, Any]
 Settings: TypeAlias = Mapping[str, Any] | Sequence[str] | None
 SomeResult = TypeVar("SomeResult", bound=Result)
 
+# The options that take no value.
+FLAGS = {"json", "explain", "every_edge", "resolved"} | {"collect", "slurm", "no_wait"}
+FLAGS |= {"verify", "synth", "route", "keep_design"}
+
 
 def run(
     config: Config,
@@ -121,7 +125,7 @@ def sweep(
         sweep: The path of a sweep file, or the same as a dict, whose `base` may be a dict too. With
             `collect`, None reopens the sweep in `output`.
         set: Settings for all points.
-        output: A folder for the results. Points that it holds are not run again. Without one, no file is kept.
+        output: A folder in which to keep the results. Points that it holds are not run again.
         jobs: Points at a time; by default, one per core.
         accuracy, cost, require, time_limit: Replace those keys of the sweep.
         route: Confirms the winner by place and route.
@@ -227,7 +231,7 @@ def _options(**keywords: object) -> dict[str, list[str]]:
     options: dict[str, list[str]] = {}
     for keyword, value in keywords.items():
         values = list(value) if isinstance(value, list | tuple) else [value]
-        if keyword in _FLAGS:
+        if keyword in FLAGS:
             if value:
                 options["--" + keyword.replace("_", "-")] = []
         elif value is not None and values:
@@ -237,9 +241,6 @@ def _options(**keywords: object) -> dict[str, list[str]]:
                 os.fsdecode(item) if isinstance(item, bytes | os.PathLike) else str(item) for item in values
             ]
     return options
-
-
-_FLAGS = "json explain every_edge resolved route collect slurm no_wait verify synth keep_design".split()
 
 
 def _call(

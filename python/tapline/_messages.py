@@ -38,15 +38,19 @@ class ProgressLine:
     """One line that is redrawn in place, in a notebook or a terminal. Anywhere else it shows nothing."""
 
     def __init__(self) -> None:
+        self._line = ""
         self._output: Any = None
 
     def show(self, line: str) -> None:
         """An empty line erases the last."""
+        if line == self._line:
+            return
+        self._line = line
         if ipython := notebook():
             content = {"text/plain": line}
             if self._output is not None:
                 self._output.update(content, raw=True)
-            elif line:
+            else:
                 self._output = ipython.display.display(content, raw=True, display_id=True)
         elif sys.stderr is not None and sys.stderr.isatty():
             # Wrapping is turned off meanwhile, since a line that wrapped could not be erased.

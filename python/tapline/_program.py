@@ -22,7 +22,6 @@ from tapline._messages import InputError, ProgressLine, warn
 
 PROGRAM = Path(__file__).absolute().with_name("bin") / "tapline"
 QUIET_SECONDS = 0.4
-ERASE_LINE = "\x1b[K"
 
 
 class InputFolder:
@@ -134,7 +133,7 @@ def run_program(
 def _started(
     words: list[str], output: IO[bytes], environment: Mapping[str, str] | None
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    # In a process group of its own, it gets exactly one signal, as do its tools, however Python is interrupted.
+    # In a process group of their own, it and its tools get one signal, however Python is interrupted.
     with subprocess.Popen(
         words,
         stdin=subprocess.DEVNULL,
@@ -154,34 +153,44 @@ def _started(
                 process.kill()
 
 
+def _lines_of(stream: IO[bytes]) -> Iterator[str | None]:
+    """Gives None when nothing has come for a while. A drawing of the progress bar is a line too."""
+    unread = b""
+    while True:
+        if not select.select([stream], [], [], 0.1)[0]:
+            yield None
+        elif piece := os.read(stream.fileno(), 1 << 16):
+            *lines, unread = re.split(rb"\n|\x1b\[K", unread + piece)
+            yield from (line.decode(errors="backslashreplace") for line in lines)
+        else:
+            return
+
+
 def _follow(stream: IO[bytes], inputs: InputFolder) -> tuple[str, str]:
     """Shows the program's progress and warnings as they come. Returns its other notes, and its error."""
     progress = ProgressLine()
     show_from = time.monotonic() + QUIET_SECONDS
     notes: list[str] = []
     error: list[str] = []
-    latest = shown = ""
-    unread = b""
+    latest = ""
     try:
-        while True:
-            if select.select([stream], [], [], 0.1)[0]:
-                if not (piece := os.read(stream.fileno(), 1 << 16)):
-                    return "\n".join(notes), "\n".join(error).removeprefix("error: ")
-                *lines, unread = re.split(b"\n|" + re.escape(ERASE_LINE.encode()), unread + piece)
-                for line in (raw.decode(errors="backslashreplace") for raw in lines):
-                    if error or line.startswith("error: "):
-                        error.append(line)
-                    elif line.startswith("warning: "):
-                        progress.show(shown := "") if shown else None
-                        warn(inputs.in_message(line.removeprefix("warning: ")))
-                    else:
-                        latest = line.removeprefix("\r")
-                        notes += [] if line.startswith("\r") else [line]
-            if latest != shown and time.monotonic() > show_from:
-                progress.show(shown := latest)
+        for line in _lines_of(stream):
+            if line is None:
+                pass
+            elif error or line.startswith("error: "):
+                error.append(line)
+            elif line.startswith("warning: "):
+                progress.show("")
+                warn(inputs.in_message(line.removeprefix("warning: ")))
+            elif line.startswith("\r"):
+                latest = line[1:]
+            else:
+                notes.append(latest := line)
+            if time.monotonic() > show_from:
+                progress.show(latest)
     finally:
-        if shown:
-            progress.show("")
+        progress.show("")
+    return "\n".join(notes), "\n".join(error).removeprefix("error: ")
 
 
 def _exception_for(status: int, message: str) -> Exception:

@@ -23,7 +23,7 @@ class SweepResult(Result):
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """A flat dict for each point, with the varied keys first. `pandas.DataFrame` takes the list as it is."""
+        """A flat dict for each point, with the varied keys first, ready for `pandas.DataFrame`."""
         return _flat(self["points"])
 
     @property
@@ -52,4 +52,5 @@ def page_html(page: str, *, has_scripts: bool) -> str:
     else:
         fit = "this.style.height = this.contentDocument.documentElement.offsetHeight + 'px'"
         options = f'sandbox="allow-same-origin" onload="{fit}"'
-    return f'<iframe {options} style="width: 100%; height: 40em; border: 0" srcdoc="{html.escape(page)}"></iframe>'
+    style = "width: 100%; height: 40em; border: 0"
+    return f'<iframe {options} style="{style}" srcdoc="{html.escape(page)}"></iframe>'

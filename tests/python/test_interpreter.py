@@ -179,7 +179,8 @@ def test_calls_leave_the_process_as_they_found_it():
     code = """
 import os, subprocess
 def state():
-    masks = [line for line in open("/proc/self/status") if line.startswith(("SigBlk", "SigIgn", "SigCgt", "Umask"))]
+    names = "SigBlk", "SigIgn", "SigCgt", "Umask"
+    masks = [line for line in open("/proc/self/status") if line.startswith(names)]
     return masks, os.listdir("/proc/self/fd"), os.getcwd(), subprocess.check_output("env")
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 before = state()
