@@ -5,7 +5,8 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -20,6 +21,7 @@ Config: TypeAlias = FilePath | Mapping[str, Any]
 Settings: TypeAlias = Mapping[str, Any] | Sequence[str] | None
 SomeResult = TypeVar("SomeResult", bound=Result)
 
+INPUTS = "python-inputs"  # The part of a sweep's folder that holds its dicts and arrays.
 # The options that take no value.
 FLAGS = {"json", "explain", "every_edge", "resolved"} | {"collect", "slurm", "no_wait"}
 FLAGS |= {"verify", "synth", "route", "keep_design"}
@@ -65,7 +67,7 @@ def run(
     files = _options(report=report, vcd=vcd, frames=frames, values=values, save=save, load=load)
     others = _options(json=True, explain=explain, trace=trace, window=window, every_edge=every_edge)
     ok, printed, page = _call("run", config, set, files | others)
-    return _result(Result, json.loads(printed), ok, page_html(page, has_scripts=False))
+    return _result(Result, json.loads(printed), ok, partial(page_html, page, has_scripts=False))
 
 
 def analyze(
@@ -86,7 +88,7 @@ def analyze(
     """
     options = _options(json=True, longest_delay=longest_delay, examples=examples, effort=effort)
     ok, printed, text = _call("analyze", config, set, options)
-    return _result(Result, json.loads(printed), ok, text_html(text))
+    return _result(Result, json.loads(printed), ok, partial(text_html, text))
 
 
 def check(config: Config, set: Settings = None, *, resolved: bool = False) -> str:
@@ -140,12 +142,12 @@ def sweep(
         folder = scratch if output is None else output
         # Points run in the sweep file's folder.
         start = "" if sweep is None or isinstance(sweep, Mapping) else os.path.dirname(sweep)
-        inputs = InputFolder(Path(folder) / "python-inputs", None if output is None else start)
+        inputs = InputFolder(Path(folder) / INPUTS, None if output is None else start)
         if isinstance(sweep, Mapping):
             sweep = inputs.yaml({key: _sweep_value(key, sweep[key], inputs) for key in sweep}, "sweep")
         options |= _options(output=folder, set=inputs.settings(set), require=_core.setting_texts(require))
         ok, printed, notes = run_program("sweep", sweep, options, inputs)
-        result = _result(SweepResult, printed, ok, _sweep_report(folder))
+        result = _result(SweepResult, printed, ok, _sweep_report(folder, scratch))
     if slurm:
         print(notes, file=sys.stderr)  # They name the job.
     if not ok:
@@ -180,10 +182,10 @@ def search(
     options = _options(target=target, accuracy=accuracy, rate=rate, route=route, jobs=jobs)
     with _scratch_folder() as scratch:
         folder = scratch if output is None else output
-        inputs = InputFolder(Path(folder) / "python-inputs", None if output is None else "")
+        inputs = InputFolder(Path(folder) / INPUTS, None if output is None else "")
         options |= _options(output=folder, set=inputs.settings(set))
         ok, printed, _ = run_program("search", inputs.config(config, "config"), options, inputs)
-        result = _result(SweepResult, printed, ok, _sweep_report(folder))
+        result = _result(SweepResult, printed, ok, _sweep_report(folder, scratch))
     if not ok:
         found = result["cheapest"] is not None
         warn("some designs could not be simulated" if found else "no design meets the requirements")
@@ -223,7 +225,8 @@ def rtl(
     checks = [printed[name] for name in ("verification", "synthesis", "routing") if printed[name]]
     for failed in (check for check in checks if not check["passed"]):
         warn(failed["report"].strip())
-    return _result(Result, printed, ok, text_html("\n".join([notes, *(check["report"] for check in checks)])))
+    text = "\n".join([notes, *(check["report"] for check in checks)])
+    return _result(Result, printed, ok, partial(text_html, text))
 
 
 def _options(**keywords: object) -> dict[str, list[str]]:
@@ -251,10 +254,12 @@ def _call(
     return _core.call_command(command, *without_arrays, options, arrays.found)
 
 
-def _result(kind: type[SomeResult], printed: dict[str, Any], ok: bool, html: str) -> SomeResult:
+def _result(
+    kind: type[SomeResult], printed: dict[str, Any], ok: bool, make_html: Callable[[], str]
+) -> SomeResult:
     result = kind(printed)
     result.ok = ok
-    result._html = html
+    result._make_html = make_html
     return result
 
 
@@ -269,5 +274,6 @@ def _sweep_value(key: str, value: object, inputs: InputFolder) -> object:
     return look(value, f"sweep['{key}']") if look else value
 
 
-def _sweep_report(folder: FilePath) -> str:
-    return page_html(Path(folder, "report.html").read_text(encoding="utf-8"), has_scripts=True)
+def _sweep_report(folder: FilePath, scratch: Path) -> Callable[[], str]:
+    page = Path(folder, "report.html").read_text(encoding="utf-8")
+    return partial(page_html, page.replace(f"{scratch}/{INPUTS}/", ""), has_scripts=True)

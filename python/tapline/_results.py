@@ -1,6 +1,7 @@
 """What the commands return."""
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 
@@ -12,10 +13,10 @@ class Result(dict[str, Any]):
     """
 
     ok: bool = True
-    _html: str | None = None
+    _make_html: Callable[[], str] | None = None
 
     def _repr_html_(self) -> str | None:
-        return self._html
+        return self._make_html() if self._make_html else None
 
 
 class SweepResult(Result):
