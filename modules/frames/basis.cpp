@@ -3,7 +3,6 @@
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "modules/frames/closeness.hpp"
@@ -13,23 +12,47 @@ namespace tapline {
 namespace {
 
 constexpr int zero_level = 128;
-constexpr std::size_t line_bytes = sizeof(PerRow<std::uint32_t>);
 /// Whether frames have structure is judged by this many components. More would fit any sample well.
 constexpr Eigen::Index telling_components = 64;
 
-/// Includes room for the kernel to read past the end.
-std::size_t lines_per_vector(std::size_t length) { return length / line_bytes + 1; }
+/// A vector rounded to bytes, and padded with zeros as `multiply_block` wants it.
+struct Rounded {
+  explicit Rounded(std::size_t size) : length(size), words((size + 15) / 16 * 4) {}
+
+  void assign(const float* values) {
+    const float largest =
+        Eigen::Map<const Eigen::ArrayXf>(values, static_cast<Eigen::Index>(length)).abs().maxCoeff();
+    const float gain = largest > 1e-20F ? 127 / largest : 0;
+    auto* bytes = reinterpret_cast<std::uint8_t*>(words.data());
+    int sum = 0;
+    for (std::size_t at = 0, end = length; at < end; ++at) {
+      const auto level = static_cast<int>(zero_level + 0.5F + values[at] * gain);
+      bytes[at] = static_cast<std::uint8_t>(level);
+      sum += level;
+    }
+    frame = {bytes, {static_cast<std::uint64_t>(sum)}};
+    step = largest / 127;
+  }
+
+  std::size_t length;
+  std::vector<std::uint32_t> words;
+  Row frame;
+  double step = 0;
+};
 
 ByteVectors columns_of(const Eigen::MatrixXf& matrix) {
   return {matrix.data(), static_cast<std::size_t>(matrix.cols()), static_cast<std::size_t>(matrix.rows())};
 }
 
-/// The product of each of `a` (down) with each of `b` (across). There may be up to `most_directions` of `a`.
-Eigen::MatrixXf products_of(const ByteVectors& a, const ByteVectors& b) {
-  Eigen::MatrixXf products(a.steps.size(), b.steps.size());
-  for (std::size_t at = 0; at < b.steps.size(); ++at)
-    a.multiply({b.bytes_of(at), {static_cast<std::uint64_t>(b.sums[at])}}, zero_level, b.steps[at], 0,
-               {products.data() + at * a.steps.size(), a.steps.size()});
+/// The product of each column of `a` (down) with each column of `b` (across), with both rounded to bytes.
+Eigen::MatrixXf products_of(const Eigen::MatrixXf& a, const Eigen::MatrixXf& b) {
+  const ByteVectors vectors = columns_of(a);
+  Rounded column(b.rows());
+  Eigen::MatrixXf products(a.cols(), b.cols());
+  for (Eigen::Index at = 0; at < b.cols(); ++at) {
+    column.assign(b.col(at).data());
+    vectors.multiply(column.frame, zero_level, column.step, 0, std::span(products.col(at).data(), a.cols()));
+  }
   return products;
 }
 
@@ -62,31 +85,31 @@ void orthonormalise(Eigen::MatrixXf& columns) {
 }
 
 struct Components {
-  ByteVectors directions;
+  Eigen::MatrixXf directions;
   double share = 0;  ///< The share of the frames' squared length that the first `telling_components` hold.
 };
 
 /// Subspace iteration. Two rounds rule out nearly as many rows as the exact principal components would.
 Components principal_components(const Eigen::MatrixXf& sample, Eigen::Index count) {
-  const ByteVectors frames = columns_of(sample);
-  const ByteVectors pixels = columns_of(sample.transpose());
+  const Eigen::MatrixXf by_pixel = sample.transpose();
   Eigen::MatrixXf directions(sample.rows(), count);
   for (Eigen::Index at = 0; at < count; ++at) directions.col(at) = sample.col(at * sample.cols() / count);
   Eigen::MatrixXf coordinates;
   for (int round = 0; round < 2; ++round) {
-    coordinates = products_of(columns_of(directions), frames).transpose();
-    directions = products_of(columns_of(coordinates), pixels).transpose();
+    coordinates = products_of(directions, sample).transpose();
+    directions = products_of(coordinates, by_pixel).transpose();
     orthonormalise(directions);
   }
-  return {columns_of(directions), coordinates.leftCols(std::min(count, telling_components)).squaredNorm() /
-                                      static_cast<double>(sample.cols())};
+  return {std::move(directions), coordinates.leftCols(std::min(count, telling_components)).squaredNorm() /
+                                     static_cast<double>(sample.cols())};
 }
 
 /// Rounding to bytes leaves the directions not quite orthonormal. This shortens them until projecting cannot
 /// lengthen a vector. With unit lengths, their products are I + E, so they stretch a squared length by at
 /// most 1 + |E|, and the norm |E| is at most the fourth root of the Frobenius norm of E^4.
-void prevent_stretching(ByteVectors& directions) {
-  Eigen::MatrixXf overlap = products_of(directions, directions);
+ByteVectors without_stretch(const Eigen::MatrixXf& orthonormal) {
+  ByteVectors directions = columns_of(orthonormal);
+  Eigen::MatrixXf overlap = products_of(orthonormal, orthonormal);
   const Eigen::ArrayXf squares = overlap.diagonal();
   const Eigen::VectorXf gains = (squares > 0).select(squares.sqrt().inverse(), 0);
   overlap = gains.asDiagonal() * overlap * gains.asDiagonal();
@@ -94,58 +117,44 @@ void prevent_stretching(ByteVectors& directions) {
   for (int squaring = 0; squaring < 2; ++squaring) overlap = overlap * overlap;
   const double stretch = 1.0001 + 1.01 * std::pow(overlap.norm(), 0.25);
   for (Eigen::Index at = 0; at < gains.size(); ++at) directions.steps[at] *= gains[at] / std::sqrt(stretch);
+  return directions;
 }
 
 }  // namespace
 
-ByteVectors::ByteVectors(const float* values, std::size_t count, std::size_t size)
-    : length(size), lines(count * lines_per_vector(size)) {
-  for (std::size_t vector = 0; vector < count; ++vector, values += size) {
-    const float largest =
-        Eigen::Map<const Eigen::ArrayXf>(values, static_cast<Eigen::Index>(size)).abs().maxCoeff();
-    const float gain = largest > 1e-20F ? 127 / largest : 0;
-    auto* bytes = reinterpret_cast<std::uint8_t*>(&lines[vector * lines_per_vector(size)]);
-    int sum = 0;
-    for (std::size_t at = 0; at < size; ++at) {
-      const auto level = static_cast<int>(zero_level + 0.5F + values[at] * gain);
-      bytes[at] = static_cast<std::uint8_t>(level);
-      sum += level;
-    }
-    sums.push_back(sum);
-    steps.push_back(largest / 127);
+ByteVectors::ByteVectors(const float* values, std::size_t count, std::size_t size) : length(size) {
+  Rounded vector(size);
+  blocks = Blocks(vector.words.size());
+  blocks.resize(count);
+  for (std::size_t at = 0; at < count; ++at) {
+    vector.assign(values + at * size);
+    blocks.set(at, vector.words.data());
+    sums.push_back(static_cast<double>(vector.frame.sums.pixels));
+    steps.push_back(vector.step);
   }
-}
-
-const std::uint8_t* ByteVectors::bytes_of(std::size_t vector) const {
-  return reinterpret_cast<const std::uint8_t*>(&lines[vector * lines_per_vector(length)]);
 }
 
 void ByteVectors::multiply(Row frame, double centre, double scale, std::size_t first,
                            std::span<float> products) const {
-  // NOLINTBEGIN(cppcoreguidelines-init-variables): clearing them would cost as much as ten products.
-  std::array<const std::uint8_t*, Basis::most_directions> starts;
-  std::array<std::uint64_t, Basis::most_directions> raw;
-  // NOLINTEND(cppcoreguidelines-init-variables)
-  for (std::size_t at = 0; at < products.size(); ++at) starts[at] = bytes_of(first + at);
-  kernels::multiply(frame.pixels, {starts.data(), products.size()}, length, raw.data());
   const double shift =
       zero_level * (static_cast<double>(frame.sums.pixels) - centre * static_cast<double>(length));
-  for (std::size_t at = 0; at < products.size(); ++at) {
-    const double product =
-        static_cast<double>(static_cast<std::int64_t>(raw[at])) - centre * sums[first + at] - shift;
-    products[at] = static_cast<float>(product * steps[first + at] * scale);
+  PerRow<double> raw{};
+  for (std::size_t done = 0; done < products.size(); done += block_rows, first += block_rows) {
+    kernels::multiply_block(frame.pixels, blocks, first / block_rows, raw);
+    for (std::size_t at = 0; at < std::min(block_rows, products.size() - done); ++at)
+      products[done + at] =
+          static_cast<float>((raw[at] - centre * sums[first + at] - shift) * steps[first + at] * scale);
   }
 }
 
 Basis::Basis(std::span<const Row> sample, std::size_t pixels, Metric metric, std::size_t most_components)
     : pixels_(pixels), count_(std::min(most_directions, pixels / 3) / 4 * 4) {
   const std::size_t components = std::min({most_components, count_, sample.size() / 2}) / 4 * 4;
-  auto [found, share] =
+  const auto [found, share] =
       principal_components(as_columns(sample, pixels, metric), static_cast<Eigen::Index>(components));
   if (share * static_cast<double>(pixels) < static_cast<double>(count_)) return;
   count_ = components;
-  components_ = std::move(found);
-  prevent_stretching(components_);
+  components_ = without_stretch(found);
 }
 
 void Basis::project(Row frame, double centre, double scale, std::size_t first,

@@ -17,13 +17,11 @@ struct ByteVectors {
   /// `values` holds one vector after another.
   ByteVectors(const float* values, std::size_t count, std::size_t size);
 
-  const std::uint8_t* bytes_of(std::size_t vector) const;
-  /// Multiplies the vectors from `first` on by (frame - centre) * scale.
+  /// Multiplies the vectors from `first` on by (frame - centre) * scale. `first` must start a block.
   void multiply(Row frame, double centre, double scale, std::size_t first, std::span<float> products) const;
 
   std::size_t length = 0;
-  std::vector<PerRow<std::uint32_t>>
-      lines;                 ///< Each vector starts on a cache line. A byte of 128 stands for 0.
+  Blocks blocks{0};          ///< A byte of 128 stands for 0.
   std::vector<double> sums;  ///< Of each vector's bytes.
   std::vector<double> steps;
 };
@@ -41,7 +39,8 @@ class Basis {
   std::size_t directions() const { return count_; }
   /// Whether the directions are principal components. If so, those that describe the most come first.
   bool is_learned() const { return components_.length > 0; }
-  /// The coordinates of (frame - centre) * scale, along the directions from `first` on.
+  /// The coordinates of (frame - centre) * scale, along the directions from `first` on. In a learned basis,
+  /// `first` must start a block.
   void project(Row frame, double centre, double scale, std::size_t first, std::span<float> coordinates) const;
 
  private:

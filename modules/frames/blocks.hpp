@@ -13,7 +13,7 @@ constexpr std::size_t block_rows = 16;
 
 constexpr std::size_t blocks_for(std::size_t rows) { return (rows + block_rows - 1) / block_rows; }
 
-/// One value for each row of a block. It fills one cache line.
+/// One value for each row of a block. It starts on a cache line.
 template <typename Value>
 struct alignas(64) PerRow : std::array<Value, block_rows> {};
 

@@ -17,7 +17,7 @@ struct FrameIndex::Rows {
   std::uint32_t size_at_joining = 0;
   KeyChains<FrameId> slots;
   std::vector<Slot> winners;
-  /// From the first search that needs one. It has every frame of `slots`.
+  /// Null until a search needs one. It has every frame of `slots`.
   std::shared_ptr<SearchTable> table;
 
   void add_winners(FrameId frame) {
@@ -35,8 +35,8 @@ struct FrameIndex::Rows {
   }
 
   SearchTable& current_table() {
-    // Each move follows growth in proportion to its cost. An index that has doubled may have caught up with
-    // others.
+    // The index changes tables when most of the table's frames are not its own, or when it has doubled, since
+    // it may then be able to share with others. Either way, growth has paid for the change.
     const std::size_t doubled = std::size_t{2} * slots.size();
     if (!table || table->size() > doubled + 32 || slots.size() / 2 > size_at_joining) {
       table = SearchTable::suited_to(slots, frames->contents(), metric, table.get());
@@ -108,7 +108,7 @@ std::vector<std::pair<Score, Slot>> FrameIndex::reaching(FrameId query, Score th
   };
   add(query, Score::identical);
   if (threshold == Score::identical) return reached;
-  // With no frames of its own to raise the bar, a search lists all that reach it.
+  // Given no frames that may raise the bar, a search lists every frame that reaches the threshold.
   for (const Hit& hit : rows_->current_table().search(query, std::max(threshold, Score{1}), {}))
     if (hit.fit.score >= threshold && hit.frame != query) add(hit.frame, hit.fit.score);
   return reached;

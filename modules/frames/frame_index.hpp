@@ -16,7 +16,7 @@ using Slot = std::uint32_t;
 
 struct Match {
   Score score = Score::none;      ///< The first winner's. Only under `manhattan` can the others' differ.
-  std::span<const Slot> winners;  ///< All that tie, in rising order. Holds until the next call on the index.
+  std::span<const Slot> winners;  ///< All that tie, in rising order. Valid until the next call on the index.
 
   /// The oldest slot wins a tie.
   std::optional<Slot> first() const {

@@ -33,9 +33,9 @@ constexpr std::size_t scans_per_sort = 300;
 
 /// More directions make bounds tighter, but each costs every row a product. Larger tables repay more of them.
 std::size_t directions_for(std::size_t rows) {
-  if (rows < 1'500) return 48;
+  if (rows < 1'500) return 64;
   if (rows < 5'000) return 96;
-  return rows < 20'000 ? 144 : Basis::most_directions;
+  return rows < 20'000 ? 160 : Basis::most_directions;
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ bool Screen::prepare(Row query, Score threshold, std::size_t first) {
   }
   bounds_.resize(blocks_for(size()));
   const std::size_t unsorted = size() - std::max(first, sorted_for_ == form_ ? sorted_ : 0);
-  if (unsorted >= fewest_rows_to_sort && (is_packed() || sketches_->parts() > 1))
+  if (unsorted >= fewest_rows_to_sort && (is_packed() || sketches_->gains_by_order()))
     searched_unsorted_ += unsorted;
   return true;
 }
@@ -115,15 +115,15 @@ std::size_t Screen::bound(RowRange rows) {
   return std::clamp(likeliest, rows.first, rows.end - 1);
 }
 
-const kernels::Candidates& Screen::pick(RowRange rows, float least) {
-  kernels::pick(scan_of(rows), least, candidates_);
+const kernels::Survivors& Screen::pick(RowRange rows, float least) {
+  kernels::pick(scan_of(rows), least, survivors_);
   next_part_ = 1;
-  return candidates_;
+  return survivors_;
 }
 
 std::optional<std::size_t> Screen::tighten(float least) {
-  if (is_packed() || !sketches_->worth_refining(next_part_, candidates_.rows)) return std::nullopt;
-  return sketches_->refine(next_part_++, least, candidates_);
+  if (is_packed() || !sketches_->worth_refining(next_part_, survivors_.rows)) return std::nullopt;
+  return sketches_->refine(next_part_++, least, survivors_);
 }
 
 bool Screen::worth_sorting() const {

@@ -55,7 +55,7 @@ class Screen {
   /// Returns a row's bound and rules the row out, so that it is read only once.
   float take_bound(std::size_t row) { return std::exchange(bound_of(row), kernels::no_chance); }
   /// Lists those of the bounded rows that reach `least`. The list lasts until the next is made.
-  const kernels::Candidates& pick(RowRange rows, float least);
+  const kernels::Survivors& pick(RowRange rows, float least);
   /// Shortens that list by tighter bounds, and returns the row that looks best. Returns nothing once there
   /// are no tighter bounds, or they would cost more than reading the rows.
   std::optional<std::size_t> tighten(float least);
@@ -122,7 +122,7 @@ class Screen {
   std::vector<std::uint32_t> frame_words_;
   kernels::PackedQuery packed_query_;
   std::vector<PerRow<float>> bounds_;
-  kernels::Candidates candidates_;
+  kernels::Survivors survivors_;
   std::size_t next_part_ = 0;
 };
 

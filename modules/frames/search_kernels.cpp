@@ -9,7 +9,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "modules/frames/search_kernels.cpp"
 #include <hwy/foreach_target.h>
-// The order matters.
+// These must follow foreach_target.h.
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
@@ -27,7 +27,7 @@ using Ints = hn::Vec<decltype(as_ints)>;
 using Floats = hn::Vec<decltype(as_floats)>;
 
 /// The products of this many pixels fit in 31 bits.
-constexpr std::size_t stretch = 32'768;
+constexpr std::size_t pixels_per_sum = 32'768;
 
 HWY_INLINE Words even_bytes(Words bytes) { return And(bytes, Set(as_words, 0x00ff00ffU)); }
 
@@ -75,8 +75,7 @@ HWY_INLINE Ints multiply_halves(Words a, Words b) {
   return RearrangeToOddPlusEven(first, second);
 }
 
-/// The bytes of each lane add up to its count. Without a popcount instruction, bytes are far cheaper than
-/// words.
+/// Counts the bits of each byte, which is far cheaper than of each word without a popcount instruction.
 HWY_INLINE Words count_bits_in_bytes(Words bits) {
   const hn::Repartition<std::uint8_t, decltype(as_words)> as_bytes;
   return BitCast(as_words, PopulationCount(BitCast(as_bytes, bits)));
@@ -182,6 +181,8 @@ HWY_INLINE void multiply_four(const std::uint8_t* frame, const std::uint8_t* con
     hwy::Prefetch(later[2] + at);
     hwy::Prefetch(later[3] + at);
   }
+  // A row that does not start on a cache line reaches into one more.
+  for (std::size_t row = 0; row < 4; ++row) hwy::Prefetch(later[row] + at - 1);
   products[0] += sum0.total();
   products[1] += sum1.total();
   products[2] += sum2.total();
@@ -191,8 +192,8 @@ HWY_INLINE void multiply_four(const std::uint8_t* frame, const std::uint8_t* con
 void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
               std::uint64_t* products) {
   std::fill_n(products, rows.size(), 0);
-  for (std::size_t at = 0; at < pixels; at += stretch) {
-    const std::size_t end = std::min(at + stretch, pixels);
+  for (std::size_t at = 0; at < pixels; at += pixels_per_sum) {
+    const std::size_t end = std::min(at + pixels_per_sum, pixels);
     std::size_t row = 0;
     for (; row + 4 <= rows.size(); row += 4)
       multiply_four(frame, &rows[row], &rows[std::min(row + 8, rows.size() - 4)], at, end, products + row);
@@ -242,7 +243,37 @@ HWY_INLINE Floats floats_of(const Line& line, std::size_t lane) {
   return BitCast(as_floats, words_of(line, lane));
 }
 
-/// Keeps each lane's highest estimate, and the row that began its vector.
+void multiply_block(const std::uint8_t* frame, const Blocks& rows, std::size_t block,
+                    PerRow<double>& products) {
+  products = {};
+  const Line* lines = rows.block(block);
+  for (std::size_t first = 0; first < rows.words_per_row(); first += pixels_per_sum / 4) {
+    const std::size_t end = std::min(first + pixels_per_sum / 4, rows.words_per_row());
+    PerRow<std::int32_t> sums{};
+    for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
+      const auto add = [&](ProductSum& sum, std::size_t at) HWY_ATTR {
+        std::uint32_t word = 0;
+        std::memcpy(&word, frame + 4 * at, sizeof word);
+        sum.add(words_of(lines[at], lane), ProductSum::split(Set(as_words, word)));
+      };
+      // With four sums, none waits for its last product.
+      ProductSum sum0;
+      ProductSum sum1;
+      ProductSum sum2;
+      ProductSum sum3;
+      for (std::size_t at = first; at < end; at += 4) {
+        add(sum0, at);
+        add(sum1, at + 1);
+        add(sum2, at + 2);
+        add(sum3, at + 3);
+      }
+      Store(Add(Add(sum0.lanes(), sum1.lanes()), Add(sum2.lanes(), sum3.lanes())), as_ints, &sums[lane]);
+    }
+    for (std::size_t row = 0; row < block_rows; ++row) products[row] += sums[row];
+  }
+}
+
+/// Keeps each lane's highest estimate, and the first row of the vector that it came in.
 HWY_INLINE void keep_highest(Floats estimate, std::size_t row, Floats& highest, Ints& rows) {
   rows = IfThenElse(RebindMask(as_ints, Gt(estimate, highest)), Set(as_ints, static_cast<int>(row)), rows);
   highest = Max(estimate, highest);
@@ -253,31 +284,29 @@ HWY_INLINE std::size_t row_of_highest(Floats highest, Ints rows) {
   return GetLane(MaxOfLanes(as_ints, IfThenElseZero(top, Add(rows, Iota(as_ints, 0)))));
 }
 
-HWY_INLINE Ints count_common_bits(std::span<const std::uint32_t> query, const Line* lines, std::size_t lane) {
-  const std::uint32_t* word = query.data();
-  const auto count = [&](std::size_t at) HWY_ATTR {
-    return count_bits_in_bytes(And(words_of(lines[at], lane), Set(as_words, word[at])));
-  };
-  Ints common = Zero(as_ints);
-  for (std::size_t left = query.size(); left > 0;) {
-    std::size_t words = std::min(left, words_per_count);
-    left -= words;
-    Words counts = Zero(as_words);
-    // Adding in pairs keeps each addition from waiting for the one before.
-    for (; words >= 4; words -= 4, lines += 4, word += 4)
-      counts = Add(counts, Add(Add(count(0), count(1)), Add(count(2), count(3))));
-    for (; words > 0; --words, ++lines, ++word) counts = Add(counts, count(0));
-    common = Add(common, sum_of_halves(Add(even_bytes(counts), odd_bytes(counts))));
+/// Of the rows of two blocks, which share each load of the query.
+HWY_INLINE void count_common_bits(std::span<const std::uint32_t> query, const Line* a, const Line* b,
+                                  std::size_t lane, Ints& in_a, Ints& in_b) {
+  in_a = in_b = Zero(as_ints);
+  for (const std::uint32_t *word = query.data(), *end = word + query.size(); word < end;) {
+    Words bytes_a = Zero(as_words);
+    Words bytes_b = bytes_a;
+    for (const std::uint32_t* stop = word + std::min<std::size_t>(end - word, words_per_count); word < stop;
+         ++word) {
+      const Words bits = Set(as_words, *word);
+      bytes_a = Add(bytes_a, count_bits_in_bytes(And(words_of(*a++, lane), bits)));
+      bytes_b = Add(bytes_b, count_bits_in_bytes(And(words_of(*b++, lane), bits)));
+    }
+    in_a = Add(in_a, sum_of_halves(Add(even_bytes(bytes_a), odd_bytes(bytes_a))));
+    in_b = Add(in_b, sum_of_halves(Add(even_bytes(bytes_b), odd_bytes(bytes_b))));
   }
-  return common;
 }
 
 std::uint64_t common_bits(std::span<const std::uint32_t> query, const Blocks& rows, std::size_t row) {
-  const std::size_t in_block = row % block_rows;
-  const std::size_t lane = in_block - in_block % Lanes(as_ints);
-  PerRow<std::int32_t> counts{};
-  Store(count_common_bits(query, rows.block(row / block_rows), lane), as_ints, &counts[lane]);
-  return counts[in_block];
+  const Line* lines = rows.block(row / block_rows);
+  std::uint64_t count = 0;
+  for (const std::uint32_t word : query) count += hwy::PopCount(word & (*lines++)[row % block_rows]);
+  return count;
 }
 
 /// For up to 64 words, whose sums fit in signed halves.
@@ -293,80 +322,102 @@ HWY_INLINE Ints sum_smaller_bytes(std::span<const std::uint32_t> query, const Li
 std::size_t scan_packed(Scan scan, PackedQuery query, const Blocks& rows) {
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
-  for (std::size_t block = scan.first; block < scan.end; ++block) {
-    const Line* lines = rows.block(block);
+  const auto write_bounds = [&](std::size_t block, std::size_t lane, Ints common) HWY_ATTR {
+    const Line* terms = rows.block(block) + query.words.size();
+    const Floats overlap = Mul(ConvertTo(as_floats, common), Set(as_floats, query.unit));
+    const Floats offset = floats_of(terms[1], lane);
+    Floats bound = NegMulAdd(Set(as_floats, query.weight), offset, Mul(overlap, floats_of(terms[0], lane)));
+    const Floats shift = Mul(Set(as_floats, query.cutoff.slope), offset);
+    const Floats cutoff = Max(Sub(Set(as_floats, query.cutoff.falling), shift),
+                              Add(Set(as_floats, query.cutoff.rising), shift));
+    bound = IfThenElse(Lt(bound, cutoff), Set(as_floats, no_chance), bound);
+    Store(bound, as_floats, &scan.bounds[block][lane]);
+    keep_highest(bound, block * block_rows + lane, highest, leaders);
+  };
+  // The two halves of the range are scanned side by side. An odd block in the middle belongs to both.
+  const std::size_t half = (scan.end - scan.first) / 2;
+  for (std::size_t a = scan.first, b = a + half; b < scan.end; ++a, ++b) {
     for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
-      const Ints common = query.bits ? count_common_bits(query.words, lines, lane)
-                                     : sum_smaller_bytes(query.words, lines, lane);
-      const Floats overlap = Mul(ConvertTo(as_floats, common), Set(as_floats, query.unit));
-      const Floats scale = floats_of(lines[query.words.size()], lane);
-      const Floats offset = floats_of(lines[query.words.size() + 1], lane);
-      Floats bound = NegMulAdd(Set(as_floats, query.weight), offset, Mul(overlap, scale));
-      const Floats shift = Mul(Set(as_floats, query.cutoff.slope), offset);
-      const Floats cutoff = Max(Sub(Set(as_floats, query.cutoff.falling), shift),
-                                Add(Set(as_floats, query.cutoff.rising), shift));
-      bound = IfThenElse(Lt(bound, cutoff), Set(as_floats, no_chance), bound);
-      Store(bound, as_floats, &scan.bounds[block][lane]);
-      keep_highest(bound, block * block_rows + lane, highest, leaders);
+      Ints in_a = Zero(as_ints);
+      Ints in_b = in_a;
+      if (query.bits) {
+        count_common_bits(query.words, rows.block(a), rows.block(b), lane, in_a, in_b);
+      } else {
+        in_a = sum_smaller_bytes(query.words, rows.block(a), lane);
+        in_b = sum_smaller_bytes(query.words, rows.block(b), lane);
+      }
+      write_bounds(a, lane, in_a);
+      write_bounds(b, lane, in_b);
     }
   }
   return row_of_highest(highest, leaders);
 }
 
-/// One part of a query's sketch, ready to be multiplied.
+/// One part of a query's sketch, ready to be multiplied. Unless `Size` is 0, it is the number of words, which
+/// lets the compiler keep the factors in registers.
+template <std::size_t Size>
 struct PartProduct {
-  const SketchQuery& query;
-  std::array<Factors<std::uint32_t>, 64> factors;
+  std::size_t size;
+  std::int32_t start;
+  float unit;
+  float length;
+  float rest;
+  float weight;
+  std::array<Factors<std::uint32_t>, Size == 0 ? 64 : Size> factors{};
 
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the factors in use are set.
-  HWY_INLINE explicit PartProduct(const SketchQuery& part) : query(part) {
-    for (std::size_t at = 0; at < query.words; ++at) factors[at] = ProductSum::split(&query.factors[4 * at]);
+  HWY_INLINE explicit PartProduct(const SketchQuery& query)
+      : size(Size == 0 ? query.words : Size),
+        start(query.start),
+        unit(query.unit),
+        length(query.length),
+        rest(query.rest),
+        weight(query.weight) {
+    HWY_UNROLL(8)
+    for (std::size_t at = 0; at < size; ++at) factors[at] = ProductSum::split(&query.factors[4 * at]);
   }
 
-  /// Adds this part's terms to `bound`, and returns the estimate that rows are ranked by. Meanwhile, the
-  /// block `later` is fetched from memory.
-  HWY_INLINE Floats add_to(Floats& bound, const Line* lines, const Line* later, std::size_t lane) const {
-    ProductSum sum(query.start);
-    HWY_UNROLL(4)
-    for (std::size_t at = 0; at < query.words; ++at) {
+  /// Adds this part's terms to `bound`, and returns the estimate that rows are ranked by.
+  HWY_INLINE Floats add_to(Floats& bound, const Line* lines, std::size_t lane) const {
+    ProductSum sum(start);
+    HWY_UNROLL(8)
+    for (std::size_t at = 0; at < size; ++at)
       sum.add(words_of(lines[at], lane),
               {Set(as_words, factors[at].first), Set(as_words, factors[at].second)});
-      hwy::Prefetch(later + at);
-    }
-    const Line* terms = lines + query.words;
-    hwy::Prefetch(later + query.words);
-    hwy::Prefetch(later + query.words + 1);
-    Floats estimate = MulAdd(ConvertTo(as_floats, sum.lanes()), Set(as_floats, query.unit), bound);
-    if (query.weight != 0) {
-      estimate = NegMulAdd(Set(as_floats, query.weight), floats_of(terms[2], lane), estimate);
-      hwy::Prefetch(later + query.words + 2);
-    }
-    const Floats slack = MulAdd(Set(as_floats, query.length), floats_of(terms[0], lane),
-                                Mul(Set(as_floats, query.rest), floats_of(terms[1], lane)));
+    Floats estimate = MulAdd(ConvertTo(as_floats, sum.lanes()), Set(as_floats, unit), bound);
+    if (weight != 0) estimate = NegMulAdd(Set(as_floats, weight), floats_of(lines[size + 1], lane), estimate);
+    const Words lengths = words_of(lines[size], lane);
+    const Floats errors = BitCast(as_floats, hn::ShiftLeft<16>(lengths));
+    const Floats rests = BitCast(as_floats, And(lengths, Set(as_words, 0xffff0000U)));
+    const Floats slack = MulAdd(Set(as_floats, length), errors, Mul(Set(as_floats, rest), rests));
     bound = Add(estimate, slack);
     return MulAdd(Set(as_floats, 0.5F), slack, estimate);
   }
 };
 
-std::size_t scan_sketches(Scan scan, const SketchQuery& query, const Blocks& rows) {
-  const PartProduct part(query);
+template <std::size_t Size>
+std::size_t scan_part(Scan scan, const SketchQuery& query, const Blocks& rows) {
+  const PartProduct<Size> part(query);
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
-  for (std::size_t block = scan.first; block < scan.end; ++block) {
-    const Line* lines = rows.block(block);
-    const Line* later = rows.block(std::min(block + 8, scan.end - 1));
+  const std::size_t stride = rows.words_per_row();
+  const Line* lines = rows.block(scan.first);
+  for (std::size_t block = scan.first; block < scan.end; ++block, lines += stride) {
     for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
       Floats bound = Zero(as_floats);
-      keep_highest(part.add_to(bound, lines, later, lane), block * block_rows + lane, highest, leaders);
+      keep_highest(part.add_to(bound, lines, lane), block * block_rows + lane, highest, leaders);
       Store(bound, as_floats, &scan.bounds[block][lane]);
     }
   }
   return row_of_highest(highest, leaders);
 }
 
-/// Writes candidates without a branch, since whether a block passes is hard to predict.
-struct CandidateWriter {
-  Candidates::Block* blocks;
+std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const Blocks& rows) {
+  return query.words == 4 ? scan_part<4>(scan, query, rows) : scan_part<0>(scan, query, rows);
+}
+
+/// Writes survivors without a branch, since whether a block passes is hard to predict.
+struct SurvivorWriter {
+  Survivors::Block* blocks;
   PerRow<float>* bounds;
   float least;
   std::size_t count = 0;
@@ -385,8 +436,8 @@ struct CandidateWriter {
   }
 };
 
-void pick(Scan scan, float least, Candidates& picked) {
-  CandidateWriter kept{picked.blocks.data(), picked.bounds.data(), least};
+void pick(Scan scan, float least, Survivors& picked) {
+  SurvivorWriter kept{picked.blocks.data(), picked.bounds.data(), least};
   for (std::size_t block = scan.first; block < scan.end; ++block) {
     for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_floats))
       kept.add(Load(as_floats, &scan.bounds[block][lane]), lane);
@@ -396,25 +447,36 @@ void pick(Scan scan, float least, Candidates& picked) {
   picked.rows = kept.rows;
 }
 
-std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Candidates& candidates) {
-  const PartProduct part(query);
+template <std::size_t Size>
+std::size_t refine_by_part(const SketchQuery& query, const Blocks& rows, float least, Survivors& survivors) {
+  const PartProduct<Size> part(query);
   Floats highest = Set(as_floats, std::numeric_limits<float>::lowest());
   Ints leaders = Zero(as_ints);
-  CandidateWriter kept{candidates.blocks.data(), candidates.bounds.data(), least};
-  for (std::size_t at = 0, count = candidates.count; at < count; ++at) {
+  SurvivorWriter kept{survivors.blocks.data(), survivors.bounds.data(), least};
+  const std::size_t stride = rows.words_per_row();
+  const Line* all = rows.block(0);
+  for (std::size_t at = 0, count = survivors.count; at < count; ++at) {
     const std::size_t block = kept.blocks[at].index;
-    const Line* lines = rows.block(block);
-    const Line* later = rows.block(kept.blocks[std::min(at + 4, count - 1)].index);
+    const Line* lines = all + block * stride;
+    const Line* later = all + kept.blocks[std::min(at + 6, count - 1)].index * stride;
+    HWY_UNROLL(10)
+    for (std::size_t word = 0; word < part.size + 2; ++word) hwy::Prefetch(later + word);
     for (std::size_t lane = 0; lane < block_rows; lane += Lanes(as_words)) {
       Floats bound = Load(as_floats, &kept.bounds[at][lane]);
-      keep_highest(part.add_to(bound, lines, later, lane), block * block_rows + lane, highest, leaders);
+      keep_highest(part.add_to(bound, lines, lane), block * block_rows + lane, highest, leaders);
       kept.add(bound, lane);
     }
     kept.end_block(block);
   }
-  candidates.count = kept.count;
-  candidates.rows = kept.rows;
+  survivors.count = kept.count;
+  survivors.rows = kept.rows;
   return row_of_highest(highest, leaders);
+}
+
+std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Survivors& survivors) {
+  if (query.words == 4) return refine_by_part<4>(query, rows, least, survivors);
+  if (query.words == 8) return refine_by_part<8>(query, rows, least, survivors);
+  return refine_by_part<0>(query, rows, least, survivors);
 }
 
 }  // namespace
@@ -427,6 +489,7 @@ namespace tapline::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(sum_minima);
 HWY_EXPORT(pack_bits);
+HWY_EXPORT(multiply_block);
 HWY_EXPORT(common_bits);
 HWY_EXPORT(scan_packed);
 HWY_EXPORT(scan_sketches);
@@ -447,6 +510,11 @@ void pack_bits(const std::uint8_t* frame, std::size_t pixels, std::uint32_t* wor
   HWY_DYNAMIC_DISPATCH(pack_bits)(frame, pixels, words);
 }
 
+void multiply_block(const std::uint8_t* frame, const Blocks& rows, std::size_t block,
+                    PerRow<double>& products) {
+  HWY_DYNAMIC_DISPATCH(multiply_block)(frame, rows, block, products);
+}
+
 std::uint64_t common_bits(std::span<const std::uint32_t> query, const Blocks& rows, std::size_t row) {
   return HWY_DYNAMIC_DISPATCH(common_bits)(query, rows, row);
 }
@@ -459,15 +527,15 @@ std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const Bloc
   return HWY_DYNAMIC_DISPATCH(scan_sketches)(scan, query, rows);
 }
 
-void pick(const Scan& scan, float least, Candidates& picked) {
+void pick(const Scan& scan, float least, Survivors& picked) {
   const std::size_t room = std::max(picked.blocks.size(), scan.end - scan.first);
   picked.blocks.resize(room);
   picked.bounds.resize(room);
   HWY_DYNAMIC_DISPATCH(pick)(scan, least, picked);
 }
 
-std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Candidates& candidates) {
-  return HWY_DYNAMIC_DISPATCH(refine)(query, rows, least, candidates);
+std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Survivors& survivors) {
+  return HWY_DYNAMIC_DISPATCH(refine)(query, rows, least, survivors);
 }
 
 }  // namespace tapline::kernels

@@ -19,6 +19,10 @@ constexpr std::size_t overrun = 64;
 void multiply(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
               std::uint64_t* products);
 
+/// The same for the rows of one block, which is faster. Zeros must pad each row to a multiple of four words.
+void multiply_block(const std::uint8_t* frame, const Blocks& rows, std::size_t block,
+                    PerRow<double>& products);
+
 /// For each row, the sum over the pixels of the smaller of the row's and the frame's.
 void sum_minima(const std::uint8_t* frame, std::span<const std::uint8_t* const> rows, std::size_t pixels,
                 std::uint64_t* sums);
@@ -72,13 +76,14 @@ struct SketchQuery {
   float weight = 0;
 };
 
-/// Each row has its coordinates, its `error`, its `rest` and, unless `weight` is 0, its `offset`.
+/// Each row has its coordinates; one word with the upper halves of two floats, `rest` above `error`; and,
+/// unless `weight` is 0, its `offset`.
 /// bound = unit * (start + factors . coordinates) - weight * offset + (length * error + rest * rest)
 /// The row that looks best is judged with half of the last bracket.
 std::size_t scan_sketches(const Scan& scan, const SketchQuery& query, const Blocks& rows);
 
 /// The blocks that have a row which may yet match. Only the first `count` entries are in use.
-struct Candidates {
+struct Survivors {
   struct Block {
     std::uint32_t index = 0;
     std::uint32_t lanes = 0;  ///< A bit for each row that may match.
@@ -91,10 +96,10 @@ struct Candidates {
 };
 
 /// Lists the scanned rows whose bound is at least `least`.
-void pick(const Scan& scan, float least, Candidates& picked);
+void pick(const Scan& scan, float least, Survivors& picked);
 
-/// Adds the terms of `scan_sketches` for a further part to each bound, and keeps the candidates that still
+/// Adds the terms of `scan_sketches` for a further part to each bound, and keeps the survivors that still
 /// reach `least`. There must be at least one. Returns the row that looks best.
-std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Candidates& candidates);
+std::size_t refine(const SketchQuery& query, const Blocks& rows, float least, Survivors& survivors);
 
 }  // namespace tapline::kernels

@@ -10,27 +10,29 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t most_tables_on_offer = 16;
-/// Findings are forgotten all at once. These sizes keep that rare even for networks 10,000 steps apart.
-constexpr std::size_t most_findings = 1U << 17U;
+constexpr std::size_t most_tables_to_join = 16;
+/// Past searches are forgotten all at once. These sizes keep that rare even for networks 10,000 steps apart.
+constexpr std::size_t most_past_searches = 1U << 17U;
 constexpr std::size_t most_hits = 1U << 20U;
 
-/// One search of a table's rows. It lists each row that reaches the bar, and held rows raise the bar.
-struct Sweep {
+/// One search of a table's rows. It lists each row that reaches the bar. Only the searching index's own
+/// frames raise the bar.
+struct Search {
   static constexpr std::size_t batch = Screen::most_rows_to_read;
+  /// Rows in order of ink are bounded this many at a time.
   static constexpr std::size_t ink_step = 16 * block_rows;
 
   std::size_t pixels;
   Metric metric;
   const KeyChains<FrameId>& frames;
   Screen& screen;
-  const KeyChains<FrameId>& held;
+  const KeyChains<FrameId>& own;
   Row query;
   Bar bar;
   std::vector<Hit>& hits;
   Closeness closeness{metric, pixels, query.sums};
   float least = closeness.least_for(bar);
-  Bar highest = bar;  ///< Raised by every row, held or not.
+  Bar highest = bar;  ///< Raised by every row, the index's own or not.
 
   // Clearing the batches would double the cost of a small search.
   // NOLINTBEGIN(cppcoreguidelines-init-variables)
@@ -49,14 +51,14 @@ struct Sweep {
     }
     const std::size_t sorted = screen.rows_in_ink_order();
     const bool by_ink = first < sorted;
-    const RowRange rest{by_ink ? sorted : first, screen.size()};
-    if (rest.first < rest.end) bound(rest);
+    const RowRange unsorted{by_ink ? sorted : first, screen.size()};
+    if (unsorted.first < unsorted.end) bound(unsorted);
     const RowRange near = by_ink ? bound_by_ink(sorted) : RowRange{};
-    // An old mean cannot raise the bar, but the mean that replaced it is about as close, so the rows that
-    // might match it come next.
+    // If the best row so far is not the index's own, it is usually an outdated running mean. The mean that
+    // replaced it matches about as well, so reading the rows that might do so first raises the bar quickly.
     if (const float floor = closeness.least_for(highest); floor > least)
-      for (const RowRange range : {rest, near}) read_above(floor, range);
-    for (const RowRange range : {rest, near}) read_above(least, range);
+      for (const RowRange range : {unsorted, near}) read_above(floor, range);
+    for (const RowRange range : {unsorted, near}) read_above(least, range);
   }
 
   void bound(RowRange range) { read_likeliest(screen.bound(range)); }
@@ -95,7 +97,7 @@ struct Sweep {
   /// Reads the rows whose bound reaches both the bar and `floor`.
   void read_above(float floor, RowRange range) {
     if (range.first == range.end) return;
-    const kernels::Candidates& left = screen.pick(range, std::max(floor, least));
+    const kernels::Survivors& left = screen.pick(range, std::max(floor, least));
     while (const auto likeliest = screen.tighten(std::max(floor, least))) read_likeliest(*likeliest);
     std::array<std::uint32_t, batch> rows;
     for (std::size_t at = 0; at < left.count;) {
@@ -125,43 +127,43 @@ struct Sweep {
     if (!bar.admits(hit.fit)) return;
     hits.push_back(hit);
     if (highest.admits(hit.fit)) highest.raise_to(hit.fit);
-    if (held.contains(hit.frame) && bar.raise_to(hit.fit)) least = closeness.least_for(bar);
+    if (own.contains(hit.frame) && bar.raise_to(hit.fit)) least = closeness.least_for(bar);
   }
 };
 
 }  // namespace
 
-std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& held,
+std::shared_ptr<SearchTable> SearchTable::suited_to(const KeyChains<FrameId>& own,
                                                     FrameStore::Contents& store, Metric metric,
                                                     const SearchTable* old) {
   auto& tables = store.tables;
   std::erase_if(tables, [](const auto& table) { return table.expired(); });
-  const auto found = std::ranges::find_if(tables, [&](const auto& offer) {
-    const std::shared_ptr<SearchTable> table = offer.lock();
-    return table->metric_ == metric && table->suits(held);
+  const auto found = std::ranges::find_if(tables, [&](const auto& entry) {
+    const std::shared_ptr<SearchTable> table = entry.lock();
+    return table->metric_ == metric && table->suits(own);
   });
   const bool is_new = found == tables.end();
   auto table = is_new ? std::make_shared<SearchTable>(store, metric) : found->lock();
-  for (std::uint32_t slot = 0; slot < held.size(); ++slot) table->include(held[slot]);
+  for (std::uint32_t slot = 0; slot < own.size(); ++slot) table->include(own[slot]);
   if (is_new && old) table->screen_.inherit(old->screen_);
   if (is_new) {
     tables.push_back(table);
     store.add_table(table);
   }
-  if (tables.size() > most_tables_on_offer)
+  if (tables.size() > most_tables_to_join)
     tables.erase(
-        std::ranges::min_element(tables, {}, [](const auto& offer) { return offer.lock()->size(); }));
+        std::ranges::min_element(tables, {}, [](const auto& entry) { return entry.lock()->size(); }));
   return table;
 }
 
 SearchTable::SearchTable(const FrameStore::Contents& store, Metric metric)
     : store_(&store), metric_(metric), screen_(store.pixels, metric) {}
 
-bool SearchTable::suits(const KeyChains<FrameId>& held) const {
-  if (size() > held.size() + held.size() / 2 + 16) return false;
+bool SearchTable::suits(const KeyChains<FrameId>& own) const {
+  if (size() > own.size() + own.size() / 2 + 16) return false;
   std::size_t missing = 0;
-  for (std::uint32_t slot = 0; slot < held.size(); ++slot)
-    if (held[slot] != no_frame && !frames_.contains(held[slot]) && ++missing > held.size() / 4) return false;
+  for (std::uint32_t slot = 0; slot < own.size(); ++slot)
+    if (own[slot] != no_frame && !frames_.contains(own[slot]) && ++missing > own.size() / 4) return false;
   return true;
 }
 
@@ -184,54 +186,54 @@ void SearchTable::sort() {
 
 void SearchTable::drop_unused_hits() {
   std::vector<Hit> used;
-  for (Finding& finding : findings_) {
-    const std::span<const Hit> own = hits_of(finding);
-    finding.first_hit = static_cast<std::uint32_t>(used.size());
-    used.insert(used.end(), own.begin(), own.end());
+  for (PastSearch& past : past_searches_) {
+    const std::span<const Hit> hits = hits_of(past);
+    past.first_hit = static_cast<std::uint32_t>(used.size());
+    used.insert(used.end(), hits.begin(), hits.end());
   }
   hits_ = std::move(used);
   hits_in_use_ = hits_.size();
 }
 
-SearchTable::Finding& SearchTable::finding_for(FrameId query) {
-  if (findings_.size() >= most_findings || hits_.size() >= most_hits) {
+SearchTable::PastSearch& SearchTable::past_search_for(FrameId query) {
+  if (past_searches_.size() >= most_past_searches || hits_.size() >= most_hits) {
     queries_.clear();
-    findings_.clear();
+    past_searches_.clear();
     hits_.clear();
   }
-  if (hits_.size() > 2 * (hits_in_use_ + findings_.size()) + 1024) drop_unused_hits();
+  if (hits_.size() > 2 * (hits_in_use_ + past_searches_.size()) + 1024) drop_unused_hits();
   const std::uint32_t known = queries_.find(query);
   if (known == no_position) queries_.append(query);
-  Finding& finding = known == no_position ? findings_.emplace_back() : findings_[known];
-  if (finding.generation != store_->generation(query)) finding = {};
-  return finding;
+  PastSearch& past = known == no_position ? past_searches_.emplace_back() : past_searches_[known];
+  if (past.generation != store_->generation(query)) past = {};
+  return past;
 }
 
-std::span<const Hit> SearchTable::hits_of(const Finding& finding) const {
-  return std::span(hits_).subspan(finding.first_hit, finding.hits);
+std::span<const Hit> SearchTable::hits_of(const PastSearch& past) const {
+  return std::span(hits_).subspan(past.first_hit, past.hits);
 }
 
-std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const KeyChains<FrameId>& held) {
-  Finding& finding = finding_for(query);
+std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const KeyChains<FrameId>& own) {
+  PastSearch& past = past_search_for(query);
   Bar bar{metric_, threshold};
-  for (const Hit& hit : hits_of(finding))
-    if (bar.admits(hit.fit) && held.contains(hit.frame)) bar.raise_to(hit.fit);
-  // The index that made the finding had a better match than this one has, so its list may be too short.
-  if (bar.score < finding.bar.score || bar.distance > finding.bar.distance) finding = {};
-  // Sorting has mixed the rows that it covers with others.
-  if (finding.rows < size_when_sorted_) finding = {};
-  if (finding.rows == size()) return hits_of(finding);
+  for (const Hit& hit : hits_of(past))
+    if (bar.admits(hit.fit) && own.contains(hit.frame)) bar.raise_to(hit.fit);
+  // The index that searched before had a better match than this one has, so its list may be too short.
+  if (bar.score < past.bar.score || bar.distance > past.bar.distance) past = {};
+  // Sorting has mixed the rows that the past search covered with newer ones.
+  if (past.rows < size_when_sorted_) past = {};
+  if (past.rows == size()) return hits_of(past);
 
   const auto first_hit = static_cast<std::uint32_t>(hits_.size());
-  for (std::uint32_t at = 0; at < finding.hits; ++at) hits_.push_back(hits_[finding.first_hit + at]);
-  Sweep sweep{store_->pixels, metric_, frames_, screen_, held, store_->row(query), bar, hits_};
-  sweep.run(finding.rows);
+  for (std::uint32_t at = 0; at < past.hits; ++at) hits_.push_back(hits_[past.first_hit + at]);
+  Search fresh{store_->pixels, metric_, frames_, screen_, own, store_->row(query), bar, hits_};
+  fresh.run(past.rows);
   if (screen_.worth_sorting()) sort();
-  const auto beaten = [&](const Hit& hit) { return !sweep.bar.admits(hit.fit); };
+  const auto beaten = [&](const Hit& hit) { return !fresh.bar.admits(hit.fit); };
   hits_.erase(std::remove_if(hits_.begin() + first_hit, hits_.end(), beaten), hits_.end());
-  finding = {frames_.size(), sweep.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit,
-             store_->generation(query)};
-  return hits_of(finding);
+  past = {frames_.size(), fresh.bar, first_hit, static_cast<std::uint32_t>(hits_.size()) - first_hit,
+          store_->generation(query)};
+  return hits_of(past);
 }
 
 }  // namespace tapline

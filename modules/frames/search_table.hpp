@@ -10,18 +10,20 @@
 
 namespace tapline {
 
+/// A frame that a search found, and how well it matches.
 struct Hit {
   FrameId frame;
   Fit fit;
 };
 
-/// The frames of one or more indexes that are nearly alike, so that one search serves them all.
-/// Frames are only ever added: an index moves to another table when too many of these are not its own.
+/// The frames of one or more indexes. Indexes with nearly the same frames share a table, so that one search
+/// serves them all. Frames are only ever added: an index moves to another table when too many of these are
+/// not its own.
 class SearchTable final : public FrameHolder {
  public:
-  /// A table with all of `held` and not many more: an existing one if possible. `old` is null, or the table
-  /// that `held` leaves.
-  static std::shared_ptr<SearchTable> suited_to(const KeyChains<FrameId>& held, FrameStore::Contents& store,
+  /// A table with all of an index's `own` frames and not many more: an existing one if possible. `old` is
+  /// null, or the table that the index leaves.
+  static std::shared_ptr<SearchTable> suited_to(const KeyChains<FrameId>& own, FrameStore::Contents& store,
                                                 Metric metric, const SearchTable* old);
 
   SearchTable(const FrameStore::Contents& store, Metric metric);
@@ -30,14 +32,14 @@ class SearchTable final : public FrameHolder {
   void list_frames(HeldFrames& held) const override;
   void include(FrameId frame);
 
-  /// The best of `held`, if they reach `threshold`, among other frames. `held` must all be in the table, and
-  /// must not hold the query. The result lasts until the next search.
-  std::span<const Hit> search(FrameId query, Score threshold, const KeyChains<FrameId>& held);
+  /// A list that includes the best matches among the `own` frames, if they reach `threshold`. Those frames
+  /// must all be in the table, and must not include the query. The result lasts until the next search.
+  std::span<const Hit> search(FrameId query, Score threshold, const KeyChains<FrameId>& own);
 
  private:
-  /// All of the first `rows` rows that `bar` admits for a query. This stays true as the table
+  /// What one query found: every row among the first `rows` that `bar` admits. It stays true as the table
   /// grows.
-  struct Finding {
+  struct PastSearch {
     std::uint32_t rows = 0;
     Bar bar;
     std::uint32_t first_hit = 0;
@@ -45,11 +47,11 @@ class SearchTable final : public FrameHolder {
     std::uint32_t generation = 0;  ///< Of the query's handle.
   };
 
-  bool suits(const KeyChains<FrameId>& held) const;
+  bool suits(const KeyChains<FrameId>& own) const;
   void sort();
   void drop_unused_hits();
-  Finding& finding_for(FrameId query);
-  std::span<const Hit> hits_of(const Finding& finding) const;
+  PastSearch& past_search_for(FrameId query);
+  std::span<const Hit> hits_of(const PastSearch& past) const;
 
   const FrameStore::Contents* store_;
   Metric metric_;
@@ -58,7 +60,7 @@ class SearchTable final : public FrameHolder {
   std::size_t size_when_sorted_ = 0;
 
   KeyChains<FrameId> queries_;
-  std::vector<Finding> findings_;
+  std::vector<PastSearch> past_searches_;
   std::vector<Hit> hits_;
   std::size_t hits_in_use_ = 0;  ///< When the unused ones were last dropped.
 };

@@ -37,7 +37,7 @@ Fit fit_from(Metric metric, std::size_t count, Sums x, Sums y, std::uint64_t ove
   const std::uint64_t farthest = count * 255;
   const std::uint64_t ink = x.pixels + y.pixels;
   const std::uint64_t distance = ink - 2 * overlap;
-  // About twice the distance between unrelated frames with this much ink.
+  // About twice the distance between unrelated frames with this sum of pixels.
   const std::uint64_t span = std::min({2 * ink, 4 * farthest - 2 * ink, farthest});
   return {2 * distance < span ? scaled_ratio(span - 2 * distance, span) : Score::none,
           static_cast<std::uint32_t>(distance)};

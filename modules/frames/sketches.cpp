@@ -1,6 +1,7 @@
 #include "modules/frames/sketches.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -10,8 +11,8 @@ namespace tapline {
 namespace {
 
 constexpr int middle_level = 128;
-/// Where each part ends, in a learned basis. Any other basis has one part.
-constexpr std::array<std::size_t, 6> part_ends{16, 48, 96, 144, 192, Basis::most_directions};
+/// Where each part ends, in a learned basis. Any other basis has two equal parts.
+constexpr std::array<std::size_t, 9> part_ends{16, 32, 64, 96, 128, 160, 192, 224, Basis::most_directions};
 
 /// Each squared rest grows by this share of its frame's squared length. That adds at least this share of the
 /// two lengths' product to a bound, which is several times what the rounding of floats can take away.
@@ -22,6 +23,9 @@ float length_of(const float* values, std::size_t count) {
 }
 
 float rest_from(float energy_left) { return std::sqrt(std::max(0.0F, energy_left)); }
+
+/// The upper 16 bits of a float that is not negative, rounded up.
+std::uint32_t upper_half(float value) { return (std::bit_cast<std::uint32_t>(value) + 0xffffU) >> 16U; }
 
 /// A row with the coordinates of its first part.
 struct Point {
@@ -65,11 +69,12 @@ std::size_t Sketches::sample_size(std::size_t pixels) {
 Sketches::Sketches(std::span<const Row> sample, std::size_t pixels, Metric metric,
                    std::size_t most_directions)
     : pixels_(pixels), metric_(metric), basis_(sample, pixels, metric, most_directions) {
+  const std::size_t half = (basis_.directions() + 7) / 8 * 4;
   for (std::size_t first = 0; first < basis_.directions(); first += parts_.back().count) {
-    const std::size_t end = basis_.is_learned() ? part_ends[parts()] : Basis::most_directions;
+    const std::size_t end = basis_.is_learned() ? part_ends[parts()] : first + half;
     const std::size_t count = std::min(end, basis_.directions()) - first;
     const bool has_offset = first > 0 || metric == Metric::euclidean;
-    parts_.push_back({first, count, Blocks(count / 4 + (has_offset ? 3 : 2)), {}});
+    parts_.push_back({first, count, Blocks(count / 4 + (has_offset ? 2 : 1)), {}});
   }
   steps_.fill(1e-9F);
   for (const Row& row : sample) {
@@ -103,8 +108,8 @@ void Sketches::resize(std::size_t rows) {
 void Sketches::set(std::size_t row, Row frame) {
   Projection projection = start_projection(frame, true);
   // A later part takes back the product of the rests that the part before it added.
-  float offset = Closeness(metric_, pixels_, frame.sums).offset();
-  std::array<std::uint32_t, Basis::most_directions / 4 + 3> words{};
+  auto offset = std::bit_cast<std::uint32_t>(Closeness(metric_, pixels_, frame.sums).offset());
+  std::array<std::uint32_t, Basis::most_directions / 4 + 2> words{};
   std::array<std::uint8_t, Basis::most_directions> levels{};
   for (Part& part : parts_) {
     project_part(projection, coordinates_.data());
@@ -115,10 +120,10 @@ void Sketches::set(std::size_t row, Row frame) {
       levels[at] = static_cast<std::uint8_t>(level);
       coordinates_[at] -= static_cast<float>(level - middle_level) * steps[at];
     }
-    const float rest = rest_from(projection.energy_left);
-    const std::array terms{length_of(coordinates_.data(), part.count), rest, std::exchange(offset, rest)};
+    const std::uint32_t rest = upper_half(rest_from(projection.energy_left)) << 16U;
     std::memcpy(words.data(), levels.data(), part.count);
-    std::memcpy(&words[part.count / 4], terms.data(), sizeof terms);
+    words[part.count / 4] = rest | upper_half(length_of(coordinates_.data(), part.count));
+    words[part.count / 4 + 1] = std::exchange(offset, rest);
     part.rows.set(row, words.data());
   }
 }
@@ -179,13 +184,13 @@ std::size_t Sketches::bound(const kernels::Scan& scan) const {
 }
 
 bool Sketches::worth_refining(std::size_t part, std::size_t rows) const {
-  // Each direction costs the query one product, as each row does, but rows come from further out in memory.
-  return part < parts() && rows > parts_[part].count / 2;
+  // Each direction costs the query one product, as reading a row does.
+  return part < parts() && rows > parts_[part].count;
 }
 
-std::size_t Sketches::refine(std::size_t part, float least, kernels::Candidates& candidates) {
+std::size_t Sketches::refine(std::size_t part, float least, kernels::Survivors& survivors) {
   if (part == query_.parts_done) prepare_next_part();
-  return kernels::refine(parts_[part].query, parts_[part].rows, least, candidates);
+  return kernels::refine(parts_[part].query, parts_[part].rows, least, survivors);
 }
 
 }  // namespace tapline

@@ -30,7 +30,9 @@ class Sketches {
   void resize(std::size_t rows);
   void set(std::size_t row, Row frame);
 
-  /// An order of the rows in which each block holds similar ones, so that few blocks survive a scan.
+  /// Whether some rows are more alike than others, and there are later parts to gain by that.
+  bool gains_by_order() const { return basis_.is_learned() && parts() > 1; }
+  /// If so, an order of the rows in which each block holds similar ones, so that few blocks survive a scan.
   std::vector<std::uint32_t> similar_rows_together() const;
   void reorder(std::span<const std::uint32_t> order);
 
@@ -40,9 +42,9 @@ class Sketches {
   std::size_t bound(const kernels::Scan& scan) const;
   /// Whether there is such a part, and it costs less than reading this many rows.
   bool worth_refining(std::size_t part, std::size_t rows) const;
-  /// Tightens the bounds by parts 1, 2 and so on, in turn. Drops the candidates below `least`, and returns
+  /// Tightens the bounds by parts 1, 2 and so on, in turn. Drops the survivors below `least`, and returns
   /// the row that looks best.
-  std::size_t refine(std::size_t part, float least, kernels::Candidates& candidates);
+  std::size_t refine(std::size_t part, float least, kernels::Survivors& survivors);
 
  private:
   struct Part {

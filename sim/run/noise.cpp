@@ -17,9 +17,10 @@ FrameId NoiseMaker::spoil(FrameId frame, const Noise& noise, Random random) {
   if (noise.gain != 1 || noise.gaussian > 0) amplify(noise.gain, noise.gaussian, random);
   if (noise.move > 0) move(noise.move, random);
   if (noise != Noise{noise.invert}) clean = uninverted_ = pixels_;
-  // The margin makes a product that is a half in decimals round up, whichever side its binary value falls.
+  // The margin makes a product such as 0.35 * 10 round up, even if in binary it falls just short of the half.
   const double pixels = noise.invert * static_cast<double>(clean.size()) + 1e-9;
-  // Less than a pixel cannot be rounded without making the noise vanish or multiply, so it is a chance.
+  // Rounding less than one pixel would remove the noise or multiply it, so it becomes the chance of one
+  // pixel.
   const bool spared = pixels < 1 && (noise.invert == 0 || random.unit() >= pixels);
   if (!spared) invert(clean, static_cast<std::uint64_t>(std::max(std::llround(pixels), 1LL)), random);
   return frames_.intern_temporary(pixels_);
@@ -52,7 +53,8 @@ void NoiseMaker::occlude(double share, Random& random) {
 }
 
 void NoiseMaker::amplify(double gain, double deviation, Random& random) {
-  // The sum of twelve uniform draws: close to normal, and the same on every CPU, as a logarithm may not be.
+  // The sum of twelve uniform draws: close to normal, and the same on every CPU, which a logarithm may not
+  // be.
   const auto normal = [&] {
     std::uint64_t sum = 0;
     for (int draw = 0; draw < 3; ++draw) {

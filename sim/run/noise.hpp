@@ -9,10 +9,11 @@
 
 namespace tapline {
 
-/// What a stream of random numbers is for. Memories rely on these values to draw a lesson's noise again.
+/// What a stream of random numbers is for. Saved memories rely on these values to draw the noise of what they
+/// learned again.
 enum class Draw : std::uint8_t { cs_noise, us_noise, hold, gap, sample, drop };
 
-/// `key` is a script entry's.
+/// The random numbers for one frame of one trial. `key` identifies the script entry.
 inline Random random_for(std::uint64_t key, Draw draw, std::uint64_t trial, std::uint64_t position) {
   return {key, static_cast<std::uint64_t>(draw), trial, position};
 }
@@ -24,8 +25,8 @@ class NoiseMaker {
   explicit NoiseMaker(FrameStore& frames, std::size_t width = 0)
       : frames_(frames), width_(width == 0 ? frames.pixels() : width), height_(frames.pixels() / width_) {}
 
-  /// In the order of a real sensor: shift, occlusion, gain and Gaussian noise. Then it moves active pixels,
-  /// and inverts pixels. A gap stays a gap.
+  /// Applies a shift, occlusion, gain and Gaussian noise, in the order of a real sensor. Then it moves active
+  /// pixels, and inverts pixels. A gap stays a gap.
   FrameId spoil(FrameId frame, const Noise& noise, Random random);
 
  private:

@@ -69,7 +69,7 @@ TEST(FrameStore, KeepsOneLastingCopyOfEachFrame) {
 TEST(SearchKernels, MultiplyAsAPlainLoopDoes) {
   on_every_target([](const char* target) {
     Random random{1};
-    for (const std::size_t pixels : {1, 3, 15, 16, 63, 64, 65, 121, 784, 32'769}) {
+    for (const std::size_t pixels : {1, 3, 15, 16, 63, 64, 65, 121, 784, 32'769, 150'000}) {
       const Bytes frame = grey_frame(random, pixels + kernels::overrun);
       const Bytes block = grey_frame(random, 13 + pixels + kernels::overrun);
       std::vector<const std::uint8_t*> rows;
@@ -81,6 +81,18 @@ TEST(SearchKernels, MultiplyAsAPlainLoopDoes) {
       std::vector<std::uint64_t> products(rows.size());
       kernels::multiply(frame.data(), rows, pixels, products.data());
       EXPECT_EQ(products, expected) << target << ", " << pixels << " pixels";
+
+      Blocks padded((pixels + 15) / 16 * 4);
+      padded.resize(rows.size());
+      std::vector<std::uint32_t> words(padded.words_per_row());
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        std::memcpy(words.data(), rows[row], pixels);
+        padded.set(row, words.data());
+      }
+      PerRow<double> of_block{};
+      kernels::multiply_block(frame.data(), padded, 0, of_block);
+      std::copy_n(of_block.begin(), rows.size(), products.begin());
+      EXPECT_EQ(products, expected) << target << ", " << pixels << " pixels in a block";
     }
   });
 }
@@ -88,18 +100,18 @@ TEST(SearchKernels, MultiplyAsAPlainLoopDoes) {
 TEST(SearchKernels, ScanSketchesAsAPlainLoopDoes) {
   on_every_target([](const char* target) {
     Random random{18};
-    for (const std::size_t words : {1, 4, 13, 64}) {
+    for (const std::size_t words : {1, 4, 8, 13, 64}) {
       kernels::SketchQuery query{.words = words, .start = -77, .unit = 1};
       // With 64 words, the first row gives the largest sum that there can be.
       for (std::int16_t& factor : query.factors)
         factor =
             static_cast<std::int16_t>(words == 64 ? 32'000 : static_cast<int>(random.below(64'001)) - 32'000);
-      Blocks rows(words + 2);
+      Blocks rows(words + 1);
       rows.resize(block_rows);
       PerRow<float> expected{};
       for (std::size_t row = 0; row < block_rows; ++row) {
         const Bytes levels = grey_frame(random, 4 * words, row == 0 ? 255 : 0);
-        std::vector<std::uint32_t> packed(words + 2);
+        std::vector<std::uint32_t> packed(words + 1);
         std::memcpy(packed.data(), levels.data(), levels.size());
         rows.set(row, packed.data());
         expected[row] = static_cast<float>(
@@ -162,7 +174,7 @@ std::vector<std::vector<float>> bounds_by_part(Sketches& sketches, Row query) {
   const kernels::Scan scan{0, scanned.size(), scanned.data()};
   sketches.prepare(query);
   sketches.bound(scan);
-  kernels::Candidates all;
+  kernels::Survivors all;
   kernels::pick(scan, kernels::no_chance, all);
   std::vector<std::vector<float>> bounds(sketches.parts());
   for (std::size_t part = 0; part < sketches.parts(); ++part) {
@@ -219,11 +231,12 @@ TEST(Sketches, HoldForFramesUnlikeTheirSample) {
   }
 }
 
-TEST(Sketches, RuleOutRandomFramesByAThirdOfTheirPixels) {
+TEST(Sketches, RuleOutRandomFramesBySomeOfTheirPixels) {
   Random random{11};
   std::vector<Bytes> frames(500);
   std::ranges::generate(frames, [&] { return grey_frame(random, 768); });
-  // The other two thirds can add only about 0.67 to a correlation, so each frame is left with itself alone.
+  // The first part leaves out five sixths, which add only about 0.83 to a correlation, so each frame is left
+  // with itself alone.
   EXPECT_EQ(check_sketches(frames, Metric::pearson, 500), 500);
 }
 
@@ -234,7 +247,7 @@ TEST(Sketches, EachPartTightensBoundsAndNeverRulesOutABetterRow) {
   while (store.size() < 523) store.intern(banded_frame(random, 780, 260));
   for (const Metric metric : product_metrics) {
     Sketches sketches = sketches_of(store, metric, store.size());
-    ASSERT_EQ(sketches.parts(), 6);
+    ASSERT_EQ(sketches.parts(), 9);
     on_every_target([&](const char* target) {
       const FrameId query{static_cast<std::uint32_t>(random.below(store.size()))};
       const auto bounds = bounds_by_part(sketches, store.contents().row(query));
