@@ -29,7 +29,7 @@ def update_seconds(bench: Bench, rows: int, columns: int) -> float:
 
 
 def numpy_seconds(bench: Bench, kind: str, frames: Frames, networks: Sequence[Statistics]) -> float:
-    """For networks with weights. Only `backprop` is charged for learning, which the others could do in one batch."""
+    """For dense networks. Only `backprop` is charged for learning; the others could learn in one batch."""
     steps, pixels = frames.shape
     answers = steps * len(networks)
 
