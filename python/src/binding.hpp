@@ -36,6 +36,9 @@ std::vector<Setting> to_settings(py::handle set);
 /// Issues each as a `TaplineWarning` at the user's line. Needs the GIL. Throws if a filter makes it an error.
 void warn(const std::vector<std::string>& warnings);
 
+/// Use this in place of `py::gil_scoped_acquire`, which aborts a daemon thread's process as Python exits.
+py::gil_scoped_acquire take_gil();
+
 /// Releases the GIL while it lives. Take any lock of your own after making this, and never with the GIL held,
 /// since `poll` needs the GIL. Each `heartbeat` polls, unless a simulation has its own listener.
 class LongCall final : public HeartbeatListener {
@@ -44,7 +47,7 @@ class LongCall final : public HeartbeatListener {
   explicit LongCall(std::string unit = "steps");
   LongCall(const LongCall&) = delete;
   LongCall& operator=(const LongCall&) = delete;
-  ~LongCall() { current = outer_; }
+  ~LongCall();
 
   /// Throws if the user has pressed Ctrl-C. Most calls only read the clock.
   void poll();
@@ -57,11 +60,11 @@ class LongCall final : public HeartbeatListener {
   void beat() override { poll(); }
   void draw(std::string_view line);
 
-  py::object display_;  ///< Made on the first draw. It comes first, so that it is dropped with the GIL held.
+  py::object display_;  ///< Made on the first draw.
   ProgressBar bar_;
   Clock::time_point next_poll_;
   HeartbeatListener* outer_ = std::exchange(current, this);
-  py::gil_scoped_release released_;
+  PyThreadState* thread_ = PyEval_SaveThread();
 };
 
 }  // namespace tapline::python

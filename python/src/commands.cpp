@@ -17,7 +17,7 @@ class PythonConsole final : public Console {
   void offer_preview(const std::function<std::string()>& make) override { preview_ = make(); }
   void warn(const std::vector<std::string>& warnings) override {
     if (warnings.empty()) return;
-    const py::gil_scoped_acquire gil;
+    const auto gil = take_gil();
     python::warn(warnings);
   }
   void report_unmet(const std::vector<std::string>& lines) override { warn(lines); }

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <system_error>
 
 #include "modules/core/version.hpp"
@@ -29,7 +31,21 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
   }
 }
 
+/// While Python exits, it ends any other thread that asks for the GIL by unwinding its stack, which would
+/// abort the process in a destructor. The thread waits here instead, as it does from Python 3.14 on.
+[[noreturn]] void wait_for_exit() {
+  while (true) ::pause();
+}
+
 }  // namespace
+
+py::gil_scoped_acquire take_gil() {
+  try {
+    return {};
+  } catch (...) {
+    wait_for_exit();
+  }
+}
 
 void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) from_messages("warn")(to_str(printable_lines(warning)));
@@ -39,9 +55,18 @@ LongCall::LongCall(std::string unit)
     : bar_(std::move(unit), [this](std::string_view line) { draw(line); }),
       next_poll_(Clock::now() + between_polls) {}
 
+LongCall::~LongCall() {
+  current = outer_;
+  try {
+    PyEval_RestoreThread(thread_);
+  } catch (...) {
+    wait_for_exit();
+  }
+}
+
 void LongCall::poll() {
   if (Clock::now() < next_poll_) return;
-  const py::gil_scoped_acquire gil;
+  const auto gil = take_gil();
   next_poll_ = Clock::now() + between_polls;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
@@ -52,7 +77,7 @@ void LongCall::progress(std::uint64_t done, std::uint64_t total) {
 }
 
 void LongCall::draw(std::string_view line) {
-  const py::gil_scoped_acquire gil;
+  const auto gil = take_gil();
   try {
     if (!display_) display_ = from_messages("ProgressLine")();
     display_.attr("show")(to_str(line));

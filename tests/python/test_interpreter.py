@@ -192,3 +192,17 @@ assert state() == before
 """
     with Script(code) as script:
         assert script.process.wait(120) == 0, script.shows("") and script.shown
+
+
+def test_python_exits_cleanly_while_a_daemon_thread_runs():
+    code = """
+import threading, time
+class SlowToFree:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+delays_the_exit = SlowToFree()
+threading.Thread(target=tapline.run, args=[ENDLESS], daemon=True).start()
+time.sleep(0.2)
+"""
+    with Script(code) as script:
+        assert script.process.wait(120) == 0
