@@ -11,7 +11,7 @@ target_link_libraries(tapline_tests PRIVATE tapline_sim GTest::gmock nlohmann_js
 set_source_files_properties(tests/support/paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "TAPLINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TAPLINE_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 add_dependencies(tapline_tests tapline)
-# A process a test, since SystemC runs one simulation a process.
+# Each test gets a process, since some use the default SystemC kernel, which cannot be restarted.
 gtest_discover_tests(tapline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 600)
 

@@ -102,7 +102,7 @@ class AverageComparator final : public BlendingComparator {
     ballot.frame = answer.frame;
     ballot.grouped = false;
     if (answer.field.empty()) {
-      Target(frames(), answer.frame).copy_to(ballot.output);
+      TargetLevels(frames(), answer.frame).copy_to(ballot.output);
     } else {
       ballot.output.assign(answer.field.begin(), answer.field.end());
     }

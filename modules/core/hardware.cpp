@@ -30,7 +30,7 @@ Hardware& Hardware::operator+=(const Hardware& other) {
   return *this;
 }
 
-RamImage& RamImage::field(std::uint64_t value, Bits width) {
+RamImage& RamImage::append(std::uint64_t value, Bits width) {
   for (std::uint64_t bit = 0; bit < width.count; ++bit, value >>= 1U) word_.push_back((value & 1U) != 0);
   return *this;
 }

@@ -34,7 +34,7 @@ struct Ram {
   std::uint64_t copies = 1;
   /// Words that the script did not need, but that other data may. They are built, and not counted as stored.
   std::uint64_t spare_words = 0;
-  std::uint64_t fields = 1;  ///< The number of equal parts of a word that can be written separately.
+  std::uint64_t segments = 1;  ///< The number of equal parts of a word that can be written separately.
 
   Bits built() const { return copies * words * width; }
 };
@@ -102,7 +102,7 @@ struct Hardware {
 /// The initial contents of a RAM, as `$readmemh` reads them. A word is filled from its lowest bit upwards.
 class RamImage {
  public:
-  RamImage& field(std::uint64_t value, Bits width);
+  RamImage& append(std::uint64_t value, Bits width);
   void end_word();
   /// Pads the last word, and then the rest of the RAM, with zeros.
   std::string text(const Ram& ram) &&;

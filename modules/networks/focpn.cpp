@@ -40,8 +40,8 @@ class Focpn final : public Network {
     const Cycles searching = search();
     const Slot winner = compete(cs);
     Unit& neuron = neurons_[winner];
-    approach(neuron.incoming, Target(cs_frames_, cs), cs_decay_, neuron.wins);
-    approach(neuron.outgoing, Target(us_frames_, us), us_decay_, neuron.wins);
+    approach(neuron.incoming, TargetLevels(cs_frames_, cs), cs_decay_, neuron.wins);
+    approach(neuron.outgoing, TargetLevels(us_frames_, us), us_decay_, neuron.wins);
     ++neuron.wins;
     ++lessons_;
     competition_.replace(winner, round_levels(cs_frames_, neuron.incoming, all_shades));
@@ -140,7 +140,7 @@ class Focpn final : public Network {
     return competition_.best(cs, Score{1}).first().value_or(0);
   }
 
-  static void approach(Levels& weights, const Target& target, double decay, std::uint64_t wins) {
+  static void approach(Levels& weights, const TargetLevels& target, double decay, std::uint64_t wins) {
     const double slowness = 1 + decay * static_cast<double>(wins);
     for (std::size_t at = 0; at < weights.size(); ++at) weights[at] += (target[at] - weights[at]) / slowness;
   }

@@ -146,13 +146,13 @@ void FramePort::count_scoring(Cost& cost, std::uint64_t frames) const {
 
 void FramePort::write_word(RamImage& image, FrameId frame, std::uint64_t word) const {
   if (codes_) {
-    image.field(codes_->code_of(frame), codes_->bits());
+    image.append(codes_->code_of(frame), codes_->bits());
     return;
   }
   const Pixels pixels = frame == no_frame ? Pixels{} : (*frames_)[frame];
   const std::uint64_t white = (1U << pixel_bits_.count) - 1;
   for (std::uint64_t at = word * word_pixels_; at < (word + 1) * word_pixels_; ++at)
-    image.field(at < pixels.size() ? (2 * white * pixels[at] + 255) / 510 : 0, pixel_bits_);
+    image.append(at < pixels.size() ? (2 * white * pixels[at] + 255) / 510 : 0, pixel_bits_);
 }
 
 void FramePort::write_frame(RamImage& image, FrameId frame) const {

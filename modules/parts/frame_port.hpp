@@ -49,7 +49,7 @@ class FramePort {
   /// For a kind that lists no parts: adds the cost of reading `frames` frames and scoring each.
   void count_scoring(Cost& cost, std::uint64_t frames) const;
 
-  /// These need a port made from a PortSetup. `write_word` leaves the word open for more fields.
+  /// These need a port made from a PortSetup. `write_word` leaves the word open for more bits.
   void write_word(RamImage& image, FrameId frame, std::uint64_t word) const;
   void write_frame(RamImage& image, FrameId frame) const;
 

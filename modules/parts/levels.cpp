@@ -6,7 +6,7 @@
 
 namespace tapline {
 
-void Target::copy_to(Levels& levels) const {
+void TargetLevels::copy_to(Levels& levels) const {
   levels.resize(size());
   std::fill(std::ranges::copy(pixels_, levels.begin()).out, levels.end(), 0);
   levels.back() = (*this)[flag_];

@@ -22,9 +22,9 @@ constexpr unsigned all_shades = 256;
 inline Extra provides_field(const Parameters& /*parameters*/) { return Extra::field; }
 
 /// What the output neurons should give for a frame. For `no_frame`, the end marker, only the flag is set.
-class Target {
+class TargetLevels {
  public:
-  Target(const FrameStore& frames, FrameId frame)
+  TargetLevels(const FrameStore& frames, FrameId frame)
       : pixels_(frame == no_frame ? Pixels{} : frames[frame]), flag_(frames.pixels()) {}
 
   std::size_t size() const { return flag_ + 1; }

@@ -64,10 +64,10 @@ void add_ram(const Ram& ram, Family family, ModelInputs& inputs) {
   const RamLayout layout = layout_of(ram, family);
   if (layout.in_flip_flops()) {
     add("ram_bit", ram.words * width);
-    add("ram_word", ram.words * ram.fields);
+    add("ram_word", ram.words * ram.segments);
   } else {
     add("ram_port", address_bits(ram.words).count);
-    add("ram_bank", layout.banks > 1 ? layout.banks * ram.fields : 0);
+    add("ram_bank", layout.banks > 1 ? layout.banks * ram.segments : 0);
   }
   add(layout.blocks > 0 ? "ram_choice.blocks" : "ram_choice.small", (layout.banks - 1) * width);
   if (layout.blocks == 0) add("ram_output", width);
@@ -100,9 +100,10 @@ RamLayout layout_of(const Ram& ram, Family family) {
   for (const RamShape& shape : family == Family::ice40 ? ice40 : xc7) {
     const std::uint64_t banks = ceil_div(ram.words, shape.words);
     // Several banks can share a wide primitive, provided that each field starts on a byte boundary.
-    const std::uint64_t padded = ram.fields * ceil_div(ram.width.count / ram.fields, shape.byte) * shape.byte;
+    const std::uint64_t padded =
+        ram.segments * ceil_div(ram.width.count / ram.segments, shape.byte) * shape.byte;
     const std::uint64_t count = ceil_div(banks * padded, shape.width);
-    const std::uint64_t choices = (banks - 1) * ram.width.count + (banks > 1 ? banks * ram.fields : 0);
+    const std::uint64_t choices = (banks - 1) * ram.width.count + (banks > 1 ? banks * ram.segments : 0);
     const double price = (shape.price - shape.shared_price) * real(count) +
                          shape.shared_price * real(banks * ram.width.count) / real(shape.width) +
                          real(choices) / 2 + 2;

@@ -9,7 +9,7 @@ void StepJson::write(const StepRecord& step) {
   json_.begin_object();
   json_.add("entry", step.entry + 1);
   json_.add("step", step.position);
-  add_field(ChannelField::mode, {.token = {step.mode}});
+  add_field(ChannelSignal::mode, {.token = {step.mode}});
   json_.add("start", step.start.count);
   json_.add("cycles", step.cycles.count);
   json_.key("cs");
@@ -28,12 +28,12 @@ void StepJson::write(const StepRecord& step) {
 }
 
 /// For a field that is a number or a word.
-void StepJson::add_field(ChannelField field, const ChannelSample& sample) {
-  const FieldSpec& spec = spec_of(field);
+void StepJson::add_field(ChannelSignal field, const ChannelSample& sample) {
+  const SignalSpec& spec = spec_of(field);
   const std::uint64_t value = spec.read(sample);
-  if (spec.form == FieldSpec::Form::word) {
+  if (spec.form == SignalSpec::Form::word) {
     json_.add(spec.name, spec.word(value));
-  } else if (spec.form == FieldSpec::Form::real) {
+  } else if (spec.form == SignalSpec::Form::real) {
     json_.add(spec.name, double{real_of(value)});
   } else {
     json_.add(spec.name, value);
@@ -41,10 +41,10 @@ void StepJson::add_field(ChannelField field, const ChannelSample& sample) {
 }
 
 void StepJson::add_content(std::size_t net, Content content, FrameId frame) {
-  add_field(ChannelField::content, {.token = {.content = content}});
+  add_field(ChannelSignal::content, {.token = {.content = content}});
   if (content != Content::frame) return;
   const FrameNames::Identity identity = names_.identify(net, frame);
-  json_.add(spec_of(ChannelField::name).name, identity.name);
+  json_.add(spec_of(ChannelSignal::name).name, identity.name);
   if (!identity.name) json_.add("nearest", identity.nearest);
 }
 
@@ -70,7 +70,7 @@ void StepJson::add_network(const StepRecord& step, const VotingModules::Network&
                               [&](const RecordedAnswer& answer) { write_answer(answer, network.out); });
     json_.add("winner", out.winner);
     if (step.mode == Mode::recall && !out.answers.empty())
-      add_field(ChannelField::match, {.match = out.answers.front().match});
+      add_field(ChannelSignal::match, {.match = out.answers.front().match});
   });
 }
 
@@ -78,8 +78,8 @@ void StepJson::add_comparator(const StepRecord& step, const VotingModules::Compa
   const NetRecord& out = step.nets[comparator.out];
   json_.key(comparator.name).object([&] {
     add_content(comparator.out, out.token.content, out.token.frame);
-    add_field(ChannelField::votes, {.token = out.token});
-    add_field(ChannelField::voters, {.token = out.token});
+    add_field(ChannelSignal::votes, {.token = out.token});
+    add_field(ChannelSignal::voters, {.token = out.token});
     json_.add("winner", out.winner);
   });
 }

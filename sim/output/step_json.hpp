@@ -1,6 +1,6 @@
 #pragma once
 
-#include "modules/core/fields.hpp"
+#include "modules/core/channel_signals.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/output/step_recorder.hpp"
 #include "sim/text/json.hpp"
@@ -15,7 +15,7 @@ class StepJson {
   void write(const StepRecord& step);
 
  private:
-  void add_field(ChannelField field, const ChannelSample& sample);
+  void add_field(ChannelSignal field, const ChannelSample& sample);
   void add_content(std::size_t net, Content content, FrameId frame);
   void write_token(const StepRecord& step, std::size_t net);
   void write_answer(const RecordedAnswer& answer, std::size_t net);

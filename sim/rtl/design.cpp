@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "modules/core/fields.hpp"
+#include "modules/core/channel_signals.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -90,8 +90,8 @@ std::optional<Bits> Design::word_bits(const Net& net) const {
 std::vector<Signal> Design::signals_of(const Net& net) const {
   std::vector<Signal> signals;
   const std::optional<Bits> word = word_bits(net);
-  for (const FieldSpec& field : channel_fields) {
-    if (word && field.id == ChannelField::frame) continue;
+  for (const SignalSpec& field : channel_signals) {
+    if (word && field.id == ChannelSignal::frame) continue;
     if (field.is_wire && field.is_on(net.type, false))
       signals.push_back({std::string{field.name}, field.width(frame_bits(net)), field.from_driver});
   }

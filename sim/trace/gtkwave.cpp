@@ -39,8 +39,8 @@ struct Translation {
   std::vector<std::string_view> words;
 };
 
-Translation translation_of(ChannelField field, unsigned radix, std::string_view key) {
-  const FieldSpec& spec = spec_of(field);
+Translation translation_of(ChannelSignal field, unsigned radix, std::string_view key) {
+  const SignalSpec& spec = spec_of(field);
   Translation translation{field, spec.name, radix, key, {}};
   for (std::uint64_t code = 0; code < spec.words; ++code) translation.words.push_back(spec.word(code));
   return translation;
@@ -49,11 +49,11 @@ Translation translation_of(ChannelField field, unsigned radix, std::string_view 
 /// GTKWave's filter looks up the text that it would show. That text has a different length for each reading,
 /// so one filter serves them all.
 std::vector<Translation> translations(std::span<const std::string> labels) {
-  Translation names = translation_of(ChannelField::name, in_hexadecimal, "{:08X}");
+  Translation names = translation_of(ChannelSignal::name, in_hexadecimal, "{:08X}");
   names.words.assign(labels.begin(), labels.end());
   return {{StatusSignal::state, "state", in_binary, "{:04b}", phase_words()},
-          translation_of(ChannelField::mode, in_binary, "{:03b}"),
-          translation_of(ChannelField::content, in_decimal, "{}"),
+          translation_of(ChannelSignal::mode, in_binary, "{:03b}"),
+          translation_of(ChannelSignal::content, in_decimal, "{}"),
           names};
 }
 
@@ -76,7 +76,7 @@ std::string full_path(const std::string& path) {
 }
 
 std::string trace_lines(const Probe& probe, const std::vector<Translation>& all, const std::string& filter) {
-  const bool is_vector = probe.bits > 1 && probe.reading.form() != FieldSpec::Form::real;
+  const bool is_vector = probe.bits > 1 && probe.reading.form() != SignalSpec::Form::real;
   // GTKWave shows only what follows the last dot.
   std::string alias = probe.path;
   std::ranges::replace(alias, '.', ' ');
@@ -85,7 +85,7 @@ std::string trace_lines(const Probe& probe, const std::vector<Translation>& all,
   const auto translation = std::ranges::find(all, probe.reading, &Translation::reading);
   if (translation != all.end())
     return fmt::format("@{:x}\n^1 {}\n{}\n", translation->radix | translated, filter, name);
-  const unsigned radix = probe.reading.form() == FieldSpec::Form::frame ? in_hexadecimal : in_decimal;
+  const unsigned radix = probe.reading.form() == SignalSpec::Form::frame ? in_hexadecimal : in_decimal;
   return fmt::format("@{:x}\n{}\n", probe.bits == 1 ? in_binary : radix, name);
 }
 

@@ -22,9 +22,9 @@ class ProbeList {
     probes_ = {{"clk", StatusSignal::clk, 0, 1, true},
                {"entry", StatusSignal::entry, 0, 32, true},
                {"step", StatusSignal::step, 0, 64}};
-    add_channel("cs", netlist_.cs, {ChannelField::name});
-    add_channel("us", netlist_.us, {ChannelField::mode, ChannelField::name});
-    if (netlist_.out) add_channel("out", *netlist_.out, {ChannelField::name});
+    add_channel("cs", netlist_.cs, {ChannelSignal::name});
+    add_channel("us", netlist_.us, {ChannelSignal::mode, ChannelSignal::name});
+    if (netlist_.out) add_channel("out", *netlist_.out, {ChannelSignal::name});
     if (netlist_.answer) add_channel("answer", *netlist_.answer, {});
     if (netlist_.sets) add_channel("sets", *netlist_.sets, {});
     for (std::size_t number = 0; number < netlist_.modules.size(); ++number) add_module(number);
@@ -49,12 +49,12 @@ class ProbeList {
     probes_.push_back({module.name + ".winner", StatusSignal::winner, number, 32, decides});
     for (const PortSpec& port : module.kind->ports) {
       const std::vector<std::size_t>& nets = module.ports.at(port.name);
-      std::vector<ChannelField> shown;
+      std::vector<ChannelSignal> shown;
       if (decides && port.direction == Direction::output)
-        shown = {ChannelField::valid, ChannelField::ready, ChannelField::name};
+        shown = {ChannelSignal::valid, ChannelSignal::ready, ChannelSignal::name};
       if (decides && port.direction == Direction::input && port.type == ChannelType::token &&
           !carries_us(netlist_, nets.front()))
-        shown = {ChannelField::name};
+        shown = {ChannelSignal::name};
       for (std::size_t at = 0; at < nets.size(); ++at) {
         const std::string suffix = port.array ? fmt::format("_{}", at + 1) : "";
         add_channel(fmt::format("{}.{}{}", module.name, port.name, suffix), nets[at], shown);
@@ -62,11 +62,11 @@ class ProbeList {
     }
   }
 
-  void add_channel(const std::string& scope, std::size_t number, const std::vector<ChannelField>& shown) {
+  void add_channel(const std::string& scope, std::size_t number, const std::vector<ChannelSignal>& shown) {
     const Net& net = netlist_.nets[number];
     const bool from_comparator =
         net.driver.module && is_comparator(*netlist_.modules[*net.driver.module].kind);
-    for (const FieldSpec& field : channel_fields) {
+    for (const SignalSpec& field : channel_signals) {
       if (!field.is_on(net.type, from_comparator)) continue;
       probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number,
                          field.width(net.dictionary ? Bits{32} : net.shape.pixels() * pixel_bits_).count,

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "modules/core/fields.hpp"
+#include "modules/core/channel_signals.hpp"
 #include "topologies/netlist/netlist.hpp"
 
 namespace tapline {
@@ -14,13 +14,14 @@ enum class StatusSignal : std::uint8_t { state, winner, clk, entry, step };
 
 /// What a wire of a waveform shows: a field of a channel, or a status.
 struct Reading {
-  constexpr Reading(ChannelField field) : number(static_cast<std::size_t>(field)) {}
-  constexpr Reading(StatusSignal status) : number(channel_fields.size() + static_cast<std::size_t>(status)) {}
+  constexpr Reading(ChannelSignal field) : number(static_cast<std::size_t>(field)) {}
+  constexpr Reading(StatusSignal status)
+      : number(channel_signals.size() + static_cast<std::size_t>(status)) {}
 
   bool operator==(const Reading&) const = default;
-  constexpr bool is_of_channel() const { return number < channel_fields.size(); }
-  constexpr FieldSpec::Form form() const {
-    return is_of_channel() ? channel_fields[number].form : FieldSpec::Form::number;
+  constexpr bool is_of_channel() const { return number < channel_signals.size(); }
+  constexpr SignalSpec::Form form() const {
+    return is_of_channel() ? channel_signals[number].form : SignalSpec::Form::number;
   }
 
   std::size_t number;

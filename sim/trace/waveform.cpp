@@ -24,13 +24,13 @@ constexpr Cycles longest_clocked_wait{100'000};
 constexpr std::uint32_t untraced = UINT32_MAX;
 constexpr std::uint64_t no_winner = UINT64_MAX;
 
-using Form = FieldSpec::Form;
-constexpr auto all_fields = std::make_index_sequence<channel_fields.size()>{};
+using Form = SignalSpec::Form;
+constexpr auto all_fields = std::make_index_sequence<channel_signals.size()>{};
 
 std::size_t slot_of(std::size_t owner, Reading reading) { return owner * reading_count + reading.number; }
 
 std::uint64_t value_at_reset(Reading reading) {
-  if (reading.is_of_channel()) return channel_fields[reading.number].read({});
+  if (reading.is_of_channel()) return channel_signals[reading.number].read({});
   if (reading == StatusSignal::winner) return no_winner;
   return reading == StatusSignal::clk ? 1 : 0;
 }
@@ -90,7 +90,7 @@ template <ChannelType type, std::size_t... numbers>
 void Waveform::set_channel(std::size_t channel, const ChannelSample& now,
                            std::index_sequence<numbers...> /*fields*/) {
   const auto set_field = [&]<std::size_t number>() {
-    constexpr FieldSpec field = channel_fields[number];
+    constexpr SignalSpec field = channel_signals[number];
     if constexpr (field.is_on(type, true)) set(channel, field.id, field.read(now));
   };
   (set_field.template operator()<numbers>(), ...);

@@ -50,7 +50,7 @@ class Waveform final : public Observer {
  private:
   /// A wire that is traced. A frame is held as its handle, and expanded to pixels only when written.
   struct TracedWire {
-    FieldSpec::Form form = FieldSpec::Form::number;
+    SignalSpec::Form form = SignalSpec::Form::number;
     std::size_t owner = 0;
     std::uint64_t bits = 1;
     std::string code;

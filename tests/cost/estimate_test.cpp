@@ -30,7 +30,7 @@ double figure_with(const std::vector<std::string>& settings, const char* name,
 
 TEST(RamLayout, FollowsTheShapesOfTheBlocks) {
   const auto blocks = [](std::uint64_t words, std::uint64_t width, Family family, std::uint64_t fields = 1) {
-    return layout_of({.words = words, .width = Bits{width}, .fields = fields}, family).blocks;
+    return layout_of({.words = words, .width = Bits{width}, .segments = fields}, family).blocks;
   };
   EXPECT_EQ(blocks(256, 16, Family::ice40), 1);
   EXPECT_EQ(blocks(257, 16, Family::ice40), 2);

@@ -149,7 +149,7 @@ Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const
                             {{"LOADED_FRAMES", frames.size()}, {"LOADED_LABELS", labels.size()}});
   for (Place place = 0; place < numbers.size(); ++place) {
     const std::uint64_t key = std::min<std::uint64_t>(places_.keys[place], frames_.built());
-    preload.image("keys").field(key, link_bits(frames_.built())).end_word();
+    preload.image("keys").append(key, link_bits(frames_.built())).end_word();
   }
   for (const FrameId label : labels) labels_.port().write_frame(preload.image("label_frames"), label);
   for (const FrameId frame : frames) {
@@ -157,7 +157,7 @@ Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const
     if (settings_.centre == 0) continue;
     std::uint64_t sum = 0;
     for (const std::uint8_t shade : places_.store[frame]) sum += shade >> (8 - places_.bits.count);
-    preload.image("means").field(MeanRule{places_.store.pixels()}.of(sum), places_.bits).end_word();
+    preload.image("means").append(MeanRule{places_.store.pixels()}.of(sum), places_.bits).end_word();
   }
   return preload;
 }

@@ -77,7 +77,7 @@ class CodeTracker final : public WholeTracker {
     Preload preload = track_.preload(state, numbers, codes_.capacity());
     RamImage& keys = preload.image("keys");
     for (Place place = 0; place < numbers.size(); ++place) {
-      keys.field(codes_.code_of(keys_[place]), codes_.bits());
+      keys.append(codes_.code_of(keys_[place]), codes_.bits());
       if ((place + 1) % track_.lanes() == 0) keys.end_word();
     }
     return preload;

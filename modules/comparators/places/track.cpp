@@ -153,8 +153,8 @@ Preload Track::preload(const State& state, std::span<const std::uint64_t> number
   RamImage& image = preload.image("places");
   for (Place place = 0; place < numbers.size(); ++place) {
     const PlaceRun& run = map.run_of(place);
-    image.field(numbers[place], pattern_bits(patterns));
-    image.field(place == run.first ? 1 : 0, Bits{1}).field(run.cyclic ? 1 : 0, Bits{1});
+    image.append(numbers[place], pattern_bits(patterns));
+    image.append(place == run.first ? 1 : 0, Bits{1}).append(run.cyclic ? 1 : 0, Bits{1});
     if ((place + 1) % lanes_ == 0) image.end_word();
   }
   return preload;

@@ -52,7 +52,7 @@ std::span<const Neuron> Patches::owners_of(std::size_t window, const Patch& patc
 
 template <typename Visit>
 void Patches::for_owners(std::size_t window, const Patch& patch, Visit visit) const {
-  const Target first(*us_frames_, patch.first_us);
+  const TargetLevels first(*us_frames_, patch.first_us);
   const std::span<const Neuron> owners = owners_of(window, patch);
   for (std::size_t at = 0; at < owners.size(); ++at) {
     visit(owners[at], first[owners[at]] + (patch.drift.empty() ? 0 : patch.drift[at] / patch.cs.count()));
@@ -108,7 +108,7 @@ Patches::Changes Patches::learn(FrameId cs, FrameId us) {
 }
 
 /// A P_m below T_L counts as none, since both lead to a new patch.
-void Patches::find_matches(std::size_t window, FrameId view, const Target& target) {
+void Patches::find_matches(std::size_t window, FrameId view, const TargetLevels& target) {
   std::size_t unserved = windows_.neurons(window).size();
   visit_best_first(window, view, low_, [&](std::uint32_t number, Score score, std::span<const Slot> tier) {
     for (const Slot slot : tier) {
@@ -128,7 +128,7 @@ void Patches::find_matches(std::size_t window, FrameId view, const Target& targe
 }
 
 void Patches::learn_in(std::size_t window, FrameId view, FrameId us, Changes& changes) {
-  const Target target(*us_frames_, us);
+  const TargetLevels target(*us_frames_, us);
   find_matches(window, view, target);
 
   std::map<Slot, std::vector<Neuron>> updating;
@@ -152,14 +152,14 @@ void Patches::learn_in(std::size_t window, FrameId view, FrameId us, Changes& ch
 }
 
 void Patches::update(std::size_t window, Slot slot, std::span<const Neuron> neurons, FrameId view,
-                     const Target& target) {
+                     const TargetLevels& target) {
   auto& [index, patches] = by_window_[window];
   if (neurons.size() < owners_of(window, patches[slot]).size()) slot = split(window, slot, neurons);
   Patch& patch = patches[slot];
   patch.cs.merge(view, precision_);
   index.replace(slot, patch.cs.frame());
 
-  const Target first(*us_frames_, patch.first_us);
+  const TargetLevels first(*us_frames_, patch.first_us);
   for (std::size_t at = 0; at < neurons.size(); ++at) {
     const int difference = target[neurons[at]] - first[neurons[at]];
     if (difference == 0) continue;
@@ -227,7 +227,7 @@ bool Patches::recall_from_best(FrameId cs, Excitation& excitation) {
   if (!shared.owners.empty()) return false;
 
   Levels& outputs = excitation.outputs;
-  Target(*us_frames_, shared.first_us).copy_to(outputs);
+  TargetLevels(*us_frames_, shared.first_us).copy_to(outputs);
   excitation.frame = shared.first_us;
   std::uint64_t oldest = shared.lesson;
   if (match.winners.size() > 1) {

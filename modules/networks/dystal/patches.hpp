@@ -99,10 +99,10 @@ class Patches {
 
   bool recall_from_best(FrameId cs, Excitation& excitation);
   void excite(std::size_t window, FrameId view, Excitation& excitation);
-  void find_matches(std::size_t window, FrameId view, const Target& target);
+  void find_matches(std::size_t window, FrameId view, const TargetLevels& target);
   void learn_in(std::size_t window, FrameId view, FrameId us, Changes& changes);
   void update(std::size_t window, Slot slot, std::span<const Neuron> neurons, FrameId view,
-              const Target& target);
+              const TargetLevels& target);
   Slot split(std::size_t window, Slot slot, std::span<const Neuron> leaving);
   Slot add(std::size_t window, Patch patch);
 

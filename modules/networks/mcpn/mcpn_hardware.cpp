@@ -193,7 +193,7 @@ void McpnHardware::preload_lists(Preload& preload, const State& state, Bits link
       preload_row(preload, associations[row], next >= first && next < end ? next : no_link, link);
     }
   }
-  for (const std::uint64_t head : heads) preload.image("heads").field(head, link).end_word();
+  for (const std::uint64_t head : heads) preload.image("heads").append(head, link).end_word();
 }
 
 void McpnHardware::preload_row(Preload& preload, FrameId us, std::uint64_t next, Bits link) const {
@@ -202,8 +202,8 @@ void McpnHardware::preload_row(Preload& preload, FrameId us, std::uint64_t next,
   short_frames ? associations_.write_word(rows, us, 0) : associations_.write_frame(rows, us);
   RamImage& ends = short_frames ? rows : preload.image("ends");
   RamImage& links = cs_codes_ ? ends : preload.image("links");
-  ends.field(us == no_frame ? 1 : 0, Bits{1});
-  links.field(next, link).end_word();
+  ends.append(us == no_frame ? 1 : 0, Bits{1});
+  links.append(next, link).end_word();
   if (&links != &ends) ends.end_word();
 }
 
@@ -216,10 +216,10 @@ void McpnHardware::preload_places(Preload& preload, const State& state, std::uin
       State::require(*place < places);
       earlier[*place] = std::exchange(newest, *place);
     }
-    preload.image("newest_places").field(newest, link_bits(places)).end_word();
+    preload.image("newest_places").append(newest, link_bits(places)).end_word();
   }
   for (const std::uint64_t before : earlier)
-    preload.image("earlier_places").field(before, link_bits(places)).end_word();
+    preload.image("earlier_places").append(before, link_bits(places)).end_word();
 }
 
 }  // namespace tapline
