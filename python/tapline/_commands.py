@@ -138,11 +138,9 @@ def sweep(
         raise InputError("`collect` and `slurm` need `output`, the folder for the results")
     options = _options(jobs=jobs, accuracy=accuracy, cost=cost, route=route, time_limit=time_limit)
     options |= _options(collect=collect, slurm=slurm, sbatch=sbatch, tasks=tasks, no_wait=no_wait)
-    with _scratch_folder() as scratch:
-        folder = scratch if output is None else output
-        # Points run in the sweep file's folder.
-        start = "" if sweep is None or isinstance(sweep, Mapping) else os.path.dirname(sweep)
-        inputs = InputFolder(Path(folder) / INPUTS, None if output is None else start)
+    # Points run in the sweep file's folder.
+    start = "" if sweep is None or isinstance(sweep, Mapping) else os.path.dirname(sweep)
+    with _scratch_folder() as scratch, _sweep_folder(output, scratch, start) as (folder, inputs):
         if isinstance(sweep, Mapping):
             sweep = inputs.yaml({key: _sweep_value(key, sweep[key], inputs) for key in sweep}, "sweep")
         options |= _options(output=folder, set=inputs.settings(set), require=_core.setting_texts(require))
@@ -180,9 +178,7 @@ def search(
         jobs: Simulations at a time; by default, one per core.
     """
     options = _options(target=target, accuracy=accuracy, rate=rate, route=route, jobs=jobs)
-    with _scratch_folder() as scratch:
-        folder = scratch if output is None else output
-        inputs = InputFolder(Path(folder) / INPUTS, None if output is None else "")
+    with _scratch_folder() as scratch, _sweep_folder(output, scratch, "") as (folder, inputs):
         options |= _options(output=folder, set=inputs.settings(set))
         ok, printed, _ = run_program("search", inputs.config(config, "config"), options, inputs)
         result = _result(SweepResult, printed, ok, _sweep_report(folder, scratch))
@@ -267,6 +263,15 @@ def _result(
 def _scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="tapline-") as folder:
         yield Path(folder)
+
+
+@contextlib.contextmanager
+def _sweep_folder(
+    output: FilePath | None, scratch: Path, start: str
+) -> Iterator[tuple[FilePath, InputFolder]]:
+    folder = scratch if output is None else output
+    with contextlib.closing(InputFolder(Path(folder) / INPUTS, None if output is None else start)) as inputs:
+        yield folder, inputs
 
 
 def _sweep_value(key: str, value: object, inputs: InputFolder) -> object:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fcntl
 import json
 import os
 import re
@@ -36,7 +37,12 @@ class InputFolder:
         )
         self._places: dict[str, str] = {}
         self._lines: dict[str, str] = {}
+        self._lock: int | None = None
         self.arrays = ArrayFinder(self._path_for)
+
+    def close(self) -> None:
+        if self._lock is not None:
+            os.close(self._lock)
 
     def config(self, config: object, name: str) -> object:
         """The path of an experiment's config, which is written first if it is a dict."""
@@ -45,7 +51,7 @@ class InputFolder:
     def yaml(self, value: object, name: str) -> str:
         text, lines = _core.yaml_file(value, name)
         self._lines |= lines
-        _write(self._folder / _file_name(name), [text])
+        _write(self._claimed() / _file_name(name), [text])
         return self._path_for(name)
 
     def settings(self, set: object) -> list[str]:
@@ -53,7 +59,7 @@ class InputFolder:
 
     def write_arrays(self) -> None:
         for place, (parts, is_list) in self.arrays.found.items():
-            path = self._folder / _file_name(place)
+            path = self._claimed() / _file_name(place)
             if path.is_dir():
                 shutil.rmtree(path)
             if is_list:
@@ -76,6 +82,21 @@ class InputFolder:
             old, new = (json.dumps(name, ensure_ascii=False) for name in (path, place))
             text = text.replace(old, new) if self._is_kept else text.replace(old[1:-1], new[1:-1])
         return text
+
+    def _claimed(self) -> Path:
+        """Until `close`, no other call may replace the files that this one's points are reading."""
+        if self._is_kept and self._lock is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._lock = os.open(self._folder, os.O_RDONLY)
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"another sweep is running in {self._folder.parent}/; wait for it, or choose another folder"
+                ) from None
+            except OSError:
+                pass  # Some clusters' file systems have no locks.
+        return self._folder
 
     def _path_for(self, place: str) -> str:
         path = os.path.join(self._name, _file_name(place))

@@ -70,6 +70,24 @@ def test_a_sweep_of_arrays_resumes_until_they_change():
     assert sweep(255 - PIXELS, [1, 2], "out") == 5
 
 
+def test_a_second_call_does_not_disturb_the_sweep_that_runs_in_its_folder(monkeypatch):
+    def sweep_of(pixels):
+        base = {"topology": "mann", "patterns": pixels, "script": REPLAY}
+        return tapline.sweep({"base": base, "vary": {"networks": [1, 2]}}, output="out")
+
+    start = subprocess.Popen
+
+    def intrude_and_start(*arguments, **options):
+        monkeypatch.setattr(subprocess, "Popen", start)
+        with pytest.raises(tapline.InputError, match="another sweep is running in out/"):
+            sweep_of(PIXELS[:2])
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", intrude_and_start)
+    assert [point["status"] for point in sweep_of(PIXELS)["points"]] == ["ok", "ok"]
+    assert subprocess.Popen is start
+
+
 def test_arrays_can_be_varied_or_set():
     base = {"topology": "mann", "script": REPLAY}
     rows = tapline.sweep({"base": base, "vary": {"patterns": [PIXELS, PIXELS[:, :20]]}}).rows
