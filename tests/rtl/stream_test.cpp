@@ -203,7 +203,7 @@ TEST_F(Stream, The1999ExperimentFitsAnHx1k) {
     finals.push_back(replies[last][0].said);
   }
   EXPECT_EQ(joined(finals, " "), "A ambiguous I I D unknown 5 I M");
-  const double stated = number_after(run.out, "takes at most");
+  const double stated = number_after(run.out, "a recall step takes");
   EXPECT_LE(cycles / steps, stated);
   EXPECT_GE(cycles / steps, 0.9 * stated);
   EXPECT_LE(stated / megahertz, 1.2);
