@@ -41,8 +41,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.page and (arguments.cases or not arguments.against):
         parser.error("--page needs --against, and takes no cases")
-    for program in filter(None, [arguments.program, arguments.against]):
-        if not program.is_file():
+    for program in (arguments.program, arguments.against):
+        if program and not program.is_file():
             parser.error(f"there is no program {program}")
     for name in set(arguments.cases) - set(known):
         parser.error(f"no case is called {name}; there are {', '.join(known)}")

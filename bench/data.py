@@ -27,7 +27,10 @@ def fashion(split: Split = "train") -> Frames:
 
 
 # One photograph of each scene, from OpenCV's examples.
-PHOTOGRAPHS = "aero1 aero3 aloeL apple baboon board building butterfly fruits home leuvenA messi5 orange squirrel_cls stuff"
+PHOTOGRAPHS = (
+    "aero1 aero3 aloeL apple baboon board building butterfly fruits home leuvenA messi5 orange "
+    "squirrel_cls stuff"
+)
 
 
 def photograph(name: str) -> Frames:
@@ -58,8 +61,8 @@ def patches() -> Frames:
     They show how the search does on data that it was not tuned for. Never profile or tune on them.
     """
     windows = [sliding_window_view(photograph(name), (28, 28))[::7, ::7] for name in PHOTOGRAPHS.split()]
-    every = np.concatenate([each.reshape(-1, 784) for each in windows])
-    return every[np.random.default_rng(1).choice(len(every), 60_000, replace=False)]
+    every: Frames = np.concatenate([each.reshape(-1, 784) for each in windows])
+    return every.take(np.random.default_rng(1).choice(len(every), 60_000, replace=False), axis=0)
 
 
 def random_frames(count: int, pixels: int, seed: int = 1) -> Frames:

@@ -10,7 +10,7 @@ import faiss
 import numpy as np
 import numpy.typing as npt
 
-from bench.data import Frames, normalised
+from bench.data import Floats, Frames, normalised
 from bench.harness import ROOT, Bench, require
 from bench.rows import Ratio
 
@@ -78,6 +78,7 @@ def strongest(bench: Bench, stored: Frames, queries: Frames, batch: int = 1) -> 
     # The libraries are slower, so they get fewer queries.
     starts = range(0, min(len(asked), 600_000 // len(stored)), batch)
     batches = [slice(start, start + batch) for start in starts]
+    for_faiss: Frames | Floats = asked
     if bits:
         for_faiss = np.packbits(queries, axis=1)
         index = faiss.IndexBinaryFlat(8 * for_faiss.shape[1])
@@ -87,7 +88,7 @@ def strongest(bench: Bench, stored: Frames, queries: Frames, batch: int = 1) -> 
         index.add(rows)
     libraries: dict[str, Callable[[], object]] = {
         "NumPy": lambda: [(asked[each].squeeze() @ rows.T).argmax(axis=-1) for each in batches],
-        "FAISS": lambda: [index.search((for_faiss if bits else asked)[each], 1) for each in batches],
+        "FAISS": lambda: [index.search(for_faiss[each], 1) for each in batches],
     }
     peers += [Peer(name, bench.time(work, 2) / (len(batches) * batch)) for name, work in libraries.items()]
     return min(peers, key=lambda peer: peer.seconds_per_step)

@@ -160,8 +160,7 @@ std::vector<Score> wrongly_ruled_out(FrameStore& store, Metric metric, FrameId q
 }
 
 Sketches sketches_of(FrameStore& store, Metric metric, std::size_t sample) {
-  std::vector<Row> rows;
-  for (std::uint32_t row = 0; row < store.size(); ++row) rows.push_back(store.contents().row(FrameId{row}));
+  const std::vector<Row>& rows = store.contents().rows;
   Sketches sketches({rows.data(), sample}, store.pixels(), metric, Basis::most_directions);
   sketches.resize(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) sketches.set(row, rows[row]);
