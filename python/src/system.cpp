@@ -121,7 +121,7 @@ py::str learn(SharedSession& shared, const py::buffer& frames, const std::option
               const std::optional<std::string>& label, bool cyclic, bool open, const std::string& name) {
   const BorrowedArray cs(frames, name);
   const auto paired = us ? std::optional<BorrowedArray>{std::in_place, *us, "us"} : std::nullopt;
-  Lesson lesson{.frames = cs.view(), .label = label, .ending = open ? Ending::open : Ending::marker};
+  ArrayLesson lesson{.frames = cs.view(), .label = label, .ending = open ? Ending::open : Ending::marker};
   if (paired) lesson.us = paired->view();
   if (cyclic) lesson.ending = Ending::cyclic;
   return to_str(shared.call([&](Session& session) { return session.learn(lesson); }));

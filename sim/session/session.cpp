@@ -60,7 +60,7 @@ Sequence frames_in(const std::vector<Token>& answers) {
 /// What a system answers with.
 enum class Answers : std::uint8_t { own_frames, paired_frames, labels };
 
-Answers answers_of(const Lesson& lesson) {
+Answers answers_of(const ArrayLesson& lesson) {
   if (lesson.label) return Answers::labels;
   return lesson.us ? Answers::paired_frames : Answers::own_frames;
 }
@@ -127,7 +127,7 @@ Session::Session(Node topology, const std::vector<Setting>& settings, const Regi
 
 Session::~Session() = default;
 
-std::unique_ptr<Session::Live> Session::first_live(const Lesson& lesson) const {
+std::unique_ptr<Session::Live> Session::first_live(const ArrayLesson& lesson) const {
   const Shape shape = lesson.frames.frame_shape();
   const auto us_shape = lesson.us ? std::optional{lesson.us->frame_shape()} : std::nullopt;
   Converter cs(shape, scale_.is_null() ? Scales{} : stated_scales(scale_, shape.pixels()),
@@ -138,7 +138,7 @@ std::unique_ptr<Session::Live> Session::first_live(const Lesson& lesson) const {
                                 us_shape ? std::optional{Converter(*us_shape, {}, false)} : std::nullopt);
 }
 
-std::string Session::learn(const Lesson& lesson) {
+std::string Session::learn(const ArrayLesson& lesson) {
   if (lesson.label && lesson.us) throw InputError("the label is the US; remove `us` or `label`");
   if (lesson.label && lesson.label->empty()) throw InputError("a label cannot be empty");
   std::unique_ptr<Live> first = live_ ? nullptr : first_live(lesson);

@@ -17,7 +17,7 @@
 namespace tapline {
 
 /// One sequence to learn, with at most one of `us` and `label`.
-struct Lesson {
+struct ArrayLesson {
   ArrayView frames;
   std::optional<ArrayView> us{};
   std::optional<std::string> label{};
@@ -43,7 +43,7 @@ class Session {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// Returns the label as replies will spell it.
-  std::string learn(const Lesson& lesson);
+  std::string learn(const ArrayLesson& lesson);
   /// Simulates the lessons that were held back. Every call below does so itself.
   void settle();
 
@@ -80,7 +80,7 @@ class Session {
   struct Live;
 
   Live& settled();
-  std::unique_ptr<Live> first_live(const Lesson& lesson) const;
+  std::unique_ptr<Live> first_live(const ArrayLesson& lesson) const;
   void start_from(Experiment experiment);
   void add_pending_lessons();
   void simulate_lessons();

@@ -177,7 +177,7 @@ TEST(AlignerFit, RefusesADamagedMemory) {
   EXPECT_NO_THROW(load("keys", {no_slot, 1, 0}));
   EXPECT_THROW(load("keys", {no_slot, 0, 2}), InputError);
   EXPECT_THROW(load("keys", {no_slot, 0}), InputError);
-  EXPECT_THROW(load("replies", {2, Reply{Reply::Source::labels, 0}.number(), 1}), InputError);
+  EXPECT_THROW(load("replies", {2, AlignerAnswer{AlignerAnswer::Source::labels, 0}.number(), 1}), InputError);
   EXPECT_THROW(load("neighbours", {3}), InputError);
   EXPECT_THROW(load("level", {0}), InputError);
   EXPECT_THROW(load("forget", {64}), InputError);

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "modules/core/text.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -61,6 +62,42 @@ TEST(Architecture, LayersAndFamiliesUseOnlyWhatIsBelowThem) {
         EXPECT_TRUE(!used.starts_with(family) || folder.starts_with(family));
     }
   }
+}
+
+/// The classes and enums that a source defines at the left margin, outside unnamed namespaces.
+std::vector<std::string> types_defined_in(const std::string& source) {
+  std::vector<std::string> types;
+  std::vector<std::string> namespaces;
+  std::istringstream text(source);
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("}  // namespace")) namespaces.pop_back();
+    if (!line.ends_with("{") && !line.ends_with("};")) continue;
+    std::istringstream words(line.starts_with("enum class") ? line.substr(5) : line);
+    std::string keyword;
+    std::string name;
+    words >> keyword >> name;
+    if (keyword == "namespace") namespaces.push_back(name);
+    if ((keyword == "class" || keyword == "struct") && !line.starts_with(' ') &&
+        !name.starts_with("alignas") && std::ranges::count(namespaces, "{") == 0)
+      types.push_back(joined(namespaces, "::").append("::").append(name));
+  }
+  return types;
+}
+
+// The linker would silently use one class's inline functions, such as its destructor, for both.
+TEST(Architecture, NoTwoTypesShareAName) {
+  std::map<std::string, std::string> files;
+  for (const char* layer : {"modules", "topologies", "sim", "python", "tests"}) {
+    for (const auto& file : std::filesystem::recursive_directory_iterator(source_path(layer))) {
+      if (file.path().extension() != ".cpp" && file.path().extension() != ".hpp") continue;
+      for (const std::string& type : types_defined_in(read_file(file.path()))) {
+        const auto [first, is_new] = files.emplace(type, file.path());
+        EXPECT_TRUE(is_new) << type << " is in " << first->second << " and " << file.path();
+      }
+    }
+  }
+  EXPECT_TRUE(files.contains("tapline::Driver"));
+  EXPECT_TRUE(files.contains("tapline::Stop"));
 }
 
 }  // namespace

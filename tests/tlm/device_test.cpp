@@ -17,7 +17,7 @@ namespace {
 using sc_core::sc_start;
 using sc_core::sc_time_stamp;
 using sc_core::wait;
-using Port = Rig::Port;
+using Port = DeviceRig::Port;
 
 enum Address : std::uint16_t {
   status = 0x2c,
@@ -88,10 +88,10 @@ class DeviceTest : public ::testing::Test {
                   .keeps_binary = always_binary});
   }
 
-  Rig& rig_for(const Experiment& experiment, DeviceOptions options = {}) {
+  DeviceRig& rig_for(const Experiment& experiment, DeviceOptions options = {}) {
     return rigs.emplace_back(("rig_" + std::to_string(rigs.size())).c_str(), experiment, options);
   }
-  Rig& rig_of(const std::string& design = "topology: mann", DeviceOptions options = {}) {
+  DeviceRig& rig_of(const std::string& design = "topology: mann", DeviceOptions options = {}) {
     return rig_for(experiment_for(parse_yaml("{pixel_bits: 1, " + design + "}", "config"), registry, {4, 2}),
                    options);
   }
@@ -105,7 +105,7 @@ class DeviceTest : public ::testing::Test {
     port.send(recall_from_a);
     return port.receive(3).back() == 1 ? port.receive(1)[0] : 0;
   }
-  static void pulse_reset(Rig& rig, double nanoseconds = 10) {
+  static void pulse_reset(DeviceRig& rig, double nanoseconds = 10) {
     rig.reset.write(true);
     wait(ns(nanoseconds));
     rig.reset.write(false);
@@ -113,7 +113,7 @@ class DeviceTest : public ::testing::Test {
   }
 
   Registry registry = shipped_kinds();
-  std::deque<Rig> rigs;
+  std::deque<DeviceRig> rigs;
 };
 
 TEST_F(DeviceTest, TellsADriverItsSizes) {
@@ -132,7 +132,7 @@ TEST_F(DeviceTest, TellsADriverItsSizes) {
 }
 
 TEST_F(DeviceTest, ACommandTakesItsStepAndTheCyclesOfTheStream) {
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     learn(port);
     port.send({0x00, 0x14, frame_a});
@@ -159,7 +159,7 @@ TEST_F(DeviceTest, ACommandTakesItsStepAndTheCyclesOfTheStream) {
 }
 
 TEST_F(DeviceTest, InterruptsFollowTheirEnablesThresholdAndAcknowledgement) {
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     port.write(reply_threshold, 3);
     port.write(interrupt_enable, 1);
@@ -182,7 +182,7 @@ TEST_F(DeviceTest, InterruptsFollowTheirEnablesThresholdAndAcknowledgement) {
 }
 
 TEST_F(DeviceTest, FullFifosHoldTheWriterBack) {
-  Rig& rig = rig_of("topology: mann", {.fifo_words = 4});
+  DeviceRig& rig = rig_of("topology: mann", {.fifo_words = 4});
   sc_core::sc_time sent_at;
   rig.start([&](Port& port) {
     // Four replies fill their FIFO, a fifth waits for room, and four commands fill theirs.
@@ -220,7 +220,7 @@ TEST_F(DeviceTest, AChangeOrStopOfTheClockMovesWorkThatIsUnderWay) {
   std::array<sc_core::sc_time, 3> done_at;
   std::array<std::uint64_t, 3> cycles{};
   for (std::size_t run = 0; run < 3; ++run) {
-    Rig& rig = rig_of();
+    DeviceRig& rig = rig_of();
     rig.start([&, run](Port& port) {
       port.write(interrupt_enable, 2);
       port.send(learn_ab);
@@ -245,7 +245,7 @@ TEST_F(DeviceTest, AChangeOrStopOfTheClockMovesWorkThatIsUnderWay) {
 
 TEST_F(DeviceTest, AnAccessWaitsForAStoppedClock) {
   const sc_core::sc_clock plain("plain", ns(4));
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     rig.period.write(ns(0));
     wait(ns(50));
@@ -263,7 +263,7 @@ TEST_F(DeviceTest, AResetEmptiesEveryDesignAtAnyMoment) {
                                          "topology: aligner", "topology: coded, set: {core: tracker}",
                                          with_relay};
   for (const std::string& design : designs) {
-    Rig& rig = rig_of(design);
+    DeviceRig& rig = rig_of(design);
     rig.start([&rig, &design](Port& port) {
       // In the middle of a command, of a step, and of a reply.
       for (const Bytes& last : {Bytes{0x12}, learn_ab, recall_from_a}) {
@@ -287,7 +287,7 @@ TEST_F(DeviceTest, AResetEmptiesEveryDesignAtAnyMoment) {
 }
 
 TEST_F(DeviceTest, AResetNeedsARisingEdgeAndEndsWaitingTransactions) {
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     learn(port);
     wait(ns(1));
@@ -311,8 +311,8 @@ TEST_F(DeviceTest, ASavedMemoryIsThereFromTheStartAndOutlastsAReset) {
   const std::string config =
       "{topology: coded, patterns: {file: frames.csv, size: 4x2}, script: [learn: [0, 1]]}";
   sandbox.result(config, {"--save", "ab.memory"});
-  Rig& rig = rig_for(experiment_from_memory(parse_yaml("{topology: coded, pixel_bits: 1}", "config"),
-                                            registry, sandbox.path("ab.memory")));
+  DeviceRig& rig = rig_for(experiment_from_memory(parse_yaml("{topology: coded, pixel_bits: 1}", "config"),
+                                                  registry, sandbox.path("ab.memory")));
   rig.start([&](Port& port) {
     EXPECT_EQ(recall(port), frame_b);
     port.send({0x00, 0x12, 0xc0, 0x12, 0x81});
@@ -340,7 +340,7 @@ TEST_F(DeviceTest, SaysThatItIsFullUntilTheNextClear) {
 TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
   sc_core::sc_report_handler::set_actions("/tapline/bad command", sc_core::SC_DO_NOTHING);
   const std::set<int> known{0x00, 0x11, 0x12, 0x1a, 0x22, 0x2a, 0x03, 0x14, 0x04, 0x54};
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     learn(port);
     port.write(interrupt_enable, 4);
@@ -365,7 +365,7 @@ TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
 
 TEST_F(DeviceTest, AnExceptionInTheDesignIsASystemCErrorAndAStatus) {
   sc_core::sc_report_handler::set_actions("/tapline/failed", sc_core::SC_CACHE_REPORT);
-  Rig& broken = rig_of(with_relay + ", set: {relay.throws: true}");
+  DeviceRig& broken = rig_of(with_relay + ", set: {relay.throws: true}");
   broken.start([&](Port& port) {
     port.write(interrupt_enable, 4);
     port.send({0x54});
@@ -424,7 +424,7 @@ TEST_F(DeviceTest, BadTransactionsGetTheirErrorAndChangeNothing) {
 }
 
 TEST_F(DeviceTest, DebugTransportOnlyLooksAndThereIsNoDirectAccess) {
-  Rig& rig = rig_of();
+  DeviceRig& rig = rig_of();
   rig.start([](Port& port) {
     learn(port);
     port.send(recall_from_a);

@@ -17,12 +17,12 @@ inline sc_core::sc_time ns(double count) { return {count, sc_core::SC_NS}; }
 
 /// A device with its signals, and threads of the test's own as its initiators. Addresses and bits are written
 /// out as docs/tlm.md gives them.
-class Rig final : public sc_core::sc_module {
+class DeviceRig final : public sc_core::sc_module {
  public:
   /// One initiator. It keeps its local time within the global quantum.
   class Port {
    public:
-    explicit Port(Rig& rig) : rig_(rig) {}
+    explicit Port(DeviceRig& rig) : rig_(rig) {}
 
     tlm::tlm_response_status transfer(tlm::tlm_command command, std::uint64_t address,
                                       std::span<std::uint8_t> data,
@@ -63,21 +63,23 @@ class Rig final : public sc_core::sc_module {
     sc_core::sc_time local_time() const { return sc_core::sc_time_stamp() + delay_; }
 
    private:
-    Rig& rig_;
+    DeviceRig& rig_;
     sc_core::sc_time delay_;
   };
 
-  Rig(const sc_core::sc_module_name& name, const Experiment& experiment, DeviceOptions options = {},
-      const sc_core::sc_time& first_period = ns(10))
+  DeviceRig(const sc_core::sc_module_name& name, const Experiment& experiment, DeviceOptions options = {},
+            const sc_core::sc_time& first_period = ns(10))
       : sc_core::sc_module(name), period("period", first_period), device("device", experiment, options) {
     socket.bind(device.socket);
     device.clock(period);
     device.reset(reset);
     device.interrupt(interrupt);
   }
-  Rig(const Rig&) = delete;
-  Rig& operator=(const Rig&) = delete;
-  ~Rig() override { EXPECT_EQ(unfinished_, 0) << "an initiator of " << name() << " did not reach its end"; }
+  DeviceRig(const DeviceRig&) = delete;
+  DeviceRig& operator=(const DeviceRig&) = delete;
+  ~DeviceRig() override {
+    EXPECT_EQ(unfinished_, 0) << "an initiator of " << name() << " did not reach its end";
+  }
 
   void start(std::function<void(Port&)> program) {
     ++unfinished_;
@@ -88,7 +90,7 @@ class Rig final : public sc_core::sc_module {
     });
   }
 
-  tlm_utils::simple_initiator_socket<Rig> socket{"socket"};
+  tlm_utils::simple_initiator_socket<DeviceRig> socket{"socket"};
   sc_core::sc_signal<sc_core::sc_time, sc_core::SC_MANY_WRITERS> period;
   sc_core::sc_signal<bool, sc_core::SC_MANY_WRITERS> reset{"reset"};
   sc_core::sc_signal<bool> interrupt{"interrupt"};

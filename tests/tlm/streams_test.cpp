@@ -31,11 +31,11 @@ class DeviceStreams : public ::testing::Test {
                            const sc_core::sc_time& start = {}) {
     const std::size_t number = rigs.size();
     const sc_core::sc_time period = ns(static_cast<double>(2 + number % 5));
-    Rig& rig = rigs.emplace_back(fmt::format("rig_{}", number).c_str(), experiment, DeviceOptions{fifo_words},
-                                 period);
+    DeviceRig& rig = rigs.emplace_back(fmt::format("rig_{}", number).c_str(), experiment,
+                                       DeviceOptions{fifo_words}, period);
     Exchange& result = exchanges.emplace_back();
     const std::size_t word = experiment.word_bits.count / 8;
-    rig.start([bytes = host.command_bytes(), word, number, start](Rig::Port& port) {
+    rig.start([bytes = host.command_bytes(), word, number, start](DeviceRig::Port& port) {
       sc_core::wait(start);
       Random random{number};
       for (auto at = bytes.begin(); at != bytes.end();) {
@@ -44,7 +44,7 @@ class DeviceStreams : public ::testing::Test {
         port.send({std::exchange(at, end), end});
       }
     });
-    rig.start([&result, host, word, start, period](Rig::Port& port) {
+    rig.start([&result, host, word, start, period](DeviceRig::Port& port) {
       sc_core::wait(start);
       result.replies = host.read_replies([&] { return port.receive(word); });
       result.clock_cycles = (port.local_time() - start).value() / period.value();
@@ -57,7 +57,7 @@ class DeviceStreams : public ::testing::Test {
   Registry registry = shipped_kinds();
   std::deque<Experiment> experiments;
   std::deque<Exchange> exchanges;
-  std::deque<Rig> rigs;
+  std::deque<DeviceRig> rigs;
 };
 
 const std::string chained_delays = R"(

@@ -9,7 +9,7 @@
 namespace tapline {
 namespace {
 
-using Source = Reply::Source;
+using Source = AlignerAnswer::Source;
 
 /// In recall the track only moves its candidates on, and answers while they agree.
 Parameters track_parameters(const Parameters& parameters) {
@@ -106,7 +106,7 @@ void Aligner::learn(const Token& cs, const Token& us, Cycles& cycles) {
   const bool stores = cs.is_frame() && (us.mode == Mode::learn || us.mode == Mode::prime);
   const Slot key = std::exchange(last_key_, stores ? frames_.learn(cs.frame, cycles) : no_slot);
   if (stores || us.mode == Mode::learn) workspace_.reset();
-  Reply reply{us.content == Content::end ? Source::end : Source::none};
+  AlignerAnswer reply{us.content == Content::end ? Source::end : Source::none};
   if (us.mode == Mode::learn && us.is_frame()) {
     const bool is_cs = &answers_ == &places_.store && us.frame == cs.frame;
     const Slot slot = is_cs ? last_key_ : labels_.learn(us.frame, cycles);
@@ -210,7 +210,7 @@ Token Aligner::recall(Cycles& cycles) {
   return answer;
 }
 
-Token Aligner::answer_with(Reply reply, Cycles& cycles) {
+Token Aligner::answer_with(AlignerAnswer reply, Cycles& cycles) {
   if (reply.source == Source::none) return {Mode::recall, Content::unknown};
   if (reply.source == Source::end) return {Mode::recall, Content::end};
   FrameBank& bank = reply.source == Source::frames ? frames_ : labels_;
@@ -268,7 +268,7 @@ Reals Aligner::conditions() const {
 
 State Aligner::save() const {
   Wholes replies(places_.size());
-  std::ranges::transform(places_.replies, replies.begin(), &Reply::number);
+  std::ranges::transform(places_.replies, replies.begin(), &AlignerAnswer::number);
   State state{{{"frames", frames_.save()},
                {"labels", labels_.save()},
                {"keys", Wholes(places_.keys.begin(), places_.keys.end())},
@@ -291,7 +291,7 @@ void Aligner::load(const State& state) {
   const std::array<std::size_t, 4> slots{1, 1, &answers_ == &places_.store ? places_.frames.size() : 0,
                                          places_.labels.size()};
   for (std::size_t place = 0; place < keys.size(); ++place) {
-    const Reply reply = Reply::of(replies[place]);
+    const AlignerAnswer reply = AlignerAnswer::of(replies[place]);
     State::require((keys[place] == no_slot || keys[place] < places_.frames.size()) &&
                    reply.number() == replies[place] &&
                    reply.slot < slots[static_cast<std::size_t>(reply.source)]);

@@ -64,7 +64,7 @@ class Aligner final : public WholeTracker {
   bool accepts();
   Token forecast(Cycles& cycles);
   Token recall(Cycles& cycles);
-  Token answer_with(Reply reply, Cycles& cycles);
+  Token answer_with(AlignerAnswer reply, Cycles& cycles);
   float novelty() const;
 
   bool declines_labels() const {

@@ -7,7 +7,8 @@
 namespace tapline {
 
 std::uint64_t Aligner::frame_replies() const {
-  const bool any = std::ranges::count(places_.replies, Reply::Source::frames, &Reply::source) > 0;
+  const bool any =
+      std::ranges::count(places_.replies, AlignerAnswer::Source::frames, &AlignerAnswer::source) > 0;
   const bool may = &answers_ == &places_.store && labels_.built() == 0;
   return any || may ? frames_.built() : 0;
 }

@@ -30,7 +30,8 @@ bool continues(const LearnedPlaces& places, Place place) {
 
 bool LearnedPlaces::are_labelled() const {
   for (Place place = 0; place < size(); ++place) {
-    if (replies[place].source == Reply::Source::frames || replies[place] != replies[map.run_of(place).first])
+    if (replies[place].source == AlignerAnswer::Source::frames ||
+        replies[place] != replies[map.run_of(place).first])
       return false;
   }
   return size() > 0;
@@ -205,8 +206,9 @@ Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& setting
       shapes_(starts_.size(), kernels::keyless_place),
       chunk_least_(ceil_div(starts_.size(), chunk_places)),
       found_(starts_.size()),
-      votes_(Reply{.slot = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()) + 1)}
-                 .number()) {
+      votes_(
+          AlignerAnswer{.slot = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()) + 1)}
+              .number()) {
   bool wraps = false;
   for (Place place = 0; place < places.size(); ++place) {
     const PlaceRun& run = places.map.run_of(place);
@@ -258,7 +260,7 @@ Place Alignment::winner() {
   // Neighbouring voters often share a label, so their votes are added at once.
   for (std::size_t at = voters.size(); at > 0;) {
     const std::size_t from = at;
-    const Reply reply = places_.replies[voters[at - 1]];
+    const AlignerAnswer reply = places_.replies[voters[at - 1]];
     while (at > 0 && places_.replies[voters[at - 1]] == reply) --at;
     std::uint32_t& votes = votes_[reply.number()];
     if (votes == 0) voted_.push_back(reply.number());
@@ -271,7 +273,7 @@ Place Alignment::winner() {
 }
 
 PathCost Alignment::rival() {
-  const Reply reply = places_.replies[leaders().back()];
+  const AlignerAnswer reply = places_.replies[leaders().back()];
   PathCost rival = rule_.ceiling;
   for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
     if (chunk_least_[chunk] >= rival) continue;
@@ -291,7 +293,7 @@ std::span<const Place> Alignment::nearest(std::size_t count) {
   for (const PathCost bound : {cheapest[count - 1], cheapest.back(), rule_.ceiling}) {
     found = find_within(bound);
     const auto others = std::ranges::remove_if(
-        found, [&](Place place) { return places_.replies[place].source != Reply::Source::frames; });
+        found, [&](Place place) { return places_.replies[place].source != AlignerAnswer::Source::frames; });
     found = found.first(found.size() - others.size());
     if (found.size() >= count) break;
   }

@@ -18,7 +18,7 @@ constexpr Slot no_slot = 0xffffffffU;
 
 /// What a place answers. A US that is the CS of its step is one of the aligner's `frames`, and any other is
 /// one of its `labels`.
-struct Reply {
+struct AlignerAnswer {
   enum class Source : std::uint8_t { none, end, frames, labels };
 
   Source source = Source::none;
@@ -26,10 +26,10 @@ struct Reply {
 
   /// Small and distinct, for a table or a file.
   std::uint64_t number() const { return std::uint64_t{slot} << 2U | static_cast<std::uint64_t>(source); }
-  static Reply of(std::uint64_t number) {
+  static AlignerAnswer of(std::uint64_t number) {
     return {static_cast<Source>(number & 3U), static_cast<Slot>(number >> 2U)};
   }
-  bool operator==(const Reply&) const = default;
+  bool operator==(const AlignerAnswer&) const = default;
 };
 
 /// What an aligner has learned, and the widths of its arithmetic.
@@ -41,7 +41,7 @@ struct LearnedPlaces {
   Bits bits;  ///< Of a stored pixel.
   PathCost ceiling;
   std::vector<Slot> keys{};  ///< For each place, the frame that came before it, or `no_slot`.
-  std::vector<Reply> replies{};
+  std::vector<AlignerAnswer> replies{};
 
   std::size_t size() const { return keys.size(); }
   Pixels key(Place place) const { return store[frames[keys[place]]]; }
@@ -168,7 +168,7 @@ class Alignment {
   std::vector<PathCost> chunk_least_;
   std::vector<Place> last_places_;  ///< Of each sequence, if any is cyclic.
   std::vector<Place> found_;
-  std::vector<std::uint32_t> votes_;  ///< By `Reply::number`.
+  std::vector<std::uint32_t> votes_;  ///< By `AlignerAnswer::number`.
   std::vector<std::uint64_t> voted_;  ///< The numbers that have votes.
   PathCost best_ = 0;
   bool fresh_ = true;

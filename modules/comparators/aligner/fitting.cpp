@@ -110,7 +110,7 @@ class LabelFit {
     for (Place first = 0; first < places.size(); first += places.map.run_of(first).length) {
       const Place end = first + places.map.run_of(first).length;
       const Place keyed = first + (places.keys[first] == no_slot ? 1 : 0);
-      if (keyed == end || places.replies[first].source != Reply::Source::labels) continue;
+      if (keyed == end || places.replies[first].source != AlignerAnswer::Source::labels) continue;
       all.push_back({keyed, end, first, end});
       const std::size_t earlier = recordings_of[places.replies[first].slot]++;
       classes_ += earlier == 0 ? 1 : 0;
@@ -181,8 +181,8 @@ class LabelFit {
   void judge(Candidate& candidate, const Alignment& alignment, const Stretch& stretch) const {
     std::vector<PathCost> costs(places_.labels.size() + 2, places_.ceiling);
     for (Place place = 0; place < places_.size(); ++place) {
-      const Reply reply = places_.replies[place];
-      if (reply.source == Reply::Source::labels)
+      const AlignerAnswer reply = places_.replies[place];
+      if (reply.source == AlignerAnswer::Source::labels)
         costs[reply.slot] = std::min(costs[reply.slot], alignment.total(place));
     }
     const double own = std::exchange(costs[places_.replies[stretch.first].slot], places_.ceiling);
@@ -319,22 +319,24 @@ class SeriesFit {
     for (const Stretch& stretch : left_out) {
       for (Place place = stretch.first; place < stretch.end; ++place) {
         if (is_judged(stretch, place))
-          repeating_loss_ += error_of({Reply::Source::frames, places_.keys[place]}, places_.replies[place]);
+          repeating_loss_ +=
+              error_of({AlignerAnswer::Source::frames, places_.keys[place]}, places_.replies[place]);
       }
     }
   }
 
   bool is_judged(const Stretch& stretch, Place place) const {
     return place + 1 >= stretch.first + cue_frames && places_.keys[place] != no_slot &&
-           places_.replies[place].source >= Reply::Source::frames;
+           places_.replies[place].source >= AlignerAnswer::Source::frames;
   }
 
-  void judge(Candidate& candidate, Alignment& alignment, Reply truth) {
+  void judge(Candidate& candidate, Alignment& alignment, AlignerAnswer truth) {
     const Place winner = alignment.winner();
     if (winner == no_place) return;
     // An end marker is judged as if it had repeated the last frame.
-    Reply reply = places_.replies[winner];
-    if (reply.source < Reply::Source::frames) reply = {Reply::Source::frames, places_.keys[winner]};
+    AlignerAnswer reply = places_.replies[winner];
+    if (reply.source < AlignerAnswer::Source::frames)
+      reply = {AlignerAnswer::Source::frames, places_.keys[winner]};
     const double voted = error_of(reply, truth);
     const std::span<const Place> nearest = symbolic_ || alignment.best() == 0
                                                ? std::span<const Place>{}
@@ -346,12 +348,12 @@ class SeriesFit {
     }
   }
 
-  double error_of(Reply reply, Reply truth) const {
+  double error_of(AlignerAnswer reply, AlignerAnswer truth) const {
     if (symbolic_) return reply == truth ? 0 : 1;
     return error_of(places_.store[places_.frames[reply.slot]], truth);
   }
 
-  double error_of(Pixels frame, Reply truth) const {
+  double error_of(Pixels frame, AlignerAnswer truth) const {
     const Pixels right = places_.store[places_.frames[truth.slot]];
     std::uint32_t error = 0;
     for (std::size_t pixel = 0; pixel < frame.size(); ++pixel) error += std::abs(frame[pixel] - right[pixel]);
