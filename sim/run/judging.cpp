@@ -217,7 +217,7 @@ void Lessons::add_copies(const NoisyLesson& lesson) {
       if (copies_.size() >= chunk_size()) end_chunk();
       const FrameId clean = sequence.us_at(position);
       const FrameId copy =
-          maker.spoil(clean, lesson.noise, random_for(lesson.key, draw, presentation, position));
+          maker.add_noise(clean, lesson.noise, random_for(lesson.key, draw, presentation, position));
       add_frame(copy);
       copies_.emplace(copy, clean);
       Score& worst = worst_copy_.try_emplace(clean, Score::identical).first->second;

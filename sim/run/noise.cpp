@@ -8,7 +8,7 @@
 
 namespace tapline {
 
-FrameId NoiseMaker::spoil(FrameId frame, const Noise& noise, Random random) {
+FrameId NoiseMaker::add_noise(FrameId frame, const Noise& noise, Random random) {
   if (frame == no_frame || noise.is_none()) return frame;
   Pixels clean = frames_[frame];
   pixels_.assign(clean.begin(), clean.end());

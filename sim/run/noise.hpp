@@ -27,7 +27,7 @@ class NoiseMaker {
 
   /// Applies a shift, occlusion, gain and Gaussian noise, in the order of a real sensor. Then it moves active
   /// pixels, and inverts pixels. A gap stays a gap.
-  FrameId spoil(FrameId frame, const Noise& noise, Random random);
+  FrameId add_noise(FrameId frame, const Noise& noise, Random random);
 
  private:
   void shift(Pixels clean, std::uint64_t most, Random& random);

@@ -28,7 +28,7 @@ FrameSource Presenter::with_noise(std::size_t steps, Clean clean, const Noise& n
                   trial](std::size_t step) {
             if (noise.is_none()) return clean(step);
             NoiseMaker& maker = draw == Draw::us_noise ? makers->us : makers->cs;
-            return maker.spoil(clean(step), noise, random_for(key, draw, trial, step));
+            return maker.add_noise(clean(step), noise, random_for(key, draw, trial, step));
           }};
 }
 

@@ -152,7 +152,7 @@ TEST(FreeingLessons, JudgingInChunksFollowsTheRuleAndHoldsFewCopies) {
   for (std::uint64_t presentation = 0; presentation < lesson.presentations; ++presentation) {
     for (std::size_t at = 0; at < sequence.cs.size(); ++at) {
       const Random draws = random_for(lesson.key, Draw::cs_noise, presentation, at);
-      taught.emplace_back(noise.spoil(sequence.cs[at], lesson.noise, draws), sequence.cs[at]);
+      taught.emplace_back(noise.add_noise(sequence.cs[at], lesson.noise, draws), sequence.cs[at]);
     }
   }
 
@@ -164,7 +164,7 @@ TEST(FreeingLessons, JudgingInChunksFollowsTheRuleAndHoldsFewCopies) {
   std::vector<std::pair<FrameId, FrameId>> outputs;
   for (const std::size_t copy : {std::size_t{5}, std::size_t{302}, taught.size() - 1}) {
     for (const double share : {0.0, 0.01, 0.1}) {
-      const FrameId in_model = noise.spoil(taught[copy].first, {.invert = share}, Random{copy});
+      const FrameId in_model = noise.add_noise(taught[copy].first, {.invert = share}, Random{copy});
       outputs.emplace_back(store.intern_temporary(bytes_of(all, in_model)), in_model);
       lessons.add_to_batch(outputs.back().first);
     }

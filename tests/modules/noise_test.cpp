@@ -18,7 +18,7 @@ TEST(Noise, InvertsTheRoundedShareOfPixelsEachEquallyOften) {
     constexpr int draws = 2000;
     std::vector<int> hits(clean.size());
     for (std::uint64_t draw = 0; draw < draws; ++draw) {
-      const Pixels noisy = frames[maker.spoil(frames.intern(clean), {.invert = share}, {draw})];
+      const Pixels noisy = frames[maker.add_noise(frames.intern(clean), {.invert = share}, {draw})];
       int changed = 0;
       for (std::size_t pixel = 0; pixel < clean.size(); ++pixel) {
         if (noisy[pixel] == clean[pixel]) continue;
@@ -39,7 +39,7 @@ TEST(Noise, MovesActiveBitsToInactivePlaces) {
   std::fill_n(clean.begin(), 5, 255);
   NoiseMaker maker(frames);
   for (std::uint64_t moved = 1; moved <= 7; ++moved) {
-    const Pixels noisy = frames[maker.spoil(frames.intern(clean), {.move = moved}, {moved})];
+    const Pixels noisy = frames[maker.add_noise(frames.intern(clean), {.move = moved}, {moved})];
     EXPECT_EQ(std::ranges::count(noisy, 255), 5);
     EXPECT_EQ(std::ranges::count(noisy.first(5), 0), std::min<std::uint64_t>(moved, 5));
   }

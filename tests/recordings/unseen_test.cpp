@@ -221,7 +221,7 @@ TEST_F(UnseenData, TheShippedExampleRecognisesSpeech) {
 std::vector<int> spoiled(const std::vector<std::uint8_t>& clean, std::size_t width, const Noise& noise,
                          std::uint64_t seed) {
   FrameStore frames(clean.size());
-  const Pixels noisy = frames[NoiseMaker(frames, width).spoil(frames.intern(clean), noise, {seed})];
+  const Pixels noisy = frames[NoiseMaker(frames, width).add_noise(frames.intern(clean), noise, {seed})];
   return {noisy.begin(), noisy.end()};
 }
 

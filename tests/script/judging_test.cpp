@@ -110,7 +110,7 @@ TEST(Noise, LessThanAPixelIsTheChanceOfOne) {
     NoiseMaker maker(frames);
     std::ptrdiff_t inverted = 0;
     for (std::uint64_t draw = 0; draw < 10'000; ++draw)
-      inverted += std::ranges::count(frames[maker.spoil(clean, {.invert = share}, {draw})], 255);
+      inverted += std::ranges::count(frames[maker.add_noise(clean, {.invert = share}, {draw})], 255);
     EXPECT_NEAR(static_cast<double>(inverted), 10'000 * pixels * share, 250)
         << "five standard deviations at most";
   }
