@@ -26,7 +26,8 @@ def after(label: str, report: str) -> str:
 def routed(report: str) -> str:
     return (
         f"{after('logic cells', report)} logic cells, {after('RAM blocks', report)} RAM blocks, "
-        f"{after('clock, MHz', report)} MHz, at most {after('a recall step takes', report)} cycles per recall step"
+        f"{after('clock, MHz', report)} MHz, "
+        f"at most {after('a recall step takes', report)} cycles per recall step"
     )
 
 

@@ -92,7 +92,8 @@ class InputFolder:
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise InputError(
-                    f"another sweep is running in {self._folder.parent}/; wait for it, or choose another folder"
+                    f"another sweep is running in {self._folder.parent}/; "
+                    "wait for it, or choose another folder"
                 ) from None
             except OSError:
                 pass  # Some clusters' file systems have no locks.

@@ -40,11 +40,11 @@ Words random_words(Random& random, int longest);
 std::string learn_entries(const Words& words);
 /// A list of one-letter names, with null for a gap.
 std::string yaml_list(const std::string& letters);
-/// Pieces of the words, spoilt by gaps and wrong or unknown letters.
+/// Pieces of the words, with gaps and wrong or unknown letters.
 std::string random_cue(Random& random, const Words& words);
 /// Half to all of `longest` letters that repeat with a short period, with none, some or many changed.
 Word repetitive_word(Random& random, int longest);
-/// A stretch of one word, with none, some or many of its letters spoilt.
+/// A stretch of one word, with none, some or many of its letters changed.
 std::string long_cue(Random& random, const Words& words, std::size_t length);
 std::vector<int> one_to(int last);
 

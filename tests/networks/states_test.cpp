@@ -62,7 +62,7 @@ TEST(NetworkStates, LoadingAndGoingOnEqualsOneUnbrokenRun) {
 }
 
 /// The state with one array lengthened, for each array, and with one value out of all range.
-std::vector<State> spoilt(const State& state) {
+std::vector<State> damaged(const State& state) {
   std::vector<State> states;
   for (const auto& [name, array] : state.arrays) {
     auto& longer = states.emplace_back(state).arrays[name];
@@ -87,7 +87,7 @@ TEST(NetworkStates, ArraysThatDoNotFitAreRefused) {
     Rig rig({4, 4});
     const auto network = make(rig.setup(kind, changes));
     teach(*network, noisy_story(rig, {rig.any_frame(), rig.any_frame(true)}));
-    for (const State& state : spoilt(network->save())) {
+    for (const State& state : damaged(network->save())) {
       EXPECT_THROW(make(rig.setup(kind, changes))->load(state), InputError);
     }
   }

@@ -218,16 +218,16 @@ TEST_F(UnseenData, TheShippedExampleRecognisesSpeech) {
   EXPECT_GT(all["evaluations"][0]["accuracy"], 0.9);
 }
 
-std::vector<int> spoiled(const std::vector<std::uint8_t>& clean, std::size_t width, const Noise& noise,
-                         std::uint64_t seed) {
+std::vector<int> with_noise(const std::vector<std::uint8_t>& clean, std::size_t width, const Noise& noise,
+                            std::uint64_t seed) {
   FrameStore frames(clean.size());
   const Pixels noisy = frames[NoiseMaker(frames, width).add_noise(frames.intern(clean), noise, {seed})];
   return {noisy.begin(), noisy.end()};
 }
 
 TEST(SensorNoise, GainMultipliesAndGaussianNoiseHasItsDeviation) {
-  EXPECT_EQ(spoiled({0, 10, 101, 200}, 4, {.gain = 1.5}, 1), (std::vector{0, 15, 152, 255}));
-  const std::vector<int> noisy = spoiled(std::vector<std::uint8_t>(40'000, 128), 200, {.gaussian = 20}, 1);
+  EXPECT_EQ(with_noise({0, 10, 101, 200}, 4, {.gain = 1.5}, 1), (std::vector{0, 15, 152, 255}));
+  const std::vector<int> noisy = with_noise(std::vector<std::uint8_t>(40'000, 128), 200, {.gaussian = 20}, 1);
   double sum = 0;
   double squares = 0;
   double beyond = 0;
@@ -246,9 +246,9 @@ TEST(SensorNoise, OcclusionIsOneRectangleAndAShiftMovesTheWholeFrame) {
   std::iota(ramp.begin(), ramp.end(), 1);
   std::set<int> moves;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    const std::vector<int> covered = spoiled(ramp, 8, {.occlusion = 0.25}, seed);
+    const std::vector<int> covered = with_noise(ramp, 8, {.occlusion = 0.25}, seed);
     const auto corner = static_cast<int>(std::ranges::find(covered, 0) - covered.begin());
-    const std::vector<int> shifted = spoiled(ramp, 8, {.shift = 1}, seed);
+    const std::vector<int> shifted = with_noise(ramp, 8, {.shift = 1}, seed);
     const int from = shifted[3 * 8 + 3] - 1;
     moves.insert(from);
     for (int at = 0; at < 48; ++at) {
