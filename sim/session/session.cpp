@@ -15,6 +15,10 @@
 #include "sim/session/live_experiment.hpp"
 
 namespace tapline {
+
+/// What a system answers with.
+enum class Answers : std::uint8_t { own_frames, paired_frames, labels };
+
 namespace {
 
 bool is_grey(Pixels pixels) {
@@ -57,13 +61,12 @@ Sequence frames_in(const std::vector<Token>& answers) {
   return frames;
 }
 
-/// What a system answers with.
-enum class Answers : std::uint8_t { own_frames, paired_frames, labels };
-
 Answers answers_of(const ArrayLesson& lesson) {
   if (lesson.label) return Answers::labels;
   return lesson.us ? Answers::paired_frames : Answers::own_frames;
 }
+
+}  // namespace
 
 /// Destroying this loses nothing but the counts, since the lessons can be played again.
 struct RunningSystem {
@@ -77,8 +80,6 @@ struct RunningSystem {
   std::size_t lessons_learned = 0;
   bool is_stepping = false;  ///< The last call was `step`.
 };
-
-}  // namespace
 
 struct Session::Live {
   struct Details {
