@@ -96,19 +96,18 @@ void StreamEngine::acknowledge_fault(Cycles edge) {
 
 void StreamEngine::run() {
   for (;;) {
-    std::string failure;
     try {
       if (flushed_on_) restart();
       while (run_command()) {
       }
+      continue;
     } catch (const sc_core::sc_unwind_exception&) {
       throw;
     } catch (const std::exception& error) {
-      failure = fmt::format("{}: {}", get_parent_object()->name(), error.what());
+      failure_ = fmt::format("{}: {}", get_parent_object()->name(), error.what());
     }
-    if (failure.empty()) continue;
     halt(Fault::failed);
-    SC_REPORT_ERROR("/tapline/failed", failure.c_str());
+    SC_REPORT_ERROR("/tapline/failed", failure_.c_str());
     wait_for(Need::flush);
   }
 }

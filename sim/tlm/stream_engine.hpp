@@ -105,6 +105,7 @@ class StreamEngine final : public sc_core::sc_module {
   bool in_command_ = false;
   std::optional<Cycles> flushed_on_;  ///< A flush that the thread has yet to see.
   bool resets_ = false;               ///< That flush is part of a reset.
+  std::string failure_;  ///< Not a local, since SystemC never unwinds the stack of a waiting thread.
   Fault fault_ = Fault::none;
   Cycles done_on_ = EdgeCounter::never;
   Cycles fault_on_ = EdgeCounter::never;

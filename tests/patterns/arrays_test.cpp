@@ -263,7 +263,7 @@ TEST(DataFiles, FalseHeadersAndBombsAreRefusedInLittleMemory) {
     const MeasuredRun run = box.measure({"run", "config.yaml"});
     EXPECT_EQ(run.status, 2) << cause;
     EXPECT_NE(run.err.find(cause), std::string::npos) << run.err;
-    EXPECT_LT(run.peak_bytes, 200'000'000U) << cause;
+    EXPECT_LT(run.peak_bytes, sanitized ? 400'000'000U : 200'000'000U) << cause;
   }
 }
 
