@@ -32,8 +32,7 @@ class GreyFinder {
     for (const FrameId frame : frames) {
       if (frame == no_frame || seen[index_of(frame)]) continue;
       seen[index_of(frame)] = true;
-      if (std::ranges::any_of(store[frame], [](std::uint8_t pixel) { return pixel != 0 && pixel != 255; }))
-        return true;
+      if (is_grey(store[frame])) return true;
     }
     return false;
   }
@@ -57,6 +56,13 @@ bool holds_grey(const Past& past, const FrameStores& stores, GreyFinder& finder)
 }
 
 }  // namespace
+
+bool is_grey(Pixels pixels) {
+  // With no early exit, the compiler can use vectors.
+  std::uint8_t grey = 0;
+  for (const std::uint8_t pixel : pixels) grey |= pixel != 0 && pixel != 255 ? 1 : 0;
+  return grey != 0;
+}
 
 Bits read_pixel_bits(const Node& node) {
   const std::uint64_t bits = node.as_whole(1, 8);

@@ -6,6 +6,9 @@
 
 namespace tapline {
 
+/// Whether any pixel is neither 0 nor 255.
+bool is_grey(Pixels pixels);
+
 /// The value of a config's `pixel_bits`. Throws InputError.
 Bits read_pixel_bits(const Node& node);
 

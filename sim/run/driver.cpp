@@ -125,6 +125,8 @@ Sequence Driver::list(const FrameSource& cue, std::optional<std::uint64_t> first
   clear();
   Sequence set;
   for (std::size_t position = 0; position < cue.size(); ++position) set = show(cue[position], first).set;
+  std::unordered_set<FrameId> seen;
+  std::erase_if(set, [&](FrameId frame) { return !seen.insert(frame).second; });
   return set;
 }
 

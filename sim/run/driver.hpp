@@ -37,7 +37,7 @@ class Driver {
   Stop recall(const FrameSource& cue, Steps steps, Sequence& output);
   /// The comparator's answer after each frame.
   std::vector<Token> predict(const FrameSource& cue);
-  /// The association set offered in the cue's last step.
+  /// The associations offered in the cue's last step, each once.
   Sequence list(const FrameSource& cue, std::optional<std::uint64_t> first);
 
   /// Tells the networks that learning is over. Call it between learning and recall.

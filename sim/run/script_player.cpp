@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <unordered_set>
 
 #include "sim/run/evaluation.hpp"
 
@@ -86,10 +85,7 @@ class ScriptPlayer {
   void run(const List& list) {
     ListResult& report = result_.lists.emplace_back();
     report.cue = presenter_.frames_shown(list.cue);
-    std::unordered_set<FrameId> seen;
-    for (const FrameId frame : driver_.list(report.cue, list.first)) {
-      if (seen.insert(frame).second) report.associations.push_back(frame);
-    }
+    report.associations = driver_.list(report.cue, list.first);
     keep(report.associations);
     close(report, judge(report.associations, list.expect, report.pixel_error));
   }

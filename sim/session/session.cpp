@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <unordered_set>
 
 #include "modules/core/limits.hpp"
+#include "sim/experiment/pixel_width.hpp"
 #include "sim/memory/memory_file.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/run/driver.hpp"
@@ -20,13 +20,6 @@ namespace tapline {
 enum class Answers : std::uint8_t { own_frames, paired_frames, labels };
 
 namespace {
-
-bool is_grey(Pixels pixels) {
-  // With no early exit, the compiler can use vectors.
-  std::uint8_t grey = 0;
-  for (const std::uint8_t pixel : pixels) grey |= pixel != 0 && pixel != 255 ? 1 : 0;
-  return grey != 0;
-}
 
 /// Gives the pixels of an array's frames, and none for a gap. They are valid until the next call.
 auto pixels_in(const ArrayView& array, const Scales& scales, Clipping& clipping) {
@@ -372,11 +365,8 @@ Reply Session::predict(const ArrayView& cue) {
 Reply Session::list(const ArrayView& cue) {
   prepare({&cue, 1}, OutputTerminal::sets, "list");
   return ask_about(cue, {}, [](Driver& driver, const FrameSource& shown, Reply& /*reply*/) {
-    std::unordered_set<FrameId> seen{no_frame};
-    Sequence set;
-    for (const FrameId frame : driver.list(shown, std::nullopt)) {
-      if (seen.insert(frame).second) set.push_back(frame);
-    }
+    Sequence set = driver.list(shown, std::nullopt);
+    std::erase(set, no_frame);
     return set;
   });
 }
