@@ -21,11 +21,16 @@ using Statistics = std::map<std::string, std::uint64_t>;
 
 /// What one port of a module is wired to.
 struct PortSetup {
-  FrameStore* frames = nullptr;
+  FrameStore* frames = nullptr;  ///< Null if the port carries no frames.
   Shape shape;
   /// For each channel of the port: by how many steps its frames lag behind the system's input.
   std::vector<Steps> delays;
   Codebook* codes = nullptr;  ///< Set if the port carries a dictionary's codes.
+  const bool* ignored = nullptr;
+
+  /// For an output: whether anything will look at what it gives in this step. If not, the host need not work
+  /// that out, and may give `unknown`. The cycles and the statistics must be the same either way.
+  bool is_read() const { return ignored == nullptr || !*ignored; }
 };
 
 /// Everything that a behaviour is told about the system around it.
@@ -36,6 +41,17 @@ struct Setup {
   std::uint64_t seed = 1;  ///< Derived from the experiment's seed and the module's name.
 };
 
+class Behaviour;
+
+/// For each input port, the behaviour behind each of its channels. Null for a terminal, or a module without
+/// one.
+using Drivers = std::map<std::string, std::vector<Behaviour*>>;
+
+struct LabelScore {
+  FrameId label = no_frame;
+  double score = 0;  ///< Higher is better.
+};
+
 /// What a module computes, without any SystemC. Network, Comparator and Delay each add their own methods.
 class Behaviour : public FrameHolder {
  public:
@@ -43,6 +59,17 @@ class Behaviour : public FrameHolder {
   Behaviour(const Behaviour&) = delete;
   Behaviour& operator=(const Behaviour&) = delete;
   ~Behaviour() override = default;
+
+  /// For modules that share the host's work or are fitted together. It is called when all have been built or
+  /// reset, before any is loaded. Throws InputError if the module cannot work with these drivers.
+  virtual void connect(const Drivers& /*drivers*/) {}
+  /// Fits settings or weights to what reached the module in learning. The host calls it for each module,
+  /// drivers first, after each `settle` step and after loading. It takes no cycles.
+  virtual void fit() {}
+  /// For a kind that names classes: how well each label fits the cue so far.
+  virtual std::vector<LabelScore> scores() { return {}; }
+  /// If it has declined many answers: the cause and a remedy, to follow the word "since".
+  virtual std::string why_declined() const { return {}; }
 
   /// The parts that it is built from. They are sized by its capacity parameters if those are set, and
   /// otherwise by what the run needed. `upstream` is the largest capacity among the modules that drive its

@@ -26,6 +26,8 @@ enum class ChannelSignal : std::uint8_t {
   match,
   votes,
   voters,
+  best,
+  runner_up,
 };
 
 /// The values on a channel of either type at one moment.
@@ -42,7 +44,7 @@ struct ChannelSample {
 };
 
 struct SignalSpec {
-  enum class Channels : std::uint8_t { all, answers, from_comparator };
+  enum class Channels : std::uint8_t { all, answers, from_comparator, scored };
   enum class Form : std::uint8_t {
     number,
     word,   ///< An enumeration. `word` gives the name of each value.
@@ -63,12 +65,19 @@ struct SignalSpec {
   std::uint64_t words = 0;
 
   constexpr Bits width(Bits frame_bits) const { return form == Form::frame ? frame_bits : bits; }
-  constexpr bool is_on(ChannelType type, bool from_comparator) const {
+  constexpr bool is_of_frame() const { return form == Form::frame || form == Form::label; }
+  /// `scored` says that the driver's kind has a `score`.
+  constexpr bool is_on(ChannelType type, bool from_comparator, bool scored = true) const {
     if (on == Channels::all) return true;
-    return type == ChannelType::answer ? on == Channels::answers
-                                       : on == Channels::from_comparator && from_comparator;
+    if (type == ChannelType::answer) return on == Channels::answers;
+    return from_comparator && (on == Channels::from_comparator || (on == Channels::scored && scored));
   }
 };
+
+/// In two's complement. A missing score reads as 0.
+constexpr std::uint64_t bits_of_score(std::int32_t score) {
+  return score == no_score ? 0 : static_cast<std::uint32_t>(score);
+}
 
 inline constexpr std::array channel_signals{
     SignalSpec{.id = ChannelSignal::valid,
@@ -134,6 +143,18 @@ inline constexpr std::array channel_signals{
                .on = SignalSpec::Channels::from_comparator,
                .is_wire = false,
                .read = [](const ChannelSample& now) -> std::uint64_t { return now.token.voters; }},
+    SignalSpec{.id = ChannelSignal::best,
+               .name = "best",
+               .bits = Bits{32},
+               .on = SignalSpec::Channels::scored,
+               .is_wire = false,
+               .read = [](const ChannelSample& now) { return bits_of_score(now.token.best); }},
+    SignalSpec{.id = ChannelSignal::runner_up,
+               .name = "runner_up",
+               .bits = Bits{32},
+               .on = SignalSpec::Channels::scored,
+               .is_wire = false,
+               .read = [](const ChannelSample& now) { return bits_of_score(now.token.runner_up); }},
 };
 
 constexpr const SignalSpec& spec_of(ChannelSignal signal) {

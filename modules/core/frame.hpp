@@ -7,14 +7,17 @@
 
 namespace tapline {
 
-/// A frame's pixels, row by row: 0 is background and 255 is ink.
+/// A frame's pixels, row by row: 0 is background and 255 is ink. A 16-bit sample takes two, low byte first.
 using Pixels = std::span<const std::uint8_t>;
 
 struct Shape {
   std::size_t width = 0;
   std::size_t height = 0;
+  std::size_t sample_bits = 8;  ///< Or 16.
 
   std::size_t pixels() const { return width * height; }
+  /// The size of a frame in its store.
+  std::size_t bytes() const { return pixels() * sample_bits / 8; }
   bool operator==(const Shape&) const = default;
 };
 

@@ -76,6 +76,7 @@ struct Capacity {
   std::uint64_t frames = 0;  ///< Distinct frames that it can recognise.
   std::uint64_t associations = 0;
   std::uint64_t places = 0;
+  std::uint64_t labels = 0;
 };
 
 /// Parameters of a Verilog module, by name.

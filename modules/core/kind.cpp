@@ -15,7 +15,7 @@ Extra::Extra(const std::string& name) {
 }
 
 std::string_view Extra::name() const {
-  constexpr std::array names{"", "places", "field"};
+  constexpr std::array names{"", "places", "field", "distances", "votes"};
   return names.at(value_);
 }
 

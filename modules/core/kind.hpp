@@ -28,13 +28,17 @@ struct PortSpec {
   Direction direction = Direction::input;
   ChannelType type = ChannelType::token;
   std::string description{};
-  /// Ports of one module that have the same label here must carry frames of one size.
+  /// Ports of one module that have the same label here must carry frames of one size. A port whose label is
+  /// empty carries no frames, and its content is never `frame`.
   std::string size = "frame";
   bool array = false;  ///< An input that takes one channel or more.
   /// For a module that is two independent circuits, such as an encoder and a decoder: which one has this
   /// port.
   std::string half{};
   bool code = false;  ///< On a dictionary: the port carries its codes.
+  bool wide = false;  ///< Its samples may have 16 bits.
+  /// For an output whose size is not that of an input: its shape, given that of the kind's first port.
+  std::function<Shape(const Parameters&, Shape first)> shape{};
 };
 
 struct StatisticSpec {
@@ -43,11 +47,11 @@ struct StatisticSpec {
   std::string description;
 };
 
-/// What answers can carry besides their frames: `Answer::places` or `Answer::field`. A kind may also give it
-/// as text: "places", "field" or "".
+/// What answers can carry besides their frames: `Answer::places`, `Answer::field`, or the distances or votes
+/// that a comparator reads from its networks. A kind may also give it as text: "places", "field" or "".
 class Extra {
  public:
-  enum Value : std::uint8_t { none, places, field };
+  enum Value : std::uint8_t { none, places, field, distances, votes };
 
   Extra(Value value = none) : value_(value) {}
   /// Throws std::logic_error for any other name.
@@ -72,6 +76,18 @@ enum class VotingRule : std::uint8_t {
 /// Whether a kind can work on a dictionary's codes, which can be compared only for equality.
 enum class Codes : std::uint8_t { refused, taken, needed };
 
+/// One of the wires that make up a channel in Verilog.
+struct ChannelWire {
+  std::string name;
+  Bits width{1};
+  bool from_driver = true;
+
+  bool operator==(const ChannelWire&) const = default;
+};
+
+/// With these, a network sends the places of its answer one at a time.
+inline std::vector<ChannelWire> place_wires() { return {{"place_valid"}, {"place", Bits{32}}}; }
+
 /// A kind's Verilog. docs/extending.md gives the names of the wires.
 struct Verilog {
   std::string module;
@@ -82,7 +98,9 @@ struct Verilog {
   std::function<std::string(const Parameters&, bool on_codes)> lacks{};
   bool reports_full = false;      ///< It has an output `full`, which is high when it refuses to learn.
   bool reports_overflow = false;  ///< It has an output `overflow`, which is high when a step needs more room.
-  bool place_wires = false;       ///< Its ports of answers have the wires that walk a list of places.
+  bool learns = true;  ///< If not, only the host can learn, and an export must hold what it learned.
+  /// Further wires at its ports of answers, on which the answers' `Extra` passes.
+  std::vector<ChannelWire> extra_wires{};
   /// If set, its ports move frames this many pixels at a time, rather than on wires as wide as a frame.
   std::function<std::uint64_t(const Parameters&)> word_pixels{};
 };
@@ -117,6 +135,12 @@ struct Kind {
   /// Why these parameters make no sense on codes, or an empty text. If unset, all do.
   std::function<std::string(const Parameters&)> conflict_on_codes{};
   std::optional<Verilog> verilog{};
+  /// What `Token::best` and `Token::runner_up` are at its outputs, such as "cost". Empty if it gives neither.
+  std::string score{};
+  /// It saves nothing, and a saved memory means the same with more or fewer such modules.
+  bool free_on_load = false;
+  /// Steps of learning may come between the frames of a cue, and neither disturbs the other.
+  bool learns_during_cues = false;
 };
 
 /// For `Kind::keeps_binary`.

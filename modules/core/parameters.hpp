@@ -24,6 +24,17 @@ struct Fraction {
 /// A whole number, a real, a fraction, a switch, or one of a list of words.
 using ParameterValue = std::variant<std::uint64_t, double, Fraction, bool, std::string>;
 
+/// How `tapline search` may vary a setting.
+enum class Searched : std::uint8_t {
+  no,
+  method,       ///< It chooses between ways of working, each of which is searched in full.
+  accuracy,     ///< It trades accuracy for area.
+  pixel_bits,   ///< It follows the bits of a pixel.
+  speed,        ///< It trades area for speed, and changes no answer.
+  pixel_lanes,  ///< As `speed`; it is of no use beyond the pixels of a frame.
+  frame_lanes,  ///< As `speed`; it is of no use beyond the frames that are stored.
+};
+
 struct ParameterSpec {
   std::string name;
   ParameterValue fallback;  ///< The default. Its type is the parameter's type.
@@ -40,7 +51,16 @@ struct ParameterSpec {
   std::string follows_upstream{};
   /// Whether a saved memory can be loaded with another value: it affects cost or recall, not what is stored.
   bool free_on_load = false;
+  bool kept_on_load = false;  ///< For a switch: unless it is set, it stays on if a loaded memory had it on.
+  Searched searched = Searched::no;
+  std::vector<std::string> search_values{};  ///< As a user would type them.
 };
+
+inline ParameterSpec searched(ParameterSpec spec, Searched how, std::vector<std::string> values = {}) {
+  spec.searched = how;
+  spec.search_values = std::move(values);
+  return spec;
+}
 
 inline ParameterSpec free_on_load(ParameterSpec spec) {
   spec.free_on_load = true;

@@ -32,6 +32,8 @@ using Place = std::uint32_t;
 
 constexpr Place no_place = 0xffffffffU;
 
+constexpr std::int32_t no_score = INT32_MIN;
+
 /// What a `token` channel carries.
 struct Token {
   Mode mode = Mode::clear;
@@ -46,6 +48,9 @@ struct Token {
   /// With a place: 0 if the cue was learned exactly, and 1 if it is as far from the memory as successive
   /// learned frames are from each other.
   float novelty = 0;
+  /// From a kind that has a `score`, only for reports: that of its answer, and that of the best other answer.
+  std::int32_t best = no_score;
+  std::int32_t runner_up = no_score;
 
   bool is_frame() const { return content == Content::frame; }
   bool operator==(const Token&) const = default;

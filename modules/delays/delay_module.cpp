@@ -57,6 +57,7 @@ class DelayModule final : public Module, public FrameHolder {
 Kind delay_kind(Kind kind, DelayFactory make) {
   kind.ports = {{"in", Direction::input, ChannelType::token, "This step's frame."},
                 {"out", Direction::output, ChannelType::token, "An earlier frame, or a blank."}};
+  kind.ports.front().wide = kind.codes == Codes::taken;  // It only moves frames.
   kind.make = [make = std::move(make)](const Wiring& wiring) {
     return std::make_shared<DelayModule>(wiring, make);
   };

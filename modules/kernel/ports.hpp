@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <systemc>
@@ -10,6 +11,12 @@
 
 namespace tapline {
 
+/// What the module at a system's terminals shares with the host.
+struct HostControl {
+  std::function<void()> fit{};   ///< `System::fit`
+  bool ignores_outputs = false;  ///< It will not look at the outputs of this step.
+};
+
 /// What a module is built from. It lasts only as long as the module's constructor runs.
 struct Wiring {
   Setup setup;
@@ -17,6 +24,7 @@ struct Wiring {
   std::size_t number;  ///< The module's position in the netlist.
   Sleeper& sleeper;    ///< Woken on each edge where data crosses one of its channels.
   std::map<std::string, std::vector<ChannelBase*>> channels;
+  HostControl* host = nullptr;  ///< Only for the terminals.
 
   template <typename Data>
   Channel<Data>& channel(const std::string& port, std::size_t element) const {

@@ -25,7 +25,8 @@ FramePort::FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits
       pass_(ceil_div(frame_pixels, word_pixels)) {}
 
 FramePort::FramePort(const PortSetup& port, std::uint64_t word_pixels, Bits pixel_bits)
-    : FramePort(port.shape.pixels(), word_pixels, pixel_bits) {
+    : FramePort(port.shape.pixels(), word_pixels,
+                port.shape.sample_bits > 8 ? Bits{port.shape.sample_bits} : pixel_bits) {
   frames_ = port.frames;
   codes_ = port.codes;
   if (codes_ == nullptr) return;

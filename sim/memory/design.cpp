@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 namespace tapline {
 namespace {
@@ -13,7 +13,7 @@ bool may_differ(const ParameterSpec& spec, const Kind& kind, const State& state)
   // A comparator's parameters affect its answers, and not what is stored. The exception is a learning rule
   // that it shares with its networks.
   const bool takes_answers = std::ranges::any_of(kind.ports, [](const PortSpec& port) {
-    return port.direction == Direction::input && port.type == ChannelType::answer;
+    return port.direction == Direction::input && port.type == ChannelType::answer && !port.size.empty();
   });
   return takes_answers && (state.arrays.empty() || spec.follows_upstream.empty());
 }
@@ -22,9 +22,12 @@ ModuleDesign describe_module(const Instance& module, const Netlist& netlist) {
   ModuleDesign design{module.name, module.kind->name, {}, {}};
   for (const PortSpec& port : module.kind->ports) {
     if (port.direction != Direction::input) continue;
-    std::string& drivers = design.inputs[port.name];
-    for (const std::size_t net : module.ports.at(port.name))
+    for (const std::size_t net : module.ports.at(port.name)) {
+      const auto driver = netlist.nets[net].driver.module;
+      if (driver && netlist.modules[*driver].kind->free_on_load) continue;
+      std::string& drivers = design.inputs[port.name];
       drivers += (drivers.empty() ? "" : ", ") + netlist.nets[net].name;
+    }
   }
   for (const auto& [name, value] : module.parameters.values) design.parameters[name] = to_text(value);
   return design;
@@ -66,15 +69,15 @@ std::vector<ModuleDesign> describe_modules(const Netlist& netlist) {
   return designs;
 }
 
-void keep_saved_scaling(const Memory& memory, Netlist& netlist) {
-  std::set<std::string_view> scaled;
-  for (const ModuleDesign& saved : memory.modules) {
-    if (saved.kind == "dystal" && value_or(saved.parameters, "scaled", "") == to_text(true))
-      scaled.insert(saved.name);
-  }
+void keep_saved_switches(const Memory& memory, Netlist& netlist) {
+  std::map<std::string_view, const ModuleDesign*> saved;
+  for (const ModuleDesign& design : memory.modules) saved.emplace(design.name, &design);
   for (Instance& module : netlist.modules) {
-    if (scaled.contains(module.name) && module.defaulted.contains("scaled"))
-      module.parameters.values["scaled"] = true;
+    for (const ParameterSpec& spec : module.kind->parameters) {
+      if (spec.kept_on_load && module.defaulted.contains(spec.name) && saved.contains(module.name) &&
+          value_or(saved[module.name]->parameters, spec.name, "") == to_text(true))
+        module.parameters.values[spec.name] = true;
+    }
   }
 }
 
@@ -87,13 +90,24 @@ std::string design_mismatch(const Memory& memory, const Netlist& netlist) {
   }
   std::map<std::string_view, std::size_t> saved;
   for (std::size_t i = 0; i < memory.modules.size(); ++i) saved.emplace(memory.modules[i].name, i);
+  std::size_t own = 0;
   for (const Instance& module : netlist.modules) {
+    if (module.kind->free_on_load) {
+      saved.erase(module.name);
+      continue;
+    }
     if (!saved.contains(module.name)) return "it has no module " + module.name;
+    ++own;
   }
-  if (memory.modules.size() != netlist.modules.size()) {
+  const auto matters = [&](const auto& entry) {
+    return std::ranges::none_of(netlist.modules, [&](const Instance& module) {
+      return module.kind->free_on_load && module.kind->name == memory.modules[entry.second].kind;
+    });
+  };
+  if (saved.size() != own && static_cast<std::size_t>(std::ranges::count_if(saved, matters)) != own)
     return fmt::format("it has {} modules, and this one {}", memory.modules.size(), netlist.modules.size());
-  }
   for (const Instance& module : netlist.modules) {
+    if (module.kind->free_on_load) continue;
     const std::size_t i = saved.at(module.name);
     std::string cause =
         module_mismatch(memory.modules[i], memory.states[i], describe_module(module, netlist), *module.kind);

@@ -9,8 +9,8 @@
 namespace tapline {
 
 std::vector<ModuleDesign> describe_modules(const Netlist& netlist);
-/// Unless the config sets Dystal's `scaled`, it keeps the value that the memory was saved with.
-void keep_saved_scaling(const Memory& memory, Netlist& netlist);
+/// Applies `ParameterSpec::kept_on_load`.
+void keep_saved_switches(const Memory& memory, Netlist& netlist);
 /// The first reason why the memory would mean something else in this design, or an empty text.
 std::string design_mismatch(const Memory& memory, const Netlist& netlist);
 

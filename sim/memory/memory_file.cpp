@@ -88,7 +88,7 @@ Past take_past(Memory& memory, const std::string& file) {
 
 void attach_memory(Experiment& experiment, Memory memory, Past past) {
   const Location file = Location::in(past.file);
-  keep_saved_scaling(memory, experiment.netlist);
+  keep_saved_switches(memory, experiment.netlist);
   if (const std::string cause = design_mismatch(memory, experiment.netlist); !cause.empty()) {
     throw InputError(file, fmt::format("this memory was saved from another design (topology '{}'): {}",
                                        memory.topology, cause));

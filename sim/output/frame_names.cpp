@@ -37,7 +37,7 @@ std::vector<const Patterns*> FrameNames::sources_of(std::size_t net) const {
     std::swap(sources[0], sources[1]);
   }
   std::erase_if(sources,
-                [&](const Patterns* source) { return source->shape().pixels() != channel.shape.pixels(); });
+                [&](const Patterns* source) { return source->shape().bytes() != channel.shape.bytes(); });
   return sources;
 }
 

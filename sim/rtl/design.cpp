@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "modules/core/channel_signals.hpp"
+#include "topologies/netlist/words.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -11,35 +12,32 @@ namespace {
   throw InputError(module.where, fmt::format("module '{}' has no Verilog for {}", module.name, what));
 }
 
-/// The module at one end of a net that moves its frames as words, or null.
-const Instance* word_end(const Netlist& netlist, const Net& net) {
-  std::vector<Endpoint> ends = net.sinks;
-  ends.push_back(net.driver);
-  for (const Endpoint& end : ends) {
-    const Instance* module = end.module ? &netlist.modules[*end.module] : nullptr;
-    if (module && module->kind->verilog && module->kind->verilog->word_pixels && !net.dictionary)
-      return module;
-  }
-  return nullptr;
+void check_wiring(const Netlist& netlist, const Net& net) {
+  if (net.type != ChannelType::answer) return;
+  const Instance& driver = netlist.modules[*net.driver.module];
+  if (net.sinks.empty() || !net.sinks.front().module) return;
+  const Kind& sink = *netlist.modules[*net.sinks.front().module].kind;
+  if (!sink.verilog->extra_wires.empty() && !has_extra_wires(netlist, net))
+    refuse(driver, fmt::format("the {} of its answers", sink.needs.name()));
 }
 
-void check_wiring(const Netlist& netlist, const Net& net) {
-  const Instance* sink =
-      net.sinks.size() == 1 && net.sinks[0].module ? &netlist.modules[*net.sinks[0].module] : nullptr;
-  if (sink && net.type == ChannelType::answer && sink->kind->verilog->place_wires &&
-      !has_place_wires(netlist, net))
-    refuse(netlist.modules[*net.driver.module], "the places of its answers");
-  const Instance* module = word_end(netlist, net);
-  // The stream interface delivers the CS and the US in the same way: both as words, or both whole.
-  const bool is_input = !net.driver.module;
-  const bool alone = is_input ? sink && word_end(netlist, netlist.nets[netlist.cs]) &&
-                                    word_end(netlist, netlist.nets[netlist.us])
-                              : net.sinks.size() <= 1 && sink == nullptr;
-  if (module && !alone) {
-    refuse(*module, fmt::format("the channel '{}'; it moves frames as words, so each of those ports must be "
-                                "wired to a terminal and nothing else",
-                                net.name));
+/// The wires of a channel whose frames pass whole, or else as words that the driver sends or the sink reads.
+std::vector<ChannelWire> wires_of(const Design& design, const Net& net, std::optional<Bits> word,
+                                  bool sink_reads) {
+  std::vector<ChannelWire> wires;
+  for (const SignalSpec& field : channel_signals) {
+    if (field.is_of_frame() && (word || !net.has_frames())) continue;
+    if (field.is_wire && field.is_on(net.type, false))
+      wires.push_back({std::string{field.name}, field.width(design.frame_bits(net)), field.from_driver});
   }
+  if (word && !sink_reads) wires.insert(wires.end(), {{"word_valid"}, {"word_ready", Bits{1}, false}});
+  if (word && sink_reads) wires.push_back({"index", Bits{32}, false});
+  if (word) wires.push_back({"word", *word});
+  if (has_extra_wires(design.netlist, net)) {
+    std::ranges::copy(design.netlist.modules[*net.driver.module].kind->verilog->extra_wires,
+                      std::back_inserter(wires));
+  }
+  return wires;
 }
 
 }  // namespace
@@ -71,45 +69,34 @@ void check_exportable(const Netlist& netlist, const Result& run) {
   }
 }
 
-std::string Signal::type() const {
-  return width == Bits{1} ? "wire " : fmt::format("wire [{}:0] ", width.count - 1);
+std::string wire_type(const ChannelWire& wire) {
+  return wire.width == Bits{1} ? "wire " : fmt::format("wire [{}:0] ", wire.width.count - 1);
 }
 
 Bits Design::frame_bits(const Net& net) const {
   if (net.dictionary) return link_bits(run.modules[*net.dictionary].hardware.capacity.frames);
-  return net.shape.pixels() * pixel_bits;
+  return net.shape.pixels() * net.sample_bits(pixel_bits);
 }
 
-std::optional<Bits> Design::word_bits(const Net& net) const {
-  const Instance* module = word_end(netlist, net);
-  if (module == nullptr) return std::nullopt;
-  return std::min<std::uint64_t>(module->kind->verilog->word_pixels(module->parameters), net.shape.pixels()) *
-         pixel_bits;
+std::optional<Bits> Design::word_bits(const Net& net) const { return word_bits(net, net.driver); }
+
+std::optional<Bits> Design::word_bits(const Net& net, const Endpoint& sink) const {
+  const std::optional<std::uint64_t> pixels = word_pixels_at(netlist, net, sink);
+  return pixels ? std::optional{*pixels * net.sample_bits(pixel_bits)} : std::nullopt;
 }
 
-std::vector<Signal> Design::signals_of(const Net& net) const {
-  std::vector<Signal> signals;
-  const std::optional<Bits> word = word_bits(net);
-  for (const SignalSpec& field : channel_signals) {
-    if (word && field.id == ChannelSignal::frame) continue;
-    if (field.is_wire && field.is_on(net.type, false))
-      signals.push_back({std::string{field.name}, field.width(frame_bits(net)), field.from_driver});
-  }
-  if (word && net.driver.module)
-    signals.insert(signals.end(), {{"word_valid"}, {"word_ready", Bits{1}, false}});
-  if (word && !net.driver.module) signals.push_back({"index", Bits{32}, false});
-  if (word) signals.push_back({"word", *word});
-  if (has_place_wires(netlist, net)) std::ranges::copy(place_signals(), std::back_inserter(signals));
-  return signals;
+std::vector<ChannelWire> Design::signals_of(const Net& net) const {
+  return wires_of(*this, net, word_bits(net), !net.driver.module);
 }
 
-std::vector<Signal> place_signals() { return {{"place_valid"}, {"place", Bits{32}}}; }
+std::vector<ChannelWire> Design::signals_of(const Net& net, const Endpoint& sink) const {
+  return wires_of(*this, net, word_bits(net, sink), true);
+}
 
-bool has_place_wires(const Netlist& netlist, const Net& net) {
-  const auto has = [&](const Endpoint& end) {
-    return end.module && netlist.modules[*end.module].kind->verilog->place_wires;
-  };
-  return net.type == ChannelType::answer && has(net.driver) && !net.sinks.empty() && has(net.sinks.front());
+bool has_extra_wires(const Netlist& netlist, const Net& net) {
+  if (net.type != ChannelType::answer || net.sinks.empty() || !net.sinks.front().module) return false;
+  const auto& given = netlist.modules[*net.driver.module].kind->verilog->extra_wires;
+  return !given.empty() && given == netlist.modules[*net.sinks.front().module].kind->verilog->extra_wires;
 }
 
 }  // namespace tapline::rtl

@@ -13,15 +13,8 @@ void check_exportable(const Netlist& netlist);
 /// The same for any feature that a module turned out to need during a run.
 void check_exportable(const Netlist& netlist, const Result& run);
 
-/// One of the wires that make up a channel.
-struct Signal {
-  std::string name;
-  Bits width{1};
-  bool from_driver = true;
-
-  /// `wire [2:0] `, ready for a name.
-  std::string type() const;
-};
+/// `wire [2:0] `, ready for a name.
+std::string wire_type(const ChannelWire& wire);
 
 /// A netlist with the sizes that a run gave it.
 struct Design {
@@ -33,12 +26,14 @@ struct Design {
   Bits frame_bits(const Net& net) const;
   /// Of a word, if the net moves its frames as words.
   std::optional<Bits> word_bits(const Net& net) const;
-  std::vector<Signal> signals_of(const Net& net) const;
+  /// The same at one of its sinks. If the two differ, a buffer stands between them.
+  std::optional<Bits> word_bits(const Net& net, const Endpoint& sink) const;
+  std::vector<ChannelWire> signals_of(const Net& net) const;
+  /// Behind the buffer of a sink that has one.
+  std::vector<ChannelWire> signals_of(const Net& net, const Endpoint& sink) const;
 };
 
-/// The extra wires with which a network sends the places of its answer, one at a time.
-std::vector<Signal> place_signals();
-/// Whether a net has those wires. It does only if the modules at both ends have them.
-bool has_place_wires(const Netlist& netlist, const Net& net);
+/// A net has its driver's `Verilog::extra_wires` only if its sink has them too.
+bool has_extra_wires(const Netlist& netlist, const Net& net);
 
 }  // namespace tapline::rtl

@@ -131,7 +131,7 @@ std::string capacities_of(const Netlist& netlist, const Result& run) {
   TextRows rows{{"capacity", "frames", "associations", "places"}};
   const auto cell = [](std::uint64_t count) { return count == 0 ? "-" : std::to_string(count); };
   for (std::size_t number = 0; number < run.modules.size(); ++number) {
-    const auto& [frames, associations, places] = run.modules[number].hardware.capacity;
+    const auto& [frames, associations, places, labels] = run.modules[number].hardware.capacity;
     if (frames + associations + places > 0)
       rows.push_back({netlist.modules[number].name, cell(frames), cell(associations), cell(places)});
   }

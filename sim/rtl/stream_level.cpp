@@ -80,10 +80,10 @@ std::string stream_level(const Design& design, Bits word) {
   for (const TerminalNet& terminal : terminals_of(netlist)) {
     // Any other output is taken as soon as it comes.
     const bool dropped = !terminal.is_input && terminal.name != replying.name;
-    for (const Signal& field : design.signals_of(netlist.nets[terminal.net])) {
+    for (const ChannelWire& field : design.signals_of(netlist.nets[terminal.net])) {
       const std::string name = terminal.name + "_" + field.name;
       const bool constant = !field.from_driver && (dropped || field.name == "fixate");
-      wires += fmt::format("  {}{}{};\n", field.type(), name,
+      wires += fmt::format("  {}{}{};\n", wire_type(field), name,
                            constant ? fmt::format(" = {:d}", field.name != "fixate") : "");
       if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode"))
         unused.push_back(name);

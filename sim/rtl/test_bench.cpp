@@ -31,26 +31,36 @@ std::string frame_in_hex(Pixels frame, Bits pixel_bits) {
   return text;
 }
 
+/// Gathers the words on the wires that begin with `source` into the frame `NAME_frame`.
+std::string word_gatherer(const Design& design, const Net& net, std::string_view name,
+                          std::string_view source) {
+  const Bits word = *design.word_bits(net);
+  return fmt::format(R"(  reg [{3}-1:0] {0}_words;
+  wire [{3}+{2}-1:0] {0}_longer = {{{4}word, {0}_words}};
+  wire [{1}-1:0] {0}_frame = {0}_words[{1}-1:0];
+  always @(posedge clk) if ({4}word_valid && {4}word_ready) {0}_words <= {0}_longer[{2}+:{3}];
+)",
+                     name, design.frame_bits(net).count, word.count,
+                     ceil_div(design.frame_bits(net).count, word.count) * word.count, source);
+}
+
 /// The bench holds whole frames, so a terminal that moves words gets a register.
 std::string word_adapter(const Design& design, const TerminalNet& terminal) {
   const Net& net = design.netlist.nets[terminal.net];
   const std::optional<Bits> word = design.word_bits(net);
   if (!word) return "";
-  const std::uint64_t padded = ceil_div(design.frame_bits(net).count, word->count) * word->count;
-  constexpr std::string_view input = R"(  wire [{1}-1:0] {0}_frame;
+  if (!terminal.is_input) {
+    return word_gatherer(design, net, terminal.name, terminal.name + "_") +
+           fmt::format("  assign {}_word_ready = 1;\n", terminal.name);
+  }
+  return fmt::format(R"(  wire [{1}-1:0] {0}_frame;
   wire [{3}-1:0] {0}_words = {{{{{3} - {1}{{1'b0}}}}, {0}_frame}};
   reg [{2}-1:0] {0}_latest;
   always @(posedge clk) {0}_latest <= {0}_words[{0}_index*{2}+:{2}];
   assign {0}_word = {0}_latest;
-)";
-  constexpr std::string_view output = R"(  reg [{3}-1:0] {0}_words;
-  wire [{3}+{2}-1:0] {0}_longer = {{{0}_word, {0}_words}};
-  wire [{1}-1:0] {0}_frame = {0}_words[{1}-1:0];
-  always @(posedge clk) if ({0}_word_valid) {0}_words <= {0}_longer[{2}+:{3}];
-  assign {0}_word_ready = 1;
-)";
-  return fmt::format(fmt::runtime(terminal.is_input ? input : output), terminal.name,
-                     design.frame_bits(net).count, word->count, padded);
+)",
+                     terminal.name, design.frame_bits(net).count, word->count,
+                     ceil_div(design.frame_bits(net).count, word->count) * word->count);
 }
 
 std::string design_under_test(const Design& design) {
@@ -58,9 +68,9 @@ std::string design_under_test(const Design& design) {
   std::vector<std::string> ports{connection("full", "unused_full"),
                                  connection("overflow", "unused_overflow")};
   for (const TerminalNet& terminal : terminals_of(design.netlist)) {
-    for (const Signal& signal : design.signals_of(design.netlist.nets[terminal.net])) {
+    for (const ChannelWire& signal : design.signals_of(design.netlist.nets[terminal.net])) {
       const std::string name = terminal.name + "_" + signal.name;
-      wires += fmt::format("  {}{};\n", signal.type(), name);
+      wires += fmt::format("  {}{};\n", wire_type(signal), name);
       ports.push_back(connection(name, name));
     }
     wires += word_adapter(design, terminal);
@@ -109,18 +119,26 @@ std::string checker(const Design& design, const Hierarchy& hierarchy, std::size_
   for (const TerminalNet& terminal : terminals_of(netlist)) {
     if (terminal.net == channel) data = terminal.name + "_";
   }
+  std::string frame = net.has_frames() ? data + "frame" : "1'b0";
+  std::string gatherer;
+  if (data == handshake && design.word_bits(net)) {
+    gatherer = word_gatherer(design, net, fmt::format("channel_{}", channel), handshake);
+    frame = fmt::format("channel_{}_frame", channel);
+  }
   // A code counts as one pixel.
-  const std::uint64_t pixels = net.dictionary ? 1 : net.shape.pixels();
-  return instantiation(
-      "tapline_checker",
-      {connection("NAME", '"' + net.name + '"'), connection("PIXELS", pixels),
-       connection("PIXEL_BITS", design.frame_bits(net).count / pixels), connection("FIRST", first_line)},
-      fmt::format("checker_{}", channel),
-      {connection("idle", "idle"), connection("valid", handshake + "valid"),
-       connection("ready", handshake + "ready"),
-       connection("last", net.type == ChannelType::answer ? data + "last" : "1'b1"),
-       connection("mode", data + "mode"), connection("content", data + "content"),
-       connection("frame", data + "frame"), connection("differs", fmt::format("differences[{}]", channel))});
+  const std::uint64_t pixels = net.dictionary || !net.has_frames() ? 1 : net.shape.pixels();
+  const std::uint64_t pixel_bits = std::max<std::uint64_t>(design.frame_bits(net).count / pixels, 1);
+  return gatherer +
+         instantiation(
+             "tapline_checker",
+             {connection("NAME", '"' + net.name + '"'), connection("PIXELS", pixels),
+              connection("PIXEL_BITS", pixel_bits), connection("FIRST", first_line)},
+             fmt::format("checker_{}", channel),
+             {connection("idle", "idle"), connection("valid", handshake + "valid"),
+              connection("ready", handshake + "ready"),
+              connection("last", net.type == ChannelType::answer ? data + "last" : "1'b1"),
+              connection("mode", data + "mode"), connection("content", data + "content"),
+              connection("frame", frame), connection("differs", fmt::format("differences[{}]", channel))});
 }
 
 }  // namespace
@@ -193,7 +211,7 @@ BenchRecorder::Value BenchRecorder::value_of(std::size_t channel, const Token& t
   if (codebooks_.contains(channel))
     return {token.mode, token.content, last, static_cast<std::uint32_t>(token.frame)};
   // A store keeps one copy of each frame at a fixed address, so the address identifies it across all stores.
-  const Pixels pixels = stores_.of_size(netlist_.nets[channel].shape.pixels())[token.frame];
+  const Pixels pixels = stores_.of_size(netlist_.nets[channel].shape.bytes())[token.frame];
   const auto [entry, is_new] =
       frame_numbers_.try_emplace(pixels.data(), static_cast<std::uint32_t>(frames_.size()));
   if (is_new) frames_.push_back(pixels);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "modules/core/text.hpp"
+#include "topologies/netlist/words.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -23,7 +24,8 @@ struct Attachment {
   std::string port;
   bool is_input = true;
   std::vector<std::size_t> nets;
-  bool has_idle_places = false;  ///< It outputs places that no module reads.
+  std::optional<std::size_t> module{};  ///< None for a topology, whose ports have their nets' own wires.
+  std::vector<ChannelWire> idle{};      ///< The extra wires of an output, if no module reads them.
 };
 
 /// What one level instantiates.
@@ -42,7 +44,8 @@ class Level {
   Level(const Design& design, std::vector<Attachment> boundary, std::vector<Child> children)
       : design_(design), boundary_(std::move(boundary)), children_(std::move(children)) {
     for (const Attachment& port : boundary_) {
-      for (const Signal& signal : signals(port.nets.front())) taken_.insert(port.port + "_" + signal.name);
+      for (const ChannelWire& signal : signals(port.nets.front()))
+        taken_.insert(port.port + "_" + signal.name);
     }
     for (const Attachment& port : boundary_) note(port.nets.front(), port.is_input, port.port);
     for (const Child& child : children_) {
@@ -75,7 +78,9 @@ class Level {
     std::size_t connected = 0;  ///< Sinks so far.
   };
 
-  std::vector<Signal> signals(std::size_t net) const { return design_.signals_of(design_.netlist.nets[net]); }
+  std::vector<ChannelWire> signals(std::size_t net) const {
+    return design_.signals_of(design_.netlist.nets[net]);
+  }
 
   void note(std::size_t net, bool drives, const std::string& driver) {
     Channel& channel = channels_[net];
@@ -83,18 +88,20 @@ class Level {
       ++channel.sinks;
       return;
     }
-    const std::vector<Signal> all = signals(net);
-    const auto is_taken = [&](const Signal& signal) { return taken_.contains(channel.prefix + signal.name); };
+    const std::vector<ChannelWire> all = signals(net);
+    const auto is_taken = [&](const ChannelWire& signal) {
+      return taken_.contains(channel.prefix + signal.name);
+    };
     for (channel.prefix = "c_" + driver + "_"; std::ranges::any_of(all, is_taken);) channel.prefix += "_";
-    for (const Signal& signal : all) taken_.insert(channel.prefix + signal.name);
+    for (const ChannelWire& signal : all) taken_.insert(channel.prefix + signal.name);
   }
 
   std::vector<std::string> ports() const {
     std::vector<std::string> ports{"input wire clk", "input wire rst"};
     for (const Attachment& port : boundary_) {
-      for (const Signal& signal : signals(port.nets.front())) {
+      for (const ChannelWire& signal : signals(port.nets.front())) {
         ports.push_back(fmt::format("{} {}{}_{}", signal.from_driver == port.is_input ? "input" : "output",
-                                    signal.type(), port.port, signal.name));
+                                    wire_type(signal), port.port, signal.name));
       }
     }
     for (const std::string& status : keys_of(statuses_)) ports.push_back("output wire " + status);
@@ -104,36 +111,45 @@ class Level {
   std::string declarations(std::size_t net, std::size_t sinks) const {
     std::string text = fmt::format("  // The channel {}\n", design_.netlist.nets[net].name);
     std::string unread;
+    std::string shared;
     std::vector<std::string> driven;
-    for (const Signal& signal : signals(net)) {
-      text += fmt::format("  {}{};\n", signal.type(), wire(net, signal.name));
+    for (const ChannelWire& signal : signals(net)) {
+      text += fmt::format("  {}{};\n", wire_type(signal), wire(net, signal.name));
       if (signal.from_driver) {
         driven.push_back(wire(net, signal.name));
       } else {
         unread +=
             fmt::format("  assign {} = {:d};\n", wire(net, signal.name), signal.name.ends_with("ready"));
       }
+      if (signal.name.ends_with("ready") && sinks > 0) {
+        shared += fmt::format("  wire [{0}:0] {1}_sinks;\n  assign {1} = &{1}_sinks;\n", sinks - 1,
+                              wire(net, signal.name));
+      }
     }
     if (sinks == 0)
       return text + unread + fmt::format("  wire {} = &{{{}}};\n", wire(net, "unused"), joined(driven));
-    return text + fmt::format("  wire [{0}:0] {1};\n  assign {2} = &{1};\n", sinks - 1, wire(net, "sinks"),
-                              wire(net, "ready"));
+    return text + shared;
   }
 
   /// Adds a sink to a net, and returns the expression that each of its signals connects to. All sinks take a
   /// token on the same edge, so each sees `valid` only when the others are ready.
   std::map<std::string, std::string> add_sink(std::size_t net, bool is_outside) {
     std::map<std::string, std::string> wires;
-    for (const Signal& signal : signals(net)) wires[signal.name] = wire(net, signal.name);
+    for (const ChannelWire& signal : signals(net)) wires[signal.name] = wire(net, signal.name);
     Channel& channel = channels_.at(net);
     const std::size_t sink = channel.connected++;
-    if (channel.sinks > 1) {
-      // The outside may wait for `valid` before it raises `ready`. No module does.
-      wires["valid"] += is_outside
-                            ? fmt::format(" && &({} | {}'d1 << {})", wire(net, "sinks"), channel.sinks, sink)
-                            : " && " + wire(net, "ready");
+    for (const auto& [valid, ready] : {std::pair{"valid", "ready"}, {"word_valid", "word_ready"}}) {
+      if (!wires.contains(valid)) continue;
+      const std::string all = wire(net, ready) + "_sinks";
+      // The outside may wait for `valid` before it raises `ready`. No module does, but one may pass words
+      // out.
+      const bool may_wait = is_outside || valid == std::string_view{"word_valid"};
+      if (channel.sinks > 1) {
+        wires[valid] += may_wait ? fmt::format(" && &({} | {}'d1 << {})", all, channel.sinks, sink)
+                                 : " && " + wire(net, ready);
+      }
+      wires[ready] = fmt::format("{}[{}]", all, sink);
     }
-    wires["ready"] = fmt::format("{}[{}]", wire(net, "sinks"), sink);
     return wires;
   }
 
@@ -141,7 +157,7 @@ class Level {
     const std::size_t net = port.nets.front();
     const auto as_sink = port.is_input ? std::map<std::string, std::string>{} : add_sink(net, true);
     std::string text;
-    for (const Signal& signal : signals(net)) {
+    for (const ChannelWire& signal : signals(net)) {
       std::string target = port.port + "_" + signal.name;
       std::string source = port.is_input ? wire(net, signal.name) : as_sink.at(signal.name);
       if (signal.from_driver == port.is_input) std::swap(target, source);
@@ -153,13 +169,13 @@ class Level {
   std::string instance(const Child& child) {
     std::string wires;
     std::vector<std::string> ports;
-    const auto add_wire = [&](const Signal& signal, const std::string& port, const std::string& name) {
-      wires += fmt::format("  {}{};\n", signal.type(), name);
+    const auto add_wire = [&](const ChannelWire& signal, const std::string& port, const std::string& name) {
+      wires += fmt::format("  {}{}{};\n", wire_type(signal), name, signal.from_driver ? "" : " = 0");
       ports.push_back(connection(port, name));
     };
     for (const Attachment& port : child.ports) {
-      connect(port, ports);
-      for (const Signal& signal : port.has_idle_places ? place_signals() : std::vector<Signal>{})
+      wires += connect(port, ports);
+      for (const ChannelWire& signal : port.idle)
         add_wire(signal, port.port + "_" + signal.name, "unused_" + wire(port.nets.front(), signal.name));
     }
     for (auto& [status, sources] : statuses_) {
@@ -169,13 +185,22 @@ class Level {
     return wires + instantiation(child.module, child.parameters, instance_path(child.name), std::move(ports));
   }
 
-  void connect(const Attachment& port, std::vector<std::string>& ports) {
+  /// Adds the port's connections to `ports`, and returns the text of any buffers that it needs.
+  std::string connect(const Attachment& port, std::vector<std::string>& ports) {
     const std::size_t first = port.nets.front();
+    const Endpoint sink{port.module, port.port};
+    const auto is_buffered = [&](std::size_t net) {
+      return port.is_input && needs_buffer(design_.netlist, design_.netlist.nets[net], sink);
+    };
+    std::string buffers;
     std::map<std::string, std::vector<std::string>> wires;
     for (const std::size_t net : port.is_input ? port.nets : std::vector<std::size_t>{}) {
-      for (auto& [signal, name] : add_sink(net, false)) wires[signal].push_back(name);
+      std::map<std::string, std::string> own = add_sink(net, false);
+      if (is_buffered(net)) buffers += buffer(net, sink, own);
+      for (auto& [signal, name] : own) wires[signal].push_back(name);
     }
-    for (const Signal& signal : signals(first)) {
+    for (const ChannelWire& signal :
+         is_buffered(first) ? design_.signals_of(design_.netlist.nets[first], sink) : signals(first)) {
       std::vector<std::string>& parts = wires[signal.name];
       if (!port.is_input) parts = {wire(first, signal.name)};
       // A concatenation begins with its highest bits.
@@ -184,6 +209,37 @@ class Level {
           connection(port.port + "_" + signal.name,
                      parts.size() == 1 ? parts.front() : "{" + joined(parts, ",\n          ") + "}"));
     }
+    return buffers;
+  }
+
+  /// Puts a tapline_word_buffer before the latest sink of a net, and changes `wires` to those behind it.
+  std::string buffer(std::size_t number, const Endpoint& sink, std::map<std::string, std::string>& wires) {
+    const Net& net = design_.netlist.nets[number];
+    const std::optional<Bits> from = design_.word_bits(net);
+    const std::optional<Bits> to = design_.word_bits(net, sink);
+    const Bits frame = design_.frame_bits(net);
+    const std::string name = "b" + wire(number, std::to_string(channels_.at(number).connected)).substr(1);
+    std::string text = from ? fmt::format("  assign {} = 1;\n", wires["word_ready"]) : "";
+    std::vector<std::string> ports{
+        connection("sink_ready", wires["ready"]),
+        connection("transfer", wire(number, "valid") + " && " + wire(number, "ready")),
+        connection("in_mode", wires["mode"]),
+        connection("in_content", wires["content"]),
+        connection("in_write", from ? wires["word_valid"] : "1'b0"),
+        connection("in_data", wires[from ? "word" : "frame"])};
+    const auto add_output = [&](const char* port, const ChannelWire& signal) {
+      text += fmt::format("  {}{};\n", wire_type(signal), wires[signal.name] = name + "_" + signal.name);
+      ports.push_back(connection(port, wires[signal.name]));
+    };
+    add_output("out_mode", {"mode", Bits{3}});
+    add_output("out_content", {"content", Bits{3}});
+    add_output("out_data", {to ? "word" : "frame", to.value_or(frame)});
+    to ? add_output("out_index", {"index", Bits{32}}) : ports.push_back(connection("out_index", "32'd0"));
+    return text +
+           instantiation("tapline_word_buffer",
+                         {connection("BITS", frame.count), connection("FROM", from.value_or(Bits{}).count),
+                          connection("TO", to.value_or(Bits{}).count)},
+                         name, std::move(ports));
   }
 
   const Design& design_;
@@ -215,10 +271,10 @@ Child module_child(const Design& design, std::size_t number) {
   }
   for (const PortSpec& port : module.kind->ports) {
     const std::vector<std::size_t>& nets = module.ports.at(port.name);
-    const bool could_give_places = verilog.place_wires && port.type == ChannelType::answer;
-    child.ports.push_back(
-        {port.name, port.direction == Direction::input, nets,
-         could_give_places && !has_place_wires(design.netlist, design.netlist.nets[nets.front()])});
+    const bool has_idle_wires = port.type == ChannelType::answer &&
+                                !has_extra_wires(design.netlist, design.netlist.nets[nets.front()]);
+    child.ports.push_back({port.name, port.direction == Direction::input, nets, number,
+                           has_idle_wires ? verilog.extra_wires : std::vector<ChannelWire>{}});
   }
   return child;
 }

@@ -92,7 +92,10 @@ Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
     outputs.list(held, output);
   });
   clear();
-  for (std::size_t position = 0; position < cue.size(); ++position) show(cue[position]);
+  for (std::size_t position = 0; position < cue.size(); ++position) {
+    ignores_outputs_ = true;
+    show(cue[position]);
+  }
   for (Steps generated; generated < steps; generated += Steps{1}) {
     const Token& out = next().out;
     if (out.content == Content::end) return Stop::end;
@@ -103,7 +106,7 @@ Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
   return Stop::steps;
 }
 
-std::vector<Token> Driver::predict(const FrameSource& cue) {
+std::vector<Token> Driver::predict(const FrameSource& cue, Reads reads) {
   std::vector<Token> answers;
   answers.reserve(cue.size());
   DistinctOutputs outputs;
@@ -114,6 +117,7 @@ std::vector<Token> Driver::predict(const FrameSource& cue) {
   clear();
   const std::size_t lag = lag_of(netlist_);
   for (std::size_t position = 0; position < cue.size() + lag; ++position) {
+    ignores_outputs_ = reads == Reads::last && position + 1 < cue.size() + lag;
     const Outcome& outcome = show(position < cue.size() ? cue[position] : no_frame);
     if (position >= lag) answers.push_back(outcome.answer);
   }
@@ -147,7 +151,8 @@ const Outcome& Driver::next() { return step({Mode::recall, Content::absent}, no_
 
 const Outcome& Driver::step(const Token& cs, const Token& us, std::optional<std::uint64_t> fixate_on) {
   const bool serves_recall = us.mode == Mode::recall || (us.mode == Mode::clear && !clears_to_learn_);
-  const Outcome& outcome = system_.step({entry_, cs, us, fixate_on, serves_recall});
+  const Outcome& outcome =
+      system_.step({entry_, cs, us, fixate_on, serves_recall, std::exchange(ignores_outputs_, false)});
   StepTimes* times = &counts_.overhead;
   if (us.mode == Mode::learn) times = &counts_.learning;
   if (us.mode == Mode::recall) times = &counts_.recalling;

@@ -15,6 +15,8 @@ namespace tapline {
 /// it is answered in the next step. A design without delays answers in the same step.
 inline std::size_t lag_of(const Netlist& netlist) { return netlist.longest_delay > Steps{0} ? 1 : 0; }
 
+enum class Reads : std::uint8_t { all, last };
+
 /// Teaches a system, recalls from it or takes it through single steps, and counts the cycles. It needs no
 /// config or script. In a cue, `no_frame` is a gap.
 class Driver {
@@ -35,8 +37,9 @@ class Driver {
   void learn(const StoredSequence& sequence, const FrameSource& cs, const FrameSource& us);
   /// Appends to `output` the frames generated after the cue.
   Stop recall(const FrameSource& cue, Steps steps, Sequence& output);
-  /// The comparator's answer after each frame.
-  std::vector<Token> predict(const FrameSource& cue);
+  /// The comparator's answer after each frame. With `Reads::last`, the steps are the same, but the host may
+  /// skip the work of the other answers, unless an observer looks at them.
+  std::vector<Token> predict(const FrameSource& cue, Reads reads = Reads::all);
   /// The associations offered in the cue's last step, each once.
   Sequence list(const FrameSource& cue, std::optional<std::uint64_t> first);
 
@@ -63,6 +66,7 @@ class Driver {
   CycleCounts counts_;
   std::size_t entry_ = 0;
   bool clears_to_learn_ = false;
+  bool ignores_outputs_ = false;
 };
 
 }  // namespace tapline

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "sim/experiment/data.hpp"
+#include "sim/run/simulation.hpp"
 #include "sim/text/numbers.hpp"
 
 namespace tapline {
@@ -42,7 +43,7 @@ class Trials {
     const Cue cue = cue_from(sequence, start, request_.cue_length.count, trial);
     const FrameSource shown = presenter_.frames_shown(cue, trial);
     if (sequence.has_label()) {
-      const Token answer = driver_.predict(shown).back();
+      const Token answer = driver_.predict(shown, Reads::last).back();
       lessons_.add_to_batch(answer.frame);
       count_later(subject, [=, this] { ++classify(answer, subject.sequence->label); });
       return;
@@ -59,7 +60,8 @@ class Trials {
   void run_whole(const Subject& subject, std::size_t test) {
     const Cue cue = cue_from(*subject.sequence, 0, subject.sequence->cs.size(), test);
     Trace trace{test, presenter_.positions_shown(cue, test),
-                driver_.predict(presenter_.frames_shown(cue, test))};
+                driver_.predict(presenter_.frames_shown(cue, test),
+                                subject.sequence->has_label() ? Reads::last : Reads::all)};
     for (const Token& answer : trace.answers) lessons_.add_to_batch(answer.frame);
     count_later(subject, [=, this, trace = std::move(trace)]() mutable { count_whole(subject, trace); });
   }
@@ -216,19 +218,16 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
   trials.count_batch();
 }
 
-std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons) {
+std::string advice_on(const EvaluationResult& counts, const Experiment& experiment, const Lessons& lessons,
+                      const Simulation& simulation) {
   constexpr std::uint64_t least_trials = 10;
   if (counts.trials() < least_trials || 3 * counts.answered() > counts.trials()) return "";
   const std::string declined = fmt::format(
       "It declined {} of {}", with_commas(counts.ambiguous + counts.unknown), with_commas(counts.trials()));
   if (lessons.sequences().empty())
     return declined + ", since nothing has been learned. Add a `learn` before this entry.";
-  const auto is_aligner = [](const Instance& module) { return module.kind->name == "aligner"; };
-  if (std::ranges::any_of(experiment.netlist.modules, is_aligner)) {
-    return declined +
-           ", since they fit no stored place well enough. If they should be known, learn more like "
-           "them, lengthen the cues, or raise `false_accepts`.";
-  }
+  if (const std::string cause = simulation.why_declined(); !cause.empty())
+    return declined + ", since " + cause;
   const bool ties = counts.ambiguous > counts.unknown;
   const auto has_confidence = [](const Instance& module) {
     return module.parameters.values.contains("confidence");

@@ -12,6 +12,7 @@ class ScriptPlayer {
  public:
   ScriptPlayer(const Experiment& experiment, Simulation& simulation)
       : experiment_(experiment),
+        simulation_(simulation),
         script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
         presenter_(experiment),
@@ -69,14 +70,14 @@ class ScriptPlayer {
     counts.ambiguous = std::ranges::count(report.answers, Content::ambiguous, &Token::content);
     counts.right = frames.size() - std::ranges::count(frames, no_frame);
     counts.unknown = frames.size() - counts.right - counts.ambiguous;
-    if (!predict.expect) report.advice = advice_on(counts, experiment_, lessons_);
+    if (!predict.expect) report.advice = advice_on(counts, experiment_, lessons_, simulation_);
     close(report, judge(frames, predict.expect, report.pixel_error));
   }
 
   void run(const Classify& classify) {
     ClassificationResult& report = result_.classifications.emplace_back();
     report.cue = presenter_.frames_shown(classify.cue);
-    report.answer = driver_.predict(report.cue).back();
+    report.answer = driver_.predict(report.cue, Reads::last).back();
     keep({report.answer.frame});
     close(report, classify.expect ? std::optional{meets(us_patterns_, report.answer.frame, *classify.expect)}
                                   : std::nullopt);
@@ -93,7 +94,7 @@ class ScriptPlayer {
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
     evaluate(request, experiment_, lessons_, presenter_, driver_, report);
-    report.advice = advice_on(report, experiment_, lessons_);
+    report.advice = advice_on(report, experiment_, lessons_, simulation_);
     if (report.trials() == 0) {
       result_.warnings.push_back(script_[entry_].where.text() +
                                  (request.given.empty() ? ": nothing stored is long enough to evaluate"
@@ -132,6 +133,7 @@ class ScriptPlayer {
   }
 
   const Experiment& experiment_;
+  Simulation& simulation_;
   const Script& script_;
   const Patterns& us_patterns_;
   Result result_;

@@ -3,6 +3,7 @@
 #include "sim/run/test_bench.hpp"
 #include "sim/run/work_meter.hpp"
 #include "topologies/elaborate/system.hpp"
+#include "topologies/netlist/words.hpp"
 
 namespace tapline {
 
@@ -63,6 +64,8 @@ ModuleResult Simulation::result_of(std::size_t module, Cycles cycles, const Capa
   const Behaviour* behaviour = system.behaviour(module);
   if (behaviour == nullptr) return own;
   own.hardware = behaviour->hardware(upstream);
+  if (own.hardware.has_parts())
+    own.hardware += buffer_parts(experiment_.netlist, module, experiment_.pixel_bits());
   own.cost = own.hardware.has_parts() ? own.hardware.cost() : behaviour->cost();
   own.statistics = behaviour->statistics();
   const State& loaded = parts_->loaded[module];
@@ -92,6 +95,10 @@ std::vector<std::string> Simulation::warnings() const {
   }
   return all;
 }
+
+std::vector<LabelScore> Simulation::scores() { return parts_->system.scores(); }
+
+std::string Simulation::why_declined() const { return parts_->system.why_declined(); }
 
 std::vector<State> Simulation::states() const {
   std::vector<State> states(experiment_.netlist.modules.size());

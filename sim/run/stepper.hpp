@@ -14,6 +14,7 @@ struct Stimulus {
   Token us;
   std::optional<std::uint64_t> fixate_on{};  ///< The association, from 1, at which to stop reading `sets`.
   bool serves_recall = false;                ///< A step of recall, or a clear before a cue.
+  bool ignores_outputs = false;              ///< Only the cycles of the outcome will be read.
 };
 
 /// What reached the terminals in one step. A terminal that is not connected gives a blank.

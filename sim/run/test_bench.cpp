@@ -5,7 +5,11 @@
 namespace tapline {
 
 TestBench::TestBench(const sc_core::sc_module_name& /*name*/, const Wiring& terminals)
-    : Module(terminals), clock_(terminals.clock), cs_(terminals, "cs"), us_(terminals, "us") {
+    : Module(terminals),
+      clock_(terminals.clock),
+      host_(*terminals.host),
+      cs_(terminals, "cs"),
+      us_(terminals, "us") {
   if (terminals.channels.contains("out")) out_.emplace(terminals, "out");
   if (terminals.channels.contains("answer")) answer_.emplace(terminals, "answer");
   if (terminals.channels.contains("sets")) sets_.emplace(terminals, "sets");
@@ -14,6 +18,7 @@ TestBench::TestBench(const sc_core::sc_module_name& /*name*/, const Wiring& term
 
 const Outcome& TestBench::step(const Stimulus& stimulus) {
   stimulus_ = stimulus;
+  host_.ignores_outputs = stimulus.ignores_outputs;
   const Cycles begin = clock_.now();
   // The clock is held on the edge that ended the last step, so these writes belong to that edge.
   if (started_) offer();
@@ -28,6 +33,7 @@ const Outcome& TestBench::step(const Stimulus& stimulus) {
                     begin.count));
   }
   outcome_.cycles = clock_.now() - begin;
+  if (stimulus.us.mode == Mode::settle) host_.fit();
   return outcome_;
 }
 

@@ -31,6 +31,7 @@ class TestBench final : public Module, public Stepper {
   bool fixating() const { return stimulus_.fixate_on == outcome_.set.size() + 1; }
 
   Clock& clock_;
+  HostControl& host_;
   Output<Token> cs_;
   Output<Token> us_;
   std::optional<Input<Token>> out_;

@@ -386,7 +386,7 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share) {
   Clipping clipping;
   Reply result = ask(most, [&](Driver& driver, Reply& reply) {
     for (const ArrayView& cue : unpadded) {
-      reply.answers.push_back(driver.predict(frames_of(cue, clipping)).back());
+      reply.answers.push_back(driver.predict(frames_of(cue, clipping), Reads::last).back());
       add_output(reply, {reply.answers.back().frame}, true);
     }
   });

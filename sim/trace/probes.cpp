@@ -51,7 +51,8 @@ class ProbeList {
       const std::vector<std::size_t>& nets = module.ports.at(port.name);
       std::vector<ChannelSignal> shown;
       if (decides && port.direction == Direction::output)
-        shown = {ChannelSignal::valid, ChannelSignal::ready, ChannelSignal::name};
+        shown = {ChannelSignal::valid, ChannelSignal::ready, ChannelSignal::name, ChannelSignal::best,
+                 ChannelSignal::runner_up};
       if (decides && port.direction == Direction::input && port.type == ChannelType::token &&
           !carries_us(netlist_, nets.front()))
         shown = {ChannelSignal::name};
@@ -64,12 +65,13 @@ class ProbeList {
 
   void add_channel(const std::string& scope, std::size_t number, const std::vector<ChannelSignal>& shown) {
     const Net& net = netlist_.nets[number];
-    const bool from_comparator =
-        net.driver.module && is_comparator(*netlist_.modules[*net.driver.module].kind);
+    const Kind* driver = net.driver.module ? netlist_.modules[*net.driver.module].kind : nullptr;
+    const bool from_comparator = driver && is_comparator(*driver);
+    const Bits frame = net.dictionary ? Bits{32} : net.shape.pixels() * net.sample_bits(pixel_bits_);
     for (const SignalSpec& field : channel_signals) {
-      if (!field.is_on(net.type, from_comparator)) continue;
-      probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number,
-                         field.width(net.dictionary ? Bits{32} : net.shape.pixels() * pixel_bits_).count,
+      if (!field.is_on(net.type, from_comparator, driver && !driver->score.empty())) continue;
+      if (field.is_of_frame() && !net.has_frames()) continue;
+      probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number, field.width(frame).count,
                          std::ranges::count(shown, field.id) > 0});
     }
   }

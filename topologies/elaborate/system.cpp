@@ -44,19 +44,22 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
     const sc_core::sc_module_name module_name(label.c_str());
     modules_.push_back(instance.kind->make(wiring));
   }
+  connect();
 }
 
 Wiring System::terminals() {
   std::map<std::string, std::vector<std::size_t>> ports;
   for (const TerminalNet& terminal : terminals_of(netlist_)) ports[terminal.name] = {terminal.net};
-  return wiring_for(modules_.size(), ports);
+  Wiring wiring = wiring_for(modules_.size(), ports);
+  wiring.host = &host_;
+  return wiring;
 }
 
 Module* System::module(std::size_t number) const { return dynamic_cast<Module*>(modules_.at(number).get()); }
 
-const Behaviour* System::behaviour(std::size_t number) const {
+Behaviour* System::behaviour(std::size_t number) const {
   Module* own = module(number);
-  return own ? own->behaviour() : dynamic_cast<const Behaviour*>(modules_[number].get());
+  return own ? own->behaviour() : dynamic_cast<Behaviour*>(modules_[number].get());
 }
 
 std::vector<Capacity> System::upstream_capacities() const {
@@ -85,6 +88,46 @@ void System::load(const std::map<std::string, State>& states, const std::string&
       throw InputError(Location::in(file), fmt::format("module {}: {}", saved->first, error.what()));
     }
   }
+  if (!states.empty()) fit();
+}
+
+void System::fit() {
+  for (const std::size_t number : netlist_.order) {
+    if (Behaviour* own = behaviour(number)) own->fit();
+  }
+}
+
+std::vector<LabelScore> System::scores() {
+  const auto driver = netlist_.answer ? netlist_.nets[*netlist_.answer].driver.module : std::nullopt;
+  return driver && behaviour(*driver) ? behaviour(*driver)->scores() : std::vector<LabelScore>{};
+}
+
+std::string System::why_declined() const {
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
+    std::string cause = behaviour(number) ? behaviour(number)->why_declined() : "";
+    if (!cause.empty()) return cause;
+  }
+  return "";
+}
+
+void System::connect() {
+  for (std::size_t number = 0; number < modules_.size(); ++number) {
+    const Instance& instance = netlist_.modules[number];
+    if (behaviour(number) == nullptr) continue;
+    Drivers drivers;
+    for (const PortSpec& port : instance.kind->ports) {
+      if (port.direction != Direction::input) continue;
+      for (const std::size_t net : instance.ports.at(port.name)) {
+        const auto driver = netlist_.nets[net].driver.module;
+        drivers[port.name].push_back(driver ? behaviour(*driver) : nullptr);
+      }
+    }
+    try {
+      behaviour(number)->connect(drivers);
+    } catch (const InputError& error) {
+      throw InputError(instance.where, fmt::format("{}: {}", instance.name, error.what()));
+    }
+  }
 }
 
 void System::forget() {
@@ -92,6 +135,7 @@ void System::forget() {
   for (std::size_t number = 0; number < modules_.size(); ++number) {
     if (Module* own = module(number)) own->forget(module_wiring(number).setup);
   }
+  connect();
 }
 
 void System::list_frames(HeldFrames& held) const {
@@ -117,7 +161,10 @@ Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::v
     PortSetup& setup = wiring.setup.ports[port];
     for (const std::size_t index : nets) {
       const Net& net = netlist_.nets[index];
-      setup.frames = &stores_.of_size(net.shape.pixels());
+      if (net.has_frames()) setup.frames = &stores_.of_size(net.shape.bytes());
+      const auto is_module = [](const Endpoint& sink) { return sink.module.has_value(); };
+      if (clock_.observers().empty() && std::ranges::none_of(net.sinks, is_module))
+        setup.ignored = &host_.ignores_outputs;
       setup.shape = net.shape;
       if (net.dictionary) setup.codes = &codebooks_[*net.dictionary];
       setup.delays.push_back(net.delay);

@@ -33,19 +33,27 @@ class System final : public sc_core::sc_module, public FrameHolder {
   /// By its number in the netlist. Null for a plain `sc_module`.
   Module* module(std::size_t number) const;
   /// Null if the module has none. A plain `sc_module` has one if it derives from `Behaviour` too.
-  const Behaviour* behaviour(std::size_t number) const;
+  Behaviour* behaviour(std::size_t number) const;
   /// For each module, the largest capacity among the modules that drive it.
   std::vector<Capacity> upstream_capacities() const;
 
   /// Gives modules their saved states, by name, before the first step. Throws an InputError that names
   /// `file`.
   void load(const std::map<std::string, State>& states, const std::string& file);
+  /// The host's pass over the netlist, which fits each module after its drivers. `TestBench` calls it when a
+  /// `settle` step has ended, and so must any other module that drives the terminals.
+  void fit();
+  /// Those of the module that drives `answer`.
+  std::vector<LabelScore> scores();
+  /// The first cause that a module gives.
+  std::string why_declined() const;
   /// Drops all that the modules have learned. Call it between steps, after a clear.
   void forget();
   /// Those of its channels, modules and observers. A module that is no FrameHolder holds everything.
   void list_frames(HeldFrames& held) const override;
 
  private:
+  void connect();
   Wiring module_wiring(std::size_t number);
   Wiring wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports);
 
@@ -55,6 +63,7 @@ class System final : public sc_core::sc_module, public FrameHolder {
   Bits pixel_bits_;
   std::uint64_t seed_;
   std::map<std::size_t, Codebook> codebooks_;  ///< By the number of the dictionary.
+  HostControl host_{[this] { fit(); }};
   Clock clock_;
   std::deque<Sleeper> sleepers_;
   std::vector<std::unique_ptr<ChannelBase>> channels_;

@@ -77,7 +77,8 @@ class Connector {
         for (const PortSpec& port : kind_at(member).ports) {
           if (const Pin pin{member, port.name}; port.direction == Direction::input && !is_driven(pin))
             throw InputError(entry.key_where,
-                             fmt::format("nothing drives the input '{}'", pin_name(draft_, pin)));
+                             fmt::format("nothing drives the input '{}'{}", pin_name(draft_, pin),
+                                         port.size.empty() ? ". " + port.description : ""));
         }
       }
     }

@@ -86,8 +86,6 @@ struct Draft {
   std::vector<Connection> connections{};
   std::map<std::string, std::size_t> first_connections{};  ///< By the name of the sink.
   std::vector<Link> links{};
-  /// Each module comes after its drivers, ignoring feedback. It appears once per half (see `PortSpec::half`).
-  std::vector<std::size_t> order{};
 };
 
 // The stages. They are defined in instances.cpp, connections.cpp, graph.cpp and inference.cpp.
@@ -104,7 +102,7 @@ void make_nets(Draft& draft);
 /// complete.
 void check_needs(const Draft& draft);
 
-/// Fills in `Draft::order`.
+/// Fills in `Netlist::order`.
 void order_modules(Draft& draft);
 /// Gives each net its delay, and refuses a loop that has none. Parameters must be complete.
 void measure_delays(Draft& draft);

@@ -123,7 +123,8 @@ void refuse_zero_delay_loops(const Draft& draft, const Halves& halves) {
 
 void order_modules(Draft& draft) {
   const Halves halves{draft.netlist};
-  for (const std::size_t half : ordered_halves(draft, halves)) draft.order.push_back(halves.module_of(half));
+  for (const std::size_t half : ordered_halves(draft, halves))
+    draft.netlist.order.push_back(halves.module_of(half));
 }
 
 void measure_delays(Draft& draft) {

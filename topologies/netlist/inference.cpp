@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "modules/core/limits.hpp"
 #include "topologies/netlist/draft.hpp"
 
 namespace tapline {
@@ -38,12 +39,15 @@ class SizeClasses {
   SizeClasses(const Netlist& netlist, Shape cs, Shape us) : netlist_(netlist), shapes_{cs, us} {
     for (const Instance& module : netlist.modules) {
       firsts_.push_back(shapes_.size());
-      shapes_.resize(shapes_.size() + module.kind->ports.size());
+      for (const PortSpec& port : module.kind->ports)
+        shapes_.push_back(port.size.empty() ? std::optional{Shape{}} : std::nullopt);
     }
     sets_ = boost::disjoint_sets_with_storage<>{shapes_.size()};
   }
 
   std::optional<Shape> shape_at(const Endpoint& end) { return shapes_[class_of(end)]; }
+
+  void set(const Endpoint& end, Shape shape) { shapes_[class_of(end)] = shape; }
 
   void unite(const Endpoint& a, const Endpoint& b) {
     const std::optional<Shape> shape = shape_at(a) ? shape_at(a) : shape_at(b);
@@ -66,6 +70,44 @@ class SizeClasses {
   std::vector<std::size_t> firsts_;
   boost::disjoint_sets_with_storage<> sets_;
 };
+
+std::string frames_of(Shape shape) {
+  if (shape.pixels() == 0) return "no frames";
+  return fmt::format("frames of {}x{}{}", shape.width, shape.height,
+                     shape.sample_bits > 8 ? " 16-bit samples" : "");
+}
+
+bool have_one_size(Shape a, Shape b) { return a.pixels() == b.pixels() && a.sample_bits == b.sample_bits; }
+
+/// Gives their shapes to the outputs that a module works out from its first port.
+void derive_shapes(const Netlist& netlist, std::size_t number, SizeClasses& classes) {
+  const Instance& module = netlist.modules[number];
+  for (const PortSpec& port : module.kind->ports) {
+    const auto first =
+        port.shape ? classes.shape_at({number, module.kind->ports.front().name}) : std::nullopt;
+    if (!first) continue;
+    const Endpoint end{number, port.name};
+    const Shape shape = port.shape(module.parameters, *first);
+    if (shape.pixels() == 0 || shape.pixels() > limits::frame_pixels) {
+      throw InputError(module.where,
+                       fmt::format("'{}' would give {}; a frame has 1 to {} pixels", netlist.name_of(end),
+                                   frames_of(shape), limits::frame_pixels));
+    }
+    if (const auto needed = classes.shape_at(end); needed && !have_one_size(*needed, shape)) {
+      throw InputError(module.where, fmt::format("'{}' gives {}, but is wired to a port that takes {}",
+                                                 netlist.name_of(end), frames_of(shape), frames_of(*needed)));
+    }
+    classes.set(end, shape);
+  }
+}
+
+void refuse_wide_samples(const Netlist& netlist, const Link& link) {
+  const Net& net = netlist.nets[link.net];
+  if (net.shape.sample_bits == 8 || !link.sink.module) return;
+  if (find_port(*netlist.modules[*link.sink.module].kind, link.sink.port)->wide) return;
+  throw InputError(link.where, fmt::format("'{}' carries 16-bit samples, but '{}' takes only those of 8 bits",
+                                           net.name, netlist.name_of(link.sink)));
+}
 
 bool is_dictionary(const Kind& kind) { return std::ranges::any_of(kind.ports, &PortSpec::code); }
 
@@ -132,7 +174,7 @@ void fill_in_defaults(Draft& draft) {
     }
     module.parameters = Parameters::of(module.kind->parameters, module.parameters);
   }
-  for (const std::size_t index : draft.order) {
+  for (const std::size_t index : netlist.order) {
     Instance& module = netlist.modules[index];
     Parameters values = given[index];
     for (const ParameterSpec& spec : module.kind->parameters) {
@@ -156,12 +198,13 @@ void infer_shapes(Draft& draft, Shape cs, Shape us) {
     const auto taken = classes.shape_at(link.sink);
     if (!given || !taken) {
       classes.unite(net.driver, link.sink);
-    } else if (given->pixels() != taken->pixels()) {
-      throw InputError(link.where, fmt::format("'{}' carries frames of {}x{}, but '{}' takes frames of {}x{}",
-                                               net.name, given->width, given->height,
-                                               netlist.name_of(link.sink), taken->width, taken->height));
+    } else if (!have_one_size(*given, *taken)) {
+      throw InputError(link.where,
+                       fmt::format("'{}' carries {}, but '{}' takes {}", net.name, frames_of(*given),
+                                   netlist.name_of(link.sink), frames_of(*taken)));
     }
   }
+  for (const std::size_t module : netlist.order) derive_shapes(netlist, module, classes);
   for (Net& net : netlist.nets) {
     const auto shape = classes.shape_at(net.driver);
     if (!shape) {
@@ -170,6 +213,7 @@ void infer_shapes(Draft& draft, Shape cs, Shape us) {
     }
     net.shape = *shape;
   }
+  for (const Link& link : draft.links) refuse_wide_samples(netlist, link);
 }
 
 void trace_codes(Netlist& netlist) {

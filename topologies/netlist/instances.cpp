@@ -60,7 +60,7 @@ class Expander {
 
   void expand(Scope& scope) {
     const Node& text = *scope.text;
-    text.allow_keys({"parameters", "ports", "topologies", "modules", "connections"});
+    text.allow_keys({"parameters", "ports", "topologies", "modules", "connections", "search"});
     check_local_names(text);
     scope.ports = ports_of(scope);
     bind_parameters(draft_, scope);

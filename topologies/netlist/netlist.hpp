@@ -29,10 +29,16 @@ struct Net {
   ChannelType type = ChannelType::token;
   Endpoint driver;
   std::vector<Endpoint> sinks;  ///< An `answer` channel has at most one.
-  Shape shape;
+  Shape shape;                  ///< Empty if it carries no frames.
   /// The most steps of delay on a path from `cs` or `us` to here that takes no feedback connection.
   Steps delay;
   std::optional<std::size_t> dictionary{};  ///< If it carries codes: the module that gives them.
+
+  bool has_frames() const { return shape.pixels() > 0; }
+  /// Of one sample, in a system whose pixels have `pixel_bits`.
+  Bits sample_bits(Bits pixel_bits) const {
+    return shape.sample_bits > 8 ? Bits{shape.sample_bits} : pixel_bits;
+  }
 };
 
 struct Instance {
@@ -76,6 +82,8 @@ struct Netlist {
 
   std::vector<std::string> warnings{};
   std::vector<Block> blocks{};  ///< Each before those inside it.
+  /// The modules, each after its drivers, ignoring feedback. One with two halves comes twice.
+  std::vector<std::size_t> order{};
 
   /// `net_2.cs`, or a terminal's name.
   std::string name_of(const Endpoint& end) const {

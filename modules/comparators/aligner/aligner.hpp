@@ -21,6 +21,10 @@ class Aligner final : public WholeTracker {
   Step step(const Token& cs, const Token& us) override;
 
   Hardware hardware(const Capacity& upstream) const override;
+  std::string why_declined() const override {
+    return "they fit no stored place well enough. If they should be known, learn more like them, lengthen "
+           "the cues, or raise `false_accepts`.";
+  }
   Statistics statistics() const override;
   std::uint64_t refusals() const override {
     return track_.refusals() + frames_.refused() + labels_.refused();

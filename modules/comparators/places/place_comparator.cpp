@@ -198,7 +198,7 @@ Kind place_comparator_kind() {
        .verilog = Verilog{.module = "tapline_place_comparator",
                           .lacks = counter_lanes_in_verilog,
                           .reports_full = true,
-                          .place_wires = true}},
+                          .extra_wires = place_wires()}},
       make_place_comparator);
 }
 

@@ -160,9 +160,10 @@ Kind place_tracker_kind() {
        .keeps_binary = [](const Parameters& values) { return values.real("agreement") == 1; },
        .needs = Extra::places,
        .voting = VotingRule::tracking,
-       .verilog =
-           Verilog{
-               .module = "tapline_place_tracker", .lacks = lacks, .reports_full = true, .place_wires = true}},
+       .verilog = Verilog{.module = "tapline_place_tracker",
+                          .lacks = lacks,
+                          .reports_full = true,
+                          .extra_wires = place_wires()}},
       [](const Setup& setup) { return std::make_unique<PlaceTracker>(setup); });
 }
 

@@ -123,28 +123,31 @@ class Dystal final : public Network {
 };
 
 std::vector<ParameterSpec> dystal_parameters() {
-  return {metric_parameter(),
-          threshold_parameter("vigilance", 1,
-                              "The similarity at which a CS merges into a patch (the paper's T_H). At 1, "
-                              "only an identical CS does."),
-          following(threshold_parameter("low_vigilance", 1,
-                                        "The paper's T_L. Between this and `vigilance`, a new patch is made "
-                                        "only if a patch with another US fits better."),
-                    "vigilance"),
-          real_parameter(
-              "us_tolerance", -1, -1, 1,
-              "How far a pixel of the US may differ from a patch's and still merge, as a share of 255. "
-              "A negative value means 0 at a `vigilance` of 1, and otherwise 1."),
-          recall_threshold_parameter(),
-          whole_parameter(
-              "field", 0, 0, limits::frame_pixels, "pixels",
-              "The side of the square window of the CS that each neuron sees; 0 for the whole frame."),
-          free_on_load(switch_parameter(
-              "scaled", false,
-              "Whether a neuron's output is multiplied by its patch's similarity, as in the paper.")),
-          lanes_parameter(),
-          engines_parameter(),
-          pipeline_parameter()};
+  return {
+      metric_parameter(),
+      threshold_parameter("vigilance", 1,
+                          "The similarity at which a CS merges into a patch (the paper's T_H). At 1, "
+                          "only an identical CS does."),
+      following(threshold_parameter("low_vigilance", 1,
+                                    "The paper's T_L. Between this and `vigilance`, a new patch is made "
+                                    "only if a patch with another US fits better."),
+                "vigilance"),
+      real_parameter(
+          "us_tolerance", -1, -1, 1,
+          "How far a pixel of the US may differ from a patch's and still merge, as a share of 255. "
+          "A negative value means 0 at a `vigilance` of 1, and otherwise 1."),
+      recall_threshold_parameter(),
+      whole_parameter(
+          "field", 0, 0, limits::frame_pixels, "pixels",
+          "The side of the square window of the CS that each neuron sees; 0 for the whole frame."),
+      {.name = "scaled",
+       .fallback = false,
+       .description = "Whether a neuron's output is multiplied by its patch's similarity, as in the paper.",
+       .free_on_load = true,
+       .kept_on_load = true},
+      lanes_parameter(),
+      engines_parameter(),
+      pipeline_parameter()};
 }
 
 /// The room for the first patch of every window, and for its index.

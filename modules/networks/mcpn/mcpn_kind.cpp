@@ -88,7 +88,7 @@ Kind mcpn_kind() {
        .verilog = Verilog{.module = "tapline_mcpn",
                           .lacks = mcpn_lacks_verilog,
                           .reports_full = true,
-                          .place_wires = true}},
+                          .extra_wires = place_wires()}},
       [](const Setup& setup) { return std::make_unique<Mcpn>(setup); });
 }
 
