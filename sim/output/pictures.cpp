@@ -58,7 +58,8 @@ std::string_view plain_cell(unsigned upper, unsigned lower, bool binary) {
 }
 
 std::vector<std::string> picture_lines(const Thumbnail& picture, bool colour) {
-  const auto [width, height] = picture.shape;
+  const std::size_t width = picture.shape.width;
+  const std::size_t height = picture.shape.height;
   const bool binary = std::ranges::all_of(picture.pixels, [](unsigned pixel) { return pixel % 255 == 0; });
   std::vector<std::string> lines;
   for (std::size_t row = 0; row < height; row += 2) {

@@ -87,7 +87,7 @@ Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
     learn(cs, us, cycles);
     // Fitting costs the host far more than a step, so a large memory is fitted again only when it has grown.
     const bool grown = places_.size() > fitted_places_ + fitted_places_ / 8;
-    if (us.mode == Mode::settle && (grown || (labelled_ && !places_.are_labelled()))) fit();
+    if (us.mode == Mode::settle && (grown || (labelled_ && !places_.are_labelled()))) refit();
     return {us.mode};
   }
   last_key_ = no_slot;
@@ -117,7 +117,7 @@ void Aligner::learn(const Token& cs, const Token& us, Cycles& cycles) {
   places_.replies.push_back(reply);
 }
 
-void Aligner::fit() {
+void Aligner::refit() {
   const std::pair before{settings_, labelled_};
   settings_ = fit_settings(places_, request_);
   labelled_ = places_.are_labelled();
@@ -305,7 +305,7 @@ void Aligner::load(const State& state) {
   labelled_ = places_.are_labelled();
   if (request_.given.over(settings_) == settings_ && state.get<Reals>("fitted_for") == conditions()) return;
   settings_ = request_.given.over(settings_);
-  if (!keys.empty()) fit();
+  if (!keys.empty()) refit();
 }
 
 Kind aligner_kind() {

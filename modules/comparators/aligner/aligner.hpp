@@ -61,7 +61,7 @@ class Aligner final : public WholeTracker {
   /// Returns the answer. This and the others add their work to `cycles`.
   Token respond(const Token& cs, const Token& us, Cycles& cycles);
   void learn(const Token& cs, const Token& us, Cycles& cycles);
-  void fit();
+  void refit();
   /// What the fitted settings depend on, beside the places and the given settings.
   Reals conditions() const;
   void align(FrameId frame, Cycles& cycles);
