@@ -21,11 +21,6 @@ PathCost at_most(std::uint64_t cost, PathCost ceiling) {
   return static_cast<PathCost>(std::min<std::uint64_t>(cost, ceiling));
 }
 
-/// Whether the place's key directly follows that of the place before.
-bool continues(const LearnedPlaces& places, Place place) {
-  return place != places.map.run_of(place).first && places.keys[place - 1] != no_slot;
-}
-
 }  // namespace
 
 bool LearnedPlaces::are_labelled() const {
@@ -124,9 +119,9 @@ TypicalStep::TypicalStep(const LearnedPlaces& places, const AlignerSettings& set
     // The offset keeps the samples from falling at one position of every sequence.
     const std::size_t stride = places.size() / samples;
     const auto place = static_cast<Place>(sample * places.size() / samples + sample * sample % stride);
-    if (places.keys[place] == no_slot || !continues(places, place)) continue;
+    if (places.keys[place] == no_slot || !places.continues(place)) continue;
     Place first = place - 1;
-    while (place - first <= slope_steps && continues(places, first)) --first;
+    while (place - first <= slope_steps && places.continues(first)) --first;
     features.restart();
     for (Place at = first; at < place; ++at) features.add(places.key(at));
     before.assign(features.pairs().begin(), features.pairs().end());
@@ -143,32 +138,37 @@ Distances::Distances(const LearnedPlaces& places, const AlignerSettings& setting
     : places_(places),
       settings_(settings),
       cue_(settings, places.store.pixels(), places.bits),
-      values_(whole_blocks(places.size())) {
-  const std::size_t pairs = cue_.pairs().size();
-  if (settings.slope == 0 && pairs > 2 && 2 * places.frames.size() <= places.size()) {
-    table_.resize(whole_blocks(std::max<std::size_t>(places.frames.size(), 1)));
-    stored_.resize(table_.size() * pairs);
-    for (Slot slot = 0; slot < places.frames.size(); ++slot) {
-      cue_.add(places.store[places.frames[slot]]);
-      add_row(slot);
-    }
+      key_(cue_),
+      by_frame_(settings.slope == 0 && cue_.pairs().size() > 2 && 2 * places.frames.size() <= places.size()) {
+  grow();
+}
+
+void Distances::grow() {
+  values_.resize(whole_blocks(places_.size()));
+  if (by_frame_) {
+    table_.resize(whole_blocks(std::max<std::size_t>(places_.frames.size(), 1)));
     rows_.resize(values_.size());
-    std::ranges::transform(places.keys, rows_.begin(),
-                           [](Slot key) { return key == no_slot ? 0 : static_cast<std::int32_t>(key); });
-  } else {
-    stored_.resize(values_.size() * pairs);
-    for (Place place = 0; place < places.size(); ++place) {
-      if (places.keys[place] == no_slot) continue;
-      if (!continues(places, place)) cue_.restart();
-      cue_.add(places.key(place));
-      add_row(place);
-    }
   }
-  restart();
+  stored_.resize((by_frame_ ? table_ : values_).size() * key_.pairs().size());
+  for (; by_frame_ && known_frames_ < places_.frames.size(); ++known_frames_) {
+    key_.add(places_.store[places_.frames[static_cast<Slot>(known_frames_)]]);
+    add_row(known_frames_);
+  }
+  for (; known_places_ < places_.size(); ++known_places_) {
+    const auto place = static_cast<Place>(known_places_);
+    if (places_.keys[place] == no_slot) continue;
+    if (by_frame_) {
+      rows_[place] = static_cast<std::int32_t>(places_.keys[place]);
+      continue;
+    }
+    if (!places_.continues(place)) key_.restart();
+    key_.add(places_.key(place));
+    add_row(place);
+  }
 }
 
 void Distances::add_row(std::size_t row) {
-  const std::span<const kernels::FeaturePair> pairs = cue_.pairs();
+  const std::span<const kernels::FeaturePair> pairs = key_.pairs();
   std::int32_t* column = &stored_[(row - row % block_places) * pairs.size() + row % block_places];
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) column[pair * block_places] = pairs[pair];
 }
@@ -183,8 +183,8 @@ void Distances::measure(Pixels frame) {
   }
   kernels::DistanceRule rule = distance_rule(settings_.power, frame.size());
   rule.both_halves = settings_.slope == 0 || has_slopes;
-  kernels::measure_distances(rows_.empty() ? values_ : table_, stored_.data(), cue_.pairs(), rule);
-  if (!rows_.empty()) kernels::gather_distances(values_, table_.data(), rows_.data());
+  kernels::measure_distances(by_frame_ ? table_ : values_, stored_.data(), cue_.pairs(), rule);
+  if (by_frame_) kernels::gather_distances(values_, table_.data(), rows_.data());
 }
 
 void Distances::bar(Place first, Place end) {
@@ -201,36 +201,53 @@ Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& setting
             .forget = static_cast<int>(settings.forget),
             .ceiling = places.ceiling},
       slack_(static_cast<PathCost>(settings.slack)),
-      costs_(whole_blocks(places.size()) + block_places),
-      starts_(whole_blocks(places.size())),
-      shapes_(starts_.size(), kernels::keyless_place),
-      chunk_least_(ceil_div(starts_.size(), chunk_places)),
-      found_(starts_.size()),
-      votes_(
-          AlignerAnswer{.slot = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()) + 1)}
-              .number()) {
-  bool wraps = false;
-  for (Place place = 0; place < places.size(); ++place) {
-    const PlaceRun& run = places.map.run_of(place);
+      edge_(settings.edge) {
+  grow();
+}
+
+void Alignment::grow() {
+  const std::size_t padded = whole_blocks(places_.size());
+  costs_.resize(padded + block_places, rule_.ceiling);
+  starts_.resize(padded);
+  shapes_.resize(padded, kernels::keyless_place);
+  chunk_least_.resize(ceil_div(padded, chunk_places), rule_.ceiling);
+  found_.resize(padded);
+  const auto slots = static_cast<Slot>(std::max(places_.frames.size(), places_.labels.size()));
+  votes_.resize(AlignerAnswer{.slot = slots + 1}.number());
+  const auto known = static_cast<Place>(std::exchange(known_places_, places_.size()));
+  if (known == places_.size()) return;
+
+  // A sequence that has grown ends later, so its older places have more `edge` costs after them.
+  const Place grown = places_.map.run_of(known).first;
+  if (grown < known) last_places_.pop_back();
+  const Place changed = edge_ > 0 ? grown : known;
+  for (Place place = changed; place < places_.size(); ++place) {
+    const PlaceRun& run = places_.map.run_of(place);
     const Place after = run.first + run.length - 1 - place;
-    const bool keyless = places.keys[place] == no_slot;
-    if (continues(places, place))
-      starts_[place] = at_most(starts_[place - 1] + settings.edge, places.ceiling);
-    shapes_[place] = at_most(after * settings.edge, places.ceiling) << kernels::shape_flag_bits |
+    const bool keyless = places_.keys[place] == no_slot;
+    if (places_.continues(place)) starts_[place] = at_most(starts_[place - 1] + edge_, rule_.ceiling);
+    shapes_[place] = at_most(after * edge_, rule_.ceiling) << kernels::shape_flag_bits |
                      (keyless ? kernels::keyless_place : 0) |
                      (place == run.first ? kernels::first_place : 0) |
                      (place - run.first < 2 ? kernels::unskippable_to : 0);
-    wraps = wraps || (place == run.first && !keyless);
+    wraps_ = wraps_ || (place == run.first && !keyless);
     if (after == 0) last_places_.push_back(place);
   }
-  if (!wraps) last_places_.clear();
+  if (changed == known) return;
+  for (auto place = static_cast<Place>(changed - changed % chunk_places); place < known; ++place) {
+    PathCost& least = chunk_least_[place / chunk_places];
+    least = place % chunk_places == 0 ? total(place) : std::min(least, total(place));
+  }
+  best_ = std::ranges::min(chunk_least_);
 }
 
 void Alignment::advance(const Distances& distances) {
   if (fresh_) std::ranges::copy(starts_, costs().begin());
   rule_.moves = !std::exchange(fresh_, false);
   rule_.wrap = rule_.ceiling;
-  for (const Place place : last_places_) rule_.wrap = std::min(rule_.wrap, costs()[place]);
+  if (wraps_) {
+    for (const Place place : last_places_) rule_.wrap = std::min(rule_.wrap, costs()[place]);
+  }
   kernels::renew_costs(costs(), distances.values().data(), shapes_.data(), rule_, chunk_least_.data());
   best_ = std::ranges::min(chunk_least_);
 }
@@ -253,8 +270,10 @@ std::span<Place> Alignment::find_within(PathCost bound) {
 
 std::span<const Place> Alignment::leaders() { return find_within(best_); }
 
+std::span<const Place> Alignment::voters() { return find_within(best_ + best_ * slack_ / 4); }
+
 Place Alignment::winner() {
-  const std::span<const Place> voters = find_within(best_ + best_ * slack_ / 4);
+  const std::span<const Place> voters = this->voters();
   Place winner = no_place;
   std::uint32_t most = 0;
   // Neighbouring voters often share a label, so their votes are added at once.
@@ -283,6 +302,16 @@ PathCost Alignment::rival() {
     }
   }
   return rival;
+}
+
+std::vector<PathCost> Alignment::label_totals() const {
+  std::vector<PathCost> totals(places_.labels.size(), rule_.ceiling);
+  for (Place place = 0; place < known_places_; ++place) {
+    const AlignerAnswer reply = places_.replies[place];
+    if (reply.source == AlignerAnswer::Source::labels)
+      totals[reply.slot] = std::min(totals[reply.slot], total(place));
+  }
+  return totals;
 }
 
 std::span<const Place> Alignment::nearest(std::size_t count) {

@@ -42,9 +42,12 @@ struct LearnedPlaces {
   PathCost ceiling;
   std::vector<Slot> keys{};  ///< For each place, the frame that came before it, or `no_slot`.
   std::vector<AlignerAnswer> replies{};
+  const FrameStore* label_store = nullptr;  ///< Holds the frames of the `labels`.
 
   std::size_t size() const { return keys.size(); }
   Pixels key(Place place) const { return store[frames[keys[place]]]; }
+  /// Whether the place's key directly follows that of the place before.
+  bool continues(Place place) const { return place != map.run_of(place).first && keys[place - 1] != no_slot; }
   /// Whether each sequence has one label throughout.
   bool are_labelled() const;
 };
@@ -109,6 +112,8 @@ class Distances {
  public:
   Distances(const LearnedPlaces& places, const AlignerSettings& settings);
 
+  /// Takes in the places and frames that have been added since. The cue goes on.
+  void grow();
   void restart() { cue_.restart(); }
   /// An empty frame is a gap, which is at no distance from anything.
   void measure(Pixels frame);
@@ -126,8 +131,12 @@ class Distances {
   const LearnedPlaces& places_;
   AlignerSettings settings_;
   Features cue_;
+  Features key_;
+  std::size_t known_places_ = 0;
+  std::size_t known_frames_ = 0;
   PlaceArray stored_;
-  /// Where many places share few frames, the host measures each frame once. Otherwise these two are empty.
+  /// Where many places share few frames, the host measures each frame once, into `table_`.
+  bool by_frame_;
   PlaceArray rows_;
   PlaceArray table_;
   PlaceArray values_;
@@ -139,6 +148,8 @@ class Alignment {
  public:
   Alignment(const LearnedPlaces& places, const AlignerSettings& settings);
 
+  /// Takes in the places that have been added since. The cue goes on, and they start at the ceiling.
+  void grow();
   /// A new cue follows.
   void restart() { fresh_ = true; }
   void advance(const Distances& distances);
@@ -147,11 +158,16 @@ class Alignment {
   PathCost total(Place place) const;
   /// The places whose total is `best`, in rising order. None if that is the ceiling.
   std::span<const Place> leaders();
-  /// The places within `slack` of the best vote for their replies, newest first. Returns the place whose vote
-  /// first gave a reply the highest count, or `no_place` if there are no leaders.
+  /// The places within `slack` of the best, in rising order. Like `leaders` and `nearest`, the list lasts
+  /// until the next question.
+  std::span<const Place> voters();
+  /// The voters vote for their replies, newest first. Returns the place whose vote first gave a reply the
+  /// highest count, or `no_place` if there are no leaders.
   Place winner();
   /// The least total of a place whose reply is not that of the newest leader. It needs a leader.
   PathCost rival();
+  /// For each slot of the `labels`, the least total of a place that replies with it.
+  std::vector<PathCost> label_totals() const;
   /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie.
   std::span<const Place> nearest(std::size_t count);
 
@@ -162,11 +178,14 @@ class Alignment {
   const LearnedPlaces& places_;
   kernels::CostRule rule_;
   PathCost slack_;
+  std::uint64_t edge_;
+  std::size_t known_places_ = 0;
   PlaceArray costs_;  ///< After one block of padding.
   PlaceArray starts_;
   PlaceArray shapes_;
   std::vector<PathCost> chunk_least_;
-  std::vector<Place> last_places_;  ///< Of each sequence, if any is cyclic.
+  std::vector<Place> last_places_;  ///< Of each sequence.
+  bool wraps_ = false;              ///< Some sequence is cyclic.
   std::vector<Place> found_;
   std::vector<std::uint32_t> votes_;  ///< By `AlignerAnswer::number`.
   std::vector<std::uint64_t> voted_;  ///< The numbers that have votes.
