@@ -20,9 +20,9 @@ Dictionary::Dictionary(const Setup& setup)
 }
 
 std::vector<ParameterSpec> Dictionary::parameters() {
-  ParameterSpec similarity = free_on_load(metric_parameter());
+  ParameterSpec similarity = searched_metric(free_on_load(metric_parameter()));
   similarity.fallback = std::string{"manhattan"};
-  ParameterSpec pipeline = pipeline_parameter();
+  ParameterSpec pipeline = searched_pipeline_parameter();
   pipeline.fallback = std::uint64_t{4};
   return {similarity,
           free_on_load(threshold_parameter("vigilance", 1,

@@ -73,18 +73,21 @@ constexpr Bits counter_bits(std::uint64_t count) { return count > 1 ? address_bi
 Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divisor);
 
 inline ParameterSpec lanes_parameter() {
-  return free_on_load(
-      whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels", "Pixels compared per cycle."));
+  return searched(free_on_load(whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels",
+                                               "Pixels compared per cycle.")),
+                  Searched::pixel_lanes);
 }
 
 inline ParameterSpec bus_parameter() {
-  return free_on_load(whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
-                                      "Pixels that a RAM port moves per cycle."));
+  return searched(free_on_load(whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
+                                               "Pixels that a RAM port moves per cycle.")),
+                  Searched::pixel_lanes);
 }
 
 inline ParameterSpec engines_parameter() {
-  return free_on_load(
-      whole_parameter("engines", 1, 1, 1'000'000, "engines", "Stored frames that are searched in parallel."));
+  return searched(free_on_load(whole_parameter("engines", 1, 1, 1'000'000, "engines",
+                                               "Stored frames that are searched in parallel.")),
+                  Searched::frame_lanes);
 }
 
 inline ParameterSpec pipeline_parameter() {
@@ -93,9 +96,20 @@ inline ParameterSpec pipeline_parameter() {
                       "Pipeline stages between reading a stored frame's last word and ranking its score."));
 }
 
+/// For a kind that searches its frames. A divider sets the clock, unless it is spread over more stages.
+inline ParameterSpec searched_pipeline_parameter() {
+  return searched(pipeline_parameter(), Searched::speed, {"4", "8", "16", "28"});
+}
+
+/// Of the two, the first needs the least logic, and the second ignores brightness and contrast.
+inline ParameterSpec searched_metric(ParameterSpec metric) {
+  return searched(std::move(metric), Searched::method, {"manhattan", "pearson"});
+}
+
 inline ParameterSpec weight_bits_parameter() {
-  return whole_parameter("weight_bits", 8, 1, 8, "bits",
-                         "Bits per stored pixel. Black-and-white frames always take one.");
+  return searched(whole_parameter("weight_bits", 8, 1, 8, "bits",
+                                  "Bits per stored pixel. Black-and-white frames always take one."),
+                  Searched::pixel_bits);
 }
 
 /// The width of a stored pixel: that parameter, or less if the channels' pixels are narrower.

@@ -76,7 +76,7 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry, Cons
   }
 
   std::optional<SweepFolder> folder;
-  if (const auto path = arguments.value("--output")) folder.emplace(*path);
+  if (const auto path = arguments.value("--output")) folder.emplace(*path, Maker::search);
   StopSignals stop;
   const auto [results, simulations, whole] = search(space, plan, options, stop);
   stop.release();
@@ -87,7 +87,7 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry, Cons
     store(plan, results, *folder);
     publish(plan, results, *folder);
   }
-  console.print(arguments.has("--json") ? results_json(plan, results) : search_digest(plan, results));
+  console.print(arguments.has("--json") ? results_json(plan, results) : digest(plan, results));
   const bool found = results.choices[area_measure].overall && results.succeeded() == plan.points.size();
   return found ? ExitStatus::done : ExitStatus::unmet;
 }

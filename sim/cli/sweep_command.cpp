@@ -67,7 +67,14 @@ Sweep sweep_from(const Arguments& arguments, const Registry& registry) {
   if (const auto path = arguments.value("SWEEP"))
     return load_sweep(*path, overrides_from(arguments), registry);
   Sweep sweep{read_plan(SweepFolder::plan_in(*arguments.value("--output")))};
-  read_goal(overrides_from(arguments), sweep.plan);
+  const Node overrides = overrides_from(arguments);
+  if (sweep.plan.is_search() && !overrides.children.empty()) {
+    throw InputError(
+        fmt::format("{} holds a search, which measured only what its own goal needed; for another goal, "
+                    "search again or sweep its --grid",
+                    *arguments.value("--output")));
+  }
+  read_goal(overrides, sweep.plan);
   return sweep;
 }
 
@@ -132,7 +139,7 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry, Conso
     return ExitStatus::done;
   }
 
-  const SweepFolder folder(*arguments.value("--output"));
+  const SweepFolder folder(*arguments.value("--output"), plan.is_search() ? Maker::search : Maker::sweep);
   const std::vector<Point> missing = unfinished_points(folder.store(), plan.points);
   if (arguments.has("SWEEP")) write_plan(folder.plan(), plan, plan.points);
   fmt::print(stderr, "{}: {} done already, {} to run\n", counted(plan.points.size(), "point"),
@@ -152,7 +159,7 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry, Conso
   // A second Ctrl-C need not wait for the files.
   stop.release();
   const std::string json = publish(plan, results, folder);
-  console.print(arguments.has("--json") ? json : sweep_digest(plan, results));
+  console.print(arguments.has("--json") ? json : digest(plan, results));
   stop.pass_on();
   return results.succeeded() == plan.points.size() || left_to_slurm ? ExitStatus::done : ExitStatus::unmet;
 }

@@ -61,7 +61,7 @@ void check_config_keys(const Node& config) {
   if (!config.is_map()) config.fail("expected a config, with the keys `topology` and `script`");
   if (config.find("vary")) config.fail("this is a sweep; run it with `tapline sweep`");
   config.allow_keys({"topology", "set", "clock", "seed", "patterns", "us_patterns", "data", "sequences",
-                     "script", "energy", "pixel_bits", "word_bits", "target"});
+                     "script", "energy", "pixel_bits", "word_bits", "target", "hold_out"});
   config.at("topology");
   config.at("script");
 }

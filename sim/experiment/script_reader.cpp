@@ -8,6 +8,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
+#include "sim/experiment/hold_out.hpp"
 #include "sim/experiment/sequence_reader.hpp"
 
 namespace tapline {
@@ -271,7 +272,8 @@ Script read_script(const Node& config, const Workload& workload, Inputs& inputs)
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);
   }
   for (const Node& entry : config.at("script").as_list()) reader.read(entry);
-  return reader.take();
+  const Node* share = config.find("hold_out");
+  return share ? hold_out(reader.take(), *share, workload.seed) : reader.take();
 }
 
 bool uses_labels(const Node& config) {

@@ -96,7 +96,7 @@ void apply_setting(Node& config, const Setting& setting) {
   config.as_map();
   const std::string& key = setting.key;
   if (is_any_of(key, {"topology", "set", "seed", "clock", "patterns", "us_patterns", "data", "energy",
-                      "pixel_bits", "word_bits", "target"})) {
+                      "pixel_bits", "word_bits", "target", "hold_out"})) {
     config.set(key, setting.value);
   } else if (key == "noise") {
     set_noise(script_of(config), setting.value);
@@ -114,7 +114,7 @@ bool changes_sources(const Setting& setting) {
 }
 
 bool changes_workload(const Setting& setting) {
-  return changes_sources(setting) || is_any_of(setting.key, {"seed", "noise"}) ||
+  return changes_sources(setting) || is_any_of(setting.key, {"seed", "noise", "hold_out"}) ||
          setting.key.starts_with("script.");
 }
 

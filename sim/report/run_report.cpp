@@ -126,6 +126,8 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
   const auto add = [&](const std::string& figure, const std::string& caption, const char* style = "") {
     tiles.push_back(TemplateObject{{"figure", figure}, {"caption", caption}, {"style", style}});
   };
+  if (summary.hardware.fits == false)
+    add("does not fit", fmt::format("{}: it {}", experiment.target->name, summary.hardware.misfit), "bad");
   if (summary.expectations > 0) {
     add(fmt::format("{} of {}", with_commas(summary.expectations_met), with_commas(summary.expectations)),
         "expectations met", result.unmet_expectations == 0 ? "good" : "bad");

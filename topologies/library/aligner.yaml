@@ -6,3 +6,4 @@ connections:
   - us -> align.us
   - align.out -> out
   - align.answer -> answer
+search: {}

@@ -31,3 +31,4 @@ connections:
   - core.answer -> dictionary.answer_code
   - dictionary.out -> out
   - dictionary.answer -> answer
+search: {method: {core: [mann, tagged, tracker]}, accuracy: {networks: 1..8}, analyze: true}

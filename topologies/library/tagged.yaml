@@ -16,3 +16,4 @@ connections:
   - vote.out -> gate.feedback
   - gate.out -> out
   - vote.out -> answer
+search: {accuracy: {networks: 1..8}, analyze: true}

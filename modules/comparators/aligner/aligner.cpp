@@ -55,11 +55,15 @@ std::vector<ParameterSpec> Aligner::parameters() {
                                   "The share of recordings of no known class that may get a label.")),
       free_on_load(
           real_parameter("false_recalls", 0.01, 0, 1, "The share of unseen cues that may be recalled from.")),
-      free_on_load(threshold_parameter(
-          "vigilance", 1, "The `manhattan` similarity at which a stored frame stands in for a new one.")),
+      searched(
+          free_on_load(threshold_parameter(
+              "vigilance", 1, "The `manhattan` similarity at which a stored frame stands in for a new one.")),
+          Searched::accuracy, {"0.6", "0.7", "0.8", "0.85", "0.9", "0.95", "1"}),
       weight_bits_parameter(),
-      free_on_load(whole_parameter("cost_bits", most_cost_bits, 8, most_cost_bits, "bits",
+      searched(free_on_load(
+                   whole_parameter("cost_bits", most_cost_bits, 8, most_cost_bits, "bits",
                                    "The width of a cost. A place whose cost does not fit cannot answer.")),
+               Searched::accuracy, {"8", "10", "12", "14", "16", "20", "24", "28"}),
       lanes_parameter(),
       capacity_parameter("capacity", "frames", "The most distinct frames"),
       capacity_parameter("label_capacity", "labels", "The most labels, or other USs that are not their CS"),

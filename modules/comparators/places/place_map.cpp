@@ -5,8 +5,9 @@
 namespace tapline {
 
 std::vector<ParameterSpec> place_parameters() {
-  return {free_on_load(whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "places",
-                                       "Places that are read or written per cycle.")),
+  return {searched(free_on_load(whole_parameter("counter_lanes", 16, 1, 1'000'000'000, "places",
+                                                "Places that are read or written per cycle.")),
+                   Searched::frame_lanes),
           following_upstream(capacity_parameter("place_capacity", "places", "The most steps learned"),
                              "place_capacity")};
 }

@@ -6,7 +6,7 @@ namespace tapline {
 namespace {
 
 std::vector<ParameterSpec> mcpn_parameters() {
-  return {metric_parameter(),
+  return {searched_metric(metric_parameter()),
           threshold_parameter(
               "vigilance", 1,
               "The similarity at which a CS merges into a neuron. At 1, only identical frames do."),
@@ -18,7 +18,7 @@ std::vector<ParameterSpec> mcpn_parameters() {
           lanes_parameter(),
           engines_parameter(),
           bus_parameter(),
-          pipeline_parameter(),
+          searched_pipeline_parameter(),
           weight_bits_parameter(),
           capacity_parameter("capacity", "neurons", "The most neurons"),
           capacity_parameter("association_capacity", "associations", "The most associations in all"),

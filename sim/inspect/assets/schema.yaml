@@ -15,6 +15,7 @@ properties:
   pixel_bits: {description: "The hardware's bits per pixel; by default the fewest that the data needs.", enum: [1, 8]}
   word_bits: {description: "The width of the exported stream.", type: integer, minimum: 8, maximum: 1024, multipleOf: 8}
   target: {description: "The chip or cell library to build for: a shipped name, or the path of a target file.", type: string}
+  hold_out: {description: The share of each class that is tested before it is learned., allOf: [{$ref: "#/definitions/share"}]}
   patterns: {$ref: "#/definitions/patterns"}
   us_patterns: {$ref: "#/definitions/patterns"}
   data:
@@ -94,6 +95,11 @@ definitions:
       connections:
         type: array
         items: {description: "Such as gate.out -> line.in", type: string, pattern: ".->."}
+      search:
+        description: The parameters that tapline search varies, each with its values.
+        type: object
+        additionalProperties: false
+        properties: {method: {type: object}, accuracy: {type: object}, speed: {type: object}, analyze: {$ref: "#/definitions/switch"}}
 
   sweep:
     title: tapline sweep
@@ -110,6 +116,7 @@ definitions:
       target: {description: The part or library that every point is built for., type: string}
       require: {description: "Columns of the results, each with the limit that a design must meet.", type: [object, "null"]}
       cost: {type: string}
+      curves: {description: "A varied key. The report draws a curve for each of its values.", type: string}
       time_limit: {$ref: "#/definitions/word"}
       sbatch: {}
 

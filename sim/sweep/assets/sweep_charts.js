@@ -132,6 +132,28 @@ function marks(means, dot) {
   ];
 }
 
+/** Of some dots, those that no other beats in both cost and accuracy, cheapest first. */
+function unbeaten(dots) {
+  const front = [];
+  for (const dot of dots.toSorted((a, b) => a.x - b.x || b.y - a.y)) {
+    if (front.length === 0 || dot.y > front.at(-1).y) front.push(dot);
+  }
+  return front;
+}
+
+/** For each value of a key and each condition in view, its name and its means. */
+function curvesOf(axis, means) {
+  const values = [...sweep.axes[axis].values.keys()].sort((a, b) => valueRanks[axis][a] - valueRanks[axis][b]);
+  const curves = conditionsInView().flatMap((condition) =>
+    values.map((value) => {
+      const where = showsEveryCondition() ? ` ${labelAt(sweep.conditions[condition])}` : "";
+      const label = `${sweep.axes[axis].key}=${sweep.axes[axis].values[value].text}${where}`;
+      return [label, means.filter((mean) => mean.condition === condition && mean.at[axis] === value)];
+    }),
+  );
+  return curves.filter(([, members]) => members.length > 0);
+}
+
 function frontDatasets() {
   const dot = (mean) => ({ x: mean.values[view.cost], y: mean.values[hasAccuracy ? ACCURACY : sweep.tieMeasure], mean });
   const measured = sweep.means.filter((mean) => isComplete(mean) && dot(mean).x !== null && dot(mean).y !== null);
@@ -154,6 +176,16 @@ function frontDatasets() {
     borderWidth: 2,
     radius: data.length > 60 ? 2 : 3.5,
   });
+  const winner = view.condition === null ? view.overall : view.cheapest[view.condition];
+  if (sweep.search) return [ring(INK, 9, winner && dot(winner)), cloud(COLOURS[0], measured), ...ruledOut];
+  if (view.curves !== null && hasAccuracy) {
+    // A curve goes on through the designs that are ruled out, which keep their marks.
+    const curves = curvesOf(view.curves, measured).flatMap(([label, means], number) => [
+      { ...line(colourOf(number), label, unbeaten(means.map(dot))), stepped: false },
+      cloud(colourOf(number), means),
+    ]);
+    return [ring(INK, 10, winner && dot(winner)), ...curves, ...ruledOut];
+  }
   // Past the number of colours, the fronts could not be told apart.
   if (conditionsInView().length > COLOURS.length) {
     const highest = new Map();
@@ -214,16 +246,13 @@ const costScale = (text) => ({
   afterBuildTicks: thinLogarithmicTicks,
 });
 
-const areaTitle = () =>
-  isMeasured[FITS] === isMeasured[measureNamed("area_um2")] ? "area" : `area (${isMeasured[FITS] ? "logic cells, with RAM" : "µm²"})`;
-
 /** A dot's tooltip gives these measures. */
 function drawScatter(canvas, datasets, scales, plugins, measures, onPick) {
   const describe = ({ raw: { mean } }) => [
     labelAt(mean.at),
     ...measures.map((measure) => {
       const text = valueText(mean, measure) + marginText(mean, measure);
-      return `${sweep.measures[measure].title}: ${text || "not measured"}`;
+      return `${titleOf(measure)}: ${text || "not measured"}`;
     }),
     ...mean.misses.map(([, reason]) => `ruled out: ${reason}`),
   ];
@@ -241,7 +270,7 @@ function drawScatter(canvas, datasets, scales, plugins, measures, onPick) {
 }
 
 function drawFront(onPick) {
-  const x = { ...costScale(view.cost === AREA ? areaTitle() : costTitle()), type: byId("logarithmic").checked ? "logarithmic" : "linear" };
+  const x = { ...costScale(titleOf(view.cost)), type: byId("logarithmic").checked ? "logarithmic" : "linear" };
   const y = hasAccuracy
     ? { ...accuracyScale(), suggestedMin: view.target ?? undefined, suggestedMax: view.target ?? undefined }
     : { title: { display: true, text: sweep.measures[sweep.tieMeasure].title } };
@@ -260,7 +289,8 @@ function drawSpeed(onPick) {
   const datasets = [
     ring(INK, 9, means.includes(winner) && dot(winner)),
     cloud(hasGoal() ? "meets the goal" : "a design", COLOURS[0], isAccurate),
-    cloud("lacks accuracy", "#c3cad5", (mean) => !isAccurate(mean)),
+    cloud("lacks accuracy", "#c3cad5", (mean) => !isAccurate(mean) && mean.values[ACCURACY] !== null),
+    cloud("accuracy not measured", "#e6d5a8", (mean) => !isAccurate(mean) && mean.values[ACCURACY] === null),
     ...marks(means, dot),
   ];
   const limit = sweep.leastRate ? 1e9 / sweep.leastRate : undefined;
@@ -279,7 +309,7 @@ function drawSpeed(onPick) {
   // Left alone, the axis would start at a power of ten.
   const leastArea = means.reduce((least, mean) => Math.min(least, mean.values[AREA]), Infinity);
   const scales = {
-    x: { ...costScale(areaTitle()), type: "logarithmic", min: means.length > 0 ? 0.85 * leastArea : undefined },
+    x: { ...costScale(titleOf(AREA)), type: "logarithmic", min: means.length > 0 ? 0.85 * leastArea : undefined },
     y: {
       type: "logarithmic",
       title: { display: true, text: "time of a step (µs)" },
@@ -327,7 +357,7 @@ function drawAreas(ticked) {
     type: "bar",
     data: { labels: [...byDesign.keys()], datasets },
     plugins: [names],
-    options: { indexAxis: "y", scales: { x: { ...costScale(areaTitle()), stacked: true }, y: { stacked: true, display: false } } },
+    options: { indexAxis: "y", scales: { x: { ...costScale(titleOf(AREA)), stacked: true }, y: { stacked: true, display: false } } },
   });
 }
 
@@ -346,6 +376,8 @@ function drawKey(canvas, number) {
   const axis = sweep.axes[number];
   const isCondition = !axis.isDesign && !axis.isSeed;
   const points = sweep.points.filter((point) => isOk(point) && (isCondition || inView(point)));
+  const targetInView = sweep.means.find(inView).target;
+  const isComparable = (point) => !sweep.mixesFamilies || view.cost !== AREA || point.mean.target === targetInView;
   const order = [...axis.values.keys()];
   if (axis.isNumeric) order.sort((a, b) => valueRanks[number][a] - valueRanks[number][b]);
   const along = (some, measure) => {
@@ -366,7 +398,7 @@ function drawKey(canvas, number) {
     line(labelAt(sweep.conditions[condition]), colourOf(condition), points.filter((p) => p.condition === condition));
   const apart = !isCondition && hasConditions && conditionsInView().length <= COLOURS.length;
   const lines = apart ? conditionsInView().map(lineAt) : [line("accuracy", INK, points)];
-  const cost = { label: costTitle(), data: along(points, view.cost), yAxisID: "cost", backgroundColor: "#dde2e9" };
+  const cost = { label: titleOf(view.cost), data: along(points.filter(isComparable), view.cost), yAxisID: "cost", backgroundColor: "#dde2e9" };
   const describe = ({ dataset, raw }) => `${dataset.label}: ${(dataset.yAxisID === "cost" ? amount : percent)(raw)}`;
   redraw(canvas, [400, 240], {
     type: "bar",
@@ -381,7 +413,7 @@ function drawKey(canvas, number) {
         y: { ...accuracyScale(), min: 0, max: 1, display: hasAccuracy },
         cost: {
           position: "right",
-          title: { display: true, text: costTitle() },
+          title: { display: true, text: titleOf(view.cost) },
           grid: { display: !hasAccuracy },
           ticks: { callback: (value) => shortFormat.format(value), maxTicksLimit: 6 },
         },

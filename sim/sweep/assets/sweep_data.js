@@ -6,11 +6,12 @@ const byId = (id) => document.getElementById(id);
 const sweep = JSON.parse(byId("sweep").textContent);
 const ACCURACY = sweep.accuracyMeasure;
 const measureNamed = (wanted) => sweep.measures.findIndex(({ name }) => name === wanted);
-const [AREA, FITS, STEP_TIME] = ["area", "fits", "worst_step_ns"].map(measureNamed);
+const [AREA, CELLS, FITS, STEP_TIME, ERROR] = ["area", "logic_cells", "fits", "worst_step_ns", "mean_absolute_error"].map(measureNamed);
 const isOk = (point) => point.status === "ok";
 
 sweep.means.forEach((mean) => {
   mean.points = mean.points.map((point) => sweep.points[point]);
+  mean.unmetBounds = mean.misses;
   mean.succeeded = mean.points.filter(isOk).length;
   // The file does not repeat the values of a single seed.
   mean.values ??= mean.points[0].values;
@@ -24,14 +25,16 @@ const isComplete = (mean) => mean.succeeded === mean.points.length;
 const hasConditions = sweep.conditions.length > 1;
 
 /** What the controls say, and what `choose` makes of it. */
-const view = { cost: null, condition: null, target: null, isPrinting: false };
+const view = { cost: null, condition: null, target: null, curves: null, isPrinting: false };
 const choices = () => sweep.choices[view.cost];
 
-const hasGoal = () => view.target !== null || sweep.bounds !== "";
+const hasGoal = () => view.target !== null || sweep.hasBounds;
 const isAccurate = (mean) => view.target === null || (mean.values[ACCURACY] !== null && mean.values[ACCURACY] >= view.target);
 
 /** The program has ranked the designs, so all that is left is to find the first on each front to meet the target. */
 function choose() {
+  for (const mean of sweep.means)
+    mean.misses = view.cost === ERROR && mean.declines ? [...mean.unmetBounds, mean.declines] : mean.unmetBounds;
   const meansOf = (front) => front.map((mean) => sweep.means[mean]);
   const canChoose = hasGoal() && !choices().costsNothing;
   const cheapestOn = (front) => (canChoose && front.find(isAccurate)) || null;
@@ -62,6 +65,14 @@ const percent = (share) => (share === null ? "" : `${(Math.floor(share * 1e4 + 1
 const inPercent = (share) => +(share * 100).toFixed(8);
 const targetText = () => `${inPercent(view.target)}%`;
 const costTitle = () => sweep.measures[view.cost].title;
+
+/** With the unit of the designs in view, which are all on one family of targets. */
+function titleOf(measure) {
+  if (measure !== AREA) return sweep.measures[measure].title;
+  const sized = sweep.means.find((mean) => inView(mean) && mean.values[AREA] !== null);
+  return sized ? `area (${sized.values[CELLS] === null ? "µm²" : "logic cells, with RAM"})` : "area";
+}
+
 const yesOrNo = (share) => (share === null ? "" : share === 1 ? "yes" : "no");
 const valueText = (row, measure) =>
   (measure === ACCURACY ? percent : sweep.measures[measure].isYesOrNo ? yesOrNo : amount)(row.values[measure]);
@@ -101,7 +112,11 @@ function commandBlock(row) {
     const mean = row.succeeded > 0 ? `That is the mean of ${amount(row.succeeded)} seed${row.succeeded > 1 ? "s" : ""}. ` : "";
     notes.push(`${mean}This runs ${seed} alone, which ${isOk(point) ? `gives ${figure}` : "is not ok"}:`);
   }
-  const code = element("code", { textContent: commandAt(point.at) });
+  return copyable(commandAt(point.at), notes);
+}
+
+function copyable(command, notes) {
+  const code = element("code", { textContent: command });
   const copy = element("button", { type: "button", textContent: "Copy" });
   copy.onclick = () => {
     // Unlike navigator.clipboard, this also works on a page served by plain HTTP.

@@ -7,7 +7,14 @@ const tile = (parts, className = "") => element("div", { className: `tile ${clas
 
 /** The same lines as the terminal prints. */
 function hardwareLines(mean) {
-  const valueOf = (name) => mean.values[measureNamed(name)];
+  const isOfDesign = (other) => designAt(other.at) === designAt(mean.at);
+  const points = showsEveryCondition() ? sweep.points.filter(isOfDesign) : mean.points;
+  const valueOf = (name) => {
+    const measure = measureNamed(name);
+    const values = points.map((point) => point.values[measure]).filter((value) => value !== null);
+    const worse = sweep.measures[measure].moreIsBetter ? Math.min : Math.max;
+    return values.length > 0 ? values.reduce((a, b) => worse(a, b)) : null;
+  };
   const units = {
     logic_cells: "logic cells",
     ram_blocks: "RAM blocks",
@@ -19,33 +26,40 @@ function hardwareLines(mean) {
   if (parts.length === 0) return [];
   if (valueOf("reachable_mhz") !== null && valueOf("clock_mhz") > valueOf("reachable_mhz"))
     parts.push(`but that is the clock that you set, and it reaches only ${amount(valueOf("reachable_mhz"))} MHz`);
-  const routes = sweep.routes.filter(({ point }) => designAt(sweep.points[point].at) === designAt(mean.at));
-  const lines = [`Estimated on ${mean.target}: ${parts.join(", ")}`, ...routes.map(({ text }) => text)];
+  const routes = sweep.routes.filter(({ point }) => isOfDesign(sweep.points[point]));
+  const estimate = `Estimated on ${mean.target}${points.length > 1 ? ", each at its worst" : ""}: ${parts.join(", ")}`;
+  const lines = [estimate, ...routes.map(({ text }) => text)];
   return lines.map((textContent) => element("span", { className: "hardware", textContent }));
 }
+
+const conditionOf = (number) => labelAt(sweep.conditions[number]);
 
 /** In the words of the terminal's verdict. */
 function verdict() {
   if (choices().costsNothing)
     return [figure("No design"), caption(` is the cheapest, since none has any ${costTitle()}. Choose another cost.`)];
   if (!hasGoal()) return [caption("Enter an accuracy target, from 0 to 100%, for the cheapest design that reaches it.")];
-  const conditionOf = (number) => labelAt(sweep.conditions[number]);
   const where = view.condition === null ? " under every condition" : ` at ${conditionOf(view.condition)}`;
-  const asked = [view.target === null ? "" : `${targetText()} accuracy`, sweep.bounds].filter(Boolean);
+  const asked = [view.target === null ? "" : `${targetText()} accuracy`, sweep.requirements].filter(Boolean);
   const goal = `${asked.join(", ")}${hasConditions ? where : ""}`;
   const mean = view.condition === null ? view.overall : view.cheapest[view.condition];
-  if (!mean) {
-    const isWhole = sweep.points.filter(inView).every(isOk);
-    return [figure("No design"), caption(`${isWhole ? "" : " with all its results"} reaches ${goal}.`)];
-  }
+  if (mean) return winnerLines(`${sweep.search ? "Smallest found" : `Cheapest in ${costTitle()}`} for ${goal}: `, mean);
+  const whole = sweep.points.filter(inView).every(isOk) ? "" : " with all its results";
+  const none = [figure("No design"), caption(`${sweep.search ? " that was tried" : whole} reaches ${goal}. `)];
+  const closest = sweep.means[sweep.search?.closest];
+  return closest ? [...none, ...winnerLines("The most accurate that meets the other requirements: ", closest)] : none;
+}
+
+function winnerLines(claim, mean) {
   let remarks = ` ${valueText(mean, ACCURACY) || "Accuracy was not measured"}${marginText(mean, ACCURACY)}`;
   if (mean.evaluatedOn) remarks += ` on ${mean.evaluatedOn} data`;
   if (showsEveryCondition()) remarks += ` at its worst, ${conditionOf(mean.condition)}`;
-  if (view.target !== null && mean.values[ACCURACY] - (mean.margins?.[ACCURACY] ?? 0) < view.target)
+  if (view.target !== null && mean.margins && mean.values[ACCURACY] - mean.margins[ACCURACY] < view.target)
     remarks += "; the interval reaches below the target, so add seeds to be sure";
-  if (choices().costsTheSame) remarks += "; all designs cost the same, so this one only wins the tie";
-  const headline = [caption(`Cheapest in ${costTitle()} for ${goal}: `), figure(designAt(mean.at)), caption(remarks)];
-  return [...headline, ...hardwareLines(mean), commandBlock(mean)];
+  if (choices().costsTheSame && !sweep.search) remarks += "; all designs cost the same, so this one only wins the tie";
+  const headline = [caption(claim), figure(designAt(mean.at)), caption(remarks)];
+  const exports = sweep.search ? [copyable(sweep.search.export, ["This exports it:"])] : [];
+  return [...headline, ...hardwareLines(mean), commandBlock(mean), ...exports];
 }
 
 function fillTiles() {
@@ -53,11 +67,18 @@ function fillTiles() {
   const add = (number, text) => tiles.push(tile([figure(number), caption(text)]));
   const designs = (means) => amount(new Set(means.map((mean) => designAt(mean.at))).size);
   const front = conditionsInView().flatMap((condition) => view.fronts[condition]);
-  add(amount(sweep.points.length), `points, ${amount(sweep.points.filter(isOk).length)} ok`);
-  add(designs(sweep.means), hasAccuracy ? `designs, ${designs(front)} on a Pareto front` : "designs");
+  if (sweep.search) {
+    add(designs(sweep.means), "designs tried");
+    add(designs(sweep.means.filter((mean) => mean.values[measureNamed("trials")] !== null)), "of them on the whole script");
+  } else {
+    add(amount(sweep.points.length), `points, ${amount(sweep.points.filter(isOk).length)} ok`);
+    add(designs(sweep.means), hasAccuracy ? `designs, ${designs(front)} on a Pareto front` : "designs");
+  }
   const best = (showsEveryCondition() ? view.overallFront : front).at(-1);
   if (isMeasured[FITS]) add(designs(sweep.means.filter(inView).filter((mean) => mean.values[FITS] === 1)), "designs fit");
-  if (best && hasAccuracy) add(valueText(best, ACCURACY), `the best accuracy${showsEveryCondition() ? " under every condition" : ""}`);
+  const among = sweep.means.some((mean) => mean.misses.length > 0) ? " that meets the requirements" : "";
+  if (best && hasAccuracy && !sweep.search)
+    add(valueText(best, ACCURACY), `the best accuracy${among}${showsEveryCondition() ? " under every condition" : ""}`);
   byId("tiles").replaceChildren(...tiles);
 }
 
@@ -69,7 +90,22 @@ function noteFailures() {
   byId("failures").hidden = counts.size === 0;
   byId("failures").textContent =
     `Not every point is ok: ${list}. These are left out of the means, and their designs out of the fronts. ` +
-    "The same sweep command runs them again.";
+    "The same command runs them again.";
+}
+
+/** A search's goal is fixed, and means over the designs that it happened to try would say nothing. */
+function showSearch() {
+  const [headings, ...rows] = sweep.search.best;
+  const line = (tag, cells) => element("tr", {}, cells.map((textContent) => element(tag, { textContent })));
+  byId("topologies").querySelector("thead").append(line("th", headings));
+  byId("topologies").querySelector("tbody").append(...rows.map((cells) => line("td", cells)));
+  byId("topologies").hidden = false;
+  byId("goal").hidden = byId("keys-section").hidden = true;
+  byId("trade-off").hidden = !hasAccuracy;
+  byId("front-note").textContent =
+    "Each dot is a design whose accuracy was measured, and a ring marks the winner. A cross does not fit the part, " +
+    "and a triangle misses another requirement. Click a dot to find its row.";
+  byId("rows").querySelector("[value=front]").remove();
 }
 
 const keyCanvases = sweep.axes.map((axis) => {
@@ -85,7 +121,8 @@ const keyCanvases = sweep.axes.map((axis) => {
 const defaults = {
   target: sweep.target === null ? "" : `${inPercent(sweep.target)}`,
   cost: sweep.measures[sweep.cost].name,
-  condition: "",
+  condition: sweep.mixesFamilies ? "0" : "",
+  curves: sweep.curves,
   logarithmic: "false",
   rows: "means",
   filter: "",
@@ -102,7 +139,7 @@ function writeAddress() {
 function readAddress() {
   const saved = new URLSearchParams(location.hash.slice(1));
   for (const [id, usual] of Object.entries(defaults)) {
-    const [control, value] = [byId(id), saved.get(id) ?? usual];
+    const [control, value] = [byId(id), sweep.search && byId("goal").contains(byId(id)) ? usual : saved.get(id) ?? usual];
     if (control.type === "checkbox") control.checked = value === "true";
     else control.value = value;
     if (control.selectedIndex < 0) control.value = usual;
@@ -129,12 +166,13 @@ function refresh() {
   view.cost = measureNamed(settingOf("cost"));
   view.condition = settingOf("condition") === "" ? null : Number(settingOf("condition"));
   view.target = readTarget();
+  view.curves = settingOf("curves") === "" ? null : sweep.axes.findIndex(({ key }) => key === settingOf("curves"));
   choose();
   fillTiles();
   drawFront(pickMean);
   drawSpeed(pickMean);
   fillComparison();
-  keyCanvases.forEach(drawKey);
+  if (!sweep.search) keyCanvases.forEach(drawKey);
   fillTable();
 }
 
@@ -152,13 +190,21 @@ sweep.measures.forEach(({ name, title, isCost }, measure) => {
 });
 byId("speed-section").hidden = !isMeasured[AREA] || !isMeasured[STEP_TIME];
 byId("areas-section").hidden = !isMeasured[AREA];
-byId("condition").add(new Option("all", ""));
+// Areas in different units must not share an axis.
+if (!sweep.mixesFamilies) byId("condition").add(new Option("all", ""));
 sweep.conditions.forEach((at, condition) => byId("condition").add(new Option(labelAt(at), condition)));
 byId("condition-choice").hidden = !hasConditions;
 byId("target-choice").hidden = !hasAccuracy;
-if (!hasAccuracy) {
+const curveKeys = sweep.axes.filter(({ isDesign }) => isDesign).map(({ key }) => key);
+byId("curves").append(new Option("condition", ""), ...curveKeys.map((key) => new Option(key, key)));
+byId("curves-choice").hidden = !hasAccuracy || curveKeys.length < 2;
+if (sweep.search) {
+  showSearch();
+} else if (!hasAccuracy) {
   byId("front-title").textContent = "Cycles against cost";
-  byId("front-note").textContent = "No point has an accuracy: add an evaluate entry or an expect to the script.";
+  byId("front-note").textContent = sweep.points.some(isOk)
+    ? "No point has an accuracy: add an evaluate entry or an expect to the script."
+    : "No point is ok.";
 }
 
 for (const id of Object.keys(defaults)) {

@@ -9,14 +9,30 @@ const openRows = new Set();
 const comparedRows = new Set();
 const showsMeans = () => ["means", "front"].includes(byId("rows").value);
 
-function statusOf(row) {
-  if (!row.points) return row.status;
-  if (!isComplete(row)) return `${row.succeeded} of ${row.points.length} ok`;
-  if (row.misses.length > 0) return `misses ${row.misses.map(([name]) => name).join(", ")}`;
-  if (hasConditions && row === view.overall) return "cheapest overall";
-  if (row === view.cheapest[row.condition]) return "cheapest";
-  return table.front.has(row) ? "front" : "ok";
+function missesText(mean) {
+  const names = mean.misses.map(([name]) => name);
+  const bounds = names.filter((name) => name !== "fits");
+  return [bounds.length > 0 && `misses ${bounds.join(", ")}`, names.includes("fits") && "does not fit"].filter(Boolean).join("; ");
 }
+
+/** Why a design that misses no bound did not win a search. */
+function lossOf(mean) {
+  if (mean.values[ACCURACY] !== null && !isAccurate(mean)) return "accuracy is too low";
+  if (view.overall && mean.values[AREA] > view.overall.values[AREA]) return "larger than the winner";
+  return mean.values[ACCURACY] === null ? "accuracy was not measured" : "ties with the winner";
+}
+
+/** A row's class, by which the filter also finds it, and its status. */
+function standingOf(row) {
+  if (!row.points) return [isOk(row) ? "ok" : "failed", row.status];
+  if (!isComplete(row)) return ["failed", `${row.succeeded} of ${row.points.length} ok`];
+  if (row.misses.length > 0) return ["misses", missesText(row)];
+  if (hasConditions && row === view.overall) return ["cheapest", "cheapest overall"];
+  if (row === view.cheapest[row.condition]) return ["cheapest", "cheapest"];
+  if (sweep.search) return ["ok", lossOf(row)];
+  return table.front.has(row) ? ["front", "front"] : ["ok", "ok"];
+}
+const statusOf = (row) => standingOf(row)[1];
 
 function keyColumns() {
   if (view.isPrinting && sweep.axes.length > MOST_PRINTED_KEYS)
@@ -34,7 +50,7 @@ function tableColumns() {
   const numbers = [...new Set([ACCURACY, view.cost, ...usual(true), ...usual(false)])]
     .filter((measure) => isMeasured[measure])
     .map((measure) => ({
-      title: sweep.measures[measure].title,
+      title: sweep.mixesFamilies ? titleOf(measure) : sweep.measures[measure].title,
       text: (row) => valueText(row, measure),
       margin: (row) => (measure === ACCURACY || measure === view.cost ? marginText(row, measure) : ""),
       rank: (row) => row.values[measure],
@@ -80,7 +96,8 @@ function rowTest(filter) {
     const meets = (text) => wordsOf(text).some((word) => tests.some((test) => test(word)));
     const values = sweep.axes.map(({ key, values }) => values.map(({ text }) => meets(`${key}=${text}`)));
     const statuses = {};
-    return (row) => row.at.some((value, axis) => values[axis][value]) || (statuses[statusOf(row)] ??= meets(statusOf(row)));
+    const hasStatus = (words) => (statuses[words] ??= meets(words));
+    return (row) => row.at.some((value, axis) => values[axis][value]) || hasStatus(standingOf(row).join(" "));
   };
   const rowTests = given.map((needs) => needs.map(needTest));
   return (row) => rowTests.some((needs) => needs.every((isMet) => isMet(row)));
@@ -138,7 +155,8 @@ function fillComparison() {
   const lines = sweep.measures.flatMap(({ title, isCost }, measure) => {
     const cells = rows.map((row, place) => {
       const [own, first] = [row.values[measure], rows[0].values[measure]];
-      const hasRatio = isCost && place > 0 && own !== null && first > 0;
+      const sameUnit = measure !== AREA || (row.values[CELLS] === null) === (rows[0].values[CELLS] === null);
+      const hasRatio = isCost && sameUnit && place > 0 && own !== null && first > 0;
       return numberCell(valueText(row, measure), hasRatio ? ` (${amount(own / first)}×)` : "");
     });
     return isMeasured[measure] ? [element("tr", {}, [element("td", { textContent: title }), ...cells])] : [];
@@ -146,7 +164,7 @@ function fillComparison() {
   byId("compared").tHead.replaceChildren(element("tr", {}, [element("th"), ...headings]));
   byId("compared").tBodies[0].replaceChildren(...lines);
   byId("comparison").hidden = rows.length === 0;
-  drawAreas(rows.map((row) => row.mean ?? row));
+  drawAreas(rows.filter((row) => !sweep.mixesFamilies || inView(row)).map((row) => row.mean ?? row));
 }
 
 function tickOf(row) {
@@ -166,8 +184,7 @@ function linesOf(row) {
     if (column.isNumber) return numberCell(text, column.margin?.(row) ?? "");
     return element("td", { className: text.length > 20 ? "long" : "short", textContent: text });
   });
-  const kind = statusOf(row).split(" ")[0];
-  const className = ["ok", "front", "cheapest", "misses"].includes(kind) ? kind : "failed";
+  const [className] = standingOf(row);
   const line = element("tr", { className, tabIndex: 0, row }, [tickOf(row), ...cells]);
   line.onclick = () => {
     if (openRows.delete(row)) return line.nextSibling.remove();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 #include "modules/core/text.hpp"
 #include "sim/experiment/script_reader.hpp"
@@ -12,9 +13,17 @@
 namespace tapline::sweeps {
 namespace {
 
-bool scores_recall(const Node& entry) {
-  return entry.find("evaluate") != nullptr || entry.find("expect") != nullptr ||
-         entry.find("expect_stop") != nullptr;
+bool is_scored(const Entry& entry) {
+  const auto scores = []<typename Action>(const Action& action) {
+    if constexpr (std::is_same_v<Action, Recall>) {
+      return action.expect || action.expect_stop;
+    } else if constexpr (requires { action.expect; }) {
+      return action.expect.has_value();
+    } else {
+      return std::is_same_v<Action, Evaluate>;
+    }
+  };
+  return std::visit(scores, entry.action);
 }
 
 Node without_script(Node config) {
@@ -84,7 +93,7 @@ void PointChecker::prepare_workload(const std::vector<Setting>& settings,
   }
   read_workload(config, sources + (uses_labels(config) ? "labels" : ""));
   workload_text_ = text;
-  measures_accuracy_ = measures_accuracy_ || std::ranges::any_of(config.at("script").children, scores_recall);
+  measures_accuracy_ = measures_accuracy_ || std::ranges::any_of(workload_->script, is_scored);
 }
 
 void PointChecker::read_workload(const Node& config, const std::string& sources) {

@@ -99,6 +99,8 @@ constexpr std::optional<std::size_t> find_measure(std::string_view name) {
 constexpr std::size_t measure_named(std::string_view name) { return find_measure(name).value(); }
 
 constexpr std::size_t accuracy_measure = measure_named("accuracy");
+constexpr std::size_t answer_rate_measure = measure_named("answer_rate");
+constexpr std::size_t error_measure = measure_named("mean_absolute_error");
 constexpr std::size_t area_measure = measure_named("area");
 constexpr std::size_t cells_measure = measure_named("logic_cells");
 constexpr std::size_t rams_measure = measure_named("ram_blocks");

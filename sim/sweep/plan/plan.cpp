@@ -29,6 +29,11 @@ std::string Goal::bounds_text() const {
   return joined(parts);
 }
 
+bool Plan::mixes_families() const {
+  const auto axis = std::ranges::find(axes, "target", &Axis::key);
+  return axis != axes.end() && axis->role == Axis::Role::condition;
+}
+
 std::string_view Plan::cell(const Coordinates& at, std::size_t axis) const {
   return at[axis] == as_in_base ? std::string_view{} : axes[axis].values[at[axis]].text;
 }

@@ -43,6 +43,7 @@ struct Goal {
   std::optional<double> accuracy;
   std::size_t cost = area_measure;
   std::map<std::size_t, double> bounds{};  ///< What `require` asks of each measure.
+  bool allows_misfits = false;             ///< Whether a design that is too large for its FPGA may win.
 
   /// Whether it says enough for a design to be chosen.
   bool chooses() const { return accuracy || !bounds.empty(); }
@@ -64,7 +65,14 @@ struct Plan {
   std::vector<std::string> warnings;          ///< From checking the points.
   Goal goal;
   std::optional<double> time_limit;  ///< Seconds per point.
+  std::string curves;                ///< The key for each of whose values the report draws a curve, if any.
+  /// In a search, how many of the first axes name a design's topology. 0 in a sweep.
+  std::size_t topology_axes = 0;
 
+  /// A search measures only what its own goal needs, so its results answer no other.
+  bool is_search() const { return topology_axes > 0; }
+  /// Whether its targets give areas in different units. If so, no design wins on all of them at once.
+  bool mixes_families() const;
   /// Empty for `as_in_base`.
   std::string_view cell(const Coordinates& at, std::size_t axis) const;
   /// The coordinates, with every axis of another role set to `as_in_base`.

@@ -55,7 +55,7 @@ void check_sweep_keys(const Node& file) {
   if (file.find("script") && !file.find("vary"))
     file.fail("this is an experiment; a sweep is a file that names it as `base` and has keys to `vary`");
   file.allow_keys({"base", "set", "target", "vary", "sample", "sample_seed", "accuracy", "require", "cost",
-                   "time_limit", "sbatch"});
+                   "curves", "time_limit", "sbatch"});
 }
 
 /// Checks and hashes each point without its seed. A seed cannot make a valid point invalid, so one check
@@ -117,6 +117,7 @@ void read_bounds(const Node& require, Goal& goal) {
   for (const Node& bound : require.children) {
     const std::size_t measure = measure_named(bound.key);
     goal.bounds.erase(measure);
+    if (measure == fits_measure) goal.allows_misfits = !bound.is_null() && !bound.as_switch();
     if (bound.is_null()) continue;
     if (measure == accuracy_measure) {
       goal.accuracy = bound.as_real(0, 1);
@@ -134,6 +135,15 @@ void keep_families_apart(Plan& plan, const PointChecker& checker) {
   for (const auto& [name, target] : checker.targets()) families.insert(target->family);
   const auto axis = std::ranges::find(plan.axes, "target", &Axis::key);
   if (families.size() > 1 && axis != plan.axes.end()) axis->role = Axis::Role::condition;
+}
+
+std::string read_curves(const Node& key, const std::vector<Axis>& axes) {
+  std::vector<std::string> keys;
+  for (const Axis& axis : axes) {
+    if (axis.role == Axis::Role::design) keys.push_back(axis.key);
+  }
+  if (keys.empty()) key.fail("this needs a key under `vary` that changes the design");
+  return key.as_choice(keys);
 }
 
 }  // namespace
@@ -205,6 +215,7 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   check_points(plan, grid, checker, vary);
   check_goal(plan.goal, checker, file);
   keep_families_apart(plan, checker);
+  if (const Node* curves = file.find("curves")) plan.curves = read_curves(*curves, plan.axes);
   sweep.unroutable = checker.unroutable();
   plan.inputs = checker.inputs();
   plan.warnings = checker.warnings();

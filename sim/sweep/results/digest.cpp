@@ -53,6 +53,18 @@ std::string hardware_text(const std::function<double(std::size_t)>& value_of) {
   return joined(parts);
 }
 
+/// The worst of each figure among some points.
+std::string worst_hardware_text(const SweepResults& results, const std::vector<std::size_t>& points) {
+  return hardware_text([&](std::size_t measure) {
+    double worst = no_number;
+    for (const std::size_t point : points) {
+      const double value = results.outcomes[point].values[measure];
+      worst = measures[measure].more_is_better ? std::fmin(worst, value) : std::fmax(worst, value);
+    }
+    return worst;
+  });
+}
+
 class Digest {
  public:
   Digest(const Plan& plan, const SweepResults& results)
@@ -78,14 +90,51 @@ class Digest {
   }
 
   std::string of_search() const {
-    std::string text = failures() + best_of_each_topology() + "\n" + verdict();
-    if (!choices_.overall) return text;
+    std::string text = failures() + "\n" + in_columns(best_of_each_topology(), 2) + "\n" + verdict();
+    const std::optional<std::size_t> closest = closest_design(plan_, results_);
+    if (closest)
+      text +=
+          winner_text("The most accurate that meets the other requirements", results_.means[*closest], false);
+    const std::optional<std::size_t> shown = closest ? closest : choices_.overall;
+    if (!shown) return text;
     return text + fmt::format("\nThis exports it:\n  {}\n",
-                              printable(export_command(plan_, results_, results_.means[*choices_.overall])));
+                              printable(export_command(plan_, results_, results_.means[*shown])));
+  }
+
+  /// Of each topology, the smallest design that meets the goal, or else the one that came closest.
+  TextRows best_of_each_topology() const {
+    const auto rank = [&](const Mean* mean) {
+      const bool is_slow = std::ranges::count(mean->misses, measures[rate_measure].name, &Miss::name) > 0;
+      const double shortfall = std::isnan(mean->accuracy()) ? 2 : 1 - mean->accuracy();
+      return std::tuple{is_accurate(*mean) ? 0 : shortfall, mean->misses.size(),
+                        is_slow ? -mean->values[rate_measure].mean : 0, cost_of(*mean)};
+    };
+    std::map<Coordinates, std::vector<const Mean*>> tried;
+    for (const Mean& mean : results_.means) {
+      if (mean.complete())
+        tried[{mean.at.begin(), mean.at.begin() + static_cast<std::ptrdiff_t>(plan_.topology_axes)}]
+            .push_back(&mean);
+    }
+    TextRows rows{{"best tried of", "accuracy", "area", "steps/s", ""}};
+    for (const auto& [topology, means] : tried) {
+      const Mean& best = *std::ranges::min(means, {}, rank);
+      const bool is_larger = choices_.overall && cost_of(best) > cost_of(results_.means[*choices_.overall]);
+      std::string remarks = reasons_of(best);
+      if (is_larger) remarks.append(remarks.empty() ? "" : "; ").append("larger than the winner");
+      rows.push_back({plan_.label(topology), accuracy_text(best), cost_text(best.values[area_measure]),
+                      cost_text(best.values[rate_measure]), remarks});
+    }
+    return rows;
   }
 
  private:
   std::string cost_name() const { return std::string{measures[plan_.goal.cost].name}; }
+  /// With its unit, if other rows may have another.
+  std::string cost_cell(const Mean& mean) const {
+    const std::string text = cost_text(mean.values[plan_.goal.cost]);
+    if (plan_.goal.cost != area_measure || !plan_.mixes_families() || lacks_cost(mean)) return text;
+    return text + (std::isnan(mean.values[cells_measure].mean) ? " µm²" : " cells");
+  }
   std::string design_of(const Mean& mean) const {
     return plan_.label(plan_.only(mean.at, {Axis::Role::design}));
   }
@@ -141,7 +190,7 @@ class Digest {
   std::string reasons_of(const Mean& mean) const {
     std::vector<std::string> reasons;
     if (mean.accuracy() < plan_.goal.accuracy.value_or(0)) reasons.emplace_back("accuracy is too low");
-    for (const Miss& miss : mean.misses) reasons.push_back(printable(miss.reason));
+    for (const Miss& miss : mean.misses_by(plan_.goal.cost)) reasons.push_back(printable(miss.reason));
     if (lacks_cost(mean) && !plan_.goal.bounds.contains(plan_.goal.cost))
       reasons.push_back(cost_name() + " is not known");
     return joined(reasons, "; ");
@@ -152,50 +201,26 @@ class Digest {
     if (choices_.spread == Choices::Spread::none) return "";
     std::vector<const Mean*> missing;
     for (const Mean& mean : results_.means) {
-      if (mean.complete() && (!mean.misses.empty() || lacks_cost(mean))) missing.push_back(&mean);
+      if (mean.complete() && (!mean.misses_by(plan_.goal.cost).empty() || lacks_cost(mean)))
+        missing.push_back(&mean);
     }
     if (missing.empty()) return "";
     std::ranges::sort(
         missing, {}, [&](const Mean* mean) { return std::tuple{!is_accurate(*mean), cost_of(*mean), mean}; });
     TextRows rows{{"design", cost_name(), "why"}};
     for (const Mean* mean : std::span{missing}.first(std::min(missing.size(), most_rows_shown)))
-      rows.push_back({plan_.label(mean->at), cost_text(mean->values[plan_.goal.cost]), reasons_of(*mean)});
+      rows.push_back({plan_.label(mean->at), cost_cell(*mean), reasons_of(*mean)});
     const std::size_t more = missing.size() + 1 - rows.size();
     return "\nRuled out:\n" + in_columns(rows, 2) +
            (more > 0 ? fmt::format("  and {} more: see `ruled_out_by` in means.csv\n", with_commas(more))
                      : "");
   }
 
-  /// A search's first two axes are the topology and the core. For each pair, this shows the smallest design
-  /// that meets the goal, or else the one that came closest.
-  std::string best_of_each_topology() const {
-    const auto rank = [&](const Mean* mean) {
-      const bool is_slow = std::ranges::count(mean->misses, measures[rate_measure].name, &Miss::name) > 0;
-      const double shortfall = std::isnan(mean->accuracy()) ? 2 : 1 - mean->accuracy();
-      return std::tuple{is_accurate(*mean) ? 0 : shortfall, mean->misses.size(),
-                        is_slow ? -mean->values[rate_measure].mean : 0, cost_of(*mean)};
-    };
-    std::map<Coordinates, std::vector<const Mean*>> tried;
-    for (const Mean& mean : results_.means) {
-      if (mean.complete()) tried[{mean.at.begin(), mean.at.begin() + 2}].push_back(&mean);
-    }
-    TextRows rows{{"best tried of", "accuracy", "area", "steps/s", ""}};
-    for (const auto& [topology, means] : tried) {
-      const Mean& best = *std::ranges::min(means, {}, rank);
-      const bool is_larger = choices_.overall && cost_of(best) > cost_of(results_.means[*choices_.overall]);
-      std::string remarks = reasons_of(best);
-      if (is_larger) remarks.append(remarks.empty() ? "" : "; ").append("larger than the winner");
-      rows.push_back({plan_.label(topology), accuracy_text(best), cost_text(best.values[area_measure]),
-                      cost_text(best.values[rate_measure]), remarks});
-    }
-    return "\n" + in_columns(rows, 2);
-  }
-
   /// For a sweep with no accuracy to compare, or no design keys.
   std::string plain_list() const {
     TextRows rows{{"point", "accuracy", cost_name()}};
     for (const Mean& mean : std::span{results_.means}.first(std::min(results_.means.size(), most_listed)))
-      rows.push_back({plan_.label(mean.at), accuracy_text(mean), cost_text(mean.values[plan_.goal.cost])});
+      rows.push_back({plan_.label(mean.at), accuracy_text(mean), cost_cell(mean)});
     if (results_.means.size() > most_listed) rows.push_back({"...", ""});
     return "\n" + in_columns(rows, 2);
   }
@@ -231,12 +256,13 @@ class Digest {
       }
       const Mean& mean = results_.means[number];
       rows.push_back({design_of(mean) + (ties > 0 ? fmt::format(" (and {} equal)", with_commas(ties)) : ""),
-                      accuracy_text(mean), cost_text(mean.values[plan_.goal.cost]),
-                      chosen ? "<- cheapest" : ""});
+                      accuracy_text(mean), cost_cell(mean), chosen ? "<- cheapest" : ""});
     }
     const bool alone = results_.conditions.size() == 1;
-    const char* none = plan_.goal.bounds.empty() ? "  no design has all its results\n"
-                                                 : "  no design meets the requirements\n";
+    const bool any_complete = std::ranges::any_of(
+        results_.means, [&](const Mean& mean) { return mean.condition == condition && mean.complete(); });
+    const char* none =
+        any_complete ? "  no design meets the requirements\n" : "  no design has all its results\n";
     return fmt::format("\nPareto front{}:\n{}",
                        alone ? "" : " at " + plan_.label(results_.conditions[condition]),
                        steps.empty() ? none : in_columns(rows, 2));
@@ -258,29 +284,46 @@ class Digest {
       return fmt::format("No design is the cheapest, since none has any {}. Choose another cost.\n",
                          cost_name());
     if (!plan_.goal.chooses()) return "Add --accuracy 0.99, say, for the cheapest design that reaches it.\n";
-    const bool alone = results_.conditions.size() == 1;
+    if (!plan_.mixes_families())
+      return verdict_on(choices_.overall, results_.conditions.size() == 1 ? "" : " under every condition");
+    std::string text;
+    for (std::size_t condition = 0; condition < results_.conditions.size(); ++condition)
+      text += verdict_on(choices_.cheapest[condition], " at " + plan_.label(results_.conditions[condition]));
+    return text;
+  }
+
+  std::string verdict_on(std::optional<std::size_t> winner, const std::string& where) const {
     std::vector<std::string> asked;
     if (plan_.goal.accuracy) asked.push_back(fmt::format("{:.10g}% accuracy", *plan_.goal.accuracy * 100));
-    if (!plan_.goal.bounds.empty()) asked.push_back(plan_.goal.bounds_text());
-    const std::string goal = joined(asked) + (alone ? "" : " under every condition");
-    const bool whole = results_.succeeded() == plan_.points.size();
-    if (!choices_.overall)
-      return fmt::format("No design{} reaches {}.\n", whole ? "" : " with all its results", goal);
-    const Mean& mean = results_.means[*choices_.overall];
+    if (std::string bounds = requirements_text(plan_, results_); !bounds.empty())
+      asked.push_back(std::move(bounds));
+    const std::string goal = joined(asked) + where;
+    const std::string_view whole = results_.succeeded() == plan_.points.size() ? "" : " with all its results";
+    if (!winner)
+      return fmt::format("No design{} reaches {}.\n", plan_.is_search() ? " that was tried" : whole, goal);
+    const std::string claim = plan_.is_search() ? "Smallest found" : "Cheapest in " + cost_name();
+    return winner_text(fmt::format("{} for {}", claim, goal), results_.means[*winner],
+                       results_.conditions.size() > 1 && !plan_.mixes_families());
+  }
+
+  std::string winner_text(const std::string& claim, const Mean& mean, bool under_every_condition) const {
     const bool unsure =
         mean.accuracy() - mean.values[accuracy_measure].margin < plan_.goal.accuracy.value_or(-HUGE_VAL);
     std::string text =
-        fmt::format("Cheapest in {} for {}: {}\n  {}", cost_name(), goal, design_of(mean),
+        fmt::format("{}: {}\n  {}", claim, design_of(mean),
                     std::isnan(mean.accuracy()) ? "Accuracy was not measured" : accuracy_text(mean));
     const PointOutcome& first = results_.outcomes[mean.points.front()];
     if (!first.evaluated_on.empty()) text += fmt::format(" on {} data", printable(first.evaluated_on));
-    if (!alone) text += " at its worst, " + plan_.label(results_.conditions[mean.condition]);
+    if (under_every_condition) text += " at its worst, " + plan_.label(results_.conditions[mean.condition]);
     if (unsure) text += "; the interval reaches below the target, so add seeds to be sure";
-    if (choices_.spread == Choices::Spread::equal)
+    if (choices_.spread == Choices::Spread::equal && !plan_.is_search())
       text += "; all designs cost the same, so this one only wins the tie";
-    const std::string hardware =
-        hardware_text([&](std::size_t measure) { return mean.values[measure].mean; });
-    if (!hardware.empty()) text += fmt::format("\n  Estimated on {}: {}", printable(first.target), hardware);
+    const std::vector<std::size_t> points =
+        under_every_condition ? points_of_design(plan_, results_, mean) : mean.points;
+    if (const std::string hardware = worst_hardware_text(results_, points); !hardware.empty()) {
+      text += fmt::format("\n  Estimated on {}{}: {}", printable(first.target),
+                          points.size() > 1 ? ", each at its worst" : "", hardware);
+    }
     for (const auto& [point, route] : results_.routes) {
       if (plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::design})) == design_of(mean))
         text += "\n  " + routed_text(results_, point);
@@ -295,12 +338,13 @@ class Digest {
 
 }  // namespace
 
-std::string sweep_digest(const Plan& plan, const SweepResults& results) {
-  return Digest(plan, results).of_sweep();
+std::string digest(const Plan& plan, const SweepResults& results) {
+  const Digest whole(plan, results);
+  return plan.is_search() ? whole.of_search() : whole.of_sweep();
 }
 
-std::string search_digest(const Plan& plan, const SweepResults& results) {
-  return Digest(plan, results).of_search();
+TextRows best_of_each_topology(const Plan& plan, const SweepResults& results) {
+  return Digest(plan, results).best_of_each_topology();
 }
 
 std::string routed_text(const SweepResults& results, std::size_t point) {

@@ -128,6 +128,8 @@ class ResultsJson {
     });
     json_.add("cost", measures[plan_.goal.cost].name);
     add_winner();
+    if (const auto closest = closest_design(plan_, results_))
+      add_settings("closest", results_.means[*closest].at);
     json_.key("routed").list(results_.routes, [&](const auto& route) {
       json_.object([&] { add_route(route.first, route.second); });
     });

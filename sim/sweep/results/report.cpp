@@ -22,6 +22,7 @@ void write_measure(JsonWriter& json, const Measure& measure) {
     json.add("title", measure.title);
     json.add("isCost", measure.is_cost);
     json.add("inTable", measure.in_report_table);
+    json.add("moreIsBetter", measure.more_is_better);
     json.add("isYesOrNo", measure.is_yes_or_no);
   });
 }
@@ -65,6 +66,7 @@ void write_report_mean(JsonWriter& json, const Mean& mean, const PointOutcome& f
     json.add("target", first.target);
     json.add("evaluatedOn", first.evaluated_on);
     json.key("misses").list(mean.misses, [&](const Miss& miss) { write_pair(json, miss.name, miss.reason); });
+    if (mean.declines) write_pair(json.key("declines"), mean.declines->name, mean.declines->reason);
     json.key("areas").list(first.areas, [&](const auto& area) { write_pair(json, area.first, area.second); });
     if (mean.points.size() == 1) return;
     json.key("values").list(mean.values, [&](const Average& value) { json.shortest(value.mean); });
@@ -99,12 +101,24 @@ TemplateData warnings_of(const Plan& plan, const SweepResults& results) {
   return list;
 }
 
+void write_search(JsonWriter& json, const Plan& plan, const SweepResults& results) {
+  json.key("best").list(best_of_each_topology(plan, results), [&](const auto& row) { json.list(row); });
+  const std::optional<std::size_t> closest = closest_design(plan, results);
+  json.add("closest", closest);
+  const std::optional<std::size_t> shown = closest ? closest : results.choices[area_measure].overall;
+  json.add("export", shown ? export_command(plan, results, results.means[*shown]) : "");
+}
+
 /// What assets/sweep_data.js reads: far shorter than results.json, and with the fronts for every cost.
 void write_report_data(JsonWriter& json, const Plan& plan, const SweepResults& results) {
   constexpr auto lines = JsonWriter::Layout::line_per_item;
   const Goal& goal = plan.goal;
   json.begin_object(lines);
-  json.add("bounds", goal.bounds_text());
+  json.add("hasBounds", !goal.bounds.empty());
+  json.add("requirements", requirements_text(plan, results));
+  json.add("mixesFamilies", plan.mixes_families());
+  json.add("curves", plan.curves);
+  if (plan.is_search()) json.key("search").object([&] { write_search(json, plan, results); });
   json.add("leastRate", goal.bounds.contains(rate_measure) ? goal.bounds.at(rate_measure) : no_number);
   json.key("routes").list(results.routes, [&](const auto& route) {
     json.object([&] {
@@ -139,13 +153,15 @@ std::string sweep_report(const Plan& plan, const SweepResults& results) {
   const std::string name = plan.file.substr(folder_part(plan.file).size());
   TemplateData data;
   data.set("name", name);
+  const std::string verb = plan.is_search() ? "search" : "sweep";
+  data.set("verb", verb);
   data.set("base", plan.base);
   data.set("warnings", warnings_of(plan, results));
   const std::string json = json_text([&](JsonWriter& writer) { write_report_data(writer, plan, results); });
   const std::string script =
       R"(<script id="sweep" type="application/json">)" + json_for_script(json) + "</script>";
   return render_page(
-      {.title = name + ": a tapline sweep",
+      {.title = name + ": a tapline " + verb,
        .body = render_template("sweep.html", data) + script,
        .styles = {"sweep.css"},
        .scripts = {"chart.min.js", "sweep_data.js", "sweep_charts.js", "sweep_table.js", "sweep_page.js"}});

@@ -20,6 +20,18 @@ std::string reason_for(std::size_t number, double value, const std::string& misf
   return fmt::format("{} is {}", measures[number].name, with_three_digits(value));
 }
 
+/// An error counts only the trials that were answered, so a design could lower it by declining the hard ones.
+/// It must answer them all, unless the goal says how many are enough.
+std::optional<Miss> declined_trials(const Goal& goal, const Measurements& values) {
+  const double answered = values[answer_rate_measure];
+  if (goal.bounds.contains(answer_rate_measure) || std::isnan(answered) || answered == 1) return std::nullopt;
+  const double trials = values[measure_named("trials")];
+  return Miss{measures[answer_rate_measure].name,
+              fmt::format("it answered only {} of {} trials",
+                          with_commas(static_cast<std::uint64_t>(std::llround(answered * trials))),
+                          with_commas(static_cast<std::uint64_t>(trials)))};
+}
+
 std::vector<Miss> unmet_bounds(const Goal& goal, Measurements values, const std::string& misfit) {
   // A clock that the design cannot reach must not help it to meet a rate.
   if (values[clock_measure] > values[reachable_measure]) values = at_clock(values, values[reachable_measure]);
@@ -28,6 +40,11 @@ std::vector<Miss> unmet_bounds(const Goal& goal, Measurements values, const std:
     const double value = values[measure];
     if (measures[measure].more_is_better ? value >= bound : value <= bound) continue;
     misses.push_back({measures[measure].name, reason_for(measure, value, misfit)});
+  }
+  if (values[fits_measure] == 0 && !goal.allows_misfits && !goal.bounds.contains(fits_measure))
+    misses.push_back({measures[fits_measure].name, misfit});
+  if (goal.bounds.contains(error_measure)) {
+    if (const std::optional<Miss> miss = declined_trials(goal, values)) misses.push_back(*miss);
   }
   return misses;
 }
@@ -97,6 +114,8 @@ void apply_requirements(const Plan& plan, SweepResults& results) {
     for (const std::size_t point : mean.points) {
       const PointOutcome& outcome = results.outcomes[point];
       if (!outcome.ok()) continue;
+      if (!mean.declines && !plan.goal.bounds.contains(error_measure))
+        mean.declines = declined_trials(plan.goal, outcome.values);
       for (Miss& miss : route == routes.end() ? misses_of(plan.goal, outcome)
                                               : misses_when_routed(plan.goal, outcome, *route->second)) {
         if (std::ranges::count(mean.misses, miss.name, &Miss::name) == 0)
@@ -111,7 +130,8 @@ double or_highest(double number) { return std::isnan(number) ? HUGE_VAL : number
 
 class Chooser {
  public:
-  Chooser(const Plan& plan, const SweepResults& results) : goal_(plan.goal), results_(results) {
+  Chooser(const Plan& plan, const SweepResults& results)
+      : goal_(plan.goal), results_(results), has_overall_(!plan.mixes_families()) {
     std::map<Coordinates, std::size_t> designs;
     for (std::size_t number = 0; number < results.means.size(); ++number) {
       const Mean& mean = results.means[number];
@@ -131,14 +151,14 @@ class Chooser {
       for (const std::size_t mean : design) {
         if (std::isnan(results_.means[mean].values[cost].mean)) continue;
         const Rank& rank = by_condition[results_.means[mean].condition].emplace_back(rank_of(mean, cost));
-        if (!is_ruled_out(rank)) ranks.push_back(rank);
+        if (!is_ruled_out(rank, cost)) ranks.push_back(rank);
       }
-      if (ranks.size() == by_condition.size()) at_worst.push_back(worst_of(ranks));
+      if (has_overall_ && ranks.size() == by_condition.size()) at_worst.push_back(worst_of(ranks));
     }
     Choices choices{.overall_front = front_of(std::move(at_worst)), .spread = spread_of(by_condition)};
     choices.overall = cheapest_on(choices.overall_front, choices.spread);
     for (std::vector<Rank>& rivals : by_condition) {
-      std::erase_if(rivals, [&](const Rank& rank) { return is_ruled_out(rank); });
+      std::erase_if(rivals, [&](const Rank& rank) { return is_ruled_out(rank, cost); });
       choices.fronts.push_back(front_of(std::move(rivals)));
       choices.cheapest.push_back(cheapest_on(choices.fronts.back(), choices.spread));
     }
@@ -163,7 +183,9 @@ class Chooser {
             or_highest(mean.values[tie_measure].mean), number};
   }
 
-  bool is_ruled_out(const Rank& rank) const { return !results_.means[rank.mean].misses.empty(); }
+  bool is_ruled_out(const Rank& rank, std::size_t cost) const {
+    return !results_.means[rank.mean].misses_by(cost).empty();
+  }
 
   static Rank worst_of(std::span<const Rank> ranks) {
     Rank worst = std::ranges::max(ranks, {},
@@ -211,6 +233,7 @@ class Chooser {
 
   const Goal& goal_;
   const SweepResults& results_;
+  bool has_overall_;
   std::vector<std::vector<std::size_t>> designs_;  ///< Per design, its means that may be chosen.
 };
 
@@ -243,6 +266,12 @@ std::vector<Miss> misses_when_routed(const Goal& goal, const PointOutcome& outco
   return misses;
 }
 
+std::vector<Miss> Mean::misses_by(std::size_t cost) const {
+  std::vector<Miss> all = misses;
+  if (cost == error_measure && declines) all.push_back(*declines);
+  return all;
+}
+
 std::size_t SweepResults::succeeded() const { return std::ranges::count_if(outcomes, &PointOutcome::ok); }
 
 SweepResults find_choices(const Plan& plan, std::vector<PointOutcome> outcomes, Routes routes) {
@@ -257,14 +286,43 @@ SweepResults find_choices(const Plan& plan, std::vector<PointOutcome> outcomes, 
   return results;
 }
 
-std::size_t point_to_route(const Plan& plan, const SweepResults& results, const Mean& mean) {
+std::string requirements_text(const Plan& plan, const SweepResults& results) {
+  Goal goal = plan.goal;
+  const auto is_on_fpga = [](const PointOutcome& outcome) {
+    return !std::isnan(outcome.values[fits_measure]);
+  };
+  if (!goal.allows_misfits && std::ranges::any_of(results.outcomes, is_on_fpga))
+    goal.bounds[fits_measure] = 1;
+  return goal.bounds_text();
+}
+
+std::optional<std::size_t> closest_design(const Plan& plan, const SweepResults& results) {
+  if (!plan.is_search() || results.choices[area_measure].overall) return std::nullopt;
+  std::optional<std::size_t> closest;
+  const auto rank = [&](std::size_t mean) {
+    return std::pair{-results.means[mean].accuracy(), results.means[mean].values[area_measure].mean};
+  };
+  for (std::size_t number = 0; number < results.means.size(); ++number) {
+    const Mean& mean = results.means[number];
+    if (mean.misses.empty() && mean.values[measure_named("right")].mean > 0 &&
+        (!closest || rank(number) < rank(*closest)))
+      closest = number;
+  }
+  return closest;
+}
+
+std::vector<std::size_t> points_of_design(const Plan& plan, const SweepResults& results, const Mean& mean) {
   const Coordinates design = design_of(plan, mean.at);
   std::vector<std::size_t> points;
   for (const Mean& other : results.means) {
     if (design_of(plan, other.at) == design)
       points.insert(points.end(), other.points.begin(), other.points.end());
   }
-  return std::ranges::max(points, {}, [&](std::size_t point) {
+  return points;
+}
+
+std::size_t point_to_route(const Plan& plan, const SweepResults& results, const Mean& mean) {
+  return std::ranges::max(points_of_design(plan, results, mean), {}, [&](std::size_t point) {
     return -or_highest(-results.outcomes[point].values[area_measure]);
   });
 }
@@ -277,7 +335,7 @@ std::string export_command(const Plan& plan, const SweepResults& results, const 
 std::string ruled_out_by(const Goal& goal, const Mean& mean) {
   std::vector<std::string> names;
   if (mean.accuracy() < goal.accuracy.value_or(0)) names.emplace_back("accuracy");
-  for (const Miss& miss : mean.misses) names.emplace_back(miss.name);
+  for (const Miss& miss : mean.misses_by(goal.cost)) names.emplace_back(miss.name);
   if (mean.succeeded > 0 && std::isnan(mean.values[goal.cost].mean) && !goal.bounds.contains(goal.cost))
     names.emplace_back(measures[goal.cost].name);
   return joined(names, " ");

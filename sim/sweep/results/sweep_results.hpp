@@ -39,10 +39,12 @@ struct Mean {
   std::vector<std::size_t> points{};
   std::size_t succeeded = 0;  ///< Only these points are averaged.
   std::array<Average, measures.size()> values{};
-  std::vector<Miss> misses{};  ///< Each bound that any of its seeds misses.
+  std::vector<Miss> misses{};      ///< Each bound that any of its seeds misses.
+  std::optional<Miss> declines{};  ///< A further miss, if the cost is an error that it leaves trials out of.
 
   /// Only a complete mean can be chosen, since the seeds that failed might have been its worst.
   bool complete() const { return succeeded == points.size(); }
+  std::vector<Miss> misses_by(std::size_t cost) const;
   double accuracy() const { return values[accuracy_measure].mean; }
 };
 
@@ -59,6 +61,7 @@ struct Choices {
   /// requirements, cheapest first. Of two equal costs, the one with the smaller area ranks first.
   std::vector<std::vector<std::size_t>> fronts;
   /// The same across all conditions. Each design counts with its highest cost and its least accurate mean.
+  /// Empty if the plan mixes families of targets.
   std::vector<std::size_t> overall_front;
   /// The first on each front that meets the goal. The report repeats this step for the accuracy that its
   /// reader enters.
@@ -79,6 +82,16 @@ struct SweepResults {
 };
 
 SweepResults find_choices(const Plan& plan, std::vector<PointOutcome> outcomes, Routes routes = {});
+
+/// What a winner must meet besides accuracy: the goal's bounds, and a fit if any target is an FPGA.
+std::string requirements_text(const Plan& plan, const SweepResults& results);
+
+/// For a search that found no winner: the most accurate design that it ran in full, of those that meet the
+/// other requirements.
+std::optional<std::size_t> closest_design(const Plan& plan, const SweepResults& results);
+
+/// The points of a mean's design, over all conditions and seeds.
+std::vector<std::size_t> points_of_design(const Plan& plan, const SweepResults& results, const Mean& mean);
 
 /// The point to place and route for a mean's design: its largest, over all conditions and seeds.
 std::size_t point_to_route(const Plan& plan, const SweepResults& results, const Mean& mean);

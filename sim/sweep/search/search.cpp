@@ -7,9 +7,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
+#include <tuple>
+#include <utility>
 
 #include "sim/sweep/run/runner.hpp"
+#include "sim/sweep/search/precisions.hpp"
 #include "sim/sweep/store/folder.hpp"
 
 namespace tapline::sweeps {
@@ -42,7 +46,8 @@ class Search {
  public:
   Search(SearchSpace& space, Plan& plan, const SearchOptions& options, StopSignals& stop)
       : space_(space), plan_(plan), options_(options), stop_(stop) {
-    plan_.axes = {{"topology"}, {"core"}};
+    for (const std::string& key : space.topology_keys()) plan_.axes.push_back({key});
+    plan_.topology_axes = plan_.axes.size();
     for (std::size_t variant = 0; variant < space.variants().size(); ++variant) {
       firsts_.push_back(space.first_of(variant));
       coordinates_of(firsts_.back());
@@ -51,21 +56,13 @@ class Search {
 
   SearchResult run() {
     simulate(firsts_, Cues::few);
-    for (const SearchDesign& first : firsts_) queue_untested(first, variant_of(first).precisions.size());
-    while (true) {
-      while (!queue_.empty() && queue_.begin()->least_area < best_area() && !stop_.received()) {
-        const QueueEntry entry = queue_.extract(queue_.begin()).value();
-        if (entry.untested_precisions > 0) {
-          test_accuracy(tried_[entry.point].design, entry.untested_precisions);
-        } else {
-          turn_knobs(entry.point);
-        }
-      }
-      result_.results = find_choices(plan_, outcomes_, routes_);
-      const std::optional<std::size_t> winner = result_.results.choices[area_measure].overall;
-      if (!winner || stop_.received() || is_confirmed(result_.results.means[*winner].points.front()))
-        return std::move(result_);
+    const auto misses_nothing = [](const Mean& mean) { return mean.complete() && mean.misses.empty(); };
+    if (!find_winner(options_.routes) && std::ranges::any_of(result_.results.means, misses_nothing)) {
+      find_closest();
+      // On the way, a design may have turned out more accurate than larger ones.
+      find_winner(options_.routes);
     }
+    return std::move(result_);
   }
 
  private:
@@ -80,13 +77,49 @@ class Search {
   struct QueueEntry {
     double least_area = 0;
     std::size_t point = 0;
-    std::size_t untested_precisions = 0;  ///< How many of the lowest precisions to test; 0 if known accurate.
+    bool is_accurate = true;  ///< If not, its precisions are the lowest, and are still to be chosen.
+    /// The precisions that were enough with fewer networks.
+    std::optional<Precisions> enough{};
 
     bool operator<(const QueueEntry& other) const {
-      return std::tie(least_area, point, untested_precisions) <
-             std::tie(other.least_area, other.point, other.untested_precisions);
+      return std::tie(least_area, point, is_accurate) <
+             std::tie(other.least_area, other.point, other.is_accurate);
     }
   };
+
+  bool find_winner(bool routes) {
+    queue_.clear();
+    turned_to_.clear();
+    for (const SearchDesign& first : firsts_) queue_untested(first, std::nullopt);
+    while (true) {
+      while (!queue_.empty() && queue_.begin()->least_area < best_area() && !stop_.received()) {
+        const QueueEntry entry = queue_.extract(queue_.begin()).value();
+        if (entry.is_accurate) {
+          turn_knobs(entry.point);
+        } else {
+          choose_precisions(tried_[entry.point].design, entry.enough);
+        }
+      }
+      result_.results = find_choices(plan_, outcomes_, routes_);
+      const std::optional<std::size_t> winner = result_.results.choices[area_measure].overall;
+      if (!winner || stop_.received()) return winner.has_value();
+      if (is_confirmed(result_.results.means[*winner].points.front(), routes)) return true;
+    }
+  }
+
+  /// Asks for less and less accuracy, until a design meets that and the other requirements.
+  void find_closest() {
+    constexpr double first_drop = 0.01;
+    const std::optional<double> asked = plan_.goal.accuracy;
+    double highest = 0;
+    for (const auto& [design, accuracy] : accuracies_) highest = std::fmax(highest, accuracy);
+    highest = std::min(highest, asked.value_or(1));
+    for (double drop = 0; drop < highest && !stop_.received(); drop = std::max(first_drop, 2 * drop)) {
+      plan_.goal.accuracy = highest - drop;
+      if (find_winner(false)) break;
+    }
+    plan_.goal.accuracy = asked;
+  }
 
   const Variant& variant_of(const SearchDesign& design) const { return space_.variants()[design.variant]; }
 
@@ -138,7 +171,7 @@ class Search {
     const SearchDesign answers = without_knobs(tried_[point].design);
     if (cues == Cues::all) {
       ++result_.whole_simulations;
-      if (outcome.ok()) accuracies_[answers] = outcome.values[accuracy_measure];
+      if (outcome.ok()) share_accuracy(answers, outcome.values[accuracy_measure]);
     } else {
       for (std::size_t measure = 0; measure < measures.size(); ++measure) {
         if (!measures[measure].of_design) outcome.values[measure] = no_number;
@@ -147,6 +180,15 @@ class Search {
         outcome.values[accuracy_measure] = accuracies_[answers];
     }
     outcomes_[point] = std::move(outcome);
+  }
+
+  void share_accuracy(const SearchDesign& answers, double accuracy) {
+    accuracies_[answers] = accuracy;
+    for (std::size_t point = 0; point < tried_.size(); ++point) {
+      if (outcomes_[point].ok() && tried_[point].cues == Cues::few &&
+          without_knobs(tried_[point].design) == answers)
+        outcomes_[point].values[accuracy_measure] = accuracy;
+    }
   }
 
   bool is_accurate(std::size_t point) const {
@@ -168,38 +210,51 @@ class Search {
     return best;
   }
 
-  void queue(std::size_t point, double least_share, std::size_t untested_precisions = 0) {
-    const Measurements& values = outcomes_[point].values;
+  /// The largest share of the part's logic cells or RAM blocks that it needs. 0 for standard cells.
+  double share_of_part(std::size_t point) const {
     const Target& target = space_.target();
-    const bool cannot_fit = least_share * values[cells_measure] > static_cast<double>(target.logic_cells) ||
-                            least_share * values[rams_measure] > static_cast<double>(target.ram_blocks);
-    if (!cannot_fit && !std::isnan(values[area_measure]))
-      queue_.insert({least_share * values[area_measure], point, untested_precisions});
+    const Measurements& values = outcomes_[point].values;
+    if (!target.is_fpga()) return 0;
+    return std::fmax(values[cells_measure] / static_cast<double>(target.logic_cells),
+                     values[rams_measure] / static_cast<double>(target.ram_blocks));
   }
 
-  void queue_untested(const SearchDesign& design, std::size_t precisions) {
+  void queue(QueueEntry entry, double least_share) {
+    entry.least_area = least_share * outcomes_[entry.point].values[area_measure];
+    if (!std::isnan(entry.least_area) && least_share * share_of_part(entry.point) <= 1)
+      queue_.insert(std::move(entry));
+  }
+
+  void queue_untested(const SearchDesign& design, std::optional<Precisions> enough) {
     simulate({design}, Cues::few);
-    queue(numbers_.at(design), least_share_at_start, precisions);
+    queue({.point = numbers_.at(design), .is_accurate = false, .enough = std::move(enough)},
+          least_share_at_start);
   }
 
-  /// Bisects for the lowest precision that is accurate. A design with one more network is then tried only at
-  /// lower precisions than that.
-  void test_accuracy(SearchDesign design, std::size_t precisions) {
-    std::size_t lowest = 0;
-    std::size_t enough = precisions;
-    // The highest goes first: if it fails, so do all the others.
-    for (design.precision = precisions - 1; lowest < enough; design.precision = (lowest + enough) / 2) {
-      simulate({design}, Cues::all);
-      if (is_accurate(numbers_.at(design))) {
-        enough = design.precision;
-      } else {
-        lowest = design.precision + 1;
-      }
+  PrecisionTrial try_precisions(SearchDesign design, Precisions precisions) {
+    design.precisions = std::move(precisions);
+    simulate({design}, Cues::all);
+    const std::size_t point = numbers_.at(design);
+    return {is_accurate(point), std::max(share_of_part(point), 1.0), outcomes_[point].values[area_measure]};
+  }
+
+  /// Finds the lowest precisions that are accurate. A design with more networks is then tried only at lower
+  /// precisions than those.
+  void choose_precisions(SearchDesign lowest, std::optional<Precisions> enough) {
+    const Variant& variant = variant_of(lowest);
+    Precisions highest;
+    for (const Dimension& precision : variant.precisions) highest.push_back(precision.values.size() - 1);
+    const auto chosen = lowest_precisions(
+        highest, enough, [&](const Precisions& precisions) { return try_precisions(lowest, precisions); });
+    if (chosen) {
+      enough = chosen;
+      SearchDesign design = lowest;
+      design.precisions = *chosen;
+      turned_to_.insert(design);
+      queue({.point = numbers_.at(design)}, least_share_at_start);
     }
-    design.precision = enough;
-    if (enough < precisions) queue(numbers_.at(design), least_share_at_start);
-    design.precision = 0;
-    if (enough > 0 && ++design.networks < variant_of(design).networks.size()) queue_untested(design, enough);
+    if (enough != lowest.precisions && ++lowest.networks < variant.networks.values.size())
+      queue_untested(lowest, enough);
   }
 
   /// Whether it is too slow, and another setting of its knobs is smaller and no slower.
@@ -225,22 +280,23 @@ class Search {
       for (const std::size_t position : {design.knobs[knob] - 1, design.knobs[knob] + 1}) {
         SearchDesign neighbour = design;
         neighbour.knobs[knob] = position;
-        if (position < variant_of(design).knobs[knob].values.size() && !numbers_.contains(neighbour))
+        if (position < variant_of(design).knobs[knob].values.size() && turned_to_.insert(neighbour).second)
           neighbours.push_back(std::move(neighbour));
       }
     }
     simulate(neighbours, Cues::few);
-    for (const SearchDesign& neighbour : neighbours) queue(numbers_.at(neighbour), least_share_later);
+    for (const SearchDesign& neighbour : neighbours)
+      queue({.point = numbers_.at(neighbour)}, least_share_later);
   }
 
   /// Whether the winner has passed all checks. If not, runs the next one, after which it may no longer win:
   /// the whole script, since a few cues may miss the slowest step, and then place and route.
-  bool is_confirmed(std::size_t point) {
+  bool is_confirmed(std::size_t point, bool routes) {
     if (tried_[point].cues == Cues::few) {
       simulate({tried_[point].design}, Cues::all);
       return false;
     }
-    if (!options_.routes || routes_.contains(point)) return true;
+    if (!routes || routes_.contains(point)) return true;
     const Point& place = plan_.points[point];
     const PointOutcome route = route_point(
         plan_, place,
@@ -265,13 +321,14 @@ class Search {
   std::map<SearchDesign, double> accuracies_;  ///< Of designs without knobs.
   Routes routes_;
   std::set<QueueEntry> queue_;
+  std::set<SearchDesign> turned_to_;  ///< The accurate designs that have been reached.
   SearchResult result_;
 };
 
 }  // namespace
 
 SearchResult search(SearchSpace& space, Plan& plan, const SearchOptions& options, StopSignals& stop) {
-  fmt::print(stderr, "{}", space.left_out());
+  fmt::print(stderr, "{}", space.notes());
   return Search(space, plan, options, stop).run();
 }
 

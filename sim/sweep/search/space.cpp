@@ -3,51 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <iterator>
+#include <optional>
 #include <tuple>
 
 #include "modules/core/text.hpp"
-#include "sim/analysis/analysis.hpp"
 #include "sim/rtl/design.hpp"
+#include "sim/sweep/search/validation.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
 
 namespace tapline::sweeps {
-
-/// A shipped topology, and the keys by which it is sized.
-struct SearchSpace::SearchedTopology {
-  std::string name;
-  std::string core;
-  std::string store;  ///< The module that holds the frames.
-  std::vector<std::string> lanes;
-  std::string counter_lanes{};  ///< Only a tracker has them, and it needs no more than one network.
-
-  bool is_aligner() const { return name == "aligner"; }
-  std::vector<std::string> settings() const {
-    if (core.empty()) return {"topology=" + name};
-    return {"topology=" + name, "core=" + core};
-  }
-};
-
 namespace {
 
-/// The most lanes or engines that have Verilog.
-constexpr std::uint64_t widest = 1024;
-/// More networks are tried only if the analysis asks for them.
-constexpr Distance usual_networks = 8;
-constexpr Distance most_networks = 64;
+using SettingTexts = std::vector<std::string>;
+
+constexpr std::string_view held_out_share = "30%";
 
 std::string key_of(const std::string& setting) { return setting.substr(0, setting.find('=')); }
 std::string value_of(const std::string& setting) { return setting.substr(setting.find('=') + 1); }
 
-std::vector<Setting> parsed(const std::vector<std::string>& settings) {
+template <typename Item>
+std::vector<Item> followed_by(std::vector<Item> first, const std::vector<Item>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<Setting> parsed(const SettingTexts& settings) {
   std::vector<Setting> all(settings.size());
   std::ranges::transform(settings, all.begin(), parse_setting);
   return all;
 }
 
-std::vector<Node> settings_in(const std::string& config) {
-  const Node file = Inputs{}.read_yaml(config, {});
+std::vector<Node> settings_in(const Node& file) {
   if (file.is_map() && file.find("vary")) file.fail("this is a sweep, where an experiment is needed");
   const Node* set = file.is_map() ? file.find("set") : nullptr;
   return set ? Settings{*set}.all() : std::vector<Node>{};
@@ -55,57 +43,59 @@ std::vector<Node> settings_in(const std::string& config) {
 
 /// The settings for every design. The config's `set` is cleared, since it was written for one topology;
 /// `carry_over` restores the parts of it that apply.
-std::vector<std::string> common_settings(std::vector<std::string> settings, bool drops_own) {
-  std::erase_if(settings,
-                [](const std::string& one) { return key_of(one) == "topology" || key_of(one) == "core"; });
+SettingTexts common_settings(SettingTexts settings, bool drops_own) {
+  std::erase_if(settings, [](const std::string& one) { return key_of(one) == "topology"; });
   if (drops_own) settings.insert(settings.begin(), "set={}");
   return settings;
 }
 
-bool is_searched(std::string_view key) {
-  constexpr std::array<std::string_view, 10> names{"pipeline",   "core",         "networks", "delays",
-                                                   "similarity", "weight_bits",  "lanes",    "bus",
-                                                   "engines",    "counter_lanes"};
-  return std::ranges::count(names, local_name(key)) > 0;
-}
-
-bool uses_divider(std::string_view similarity) {
-  return lower_case(similarity) == "pearson" || lower_case(similarity) == "cosine";
-}
-
-/// The powers of two below `most`, and `most`.
-std::vector<std::uint64_t> doublings(std::uint64_t most) {
-  most = std::clamp<std::uint64_t>(most, 1, widest);
-  std::vector<std::uint64_t> values;
-  for (std::uint64_t value = 1; value < most; value *= 2) values.push_back(value);
-  values.push_back(most);
-  return values;
-}
-
-std::vector<const StoredSequence*> learned_by(const Experiment& experiment) {
-  std::vector<const StoredSequence*> sequences;
-  for (const Entry& entry : experiment.workload->script) {
-    if (const auto* learn = std::get_if<Learn>(&entry.action)) sequences.push_back(&learn->sequence);
+/// `start`, with each combination of the dimensions' values.
+std::vector<SettingTexts> combinations_of(const SettingTexts& start,
+                                          const std::vector<Dimension>& dimensions) {
+  std::vector<SettingTexts> all{start};
+  for (const Dimension& dimension : dimensions) {
+    std::vector<SettingTexts> longer;
+    for (const SettingTexts& settings : all) {
+      for (std::size_t at = 0; at < dimension.values.size(); ++at)
+        longer.push_back(followed_by(settings, dimension.settings(at)));
+    }
+    all = std::move(longer);
   }
-  return sequences;
+  return all;
 }
 
-/// The choices of networks to try, each list from fewer to more: consecutive delays, and the smallest set of
-/// delays that the analysis found.
-std::vector<std::vector<std::string>> networks_for(const Experiment& sample) {
-  const std::vector<const StoredSequence*> sequences = learned_by(sample);
-  const Analysis analysis = sequences.empty() ? Analysis{} : analyze(sequences, {});
-  std::vector<std::vector<std::string>> lists(1);
-  for (Distance count = 1;
-       count <= std::clamp(analysis.needed.networks.value_or(0), usual_networks, most_networks); ++count)
-    lists[0].push_back(fmt::format("networks={}", count));
-  if (!analysis.choice) return lists;
-  const Delays& delays = analysis.choice->delays;
-  if (delays.empty() || delays.back() == delays.size()) return lists;
-  std::vector<std::string> texts;
-  for (const Distance delay : delays) texts.push_back(std::to_string(delay));
-  lists.push_back({"delays=[" + joined(texts, ",") + "]"});
-  return lists;
+/// Equal for two netlists whose modules have the same settings.
+std::string fingerprint_of(const Netlist& netlist) {
+  std::string text;
+  for (const Instance& module : netlist.modules) {
+    text += module.name;
+    for (const auto& [name, value] : module.parameters.values) text += " " + to_text(value);
+  }
+  return text;
+}
+
+/// A key that a setting might have in some design.
+struct Counterpart {
+  std::string key;
+  bool is_varied = false;
+};
+
+/// The key itself. Then the same parameter of a group of the same name in any block, and then of any group.
+std::vector<Counterpart> counterparts_of(const std::string& key, const Netlist& netlist) {
+  std::multimap<int, Counterpart> ranked;
+  const std::string_view owner = block_of(key);
+  for (const auto members : groups_of(netlist)) {
+    const Instance& module = members.front();
+    const auto spec = std::ranges::find(module.kind->parameters, local_name(key), &ParameterSpec::name);
+    if (owner.empty() || spec == module.kind->parameters.end()) continue;
+    const int rank =
+        (module.group == owner ? 0 : 1) + (local_name(module.group) == local_name(owner) ? 0 : 1);
+    ranked.emplace(rank, Counterpart{module.group + "." + spec->name, spec->searched != Searched::no});
+  }
+  std::vector<Counterpart> all;
+  if (!ranked.contains(0)) all.push_back({key});
+  for (const auto& [rank, counterpart] : ranked) all.push_back(counterpart);
+  return all;
 }
 
 /// `KEY: VALUE`, as a sweep file fixes or varies one key.
@@ -113,149 +103,203 @@ std::string yaml_pair(const std::string& key, const std::string& value) {
   return emit_yaml(Node::scalar(key), true) + ": " + value;
 }
 
+/// The lines of a sweep's `vary` for all the combinations of some dimensions. A map has only one `one_of`, so
+/// the dimensions of several keys share it.
+std::vector<std::string> vary_lines(const std::vector<Dimension>& dimensions) {
+  std::vector<std::string> lines;
+  std::vector<Dimension> tied;
+  for (const Dimension& dimension : dimensions) {
+    if (dimension.keys.size() > 1) tied.push_back(dimension);
+    if (dimension.keys.size() == 1)
+      lines.push_back(yaml_pair(dimension.keys[0], "[" + joined(dimension.values) + "]"));
+  }
+  if (tied.empty()) return lines;
+  std::vector<std::string> items;
+  for (SettingTexts& settings : combinations_of({}, tied)) {
+    for (std::string& setting : settings) setting = yaml_pair(key_of(setting), value_of(setting));
+    items.push_back("{" + joined(settings) + "}");
+  }
+  lines.push_back("one_of: [" + joined(items) + "]");
+  return lines;
+}
+
 }  // namespace
 
+std::vector<Dimension> Variant::dimensions() const {
+  return followed_by(followed_by(std::vector{networks}, precisions), knobs);
+}
+
 bool SearchDesign::operator<(const SearchDesign& other) const {
-  return std::tie(variant, networks, precision, knobs) <
-         std::tie(other.variant, other.networks, other.precision, other.knobs);
+  return std::tie(variant, networks, precisions, knobs) <
+         std::tie(other.variant, other.networks, other.precisions, other.knobs);
 }
 
 SearchSpace::SearchSpace(const std::string& config, const std::vector<std::string>& settings,
                          const Registry& registry)
     : config_(config),
-      own_settings_(settings_in(config)),
+      file_(Inputs{}.read_yaml(config, {})),
+      own_settings_(settings_in(file_)),
       fixed_(common_settings(settings, !own_settings_.empty())),
       checker_(Node::scalar(config), parsed(fixed_), registry) {
-  const std::vector<std::string> on_frames{"net.lanes", "net.bus", "line.bus", "vote.lanes"};
-  std::vector<SearchedTopology> topologies{
-      {"coded", "mann", "dictionary", {"dictionary.lanes"}},
-      {"coded", "tagged", "dictionary", {"dictionary.lanes"}},
-      {"coded", "tracker", "dictionary", {"dictionary.lanes"}, "core.vote.counter_lanes"},
-      {"mann", "", "net", on_frames},
-      {"tagged", "", "net", on_frames},
-      {"tracker", "", "net", on_frames, "vote.counter_lanes"},
-      {"aligner", "", "align", {"align.lanes"}}};
-  for (const Setting& setting : parsed(settings)) {
-    pinned_[setting.key] = setting.value.text;
-    if (setting.key != "topology" && setting.key != "core") continue;
-    const auto part = setting.key == "core" ? &SearchedTopology::core : &SearchedTopology::name;
-    std::erase_if(topologies,
-                  [&](const SearchedTopology& one) { return one.*part != setting.value.as_text(); });
-    if (topologies.empty())
-      setting.value.fail(
-          "a search takes mann, tagged, tracker, aligner, or coded with one of the first three as its core");
+  Node given{.type = Node::Type::map};
+  for (const Setting& setting : parsed(settings)) given.set(setting.key, setting.value);
+  const Settings dotted{given};
+  for (const Node& setting : dotted.all()) pinned_.insert(setting.key);
+  const Node* own = file_.is_map() ? file_.find("topology") : nullptr;
+  const std::vector<SearchedTopology> candidates =
+      searched_topologies(nullptr, given.find("topology") ? nullptr : own);
+  const std::vector<SearchedTopology> topologies =
+      given.find("topology") ? searched_topologies(given.find("topology"), nullptr) : candidates;
+  for (const SearchedTopology& topology : followed_by(candidates, topologies)) {
+    const auto& [method, accuracy, speed] = topology.dimensions;
+    for (const Dimension& dimension : followed_by(followed_by(method, accuracy), speed))
+      topology_parameters_.insert(dimension.keys.front());
+    if (topology.is_analyzed) topology_parameters_.insert("delays");
   }
+  add_all(topologies);
+}
+
+void SearchSpace::add_all(const std::vector<SearchedTopology>& topologies) {
   // If every topology is refused, the most useful error comes from one that runs the script but has no
   // Verilog.
   std::optional<InputError> refusal;
   std::set<std::string> causes;
   std::vector<std::string> left_out;
+  std::optional<Experiment> sample;
   for (const SearchedTopology& topology : topologies) {
-    bool runs = false;
-    try {
-      experiment(topology.settings());
-      runs = true;
-      add(topology);
-    } catch (const InputError& error) {
-      if (runs || !refusal) refusal = error;
-      causes.insert(error.what());
-      left_out.push_back(topology.core.empty() ? topology.name
-                                               : topology.name + " with core=" + topology.core);
+    const SettingTexts choice =
+        topology.name.empty() ? SettingTexts{} : SettingTexts{"topology=" + topology.name};
+    const std::vector<SettingTexts> methods = combinations_of(choice, unpinned(topology.dimensions.method));
+    std::vector<std::string> refused;
+    const std::string name = topology.name.empty() ? "the config's own" : topology.name;
+    for (const SettingTexts& settings : methods) {
+      bool runs = false;
+      try {
+        sample = experiment(settings);
+        runs = true;
+        add(topology, settings);
+      } catch (const InputError& error) {
+        if (runs || !refusal) refusal = error;
+        causes.insert(error.what());
+        const SettingTexts method(settings.begin() + std::ssize(choice), settings.end());
+        refused.push_back(name + " with " + joined(method, " "));
+      }
     }
+    left_out = followed_by(left_out, refused.size() == methods.size() ? std::vector{name} : refused);
   }
-  if (!refusal) return;
-  if (!variants_.empty()) {
-    left_out_ = fmt::format(
+  if (refusal && variants_.empty()) {
+    throw InputError(
+        fmt::format("{}{}", refusal->what(),
+                    causes.size() > 1 ? "\nThe search cannot use any of its other topologies either." : ""));
+  }
+  if (refusal) {
+    notes_ = fmt::format(
         "not searched, since they cannot run this config or have no Verilog for it: {}. To see why, choose "
         "one with --set topology=NAME\n",
         joined(left_out));
-    return;
   }
-  throw InputError(
-      fmt::format("{}{}", refusal->what(),
-                  causes.size() > 1 ? "\nThe search cannot use any of its other topologies either." : ""));
+  if (sample) hold_out_if_needed(*sample);
 }
 
-void SearchSpace::add(const SearchedTopology& topology) {
-  Variant variant{topology.settings()};
-  carry_over(variant.settings, topology.store);
-  const Experiment sample = experiment(variant.settings);
+void SearchSpace::hold_out_if_needed(const Experiment& sample) {
+  holds_out_ = needs_hold_out(sample);
+  if (!holds_out_) return;
+  fixed_.push_back(fmt::format("hold_out={}", held_out_share));
+  notes_ += fmt::format(
+      "the script has no validation data, so accuracy is measured on {} of each class's recordings, before "
+      "they are learned\n",
+      held_out_share);
+  experiment(variants_.front().settings);  // So that the checker, and each child process, has that script.
+}
+
+void SearchSpace::add(const SearchedTopology& topology, std::vector<std::string> settings) {
+  carry_over(settings, experiment(settings).netlist);
+  const Experiment sample = experiment(settings);
   rtl::check_exportable(sample.netlist);
-  variant.knobs = knobs_of(topology, sample);
-
-  const std::string bits = topology.store + ".weight_bits";
-  if (sample.pixel_bits() > Bits{1} && !pinned_.contains(bits)) {
-    variant.precisions.clear();
-    for (std::uint64_t count = 1; count <= sample.pixel_bits().count; ++count)
-      variant.precisions.push_back(fmt::format("{}={}", bits, count));
+  for (const Dimension& method : unpinned(topology.dimensions.method)) {
+    if (std::ranges::count(topology_keys_, method.keys.front()) == 0)
+      topology_keys_.push_back(method.keys.front());
   }
-  const bool has_networks = !topology.is_aligner() && topology.counter_lanes.empty() &&
-                            !pinned_.contains("networks") && !pinned_.contains("delays");
-  if (has_networks && networks_.empty()) networks_ = networks_for(sample);
-  const std::string similarity = topology.store + ".similarity";
-  // The first needs the least logic, and the second ignores brightness and contrast.
-  std::vector<std::string> similarities{similarity + "=manhattan", similarity + "=pearson"};
-  if (topology.is_aligner() || pinned_.contains(similarity)) similarities = {""};
-  const std::string pipeline = topology.store + ".pipeline";
-  for (const std::string& measure : similarities) {
-    const bool divides =
-        !topology.is_aligner() && uses_divider(measure.empty() ? pinned_.at(similarity) : value_of(measure));
-    for (const auto& networks : has_networks ? networks_ : std::vector(1, variant.networks)) {
-      Variant& added = variants_.emplace_back(variant);
-      if (!measure.empty()) added.settings.push_back(measure);
-      added.networks = networks;
-      // A divider sets the clock, unless it is spread over more stages.
-      if (divides && !pinned_.contains(pipeline)) added.knobs.push_back({{pipeline}, {4, 8, 16, 28}});
+
+  const Dimensions of_modules = dimensions_of_modules(sample);
+  std::vector<Dimension> own = usable(topology.dimensions.accuracy, settings);
+  std::vector<Dimension> networks(1);
+  if (!own.empty()) {
+    networks = {own.front()};
+    own.erase(own.begin());
+    if (topology.is_analyzed) {
+      std::vector<Dimension>& analyzed = analyzed_[networks.front().values];
+      if (analyzed.empty()) analyzed = analyzed_networks(networks.front(), sample);
+      networks = analyzed;
+    }
+  }
+  Variant variant{.settings = {},
+                  .precisions = followed_by(own, usable(of_modules.accuracy, settings)),
+                  .knobs = usable(followed_by(of_modules.speed, topology.dimensions.speed), settings)};
+  for (const SettingTexts& method : combinations_of(settings, usable(of_modules.method, settings))) {
+    variant.settings = method;
+    for (const Dimension& choice : networks) {
+      variant.networks = choice;
+      variants_.push_back(variant);
     }
   }
 }
 
-void SearchSpace::carry_over(std::vector<std::string>& settings, const std::string& store) {
+void SearchSpace::carry_over(std::vector<std::string>& settings, const Netlist& netlist) {
+  const auto takes = [&](const std::string& setting) {
+    try {
+      experiment(followed_by(settings, {setting}));
+      settings.push_back(setting);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
   for (const Node& own : own_settings_) {
-    if (is_searched(own.key)) continue;
-    const std::string plain = own.key.starts_with("core.") ? own.key.substr(own.key.find('.') + 1) : own.key;
-    std::vector<std::string> keys{plain, "core." + plain};
-    if (const std::string_view owner = block_of(own.key);
-        owner == "net" || owner == "dictionary" || owner == "align")
-      keys.insert(keys.begin(), fmt::format("{}.{}", store, local_name(own.key)));
-    for (const std::string& key : keys) {
-      if (pinned_.contains(key)) {
-        carried_.insert(own.key);
-        break;
-      }
-      settings.push_back(key + "=" + emit_yaml(own, true));
-      try {
-        experiment(settings);
-        carried_.insert(own.key);
-        break;
-      } catch (const InputError&) {
-        settings.pop_back();
-      }
-    }
+    const auto settles = [&](const Counterpart& other) {
+      return other.is_varied || pinned_.contains(other.key) || takes(other.key + "=" + emit_yaml(own, true));
+    };
+    if (topology_parameters_.contains(std::string{local_name(own.key)}) ||
+        std::ranges::any_of(counterparts_of(own.key, netlist), settles))
+      carried_.insert(own.key);
   }
 }
 
-std::vector<Knob> SearchSpace::knobs_of(const SearchedTopology& topology, const Experiment& sample) const {
-  std::uint64_t frames = 0;
-  for (const StoredSequence* sequence : learned_by(sample)) frames += sequence->cs.size();
-  std::vector<Knob> knobs{{topology.lanes, doublings(sample.workload->patterns->shape().pixels())}};
-  // Lanes as wide as the stream's words need no logic to pack or unpack them.
-  const std::vector<std::uint64_t>& lanes = knobs[0].values;
-  knobs[0].start =
-      std::ranges::upper_bound(lanes, sample.word_bits.count / sample.pixel_bits().count) - lanes.begin() - 1;
-  if (!topology.is_aligner()) knobs.push_back({{topology.store + ".engines"}, doublings(frames)});
-  if (!topology.counter_lanes.empty()) knobs.push_back({{topology.counter_lanes}, doublings(frames)});
-  for (Knob& knob : knobs)
-    std::erase_if(knob.keys, [&](const std::string& key) { return pinned_.contains(key); });
-  std::erase_if(knobs, [](const Knob& knob) { return knob.keys.empty(); });
-  return knobs;
+std::vector<Dimension> SearchSpace::unpinned(std::vector<Dimension> dimensions) const {
+  for (Dimension& dimension : dimensions)
+    std::erase_if(dimension.keys, [&](const std::string& key) { return pinned_.contains(key); });
+  std::erase_if(dimensions, [](const Dimension& dimension) { return dimension.keys.empty(); });
+  return dimensions;
+}
+
+/// Keeps the values that give different designs with Verilog, and the dimensions that then have a choice.
+std::vector<Dimension> SearchSpace::usable(const std::vector<Dimension>& dimensions,
+                                           const std::vector<std::string>& settings) {
+  std::vector<Dimension> kept;
+  for (const Dimension& declared : unpinned(dimensions)) {
+    Dimension dimension{declared.keys, {}};
+    std::set<std::string> designs;
+    for (std::size_t at = 0; at < declared.values.size(); ++at) {
+      try {
+        const Experiment trial = experiment(followed_by(settings, declared.settings(at)));
+        rtl::check_exportable(trial.netlist);
+        if (!designs.insert(fingerprint_of(trial.netlist)).second) continue;
+      } catch (const InputError&) {
+        continue;
+      }
+      if (at <= declared.start) dimension.start = dimension.values.size();
+      dimension.values.push_back(declared.values[at]);
+    }
+    if (dimension.values.size() > 1) kept.push_back(std::move(dimension));
+  }
+  return kept;
 }
 
 std::uint64_t SearchSpace::size() const {
   std::uint64_t total = 0;
   for (const Variant& variant : variants_) {
-    std::uint64_t designs = variant.networks.size() * variant.precisions.size();
-    for (const Knob& knob : variant.knobs) designs *= knob.values.size();
+    std::uint64_t designs = 1;
+    for (const Dimension& dimension : variant.dimensions()) designs *= dimension.values.size();
     total += designs;
   }
   return total;
@@ -263,32 +307,31 @@ std::uint64_t SearchSpace::size() const {
 
 SearchDesign SearchSpace::first_of(std::size_t variant) const {
   SearchDesign design{variant};
-  for (const Knob& knob : variants_[variant].knobs) design.knobs.push_back(knob.start);
+  design.precisions.resize(variants_[variant].precisions.size());
+  for (const Dimension& knob : variants_[variant].knobs) design.knobs.push_back(knob.start);
   return design;
 }
 
 std::vector<std::string> SearchSpace::settings_of(const SearchDesign& design) const {
   const Variant& variant = variants_[design.variant];
-  std::vector<std::string> settings = variant.settings;
-  settings.push_back(variant.networks[design.networks]);
-  settings.push_back(variant.precisions[design.precision]);
-  for (std::size_t number = 0; number < variant.knobs.size(); ++number) {
-    const Knob& knob = variant.knobs[number];
-    for (const std::string& key : knob.keys)
-      settings.push_back(fmt::format("{}={}", key, knob.values[design.knobs[number]]));
-  }
-  std::erase(settings, "");
+  const std::vector<Dimension> dimensions = variant.dimensions();
+  const auto positions =
+      followed_by(followed_by(std::vector{design.networks}, design.precisions), design.knobs);
+  SettingTexts settings = variant.settings;
+  for (std::size_t at = 0; at < dimensions.size(); ++at)
+    std::ranges::move(dimensions[at].settings(positions[at]), std::back_inserter(settings));
   return settings;
 }
 
-Experiment SearchSpace::experiment(const std::vector<std::string>& settings) {
+Experiment SearchSpace::experiment(std::vector<std::string> settings) {
+  if (holds_out_) settings.push_back(fixed_.back());
   return checker_.experiment(parsed(settings), settings);
 }
 
 std::vector<std::string> SearchSpace::warnings() const {
   std::vector<std::string> all = checker_.warnings();
   for (const Node& own : own_settings_) {
-    if (!is_searched(own.key) && !carried_.contains(own.key))
+    if (!carried_.contains(own.key))
       all.push_back(fmt::format("{}: no design of this search has the setting {}", own.where.text(),
                                 in_quotes(own.key)));
   }
@@ -301,26 +344,10 @@ std::string SearchSpace::as_sweep() const {
     text += "  " + yaml_pair(key_of(setting), value_of(setting)) + "\n";
   text += "vary:\n  one_of:\n";
   for (const Variant& variant : variants_) {
-    std::vector<std::string> pairs;
-    const auto vary = [&](const std::vector<std::string>& settings) {
-      std::vector<std::string> values(settings.size());
-      std::ranges::transform(settings, values.begin(), value_of);
-      if (!settings[0].empty()) pairs.push_back(yaml_pair(key_of(settings[0]), "[" + joined(values) + "]"));
-    };
-    for (const std::string& setting : variant.settings) vary({setting});
-    vary(variant.networks);
-    vary(variant.precisions);
-    for (const Knob& knob : variant.knobs) {
-      std::vector<std::string> items;
-      for (const std::uint64_t value : knob.values) {
-        const std::string number = std::to_string(value);
-        items.push_back(knob.keys.size() == 1
-                            ? number
-                            : fmt::format("{{{}: {}}}", joined(knob.keys, ": " + number + ", "), number));
-      }
-      pairs.push_back(yaml_pair(knob.keys.size() == 1 ? knob.keys[0] : "one_of", "[" + joined(items) + "]"));
-    }
-    text += "    - " + joined(pairs, "\n      ") + "\n";
+    std::vector<Dimension> dimensions;
+    for (const std::string& setting : variant.settings)
+      dimensions.push_back({{key_of(setting)}, {value_of(setting)}});
+    text += "    - " + joined(vary_lines(followed_by(dimensions, variant.dimensions())), "\n      ") + "\n";
   }
   return text;
 }

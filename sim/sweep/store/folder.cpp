@@ -46,7 +46,7 @@ std::string fresh_name() {
                      std::random_device{}());
 }
 
-SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
+SweepFolder::SweepFolder(std::string path, Maker maker) : path_(std::move(path)) {
   std::error_code error;
   if (path_.empty() ||
       (std::filesystem::exists(path_, error) && !std::filesystem::is_directory(path_, error)))
@@ -54,7 +54,11 @@ SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
   if (!path_.ends_with('/')) path_ += '/';
   const std::string lock = store() + "lock";
   if (std::filesystem::exists(plan(), error)) {
-    refuse_later_format(plan());
+    if (maker_of(plan()).value_or(maker) != maker) {
+      throw InputError(
+          fmt::format("{} holds the results of a {}, which this would replace; choose another folder", path_,
+                      maker == Maker::sweep ? "search" : "sweep"));
+    }
   } else {
     refuse_foreign_results(path_);
   }

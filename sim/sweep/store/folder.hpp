@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/sweep/store/records.hpp"
+
 namespace tapline::sweeps {
 
 using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
@@ -23,8 +25,8 @@ constexpr std::array<const char*, 4> result_files{"results.csv", "means.csv", "r
 class SweepFolder {
  public:
   /// Creates the folder if needed. Throws an InputError if another sweep is using it, or if it has a file
-  /// that this sweep would replace but no sweep wrote.
-  explicit SweepFolder(std::string path);
+  /// that `maker` would replace but did not write.
+  SweepFolder(std::string path, Maker maker);
 
   std::string file(const std::string& name) const { return path_ + name; }
   /// The folder of plans, journals and Slurm's files. Ends in a slash.

@@ -43,6 +43,12 @@ nlohmann::json checked_object(std::string_view line, const std::string& file) {
   return object;
 }
 
+std::size_t topology_axes_of(const nlohmann::json& plan) {
+  // A plan without that key is a search's if it has no hash of the program. Its axes are `topology` and
+  // `core`.
+  return plan.value("topology_axes", plan.at("program_hash") == "" ? 2U : 0U);
+}
+
 }  // namespace
 
 std::string record_line(const Record& record) {
@@ -76,8 +82,10 @@ std::optional<Record> parse_record(std::string_view line, const std::string& fil
   return record;
 }
 
-void refuse_later_format(const std::string& plan_path) {
-  checked_object(Inputs{}.read(plan_path, {}, limits::data_bytes), plan_path);
+std::optional<Maker> maker_of(const std::string& plan_path) {
+  const nlohmann::json object = checked_object(Inputs{}.read(plan_path, {}, limits::data_bytes), plan_path);
+  if (object.is_null()) return std::nullopt;
+  return topology_axes_of(object) > 0 ? Maker::search : Maker::sweep;
 }
 
 void write_plan(const std::string& path, const Plan& plan, const std::vector<Point>& points) {
@@ -88,6 +96,9 @@ void write_plan(const std::string& path, const Plan& plan, const std::vector<Poi
   if (plan.goal.accuracy) object["accuracy"] = *plan.goal.accuracy;
   for (const auto& [measure, bound] : plan.goal.bounds)
     object["require"][std::string{measures[measure].name}] = bound;
+  object["allows_misfits"] = plan.goal.allows_misfits;
+  object["curves"] = plan.curves;
+  object["topology_axes"] = plan.topology_axes;
   if (plan.time_limit) object["time_limit"] = *plan.time_limit;
   write_file(path, line_with_checksum(std::move(object)));
 }
@@ -105,6 +116,9 @@ Plan read_plan(const std::string& path) {
   for (const auto& [name, bound] : object.value("require", std::map<std::string, double>{})) {
     if (const auto measure = find_measure(name)) plan.goal.bounds[*measure] = bound;
   }
+  plan.goal.allows_misfits = object.value("allows_misfits", false);
+  plan.curves = object.value("curves", "");
+  plan.topology_axes = topology_axes_of(object);
   if (object.contains("time_limit")) plan.time_limit = object.at("time_limit");
   return plan;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,7 +48,9 @@ std::optional<Record> parse_record(std::string_view line, const std::string& fil
 void write_plan(const std::string& path, const Plan& plan, const std::vector<Point>& points);
 /// Throws InputError.
 Plan read_plan(const std::string& path);
-/// Throws an InputError if a later release stored this plan in a format that we do not know.
-void refuse_later_format(const std::string& plan_path);
+
+enum class Maker : std::uint8_t { sweep, search };
+/// The command that stored a plan; none if the plan is damaged. Throws an InputError if its format is newer.
+std::optional<Maker> maker_of(const std::string& plan_path);
 
 }  // namespace tapline::sweeps
