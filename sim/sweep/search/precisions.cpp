@@ -12,21 +12,10 @@ class Descent {
   Descent(const Precisions& highest, const std::function<PrecisionTrial(const Precisions&)>& trial)
       : highest_(highest), trial_(trial) {}
 
-  /// If the precisions are accurate, bisects each from `first` on.
+  /// If the precisions are accurate, lowers each from `first` on.
   std::optional<Precisions> lowered(Precisions precisions, std::size_t first) const {
     if (!trial_(precisions).is_accurate) return std::nullopt;
-    for (std::size_t at = first; at < precisions.size(); ++at) {
-      std::size_t enough = precisions[at];
-      for (std::size_t lowest = 0; lowest < enough;) {
-        precisions[at] = (lowest + enough) / 2;
-        if (trial_(precisions).is_accurate) {
-          enough = precisions[at];
-        } else {
-          lowest = precisions[at] + 1;
-        }
-      }
-      precisions[at] = enough;
-    }
+    for (std::size_t at = first; at < precisions.size(); ++at) precisions = bisected(precisions, at);
     return precisions;
   }
 
@@ -61,6 +50,21 @@ class Descent {
   }
 
  private:
+  /// The lowest accurate value need not give the smallest design: saving RAM may take logic.
+  Precisions bisected(Precisions precisions, std::size_t at) const {
+    Precisions best = precisions;
+    for (std::size_t lowest = 0, enough = precisions[at]; lowest < enough;) {
+      precisions[at] = (lowest + enough) / 2;
+      if (trial_(precisions).is_accurate) {
+        enough = precisions[at];
+        if (!is_smaller(best, precisions)) best = precisions;
+      } else {
+        lowest = precisions[at] + 1;
+      }
+    }
+    return best;
+  }
+
   bool is_smaller(const Precisions& one, const Precisions& other) const {
     const PrecisionTrial first = trial_(one);
     const PrecisionTrial second = trial_(other);

@@ -16,7 +16,7 @@ struct Variant {
   std::vector<std::string> settings;
   /// The first of the topology's own parameters that change answers. More need not be more accurate.
   Dimension networks{};
-  /// The other settings that change answers. Lowering one is taken to make a design smaller and no better.
+  /// The other settings that change answers. Lowering one is taken to make a design no better.
   std::vector<Dimension> precisions{};
   /// The settings, such as `lanes`, that change a design's size and speed but none of its answers.
   std::vector<Dimension> knobs{};
