@@ -1,5 +1,6 @@
-// The files in format-1/ were saved by tapline 0.1.0, each from its `head` and `taught` below. Never save
-// them again: every release must open them as they are.
+// The files in format-1/ and format-2/ were saved by the releases that wrote those versions, each from its
+// `head` and `taught` below, or from the data of format-2/make_data.py. Never save them again: every release
+// must open them as they are.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -19,6 +20,7 @@ struct OldMemory {
   std::string questions;  ///< On what was taught.
   std::string more;
   std::string more_questions;
+  int format = 1;
 };
 
 constexpr const char* grey_table =
@@ -57,17 +59,25 @@ std::vector<OldMemory> old_memories() {
                    "learn: [0, 1, 2, 3]", "{recall: [0], expect: [1, 2, 3]}", "learn: [4, 5]",
                    "{recall: [4], expect: [5]}"});
   }
+  for (const std::string core : {"mann", "tagged", "tracker"}) {
+    all.push_back(of_codes("coded-" + core, "coded", "core: " + core));
+    all.back().format = 2;
+  }
   return all;
 }
 
-class Format1 : public ::testing::TestWithParam<OldMemory> {};
+std::string fixture(int format, const std::string& name) {
+  return source_path(fmt::format("tests/memory/format-{}/{}.memory", format, name));
+}
 
-TEST_P(Format1, LoadsAnswersAndLearnsMore) {
+class OfPatterns : public ::testing::TestWithParam<OldMemory> {};
+
+TEST_P(OfPatterns, LoadsAnswersAndLearnsMore) {
   const OldMemory& old = GetParam();
   SCOPED_TRACE("it was taught " + old.taught);
   const Sandbox box;
   box.write("grey.csv", grey_table);
-  box.write("m", read_file(source_path("tests/memory/format-1/" + old.file + ".memory")));
+  box.write("m", read_file(fixture(old.format, old.file)));
   const auto met = [&](const std::string& script) {
     return box.result(old.head + "\nscript: [" + script + "]",
                       {"--load", "m", "--save", "m"})["expectations"]["met"];
@@ -83,7 +93,7 @@ TEST(OldMemories, DystalGoesOnScalingItsOutputUnlessToldNotTo) {
   const auto recalled = [&](const std::string& settings) {
     box.result("{topology: dystal, patterns: {file: grey.csv}, set: {" + settings +
                    "}, script: [{recall: [6], steps: 1}]}",
-               {"--load", source_path("tests/memory/format-1/dystal-grey.memory"), "--frames", "out.csv"});
+               {"--load", fixture(1, "dystal-grey"), "--frames", "out.csv"});
     return box.read("out.csv");
   };
   // The cue correlates with frame 0 at 0.8109, and frame 1 follows that.
@@ -91,7 +101,54 @@ TEST(OldMemories, DystalGoesOnScalingItsOutputUnlessToldNotTo) {
   EXPECT_EQ(recalled("net.scaled: false"), "240,20,130,60,5,180\n");
 }
 
-INSTANTIATE_TEST_SUITE_P(OldMemories, Format1, ::testing::ValuesIn(old_memories()), [](const auto& each) {
+class OldAligner : public ::testing::Test, public Sandbox {
+ protected:
+  /// Runs the script on `learned` and `new` from the old file, and then from what that run saved.
+  std::vector<nlohmann::json> results(const std::string& name, const std::string& data,
+                                      const std::string& script) const {
+    const ProcessResult made = run_process(
+        "/usr/bin/python3", {source_path("tests/memory/format-2/make_data.py")}, {.folder = path()});
+    EXPECT_EQ(made.status, 0) << made.err;
+    const std::string config = fmt::format(
+        "{{topology: aligner, data: {{learned: {{file: learned/{0}}}, new: {{file: new/{0}}}}}, script: "
+        "{1}}}",
+        data, script);
+    return {result(config, {"--load", fixture(2, name), "--save", "m"}), result(config, {"--load", "m"})};
+  }
+
+  static constexpr const char* evaluate_both = "[{evaluate: {data: new}}, {evaluate: {data: learned}}]";
+};
+
+TEST_F(OldAligner, LabelsTablesAtItsOwnScales) {
+  for (const nlohmann::json& all : results("aligner-table", "tables", evaluate_both)) {
+    EXPECT_EQ(all["evaluations"][0]["output"], nlohmann::json({"fall", "rise"}));
+    EXPECT_EQ(all["evaluations"][1]["right"], 4);
+    EXPECT_EQ(all["evaluations"][1]["data"], "stored") << "the same numbers give the same frames";
+    const nlohmann::json& scales = all["data"]["new"]["scales"];
+    EXPECT_EQ(scales[0], nlohmann::json::parse(R"({"low": 0, "high": 1.04})"));
+    EXPECT_EQ(scales[1], nlohmann::json::parse(R"({"low": 90000, "high": 90400})"));
+    EXPECT_TRUE(scales[2].contains("knee"));
+  }
+}
+
+TEST_F(OldAligner, LabelsSounds) {
+  for (const nlohmann::json& all : results("aligner-sound", "sounds, bands: 8", evaluate_both)) {
+    EXPECT_EQ(all["evaluations"][0]["output"], nlohmann::json({"fall", "rise"}));
+    EXPECT_EQ(all["evaluations"][1]["right"], 4);
+  }
+}
+
+TEST_F(OldAligner, ForecastsASeriesInItsUnits) {
+  for (const nlohmann::json& all : results("aligner-series", "series.csv", "[{predict: {data: new}}]")) {
+    // -1.5 to 3.6 is 255 steps of 0.02, so each learned value is a level.
+    for (std::size_t step = 0; const double next : {2.5, -0.5, -1.5, 3.6}) {
+      EXPECT_NEAR(all["predictions"][0]["values"][step][0], next, 1e-6);
+      EXPECT_EQ(all["predictions"][0]["novelty"][step++], 0);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(OldMemories, OfPatterns, ::testing::ValuesIn(old_memories()), [](const auto& each) {
   std::string name = each.param.file;
   std::ranges::replace(name, '-', '_');
   return name;
