@@ -52,6 +52,9 @@ struct LabelScore {
   double score = 0;  ///< Higher is better.
 };
 
+/// Whether a question for a number of steps is answered by forecasts, where the design recalls nothing.
+enum class Forecasts : std::uint8_t { never, where_recall_stops, always };
+
 /// What a module computes, without any SystemC. Network, Comparator and Delay each add their own methods.
 class Behaviour : public FrameHolder {
  public:
@@ -60,14 +63,18 @@ class Behaviour : public FrameHolder {
   Behaviour& operator=(const Behaviour&) = delete;
   ~Behaviour() override = default;
 
-  /// For modules that share the host's work or are fitted together. It is called when all have been built or
-  /// reset, before any is loaded. Throws InputError if the module cannot work with these drivers.
+  /// For modules that share the host's work or are fitted together. It is called, drivers first, when all
+  /// have been built or reset, and before any is loaded. Throws InputError if the module cannot work with
+  /// these drivers.
   virtual void connect(const Drivers& /*drivers*/) {}
   /// Fits settings or weights to what reached the module in learning. The host calls it for each module,
   /// drivers first, after each `settle` step and after loading. It takes no cycles.
   virtual void fit() {}
   /// For a kind that names classes: how well each label fits the cue so far.
   virtual std::vector<LabelScore> scores() { return {}; }
+  /// For a comparator. Unless it is `never`, a CS of `end` in recall asks for the next frame, and adds
+  /// nothing to the cue.
+  virtual Forecasts forecasts() const { return Forecasts::never; }
   /// If it has declined many answers: the cause and a remedy, to follow the word "since".
   virtual std::string why_declined() const { return {}; }
 

@@ -120,6 +120,9 @@ struct Preload {
   /// The key is a RAM's name in `Hardware::rams`, and the number of its copy. Any other RAM starts with
   /// zeros.
   std::map<std::pair<std::string, std::uint64_t>, RamImage> images{};
+  /// For a module that cannot learn: what loads its RAMs through the stream. Each is sent after a clear, a
+  /// byte in each step of `prime`.
+  std::vector<std::vector<std::uint8_t>> uploads{};
 
   RamImage& image(const std::string& ram, std::uint64_t copy = 0) { return images[{ram, copy}]; }
 };

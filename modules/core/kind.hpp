@@ -105,6 +105,18 @@ struct Verilog {
   std::function<std::uint64_t(const Parameters&)> word_pixels{};
 };
 
+/// Modules that a topology gets if it leaves a module's input open. They lead there from one of its outputs.
+struct DefaultLoop {
+  struct Stage {
+    std::string name;  ///< It follows the module's own name.
+    std::string kind;  ///< Its first port is its input, and its last is its output.
+  };
+
+  std::string from;
+  std::vector<Stage> through;
+  std::string to;
+};
+
 /// The one description of a kind of module. Checking, elaboration and the reference page all read it.
 struct Kind {
   std::string name;
@@ -141,6 +153,7 @@ struct Kind {
   bool free_on_load = false;
   /// Steps of learning may come between the frames of a cue, and neither disturbs the other.
   bool learns_during_cues = false;
+  std::optional<DefaultLoop> default_loop{};
 };
 
 /// For `Kind::keeps_binary`.

@@ -78,6 +78,14 @@ inline ParameterSpec lanes_parameter() {
                   Searched::pixel_lanes);
 }
 
+/// For a module that exchanges words with its driver.
+inline ParameterSpec following_lanes_parameter() {
+  ParameterSpec lanes = searched(lanes_parameter(), Searched::no);
+  lanes.description = "Pixels handled per cycle.";
+  lanes.follows_upstream = "lanes";
+  return lanes;
+}
+
 inline ParameterSpec bus_parameter() {
   return searched(free_on_load(whole_parameter("bus", 16, 1, limits::frame_pixels, "pixels",
                                                "Pixels that a RAM port moves per cycle.")),

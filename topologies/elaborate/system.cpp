@@ -72,7 +72,7 @@ std::vector<Capacity> System::upstream_capacities() const {
         own[driver] = behaviour(driver) ? behaviour(driver)->hardware({}).capacity : Capacity{};
       most = {std::max(most.frames, own[driver]->frames),
               std::max(most.associations, own[driver]->associations),
-              std::max(most.places, own[driver]->places)};
+              std::max(most.places, own[driver]->places), std::max(most.labels, own[driver]->labels)};
     }
   }
   return upstream;
@@ -111,7 +111,7 @@ std::string System::why_declined() const {
 }
 
 void System::connect() {
-  for (std::size_t number = 0; number < modules_.size(); ++number) {
+  for (const std::size_t number : netlist_.order) {
     const Instance& instance = netlist_.modules[number];
     if (behaviour(number) == nullptr) continue;
     Drivers drivers;
