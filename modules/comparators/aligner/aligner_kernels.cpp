@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "modules/core/heartbeat.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "modules/comparators/aligner/aligner_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -20,22 +22,21 @@ using Costs = hn::Vec<decltype(as_costs)>;
 /// The sum of this many pairs' squares fits 31 bits.
 constexpr std::size_t pairs_per_sum = 64;
 
-/// For each place, the sum of the two features' differences, or of their squares.
+/// For each place, the sum of the squares of the two features' differences, or of the differences times
+/// `weights`. A weight of 0 leaves a feature out; for squares, the others must be -1.
 template <bool Squares>
-HWY_INLINE Costs pair_distance(Costs stored, Costs query, Costs mask) {
+HWY_INLINE Costs pair_distance(Costs stored, Costs query, Costs weights) {
 #if HWY_TARGET == HWY_SCALAR
   const auto term = [&](int shift) {
-    const auto half = [&](Costs pair) {
-      return static_cast<std::int16_t>(GetLane(And(pair, mask)) >> shift);
-    };
+    const auto half = [&](Costs pair) { return static_cast<std::int16_t>(GetLane(pair) >> shift); };
     const int difference = half(stored) - half(query);
-    return Squares ? difference * difference : std::abs(difference);
+    return Squares ? difference * (difference & half(weights)) : std::abs(difference) * half(weights);
   };
   return Set(as_costs, term(0) + term(16));
 #else
   const hn::Repartition<std::int16_t, decltype(as_costs)> as_halves;
   const auto difference = Sub(BitCast(as_halves, stored), BitCast(as_halves, query));
-  const auto factor = And(Squares ? difference : Set(as_halves, 1), BitCast(as_halves, mask));
+  const auto factor = Squares ? And(difference, BitCast(as_halves, weights)) : BitCast(as_halves, weights);
   Costs second = Zero(as_costs);
   const Costs first = ReorderWidenMulAccumulate(as_costs, Squares ? difference : Abs(difference), factor,
                                                 Zero(as_costs), second);
@@ -43,38 +44,96 @@ HWY_INLINE Costs pair_distance(Costs stored, Costs query, Costs mask) {
 #endif
 }
 
-/// `Pairs` is the length of the query, or 0 for any.
-template <bool Squares, std::size_t Pairs>
-void measure_blocks(std::span<std::int32_t> distances, const FeaturePair* stored,
-                    std::span<const FeaturePair> query, DistanceRule rule) {
-  const std::size_t pairs = Pairs == 0 ? query.size() : Pairs;
-  const Costs mask = Set(as_costs, rule.both_halves ? -1 : 0xffff);
-  const Costs fraction = Set(as_costs, (1 << rule.right) - 1);
-  const Costs most = Set(as_costs, rule.power == 0 ? 1 : INT32_MAX);
-  for (std::size_t at = 0; at < distances.size(); at += Lanes(as_costs)) {
-    const FeaturePair* column = stored + (at - at % block_places) * pairs + at % block_places;
-    Costs whole = Zero(as_costs);
-    Costs rest = fraction;
-    for (std::size_t first = 0; first < pairs; first += pairs_per_sum) {
-      Costs sum = Zero(as_costs);
-      for (std::size_t pair = first; pair < std::min(pairs, first + pairs_per_sum); ++pair) {
-        sum = Add(sum, pair_distance<Squares>(LoadU(as_costs, column + pair * block_places),
-                                              Set(as_costs, query[pair]), mask));
-      }
-      whole = Add(whole, Pairs == 1 ? sum : ShiftRightSame(sum, rule.right));
-      rest = Add(rest, And(sum, fraction));
+/// Brings each feature of a pair into its range.
+HWY_INLINE Costs clamp_pair(Costs pair, Costs low, Costs high) {
+#if HWY_TARGET == HWY_SCALAR
+  const auto clamped = [&](int shift) {
+    const auto half = [&](Costs of) { return static_cast<std::int16_t>(GetLane(of) >> shift); };
+    return static_cast<std::uint16_t>(std::clamp(half(pair), half(low), half(high))) << shift;
+  };
+  return Set(as_costs, clamped(0) | clamped(16));
+#else
+  const hn::Repartition<std::int16_t, decltype(as_costs)> as_halves;
+  return BitCast(as_costs,
+                 Min(Max(BitCast(as_halves, pair), BitCast(as_halves, low)), BitCast(as_halves, high)));
+#endif
+}
+
+/// Works out distances by a rule. With `OnePair`, a frame is one pair and the power is not 0.
+template <bool Squares, bool OnePair>
+struct Measure {
+  std::size_t pairs;
+  DistanceRule rule;
+
+  /// The distances of `Frames` successive frames from the keys whose pairs `key` gives.
+  template <std::size_t Frames, typename Key>
+  HWY_INLINE std::array<Costs, Frames> of(const FeaturePair* frames, FeaturePair mask, const Key& key) const {
+    constexpr FeaturePair ones = 0x10001;
+    const Costs weights = Set(as_costs, Squares ? mask : mask & ones << (OnePair ? rule.left : 0));
+    std::array<Costs, Frames> wholes;
+    if constexpr (OnePair) {
+      HWY_UNROLL(4)
+      for (std::size_t frame = 0; frame < Frames; ++frame)
+        wholes[frame] = pair_distance<Squares>(key(0), Set(as_costs, frames[frame]), weights);
+      return wholes;
     }
-    // One pair is too few pixels to be divided.
-    if (Pairs != 1) whole = Add(whole, ShiftRightSame(rest, rule.right));
-    StoreU(Squares ? whole : ShiftLeftSame(Min(whole, most), rule.left), as_costs, &distances[at]);
+    const Costs fraction = Set(as_costs, (1 << rule.right) - 1);
+    std::array<Costs, Frames> sums;
+    wholes.fill(Zero(as_costs));
+    sums.fill(fraction);
+    for (std::size_t first = 0; first < pairs; first += pairs_per_sum) {
+      for (std::size_t pair = first; pair < std::min(pairs, first + pairs_per_sum); ++pair) {
+        const Costs stored = key(pair);
+        HWY_UNROLL(4)
+        for (std::size_t frame = 0; frame < Frames; ++frame) {
+          const Costs query = Set(as_costs, frames[frame * pairs + pair]);
+          sums[frame] = Add(sums[frame], pair_distance<Squares>(stored, query, weights));
+        }
+      }
+      HWY_UNROLL(4)
+      for (std::size_t frame = 0; frame < Frames; ++frame) {
+        wholes[frame] = Add(wholes[frame], ShiftRightSame(sums[frame], rule.right));
+        sums[frame] = And(sums[frame], fraction);
+      }
+    }
+    if constexpr (!Squares) {
+      const Costs most = Set(as_costs, rule.power == 0 ? 1 : INT32_MAX);
+      HWY_UNROLL(4)
+      for (Costs& whole : wholes) whole = ShiftLeftSame(Min(whole, most), rule.left);
+    }
+    return wholes;
+  }
+};
+
+/// Calls `use` with the fastest `Measure` for these frames.
+template <typename Use>
+HWY_INLINE void with_measure(std::size_t pairs, const DistanceRule& rule, const Use& use) {
+  if (pairs == 1 && rule.power == 2) {
+    use(Measure<true, true>{pairs, rule});
+  } else if (pairs == 1 && rule.power == 1) {
+    use(Measure<false, true>{pairs, rule});
+  } else if (rule.power == 2) {
+    use(Measure<true, false>{pairs, rule});
+  } else {
+    use(Measure<false, false>{pairs, rule});
+  }
+}
+
+template <typename AnyMeasure>
+void measure_blocks(std::span<std::int32_t> distances, const FeaturePair* stored,
+                    const FeaturePair* HWY_RESTRICT query, FeaturePair mask, AnyMeasure measure) {
+  for (std::size_t at = 0; at < distances.size(); at += Lanes(as_costs)) {
+    const FeaturePair* column = stored + (at - at % block_places) * measure.pairs + at % block_places;
+    const auto key = [&](std::size_t pair) HWY_ATTR { return LoadU(as_costs, column + pair * block_places); };
+    StoreU(measure.template of<1>(query, mask, key)[0], as_costs, &distances[at]);
   }
 }
 
 void measure_distances(std::span<std::int32_t> distances, const FeaturePair* stored,
-                       std::span<const FeaturePair> query, const DistanceRule& rule) {
-  const auto squares = query.size() == 1 ? measure_blocks<true, 1> : measure_blocks<true, 0>;
-  const auto differences = query.size() == 1 ? measure_blocks<false, 1> : measure_blocks<false, 0>;
-  (rule.power == 2 ? squares : differences)(distances, stored, query, rule);
+                       std::span<const FeaturePair> query, FeaturePair mask, const DistanceRule& rule) {
+  with_measure(query.size(), rule, [&](auto measure) HWY_ATTR {
+    measure_blocks(distances, stored, query.data(), mask, measure);
+  });
 }
 
 void gather_distances(std::span<std::int32_t> distances, const std::int32_t* table,
@@ -139,6 +198,176 @@ std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_
   return count;
 }
 
+/// Aligns a cue with as many recordings of a group as one vector holds, from `lane` on.
+template <typename AnyMeasure>
+class LaneAligner {
+ public:
+  LaneAligner(const RecordingGroup& group, const WholeCue& cue, AnyMeasure measure, std::size_t lane)
+      : group_(group), cue_(cue), measure_(measure), lane_(lane), frames_(cue.masks.size()) {}
+
+  void straight_totals(GroupValues& totals) const {
+    Costs cost = Zero(as_costs);
+    for (std::size_t frame = 0; frame < frames_; ++frame) {
+      const GroupValues* keys = &group_.keys[std::min(frame, group_.longest - 1) * cue_.pairs];
+      cost = capped(Add(cost, distance(frame, [&](std::size_t pair) HWY_ATTR { return load(keys[pair]); })));
+    }
+    const Costs spare = Sub(load(group_.lengths), all(frames_));
+    store(capped(Add(cost, Add(times(spare, cue_.edge), times(Neg(spare), cue_.warp)))), totals);
+  }
+
+  void align(const GroupValues& bounds, GroupValues* costs, GroupValues* floors, GroupValues& least) {
+    store(all(cue_.ceiling), least);
+    if (AllTrue(as_costs, Gt(find_floors(floors), load(bounds)))) return;
+    // The first frame may meet any key. It advances to there from the cost of the keys before it.
+    for (std::int32_t before = 0; end_ < group_.longest; ++end_) {
+      if (AllTrue(as_costs, Gt(all(before), load(bounds)))) break;
+      before = std::min(before + cue_.edge, cue_.ceiling);
+      store(all(before), costs[end_]);
+    }
+    renew<1>(costs, 0, Zero(as_costs), cue_.ceiling);
+    for (std::size_t frame = 1; frame < frames_;) {
+      heartbeat();
+      narrow(costs, Sub(load(bounds), load(floors[frame])), frames_ - frame);
+      if (first_ == end_) return;
+      const bool several = frame + frames_at_once <= frames_ &&
+                           std::all_of(&cue_.masks[frame], &cue_.masks[frame] + frames_at_once,
+                                       [](FeaturePair mask) { return mask == both_halves; });
+      const std::size_t count = several ? frames_at_once : 1;
+      for (const std::size_t reach = std::min(end_ + 2 * count, group_.longest); end_ < reach; ++end_)
+        store(all(cue_.ceiling), costs[end_]);
+      several ? renew<frames_at_once>(costs, frame, all(cue_.ceiling), cue_.warp)
+              : renew<1>(costs, frame, all(cue_.ceiling), cue_.warp);
+      frame += count;
+    }
+    store(finish(costs), least);
+  }
+
+ private:
+  /// Their costs stay in registers. Four of the largest distances fit in 31 bits, with a ceiling and a warp.
+  static constexpr std::size_t frames_at_once = 4;
+
+  HWY_INLINE Costs load(const GroupValues& values) const { return Load(as_costs, &values[lane_]); }
+  HWY_INLINE void store(Costs costs, GroupValues& values) const { Store(costs, as_costs, &values[lane_]); }
+  template <typename Whole>
+  static HWY_INLINE Costs all(Whole value) {
+    return Set(as_costs, static_cast<std::int32_t>(value));
+  }
+  HWY_INLINE Costs capped(Costs costs) const { return Min(costs, all(cue_.ceiling)); }
+  /// Nothing for a negative count. A product that would overflow is cut, but is still above the ceiling.
+  HWY_INLINE Costs times(Costs count, std::int32_t price) const {
+    return Mul(Min(Max(count, Zero(as_costs)), all(cue_.ceiling / std::max(price, 1) + 1)), all(price));
+  }
+  template <typename Key>
+  HWY_INLINE Costs distance(std::size_t frame, const Key& key) const {
+    return measure_.template of<1>(&cue_.features[frame * cue_.pairs], cue_.masks[frame], key)[0];
+  }
+
+  /// A frame's *floor* is the least that it and all later frames can cost: their distance from the range of
+  /// the recording's keys. Returns the first.
+  HWY_INLINE Costs find_floors(GroupValues* floors) const {
+    Costs floor = Zero(as_costs);
+    for (std::size_t frame = frames_; frame-- > 0;) {
+      const auto nearest = [&](std::size_t pair) HWY_ATTR {
+        return clamp_pair(all(cue_.features[frame * cue_.pairs + pair]), load(group_.lows[pair]),
+                          load(group_.highs[pair]));
+      };
+      floor = capped(Add(floor, distance(frame, nearest)));
+      store(floor, floors[frame]);
+    }
+    return floor;
+  }
+
+  /// Drops the positions at either end from which no recording can finish within its `budget`.
+  HWY_INLINE void narrow(const GroupValues* costs, Costs budget, std::size_t frames_left) {
+    const Costs left = all(frames_left);
+    const auto is_lost = [&](std::size_t at) HWY_ATTR {
+      // With too few keys left a path must stay. With too many it must skip some, or leave them over.
+      const Costs keys_left = Sub(load(group_.lengths), all(at + 1));
+      const Costs spare = Sub(keys_left, left);
+      const Costs detour =
+          Max(Max(Mul(spare, all(-low_warp_)), Mul(spare, all(std::min(low_warp_, low_edge_)))),
+              Mul(Sub(spare, left), all(low_edge_)));
+      return AllTrue(as_costs, Or(Gt(Add(load(costs[at]), detour), budget), Lt(keys_left, Zero(as_costs))));
+    };
+    while (first_ < end_ && is_lost(first_)) ++first_;
+    while (first_ < end_ && is_lost(end_ - 1)) --end_;
+  }
+
+  /// Moves the costs on by `Frames` frames. `entry` is the old cost of the position before the first.
+  template <std::size_t Frames>
+  HWY_INLINE void renew(GroupValues* HWY_RESTRICT costs, std::size_t frame, Costs entry,
+                        std::int32_t warp) const {
+    // Local copies, since the compiler must assume that storing a vector changes any member.
+    const AnyMeasure measure = measure_;
+    const std::size_t lane = lane_;
+    const Costs ceiling = all(cue_.ceiling);
+    const FeaturePair* HWY_RESTRICT frames = &cue_.features[frame * measure.pairs];
+    const FeaturePair mask = Frames == 1 ? cue_.masks[frame] : both_halves;
+    const GroupValues* keys = &group_.keys[first_ * measure.pairs];
+    std::array<Costs, Frames> one_back;
+    one_back.fill(ceiling);
+    std::array<Costs, Frames> two_back = one_back;
+    one_back[0] = entry;
+    for (GroupValues *here = costs + first_, *end = costs + end_; here != end;
+         ++here, keys += measure.pairs) {
+      const std::array<Costs, Frames> distances = measure.template of<Frames>(
+          frames, mask, [&](std::size_t pair) HWY_ATTR { return Load(as_costs, &keys[pair][lane]); });
+      Costs cost = Load(as_costs, &(*here)[lane]);
+      HWY_UNROLL(4)
+      for (std::size_t step = 0; step < Frames; ++step) {
+        const Costs way_in = Min(one_back[step], Add(Min(cost, two_back[step]), all(warp)));
+        two_back[step] = one_back[step];
+        one_back[step] = cost;
+        cost = Add(way_in, distances[step]);
+      }
+      Store(Min(cost, ceiling), as_costs, &(*here)[lane]);
+    }
+  }
+
+  /// Turns the costs into totals, and returns the least.
+  HWY_INLINE Costs finish(GroupValues* costs) const {
+    const Costs ceiling = all(cue_.ceiling);
+    Costs least = ceiling;
+    for (std::size_t at = 0; at < group_.longest; ++at) {
+      const Costs keys_left = Sub(load(group_.lengths), all(at + 1));
+      Costs total = ceiling;
+      if (at >= first_ && at < end_) total = capped(Add(load(costs[at]), times(keys_left, cue_.edge)));
+      total = IfThenElse(Lt(keys_left, Zero(as_costs)), ceiling, total);
+      store(total, costs[at]);
+      least = Min(least, total);
+    }
+    return least;
+  }
+
+  const RecordingGroup& group_;
+  const WholeCue& cue_;
+  AnyMeasure measure_;
+  std::size_t lane_;
+  std::size_t frames_;
+  /// A lower bound may use lower prices, and these cannot overflow.
+  std::int32_t most_price_ = (1 << 30) / static_cast<std::int32_t>(2 * frames_ + group_.longest);
+  std::int32_t low_warp_ = std::min(cue_.warp, most_price_);
+  std::int32_t low_edge_ = std::min(cue_.edge, most_price_);
+  /// Only paths through these positions can still end within a bound.
+  std::size_t first_ = 0;
+  std::size_t end_ = 0;
+};
+
+void straight_totals(const RecordingGroup& group, const WholeCue& cue, GroupValues& totals) {
+  with_measure(cue.pairs, cue.rule, [&](auto measure) HWY_ATTR {
+    for (std::size_t lane = 0; lane < block_places; lane += Lanes(as_costs))
+      LaneAligner<decltype(measure)>{group, cue, measure, lane}.straight_totals(totals);
+  });
+}
+
+void align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
+                 GroupValues* totals, GroupValues* floors, GroupValues& least) {
+  with_measure(cue.pairs, cue.rule, [&](auto measure) HWY_ATTR {
+    for (std::size_t lane = 0; lane < block_places; lane += Lanes(as_costs))
+      LaneAligner<decltype(measure)>{group, cue, measure, lane}.align(bounds, totals, floors, least);
+  });
+}
+
 }  // namespace
 }  // namespace tapline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -150,10 +379,12 @@ HWY_EXPORT(measure_distances);
 HWY_EXPORT(gather_distances);
 HWY_EXPORT(renew_costs);
 HWY_EXPORT(totals_within);
+HWY_EXPORT(straight_totals);
+HWY_EXPORT(align_group);
 
 void measure_distances(std::span<std::int32_t> distances, const FeaturePair* stored,
-                       std::span<const FeaturePair> query, const DistanceRule& rule) {
-  HWY_DYNAMIC_DISPATCH(measure_distances)(distances, stored, query, rule);
+                       std::span<const FeaturePair> query, FeaturePair mask, const DistanceRule& rule) {
+  HWY_DYNAMIC_DISPATCH(measure_distances)(distances, stored, query, mask, rule);
 }
 
 void gather_distances(std::span<std::int32_t> distances, const std::int32_t* table,
@@ -169,6 +400,19 @@ void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, c
 std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
                           std::uint32_t first, std::uint32_t* places) {
   return HWY_DYNAMIC_DISPATCH(totals_within)(costs, shapes, bound, first, places);
+}
+
+GroupValues straight_totals(const RecordingGroup& group, const WholeCue& cue) {
+  GroupValues totals{};
+  HWY_DYNAMIC_DISPATCH(straight_totals)(group, cue, totals);
+  return totals;
+}
+
+GroupValues align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
+                        GroupValues* totals, GroupValues* floors) {
+  GroupValues least{};
+  HWY_DYNAMIC_DISPATCH(align_group)(group, cue, bounds, totals, floors, least);
+  return least;
 }
 
 }  // namespace tapline::kernels

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 /// The aligner's loops over all places. All are exact, so every instruction set gives the same result.
 namespace tapline::kernels {
@@ -14,10 +16,16 @@ constexpr std::size_t chunk_places = 256;
 
 /// Two 16-bit features of a frame, the first in the low half.
 using FeaturePair = std::int32_t;
+constexpr FeaturePair pair_of(int first, int second) {
+  return static_cast<FeaturePair>(static_cast<std::uint32_t>(second) << 16U |
+                                  static_cast<std::uint16_t>(first));
+}
+/// Masks for the features of a pair that count.
+constexpr FeaturePair first_half = 0xffff;
+constexpr FeaturePair both_halves = -1;
 
 struct DistanceRule {
   std::uint64_t power = 2;
-  bool both_halves = true;  ///< Otherwise the second feature of each pair is left out.
   /// A sum is divided by 2^right, rounding up. Unless it is of squares, it is then multiplied by 2^left.
   int right = 0;
   int left = 0;
@@ -25,7 +33,7 @@ struct DistanceRule {
 
 /// `stored` holds, for each block, each pair of features of its 16 frames in turn.
 void measure_distances(std::span<std::int32_t> distances, const FeaturePair* stored,
-                       std::span<const FeaturePair> query, const DistanceRule& rule);
+                       std::span<const FeaturePair> query, FeaturePair mask, const DistanceRule& rule);
 void gather_distances(std::span<std::int32_t> distances, const std::int32_t* table, const std::int32_t* rows);
 
 /// A place's `shape` holds these flags, and above them the cost of the places that follow it.
@@ -49,5 +57,38 @@ void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, c
 /// their number. `places` needs room for them all.
 std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
                           std::uint32_t first, std::uint32_t* places);
+
+/// One value for each recording of a group.
+struct alignas(64) GroupValues : std::array<std::int32_t, block_places> {};
+
+/// Up to 16 recordings side by side, one in each vector lane.
+struct RecordingGroup {
+  GroupValues lengths{};
+  std::size_t longest = 0;
+  /// For each position, each pair of features in turn. A shorter recording repeats its last key.
+  std::vector<GroupValues> keys;
+  /// For each pair, the least and the greatest features of any key.
+  std::vector<GroupValues> lows;
+  std::vector<GroupValues> highs;
+};
+
+/// A whole cue, and the costs by which it is aligned. Nothing is forgotten.
+struct WholeCue {
+  std::size_t pairs = 0;              ///< In each frame.
+  std::vector<FeaturePair> features;  ///< Of each frame in turn.
+  std::vector<FeaturePair> masks;     ///< For each frame, the halves of a pair that count.
+  DistanceRule rule;
+  std::int32_t warp = 0;
+  std::int32_t edge = 0;
+  std::int32_t ceiling = 0;
+};
+
+/// The totals of the paths that start at each recording's first key, and advance for as long as they can.
+GroupValues straight_totals(const RecordingGroup& group, const WholeCue& cue);
+/// The least total of each recording. It is exact if it is within the recording's bound, and so are those of
+/// its `totals`, one for each position, that are. All others may be too high. `floors` is room to work in,
+/// with an entry for each frame of the cue.
+GroupValues align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
+                        GroupValues* totals, GroupValues* floors);
 
 }  // namespace tapline::kernels

@@ -9,17 +9,9 @@ namespace {
 
 using kernels::block_places;
 using kernels::chunk_places;
+using kernels::pair_of;
 
 std::size_t whole_blocks(std::size_t places) { return ceil_div(places, block_places) * block_places; }
-
-kernels::FeaturePair pair_of(int first, int second) {
-  return static_cast<kernels::FeaturePair>(static_cast<std::uint32_t>(second) << 16U |
-                                           static_cast<std::uint16_t>(first));
-}
-
-PathCost at_most(std::uint64_t cost, PathCost ceiling) {
-  return static_cast<PathCost>(std::min<std::uint64_t>(cost, ceiling));
-}
 
 }  // namespace
 
@@ -59,6 +51,10 @@ Features::Features(const AlignerSettings& settings, std::size_t pixels, Bits bit
 }
 
 void Features::add(Pixels frame) {
+  if (frame.empty()) {
+    restart();
+    return;
+  }
   std::vector<std::int16_t>& now = history_[held_++ % history_.size()];
   std::ranges::transform(frame, now.begin(), [&](std::uint8_t pixel) { return levels_[pixel]; });
   if (settings_.centre > 0) {
@@ -80,6 +76,11 @@ void Features::add(Pixels frame) {
   } else {
     fill([&](std::size_t pair) { return pair_of(now[pair], slope(pair)); });
   }
+}
+
+kernels::FeaturePair Features::known_halves() const {
+  if (held_ > (settings_.slope == 0 ? 0 : slope_steps)) return kernels::both_halves;
+  return held_ == 0 || settings_.level == 0 ? 0 : kernels::first_half;
 }
 
 std::uint64_t Features::motion() const {
@@ -174,16 +175,13 @@ void Distances::add_row(std::size_t row) {
 }
 
 void Distances::measure(Pixels frame) {
-  frame.empty() ? cue_.restart() : cue_.add(frame);
-  // A cue may begin anywhere, so its first slopes are not known, and are left out.
-  const bool has_slopes = cue_.held() > slope_steps;
-  if (frame.empty() || (settings_.level == 0 && !has_slopes)) {
+  cue_.add(frame);
+  if (cue_.known_halves() == 0) {
     std::ranges::fill(values_, 0);
     return;
   }
-  kernels::DistanceRule rule = distance_rule(settings_.power, frame.size());
-  rule.both_halves = settings_.slope == 0 || has_slopes;
-  kernels::measure_distances(by_frame_ ? table_ : values_, stored_.data(), cue_.pairs(), rule);
+  kernels::measure_distances(by_frame_ ? table_ : values_, stored_.data(), cue_.pairs(), cue_.known_halves(),
+                             distance_rule(settings_.power, frame.size()));
   if (by_frame_) kernels::gather_distances(values_, table_.data(), rows_.data());
 }
 
@@ -212,8 +210,6 @@ void Alignment::grow() {
   shapes_.resize(padded, kernels::keyless_place);
   chunk_least_.resize(ceil_div(padded, chunk_places), rule_.ceiling);
   found_.resize(padded);
-  const auto slots = static_cast<Slot>(std::max(places_.frames.size(), places_.labels.size()));
-  votes_.resize(AlignerAnswer{.slot = slots + 1}.number());
   const auto known = static_cast<Place>(std::exchange(known_places_, places_.size()));
   if (known == places_.size()) return;
 
@@ -241,7 +237,12 @@ void Alignment::grow() {
   best_ = std::ranges::min(chunk_least_);
 }
 
-void Alignment::advance(const Distances& distances) {
+bool Alignment::advance(const Distances& distances) {
+  // No total is below its cost, so the first test spares most steps the second.
+  const bool halves = !fresh_ && best_ >= halving_cost && std::ranges::min(costs()) >= halving_cost;
+  if (halves) {
+    for (PathCost& cost : costs()) cost = halved(cost, rule_.ceiling);
+  }
   if (fresh_) std::ranges::copy(starts_, costs().begin());
   rule_.moves = !std::exchange(fresh_, false);
   rule_.wrap = rule_.ceiling;
@@ -250,6 +251,7 @@ void Alignment::advance(const Distances& distances) {
   }
   kernels::renew_costs(costs(), distances.values().data(), shapes_.data(), rule_, chunk_least_.data());
   best_ = std::ranges::min(chunk_least_);
+  return halves;
 }
 
 PathCost Alignment::total(Place place) const {
@@ -270,17 +272,18 @@ std::span<Place> Alignment::find_within(PathCost bound) {
 
 std::span<const Place> Alignment::leaders() { return find_within(best_); }
 
-std::span<const Place> Alignment::voters() { return find_within(best_ + best_ * slack_ / 4); }
+std::span<const Place> Alignment::voters() { return find_within(voting_bound(best_, slack_)); }
 
-Place Alignment::winner() {
-  const std::span<const Place> voters = this->voters();
+Place ReplyVote::winner(const LearnedPlaces& places, std::span<const Place> voters) {
+  const auto slots = static_cast<Slot>(std::max(places.frames.size(), places.labels.size()));
+  votes_.resize(AlignerAnswer{.slot = slots + 1}.number());
   Place winner = no_place;
   std::uint32_t most = 0;
   // Neighbouring voters often share a label, so their votes are added at once.
   for (std::size_t at = voters.size(); at > 0;) {
     const std::size_t from = at;
-    const AlignerAnswer reply = places_.replies[voters[at - 1]];
-    while (at > 0 && places_.replies[voters[at - 1]] == reply) --at;
+    const AlignerAnswer reply = places.replies[voters[at - 1]];
+    while (at > 0 && places.replies[voters[at - 1]] == reply) --at;
     std::uint32_t& votes = votes_[reply.number()];
     if (votes == 0) voted_.push_back(reply.number());
     votes += static_cast<std::uint32_t>(from - at);

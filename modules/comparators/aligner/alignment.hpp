@@ -2,6 +2,7 @@
 
 #include <boost/align/aligned_allocator.hpp>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -46,6 +47,11 @@ struct LearnedPlaces {
 
   std::size_t size() const { return keys.size(); }
   Pixels key(Place place) const { return store[frames[keys[place]]]; }
+  /// The reply must be one of the `frames` or `labels`.
+  Pixels pixels_of(AlignerAnswer reply) const {
+    return reply.source == AlignerAnswer::Source::frames ? store[frames[reply.slot]]
+                                                         : (*label_store)[labels[reply.slot]];
+  }
   /// Whether the place's key directly follows that of the place before.
   bool continues(Place place) const { return place != map.run_of(place).first && keys[place - 1] != no_slot; }
   /// Whether each sequence has one label throughout.
@@ -74,9 +80,12 @@ class Features {
 
   /// The next frame has none before it.
   void restart() { held_ = 0; }
+  /// An empty frame is a gap, after which it restarts.
   void add(Pixels frame);
 
   std::span<const kernels::FeaturePair> pairs() const { return pairs_; }
+  /// The halves of each pair that count in a cue. It may begin anywhere, so its first slopes are not known.
+  kernels::FeaturePair known_halves() const;
   /// The frames since `restart`. A slope is 0 until there are more than `slope_steps`.
   std::size_t held() const { return held_; }
   /// The distance of the last frame from the one before it, without slopes.
@@ -142,6 +151,30 @@ class Distances {
   PlaceArray values_;
 };
 
+constexpr PathCost at_most(std::uint64_t cost, PathCost ceiling) {
+  return static_cast<PathCost>(std::min<std::uint64_t>(cost, ceiling));
+}
+
+/// Once every cost has reached this, they are halved, so that a long cue does not saturate them. Only the
+/// widest costs can reach it.
+constexpr PathCost halving_cost = PathCost{1} << (most_cost_bits - 1);
+constexpr PathCost halved(PathCost cost, PathCost ceiling) { return cost == ceiling ? cost : cost / 2; }
+
+/// The highest total with which a place votes.
+constexpr PathCost voting_bound(PathCost best, PathCost slack) { return best + best * slack / 4; }
+
+/// Counts the votes of places for their replies.
+class ReplyVote {
+ public:
+  /// The voters are in rising order, and vote newest first. Returns the one whose vote first gave a reply the
+  /// highest count, or `no_place` if there are none.
+  Place winner(const LearnedPlaces& places, std::span<const Place> voters);
+
+ private:
+  std::vector<std::uint32_t> votes_;  ///< By `AlignerAnswer::number`.
+  std::vector<std::uint64_t> voted_;  ///< The numbers that have votes.
+};
+
 /// The cost of the cheapest path by which a cue reaches each place. A *total* adds the `edge` costs of the
 /// places that follow in the same sequence.
 class Alignment {
@@ -152,7 +185,8 @@ class Alignment {
   void grow();
   /// A new cue follows.
   void restart() { fresh_ = true; }
-  void advance(const Distances& distances);
+  /// Returns whether it first halved the old costs.
+  bool advance(const Distances& distances);
 
   PathCost best() const { return best_; }
   PathCost total(Place place) const;
@@ -161,9 +195,7 @@ class Alignment {
   /// The places within `slack` of the best, in rising order. Like `leaders` and `nearest`, the list lasts
   /// until the next question.
   std::span<const Place> voters();
-  /// The voters vote for their replies, newest first. Returns the place whose vote first gave a reply the
-  /// highest count, or `no_place` if there are no leaders.
-  Place winner();
+  Place winner() { return vote_.winner(places_, voters()); }
   /// The least total of a place whose reply is not that of the newest leader. It needs a leader.
   PathCost rival();
   /// For each slot of the `labels`, the least total of a place that replies with it.
@@ -187,8 +219,7 @@ class Alignment {
   std::vector<Place> last_places_;  ///< Of each sequence.
   bool wraps_ = false;              ///< Some sequence is cyclic.
   std::vector<Place> found_;
-  std::vector<std::uint32_t> votes_;  ///< By `AlignerAnswer::number`.
-  std::vector<std::uint64_t> voted_;  ///< The numbers that have votes.
+  ReplyVote vote_;
   PathCost best_ = 0;
   bool fresh_ = true;
 };

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "modules/comparators/aligner/alignment.hpp"
+#include "modules/comparators/aligner/recording_search.hpp"
 
 namespace tapline {
 
@@ -16,6 +17,7 @@ struct CueMatch {
   std::vector<Place> voters{};
   std::vector<Place> leaders{};
   std::vector<PathCost> label_totals{};  ///< The ceiling for a label that was not asked for.
+  std::vector<std::size_t> halvings{};   ///< The frames of the cue before which the costs were halved.
 };
 
 /// Matches a whole cue against labelled recordings. It gives exactly the results of an `Alignment`, but
@@ -33,9 +35,19 @@ class CueMatcher {
   CueMatch match(std::span<const FrameId> cue, std::size_t ranked = 1);
 
  private:
+  /// Renews every cost for every frame, where a search would be slower, or the costs may be halved.
+  struct Plain {
+    Distances distances;
+    Alignment alignment;
+  };
+
+  CueCosts align_plainly(std::span<const FrameId> cue, std::vector<std::size_t>& halvings);
+
   const LearnedPlaces& places_;
-  Distances distances_;
-  Alignment alignment_;
+  AlignerSettings settings_;
+  std::optional<RecordingSearch> search_;
+  std::optional<Plain> plain_;
+  ReplyVote vote_;
 };
 
 }  // namespace tapline

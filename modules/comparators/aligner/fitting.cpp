@@ -4,7 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <optional>
 
+#include "modules/comparators/aligner/recording_search.hpp"
 #include "modules/core/heartbeat.hpp"
 
 namespace tapline {
@@ -37,7 +39,6 @@ struct Candidate {
   AlignerSettings settings;
   std::array<double, neighbour_counts.size()> losses{};  ///< For each of `neighbour_counts`, in a series.
   double loss = 0;
-  std::vector<Impostor> impostors{};
 };
 
 /// Called after each frame, with the place whose key it was.
@@ -125,18 +126,18 @@ class LabelFit {
 
   AlignerSettings settings() {
     std::vector<Candidate> racing = candidates();
-    std::size_t shown = 0;
-    for (; racing.size() > 1 && shown < left_out_.size(); drop_worse_half(racing))
-      shown = show(racing, shown, std::max(2 * shown, first_round));
-    racing = {std::ranges::min(racing, {}, &Candidate::loss)};
-    Candidate& winner = racing.front();
+    for (std::size_t shown = 0; racing.size() > 1 && shown < left_out_.size(); drop_worse_half(racing)) {
+      const std::size_t end = std::min(std::max(2 * shown, first_round), left_out_.size());
+      show(racing, std::span{left_out_}.subspan(shown, end - shown), 1, add_loss);
+      shown = end;
+    }
+    Candidate winner = std::ranges::min(racing, {}, &Candidate::loss);
     if (request_.false_accepts < 1 && !request_.given.has(&AlignerSettings::limit)) {
-      show(racing, shown, left_out_.size());
       // A recording of a new class competes with one class more than these impostors do, so the rate is
       // lowered. An impostor has a rival label only if two other classes remain.
       const double rate =
           request_.false_accepts * (1 - 1.0 / static_cast<double>(std::max<std::size_t>(classes_, 1)));
-      set_acceptance(winner.settings, request_.given, winner.impostors, rate,
+      set_acceptance(winner.settings, request_.given, impostors(winner), rate,
                      classes_ > 2 ? share_parts / 2 : 0);
     }
     return request_.given.over(winner.settings);
@@ -167,38 +168,64 @@ class LabelFit {
     return candidates;
   }
 
-  /// Shows the left-out recordings from `first` to `end`, and returns how many have now been shown.
-  std::size_t show(std::span<Candidate> candidates, std::size_t first, std::size_t end) const {
-    end = std::min(end, left_out_.size());
-    try_candidates(places_, candidates, std::span{left_out_}.subspan(first, end - first),
-                   [&](Candidate& candidate, Alignment& alignment, const Distances&, const Stretch& stretch,
-                       Place place) {
-                     if (place + 1 == stretch.end) judge(candidate, alignment, stretch);
-                   });
-    return end;
+  /// What a left-out recording costs with its own label, and with the two cheapest others.
+  struct Outcome {
+    PathCost own;
+    std::array<PathCost, 2> others;
+  };
+  using Judge = std::function<void(Candidate&, const Stretch&, const Outcome&)>;
+
+  /// Shows each recording to each candidate. Only the first `rivals` of an outcome's `others` are exact.
+  void show(std::span<Candidate> candidates, std::span<const Stretch> recordings, std::size_t rivals,
+            const Judge& judge) const {
+    const auto report = [&](Candidate& candidate, const Stretch& recording, std::vector<PathCost> totals) {
+      Outcome outcome{std::exchange(totals[places_.replies[recording.first].slot], places_.ceiling),
+                      {places_.ceiling, places_.ceiling}};
+      std::ranges::partial_sort_copy(totals, outcome.others);
+      judge(candidate, recording, outcome);
+    };
+    const AfterFrame at_end = [&](Candidate& candidate, Alignment& alignment, const Distances&,
+                                  const Stretch& recording, Place place) {
+      if (place + 1 == recording.end) report(candidate, recording, alignment.label_totals());
+    };
+    if (!RecordingSearch::suits(places_, candidates.front().settings)) {
+      try_candidates(places_, candidates, recordings, at_end);
+      return;
+    }
+    std::optional<RecordingSearch> search;
+    for (Candidate& candidate : candidates) {
+      if (!search || !search->measures_like(candidate.settings)) search.emplace(places_, candidate.settings);
+      for (const Stretch& recording : recordings) {
+        std::vector<PathCost> totals = search->leave_out(recording.first, candidate.settings, rivals);
+        if (RecordingSearch::stands(totals)) {
+          report(candidate, recording, std::move(totals));
+        } else {
+          try_candidates(places_, {&candidate, 1}, {&recording, 1}, at_end);
+        }
+      }
+    }
   }
 
-  void judge(Candidate& candidate, const Alignment& alignment, const Stretch& stretch) const {
-    std::vector<PathCost> costs(places_.labels.size() + 2, places_.ceiling);
-    for (Place place = 0; place < places_.size(); ++place) {
-      const AlignerAnswer reply = places_.replies[place];
-      if (reply.source == AlignerAnswer::Source::labels)
-        costs[reply.slot] = std::min(costs[reply.slot], alignment.total(place));
-    }
-    const double own = std::exchange(costs[places_.replies[stretch.first].slot], places_.ceiling);
-    std::ranges::partial_sort(costs, costs.begin() + 2);
-    Impostor impostor;
-    for (Place place = stretch.first; place < stretch.end; ++place)
-      impostor.add_frame(candidate.settings.forget);
-    impostor.cost = costs[0];
-    impostor.reference = costs[1];
-    if (costs[0] < places_.ceiling) candidate.impostors.push_back(impostor);
-
+  static void add_loss(Candidate& candidate, const Stretch& /*recording*/, const Outcome& outcome) {
     // A count of errors ties too often on few recordings, so a near miss counts as part of one.
-    const double lead = (costs[0] + 1.0) / (own + 1);
+    const double lead = (outcome.others[0] + 1.0) / (outcome.own + 1);
     const double cubed = lead * lead * lead;
     const double sharpened = cubed * cubed;
     candidate.loss += 1 / (1 + (candidate.settings.power == 2 ? sharpened : sharpened * sharpened));
+  }
+
+  /// Each left-out recording, as if its class had never been learned.
+  std::vector<Impostor> impostors(Candidate& winner) const {
+    std::vector<Impostor> impostors;
+    show({&winner, 1}, left_out_, 2, [&](Candidate&, const Stretch& recording, const Outcome& outcome) {
+      Impostor impostor;
+      for (Place place = recording.first; place < recording.end; ++place)
+        impostor.add_frame(winner.settings.forget);
+      impostor.cost = outcome.others[0];
+      impostor.reference = outcome.others[1];
+      if (outcome.others[0] < places_.ceiling) impostors.push_back(impostor);
+    });
+    return impostors;
   }
 
   static void drop_worse_half(std::vector<Candidate>& candidates) {
@@ -229,7 +256,8 @@ class SeriesFit {
         request_(request),
         few_frames_(!request.merges_frames && (places.store.pixels() > 8 || places.bits == Bits{1}) &&
                     8 * places.frames.size() <= places.size()),
-        symbolic_(few_frames_ || places.labels.size() > 0 || places.bits == Bits{1}) {}
+        symbolic_(few_frames_ || places.bits == Bits{1} || labels_are_symbols(places)),
+        averages_(!symbolic_ && places.labels.size() == 0) {}
 
   AlignerSettings settings() {
     std::vector<Candidate> all = candidates();
@@ -243,8 +271,7 @@ class SeriesFit {
     // A series that does not repeat itself cannot be forecast, and keeps the settings that recall best.
     if (winner.loss > 2 * repeating_loss_) winner = all.front();
     if (request_.false_recalls < 1 && !request_.given.has(&AlignerSettings::limit)) {
-      find_impostors(winner);
-      set_acceptance(winner.settings, request_.given, winner.impostors, request_.false_recalls,
+      set_acceptance(winner.settings, request_.given, impostors(winner), request_.false_recalls,
                      share_parts / 2);
       // A margin: stretches of one series are far from independent, and a learned cue needs little of the
       // limit.
@@ -256,6 +283,20 @@ class SeriesFit {
  private:
   static constexpr Place cue_frames = 10;
   static constexpr Place forecast_frames = 48;  ///< After a cue.
+
+  /// An answer that is not the next key is held as a label. Behind a delay line or a front end, that is a
+  /// reading like any other, and a near miss is better than a far one.
+  static bool labels_are_symbols(const LearnedPlaces& places) {
+    if (places.labels.size() == 0) return false;
+    if (!places.label_store) return true;
+    if (places.label_store->pixels() > 8 && 8 * places.labels.size() <= places.size()) return true;
+    for (Slot slot = 0; slot < places.labels.size(); ++slot) {
+      const Pixels label = places.pixels_of({AlignerAnswer::Source::labels, slot});
+      if (std::ranges::any_of(label, [](std::uint8_t pixel) { return pixel != 0 && pixel != 255; }))
+        return false;
+    }
+    return true;
+  }
 
   /// The first suits recall: slow forgetting, and little cost for another speed.
   std::vector<Candidate> candidates() const {
@@ -311,10 +352,10 @@ class SeriesFit {
                      if (is_judged(stretch, place)) judge(candidate, alignment, places_.replies[place]);
                    });
     for (Candidate& candidate : candidates) {
-      const std::span losses = std::span{candidate.losses}.first(symbolic_ ? 1 : neighbour_counts.size());
+      const std::span losses = std::span{candidate.losses}.first(averages_ ? neighbour_counts.size() : 1);
       candidate.settings.neighbours = neighbour_counts[std::ranges::min_element(losses) - losses.begin()];
       candidate.settings = request_.given.over(candidate.settings);
-      candidate.loss = losses[symbolic_ ? 0 : std::countr_zero(candidate.settings.neighbours)];
+      candidate.loss = losses[averages_ ? std::countr_zero(candidate.settings.neighbours) : 0];
     }
     for (const Stretch& stretch : left_out) {
       for (Place place = stretch.first; place < stretch.end; ++place) {
@@ -338,7 +379,7 @@ class SeriesFit {
     if (reply.source < AlignerAnswer::Source::frames)
       reply = {AlignerAnswer::Source::frames, places_.keys[winner]};
     const double voted = error_of(reply, truth);
-    const std::span<const Place> nearest = symbolic_ || alignment.best() == 0
+    const std::span<const Place> nearest = !averages_ || alignment.best() == 0
                                                ? std::span<const Place>{}
                                                : alignment.nearest(neighbour_counts.back());
     for (std::size_t number = 0; number < neighbour_counts.size(); ++number) {
@@ -350,17 +391,20 @@ class SeriesFit {
 
   double error_of(AlignerAnswer reply, AlignerAnswer truth) const {
     if (symbolic_) return reply == truth ? 0 : 1;
-    return error_of(places_.store[places_.frames[reply.slot]], truth);
+    return error_of(places_.pixels_of(reply), truth);
   }
 
   double error_of(Pixels frame, AlignerAnswer truth) const {
-    const Pixels right = places_.store[places_.frames[truth.slot]];
+    const Pixels right = places_.pixels_of(truth);
+    // A key cannot stand in for an answer of another size.
+    if (frame.size() != right.size()) return 255.0 * static_cast<double>(right.size());
     std::uint32_t error = 0;
     for (std::size_t pixel = 0; pixel < frame.size(); ++pixel) error += std::abs(frame[pixel] - right[pixel]);
     return error;
   }
 
-  void find_impostors(Candidate& winner) const {
+  std::vector<Impostor> impostors(Candidate& winner) const {
+    std::vector<Impostor> impostors;
     Impostor impostor;
     try_candidates(
         places_, {&winner, 1}, stretches(cue_frames),
@@ -371,14 +415,16 @@ class SeriesFit {
           impostor.cost = alignment.best();
           // A stretch that occurs again exactly is not unseen.
           if (place + 1 == stretch.end && alignment.best() > 0 && alignment.best() < places_.ceiling)
-            candidate.impostors.push_back(impostor);
+            impostors.push_back(impostor);
         });
+    return impostors;
   }
 
   const LearnedPlaces& places_;
   const FitRequest& request_;
   bool few_frames_;            ///< Each frame comes many times, as a letter does.
-  bool symbolic_;              ///< A forecast is only right or wrong, and no mean of frames would do.
+  bool symbolic_;              ///< A forecast is only right or wrong.
+  bool averages_;              ///< A forecast may be the mean of several replies.
   double repeating_loss_ = 0;  ///< The loss of simply repeating the last frame.
   std::vector<std::uint8_t> mean_;
 };
