@@ -57,6 +57,14 @@ enum class Ending : std::uint8_t {
   cyclic,  ///< The first frame does.
 };
 
+/// Where a sequence came from, so that a result can name it.
+struct Origin {
+  std::string file{};       ///< With the line or place in it. Empty unless it came from `data`.
+  std::uint64_t first = 0;  ///< The number of its first frame in that recording.
+  /// In a saved memory: how often it was shown. It is 0 if the memory is too old to say.
+  std::uint64_t presentations = 0;
+};
+
 /// A sequence as the user gave it, free of noise.
 struct StoredSequence {
   Sequence cs;
@@ -64,6 +72,7 @@ struct StoredSequence {
   Ending ending = Ending::marker;
   /// If set, the US of every step, the step after the last frame included.
   FrameId label = no_frame;
+  Origin origin{};
 
   bool has_label() const { return label != no_frame; }
   /// Positions wrap in a cyclic sequence. Past the end of any other, this is the label or `no_frame`.

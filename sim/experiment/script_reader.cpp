@@ -141,6 +141,7 @@ class ScriptReader {
     for (auto& [frames, source] : sequences_.read_parts(subject, entry.find("name"))) {
       check_frames(frames, subject, false);
       StoredSequence sequence{.cs = std::move(frames), .label = common_label};
+      if (source.set) sequence.origin = {recording_of(source).origin, frames_in(source).first};
       if (!label && !us && source.set && !recording_of(source).label.empty())
         sequence.label = us_.frame_of(recording_of(source).label, subject.where);
       if (!sequence.has_label() && !us && &cs_ != &us_) {

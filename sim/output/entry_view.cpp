@@ -6,11 +6,13 @@
 #include <array>
 #include <functional>
 #include <set>
+#include <span>
 
 #include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/script_reader.hpp"
 #include "sim/output/captions.hpp"
+#include "sim/output/scores.hpp"
 #include "sim/run/judging.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
@@ -73,15 +75,16 @@ std::string error_words(const PixelError& error) {
 /// result.
 class Viewer {
  public:
-  Viewer(const Experiment& experiment, FrameNames& names, const EntryResult* result, std::size_t most_inputs,
-         std::size_t most_outputs)
-      : patterns_(*experiment.workload->patterns),
+  Viewer(const Experiment& experiment, FrameNames& names, const PlaceOrigins& origins,
+         const EntryResult* result, std::size_t most_inputs, std::size_t most_outputs)
+      : netlist_(experiment.netlist),
+        patterns_(*experiment.workload->patterns),
         us_patterns_(*experiment.workload->us_patterns),
         scales_(experiment.workload->us_scales()),
         cs_scales_(experiment.workload->scales()),
         has_data_(experiment.workload->data != nullptr),
-        cs_net_(experiment.netlist.cs),
         names_(names),
+        origins_(origins),
         result_(result),
         most_inputs_(most_inputs),
         most_outputs_(most_outputs) {}
@@ -122,7 +125,12 @@ class Viewer {
     const Token& answer = static_cast<const ClassificationResult&>(*result_).answer;
     compare({answer}, classify.expect ? std::optional{Sequence{*classify.expect}} : std::nullopt);
     add_cue(classify.cue, {result_->cue.size(), most_inputs_});
-    if (answer.is_frame() && has_data_) return close(fmt::format("a novelty of {:.3g}", novelty_of(answer)));
+    if (answer.is_frame() && has_data_) {
+      std::vector<std::string> words{fmt::format("a novelty of {:.3g}", novelty_of(answer))};
+      if (std::string scores = scores_of(answer); !scores.empty()) words.push_back(std::move(scores));
+      if (const auto moment = origins_.of(answer.place)) words.push_back("nearest to " + moment->text());
+      return close(joined(words, "; "));
+    }
     if (answer.is_frame())
       return close(fmt::format("{} of {}", answer.votes, counted(answer.voters, "vote")));
     return close(fmt::format(
@@ -148,6 +156,7 @@ class Viewer {
     view_.settings = joined(words);
     view_.subject = tested_words(evaluate.given);
     view_.confusion = confusion_of(result.labels, us_patterns_);
+    view_.mistakes = mistake_rows(result.mistakes, evaluate.shows_whole);
     std::string outcome = fmt::format(
         "on {}: {} of {} right ({}), {} wrong, {} ambiguous, {} unknown; {} answered",
         data_words(result.seen), with_commas(result.right), with_commas(result.trials()),
@@ -164,6 +173,34 @@ class Viewer {
   }
 
  private:
+  std::string scores_of(const Token& answer) const {
+    return score_words(score_on(netlist_, netlist_.answer.value()), answer);
+  }
+
+  TextRows mistake_rows(std::span<const Mistake> mistakes, bool shown_whole) const {
+    if (mistakes.empty()) return {};
+    TextRows rows{{"not right", "label", "answer", "scores", "nearest to"}};
+    for (const auto& [sequence, test, start, answer] :
+         mistakes.first(std::min(mistakes.size(), most_outputs_))) {
+      const std::optional<Moment> nearest = origins_.of(answer.place);
+      const Moment cue{sequence, test, start};
+      rows.push_back({shown_whole ? cue.name() : cue.text(), label_in(us_patterns_, sequence->label, ""),
+                      label_in(us_patterns_, answer.frame, shown_content(answer.content)), scores_of(answer),
+                      nearest ? nearest->text() : ""});
+    }
+    // A design may give no scores, or no places.
+    for (std::size_t column = rows.front().size(); column-- > 0;) {
+      if (std::any_of(rows.begin() + 1, rows.end(), [&](const auto& row) { return !row[column].empty(); }))
+        continue;
+      for (std::vector<std::string>& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    }
+    if (mistakes.size() > most_outputs_) {
+      rows.emplace_back(rows.front().size()).front() =
+          fmt::format("… {} more in --json", with_commas(mistakes.size() - most_outputs_));
+    }
+    return rows;
+  }
+
   static std::string tested_words(const std::vector<TestSequence>& tests) {
     if (tests.empty()) return "";
     const Excerpt& source = tests.front().source;
@@ -203,8 +240,8 @@ class Viewer {
       // If frames were held or skipped, they no longer line up with the script's, so they are named by their
       // pixels.
       if (shown.size() != cue.frames.size() || cue.pace != Pace{}) {
-        return StripFrame{frame,
-                          names_.label(cs_net_, frame == no_frame ? Content::blank : Content::frame, frame)};
+        return StripFrame{
+            frame, names_.label(netlist_.cs, frame == no_frame ? Content::blank : Content::frame, frame)};
       }
       return StripFrame{frame,
                         (frame == cue.frames[at] ? "" : "~") + frame_label(patterns_, cue.frames[at], "·")};
@@ -255,13 +292,14 @@ class Viewer {
     return view_;
   }
 
+  const Netlist& netlist_;
   const Patterns& patterns_;
   const Patterns& us_patterns_;
   Scales scales_;
   Scales cs_scales_;
   bool has_data_;
-  std::size_t cs_net_;
   FrameNames& names_;
+  const PlaceOrigins& origins_;
   const EntryResult* result_;
   std::size_t most_inputs_;
   std::size_t most_outputs_;
@@ -277,7 +315,10 @@ std::string location_of(const Entry& entry) {
 }
 
 EntryViews::EntryViews(const Experiment& experiment, const Result& result, FrameNames& names)
-    : experiment_(experiment), names_(names), results_(experiment.workload->script.size()) {
+    : experiment_(experiment),
+      names_(names),
+      origins_(experiment),
+      results_(experiment.workload->script.size()) {
   const auto add = [this](const auto& reports) {
     for (const EntryResult& report : reports) results_[report.entry] = &report;
   };
@@ -290,8 +331,9 @@ EntryViews::EntryViews(const Experiment& experiment, const Result& result, Frame
 
 EntryView EntryViews::view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const {
   const Script& script = experiment_.workload->script;
-  EntryView view = std::visit(Viewer(experiment_, names_, results_[entry], most_inputs, most_outputs),
-                              script[entry].action);
+  EntryView view =
+      std::visit(Viewer(experiment_, names_, origins_, results_[entry], most_inputs, most_outputs),
+                 script[entry].action);
   if (!continues_learning(entry + 1)) return view;
   std::set<FrameId> labels;
   std::size_t frames = 0;

@@ -7,6 +7,7 @@
 #include "sim/output/confusion.hpp"
 #include "sim/output/frame_names.hpp"
 #include "sim/output/pictures.hpp"
+#include "sim/output/place_origins.hpp"
 #include "sim/run/result.hpp"
 
 namespace tapline {
@@ -23,6 +24,7 @@ struct EntryView {
   std::string difference;  ///< The first mismatch, if the expectation is unmet.
   std::string advice;
   Confusion confusion;
+  TextRows mistakes;  ///< A heading, and the first trials that did not get their label. Or else empty.
 };
 
 /// A script entry that is shown, or a run of entries that is left out.
@@ -40,6 +42,7 @@ class EntryViews {
   EntryViews(const Experiment& experiment, const Result& result, FrameNames& names);
 
   /// A strip longer than its limit is abridged to its start, its end and its first mismatch.
+  /// `most_outputs` also limits the mistakes.
   EntryView view(std::size_t entry, std::size_t most_inputs, std::size_t most_outputs) const;
   /// Chooses the entries to show: the first `most` queries, the first `most` evaluations, and the first few
   /// that learn or fail. The recordings that one `learn` takes from `data` count as one entry.
@@ -56,6 +59,7 @@ class EntryViews {
 
   const Experiment& experiment_;
   FrameNames& names_;
+  PlaceOrigins origins_;
   std::vector<const EntryResult*> results_;  ///< By entry; null for one that learns.
 };
 

@@ -7,6 +7,7 @@
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/entry_view.hpp"
+#include "sim/output/scores.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/numbers.hpp"
 
@@ -38,8 +39,18 @@ std::string in_blocks(const TextRows& rows) {
 
 }  // namespace
 
-StepTable::StepTable(const Netlist& netlist, FrameNames& names)
-    : netlist_(netlist), names_(names), voters_(VotingModules::of(netlist)) {}
+std::string_view step_legend(const Netlist& netlist) {
+  if (VotingModules::of(netlist).networks.empty())
+    return "Each answer follows from the earlier frames. The runner-up is the best of the other answers.";
+  return "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is "
+         "votes/voters.";
+}
+
+StepTable::StepTable(const Experiment& experiment, FrameNames& names)
+    : netlist_(experiment.netlist),
+      names_(names),
+      voters_(VotingModules::of(netlist_)),
+      origins_(experiment) {}
 
 std::vector<std::string> StepTable::headings(Mode mode) const {
   std::vector<std::string> cells{"step", "cs"};
@@ -72,7 +83,11 @@ std::string StepTable::vote_cell(const StepRecord& step, const VotingModules::Co
   const NetRecord& out = step.nets[comparator.out];
   std::string cell = token_cell(step, comparator.out);
   if (comparator.votes_on_places && out.winner) cell += fmt::format("@{}", *out.winner);
-  return out.token.voters == 0 ? cell : fmt::format("{}, {}/{}", cell, out.token.votes, out.token.voters);
+  if (out.token.voters > 0) cell += fmt::format(", {}/{}", out.token.votes, out.token.voters);
+  const std::string scores = score_words(score_on(netlist_, comparator.out), out.token);
+  if (scores.empty()) return cell;
+  const std::optional<Moment> moment = origins_.of(out.token.place);
+  return fmt::format("{}, {}{}", cell, scores, moment ? ", from " + moment->text() : "");
 }
 
 std::string StepTable::network_cell(const StepRecord& step, const VotingModules::Network& network) const {
@@ -106,14 +121,14 @@ std::string StepTable::answer_text(const RecordedAnswer& answer, std::size_t net
 }
 
 Explanation::Explanation(const Experiment& experiment, FrameNames& names, Terminal terminal)
-    : experiment_(experiment), table_(experiment.netlist, names), terminal_(terminal) {}
+    : experiment_(experiment), table_(experiment, names), terminal_(terminal) {}
 
 void Explanation::add(const StepRecord& step) {
   constexpr std::size_t most_rows = 200;
   if (step.entry != entry_ || rows_.size() > most_rows) print_rows();
   if (step.entry != entry_) {
     const Entry& entry = experiment_.workload->script[step.entry];
-    heading_ = entry_ ? "" : fmt::format("{}\n{}\n\n", step_legend, frame_legend);
+    heading_ = entry_ ? "" : fmt::format("{}\n{}\n\n", step_legend(experiment_.netlist), frame_legend);
     heading_ += fmt::format("{} {}\n", terminal_.styled(Style::bold, verb_of(entry)),
                             terminal_.styled(Style::faint, location_of(entry)));
     entry_ = step.entry;

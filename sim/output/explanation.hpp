@@ -6,21 +6,22 @@
 #include <vector>
 
 #include "sim/output/frame_names.hpp"
+#include "sim/output/place_origins.hpp"
 #include "sim/output/step_recorder.hpp"
 #include "sim/output/terminal.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline {
 
-constexpr std::string_view step_legend =
-    "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is votes/voters.";
+/// How to read the cells of this design's table.
+std::string_view step_legend(const Netlist& netlist);
 constexpr std::string_view frame_legend =
     "· is no signal, ~A a frame that only resembles A, and ? one that resembles no pattern.";
 
 /// Steps as rows of printable cells, after Tables I to III of Wang (1999).
 class StepTable {
  public:
-  StepTable(const Netlist& netlist, FrameNames& names);
+  StepTable(const Experiment& experiment, FrameNames& names);
 
   std::vector<std::string> headings(Mode mode) const;
   std::vector<std::string> row(const StepRecord& step) const;
@@ -34,6 +35,7 @@ class StepTable {
   const Netlist& netlist_;
   FrameNames& names_;
   VotingModules voters_;
+  PlaceOrigins origins_;
 };
 
 /// Prints `--explain` while the simulation runs, one table at a time, so memory does not grow with the run.

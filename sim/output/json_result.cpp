@@ -6,6 +6,8 @@
 #include "modules/core/version.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/confusion.hpp"
+#include "sim/output/place_origins.hpp"
+#include "sim/output/scores.hpp"
 #include "sim/output/summary.hpp"
 
 namespace tapline {
@@ -18,11 +20,13 @@ constexpr auto line_per_item = JsonWriter::Layout::line_per_item;
 /// Writes the lists of results, one for each kind of script entry.
 class EntryLists {
  public:
-  EntryLists(JsonWriter& json, const Workload& workload)
+  EntryLists(JsonWriter& json, const Experiment& experiment)
       : json_(json),
-        script_(workload.script),
-        patterns_(*workload.us_patterns),
-        scales_(workload.us_scales()) {}
+        netlist_(experiment.netlist),
+        script_(experiment.workload->script),
+        patterns_(*experiment.workload->us_patterns),
+        scales_(experiment.workload->us_scales()),
+        origins_(experiment) {}
 
   template <typename Entry>
   void add(std::string_view key, const std::vector<Entry>& entries) {
@@ -63,18 +67,30 @@ class EntryLists {
     add_output(frames);
     json_.key("answers").list(answers, [&](const Token& answer) { json_.value(name_of(answer.content)); });
     json_.key("place").list(answers, [&](const Token& answer) { write_place(answer); });
+    json_.key("origin").list(answers, [&](const Token& answer) { origins_.write(json_, answer.place); });
     json_.key("novelty").list(answers, [&](const Token& answer) { write_novelty(answer); });
     add_values(frames);
   }
 
-  void add_own_keys(const ClassificationResult& classification) {
-    const Token& answer = classification.answer;
+  void add_own_keys(const ClassificationResult& classification) { add_label(classification.answer); }
+
+  void add_label(const Token& answer) {
     json_.add("label", name_for(answer.frame));
     json_.add("answer", name_of(answer.content));
     json_.key("place");
     write_place(answer);
+    origins_.write(json_.key("origin"), answer.place);
     json_.key("novelty");
     write_novelty(answer);
+    add_scores(json_, score_on(netlist_, netlist_.answer.value()), answer);
+  }
+
+  void write_mistake(const Mistake& mistake) {
+    json_.object([&] {
+      Moment{mistake.sequence, mistake.test, mistake.start}.add_to(json_);
+      json_.add("expected", name_for(mistake.sequence->label));
+      add_label(mistake.answer);
+    });
   }
 
   void add_own_keys(const ListResult& list) {
@@ -101,6 +117,7 @@ class EntryLists {
       json_.add("trials", evaluation.unlearned);
       json_.add("answered", evaluation.false_accepts);
     });
+    json_.key("mistakes").list(evaluation.mistakes, [&](const Mistake& mistake) { write_mistake(mistake); });
     if (has_labels && std::get<Evaluate>(script_[evaluation.entry].action).shows_whole) {
       add_output(evaluation.labels |
                  std::views::transform([](const LabelTrial& trial) { return trial.answer.frame; }));
@@ -165,9 +182,11 @@ class EntryLists {
   }
 
   JsonWriter& json_;
+  const Netlist& netlist_;
   const Script& script_;
   const Patterns& patterns_;
   Scales scales_;
+  PlaceOrigins origins_;
   std::unordered_map<FrameId, std::optional<std::string>> names_;
 };
 
@@ -279,7 +298,7 @@ JsonResult::JsonResult(const Experiment& experiment, FrameNames& names, bool wit
   json_.add("topology", experiment.netlist.name);
   json_.add("seed", experiment.workload->seed);
   if (!with_explanation) return;
-  steps_.emplace(json_, experiment.netlist, names);
+  steps_.emplace(json_, experiment, names);
   json_.key("explanation").begin_list(line_per_item);
 }
 
@@ -291,7 +310,7 @@ void JsonResult::finish(const Result& result) {
   json_.add("clock_ps", period ? std::optional{std::llround(*period * 1e12)} : std::nullopt);
   json_.add("pixel_bits", experiment_.pixel_bits().count);
   json_.add("cycles", result.cycles.count);
-  EntryLists lists(json_, workload);
+  EntryLists lists(json_, experiment_);
   lists.add("recalls", result.recalls);
   lists.add("predictions", result.predictions);
   lists.add("classifications", result.classifications);

@@ -1,9 +1,15 @@
 #include "sim/output/step_json.hpp"
 
+#include "sim/output/scores.hpp"
+
 namespace tapline {
 
-StepJson::StepJson(JsonWriter& json, const Netlist& netlist, FrameNames& names)
-    : json_(json), netlist_(netlist), names_(names), voters_(VotingModules::of(netlist)) {}
+StepJson::StepJson(JsonWriter& json, const Experiment& experiment, FrameNames& names)
+    : json_(json),
+      netlist_(experiment.netlist),
+      names_(names),
+      voters_(VotingModules::of(netlist_)),
+      origins_(experiment) {}
 
 void StepJson::write(const StepRecord& step) {
   json_.begin_object();
@@ -81,6 +87,8 @@ void StepJson::add_comparator(const StepRecord& step, const VotingModules::Compa
     add_field(ChannelSignal::votes, {.token = out.token});
     add_field(ChannelSignal::voters, {.token = out.token});
     json_.add("winner", out.winner);
+    add_scores(json_, score_on(netlist_, comparator.out), out.token);
+    origins_.write(json_.key("origin"), out.token.place);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "modules/core/channel_signals.hpp"
 #include "sim/output/frame_names.hpp"
+#include "sim/output/place_origins.hpp"
 #include "sim/output/step_recorder.hpp"
 #include "sim/text/json.hpp"
 
@@ -10,7 +11,7 @@ namespace tapline {
 /// Writes steps as the items of a result's `explanation`.
 class StepJson {
  public:
-  StepJson(JsonWriter& json, const Netlist& netlist, FrameNames& names);
+  StepJson(JsonWriter& json, const Experiment& experiment, FrameNames& names);
 
   void write(const StepRecord& step);
 
@@ -26,6 +27,7 @@ class StepJson {
   const Netlist& netlist_;
   FrameNames& names_;
   VotingModules voters_;
+  PlaceOrigins origins_;
 };
 
 }  // namespace tapline

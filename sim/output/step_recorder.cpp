@@ -93,7 +93,7 @@ VotingModules VotingModules::of(const Netlist& netlist) {
     for (const std::size_t out : outputs) {
       const std::string& name = outputs.size() == 1 ? module.name : netlist.nets[out].name;
       if (netlist.nets[out].type == ChannelType::answer) {
-        voters.networks.push_back({name, inputs, out});
+        if (netlist.nets[out].has_frames()) voters.networks.push_back({name, inputs, out});
       } else if (is_comparator(*module.kind)) {
         voters.comparators.push_back({name, out, module.kind->needs == Extra::places});
       }

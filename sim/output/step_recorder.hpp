@@ -75,6 +75,7 @@ class StepRecorder final : public Observer {
 };
 
 /// The networks and comparators of a netlist, which `--explain` shows. They are found by their port types.
+/// A network whose answers carry no frames has nothing to show, and is left out.
 struct VotingModules {
   struct Network {
     std::string name;

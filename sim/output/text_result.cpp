@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t most_entries_printed = 40;
 constexpr std::size_t most_names_in_a_line = 32;
+constexpr std::size_t most_mistakes_printed = 10;
 constexpr std::size_t most_lines_of_pictures = 200;
 
 class EntryPrinter {
@@ -46,6 +47,8 @@ class EntryPrinter {
       text += in_columns({{view.advice}}, 2);
     } else {
       text += confusion_text(view.confusion);
+      if (!view.mistakes.empty())
+        text += aligned(entries_.view(number, 1, most_mistakes_printed).mistakes, 2);
     }
     if (view.met == false) {
       if (view.expected) text += fmt::format("  expected {}\n", view.expected->text());

@@ -10,6 +10,7 @@
 #include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/captions.hpp"
+#include "sim/output/place_origins.hpp"
 #include "sim/report/page.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/text/numbers.hpp"
@@ -102,31 +103,6 @@ Values places_of(const std::vector<Token>& answers) {
   });
 }
 
-/// A learned sequence, and the place of its first frame.
-struct LearnedSequence {
-  const StoredSequence* sequence = nullptr;
-  Excerpt source{};
-  std::uint64_t first_place = 0;
-};
-
-std::optional<LearnedSequence> sequence_at(const Experiment& experiment, Place place) {
-  std::optional<LearnedSequence> found;
-  std::uint64_t first = 0;
-  const auto pass = [&](const StoredSequence& sequence, const Excerpt& source, std::uint64_t presentations) {
-    const std::uint64_t steps = sequence.cs.size() + (sequence.ending == Ending::marker ? 1 : 0);
-    if (place >= first && place < first + steps * presentations)
-      found = LearnedSequence{&sequence, source, place - (place - first) % steps};
-    first += steps * presentations;
-  };
-  // A loaded memory does not record how often each sequence was presented, so later places cannot be traced.
-  if (!experiment.past.sequences.empty()) return std::nullopt;
-  for (const Entry& entry : experiment.workload->script) {
-    if (const auto* learn = std::get_if<Learn>(&entry.action))
-      pass(learn->sequence, learn->source, learn->presentations);
-  }
-  return found;
-}
-
 /// A distance matrix as a picture: a column per frame shown, and a row per frame learned, the first at the
 /// bottom. The closest pair is white. Long sequences are sampled.
 std::string distance_picture(const FrameStore& frames, const Sequence& shown, const Sequence& learned) {
@@ -156,7 +132,7 @@ struct Truth {
 class Charts {
  public:
   explicit Charts(const Experiment& experiment)
-      : experiment_(experiment),
+      : origins_(experiment),
         workload_(*experiment.workload),
         scales_(workload_.us_scales()),
         lag_(lag_of(experiment.netlist)) {}
@@ -267,29 +243,25 @@ class Charts {
   void add_recording(const Trace& trace, const TestSequence& test) {
     const Token& verdict = trace.answers.back();
     const Patterns& labels = *workload_.us_patterns;
-    const auto name = [](const Excerpt& source, const char* otherwise) {
-      return source.set ? name_of(source) : otherwise;
-    };
-    Chart chart{fmt::format("Alignment of {}: {}, answered {}", name(test.source, "a sequence"),
+    Chart chart{fmt::format("Alignment of {}: {}, answered {}", Moment{&test.sequence, trace.test}.name(),
                             labels.name_of(test.sequence.label).value_or("?"),
                             verdict.is_frame() ? labels.name_of(verdict.frame).value_or("?")
                                                : shown_content(verdict.content)),
                 {Curve{"the learned place that fits best", "dots", places_of(trace.answers)}}};
-    if (const std::optional<LearnedSequence> match = sequence_at(experiment_, verdict.place)) {
+    if (const std::optional<Moment> match = origins_.of(verdict.place)) {
       const Sequence& learned = match->sequence->cs;
-      // Place p holds the frame that follows frame p - 1, hence the 1.
-      for (double& place : chart.curves.front().values) {
-        place -= static_cast<double>(match->first_place + 1);
-        if (place < 0 || place >= static_cast<double>(learned.size())) place = std::nan("");
-      }
+      chart.curves.front().values = for_each_step(trace.answers.size(), [&](std::size_t step) {
+        const std::optional<Moment> own = origins_.of(trace.answers[step].place);
+        return own && own->sequence == match->sequence ? static_cast<double>(own->position) : std::nan("");
+      });
       Sequence shown(trace.positions.size());
       std::ranges::transform(trace.positions, shown.begin(),
                              [&](std::size_t at) { return test.sequence.cs[at]; });
       chart.rows = learned.size();
       chart.backdrop = distance_picture(workload_.patterns->frames(), shown, learned);
       chart.curves.front().name = "best of all places";
-      chart.note = fmt::format("Rows are the frames of {}. Lighter cells mark more similar frames.",
-                               name(match->source, "the best match"));
+      chart.note =
+          fmt::format("Rows are the frames of {}. Lighter cells mark more similar frames.", match->name());
     }
     draw(chart);
   }
@@ -321,7 +293,7 @@ class Charts {
                                      {"ticks", ticks}});
   }
 
-  const Experiment& experiment_;
+  PlaceOrigins origins_;
   const Workload& workload_;
   Scales scales_;
   std::size_t lag_;

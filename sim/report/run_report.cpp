@@ -24,6 +24,7 @@ namespace {
 constexpr std::size_t most_entries = 30;
 constexpr std::size_t most_entries_charted = 8;
 constexpr std::size_t most_strip_frames = 16;
+constexpr std::size_t most_mistakes = 100;
 constexpr std::size_t most_steps = 40;
 constexpr std::size_t most_step_columns = 20;
 constexpr std::size_t most_modules = 40;
@@ -87,6 +88,7 @@ TemplateData entry_data(const Entry& entry, const EntryView& view, const std::st
                         {"settings", view.settings},
                         {"advice", text_if(!view.advice.empty(), view.advice)},
                         {"charts", charts},
+                        {"mistakes", view.mistakes.empty() ? "" : table_html(view.mistakes)},
                         {"outcome", text_if(!view.outcome.empty(), view.outcome)},
                         {"met", view.met == true},
                         {"difference", text_if(view.met == false, view.difference)},
@@ -104,7 +106,8 @@ TemplateData script_data(const Experiment& experiment, const EntryViews& entries
       list.push_back(TemplateData{"left_out", with_commas(left_out)});
       continue;
     }
-    const EntryView view = entries.view(entry, most_strip_frames, most_strip_frames);
+    EntryView view = entries.view(entry, most_strip_frames, most_strip_frames);
+    if (!view.mistakes.empty()) view.mistakes = entries.view(entry, 1, most_mistakes).mistakes;
     const EntryResult* result = entries.result(entry);
     const std::string charts =
         result && charted < most_entries_charted ? charts_html(experiment, *result, view.confusion) : "";
@@ -221,7 +224,7 @@ std::vector<std::string> narrowed(std::vector<std::string> row, bool is_heading)
 
 RunReport::RunReport(const Experiment& experiment, FrameNames& names)
     : experiment_(experiment),
-      table_(experiment.netlist, names),
+      table_(experiment, names),
       recorder_(experiment.netlist, [this](const StepRecord& step) { sample(step); }),
       timeline_(experiment.netlist.modules.size()) {}
 
@@ -250,7 +253,7 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
       {"warnings", text_list(warnings_of(experiment_, result))},
       {"tiles", tiles_of(experiment_, result)},
       {"netlist", netlist_data(netlist)},
-      {"key", fmt::format("{} {}", step_legend, frame_legend)},
+      {"key", fmt::format("{} {}", step_legend(netlist), frame_legend)},
       {"script", script_data(experiment_, entries, samples_)},
       {"timeline", timeline_html(experiment_, timeline_, result, shown)},
       {"modules", table_html(module_rows(experiment_, result, estimate, most_modules), 2)},

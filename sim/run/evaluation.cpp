@@ -23,6 +23,7 @@ std::uint64_t cue_starts(const StoredSequence& sequence, Steps cue_length) {
 /// A sequence to test on. It belongs to a `TestSequence` or to the lessons.
 struct Subject {
   const StoredSequence* sequence = nullptr;
+  std::size_t number = 0;
   Excerpt source{};
 };
 
@@ -45,7 +46,7 @@ class Trials {
     if (sequence.has_label()) {
       const Token answer = driver_.predict(shown, Reads::last).back();
       lessons_.add_to_batch(answer.frame);
-      count_later(subject, [=, this] { ++classify(answer, subject.sequence->label); });
+      count_later(subject, [=, this] { ++classify(answer, subject, start); });
       return;
     }
     const std::size_t next = start + presenter_.positions_shown(cue, trial).back() + 1;
@@ -57,7 +58,8 @@ class Trials {
     count_later(subject, [=, this, output = std::move(output)] { ++recall(output, stop, subject, next); });
   }
 
-  void run_whole(const Subject& subject, std::size_t test) {
+  void run_whole(const Subject& subject) {
+    const std::size_t test = subject.number;
     const Cue cue = cue_from(*subject.sequence, 0, subject.sequence->cs.size(), test);
     Trace trace{test, presenter_.positions_shown(cue, test),
                 driver_.predict(presenter_.frames_shown(cue, test),
@@ -90,7 +92,7 @@ class Trials {
   void count_whole(const Subject& subject, Trace& trace) {
     bool is_first_of_its_kind = trace.test == 0;
     if (subject.sequence->has_label()) {
-      std::uint64_t& count = ++classify(trace.answers.back(), subject.sequence->label);
+      std::uint64_t& count = ++classify(trace.answers.back(), subject, 0);
       is_first_of_its_kind = (&count == &counts_.right ? count : counts_.trials() - counts_.right) == 1;
     } else {
       for (std::size_t step = 0; step + lag_ < trace.answers.size(); ++step)
@@ -164,15 +166,19 @@ class Trials {
     return stop == Stop::ambiguous ? counts_.ambiguous : counts_.unknown;
   }
 
-  std::uint64_t& classify(const Token& answer, FrameId label) {
+  std::uint64_t& classify(const Token& answer, const Subject& subject, std::size_t start) {
+    const StoredSequence& sequence = *subject.sequence;
     lessons_.us_frames().keep(answer.frame);
-    counts_.labels.push_back({label, answer});
-    if (!request_.given.empty() && !lessons_.has_taught(label)) {
+    counts_.labels.push_back({sequence.label, answer});
+    const bool is_unlearned = !request_.given.empty() && !lessons_.has_taught(sequence.label);
+    if (is_unlearned) {
       ++counts_.unlearned;
       counts_.false_accepts += answer.is_frame() ? 1 : 0;
     }
-    if (answer.is_frame()) return lessons_.is_right(answer.frame, label) ? counts_.right : counts_.wrong;
-    return declined(answer);
+    if (answer.is_frame() && lessons_.is_right(answer.frame, sequence.label)) return counts_.right;
+    if (answer.is_frame() || !is_unlearned)
+      counts_.mistakes.push_back({&sequence, subject.number, start, answer});
+    return answer.is_frame() ? counts_.wrong : declined(answer);
   }
 
   const Evaluate& request_;
@@ -191,15 +197,17 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
               Driver& driver, EvaluationResult& counts) {
   std::vector<Subject> subjects;
   subjects.reserve(request.given.size());
-  for (const TestSequence& test : request.given) subjects.push_back({&test.sequence, test.source});
+  for (const TestSequence& test : request.given)
+    subjects.push_back({&test.sequence, subjects.size(), test.source});
   if (request.given.empty()) {
-    for (const StoredSequence* sequence : lessons.sequences()) subjects.push_back({sequence});
+    for (const StoredSequence* sequence : lessons.sequences())
+      subjects.push_back({sequence, subjects.size()});
   } else {
     counts.seen = lessons.seen(request.given);
   }
   Trials trials(request, experiment, lessons, presenter, driver, counts);
   if (request.shows_whole) {
-    for (std::size_t test = 0; test < subjects.size(); ++test) trials.run_whole(subjects[test], test);
+    for (const Subject& subject : subjects) trials.run_whole(subject);
     trials.count_batch();
     return;
   }

@@ -73,6 +73,14 @@ struct LabelTrial {
   Token answer;
 };
 
+/// A trial that did not get its label. Declining a label that was never learned is no mistake.
+struct Mistake {
+  const StoredSequence* sequence = nullptr;  ///< It belongs to the experiment.
+  std::size_t test = 0;                      ///< Among the sequences that the entry tests.
+  std::size_t start = 0;                     ///< Of the cue, in that sequence.
+  Token answer;
+};
+
 /// Every step of a sequence that was shown whole.
 struct Trace {
   std::size_t test = 0;                ///< Among the entry's given sequences.
@@ -90,6 +98,7 @@ struct EvaluationResult : EntryResult {
   Seen seen = Seen::stored;
   ValueError error;
   std::vector<LabelTrial> labels;
+  std::vector<Mistake> mistakes;
   /// The trials whose label was never learned, and how many of those got a label all the same.
   std::uint64_t unlearned = 0;
   std::uint64_t false_accepts = 0;

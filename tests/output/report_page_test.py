@@ -60,8 +60,10 @@ class RunPage(PageTest):
         self.open("labels.html")
         self.assertEqual(self.texts(".confusion tbody th"), ["<b>up", "down"])
         self.assertEqual(self.texts(".confusion td"), ["1", "·", "1", "1"])
-        self.assertEqual(self.texts(".chart b")[1], "Alignment of b, recording 2: down, answered <b>up")
-        self.assertIn("the frames of a, recording 0", self.texts(".chart p")[1])
+        self.assertEqual(self.texts(".chart b")[1], "Alignment of test.csv:3: down, answered <b>up")
+        self.assertIn("the frames of train.csv:1", self.texts(".chart p")[1])
+        cells = self.texts("article td")
+        self.assertEqual(cells[cells.index("test.csv:3") :][:3], ["test.csv:3", "down", "<b>up"])
 
     def test_it_shows_the_netlist_frames_votes_timeline_and_cost(self):
         self.write("data.csv", "9,0,0,1\n0,200,0,2\n0,0,255,3\n")
