@@ -10,6 +10,7 @@
 #include "python/src/binding.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/json_result.hpp"
+#include "sim/output/place_origins.hpp"
 #include "sim/session/session.hpp"
 
 namespace tapline::python {
@@ -140,12 +141,12 @@ Reply recall(SharedSession& shared, const py::buffer& cue, std::optional<std::ui
 }
 
 Reply classify(SharedSession& shared, const std::vector<std::pair<py::buffer, std::string>>& cues,
-               double quiet_share) {
+               double quiet_share, bool with_scores) {
   std::deque<BorrowedArray> arrays;
   std::vector<ArrayView> views;
   views.reserve(cues.size());
   for (const auto& [cue, name] : cues) views.push_back(arrays.emplace_back(cue, name).view());
-  return shared.call([&](Session& session) { return session.classify(views, quiet_share); });
+  return shared.call([&](Session& session) { return session.classify(views, quiet_share, with_scores); });
 }
 
 Reply step(SharedSession& shared, const std::optional<py::buffer>& frame) {
@@ -217,6 +218,29 @@ py::list labels_of(const Reply& reply) {
   return labels;
 }
 
+py::list scores_of(const Reply& reply) {
+  py::list all;
+  for (const auto& scores : reply.scores) {
+    py::dict by_label;
+    for (const auto& [label, score] : scores) by_label[to_str(label)] = score;
+    all.append(by_label);
+  }
+  return all;
+}
+
+/// The file or None, the number of the sequence, and the frame. None if the place cannot be traced.
+py::object origin_of(SharedSession& shared, Place place) {
+  std::string file;
+  const auto found = shared.call([&](Session& session) {
+    const std::optional<Moment> moment = PlaceOrigins(session.experiment()).of(place);
+    if (moment) file = moment->sequence->origin.file;
+    return moment ? std::optional{std::pair{moment->number, moment->frame()}} : std::nullopt;
+  });
+  if (!found) return py::none();
+  return py::make_tuple(file.empty() ? py::object{py::none()} : py::object{to_str(file)}, found->first,
+                        found->second);
+}
+
 /// The type and the axes of the reply's buffer. None if it has labels instead.
 py::object form_of(const Reply& reply) {
   if (!reply.frames) return py::none();
@@ -231,6 +255,7 @@ void bind_reply(py::module_& module) {
       })
       .def("form", form_of)
       .def("labels", labels_of)
+      .def("scores", scores_of)
       .def("stop", [](const Reply& reply) { return name_of(reply.stop.value()); })
       .def("cycles", [](const Reply& reply) { return reply.cycles.count; })
       .def("contents",
@@ -264,6 +289,7 @@ void bind_system(py::module_& module) {
       .def("predict", ask<&Session::predict>)
       .def("associations", ask<&Session::list>)
       .def("classify", classify)
+      .def("origin", origin_of)
       .def("step", step)
       .def("clear", [](SharedSession& shared) { shared.run(std::mem_fn(&Session::clear)); })
       .def("costs", [](SharedSession& shared) { return to_str(shared.call(costs)); })

@@ -88,7 +88,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each recording."""
         check_is_fitted(self)
-        names = self.system_._session.classify(_recordings(X), _QUIET_SHARE_OF_CLIPPING).labels()
+        names = self.system_._session.classify(_recordings(X), _QUIET_SHARE_OF_CLIPPING, False).labels()
         indices = [self._class_of.get(name, -1) for name in names]
         if -1 not in indices:
             return np.asarray(self.classes_[indices])
@@ -99,6 +99,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         same_kind = isinstance(self.unknown_label, str) == isinstance(self.classes_[0], str)
         return np.array([*self.classes_.tolist(), self.unknown_label], None if same_kind else object)[indices]
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The `System.scores` of each recording, with a column for each of `classes_`.
+
+        With two classes, it is one number for each recording: the second's score minus the first's.
+        """
+        check_is_fitted(self)
+        names = sorted(self._class_of, key=self._class_of.__getitem__)
+        scores = self.system_._scores(_recordings(X), names, _QUIET_SHARE_OF_CLIPPING)
+        return scores[:, 1] - scores[:, 0] if len(names) == 2 else scores
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -136,6 +136,21 @@ class Answer:
     cycles: int
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The learned frame that the last frame of a cue has matched.
+
+    Attributes:
+        file: Its file, if the command learned it from a config's `data`. Otherwise None.
+        sequence: The number of its lesson, from 0. For a `Classifier`, that is its index in `X`.
+        frame: Its number in that recording, from 0.
+    """
+
+    file: str | None
+    sequence: int
+    frame: int
+
+
 class System:
     """A simulated sequence memory that learns from arrays, and answers in the same shape and units.
 
@@ -228,7 +243,25 @@ class System:
 
     def classify(self, cue: ArrayLike) -> Answer:
         """Gives the label of the cue. Frames of NaN at its end are padding."""
-        return self._answer_of(self._session.classify([(as_numbers(cue, "cue"), "cue")], 0))
+        return self._answer_of(self._session.classify([(as_numbers(cue, "cue"), "cue")], 0, False))
+
+    def scores(self, cue: ArrayLike) -> dict[Label, float]:
+        """How well each label fits the cue, with the best first. Higher is better.
+
+        The aligner's score is minus the label's least cost. A design without scores gives 1 to its answer and
+        0 to the other labels. An answer that tied with another label gets half a point more.
+        """
+        scores = self._scores([(as_numbers(cue, "cue"), "cue")], list(self._labels), 0)[0]
+        return dict(
+            sorted(zip(self._labels.values(), scores.tolist(), strict=True), key=lambda item: -item[1])
+        )
+
+    def origin(self, place: int) -> Origin | None:
+        """Where an answer's `place` was learned. None for -1, or if a loaded memory is too old to say."""
+        if not isinstance(place, numbers.Integral):
+            raise InputError(f"place: expected a whole number, found {place!r}")
+        found = self._session.origin(int(place)) if 0 <= place < 2**32 else None
+        return None if found is None else Origin(*found)
 
     def associations(self, cue: ArrayLike) -> Associations:
         """Reads out the association set of the cue's last frame, in a topology such as "associator"."""
@@ -293,6 +326,21 @@ class System:
         spelled = self._session.learn(frames, None, str(label), False, False, name)
         self._labels[spelled] = label
         return spelled
+
+    def _scores(
+        self, cues: list[tuple[NDArray[Any], str]], names: list[str], quiet_share: float
+    ) -> NDArray[np.float64]:
+        """A row for each cue, and a column for each of the labels, as replies spell them."""
+        reply = self._session.classify(cues, quiet_share, True)
+        table = np.empty((len(cues), len(names)))
+        for row, scores, answer in zip(table, reply.scores(), reply.labels(), strict=True):
+            given = scores or {answer: 1.0}
+            out_of_reach = min(given.values()) - 1
+            row[:] = [given.get(name, out_of_reach) for name in names]
+            # The design has broken any tie, and the highest score must name its answer.
+            if answer in given and (row == given[answer]).sum() > 1:
+                row[names.index(answer)] += 0.5
+        return table
 
     def _output_of(self, reply: _core.Reply) -> tuple[NDArray[Any] | None, list[Label | None] | None]:
         frames = _frames_of(reply, reply.form())

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "modules/core/signals.hpp"
@@ -28,7 +29,9 @@ struct Reply {
   std::optional<DecodedArray> frames;  ///< In the caller's units. None if the system has learned labels.
   std::vector<std::string> labels;     ///< In place of the frames. One is empty where there is no answer.
   std::vector<Token> answers;          ///< One for each frame or label, but not from `recall` or `list`.
-  std::optional<Stop> stop;            ///< Only from `recall`.
+  /// Only if asked for. For each cue: each label that the design scored, and its score. Higher is better.
+  std::vector<std::vector<std::pair<std::string, double>>> scores;
+  std::optional<Stop> stop;  ///< Only from `recall`.
   Cycles cycles;
   Preview cue;
   Preview output;

@@ -371,7 +371,7 @@ Reply Session::list(const ArrayView& cue) {
   });
 }
 
-Reply Session::classify(std::span<const ArrayView> cues, double quiet_share) {
+Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, bool with_scores) {
   if (live_ && live_->answers != Answers::labels)
     throw InputError("this system has learned no labels; give `learn` a `label`");
   std::vector<ArrayView> unpadded(cues.size());
@@ -388,6 +388,10 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share) {
     for (const ArrayView& cue : unpadded) {
       reply.answers.push_back(driver.predict(frames_of(cue, clipping), Reads::last).back());
       add_output(reply, {reply.answers.back().frame}, true);
+      if (!with_scores) continue;
+      auto& scores = reply.scores.emplace_back();
+      for (const auto& [label, score] : live_->hardware->simulation.scores())
+        scores.emplace_back(live_->workload().us_patterns->name_of(label).value_or(""), score);
     }
   });
   if (static_cast<double>(clipping.count) > quiet_share * values) warn_of(clipping);

@@ -51,7 +51,7 @@ class Session {
   Reply recall(const ArrayView& cue, std::optional<Steps> steps = {});
   Reply predict(const ArrayView& cue);
   /// One label for each cue. It warns of clipping only above that share of the values.
-  Reply classify(std::span<const ArrayView> cues, double quiet_share = 0);
+  Reply classify(std::span<const ArrayView> cues, double quiet_share = 0, bool with_scores = false);
   /// The association set of the cue's last frame, without the end marker.
   Reply list(const ArrayView& cue);
   /// One step that shows one frame, or with null runs on the system's own output. The answer is the one that
