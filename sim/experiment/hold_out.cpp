@@ -12,50 +12,62 @@
 namespace tapline {
 namespace {
 
-/// A recording, by its set and its number there. It may be learned more than once, or in parts.
-using RecordingKey = std::pair<const DataSet*, std::size_t>;
+/// The labelled recordings that a script learns, each named by the first entry that learns it. One may be
+/// learned more than once, in parts, or from a copy.
+struct TrainingSet {
+  std::map<std::size_t, std::size_t> recording_of_entry;
+  std::vector<std::vector<std::size_t>>
+      classes;  ///< Both they and their recordings are in the script's order.
+};
 
-RecordingKey recording_key(const Learn& learn) { return {learn.source.set, learn.source.recording}; }
-
-const Learn* labelled_lesson(const Entry& entry) {
-  const auto* learn = std::get_if<Learn>(&entry.action);
-  return learn != nullptr && learn->source.set != nullptr && learn->sequence.has_label() ? learn : nullptr;
-}
-
-/// The recordings of each class. Both come in the script's order.
-std::vector<std::vector<RecordingKey>> learned_classes(const Script& script) {
-  std::vector<std::vector<RecordingKey>> classes;
-  std::map<FrameId, std::size_t> numbers;
-  std::set<RecordingKey> listed;
-  for (const Entry& entry : script) {
-    const Learn* learn = labelled_lesson(entry);
-    if (learn == nullptr || !listed.insert(recording_key(*learn)).second) continue;
-    const auto [number, fresh] = numbers.try_emplace(learn->sequence.label, classes.size());
-    if (fresh) classes.emplace_back();
-    classes[number->second].push_back(recording_key(*learn));
+TrainingSet training_set_of(const Script& script) {
+  TrainingSet training;
+  std::map<std::pair<const DataSet*, std::size_t>, std::size_t> by_source;
+  std::map<Sequence, std::size_t> by_frames;
+  std::map<FrameId, std::size_t> class_numbers;
+  for (std::size_t entry = 0; entry < script.size(); ++entry) {
+    const auto* learn = std::get_if<Learn>(&script[entry].action);
+    if (learn == nullptr || learn->source.set == nullptr || !learn->sequence.has_label()) continue;
+    const std::size_t original = by_frames.try_emplace(learn->sequence.cs, entry).first->second;
+    const std::size_t recording =
+        by_source
+            .try_emplace({learn->source.set, learn->source.recording},
+                         original == entry ? entry : training.recording_of_entry.at(original))
+            .first->second;
+    training.recording_of_entry[entry] = recording;
+    if (recording != entry) continue;
+    const auto [number, fresh] = class_numbers.try_emplace(learn->sequence.label, training.classes.size());
+    if (fresh) training.classes.emplace_back();
+    training.classes[number->second].push_back(recording);
   }
-  return classes;
+  return training;
 }
 
-std::set<RecordingKey> draw_held_out(const Script& script, double share, std::uint64_t seed) {
+/// The entries that learn the recordings which are drawn.
+std::set<std::size_t> draw_held_out(TrainingSet training, double share, std::uint64_t seed) {
   Random random{seed, text_key("hold_out")};
-  std::set<RecordingKey> held;
-  for (std::vector<RecordingKey>& left : learned_classes(script)) {
+  std::set<std::size_t> drawn;
+  for (std::vector<std::size_t>& left : training.classes) {
     const auto wanted = static_cast<std::size_t>(std::lround(share * static_cast<double>(left.size())));
     for (std::size_t count = std::min(std::max<std::size_t>(wanted, 1), left.size() - 1); count > 0;
          --count) {
       std::swap(left[random.below(left.size())], left.back());
-      held.insert(left.back());
+      drawn.insert(left.back());
       left.pop_back();
     }
   }
-  return held;
+  std::set<std::size_t> entries;
+  for (const auto& [entry, recording] : training.recording_of_entry) {
+    if (drawn.contains(recording)) entries.insert(entry);
+  }
+  return entries;
 }
 
 }  // namespace
 
 bool can_hold_out(const Script& script) {
-  return std::ranges::any_of(learned_classes(script), [](const auto& members) { return members.size() > 1; });
+  return std::ranges::any_of(training_set_of(script).classes,
+                             [](const auto& members) { return members.size() > 1; });
 }
 
 Script hold_out(Script script, const Node& share, std::uint64_t seed) {
@@ -63,18 +75,19 @@ Script hold_out(Script script, const Node& share, std::uint64_t seed) {
   if (part == 0 || script.empty()) return script;
   if (!can_hold_out(script))
     share.fail("this needs a script that learns labelled `data`, with two or more recordings of some class");
-  const std::set<RecordingKey> held = draw_held_out(script, part, seed);
+  const std::set<std::size_t> held = draw_held_out(training_set_of(script), part, seed);
 
   Script ordered;
   Script postponed;
   std::vector<TestSequence> tests;
-  std::set<std::pair<const DataSet*, std::size_t>> tested_starts;
+  std::set<Sequence> tested;
   bool evaluates = false;
-  for (Entry& entry : script) {
-    if (const Learn* learn = labelled_lesson(entry);
-        learn != nullptr && held.contains(recording_key(*learn))) {
-      if (tested_starts.emplace(learn->source.set, learn->source.first).second)
-        tests.push_back({{.cs = learn->sequence.cs, .label = learn->sequence.label}, learn->source});
+  for (std::size_t number = 0; number < script.size(); ++number) {
+    Entry& entry = script[number];
+    if (held.contains(number)) {
+      const Learn& learn = std::get<Learn>(entry.action);
+      if (tested.insert(learn.sequence.cs).second)
+        tests.push_back({{.cs = learn.sequence.cs, .label = learn.sequence.label}, learn.source});
       postponed.push_back(std::move(entry));
       continue;
     }

@@ -2,14 +2,19 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
+#include <iomanip>
+#include <iterator>
 #include <map>
 #include <set>
 #include <sstream>
 
+#include "modules/core/kind.hpp"
 #include "modules/core/text.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
+#include "topologies/netlist/topology.hpp"
 
 namespace tapline::testing {
 namespace {
@@ -60,6 +65,47 @@ TEST(Architecture, LayersAndFamiliesUseOnlyWhatIsBelowThem) {
       EXPECT_TRUE(!used.starts_with("topologies") || !folder.starts_with("modules"));
       for (const std::string& family : families)
         EXPECT_TRUE(!used.starts_with(family) || folder.starts_with(family));
+    }
+  }
+}
+
+/// The texts in double quotes on the lines of a source that are neither comments nor includes.
+std::vector<std::string> literals_in(const std::string& source) {
+  std::vector<std::string> literals;
+  std::istringstream text(source);
+  for (std::string line; std::getline(text, line);) {
+    if (trimmed(line).starts_with("//") || line.starts_with("#include")) continue;
+    std::istringstream rest(line);
+    for (std::string literal; rest.ignore(std::ssize(line), '"') && rest.unget() && rest.peek() == '"';) {
+      if (rest >> std::quoted(literal)) literals.push_back(literal);
+    }
+  }
+  return literals;
+}
+
+std::set<std::string> words_in(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>{words}, {}};
+}
+
+// A sentence may advise a shipped topology, whose name may also be a kind's. Sweeps and searches name
+// neither.
+TEST(Architecture, NothingInSimKnowsAKindByName) {
+  ASSERT_EQ(literals_in(R"(if (name == "mcpn") say("a \"b\"");)"),
+            (std::vector<std::string>{"mcpn", "a \"b\""}));
+  const Registry registry = shipped_kinds();
+  for (const auto& file : std::filesystem::recursive_directory_iterator(source_path("sim"))) {
+    if (!std::set<std::string>{".cpp", ".hpp", ".js"}.contains(file.path().extension())) continue;
+    const bool chooses = file.path().string().starts_with(source_path("sim/sweep"));
+    for (const std::string& literal : literals_in(read_file(file.path()))) {
+      const bool is_sentence = literal.find(' ') != std::string::npos;
+      for (const std::string& word : words_in(literal)) {
+        const bool is_kind = registry.find(word) != nullptr;
+        EXPECT_FALSE(is_shipped_topology(word) ? chooses || (is_kind && !is_sentence) : is_kind)
+            << file.path() << ": " << literal;
+      }
     }
   }
 }

@@ -262,7 +262,7 @@ class Verdicts(SweepPage):
         self.sweep("needs", f"target: ice40-hx1k\nrequire: {{fits: true, steps_per_second: {rate}}}\n{vary}")
         self.open("needs/report.html")
         self.assertIn("Estimated on ice40-hx1k", self.verdict("needs", "area", "100"))
-        self.assertRegex(self.column("status")[0], "^misses .*fits$")
+        self.assertRegex(self.column("status")[0], "does not fit$")
         self.assertRegex(self.column("status")[1], "^misses steps_per_second")
         self.find("#table tbody tr").click()
         self.assertIn("logic cells of 1,280", self.find(".details").text)
@@ -273,6 +273,71 @@ class Verdicts(SweepPage):
         parts = self.ask("Chart.getChart('areas').data.datasets.map((one) => [one.label, ...one.data])")
         self.assertEqual({name for name, _ in parts}, {"gate", "line", "net", "vote", "stream"})
         self.assertEqual(sum(area for _, area in parts), float(rows[0]["area"]))
+
+    def test_declining_wins_under_no_choice_of_cost(self):
+        values = [step % 30 * 8 + (3 if step >= 30 and step % 30 > 5 else 0) for step in range(60)]
+        self.write("series.csv", "".join(f"{value}\n" for value in ["value", *values]))
+        script = "[learn: {data: series, range: 0..29}, evaluate: {data: series, range: 30..}]"
+        base = f"topology: mann\ndata: {{series: {{file: series.csv}}}}\nscript: {script}"
+        exact = "{networks: 1, net.similarity: manhattan, net.recall_threshold: 1}"
+        self.sweep("error", f"vary: {{one_of: [{exact}, {{topology: aligner}}]}}", base=base)
+        self.open("error/report.html")
+        self.assertIn("topology=aligner", self.verdict("error", "mean_absolute_error", "0"))
+        self.assertEqual(self.column("status"), ["misses answer_rate", "cheapest"])
+
+    def test_areas_in_different_units_never_share_an_axis(self):
+        self.sweep("units", "accuracy: 1\nvary: {target: [xc7a200t, osu018], networks: [4, 5]}")
+        self.open("units/report.html")
+        self.assertEqual(self.texts("#condition option"), ["target=xc7a200t", "target=osu018"])
+        for target, unit in [("xc7a200t", "logic cells, with RAM"), ("osu018", "µm²")]:
+            self.choose("condition", f"target={target}")
+            areas = {float(row["area"]) for row in self.table("units/results.csv") if row["target"] == target}
+            for chart in ["front", "speed"]:
+                dots = "Chart.getChart(arguments[0]).data.datasets.flatMap((one) => one.data).map(({x}) => x)"
+                self.assertEqual(set(self.ask(dots, chart)), areas)
+                title = self.ask("Chart.getChart(arguments[0]).options.scales.x.title.text", chart)
+                self.assertEqual(title, f"area ({unit})")
+
+    def test_a_curve_for_each_value_of_a_key(self):
+        self.sweep("curves", "curves: net.lanes\nvary: {networks: [1, 4, 5], net.lanes: [32, 4]}")
+        self.open("curves/report.html")
+        lines = """Chart.getChart('front').data.datasets.filter((one) => one.showLine)
+          .map((one) => [one.label, one.data.map((dot) => dot.y)])"""
+        # Five networks are larger than four, and no more accurate.
+        self.assertEqual(self.ask(lines), [["net.lanes=4", [0.5, 1]], ["net.lanes=32", [0.5, 1]]])
+        self.choose("curves", "networks")
+        self.assertEqual([label for label, _ in self.ask(lines)], ["networks=1", "networks=4", "networks=5"])
+
+    def test_a_search_claims_only_what_it_measured(self):
+        self.write("job.yaml", BASE)
+        ran = self.tapline("search", "job.yaml", "--target", "ice40-hx1k", "--rate", "400000", "-o", "found")
+        self.browser.get((self.folder / "found/report.html").as_uri() + "#cost=power_mw&target=10")
+        shown = " ".join(self.texts(".answer > :is(b, span), .answer p, .answer code"))
+        self.assertEqual(shown.split(), ran.stdout[ran.stdout.index("Smallest found") :].split())
+        for control in ["#cost", "#target", "#keys"]:
+            self.assertFalse(self.find(control).is_displayed())
+        statuses = set()
+        for _ in range(0, len(self.table("found/results.csv")), 25):
+            statuses |= set(self.column("status"))
+            self.find("#next").click()
+        self.assertLessEqual({"cheapest", "larger than the winner", "misses steps_per_second"}, statuses)
+        self.assertFalse({"ok", "front"} & statuses)
+
+    def test_a_search_in_which_nothing_fits(self):
+        self.write("job.yaml", BASE)
+        asked = ["--target", "ice40-hx1k", "--set", "topology=mann", "-o", "none"]
+        ran = self.tapline("search", "job.yaml", *asked, status=1)
+        self.open("none/report.html")
+        reason = self.texts("#topologies td")[-1]
+        self.assertIn("logic cells of 1,280", reason)
+        self.assertIn(reason, " ".join(ran.stdout.split()))
+        self.assertNotIn("evaluate", self.find("main").text)
+
+    def test_a_run_that_does_not_fit_says_so_first(self):
+        self.write("job.yaml", BASE)
+        self.tapline("run", "job.yaml", "--set", "target=ice40-hx1k", "--report", "run.html")
+        self.open("run.html")
+        self.assertRegex(self.texts(".tile")[0], "^does not fit.*logic cells of 1,280")
 
     def test_warnings(self):
         self.write("twins.csv", "0,255,0,0\n0,255,0,0\n255,0,0,0\n0,0,255,0\n0,0,0,255\n")

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
+#include "sim/text/numbers.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
@@ -80,6 +83,56 @@ TEST(SweepHardware, ADesignThatDoesNotFitCannotWin) {
   EXPECT_TRUE(results_of(box)["cheapest"].is_null());
 }
 
+TEST(SweepHardware, OnAnFpgaAWinnerFitsUnlessToldOtherwise) {
+  const SweepBox box;
+  box.describe("target: ice40-hx1k\naccuracy: 1\nvary: {networks: [4, 5]}");
+  EXPECT_THAT(box.sweep().out, HasSubstr("No design reaches 100% accuracy, a fit on the part."));
+  EXPECT_THAT(ruled_out_by(box), Each("fits"));
+  box.sweep({"--require", "fits=false"});
+  box.tapline({"sweep", "-o", "out", "--collect"});
+  EXPECT_EQ(results_of(box)["cheapest"]["networks"], 4);
+}
+
+TEST(SweepHardware, DecliningCannotLowerAnError) {
+  const SweepBox box;
+  // The second half is the first with a little added to most values. An exact match finds only the others.
+  std::string series = "value\n";
+  for (int step = 0; step < 60; ++step)
+    series += std::to_string(step % 30 * 8 + (step >= 30 && step % 30 > 5 ? 3 : 0)) + "\n";
+  box.write("series.csv", series);
+  box.write("base.yaml",
+            "topology: mann\ndata: {series: {file: series.csv}}\n"
+            "script: [learn: {data: series, range: 0..29}, evaluate: {data: series, range: 30..}]");
+  const std::string vary =
+      "vary: {one_of: [{networks: 1, net.similarity: manhattan, net.recall_threshold: 1}, {topology: "
+      "aligner}]}\n";
+  const auto rows = box.rows_of(vary + "accuracy: 0\ncost: mean_absolute_error");
+  ASSERT_LT(std::stod(rows[0].at("mean_absolute_error")), std::stod(rows[1].at("mean_absolute_error")));
+  EXPECT_EQ(results_of(box)["cheapest"].value("topology", ""), "aligner");
+  EXPECT_THAT(box.sweep().out, HasSubstr("it answered only 6 of 29 trials"));
+  box.sweep({"--require", "answer_rate=0.1"});
+  EXPECT_EQ(results_of(box)["cheapest"]["networks"], 1);
+  box.rows_of(vary + "require: {mean_absolute_error: 1000}");
+  EXPECT_EQ(ruled_out_by(box), (Texts{"answer_rate", ""}));
+}
+
+TEST(SweepHardware, TheHeadlineHasTheWorstOfEachFigure) {
+  const SweepBox box;
+  box.describe(
+      "accuracy: 0\nset: {topology: tracker}\nvary: {networks: [1], noise: [0.3, 0], script.1.learn: [ABCD, "
+      "ABCDEFGHIJ]}");
+  const std::string said = box.sweep().out;
+  std::set<double> rates;
+  std::set<double> areas;
+  for (const CsvRow& row : box.results()) {
+    rates.insert(std::stod(row.at("steps_per_second")));
+    areas.insert(std::stod(row.at("area_um2")));
+  }
+  ASSERT_GT(rates.size(), 1U);
+  EXPECT_THAT(said, HasSubstr("each at its worst: " + with_three_digits(*areas.rbegin()) + " µm²"));
+  EXPECT_THAT(said, HasSubstr(with_three_digits(*rates.begin()) + " steps per second"));
+}
+
 TEST(SweepHardware, AClockOutOfReachIsFlaggedAndMeetsNoRate) {
   const SweepBox box;
   const CsvRow row = box.rows_of(coded + "vary: {clock: 1 ns}").at(0);
@@ -95,6 +148,12 @@ TEST(SweepHardware, AreasInDifferentUnitsDoNotCompete) {
   EXPECT_EQ(results_of(box)["conditions"].size(), 1U);
   box.rows_of("vary: {target: [ice40-hx1k, osu018], networks: 4}");
   EXPECT_EQ(results_of(box)["conditions"].size(), 2U);
+  box.describe("accuracy: 1\nvary: {target: [xc7a200t, osu018], networks: [4, 5]}");
+  const std::string said = box.sweep().out;
+  EXPECT_TRUE(results_of(box)["cheapest"].is_null());
+  for (const char* words :
+       {" cells  ", " µm²  ", "at target=xc7a200t: networks=4", "at target=osu018: networks=4"})
+    EXPECT_THAT(said, HasSubstr(words));
 }
 
 TEST(SweepHardware, RefusesRequirementsThatCannotBeJudged) {
@@ -123,7 +182,7 @@ TEST(SweepRouting, MovesOnWhenTheWinnerFailsAndRemembersIt) {
   box.describe(
       "target: roomy.yaml\naccuracy: 1\ncost: cycles\n"
       "vary: {one_of: [{dictionary: {lanes: 8, capacity: 9000}}, {dictionary: {lanes: 2}}]}");
-  EXPECT_THAT(box.sweep().out, HasSubstr("accuracy: dictionary.lanes=8"));
+  EXPECT_THAT(box.sweep().out, HasSubstr("a fit on the part: dictionary.lanes=8"));
   const ProcessResult ran = box.sweep({"--route"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   EXPECT_EQ(ruled_out_by(box), (Texts{"route", ""}));

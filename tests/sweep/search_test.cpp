@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
+#include "tests/support/paths.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
 namespace tapline::testing {
@@ -112,7 +114,7 @@ TEST(Search, NamesTheTopologiesThatItLeavesOut) {
             "script: [{learn: {data: takes}}, {evaluate: {data: takes}}]");
   const ProcessResult ran = search(box, {});
   EXPECT_THAT(ran.out, HasSubstr("topology=aligner"));
-  EXPECT_THAT(ran.err, HasSubstr("coded with core=tracker, mann, tagged, tracker. To see why"));
+  EXPECT_THAT(ran.err, HasSubstr("coded, mann, tagged, tracker. To see why"));
   EXPECT_THAT(search(box, {"--set", "topology=mann"}).err, HasSubstr("cannot learn labels"));
 }
 
@@ -125,13 +127,93 @@ TEST(Search, SaysWhyNoDesignMeetsTheGoal) {
   EXPECT_THAT(ran.out, ::testing::Not(HasSubstr("tapline rtl")));
 }
 
+/// Two classes of 8 frames, which one bit of each sample tells apart.
+void write_ramps(const SweepBox& box) {
+  std::string text = "@classLabel true up down\n@data\n";
+  for (int take = 0; take < 8; ++take) {
+    for (int frame = 0; frame < 8; ++frame)
+      text += std::to_string(10 * (take % 2 == 0 ? frame : 7 - frame) + take / 2) + (frame < 7 ? "," : ":");
+    text += take % 2 == 0 ? "up\n" : "down\n";
+  }
+  box.write("ramps.ts", text);
+  box.write("base.yaml",
+            "topology: aligner\ntarget: ice40-up5k\ndata: {ramps: {file: ramps.ts}}\n"
+            "script: [learn: {data: ramps, range: 0..3}, evaluate: {data: ramps, range: 4..}]");
+}
+
+TEST(Search, VariesEverySettingThatAKindDeclares) {
+  const SweepBox box;
+  write_ramps(box);
+  const nlohmann::json winner = winner_of(search(box, {"--set", "topology=aligner", "--json"}).out);
+  double smallest = HUGE_VAL;
+  for (const CsvRow& row : box.rows_of("set: {align.lanes: 1}\nvary: {align.weight_bits: [1, 2, 8], "
+                                       "align.vigilance: [0.6, 1], align.cost_bits: [8, 12, 24]}")) {
+    if (row.at("accuracy") == "1") smallest = std::min(smallest, std::stod(row.at("area")));
+  }
+  EXPECT_EQ(winner["area"], smallest);
+  EXPECT_EQ(winner["set"]["align.cost_bits"], 8);
+}
+
+TEST(Search, TakesAUsersOwnTopologyAndItsParameters) {
+  const SweepBox box;
+  ASSERT_EQ(box.tapline({"examples", "--topology", "tagged"}).status, 0);
+  const std::string text = box.read("tagged.yaml");
+  box.write("own.yaml", text.substr(0, text.find("search:")) + "search: {accuracy: {networks: [1, 4, 6]}}");
+  // Only the three frames before X or Y tell which follows.
+  box.write("base.yaml",
+            "topology: own.yaml\nscript: [{learn: ACDXBCDY, cyclic: true}, {evaluate: all, cue_length: 6}]");
+  EXPECT_EQ(winner_of(search(box, {"--set", "topology=own.yaml", "--json"}).out)["set"]["networks"], 4);
+  EXPECT_THAT(search(box, {"--grid"}).out, HasSubstr("networks: [1, 4, 6]"));
+}
+
+TEST(Search, OffersTheMostAccurateDesignIfNoneIsAccurateEnough) {
+  const SweepBox box;
+  // A cue of one frame cannot tell what follows A, so at best 3 of 4 are right.
+  box.write("base.yaml",
+            "topology: mann\nscript: [{learn: ABAC, cyclic: true}, {evaluate: all, cue_length: 1}]");
+  const ProcessResult ran = search(box, {"--set", "topology=coded", "-o", "out"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out,
+              ::testing::ContainsRegex("most accurate that meets the other requirements: .*\n  (50|75).00%"));
+  EXPECT_THAT(ran.out, HasSubstr("tapline rtl"));
+  EXPECT_TRUE(nlohmann::json::parse(box.read("out/results.json"))["closest"].is_object());
+}
+
+TEST(Search, NeitherReplacesASweepNorIsReplacedByOne) {
+  const SweepBox box;
+  box.rows_of("vary: {networks: [1, 4]}");
+  const std::string swept = box.read("out/results.csv");
+  const ProcessResult ran = search(box, {"-o", "out"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("holds the results of a sweep"));
+  EXPECT_EQ(box.read("out/results.csv"), swept);
+
+  const ProcessResult found = search(box, {"-o", "found"});
+  EXPECT_EQ(search(box, {"-o", "found"}).status, 0);
+  EXPECT_THAT(box.sweep({}, "found").err, HasSubstr("holds the results of a search"));
+  EXPECT_EQ(box.tapline({"sweep", "-o", "found", "--collect"}).out, found.out);
+  EXPECT_THAT(box.tapline({"sweep", "-o", "found", "--collect", "--cost", "energy"}).err,
+              HasSubstr("search again"));
+}
+
+TEST(Search, OpensAFolderOfTheFirstFormat) {
+  const SweepBox box;
+  std::filesystem::copy(source_path("tests/sweep/search-1"), box.path("old"),
+                        std::filesystem::copy_options::recursive);
+  const std::vector<CsvRow> before = box.results("old");
+  const ProcessResult ran = box.tapline({"sweep", "-o", "old", "--collect"});
+  EXPECT_THAT(ran.out, HasSubstr("Smallest found for 99% accuracy"));
+  for (const char* column : {"core", "accuracy", "area", "command"})
+    EXPECT_EQ(column_of(box.results("old"), column), column_of(before, column));
+}
+
 TEST(Search, RefusesWhatItCannotAnswer) {
   const SweepBox box;
   for (const auto& [options, cause] :
        std::vector<std::pair<Texts, std::string>>{{{"--target", "ice40-hx9k"}, "did you mean"},
                                                   {{"--rate", "fast"}, "--rate"},
                                                   {{"--accuracy", "99"}, "from 0 to 1"},
-                                                  {{"--set", "topology=dystal"}, "a search takes"},
+                                                  {{"--set", "topology=dystal"}, "no Verilog"},
                                                   {{"--set", "lanse=4"}, "lanse"},
                                                   {{"--set", "net.vigilance=0.5"}, "Verilog"},
                                                   {{"--route"}, "no router"}}) {

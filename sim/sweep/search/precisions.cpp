@@ -33,12 +33,14 @@ class Descent {
     return best;
   }
 
-  /// Raises one precision in order to lower later ones, for as long as that makes the design smaller.
+  /// Raises one precision, alone or in order to lower later ones, for as long as that makes the design
+  /// smaller. Alone it can, since a slightly larger memory may move from flip-flops into a RAM block.
   Precisions traded(Precisions best) const {
     for (std::size_t at = 0; at < best.size();) {
       Precisions raised = best;
-      const std::optional<Precisions> found =
-          ++raised[at] <= highest_[at] ? undercut(raised, at + 1) : std::nullopt;
+      std::optional<Precisions> found;
+      if (++raised[at] <= highest_[at])
+        found = trial_(raised).is_accurate && is_smaller(raised, best) ? raised : undercut(raised, at + 1);
       if (found && is_smaller(*found, best)) {
         best = *found;
         at = 0;

@@ -272,10 +272,12 @@ std::vector<Dimension> SearchSpace::unpinned(std::vector<Dimension> dimensions) 
   return dimensions;
 }
 
-/// Keeps the values that give different designs with Verilog, and the dimensions that then have a choice.
+/// Keeps the values that give different designs with Verilog, and the dimensions that then offer more than
+/// the default design.
 std::vector<Dimension> SearchSpace::usable(const std::vector<Dimension>& dimensions,
                                            const std::vector<std::string>& settings) {
   std::vector<Dimension> kept;
+  const std::string by_default = fingerprint_of(experiment(settings).netlist);
   for (const Dimension& declared : unpinned(dimensions)) {
     Dimension dimension{declared.keys, {}};
     std::set<std::string> designs;
@@ -290,7 +292,8 @@ std::vector<Dimension> SearchSpace::usable(const std::vector<Dimension>& dimensi
       if (at <= declared.start) dimension.start = dimension.values.size();
       dimension.values.push_back(declared.values[at]);
     }
-    if (dimension.values.size() > 1) kept.push_back(std::move(dimension));
+    designs.erase(by_default);
+    if (!designs.empty()) kept.push_back(std::move(dimension));
   }
   return kept;
 }
