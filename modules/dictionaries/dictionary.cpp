@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "modules/frames/twin.hpp"
+
 namespace tapline {
 
 Dictionary::Dictionary(const Setup& setup)
@@ -60,7 +62,8 @@ FrameId Dictionary::look_up(FrameId frame, bool learns, Cycles& cycles) {
     return frames_[*slot];
   if (!learns) {
     ++unknowns_;
-    return frame;
+    // Its code must stay the foreign one, even if the frame is learned while a delay line still holds it.
+    return twin_of(frame, precision_.frames());
   }
   if (frames_.size() == capacity_ && capacity_ > 0) {
     ++refused_;

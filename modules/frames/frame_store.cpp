@@ -13,6 +13,7 @@
 
 #include "modules/frames/search_kernels.hpp"
 #include "modules/frames/store_contents.hpp"
+#include "modules/frames/twin.hpp"
 
 namespace tapline {
 namespace {
@@ -27,9 +28,9 @@ constexpr std::size_t bytes_per_listed_handle = 16;
 
 FrameStore::Contents::Contents(std::size_t count) : pixels(count), ones_(count + kernels::overrun, 1) {}
 
-FrameId FrameStore::Contents::find_or_add(Pixels frame) {
+FrameId FrameStore::Contents::find_or_add(Pixels frame, bool twin) {
   if (frame.size() != pixels) throw std::logic_error("a frame went to the store of another size");
-  const auto hash = static_cast<std::uint32_t>(XXH3_64bits(frame.data(), frame.size()));
+  const auto hash = static_cast<std::uint32_t>(XXH3_64bits(frame.data(), frame.size())) + (twin ? 1 : 0);
   for (std::uint32_t at = hashes_.find(hash); at != no_position; at = hashes_.next(at)) {
     if (lifetimes_[at] != Lifetime::freed &&
         std::equal(frame.data(), frame.data() + frame.size(), rows[at].pixels))
@@ -130,6 +131,8 @@ FrameId FrameStore::intern(Pixels frame) {
 }
 
 FrameId FrameStore::intern_temporary(Pixels frame) { return contents_->find_or_add(frame); }
+
+FrameId twin_of(FrameId frame, FrameStore& store) { return store.contents().find_or_add(store[frame], true); }
 
 void FrameStore::keep(FrameId frame) {
   if (frame != no_frame) contents_->keep(frame);

@@ -33,8 +33,8 @@ struct FrameStore::Contents {
   /// A table may outlive the index that gave it a frame, so the store itself asks each table for its frames.
   void add_table(std::weak_ptr<const FrameHolder> table);
 
-  /// A new frame is temporary.
-  FrameId find_or_add(Pixels frame);
+  /// A new frame is temporary. A twin is found only by those who ask for one.
+  FrameId find_or_add(Pixels frame, bool twin = false);
   void keep(FrameId frame);
   void keep_all();
   /// Of the frames that may be freed, with their bookkeeping.

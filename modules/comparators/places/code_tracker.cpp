@@ -22,7 +22,7 @@ class CodeTracker final : public WholeTracker {
     if (us.mode == Mode::recall) {
       verdict = recall(cs);
     } else if (track_.observe(us.mode)) {
-      add_place(cs.frame, us.frame, us.content == Content::end);
+      add_place(codes_.contains(cs.frame) ? cs.frame : no_frame, us.frame, us.content == Content::end);
     }
     return {.out = verdict.token(us.mode),
             .winner = verdict.winner,

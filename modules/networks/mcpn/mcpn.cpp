@@ -16,6 +16,9 @@ Bits rounding_bits(const Setup& setup) {
              : Bits{setup.parameters.whole("weight_bits")};
 }
 
+/// A frame that the dictionary did not know has no code, and so no neuron.
+bool is_foreign(FrameId cs, const Codebook* codes) { return codes != nullptr && !codes->contains(cs); }
+
 }  // namespace
 
 Mcpn::Mcpn(const Setup& setup)
@@ -38,6 +41,7 @@ Lesson Mcpn::learn(FrameId cs, FrameId us, Place place) {
     return {};
   }
   if (tags_places_) size_.places = place + 1;
+  if (is_foreign(cs, cs_codes_)) return {hardware_.search(neurons_.size())};
   cs = cs_precision_.round(cs);
   us = us_precision_.round(us);
   Cycles cycles = hardware_.search(neurons_.size());
@@ -64,7 +68,8 @@ Lesson Mcpn::learn(FrameId cs, FrameId us, Place place) {
 }
 
 Cycles Mcpn::recall(FrameId cs, Response& response) {
-  const Match match = competition_.best(cs_precision_.round(cs), recall_threshold_);
+  const Match match =
+      is_foreign(cs, cs_codes_) ? Match{} : competition_.best(cs_precision_.round(cs), recall_threshold_);
   for (const Slot winner : match.winners) {
     for (const Outgoing& association : neurons_[winner].associations) {
       response.associations.push_back({association.frame(), hardware_.fetch(), association.places});
@@ -81,7 +86,7 @@ Cycles Mcpn::recall(FrameId cs, Response& response) {
 }
 
 Lesson Mcpn::grow_neuron(FrameId cs, FrameId us, Place place, Cycles so_far) {
-  if ((cs_codes_ && !cs_codes_->contains(cs)) || !make_room(1, so_far)) return {so_far};
+  if (!make_room(1, so_far)) return {so_far};
   Slot slot = 0;
   if (vacant_.empty() || neurons_.size() < ring()) {
     slot = competition_.add(cs);

@@ -90,7 +90,9 @@ module tapline_mcpn #(
   wire compared = state == LAND && !recalls && !has_next;
 
   assign out_valid = state == OFFER;
-  assign full = (unmatched && lesson && !(neuron_room && !associations_full)) ||
+  // A foreign code has no neuron, whatever the room.
+  wire lacks_room = BY_ADDRESS != 0 ? neuron_room && associations_full : !neuron_room || associations_full;
+  assign full = (unmatched && lesson && lacks_room) ||
       (compared && !known && !equals_us && associations_full) || (state == DECODE && carries && learns && places_full);
 
   generate
