@@ -34,7 +34,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         ("Fashion-MNIST", images),
     ]
     for work, config in configs:
-        ours = bench.tapline("run", bench.write("traced.yaml", config), "--json", "--vcd", "trace.vcd")
+        path = bench.write("traced.yaml", config)
+        ours = bench.tapline("run", path, "--json", "--vcd", "trace.vcd", "--window", "0..")
         peer = bench.peer("vcd2fst", "trace.vcd", "trace.fst")
         yield Ratio(
             f"simulating and writing a VCD: {work}", trace_size(bench), ours.seconds, PEER, peer.seconds, 1

@@ -22,6 +22,7 @@ constexpr std::string_view signature =
 constexpr unsigned in_hexadecimal = 0x22;
 constexpr unsigned in_decimal = 0x24;
 constexpr unsigned in_binary = 0x28;
+constexpr unsigned with_sign = 0x400;
 constexpr unsigned translated = 0x2000;
 
 std::vector<std::string_view> phase_words() {
@@ -85,7 +86,8 @@ std::string trace_lines(const Probe& probe, const std::vector<Translation>& all,
   const auto translation = std::ranges::find(all, probe.reading, &Translation::reading);
   if (translation != all.end())
     return fmt::format("@{:x}\n^1 {}\n{}\n", translation->radix | translated, filter, name);
-  const unsigned radix = probe.reading.form() == SignalSpec::Form::frame ? in_hexadecimal : in_decimal;
+  unsigned radix = probe.reading.form() == SignalSpec::Form::frame ? in_hexadecimal : in_decimal;
+  if (probe.reading == ChannelSignal::best || probe.reading == ChannelSignal::runner_up) radix |= with_sign;
   return fmt::format("@{:x}\n{}\n", probe.bits == 1 ? in_binary : radix, name);
 }
 

@@ -12,6 +12,13 @@
 namespace tapline {
 namespace {
 
+/// An outline says what each step was given and what it gave, in a few short lines.
+bool suits_outline(ChannelSignal signal, Bits bits) {
+  using enum ChannelSignal;
+  return signal != valid && signal != ready && signal != last && signal != fixate && signal != match &&
+         bits <= Bits{64};
+}
+
 class ProbeList {
  public:
   ProbeList(const Netlist& netlist, Bits pixel_bits) : netlist_(netlist), pixel_bits_(pixel_bits) {
@@ -20,12 +27,14 @@ class ProbeList {
 
   std::vector<Probe> all() {
     probes_ = {{"clk", StatusSignal::clk, 0, 1, true},
-               {"entry", StatusSignal::entry, 0, 32, true},
-               {"step", StatusSignal::step, 0, 64}};
+               {"entry", StatusSignal::entry, 0, 32, true, true},
+               {"step", StatusSignal::step, 0, 64, true, true}};
     add_channel("cs", netlist_.cs, {ChannelSignal::name});
     add_channel("us", netlist_.us, {ChannelSignal::mode, ChannelSignal::name});
     if (netlist_.out) add_channel("out", *netlist_.out, {ChannelSignal::name});
-    if (netlist_.answer) add_channel("answer", *netlist_.answer, {});
+    if (netlist_.answer)
+      add_channel("answer", *netlist_.answer,
+                  {ChannelSignal::name, ChannelSignal::best, ChannelSignal::runner_up});
     if (netlist_.sets) add_channel("sets", *netlist_.sets, {});
     for (std::size_t number = 0; number < netlist_.modules.size(); ++number) add_module(number);
     return std::move(probes_);
@@ -68,11 +77,15 @@ class ProbeList {
     const Kind* driver = net.driver.module ? netlist_.modules[*net.driver.module].kind : nullptr;
     const bool from_comparator = driver && is_comparator(*driver);
     const Bits frame = net.dictionary ? Bits{32} : net.shape.pixels() * net.sample_bits(pixel_bits_);
+    const bool scored = driver && !driver->score.empty();
+    const bool is_terminal = scope.find('.') == std::string::npos;
     for (const SignalSpec& field : channel_signals) {
-      if (!field.is_on(net.type, from_comparator, driver && !driver->score.empty())) continue;
+      if (!field.is_on(net.type, from_comparator, scored)) continue;
       if (field.is_of_frame() && !net.has_frames()) continue;
-      probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number, field.width(frame).count,
-                         std::ranges::count(shown, field.id) > 0});
+      const Bits bits = field.width(frame);
+      probes_.push_back({fmt::format("{}.{}", scope, field.name), field.id, number, bits.count,
+                         std::ranges::count(shown, field.id) > 0,
+                         (is_terminal || (from_comparator && scored)) && suits_outline(field.id, bits)});
     }
   }
 

@@ -38,7 +38,8 @@ struct Probe {
   Reading reading = StatusSignal::clk;
   std::size_t owner = 0;  ///< The number of the channel or module.
   std::uint64_t bits = 1;
-  bool shown = false;  ///< Whether the viewer opens with it.
+  bool shown = false;       ///< Whether the viewer opens with it.
+  bool in_outline = false;  ///< Whether a long run's waveform keeps it in every step.
 };
 
 /// The probes that match any glob, or all of them if there is none. A glob may also match a scope or the name

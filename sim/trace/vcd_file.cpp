@@ -109,7 +109,7 @@ void VcdFile::run_clock(Cycles from, Cycles to, std::string_view code) {
 void VcdFile::skip_clock(Cycles from, Cycles to, std::string_view code) {
   keep(put_bit(put_time(room(line_bytes), time_of(from) + half_period_), false, code));
   begin_edge(from + Cycles{1});
-  append(fmt::format("x{}\n", code));
+  unknown_bit(code);
   begin_edge(to - Cycles{1});
   bit(true, code);
   run_clock(to - Cycles{1}, to, code);
@@ -124,6 +124,8 @@ void VcdFile::number(std::uint64_t value, std::string_view code) {
   *at++ = 'b';
   keep(end_vector(std::to_chars(at, at + longest_number, value, 2).ptr, code));
 }
+
+void VcdFile::unknown_bit(std::string_view code) { append(fmt::format("x{}\n", code)); }
 
 void VcdFile::unknown(std::string_view code) {
   char* at = room(line_bytes);

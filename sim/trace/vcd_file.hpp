@@ -32,6 +32,7 @@ class VcdFile {
 
   void bit(bool value, std::string_view code);
   void number(std::uint64_t value, std::string_view code);
+  void unknown_bit(std::string_view code);
   void unknown(std::string_view code);
   void real(float value, std::string_view code);
   /// The first pixel is the most significant. With one bit a pixel, ink is 1.

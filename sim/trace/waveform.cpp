@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "modules/core/codebook.hpp"
@@ -19,7 +20,10 @@ namespace {
 constexpr std::uint64_t most_bytes_without_window = 1ULL << 30U;
 
 /// Unless signals or a window are chosen, the clock is not drawn through a longer wait.
-constexpr Cycles longest_clocked_wait{100'000};
+constexpr Cycles longest_clocked_wait{10'000};
+
+/// For each of the two stretches that show every wire. GTKWave reads both in well under a second.
+constexpr std::uint64_t detail_bytes = 8U << 20U;
 
 constexpr std::uint32_t untraced = UINT32_MAX;
 constexpr std::uint64_t no_winner = UINT64_MAX;
@@ -61,12 +65,13 @@ Waveform::Waveform(const Experiment& experiment, FrameNames& names, const TraceO
       path_(options.path),
       window_(options.window.value_or(Window{})),
       limits_size_(!options.window),
-      skips_waits_(limits_size_ && options.globs.empty()),
+      is_default_(limits_size_ && options.globs.empty()),
       pixel_bits_(experiment.pixel_bits()),
       probes_(choose_probes(experiment.netlist, pixel_bits_, options.globs)),
       file_(options.path, experiment.clock),
       wire_at_(std::max(experiment.netlist.nets.size(), experiment.netlist.modules.size()) * reading_count,
-               untraced) {
+               untraced),
+      outline_from_bytes_(is_default_ ? detail_bytes : UINT64_MAX) {
   for (const std::string& line : code_legend()) file_.comment(line);
   for (const Probe& probe : probes_) declare(probe);
   file_.end_declarations();
@@ -79,6 +84,7 @@ void Waveform::declare(const Probe& probe) {
     wires_.push_back({probe.reading.form(), probe.owner, probe.bits, VcdFile::code_for(number),
                       value_at_reset(probe.reading)});
   }
+  wires_[number].in_outline |= probe.in_outline;
   const std::string& code = wires_[number].code;
   if (probe.reading == StatusSignal::clk) clock_code_ = code;
   file_.declare(fmt::format("{}.{}", top_scope, probe.path),
@@ -119,7 +125,11 @@ void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, 
   set(0, StatusSignal::entry, script_entry + 1);
   set(0, StatusSignal::step, ++steps_);
   if (edge < window_.first || edge > window_.last) return;
-  if (us.mode == Mode::recall && !std::exchange(recall_in_view_, true)) in_view_.clear();
+  if (us.mode == Mode::recall && !std::exchange(recall_in_view_, true)) {
+    in_view_.clear();
+    // Recall also gets what learning has left unused.
+    if (is_default_) outline_from_bytes_ = std::max(outline_from_bytes_, file_.bytes()) + detail_bytes;
+  }
   if (in_view_.size() <= steps_in_view) in_view_.push_back(edge);
 }
 
@@ -151,6 +161,7 @@ void Waveform::set(std::size_t owner, Reading reading, std::uint64_t value) {
   TracedWire& wire = wires_[number];
   if (wire.value == value) return;
   wire.value = value;
+  if (outlines_ && !wire.in_outline) return;
   if (!std::exchange(wire.listed, true)) changed_.push_back(number);
 }
 
@@ -174,21 +185,31 @@ void Waveform::write_all(Cycles edge) {
 }
 
 void Waveform::write_changes() {
+  if (outlines_ != (file_.bytes() >= outline_from_bytes_)) switch_detail();
   for (const std::uint32_t number : changed_) {
     TracedWire& wire = wires_[number];
     wire.listed = false;
-    if (wire.value == wire.written) continue;
+    if (wire.value == wire.written || (outlines_ && !wire.in_outline)) continue;
     if (last_ < now_) write_time(now_);
     write(wire);
   }
   changed_.clear();
 }
 
+void Waveform::switch_detail() {
+  if (last_ < now_) write_time(now_);
+  outlines_ = !outlines_;
+  switches_.push_back(now_);
+  for (TracedWire& wire : wires_) {
+    if (!wire.in_outline) outlines_ ? write_unknown(wire) : write(wire);
+  }
+}
+
 void Waveform::write_time(Cycles edge) {
   constexpr std::uint64_t least_bytes_per_cycle = 12;
-  const bool skips = skips_waits_ && edge - last_ > longest_clocked_wait;
-  const std::uint64_t clock_bytes =
-      clock_code_.empty() || skips ? 0 : (edge - last_).count * least_bytes_per_cycle;
+  const bool has_clock = !clock_code_.empty() && !outlines_;
+  const bool skips = is_default_ && edge - last_ > longest_clocked_wait;
+  const std::uint64_t clock_bytes = !has_clock || skips ? 0 : (edge - last_).count * least_bytes_per_cycle;
   if (limits_size_ && file_.bytes() + clock_bytes > most_bytes_without_window) {
     throw InputError(fmt::format(
         "{} would pass {} GiB by cycle {}, so it was not written. Choose cycles, as in --window 0..100000, "
@@ -196,7 +217,7 @@ void Waveform::write_time(Cycles edge) {
         "size",
         printable(path_), most_bytes_without_window >> 30U, edge.count));
   }
-  if (clock_code_.empty()) {
+  if (!has_clock) {
     file_.begin_edge(edge);
   } else if (skips) {
     file_.skip_clock(last_, edge, clock_code_);
@@ -221,6 +242,16 @@ void Waveform::write(TracedWire& wire) {
     file_.unknown(wire.code);
   } else {
     file_.number(wire.value, wire.code);
+  }
+}
+
+void Waveform::write_unknown(const TracedWire& wire) {
+  if (wire.form == Form::real) {
+    file_.real(std::numeric_limits<float>::quiet_NaN(), wire.code);
+  } else if (wire.bits == 1) {
+    file_.unknown_bit(wire.code);
+  } else {
+    file_.unknown(wire.code);
   }
 }
 
@@ -252,6 +283,16 @@ std::uint64_t Waveform::number_of_name(const TracedWire& wire) {
 
 std::vector<std::string> Waveform::commit() {
   file_.commit();
+  if (!switches_.empty()) {
+    const std::string again = switches_.size() < 2
+                                  ? ""
+                                  : fmt::format(" and {}..{}", switches_[1].count,
+                                                switches_.size() > 2 ? switches_[2].count : last_.count);
+    notes_.push_back(fmt::format(
+        "{} shows the inputs and answers of every step, but the other wires only in cycles 0..{}{}; "
+        "--window FROM..TO draws them all",
+        printable(path_), switches_[0].count, again));
+  }
   if (skipped_ > Cycles{0}) {
     notes_.push_back(
         fmt::format("in {}, clk is x through long waits in which nothing else changes, {} in all; --window "

@@ -31,6 +31,8 @@ struct TraceOptions {
 };
 
 /// Writes a VCD as the simulation runs. Its work grows with the changes, not with the number of wires.
+/// Unless signals or cycles are chosen, it draws every wire only at the start of the run and at the start of
+/// recall. Elsewhere it draws an *outline*, in which the other wires are unknown.
 class Waveform final : public Observer {
  public:
   Waveform(const Experiment& experiment, FrameNames& names, const TraceOptions& options);
@@ -57,6 +59,7 @@ class Waveform final : public Observer {
     std::uint64_t value = 0;
     std::uint64_t written = 0;
     bool listed = false;  ///< In `changed_`.
+    bool in_outline = false;
   };
 
   void declare(const Probe& probe);
@@ -66,8 +69,10 @@ class Waveform final : public Observer {
   void move_to(Cycles edge);
   void write_all(Cycles edge);
   void write_changes();
+  void switch_detail();
   void write_time(Cycles edge);
   void write(TracedWire& wire);
+  void write_unknown(const TracedWire& wire);
   void write_frame(const TracedWire& wire);
   std::uint64_t number_of_name(const TracedWire& wire);
 
@@ -77,7 +82,7 @@ class Waveform final : public Observer {
   std::string path_;
   Window window_;
   bool limits_size_;
-  bool skips_waits_;
+  bool is_default_;  ///< Neither signals nor cycles were chosen.
   Bits pixel_bits_;
   std::vector<Probe> probes_;
   VcdFile file_;
@@ -92,6 +97,9 @@ class Waveform final : public Observer {
   std::optional<Cycles> first_;  ///< The first edge in the file.
   Cycles last_;                  ///< The latest edge in it.
   Cycles skipped_;
+  std::uint64_t outline_from_bytes_;  ///< The size of the file at which the detail ends.
+  bool outlines_ = false;
+  std::vector<Cycles> switches_;  ///< The edges at which the outline began or ended.
   std::uint64_t steps_ = 0;
   /// The starts of the steps that a viewer opens on: the first recall's, if any.
   std::vector<Cycles> in_view_;

@@ -323,11 +323,11 @@ ls)",
 }
 
 TEST(Waveform, ByDefaultOnlyTheClockRestsThroughALongWait) {
-  // On one lane, writing the neuron and searching it each take over 100,000 cycles.
+  // On one lane, writing the neuron and searching it each take over 10,000 cycles.
   const std::string config = R"(
 topology: associator
 set: {net.lanes: 1}
-patterns: {random: {size: 100100, active: 9}}
+patterns: {random: {size: 10100, active: 9}}
 us_patterns: letters
 script: [{learn: [a], us: A}, {list: [a]}])";
   const Sandbox sandbox;
@@ -342,6 +342,49 @@ script: [{learn: [a], us: A}, {list: [a]}])";
   for (const std::string& name : whole.names())
     EXPECT_TRUE(name == "clk" || shortened.changes(name) == whole.changes(name)) << name;
   EXPECT_EQ(shortened.crossings("sets"), whole.crossings("sets"));
+}
+
+TEST(Waveform, ALongRunShowsEveryStepAndTheStartsOfLearningAndRecallInFull) {
+  // Drawn in full, its clock alone would take over 1 GiB.
+  const std::string config = R"(
+topology: mann
+set: {networks: 1, net.lanes: 1}
+patterns: {random: {size: 100, active: 40}}
+script: [{learn: {range: 1..60}, cyclic: true, presentations: 3}, {recall: [1], steps: 8000}])";
+  const Sandbox sandbox;
+  const auto result = sandbox.result(config);
+  ASSERT_GT(result["cycles"].get<std::uint64_t>() * 25, 1U << 30U);
+  EXPECT_TRUE(holds(sandbox.run(config, {"--vcd", "w.vcd"}).err, "the other wires only in cycles 0.."));
+  ASSERT_LT(sandbox.read("w.vcd").size(), 18'000'000U);
+  const Dump dump(sandbox.read("w.vcd"));
+  const std::vector<std::string> kept{"step", "entry", "us.mode", "out.content", "out.name", "answer.votes"};
+  std::vector<std::string> options{"--vcd", "exact.vcd", "--trace", "net_1"};
+  for (const std::string& name : kept) options.insert(options.end(), {"--trace", name});
+  sandbox.result(config, options);
+  const Dump exact(sandbox.read("exact.vcd"));
+  ASSERT_GT(exact.changes("step").size(), 8180U);
+  for (const std::string& name : kept) {
+    if (name == "out.name") {
+      EXPECT_EQ(in_words(dump.changes(name), sandbox.read("w.gtkw-filter")),
+                in_words(exact.changes(name), sandbox.read("exact.gtkw-filter")));
+    } else {
+      EXPECT_EQ(dump.changes(name), exact.changes(name)) << name;
+    }
+  }
+
+  // Any other wire is right or unknown.
+  for (const std::string name : {"net_1.state", "net_1.out.valid", "net_1.cs.frame"}) {
+    for (const auto& [time, value] : exact.changes(name)) {
+      const std::string& drawn = dump.at(name, time);
+      ASSERT_TRUE(drawn == value || (drawn[0] == 'x' && dump.at("clk", time) == "x"))
+          << name << " at " << time;
+    }
+  }
+  const std::uint64_t recall = dump.changes("entry").rbegin()->first;
+  EXPECT_EQ(dump.at("clk", 1000 * nanosecond), "1");
+  EXPECT_EQ(dump.at("clk", recall), "x");
+  EXPECT_EQ(dump.at("clk", recall + 50'000 * nanosecond), "1");
+  EXPECT_EQ(dump.at("clk", dump.end()), "x");
 }
 
 TEST(Waveform, AnAbsurdTraceIsRefusedWithAWayOut) {
