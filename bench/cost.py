@@ -196,7 +196,7 @@ class Checker:
             title = write_design(folder, self.seed, number)
             design = ("config.yaml", "--set", f"target={target}")
             estimate = json.loads(output_of(folder, self.program, "run", *design, "--json"))["hardware"]
-            output_of(folder, self.program, "rtl", *design, "-o", "export")
+            output_of(folder, self.program, "rtl", *design, "--untrained", "-o", "export")
             synthesis = self.synthesised(folder / "export")
         if target in DEVICES:
             measured = route(synthesis, target)

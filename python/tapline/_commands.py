@@ -24,7 +24,7 @@ SomeResult = TypeVar("SomeResult", bound=Result)
 INPUTS = "python-inputs"  # The part of a sweep's folder that holds its dicts and arrays.
 # The options that take no value.
 FLAGS = {"json", "explain", "every_edge", "resolved"} | {"collect", "slurm", "no_wait"}
-FLAGS |= {"verify", "synth", "route", "keep_design"}
+FLAGS |= {"verify", "synth", "route", "keep_design", "untrained"}
 
 
 def run(
@@ -193,6 +193,8 @@ def rtl(
     set: Settings = None,
     *,
     output: FilePath | None = None,
+    target: FilePath | None = None,
+    untrained: bool = False,
     verify: bool = False,
     synth: bool = False,
     route: bool = False,
@@ -200,19 +202,21 @@ def rtl(
     load: FilePath | None = None,
     keep_design: bool = False,
 ) -> Result:
-    """Writes or checks the design's Verilog, and returns what `tapline rtl --json` prints.
+    """Writes or checks the trained design's Verilog, and returns what `tapline rtl --json` prints.
 
     Args:
         config, set: As for `run`.
         output: The folder to write.
+        target: The part or library to build for, in place of the config's.
+        untrained: Leaves out what the script learns; the test bench then teaches it.
         verify: Runs the test bench with Verilator.
         synth: Synthesises the design with Yosys.
         route: Places and routes it for an iCE40 with nextpnr, and writes a bitstream.
         pins: With `route`, a PCF file that gives each port its pin.
-        load: A saved memory that the hardware starts with.
-        keep_design: Leaves the design's Verilog in `output` as it is, to check your edits.
+        load: A saved memory to start from.
+        keep_design: Leaves the design and your edits in `output` as they are, to check them.
     """
-    options = _options(output=output, pins=pins, load=load)
+    options = _options(output=output, target=target, untrained=untrained, pins=pins, load=load)
     options |= _options(verify=verify, synth=synth, route=route, keep_design=keep_design)
     with _scratch_folder() as scratch:
         inputs = InputFolder(scratch)

@@ -1,23 +1,25 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/cost/calibration/fit.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/scratch_folder.hpp"
+#include "sim/output/destinations.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
 namespace {
 
-Target target_to_calibrate(const Arguments& arguments) {
+Target target_to_calibrate(const Arguments& arguments, Inputs& inputs) {
   const std::optional<std::string> name = arguments.value("--target");
   const std::optional<std::string> liberty = arguments.value("--liberty");
   if (name.has_value() == liberty.has_value())
     throw InputError("give either --liberty FILE for standard cells, or --target NAME; see --help");
-  Inputs inputs;
   Target target;
   if (name) {
     const Node choice = Node::scalar(*name, Location::in("--target"));
@@ -33,22 +35,31 @@ Target target_to_calibrate(const Arguments& arguments) {
 }
 
 ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Console& console) {
-  Target target = target_to_calibrate(arguments);
+  Inputs inputs;
+  Target target = target_to_calibrate(arguments, inputs);
   SamplingOptions options{.kinds = arguments.values("--kind"),
                           .jobs = arguments.whole("--jobs", 1, 1024).value_or(1)};
   std::vector<Node> configs = arguments.has("--only") ? std::vector<Node>{} : calibration_designs();
-  for (const std::string& path : arguments.values("--design"))
-    configs.push_back(Inputs{}.read_yaml(path, {}));
+  for (const std::string& path : arguments.values("--design")) configs.push_back(inputs.read_yaml(path, {}));
   if (configs.empty()) throw InputError("--only needs at least one --design");
-  target.tools = tools_for(target);
+  std::vector<std::string> read = keys_of(inputs.hashes());
+  std::vector<Experiment> designs;
+  for (const Node& config : configs) {
+    designs.push_back(design_to_sample(config, registry));
+    std::ranges::move(keys_of(designs.back().inputs.hashes()), std::back_inserter(read));
+  }
   const std::string path = arguments.value("--output").value_or("");
+  // A target file may be calibrated again in place.
+  check_destinations(
+      {{.option = "-o", .path = path, .may_replace = arguments.value("--target").value_or("")}}, read);
+  target.tools = tools_for(target);
   AtomicFile output(path);
 
   std::optional<ScratchFolder> scratch;
   options.cache =
       arguments.has("--cache") ? arguments.value("--cache").value_or("") : scratch.emplace().path();
   fmt::print(stderr, "measuring with {}\n", printable(target.tools));
-  const std::vector<Sample> samples = take_samples(configs, target, registry, options);
+  const std::vector<Sample> samples = take_samples(designs, target, options);
   fit_target(target, samples, options.kinds);
   output.write(target_text(target));
   output.commit();

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "sim/cli/command.hpp"
 #include "sim/io/scratch_folder.hpp"
@@ -23,10 +22,21 @@ void check_rtl_options(const Arguments& arguments) {
   if (!folder && !arguments.has("--verify") && !arguments.has("--synth") && !arguments.has("--route"))
     throw InputError(
         "give -o DIR to write the Verilog, or --verify, --synth or --route to check it; see --help");
-  if (const auto pins = arguments.value("--pins")) {
-    if (!arguments.has("--route")) throw InputError("--pins needs --route");
-    if (!std::ifstream{*pins}) throw InputError(Location::in(*pins), "cannot read this file of pins");
+  if (arguments.has("--pins") && !arguments.has("--route")) throw InputError("--pins needs --route");
+}
+
+Experiment experiment_to_export(Arguments arguments, const Registry& registry) {
+  if (const auto name = arguments.value("--target"))
+    arguments.settings.push_back({"target", Node::scalar(*name, Location::in("--target"))});
+  Experiment experiment = experiment_from(arguments, registry);
+  rtl::check_exportable(experiment.netlist);
+  if (arguments.has("--route") && experiment.target->device.empty()) {
+    throw InputError(
+        fmt::format("--route needs an iCE40, since no router for {} is known; give --target "
+                    "ice40-hx8k, for example, or use --synth",
+                    printable(experiment.target->name)));
   }
+  return experiment;
 }
 
 /// What a tool measured, beside what the device has and what a run estimates.
@@ -76,6 +86,8 @@ class RtlOutput {
     json.begin_object(JsonWriter::Layout::line_per_item);
     json.add("format", 1);
     json.add("folder", folder);
+    json.add("target", experiment.target->name);
+    json.add("trained", design.is_trained);
     json.key("files").list(folder ? design.sources : std::vector<std::string>{});
     json.add("modules", design.run.modules.size());
     json.add("cycles", design.run.cycles.count);
@@ -178,23 +190,22 @@ struct RtlTools {
 ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, Console& console) {
   check_rtl_options(arguments);
   const std::optional<std::string> folder = arguments.value("--output");
-  const bool routes = arguments.has("--route");
-  Experiment experiment = experiment_from(arguments, registry);
-  rtl::check_exportable(experiment.netlist);
-  if (!experiment.config.find("target")) experiment.target = shipped_target("ice40-hx8k");
+  const Experiment experiment = experiment_to_export(arguments, registry);
   const Target& target = *experiment.target;
-  if (routes && target.device.empty())
-    experiment.config.at("target").fail(
-        "--route needs an iCE40, since no router for this one is known; use --synth");
-
+  std::optional<rtl::Pins> pins;
+  if (const auto path = arguments.value("--pins")) pins = rtl::read_pins(*path, experiment.word_bits);
   const auto [verilator, yosys, opensta, nextpnr] = RtlTools{arguments, target};
+  if (pins) nextpnr->check(*pins, target, experiment.word_bits);
+
   std::optional<ScratchFolder> scratch;
-  const rtl::Export design = rtl::write_export(
-      experiment, target, folder ? *folder : scratch.emplace().path(), arguments.has("--keep-design"));
+  const rtl::Export design =
+      rtl::write_export(experiment, target, folder ? *folder : scratch.emplace().path(),
+                        {arguments.has("--untrained"), arguments.has("--keep-design")});
   console.warn(warnings_of(experiment, design.run));
   if (folder) {
-    fmt::print(stderr, "wrote {}: {}, and a test bench of {}\n", printable(*folder),
-               counted(design.run.modules.size(), "module"), counted(design.run.cycles.count, "cycle"));
+    fmt::print(stderr, "wrote {}: {} for {}, {}, and a test bench of {}\n", printable(*folder),
+               counted(design.run.modules.size(), "module"), printable(target.name),
+               design.is_trained ? "trained" : "empty", counted(design.run.cycles.count, "cycle"));
     fmt::print(stderr, "{}", rtl::capacities_of(experiment.netlist, design.run));
   }
 
@@ -213,15 +224,13 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
   }
   if (nextpnr) {
     fmt::print(stderr, "placing and routing with nextpnr\n");
-    const rtl::Routing routing = nextpnr->route(design, target, arguments.value("--pins"));
+    const rtl::Routing routing = nextpnr->route(design, target, pins);
     output.add_figures(target, "routed",
                        routed_figures(estimate_of(experiment, design.run), routing, target));
     output.add_check("routing", rtl::report_of(routing, design));
-    if (folder && routing.clock_mhz) {
+    if (folder && routing.has_bitstream()) {
       fmt::print(stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
-                 arguments.has("--pins")
-                     ? ""
-                     : ", on pins that nextpnr chose: give --pins before you load it into a board");
+                 pins ? "" : ", on pins that nextpnr chose: give --pins before you load it into a board");
     }
   }
   output.finish(experiment, design, folder);
@@ -233,17 +242,20 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
 Command rtl_command() {
   constexpr auto flag = Option::Takes::nothing;
   return {
-      "rtl", "Write the design as Verilog, with a test bench that checks every cycle",
+      "rtl", "Write the trained design as Verilog, with a test bench that checks every cycle",
       with_config_options(
           {{"-o,--output", "The folder to write", Option::Takes::one_value, "DIR"},
+           {"--target", "The part or library to build for, in place of the config's",
+            Option::Takes::one_value, "NAME"},
+           {"--untrained", "Leave out what the script learns; the test bench then teaches it", flag},
            {"--verify", "Run the test bench with Verilator, and report the first difference", flag},
            {"--synth", "Synthesise for the target with Yosys, and compare its size with the estimate", flag},
            {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
            {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,
             "FILE"},
-           {"--load", "Preload the hardware with a saved memory", Option::Takes::one_value, "FILE"},
+           {"--load", "Start from a saved memory", Option::Takes::one_value, "FILE"},
            {"--json", "Print the result as JSON", flag},
-           {"--keep-design", "Leave the design's Verilog in DIR as it is, to check your edits", flag}}),
+           {"--keep-design", "Leave the design and your edits in DIR as they are, to check them", flag}}),
       export_verilog};
 }
 

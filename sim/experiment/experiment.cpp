@@ -33,11 +33,13 @@ Picoseconds read_period(const Node& node) {
   std::erase(unit, ' ');
   const std::map<std::string, double> scales{{"ps", 1},   {"ns", 1e3}, {"us", 1e6},
                                              {"µs", 1e6}, {"ms", 1e9}, {"s", 1e12}};
-  if (error != std::errc{} || !scales.contains(unit)) {
+  const std::map<std::string, double> periods{{"ghz", 1e3}, {"mhz", 1e6}, {"khz", 1e9}, {"hz", 1e12}};
+  if (error != std::errc{} || (!scales.contains(unit) && !periods.contains(unit))) {
     node.fail(
-        fmt::format("expected a period in ps, ns, us, ms or s, such as 2.5 ns; found {}", in_quotes(text)));
+        fmt::format("expected a period or a frequency, such as 2.5 ns or 12 MHz; found {}", in_quotes(text)));
   }
-  const double picoseconds = number * scales.at(unit);
+  const double picoseconds =
+      scales.contains(unit) ? number * scales.at(unit) : std::round(periods.at(unit) / number);
   const bool usable =
       picoseconds >= 2 && picoseconds <= 1e12 && std::abs(picoseconds - std::round(picoseconds)) < 1e-3;
   if (!usable)

@@ -4,7 +4,8 @@
 
 namespace tapline {
 
-/// A new temporary folder, which is removed with all that it holds.
+/// A new temporary folder, which is removed with all that it holds, even by Ctrl-C. A prefix that is an
+/// absolute path puts it there.
 class ScratchFolder {
  public:
   explicit ScratchFolder(const std::string& prefix = "tapline-");

@@ -2,6 +2,14 @@
 
 namespace tapline {
 
+HeldSignals::HeldSignals() {
+  sigset_t all{};
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+}
+
+HeldSignals::~HeldSignals() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
 StopSignals::StopSignals() {
   sigemptyset(&held_);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

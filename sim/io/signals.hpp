@@ -5,6 +5,18 @@
 
 namespace tapline {
 
+/// While it lives, every signal waits, so that a few quick steps are all taken.
+class HeldSignals {
+ public:
+  HeldSignals();
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals();
+
+ private:
+  sigset_t before_{};
+};
+
 /// Holds back Ctrl-C, `kill` and a hang-up while it lives, so that a sweep can stop in good order.
 class StopSignals {
  public:

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <sstream>
-#include <system_error>
 
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/rtl/folder.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/rtl/test_bench.hpp"
 #include "sim/rtl/tools.hpp"
@@ -34,9 +34,11 @@ void add_modules_used(const std::string& text, Files& files) {
   }
 }
 
-Files design_files(const Design& design, const Hierarchy& hierarchy, Bits word_bits) {
+Files design_files(const Design& design, const Hierarchy& hierarchy, Bits word_bits, const Target& target) {
+  // For some microseconds after it is configured, an iCE40's block RAMs read as zeros.
+  const Cycles start{target.family == Family::ice40 ? 1024U : 1U};
   Files written = hierarchy.files;
-  written["tapline_stream.v"] = stream_level(design, word_bits);
+  written["tapline_stream.v"] = stream_level(design, word_bits, start);
   for (const Instance& module : design.netlist.modules) {
     for (const Resource& file : module.kind->verilog->files) written.emplace(file.name, file.text);
   }
@@ -70,24 +72,80 @@ void check_sizes(const Experiment& experiment, const Result& run) {
                        fmt::format("module '{}' has no Verilog for {} stored bits; the limit is {}",
                                    module.name, result.cost.stored.count, most_stored.count));
     }
-    if (result.has_learned && result.preload.parameters.empty())
-      throw InputError(
-          module.where,
-          fmt::format("the Verilog of module '{}' cannot start with a memory in it", module.name));
   }
+}
+
+bool has_lessons(const Script& script) {
+  return std::ranges::any_of(script,
+                             [](const Entry& entry) { return std::holds_alternative<Learn>(entry.action); });
+}
+
+/// `has_memory` says that the design as a whole starts with something in it.
+void check_preloads(const Netlist& netlist, const Result& run, bool has_memory) {
+  for (std::size_t number = 0; has_memory && number < run.modules.size(); ++number) {
+    const Instance& module = netlist.modules[number];
+    const ModuleResult& result = run.modules[number];
+    const bool learns = result.has_learned || (is_network(*module.kind) && !module.kind->free_on_load);
+    if (!learns || !result.preload.parameters.empty()) continue;
+    throw InputError(module.where, fmt::format("the Verilog of module '{}' cannot start with a memory in it; "
+                                               "--untrained without --load exports an empty design",
+                                               module.name));
+  }
+}
+
+void check_learner(const Experiment& experiment, bool untrained) {
+  const Instance* module = taught_by_host(experiment.netlist);
+  if (module == nullptr) return;
+  const bool learns = has_lessons(experiment.workload->script);
+  if (learns ? !untrained : !experiment.past.modules.empty()) return;
+  throw InputError(
+      module->where,
+      fmt::format("the Verilog of module '{}' cannot learn, so it must be exported trained; {}", module->name,
+                  learns ? "leave out --untrained" : "add a `learn`, or give --load"));
+}
+
+/// Learns all the script's lessons, and then records its questions on a system that starts with them.
+Result trained_run(const Experiment& experiment, RunOptions bench) {
+  Result lessons = simulate(experiment, {.keep_memory = true, .part = ScriptPart::lessons});
+  Experiment trained = experiment;
+  trained.chosen_pixel_bits = experiment.pixel_bits();
+  for (std::size_t number = 0; number < lessons.states.size(); ++number) {
+    if (!lessons.states[number].arrays.empty())
+      trained.past.modules[experiment.netlist.modules[number].name] = std::move(lessons.states[number]);
+  }
+  bench.part = ScriptPart::questions;
+  Result run = simulate(trained, bench);
+  std::erase_if(lessons.warnings,
+                [&](const auto& text) { return std::ranges::count(run.warnings, text) > 0; });
+  run.warnings.insert(run.warnings.begin(), lessons.warnings.begin(), lessons.warnings.end());
+  return run;
 }
 
 std::string one_per_line(const Files& files) { return joined(keys_of(files), "\n") + "\n"; }
 
 }  // namespace
 
+const Instance* taught_by_host(const Netlist& netlist) {
+  const auto module =
+      std::ranges::find_if(netlist.modules, [](const Instance& each) { return !each.kind->verilog->learns; });
+  return module == netlist.modules.end() ? nullptr : &*module;
+}
+
 Export write_export(const Experiment& experiment, const Target& target, const std::string& folder,
-                    bool keep_design) {
+                    ExportOptions options) {
   const Netlist& netlist = experiment.netlist;
+  check_learner(experiment, options.untrained);
+  ExportFolder destination(folder, options.keep_design);
   BenchRecorder recorder(netlist, experiment.workload->stores, experiment.pixel_bits());
-  Export result{folder, {}, simulate(experiment, {.observers = {&recorder}, .preload = true})};
+  const bool trains = !options.untrained && has_lessons(experiment.workload->script);
+  const RunOptions bench{.observers = {&recorder}, .preload = true};
+  Export result{.folder = folder,
+                .run = trains ? trained_run(experiment, bench) : simulate(experiment, bench),
+                .is_trained = trains || !experiment.past.modules.empty()};
+  if (experiment.clock_is_set) result.clock_mhz = 1e6 / static_cast<double>(experiment.clock.count);
   check_exportable(netlist, result.run);
   check_sizes(experiment, result.run);
+  check_preloads(netlist, result.run, result.is_trained);
   const Design design{netlist, result.run, experiment.pixel_bits()};
   const Hierarchy hierarchy = hierarchy_of(design);
   result.stream_recall =
@@ -95,7 +153,7 @@ Export write_export(const Experiment& experiment, const Target& target, const st
         return stream_overhead(design, experiment.word_bits, frame_in, frame_out);
       });
 
-  const Files sources = design_files(design, hierarchy, experiment.word_bits);
+  const Files sources = design_files(design, hierarchy, experiment.word_bits, target);
   Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, recorder)},
                {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
                {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
@@ -103,37 +161,27 @@ Export write_export(const Experiment& experiment, const Target& target, const st
                  {"design.f", one_per_line(sources)},
                  {"bench/main.cpp", std::string{shipped_asset("tapline_bench_main.cpp.in")}},
                  {"synth.ys", synthesis_script(target, keys_of(sources))}});
-  const Files preloads = preload_files(netlist, result.run);
-
-  const auto path = [&folder](const std::string& name) {
-    return (std::filesystem::path{folder} / name).string();
-  };
-  for (const std::string& part : {path("bench"), path(preloads.empty() ? "" : "preload")}) {
-    std::error_code error;
-    std::filesystem::create_directories(part, error);
-    if (error) throw std::system_error(error, "cannot make " + part);
-  }
-  for (const auto& [name, text] : sources) {
-    if (!keep_design || !std::filesystem::exists(path(name))) write_file(path(name), text);
-  }
-  for (const auto& [name, text] : others) write_file(path(name), text);
-  for (const auto& [name, text] : preloads) write_file(path(name), text);
-  recorder.write_steps(path("bench/steps.hex"));
-  recorder.write_transfers(path("bench/transfers.hex"));
-  recorder.write_frames(path("bench/frames.hex"));
-
+  if (!target.is_fpga()) others["timing.tcl"] = timing_script();
   others.insert(sources.begin(), sources.end());
   result.sources = keys_of(others);
+
+  others.merge(preload_files(netlist, result.run));
+  for (const auto& [name, text] : others) write_file(destination.add(name), text);
+  recorder.write_steps(destination.add("bench/steps.hex"));
+  recorder.write_transfers(destination.add("bench/transfers.hex"));
+  recorder.write_frames(destination.add("bench/frames.hex"));
+  destination.commit();
   return result;
 }
 
 std::string capacities_of(const Netlist& netlist, const Result& run) {
-  TextRows rows{{"capacity", "frames", "associations", "places"}};
+  TextRows rows{{"capacity", "frames", "associations", "places", "labels"}};
   const auto cell = [](std::uint64_t count) { return count == 0 ? "-" : std::to_string(count); };
   for (std::size_t number = 0; number < run.modules.size(); ++number) {
     const auto& [frames, associations, places, labels] = run.modules[number].hardware.capacity;
-    if (frames + associations + places > 0)
-      rows.push_back({netlist.modules[number].name, cell(frames), cell(associations), cell(places)});
+    if (frames + associations + places + labels > 0)
+      rows.push_back(
+          {netlist.modules[number].name, cell(frames), cell(associations), cell(places), cell(labels)});
   }
   return rows.size() == 1 ? "" : in_columns(rows);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,14 +13,24 @@ namespace tapline::rtl {
 struct Export {
   std::string folder;
   std::vector<std::string> sources;  ///< The Verilog, file lists and scripts, relative to the folder.
-  Result run;
+  Result run;                        ///< That of the test bench.
   StepTimes stream_recall;  ///< An upper bound on the script's recall steps through `tapline_stream`.
+  std::optional<double> clock_mhz{};  ///< The config's `clock`, if it sets one.
+  bool is_trained = false;            ///< Whether the hardware starts with anything in it.
 };
 
-/// Simulates an experiment that has passed `check_exportable`, and writes the folder. With `keep_design`, a
-/// design file that is there already stays as it is.
+struct ExportOptions {
+  /// The hardware starts without the script's lessons, and learns them in the test bench.
+  bool untrained = false;
+  bool keep_design = false;  ///< The design's files that are in the folder stay as they are, as do any edits.
+};
+
+/// Simulates an experiment that has passed `check_exportable`, and replaces the folder's export.
 Export write_export(const Experiment& experiment, const Target& target, const std::string& folder,
-                    bool keep_design);
+                    ExportOptions options = {});
+
+/// The first module whose Verilog cannot learn, or else null.
+const Instance* taught_by_host(const Netlist& netlist);
 
 /// A table of what each module is built to hold.
 std::string capacities_of(const Netlist& netlist, const Result& run);

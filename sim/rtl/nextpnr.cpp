@@ -1,13 +1,33 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
+#include "sim/io/scratch_folder.hpp"
 #include "sim/rtl/tools.hpp"
 
 namespace tapline::rtl {
+namespace {
+
+/// The first error in nextpnr's log, or an empty text.
+std::string error_in(const std::string& log) {
+  const std::size_t start = log.find("ERROR:");
+  return start == std::string::npos ? "" : log.substr(start, log.find('\n', start) - start);
+}
+
+/// It is not if nextpnr stopped before it had counted the cells, or at a cell that no iCE40 has.
+bool is_misfit(const std::string& log) {
+  const std::string error = error_in(log);
+  const auto says = [&](std::string_view words) { return error.find(words) != std::string::npos; };
+  return !error.empty() && number_after(log, "ICESTORM_LC:") &&
+         (!says("type '") || says("type 'ICESTORM_") || says("type 'SB_"));
+}
+
+}  // namespace
+
 Nextpnr::Nextpnr()
     : program_(find_program("nextpnr-ice40", "nextpnr-ice40")),
       packer_(find_program("icepack", "fpga-icestorm")) {}
@@ -19,9 +39,7 @@ void Nextpnr::run(const std::string& folder, const Target& target,
   all.insert(all.end(), arguments.begin(), arguments.end());
   const ProcessResult run = run_process(program_, all, {.folder = folder});
   write_file(folder + "/route.log", run.err);
-  // If nextpnr fails before it has counted the cells, the tool is at fault and not the design.
-  if (run.status != 0 &&
-      (!number_after(run.err, "ICESTORM_LC:") || run.err.find("ERROR:") == std::string::npos))
+  if (run.status != 0 && !is_misfit(run.err))
     throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program_, run.status, run.err));
 }
 
@@ -32,27 +50,43 @@ Routing read_routing(const std::string& folder) {
     return static_cast<std::uint64_t>(number_after(log, cell).value_or(0));
   };
   Routing routing{used("ICESTORM_LC:"), used("ICESTORM_RAM:")};
-  if (const std::size_t error = log.find("ERROR:"); error != std::string::npos) {
-    routing.failure = log.substr(error, log.find('\n', error) - error);
-  } else {
+  routing.failure = error_in(log);
+  if (routing.failure.empty())
     routing.clock_mhz = read_report(folder, "route.json").at("fmax").front().at("achieved").get<double>();
-  }
   return routing;
 }
 
-Routing Nextpnr::route(const Export& design, const Target& target,
-                       const std::optional<std::string>& pins) const {
-  const std::filesystem::path bitstream = std::filesystem::path{design.folder} / "tapline.bin";
-  // An earlier bitstream must not pass for this design's.
-  std::filesystem::remove(bitstream);
+void Nextpnr::check(const Pins& pins, const Target& target, Bits word_bits) const {
+  // A design of nothing but the ports takes no time to pack.
+  nlohmann::json ports;
+  for (const std::string& port : stream_ports(word_bits))
+    ports[port] = {{"direction", "input"}, {"bits", {ports.size() + 2}}};
+  nlohmann::json design;
+  design["modules"]["top"] = {{"attributes", {{"top", 1}}}, {"ports", ports}};
+  const ScratchFolder scratch;
+  write_file(scratch.path() + "/ports.json", design.dump());
+  const ProcessResult run =
+      run_process(program_, {"--" + target.device, "--package", target.package, "--json",
+                             scratch.path() + "/ports.json", "--pcf", pins.path, "--pack-only"});
+  if (const std::string error = error_in(run.err); !error.empty()) {
+    throw InputError(Location::in(pins.path),
+                     fmt::format("nextpnr refuses this for the {} in the package {}. {}", target.name,
+                                 target.package, error));
+  }
+}
+
+Routing Nextpnr::route(const Export& design, const Target& target, const std::optional<Pins>& pins) const {
+  const std::optional<double> wanted = std::max(design.clock_mhz, pins ? pins->clock_mhz : std::nullopt);
   std::vector<std::string> arguments{"--asc", "route.asc"};
-  if (pins) arguments.insert(arguments.end(), {"--pcf", std::filesystem::absolute(*pins).string()});
+  if (wanted) arguments.insert(arguments.end(), {"--freq", fmt::format("{}", *wanted)});
+  if (pins) arguments.insert(arguments.end(), {"--pcf", std::filesystem::absolute(pins->path).string()});
   run(design.folder, target, arguments);
   Routing routing = read_routing(design.folder);
-  if (!routing.clock_mhz) return routing;
+  routing.wanted_mhz = wanted;
+  if (!routing.has_bitstream()) return routing;
   const ProcessResult packed = run_process(packer_, {"route.asc"}, {.folder = design.folder});
   if (packed.status != 0) throw std::runtime_error(fmt::format("{} failed:\n{}", packer_, packed.err));
-  write_file(bitstream.string(), packed.out);
+  write_file(design.folder + "/tapline.bin", packed.out);
   return routing;
 }
 
@@ -64,14 +98,20 @@ std::string Nextpnr::version() const {
 
 CheckResult report_of(const Routing& routing, const Export& design) {
   if (!routing.clock_mhz) return {false, fmt::format("\nIt does not fit. {}\n", routing.failure)};
+  if (routing.is_too_slow()) {
+    return {false,
+            fmt::format("\nIt is too slow, so there is no bitstream: it reaches {:.2f} MHz, and the clock "
+                        "is {:.2f} MHz.\n",
+                        *routing.clock_mhz, *routing.wanted_mhz)};
+  }
+  const double mhz = routing.wanted_mhz.value_or(*routing.clock_mhz);
   std::string report;
   if (const StepTimes& recall = design.stream_recall; recall.steps > Steps{}) {
     const double mean = static_cast<double>(recall.total.count) / static_cast<double>(recall.steps.count);
     report += fmt::format(
         "\nThrough the stream, a recall step takes {:.1f} cycles ({:.3g} us) on average, and {} "
         "({:.3g} us) at worst. Both are upper bounds.\n",
-        mean, mean / *routing.clock_mhz, recall.worst.count,
-        static_cast<double>(recall.worst.count) / *routing.clock_mhz);
+        mean, mean / mhz, recall.worst.count, static_cast<double>(recall.worst.count) / mhz);
   }
   return {true, report};
 }

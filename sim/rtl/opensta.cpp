@@ -3,7 +3,6 @@
 #include <sstream>
 #include <vector>
 
-#include "sim/io/atomic_file.hpp"
 #include "sim/io/process.hpp"
 #include "sim/rtl/tools.hpp"
 
@@ -13,7 +12,8 @@ namespace {
 // At 1 MHz, a microwatt is a picojoule per cycle. Power is linear in activity, so two reports determine it.
 constexpr double timed_period_ns = 1000;
 constexpr double timed_activity = 0.5;
-constexpr std::string_view timing_script = R"(# Written by tapline. Run `sta -exit timing.tcl` after synth.ys.
+constexpr std::string_view timing_commands =
+    R"(# Written by tapline. Run `sta -exit timing.tcl` after synth.ys.
 read_liberty cells.lib
 read_verilog synth.v
 link_design tapline_stream
@@ -49,10 +49,11 @@ std::vector<Watts> power_rows(const std::string& report, std::string_view title)
 
 }  // namespace
 
+std::string timing_script() { return fmt::format(timing_commands, timed_period_ns, timed_activity); }
+
 OpenSta::OpenSta() : program_(find_program("sta", "opensta")) {}
 
 Timing OpenSta::analyse(const std::string& folder) const {
-  write_file(folder + "/timing.tcl", fmt::format(timing_script, timed_period_ns, timed_activity));
   const ProcessResult run =
       run_process(program_, {"-no_init", "-no_splash", "-exit", "timing.tcl"}, {.folder = folder});
   const std::vector<Watts> all = power_rows(run.out, "Total");

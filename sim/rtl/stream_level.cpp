@@ -16,15 +16,22 @@ std::uint64_t gearbox_cycles(Bits frame, Bits from, Bits to) {
   return ceil_div(frame.count, to.count) * to.count / std::gcd(from.count, to.count);
 }
 
+/// An instance that is reset at power-up, as well as by `rst`.
+std::string stream_part(std::string_view module, const std::vector<std::string>& parameters,
+                        std::string_view name, std::vector<std::string> ports) {
+  std::string text = instantiation(module, parameters, name, std::move(ports));
+  const std::string plain = connection("rst", "rst");
+  return text.replace(text.find(plain), plain.size(), connection("rst", "reset"));
+}
+
 std::string commands(const Design& design) {
   const Netlist& netlist = design.netlist;
   const bool by_words = design.word_bits(netlist.nets[netlist.cs]).has_value();
   std::vector<std::string> parameters{connection("WORD_BITS", "WORD_BITS"),
                                       connection("BY_WORDS", by_words ? 1U : 0U),
                                       connection("CLEARS", std::max<std::size_t>(netlist.delays_in_line, 1))};
-  std::vector<std::string> ports;
-  for (const char* wire :
-       {"s_axis_tvalid", "s_axis_tready", "s_axis_tdata", "begins", "clears", "silent", "replying"})
+  std::vector<std::string> ports{connection("s_axis_tready", "takes_command")};
+  for (const char* wire : {"s_axis_tvalid", "s_axis_tdata", "begins", "clears", "silent", "replying"})
     ports.push_back(connection(wire, wire));
   for (const auto& [side, capitals, number] :
        {std::tuple{"cs_", "CS_", netlist.cs}, {"us_", "US_", netlist.us}}) {
@@ -38,7 +45,7 @@ std::string commands(const Design& design) {
     ports.push_back(connection(wire("index"), by_words ? wire("index") : "32'd0"));
     ports.push_back(connection(wire("data"), wire(by_words ? "word" : "frame")));
   }
-  return instantiation("tapline_commands", parameters, "commands", std::move(ports));
+  return stream_part("tapline_commands", parameters, "commands", std::move(ports));
 }
 
 std::string replies(const Design& design, const TerminalNet& terminal) {
@@ -56,12 +63,11 @@ std::string replies(const Design& design, const TerminalNet& terminal) {
                            "m_axis_tready", "m_axis_tdata", "m_axis_tlast", "full", "overflow"})
     ports.push_back(connection(name, name));
   return (word ? "" : "  wire unused_word_ready;\n") +
-         instantiation(
-             "tapline_replies",
-             {connection("WORD_BITS", "WORD_BITS"), connection("BITS", design.frame_bits(net).count),
-              connection("BY_WORDS", word ? 1U : 0U),
-              connection("WIDTH", word.value_or(design.frame_bits(net)).count)},
-             "replies", std::move(ports));
+         stream_part("tapline_replies",
+                     {connection("WORD_BITS", "WORD_BITS"), connection("BITS", design.frame_bits(net).count),
+                      connection("BY_WORDS", word ? 1U : 0U),
+                      connection("WIDTH", word.value_or(design.frame_bits(net)).count)},
+                     "replies", std::move(ports));
 }
 
 }  // namespace
@@ -71,7 +77,7 @@ TerminalNet replying_terminal(const Netlist& netlist) {
   return netlist.out ? TerminalNet{"out", *netlist.out} : TerminalNet{"sets", *netlist.sets};
 }
 
-std::string stream_level(const Design& design, Bits word) {
+std::string stream_level(const Design& design, Bits word, Cycles start) {
   const Netlist& netlist = design.netlist;
   const TerminalNet replying = replying_terminal(netlist);
   std::string wires;
@@ -92,8 +98,9 @@ std::string stream_level(const Design& design, Bits word) {
   }
   const std::string body =
       fmt::format("{}  wire unused = &{{{}}};\n\n{}\n{}\n{}", wires, joined(unused), commands(design),
-                  instantiation("tapline_top", {}, "top", std::move(ports)), replies(design, replying));
+                  stream_part("tapline_top", {}, "top", std::move(ports)), replies(design, replying));
   return fmt::format(fmt::runtime(shipped_asset("tapline_stream.v.in")), fmt::arg("word_bits", word.count),
+                     fmt::arg("start", start.count),
                      fmt::arg("cs_bits", design.frame_bits(netlist.nets[netlist.cs]).count),
                      fmt::arg("us_bits", design.frame_bits(netlist.nets[netlist.us]).count),
                      fmt::arg("pixel_bits", design.pixel_bits.count),

@@ -8,7 +8,8 @@ namespace tapline::rtl {
 TerminalNet replying_terminal(const Netlist& netlist);
 
 /// The Verilog of `tapline_stream`: `tapline_top` behind AXI4-Stream, with words of `word` bits by default.
-std::string stream_level(const Design& design, Bits word);
+/// After power-up, it resets itself for `start` cycles.
+std::string stream_level(const Design& design, Bits word, Cycles start);
 
 /// The most cycles that the stream spends on each part of a command, when neither side waits.
 struct StreamCycles {

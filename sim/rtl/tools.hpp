@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/rtl/export.hpp"
+#include "sim/rtl/pins.hpp"
 
 namespace tapline::rtl {
 
@@ -74,8 +75,12 @@ class Yosys {
 struct Routing {
   std::uint64_t logic_cells = 0;
   std::uint64_t ram_blocks = 0;
-  std::optional<double> clock_mhz{};  ///< None if the design does not fit.
-  std::string failure{};              ///< Then, nextpnr's reason.
+  std::optional<double> clock_mhz{};   ///< None if the design does not fit.
+  std::string failure{};               ///< Then, nextpnr's reason.
+  std::optional<double> wanted_mhz{};  ///< What the config or the PCF file asks for.
+
+  bool is_too_slow() const { return clock_mhz && wanted_mhz && *clock_mhz < *wanted_mhz; }
+  bool has_bitstream() const { return clock_mhz && !is_too_slow(); }
 };
 
 class Nextpnr {
@@ -83,10 +88,12 @@ class Nextpnr {
   /// Throws if a program that it needs is missing, and names the package.
   Nextpnr();
 
-  /// Places and routes what Yosys has synthesised, and writes tapline.bin. `pins` is the path of a PCF file;
-  /// without one, nextpnr chooses the pins.
-  Routing route(const Export& design, const Target& target,
-                const std::optional<std::string>& pins = {}) const;
+  /// Throws an InputError if nextpnr would refuse the file, as for a pin that the package lacks.
+  void check(const Pins& pins, const Target& target, Bits word_bits) const;
+
+  /// Places and routes what Yosys has synthesised, and writes tapline.bin if it reaches its clock. Without
+  /// `pins`, nextpnr chooses them.
+  Routing route(const Export& design, const Target& target, const std::optional<Pins>& pins = {}) const;
 
   /// Only places and routes, in any folder that has synth.json.
   void run(const std::string& folder, const Target& target, const std::vector<std::string>& arguments) const;
@@ -100,7 +107,7 @@ class Nextpnr {
 /// What `Nextpnr::run` left in a folder.
 Routing read_routing(const std::string& folder);
 
-/// Why the design does not fit, or else how long its steps take. It passes if the design fits.
+/// Why there is no bitstream, or else how long the design's steps take.
 CheckResult report_of(const Routing& routing, const Export& design);
 
 /// The timing and power of a standard-cell netlist, without its RAMs or wires.
@@ -118,12 +125,15 @@ struct Timing {
   }
 };
 
+/// The text of timing.tcl.
+std::string timing_script();
+
 class OpenSta {
  public:
   /// Throws if the program is missing, and names its package.
   OpenSta();
 
-  /// Analyses what Yosys has synthesised in the folder, and leaves the script there as timing.tcl.
+  /// Analyses what Yosys has synthesised in the folder, which must hold timing.tcl.
   Timing analyse(const std::string& folder) const;
   std::string version() const;
 

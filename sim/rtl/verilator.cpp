@@ -24,17 +24,31 @@ Verilator::Verilator() : program_(find_program("verilator", "verilator")) {
 CheckResult Verilator::verify(const Export& design) const {
   // Verilator cannot build in a folder with a space in its path, as the user's may have.
   const ScratchFolder scratch;
-  fs::create_directory(fs::path{scratch.path()} / "bench");
-  for (const std::string& source : design.sources) {
-    fs::copy_file(fs::path{design.folder} / source, fs::path{scratch.path()} / source);
-  }
+  const std::string clock = scratch.path() + "/main.cpp";
+  fs::copy_file(design.folder + "/bench/main.cpp", clock);
   run_tool(program_,
-           {"--cc", "--exe", "--build", "-j", "0", "-Wno-fatal", "-MAKEFLAGS", "OPT_GLOBAL=-O0", "-MAKEFLAGS",
-            design.run.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0", "--top-module", "tapline_bench",
-            "-f", "design.f", "-f", "bench.f", "bench/main.cpp"},
-           scratch.path());
-  const ProcessResult run =
-      run_process(scratch.path() + "/obj_dir/Vtapline_bench", {}, {.folder = design.folder});
+           {"--cc",
+            "--exe",
+            "--build",
+            "-j",
+            "0",
+            "-Wno-fatal",
+            "--no-MMD",
+            "--Mdir",
+            scratch.path(),
+            "-MAKEFLAGS",
+            "OPT_GLOBAL=-O0",
+            "-MAKEFLAGS",
+            design.run.cycles > short_run ? "OPT_FAST=-O2" : "OPT_FAST=-O0",
+            "--top-module",
+            "tapline_bench",
+            "-f",
+            "design.f",
+            "-f",
+            "bench.f",
+            clock},
+           design.folder);
+  const ProcessResult run = run_process(scratch.path() + "/Vtapline_bench", {}, {.folder = design.folder});
   if (run.status != 0 && run.out.find("FAIL") == std::string::npos) {
     throw std::runtime_error(
         fmt::format("the test bench stopped with status {}:\n{}{}", run.status, run.out, run.err));

@@ -82,7 +82,7 @@ std::map<std::string, std::uint64_t> cell_counts(const std::string& folder) {
                     .at("design")
                     .at("num_cells_by_type")
                     .get<std::map<std::string, std::uint64_t>>();
-  // These are RAMs left whole, and in newer versions notes about scopes.
+  // These are RAMs left whole.
   std::erase_if(counts, [](const auto& count) { return count.first.starts_with('$'); });
   return counts;
 }
@@ -106,17 +106,23 @@ techmap t:$alu r:Y_WIDTH<=8 %i
 synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
 check -assert
 blackbox =A:whitebox
+# Newer versions of Yosys leave these notes, which an older nextpnr would try to place.
+delete t:$scopeinfo
 write_json synth.json
 )";
 
 // This keeps the hierarchy until the end, so that modules which are alike are synthesised once.
 constexpr std::string_view for_xc7 = R"(synth_xilinx -top tapline_stream -run :check
 flatten
+delete t:$scopeinfo
 )";
 
 constexpr std::string_view for_cells =
     R"(# cells.lib is the target's library, which `--synth` links here. RAMs stay whole.
+# Its flip-flops have no initial values.
+setattr -unset init
 synth -flatten -top tapline_stream -run :fine
+delete t:$scopeinfo
 opt -full
 techmap
 opt -fast

@@ -10,8 +10,9 @@ namespace {
 
 class ScriptPlayer {
  public:
-  ScriptPlayer(const Experiment& experiment, Simulation& simulation)
+  ScriptPlayer(const Experiment& experiment, Simulation& simulation, ScriptPart part)
       : experiment_(experiment),
+        part_(part),
         simulation_(simulation),
         script_(experiment.workload->script),
         us_patterns_(*experiment.workload->us_patterns),
@@ -25,18 +26,23 @@ class ScriptPlayer {
 
   Result play() {
     for (entry_ = 0; entry_ < script_.size(); ++entry_) {
+      if (part_ == ScriptPart::lessons && !std::holds_alternative<Learn>(script_[entry_].action)) continue;
       presenter_.begin_entry(entry_);
       driver_.begin_entry(entry_);
       entry_start_ = driver_.counts().cycles;
       std::visit([this](const auto& action) { run(action); }, script_[entry_].action);
     }
+    if (part_ == ScriptPart::questions && driver_.counts().cycles == Cycles{} &&
+        !lessons_.sequences().empty())
+      driver_.predict(lessons_.sequences().front()->cs);
     static_cast<CycleCounts&>(result_) = driver_.counts();
     return std::move(result_);
   }
 
  private:
   void run(const Learn& learn) {
-    for (std::uint64_t presentation = 0; presentation < learn.presentations; ++presentation)
+    const bool teaches = part_ != ScriptPart::questions;
+    for (std::uint64_t presentation = 0; teaches && presentation < learn.presentations; ++presentation)
       driver_.learn(learn.sequence, presenter_.cs_of(learn, presentation),
                     presenter_.us_of(learn, presentation));
     remember(learn.sequence, learn.source);
@@ -46,7 +52,7 @@ class ScriptPlayer {
     }
     const bool more =
         entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
-    if (!more) driver_.settle();
+    if (teaches && !more) driver_.settle();
   }
 
   void run(const Recall& recall) {
@@ -133,6 +139,7 @@ class ScriptPlayer {
   }
 
   const Experiment& experiment_;
+  ScriptPart part_;
   Simulation& simulation_;
   const Script& script_;
   const Patterns& us_patterns_;
@@ -147,8 +154,8 @@ class ScriptPlayer {
 
 }  // namespace
 
-Result play_script(const Experiment& experiment, Simulation& simulation) {
-  return ScriptPlayer(experiment, simulation).play();
+Result play_script(const Experiment& experiment, Simulation& simulation, ScriptPart part) {
+  return ScriptPlayer(experiment, simulation, part).play();
 }
 
 }  // namespace tapline

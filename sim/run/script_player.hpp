@@ -5,6 +5,6 @@
 namespace tapline {
 
 /// Takes a system through the experiment's script, and fills in the result except for its modules.
-Result play_script(const Experiment& experiment, Simulation& simulation);
+Result play_script(const Experiment& experiment, Simulation& simulation, ScriptPart part);
 
 }  // namespace tapline

@@ -15,7 +15,8 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
   };
   Simulation simulation(experiment, options, [&] { report({}); });
   const Kernel::Turn turn(simulation.kernel(), [&] { report(simulation.steps_taken()); });
-  Result result = while_doing("simulating", [&] { return play_script(experiment, simulation); });
+  Result result =
+      while_doing("simulating", [&] { return play_script(experiment, simulation, options.part); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);
   simulation.add_modules(result);
   if (options.keep_memory) result.states = simulation.states();

@@ -185,7 +185,7 @@ TEST(AlignerVerilog, RandomDesignsMatchCycleForCycle) {
     const RandomAligner design{sandbox, seed};
     SCOPED_TRACE(design.config(true, true));
     const bool preloads = seed % 3 == 0;
-    std::vector<std::string> command{"rtl", "design.yaml", "-o", "design"};
+    std::vector<std::string> command{"rtl", "design.yaml", "--untrained", "-o", "design"};
     if (preloads) {
       sandbox.result(design.config(true, false), {"--save", "memory"});
       command.insert(command.end(), {"--load", "memory"});
@@ -209,7 +209,7 @@ patterns: {file: frames.csv, scale: [0, 255], columns: 1..3}
 set: {align: {neighbours: 2, warp: 9000, limit: 100, lanes: 2, capacity: 8, place_capacity: 8}}
 )";
   const ProcessResult run = sandbox.tapline(
-      {"rtl", sandbox.write("empty.yaml", design + "script: [learn: [0]]\n"), "-o", "design"});
+      {"rtl", sandbox.write("empty.yaml", design + "script: [learn: [0]]\n"), "--untrained", "-o", "design"});
   ASSERT_EQ(run.status, 0) << run.err;
   const Registry registry = shipped_kinds();
   const Experiment experiment = load_experiment(
@@ -235,10 +235,11 @@ TEST(AlignerVerilog, IsRefusedOnlyIfTheSettingsChangedBetweenAnswers) {
   const Sandbox sandbox;
   sandbox.write("config.yaml",
                 "topology: aligner\nscript: [learn: EFEF, recall: E, learn: XOXOXOXO, recall: X]\n");
-  const ProcessResult refused = sandbox.tapline({"rtl", "config.yaml", "-o", "design"});
+  const ProcessResult refused = sandbox.tapline({"rtl", "config.yaml", "--untrained", "-o", "design"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("put all the learning first"));
-  const ProcessResult given = sandbox.tapline({"rtl", "config.yaml", "--verify", "--set", "align.warp=9"});
+  const ProcessResult given =
+      sandbox.tapline({"rtl", "config.yaml", "--untrained", "--verify", "--set", "align.warp=9"});
   EXPECT_THAT(given.out, HasSubstr("PASS")) << given.err;
 }
 

@@ -71,7 +71,8 @@ TEST_F(PackageTest, OwnModulesWorkWithEveryCommand) {
   write("later.yaml", "{topology: topology.yaml, script: [{recall: 56I, steps: 2}]}");
   EXPECT_EQ(spelled(run_with({"later.yaml", "--load", "memory"})["recalls"][0]), "23");
 
-  EXPECT_NE(call(program, {"rtl", "experiment.yaml", "--verify"}).find("PASS"), std::string::npos);
+  EXPECT_NE(call(program, {"rtl", "experiment.yaml", "--untrained", "--verify"}).find("PASS"),
+            std::string::npos);
   const ProcessResult preloaded =
       run_process(program, {"rtl", path("later.yaml"), "--load", path("memory"), "-o", path("design")});
   EXPECT_NE(preloaded.err.find("'net_1' cannot start with a memory"), std::string::npos) << preloaded.err;

@@ -174,7 +174,10 @@ def test_rtl_writes_the_same_verilog_as_the_command(command, config):
     printed = command("rtl", config, "-o", "shell", "--set=networks=2", "--json").json
     result = tapline.rtl(ALPHABET, set={"networks": 2}, output="python")
     assert result == printed | {"folder": "python"}
-    assert result["cycles"] == tapline.run(ALPHABET, set={"networks": 2})["cycles"]
+    assert result["trained"]
+    empty = tapline.rtl(ALPHABET, output="empty", untrained=True, target="xc7a35t")
+    assert (empty["trained"], empty["target"]) == (False, "xc7a35t")
+    assert empty["cycles"] == tapline.run(ALPHABET)["cycles"]
     assert "design.f" in result["files"]
     for name in result["files"]:
         assert Path("python", name).read_bytes() == Path("shell", name).read_bytes()

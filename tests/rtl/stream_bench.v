@@ -1,11 +1,11 @@
 // Knows only what docs/stream.md says. It sends the words of commands.hex and prints every word of the replies, while
 // both sides stall at random. Each line has the cycle, `tlast` and the word.
 module stream_bench;
-  parameter WORD_BITS = 8, WORDS = 1, STALLS = 1, RESET_AT = -1;
+  parameter WORD_BITS = 8, WORDS = 1, STALLS = 1, RESETS_FIRST = 1, RESET_AT = -1;
   localparam PATIENCE = 5000;
 
   reg [WORD_BITS-1:0] commands[0:WORDS-1];
-  reg clk = 0, rst = 1, s_valid = 0, m_ready = 0, was_stalled = 0;
+  reg clk = 0, rst = RESETS_FIRST, s_valid = 0, m_ready = 0, was_stalled = 0;
   reg [WORD_BITS:0] stalled_word;
   integer seed = 1, sent = 0, cycle = 0, quiet = 0;
   reg has_reset = 0;

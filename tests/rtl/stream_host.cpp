@@ -149,6 +149,7 @@ std::vector<std::vector<Reply>> StreamHost::run(const Sandbox& sandbox, const st
       {"-g2005", "-o", "stream.vvp", "-c", "design.f", source_path("tests/rtl/stream_bench.v"),
        fmt::format("-Pstream_bench.WORD_BITS={}", experiment_.word_bits.count),
        fmt::format("-Pstream_bench.WORDS={}", words_), fmt::format("-Pstream_bench.STALLS={:d}", stalls),
+       fmt::format("-Pstream_bench.RESETS_FIRST={:d}", resets_first_),
        "-Pstream_bench.RESET_AT=" + (reset_at_ ? std::to_string(*reset_at_) : "-1")},
       there);
   if (built.status != 0) throw std::runtime_error(built.err);

@@ -39,6 +39,7 @@ class StreamHost {
   std::size_t gap() { return command(0x04); }
   std::size_t next() { return command(0x54); }
   void reset() { reset_at_ = words_; }
+  void never_reset() { resets_first_ = false; }
 
   std::size_t command(unsigned header, FrameId cs = no_frame, FrameId us = no_frame);
   /// Queues the experiment's script. Given the simulator's `--json` of it, returns what the replies must say,
@@ -65,6 +66,7 @@ class StreamHost {
   std::size_t words_ = 0;
   std::size_t commands_ = 0;
   std::optional<std::size_t> reset_at_;
+  bool resets_first_ = true;
 };
 
 }  // namespace tapline::testing

@@ -15,7 +15,7 @@ namespace {
 
 class Stream : public ::testing::Test {
  protected:
-  void write_export(const std::string& config, Names options = {}) const {
+  void write_export(const std::string& config, Names options = {"--untrained"}) const {
     options.insert(options.begin(), {"rtl", sandbox.write("export.yaml", config), "-o", "design"});
     const ProcessResult run = sandbox.tapline(options);
     if (run.status != 0) throw std::runtime_error(run.err);
@@ -145,7 +145,8 @@ TEST_F(Stream, AResetEmptiesAMemoryUnlessItWasPreloaded) {
     sandbox.result(design + "[learn: ABC]", {"--save", topology});
     const Experiment experiment = experiment_of(design + "[learn: ABC, learn: XYZ]");
     for (const bool preloaded : {false, true}) {
-      write_export(design + "[learn: XYZ]", preloaded ? Names{"--load", topology} : Names{});
+      write_export(design + "[learn: XYZ]",
+                   preloaded ? Names{"--untrained", "--load", topology} : Names{"--untrained"});
       StreamHost host(experiment);
       host.learn(std::get<Learn>(experiment.workload->script[1].action).sequence);
       host.reset();
@@ -159,6 +160,62 @@ TEST_F(Stream, AResetEmptiesAMemoryUnlessItWasPreloaded) {
                 preloaded ? "BY" : "unknownunknown");
     }
   }
+}
+
+TEST_F(Stream, ATrainedDesignAnswersFromPowerUpWithoutAReset) {
+  const std::string config = "topology: coded\nscript: [learn: ABC]";
+  const Experiment experiment = experiment_of(config);
+  for (const auto& [target, wait] :
+       std::map<std::string, std::uint64_t>{{"ice40-hx1k", 1024}, {"xc7a35t", 1}}) {
+    write_export(config, {"--target", target});
+    StreamHost host(experiment);
+    host.never_reset();
+    host.cue({std::get<Learn>(experiment.workload->script[0].action).sequence.cs[0]});
+    const std::size_t answer = host.next();
+    const auto replies = host.run(sandbox, "design", false);
+    EXPECT_EQ(replies[answer][0].said, "B");
+    EXPECT_GT(replies[0][0].cycle, wait);
+    EXPECT_LT(replies[0][0].cycle, wait + 50);
+  }
+}
+
+TEST_F(Stream, NeedsNoClearAfterAResetOfOneEdge) {
+  for (const std::string design : {"mann", "tagged", "tracker", "coded", "coded\nset: {core: tagged}",
+                                   "coded\nset: {core: tracker}", "aligner"}) {
+    const std::string config = "topology: " + design + "\nscript: [learn: ABCDE]";
+    const Experiment experiment = experiment_of(config);
+    write_export(config, {});
+    StreamHost host(experiment);
+    const Sequence& frames = std::get<Learn>(experiment.workload->script[0].action).sequence.cs;
+    for (std::size_t at = 0; at < 3; ++at) host.command(0x14, frames[at]);
+    const std::size_t answer = host.next();
+    const auto replies = host.run(sandbox, "design");
+    EXPECT_EQ(replies[answer][0].said, "D") << design;
+    EXPECT_FALSE(replies[answer][0].full || replies[answer][0].overflow) << design;
+  }
+}
+
+// By docs/verilog.md, two words of three frames take 6 frames, 8 places and 2 labels.
+TEST_F(Stream, ATrainedRecogniserWithRoomEnrolsAnotherWord) {
+  const std::string design =
+      "topology: aligner\nset: {align: {capacity: 9, place_capacity: 12, label_capacity: 3}}\n"
+      "script:\n- {learn: ABC, label: first}\n- {learn: MNO, label: second}\n";
+  const ProcessResult run = sandbox.tapline({"rtl", sandbox.write("export.yaml", design), "-o", "design"});
+  EXPECT_THAT(run.err, ::testing::ContainsRegex("places +labels\n(.*\n)*.* 12 +3\n"));
+  const Experiment experiment = experiment_of(design + "- {learn: XYZ, label: third}\n");
+  StreamHost host(experiment);
+  host.learn(std::get<Learn>(experiment.workload->script[2].action).sequence);
+  const std::size_t settled = host.command(0x03);
+  std::vector<std::size_t> answers;
+  for (const Entry& entry : experiment.workload->script) {
+    host.cue(std::get<Learn>(entry.action).sequence.cs);
+    answers.push_back(host.gap());
+  }
+  const auto replies = host.run(sandbox, "design");
+  EXPECT_FALSE(replies[settled][0].full);
+  Names labels;
+  for (const std::size_t answer : answers) labels.push_back(replies[answer][0].said);
+  EXPECT_EQ(joined(labels), "first, second, third");
 }
 
 /// The number that follows a text in a report.
@@ -210,6 +267,7 @@ TEST_F(Stream, The1999ExperimentFitsAnHx1k) {
 }
 
 TEST_F(Stream, ADesignThatDoesNotFitGetsNoBitstream) {
+  write_export("topology: mann\nscript: [learn: AB]");
   sandbox.write("design/tapline.bin", "of another design");
   const ProcessResult run = sandbox.tapline(
       {"rtl",

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 
 #include "tests/rtl/random_design.hpp"
@@ -31,7 +32,7 @@ class Verilog : public ::testing::Test {
   }
 
   void write_export(const std::string& text) const {
-    const ProcessResult run = rtl_of(text);
+    const ProcessResult run = rtl_of(text, {"--untrained"});
     if (run.status != 0) throw std::runtime_error(run.err);
   }
 
@@ -53,13 +54,17 @@ class Verilog : public ::testing::Test {
     return built.status == 0 ? tool("vvp", "iverilog", {"bench.vvp"}).out : built.err;
   }
 
-  /// Writes a random design. Every other one is to start with a memory in it; returns the options for that.
+  /// Writes a random design, and returns its options. Every other one loads a memory, and one in three is
+  /// exported trained.
   std::vector<std::string> random_design(std::uint64_t seed) const {
     write_random_design(sandbox, seed);
-    if (seed % 2 == 0) return {};
+    std::vector<std::string> options;
+    if (seed % 3 != 0) options.emplace_back("--untrained");
+    if (seed % 2 == 0) return options;
     const ProcessResult run = sandbox.tapline({"run", "earlier.yaml", "--save", std::to_string(seed)});
     if (run.status != 0) throw std::runtime_error(run.err);
-    return {"--load", std::to_string(seed)};
+    options.insert(options.end(), {"--load", std::to_string(seed)});
+    return options;
   }
 
   void expect_verified(const std::string& config, std::vector<std::string> options = {}) const {
@@ -89,7 +94,7 @@ class Verilog : public ::testing::Test {
 };
 
 TEST_F(Verilog, MatchesThe1999Experiments) {
-  expect_verified(source_path("configs/paper-1999.yaml"));
+  expect_verified(source_path("configs/paper-1999.yaml"), {"--untrained"});
   write_export(read_file(source_path("configs/referee.yaml")));
   EXPECT_THAT(icarus(), HasSubstr("PASS"));
 }
@@ -133,7 +138,7 @@ TEST_F(Verilog, RandomDesignsMatchUnderIcarus) {
 TEST_F(Verilog, AnErrorOfOneCycleFailsTheCheck) {
   write_export(one_pair);
   edit("tapline_top.v", ".PIPELINE(8)", ".PIPELINE(9)");
-  const ProcessResult late = rtl("config.yaml", {"--verify", "--keep-design"});
+  const ProcessResult late = rtl("config.yaml", {"--verify", "--keep-design", "--untrained"});
   EXPECT_EQ(late.status, 1);
   EXPECT_EQ(
       late.out,
@@ -167,6 +172,7 @@ TEST_F(Verilog, WrongDataFailsTheCheck) {
   EXPECT_THAT(icarus(),
               HasSubstr("step 2, channel net.out: pixel 11 is 0 in the Verilog and 1 in the simulator"));
 
+  std::filesystem::remove(sandbox.path("the design/tapline_top.v"));
   write_export(one_pair);
   edit("tapline_mcpn.v", "is_end ? END : FRAME", "is_end ? FRAME : END");
   EXPECT_THAT(icarus(), HasSubstr("the Verilog transfers recall end, and the simulator recall frame"));
@@ -297,9 +303,9 @@ std::string squeezed(const std::string& text) {
 }
 
 TEST_F(Verilog, YosysFindsTheSimulatorsBitsInThePapersDesign) {
-  const ProcessResult run =
-      rtl(source_path("configs/paper-1999.yaml"),
-          {"--synth", "--set", "net.capacity=32", "--set", "net.association_capacity=32"});
+  const ProcessResult run = rtl(source_path("configs/paper-1999.yaml"),
+                                {"--synth", "--target", "ice40-hx8k", "--set", "net.capacity=32", "--set",
+                                 "net.association_capacity=32"});
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   const std::string report = squeezed(run.out);
   EXPECT_THAT(report, HasSubstr("latches: 0 "));
@@ -315,13 +321,13 @@ TEST_F(Verilog, YosysFindsThePartsOfEveryKindInBothFamilies) {
   for (const std::string design :
        {"tagged\nset: {networks: 1, net: {similarity: manhattan, capacity: 3, when_full: evict}}",
         "tracker\nset: {net.recall_threshold: 1}", "coded\nset: {core: tracker}",
-        "coded\nset: {core: tagged, delays: [40]}\ntarget: xc7a35t"}) {
+        "coded\nset: {core: tagged, delays: [40]}"}) {
     const ProcessResult run =
         rtl_of("topology: " + design +
                    "\npatterns: {random: {size: 20, active: 5}}\nscript: [learn: ABCDE, recall: A]",
-               {"--synth"});
+               {"--synth", "--target", design.ends_with("[40]}") ? "xc7a35t" : "ice40-hx8k"});
     EXPECT_EQ(run.status, 0) << design << run.out << run.err;
-    EXPECT_THAT(run.out, HasSubstr(design.ends_with("xc7a35t") ? "LUT6" : "SB_LUT4"));
+    EXPECT_THAT(run.out, HasSubstr(design.ends_with("[40]}") ? "LUT6" : "SB_LUT4"));
   }
 }
 
@@ -335,7 +341,7 @@ script: [recall: A]
   edit("tapline_top.v", ".STEPS(4)", ".STEPS(5)");
   edit("tapline_top.v", "assign out_content = c_line_content;",
        "reg [2:0] kept; always @* if (out_valid) kept = c_line_content; assign out_content = kept;");
-  const ProcessResult run = rtl("config.yaml", {"--synth", "--keep-design"});
+  const ProcessResult run = rtl("config.yaml", {"--synth", "--keep-design", "--target", "ice40-hx8k"});
   EXPECT_EQ(run.status, 1) << run.err;
   EXPECT_THAT(squeezed(run.out), HasSubstr("latches: 1 "));
   EXPECT_THAT(squeezed(run.out), HasSubstr("line 68 0 17 85 68 (differs)"));

@@ -110,7 +110,7 @@ TEST_F(DeviceStreams, ManyDevicesWithTheirOwnClocksGiveTheCommandsResultsAndCycl
   }
 }
 
-/// Commands in any order, except that a clear comes first, and between a cue and any learning.
+/// Commands in any order.
 void send_at_random(StreamHost& host, const Experiment& experiment, Random& random) {
   const auto frame = [&] {
     return FrameId{
@@ -118,12 +118,8 @@ void send_at_random(StreamHost& host, const Experiment& experiment, Random& rand
   };
   constexpr std::array headers{0x00U, 0x11U, 0x12U, 0x12U, 0x1aU, 0x22U,
                                0x2aU, 0x03U, 0x14U, 0x14U, 0x04U, 0x54U};
-  bool needs_clear = false;
-  host.command(0x00);
   for (int run = 0; run < 50; ++run) {
     const unsigned header = headers[random.below(headers.size())];
-    const bool recalls = (header & 7U) == 4;
-    if (std::exchange(needs_clear, recalls) && !recalls) host.command(0x00);
     for (std::uint64_t count = 1 + random.below(3); count > 0; --count) {
       const FrameId cs = header >> 4U == 1 ? frame() : no_frame;
       host.command(header, cs, (header & 8U) != 0 ? frame() : no_frame);
@@ -146,16 +142,24 @@ TEST_F(DeviceStreams, RandomCommandsGetTheRepliesOfTheVerilogInAboutItsTime) {
                       "coded\nset: {dictionary: {capacity: 6, lanes: 5}, core.net.association_capacity: 60}",
                       "associator\nset: {net: {capacity: 4, association_capacity: 60, when_full: evict}}",
                       "coded\nset: {core: tracker, dictionary.capacity: 8, core.vote.place_capacity: 25}",
-                      chained_delays};
+                      chained_delays,
+                      "coded\nset: {dictionary.capacity: 8, core.net.association_capacity: 60}",
+                      "coded\nset: {core: tagged, dictionary.capacity: 8, core.net: {association_capacity: "
+                      "60, place_capacity: 40}}",
+                      "tracker\nset: {net: {capacity: 8, association_capacity: 60, place_capacity: 40}}"};
   std::vector<Replies> expected;
   for (std::size_t seed = 0; seed < designs.size(); ++seed) {
     Random random{seed};
     sandbox.write("frames.idx", frames_file(random, seed % 2 == 1));
     const Experiment& experiment =
         experiment_of(design_of(designs[seed], seed, seed % 2 == 1) + "- learn: [0]\n");
-    const ProcessResult exported = sandbox.tapline({"rtl", "job.yaml", "-o", "design"});
+    const ProcessResult exported = sandbox.tapline({"rtl", "job.yaml", "--untrained", "-o", "design"});
     ASSERT_EQ(exported.status, 0) << exported.err;
     StreamHost host(experiment);
+    // A cue that the design does not know yet, and is then taught.
+    for (const unsigned header : {0x14U, 0x12U}) host.command(header, FrameId{0});
+    host.command(0x14, FrameId{0});
+    host.gap();
     send_at_random(host, experiment, random);
     expected.push_back(host.run(sandbox, "design", false));
     exchange(experiment, host, 16);

@@ -90,11 +90,17 @@ std::string synthesised(const rtl::Export& design, const Target& target, const s
   for (std::string name; list >> name;) files[name] = rtl::read_text(design.folder, name);
   const std::string script = rtl::synthesis_script(target, keys_of(files), true);
   files["synth.ys"] = script;
+  std::error_code none;
+  for (const fs::path& image : fs::directory_iterator(design.folder + "/preload", none)) {
+    const std::string name = "preload" / image.filename();
+    files[name] = rtl::read_text(design.folder, name);
+  }
   const rtl::Yosys yosys;
   std::string inputs = yosys.version();
   for (const auto& [name, text] : files) inputs += text;
   if (!target.is_fpga()) inputs += Inputs{}.read(target.liberty, {}, UINT32_MAX);
   return cached(cache, inputs, [&](const std::string& folder) {
+    fs::create_directory(folder + "/preload");
     for (const auto& [name, text] : files) write_file(fs::path{folder} / name, text);
     yosys.run(folder, target);
   });
@@ -123,6 +129,7 @@ void measure(const rtl::Export& design, const Netlist& netlist, const Target& ta
   sample.sizes = sizes_by_module(synthesis, target, netlist);
   if (!target.is_fpga()) {
     scale_to(sample.sizes, &Size::logic_um2, rtl::synthesised_size(synthesis, target).logic_um2);
+    write_file(synthesis + "/timing.tcl", rtl::timing_script());
     sample.timing = rtl::OpenSta{}.analyse(synthesis);
     sample.flip_flop_um2 = flip_flop_um2(synthesis);
     return;
@@ -135,18 +142,12 @@ void measure(const rtl::Export& design, const Netlist& netlist, const Target& ta
   if (routing.clock_mhz) sample.timing.period_ns = 1e3 / *routing.clock_mhz;
 }
 
-Experiment experiment_of(const Node& config, const Registry& registry) {
-  Inputs inputs;
-  std::shared_ptr<Workload> workload = load_workload(config, inputs);
-  Experiment experiment = make_experiment(config, std::move(workload), std::move(inputs), registry);
-  rtl::check_exportable(experiment.netlist);
-  return experiment;
-}
-
-Sample sample_of(const Experiment& experiment, const Target& target, const SamplingOptions& options) {
+Sample sample_of(const Experiment& experiment, const Target& target, const SamplingOptions& options,
+                 const std::string& scratch_prefix) {
   const Netlist& netlist = experiment.netlist;
-  const ScratchFolder scratch;
-  const rtl::Export design = rtl::write_export(experiment, target, scratch.path(), false);
+  const ScratchFolder scratch(scratch_prefix);
+  const rtl::Export design = rtl::write_export(experiment, target, scratch.path(),
+                                               {.untrained = rtl::taught_by_host(netlist) == nullptr});
   Sample sample;
   for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
     sample.model_inputs.push_back(model_inputs_of(netlist.modules[number].kind->name,
@@ -201,20 +202,24 @@ std::string tools_for(const Target& target) {
   return joined({synthesis, target.is_fpga() ? rtl::Nextpnr{}.version() : rtl::OpenSta{}.version()});
 }
 
-std::vector<Sample> take_samples(const std::vector<Node>& configs, const Target& target,
-                                 const Registry& registry, const SamplingOptions& options) {
-  // A bad config is reported before any long work.
-  std::vector<Experiment> experiments;
-  experiments.reserve(configs.size());
-  for (const Node& config : configs) experiments.push_back(experiment_of(config, registry));
+Experiment design_to_sample(const Node& config, const Registry& registry) {
+  Inputs inputs;
+  std::shared_ptr<Workload> workload = load_workload(config, inputs);
+  Experiment experiment = make_experiment(config, std::move(workload), std::move(inputs), registry);
+  rtl::check_exportable(experiment.netlist);
+  return experiment;
+}
 
+std::vector<Sample> take_samples(const std::vector<Experiment>& designs, const Target& target,
+                                 const SamplingOptions& options) {
+  // The parent owns the folder, so that it is removed even if a child is killed.
   const ScratchFolder replies;
-  std::vector<Sample> samples(configs.size());
+  std::vector<Sample> samples(designs.size());
   std::map<pid_t, std::size_t> running;
-  for (std::size_t started = 0; started < configs.size() || !running.empty();) {
-    if (started < configs.size() && running.size() < options.jobs) {
-      const auto work = [&] { return sample_of(experiments[started], target, options); };
-      running[start_job(fmt::format("{}/{}", replies.path(), started), work)] = started;
+  for (std::size_t started = 0; started < designs.size() || !running.empty();) {
+    if (started < designs.size() && running.size() < options.jobs) {
+      const std::string path = fmt::format("{}/{}", replies.path(), started);
+      running[start_job(path, [&] { return sample_of(designs[started], target, options, path); })] = started;
       ++started;
       continue;
     }
@@ -228,12 +233,12 @@ std::vector<Sample> take_samples(const std::vector<Node>& configs, const Target&
                                              : nlohmann::json("its process failed");
     if (reply.is_string()) {
       throw std::runtime_error(fmt::format("cannot measure the design {}\n{}",
-                                           trimmed(emit_yaml(configs[number], true)),
+                                           trimmed(emit_yaml(designs[number].config, true)),
                                            reply.get<std::string>()));
     }
     samples[number] = reply.get<Sample>();
     if (const std::size_t done = started - running.size(); done % 10 == 0)
-      fmt::print(stderr, "{} of {} designs\n", done, configs.size());
+      fmt::print(stderr, "{} of {} designs\n", done, designs.size());
   }
   return samples;
 }

@@ -30,8 +30,11 @@ std::vector<Node> calibration_designs();
 /// The versions of the programs that a target needs. Throws if one is missing.
 std::string tools_for(const Target& target);
 
-/// Simulates and measures each config in a process of its own.
-std::vector<Sample> take_samples(const std::vector<Node>& configs, const Target& target,
-                                 const Registry& registry, const SamplingOptions& options);
+/// Throws InputError, also for a design that has no Verilog.
+Experiment design_to_sample(const Node& config, const Registry& registry);
+
+/// Simulates and measures each design in a process of its own.
+std::vector<Sample> take_samples(const std::vector<Experiment>& designs, const Target& target,
+                                 const SamplingOptions& options);
 
 }  // namespace tapline

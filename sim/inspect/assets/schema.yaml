@@ -10,7 +10,7 @@ properties:
     description: A shipped name, a path, or the topology itself.
     anyOf: [{$ref: "#/definitions/shipped"}, {type: string, pattern: "[./]"}, {$ref: "#/definitions/topology"}]
   set: {$ref: "#/definitions/settings"}
-  clock: {description: "The clock's period, such as 2.5 ns.", type: string, pattern: '^[0-9.e+-]+ *[pnuµmPNUM]?[sS]$'}
+  clock: {description: "The clock's period or frequency, such as 2.5 ns or 12 MHz.", type: string, pattern: '^[0-9.e+-]+ *([pnuµmPNUM]?[sS]|[kmgKMG]?[hH][zZ])$'}
   seed: {$ref: "#/definitions/count"}
   pixel_bits: {description: "The hardware's bits per pixel; by default the fewest that the data needs.", enum: [1, 8]}
   word_bits: {description: "The width of the exported stream.", type: integer, minimum: 8, maximum: 1024, multipleOf: 8}

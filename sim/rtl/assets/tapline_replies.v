@@ -44,6 +44,8 @@ module tapline_replies #(
   wire [INDEX_BITS-1:0] unused_index;
   wire in_ready, has_word, last_word;
 
+  initial m_axis_tvalid = 0;
+
   assign ready = sent;
   assign word_ready = sending && in_ready;
 

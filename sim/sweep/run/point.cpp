@@ -116,7 +116,7 @@ PointOutcome simulated(const Experiment& experiment) {
 PointOutcome routed(const Experiment& experiment, const std::string& scratch) {
   const Target& target = *experiment.target;
   rtl::check_exportable(experiment.netlist);
-  const rtl::Export design = rtl::write_export(experiment, target, scratch, false);
+  const rtl::Export design = rtl::write_export(experiment, target, scratch);
   rtl::Yosys{}.run(design.folder, target);
   const rtl::Routing routing = rtl::Nextpnr{}.route(design, target);
   PointOutcome outcome{.status = "ok", .message = routing.failure};
