@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/output/summary.hpp"
@@ -187,6 +188,23 @@ struct RtlTools {
   }
 };
 
+void describe(const rtl::Export& design, const Experiment& experiment) {
+  const Target& target = *experiment.target;
+  fmt::print(stderr, "wrote {}: {} for {}, {}, and a test bench of {}\n{}", printable(design.folder),
+             counted(design.run.modules.size(), "module"), printable(target.name),
+             design.is_trained ? "trained" : "empty", counted(design.run.cycles.count, "cycle"),
+             rtl::capacities_of(experiment.netlist, design.run));
+  if (!design.kept.empty()) {
+    fmt::print(stderr, "kept, although this export's would differ: {}\n",
+               printable(joined(at_most(8, design.kept))));
+  }
+  if (design.is_trained && !target.is_fpga() && rtl::taught_by_host(experiment.netlist) == nullptr) {
+    fmt::print(stderr,
+               "only a simulator or an FPGA starts with what was learned. Name an FPGA with --target, or "
+               "give --untrained for a chip that you will teach\n");
+  }
+}
+
 ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, Console& console) {
   check_rtl_options(arguments);
   const std::optional<std::string> folder = arguments.value("--output");
@@ -202,12 +220,7 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
       rtl::write_export(experiment, target, folder ? *folder : scratch.emplace().path(),
                         {arguments.has("--untrained"), arguments.has("--keep-design")});
   console.warn(warnings_of(experiment, design.run));
-  if (folder) {
-    fmt::print(stderr, "wrote {}: {} for {}, {}, and a test bench of {}\n", printable(*folder),
-               counted(design.run.modules.size(), "module"), printable(target.name),
-               design.is_trained ? "trained" : "empty", counted(design.run.cycles.count, "cycle"));
-    fmt::print(stderr, "{}", rtl::capacities_of(experiment.netlist, design.run));
-  }
+  if (folder) describe(design, experiment);
 
   RtlOutput output(console, arguments.has("--json"));
   if (verilator) {

@@ -170,7 +170,7 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   recorder.write_steps(destination.add("bench/steps.hex"));
   recorder.write_transfers(destination.add("bench/transfers.hex"));
   recorder.write_frames(destination.add("bench/frames.hex"));
-  destination.commit();
+  result.kept = destination.commit();
   return result;
 }
 

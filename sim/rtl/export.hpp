@@ -17,6 +17,7 @@ struct Export {
   StepTimes stream_recall;  ///< An upper bound on the script's recall steps through `tapline_stream`.
   std::optional<double> clock_mhz{};  ///< The config's `clock`, if it sets one.
   bool is_trained = false;            ///< Whether the hardware starts with anything in it.
+  std::vector<std::string> kept{};    ///< The files that `keep_design` kept, although they differ.
 };
 
 struct ExportOptions {

@@ -114,13 +114,16 @@ std::string ExportFolder::add(const std::string& name) {
 std::set<std::string> ExportFolder::outgoing(Hashes& sums) {
   const fs::path folder = folder_;
   const Hashes old = sums_in(folder);
+  const auto keep = [&](const std::string& name) {
+    if (names_.erase(name) > 0 && hash_of(folder / name) != sums.at(name)) kept_.push_back(name);
+  };
   std::set<std::string> leaving;
   std::vector<std::string> edited;
   for (const auto& [name, hash] : old) {
     if (!(keep_design_ && is_of_design(name)) && hash_of(folder / name) == hash) {
       leaving.insert(name);
     } else if (keep_design_) {
-      names_.erase(name);
+      keep(name);
       sums[name] = hash;
     } else {
       edited.push_back(name);
@@ -134,25 +137,32 @@ std::set<std::string> ExportFolder::outgoing(Hashes& sums) {
     if (hash_of(folder / name) == sums.at(name)) {
       leaving.insert(name);
     } else if (keep_design_) {
-      names_.erase(name);
+      keep(name);
       sums.erase(name);
     } else {
       foreign.push_back(name);
     }
   }
-  const bool has_export = is_present(folder / sums_file) || is_present(folder / "tapline_stream.v");
+  const bool has_sums = is_present(folder / sums_file);
+  const bool has_export = has_sums || is_present(folder / "tapline_stream.v");
   for (const char* name : tool_products) {
     if (!is_present(folder / name)) continue;
     leaving.insert(name);
     if (!has_export || fs::is_directory(folder / name)) foreign.emplace_back(name);
   }
-  if (!foreign.empty()) refuse_to_replace(folder_, foreign, "these files of yours in", false);
+  if (!foreign.empty()) {
+    refuse_to_replace(folder_, foreign,
+                      has_export && !has_sums
+                          ? "there is no tapline.sums to show what you have edited, and these files in"
+                          : "these files of yours in",
+                      false);
+  }
   if (has_export && is_present(folder / "cells.lib") && fs::is_symlink(folder / "cells.lib"))
     leaving.insert("cells.lib");
   return leaving;
 }
 
-void ExportFolder::commit() {
+std::vector<std::string> ExportFolder::commit() {
   const fs::path folder = link_target(folder_);
   const fs::path stage = stage_.path();
   Hashes sums;
@@ -178,6 +188,7 @@ void ExportFolder::commit() {
   move_all(moves, folder_);
   // This fails, as it should, unless the folder is empty.
   ::rmdir((folder / "preload").c_str());
+  return kept_;
 }
 
 }  // namespace tapline::rtl

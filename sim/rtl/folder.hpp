@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "sim/io/scratch_folder.hpp"
 
@@ -18,7 +19,8 @@ class ExportFolder {
   /// Where to write the new export's file of this name.
   std::string add(const std::string& name);
   /// Throws InputError if a file of the user's is in the way. After any error, the folder is as it was.
-  void commit();
+  /// Returns the files that `keep_design` kept although the new export's differ.
+  std::vector<std::string> commit();
 
  private:
   using Hashes = std::map<std::string, std::string>;
@@ -30,6 +32,7 @@ class ExportFolder {
   bool keep_design_;
   ScratchFolder stage_;
   std::set<std::string> names_;
+  std::vector<std::string> kept_;
 };
 
 }  // namespace tapline::rtl

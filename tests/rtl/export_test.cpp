@@ -129,7 +129,7 @@ TEST_F(Exports, NeverReplaceAnEdit) {
     EXPECT_THAT(refused.err, HasSubstr(": " + name + ". "));
     EXPECT_EQ(contents("b"), before);
 
-    EXPECT_EQ(rtl("coded.yaml", "b", {"--keep-design"}).status, 0);
+    EXPECT_THAT(rtl("coded.yaml", "b", {"--keep-design"}).err, HasSubstr("would differ: " + name + "\n"));
     EXPECT_EQ(contents("b"), before);
     EXPECT_EQ(rtl("coded.yaml", "b").status, 2) << name;
     fs::remove(sandbox.path("b/" + name));
@@ -148,6 +148,17 @@ TEST_F(Exports, NeverReplaceAFileOfTheUsersOwn) {
   }
   for (int time = 0; time < 2; ++time) EXPECT_EQ(rtl("coded.yaml", ".").status, 0);
   EXPECT_EQ(sandbox.read("coded.yaml"), tiny_coded);
+}
+
+TEST_F(Exports, WithoutTheirListOfHashesAreKeptUnlessTheyAreTheSame) {
+  ASSERT_EQ(rtl("coded.yaml", "b").status, 0);
+  const auto whole = contents("b");
+  fs::remove(sandbox.path("b/tapline.sums"));
+  const auto before = contents("b");
+  EXPECT_THAT(rtl("line.yaml", "b").err, HasSubstr("there is no tapline.sums"));
+  EXPECT_EQ(contents("b"), before);
+  EXPECT_EQ(rtl("coded.yaml", "b").status, 0);
+  EXPECT_EQ(contents("b"), whole);
 }
 
 TEST_F(Exports, StayAsTheyWereAfterAFailedWrite) {
