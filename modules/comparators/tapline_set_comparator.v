@@ -119,7 +119,7 @@ module tapline_set_comparator #(
   end
 
   always @(posedge clk)
-    if (state == START || state == OFFER) begin
+    if (rst || state == OFFER) begin
       {count, voters, leader_votes, overflow} <= 0;
     end else begin
       if (state == DECODE && speaks && last) voters <= voters + 1'b1;

@@ -77,7 +77,7 @@ class Exports : public ::testing::Test {
 
 TEST_F(Exports, HoldWhatTheScriptLearnedJustAsASavedMemoryWould) {
   const std::string lessons = "{learn: ABCD, noise: 0.02, presentations: 2}, learn: XYZ";
-  const std::string questions = "{recall: AB, noise: 0.05}, {evaluate: {cue_length: 2}, noise: 0.05}";
+  const std::string questions = "{recall: AB, noise: 0.05}, {evaluate: all, cue_length: 2, noise: 0.05}";
   for (const std::string topology : {"mann", "tagged", "tracker", "coded", "aligner"}) {
     const auto config = [&](const std::string& script) {
       return fmt::format("{{topology: {}, script: [{}]}}", topology, script);
@@ -241,7 +241,7 @@ TEST_F(Exports, ACellThatNextpnrDoesNotKnowIsNoMisfit) {
       stream.insert(stream.rfind("endmodule"), "(* keep *) note kept ();\n");
     sandbox.write("b/tapline_stream.v", stream);
     std::string edited = "read_verilog note.v\n" + script;
-    edited.insert(edited.find("blackbox"), fmt::format("chtype -map note {}\n", type));
+    edited.insert(edited.find("blackbox"), fmt::format("chtype -map note \\{}\n", type));
     sandbox.write("b/synth.ys", edited);
     return rtl("line.yaml", "b", {"--route", "--target", "ice40-hx1k", "--keep-design"});
   };

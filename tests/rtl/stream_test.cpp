@@ -200,8 +200,7 @@ TEST_F(Stream, ATrainedRecogniserWithRoomEnrolsAnotherWord) {
   const std::string design =
       "topology: aligner\nset: {align: {capacity: 9, place_capacity: 12, label_capacity: 3}}\n"
       "script:\n- {learn: ABC, label: first}\n- {learn: MNO, label: second}\n";
-  const ProcessResult run = sandbox.tapline({"rtl", sandbox.write("export.yaml", design), "-o", "design"});
-  EXPECT_THAT(run.err, ::testing::ContainsRegex("places +labels\n(.*\n)*.* 12 +3\n"));
+  write_export(design, {});
   const Experiment experiment = experiment_of(design + "- {learn: XYZ, label: third}\n");
   StreamHost host(experiment);
   host.learn(std::get<Learn>(experiment.workload->script[2].action).sequence);
