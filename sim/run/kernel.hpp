@@ -15,7 +15,8 @@ namespace tapline {
 
 /// A SystemC kernel of one's own, so that a process can hold many simulations, beside any of the program's.
 /// SystemC keeps the current kernel in global variables, so kernels take turns. This goes beyond IEEE 1666,
-/// and needs Accellera's implementation.
+/// and needs Accellera's implementation. Before SystemC 3, a kernel that has an `SC_THREAD` throws if it is
+/// run from another kernel's.
 class Kernel {
  public:
   /// Its time resolution suits a clock of this period.
@@ -52,7 +53,10 @@ class Kernel {
   };
 
  private:
+  class ThreadGuard;
+
   sc_core::sc_simcontext* context_ = nullptr;
+  std::unique_ptr<ThreadGuard> guard_;
 };
 
 }  // namespace tapline

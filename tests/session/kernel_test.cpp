@@ -1,12 +1,15 @@
 // Many simulations in one process.
 #include "sim/run/kernel.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <functional>
+#include <optional>
 #include <systemc>
 #include <thread>
 
@@ -129,6 +132,78 @@ TEST(ManySimulations, KernelsWithThreadsTakeTurnsAndAreFreed) {
     sc_core::sc_start(5, sc_core::SC_NS);
     EXPECT_EQ(brief.ticks, 4);
   }
+}
+
+class ThreadedPlatform final : public sc_core::sc_module {
+ public:
+  ThreadedPlatform(const sc_core::sc_module_name& name, std::function<void()> work)
+      : sc_core::sc_module(name), work_(std::move(work)) {
+    SC_THREAD(run);
+    set_stack_size(1U << 20U);
+  }
+
+  bool went_on = false;
+
+ private:
+  using SC_CURRENT_USER_MODULE = ThreadedPlatform;
+
+  void run() {
+    wait(1, sc_core::SC_NS);
+    work_();
+    wait(1, sc_core::SC_NS);
+    went_on = true;
+  }
+
+  std::function<void()> work_;
+};
+
+/// Runs `work` in an `SC_THREAD` of the program's own simulation, which must then go on.
+void run_from_thread(const std::function<void()>& work) {
+  ThreadedPlatform platform("platform", work);
+  sc_core::sc_start();
+  EXPECT_TRUE(platform.went_on);
+}
+
+/// SystemC 3 can run it. Before that it must be refused, since the caller would never resume.
+void expect_ticks_or_refusal(const ThreadedCounter& counter) {
+  const int before = counter.ticks;
+  if constexpr (SC_VERSION_MAJOR >= 3) {
+    sc_core::sc_start(5, sc_core::SC_NS);
+    EXPECT_GE(counter.ticks, before + 4);
+  } else {
+    EXPECT_THAT(
+        [] { sc_core::sc_start(5, sc_core::SC_NS); },
+        ::testing::ThrowsMessage<std::exception>(::testing::HasSubstr("counter.count is an SC_THREAD")));
+    EXPECT_EQ(counter.ticks, before);
+  }
+}
+
+TEST(ManySimulations, AThreadOfThePlatformRunsOursAndResumes) {
+  run_from_thread([] { EXPECT_EQ(run_script(short_script).cycles, short_cycles); });
+}
+
+TEST(ManySimulations, AThreadInsideAThreadRunsOrIsRefused) {
+  run_from_thread([] {
+    Kernel inner(Picoseconds{1000});
+    const Kernel::Turn turn(inner);
+    ThreadedCounter counter("counter");
+    expect_ticks_or_refusal(counter);
+  });
+}
+
+TEST(ManySimulations, AThreadThatStartedOutsideAThreadRunsOrIsRefused) {
+  Kernel inner(Picoseconds{1000});
+  std::optional<ThreadedCounter> counter;
+  {
+    const Kernel::Turn turn(inner);
+    counter.emplace("counter");
+    sc_core::sc_start(5, sc_core::SC_NS);
+  }
+  run_from_thread([&] {
+    const Kernel::Turn turn(inner);
+    expect_ticks_or_refusal(*counter);
+    counter.reset();
+  });
 }
 
 /// A program's own module, which runs one of our simulations in the middle of its own.
