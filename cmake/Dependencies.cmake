@@ -8,8 +8,10 @@ pkg_check_modules(divsufsort REQUIRED IMPORTED_TARGET libdivsufsort)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(cbor REQUIRED IMPORTED_TARGET libcbor)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-# Only its header: the library is loaded when a sound is read.
+# Only their headers: the libraries are loaded when a sound or a video is read.
 pkg_check_modules(sndfile REQUIRED sndfile)
+pkg_check_modules(avformat REQUIRED libavformat)
+set_source_files_properties(sim/patterns/ffmpeg.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${avformat_INCLUDEDIR}")
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

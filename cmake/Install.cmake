@@ -31,7 +31,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libsndfile1")
+string(REGEX MATCH "^[0-9]+" avformat_major "${avformat_VERSION}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libsndfile1, libavformat${avformat_major}")
 # Only building against the library needs these: what taplineConfig.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
        g++ cmake make pkg-config libsystemc-dev libfmt-dev libyaml-cpp-dev libhwy-dev libxxhash-dev

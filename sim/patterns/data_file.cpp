@@ -10,6 +10,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/ffmpeg.hpp"
 #include "sim/patterns/file_names.hpp"
 #include "sim/patterns/media.hpp"
 #include "sim/patterns/numbers.hpp"
@@ -171,11 +172,12 @@ FileKind kind_of_file(const std::string& path) {
   if (last == ".png" || is_folder(path)) return FileKind::pictures;
   if (is_any(unpacked, {".csv", ".tsv", ".txt"})) return FileKind::table;
   if (unpacked == ".ts") return FileKind::series;
-  if (is_any(last, {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au"}))
+  if (is_any(last, {".wav", ".flac", ".ogg", ".opus", ".oga", ".mp3", ".m4a", ".aac", ".mka", ".weba", ".aif",
+                    ".aiff", ".au"}))
     return FileKind::sound;
   if (is_any(last, {".gif", ".avi", ".mp4", ".m4v", ".mkv", ".mov", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv",
                     ".y4m"}))
-    return FileKind::video;
+    return holds_only_sound(path) ? FileKind::sound : FileKind::video;
   return FileKind::array;
 }
 

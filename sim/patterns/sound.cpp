@@ -1,18 +1,16 @@
-#include <dlfcn.h>
-#include <fmt/format.h>
-#include <sndfile.h>
 #include <unsupported/Eigen/FFT>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <map>
-#include <memory>
 #include <numbers>
 #include <numeric>
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/media.hpp"
+#include "sim/patterns/sound_samples.hpp"
 
 namespace tapline {
 namespace {
@@ -20,131 +18,92 @@ namespace {
 constexpr double window_seconds = 0.032;
 constexpr double hop_seconds = 0.020;
 
-/// libsndfile and its codecs are loaded on first use, since linking them would slow the start of every
-/// command.
-template <typename Function>
-Function* sndfile_function(const char* name) {
-  static void* const library = ::dlopen("libsndfile.so.1", RTLD_LAZY);
-  void* const function = library == nullptr ? nullptr : ::dlsym(library, name);
-  if (function == nullptr)
-    throw std::runtime_error("cannot load libsndfile; install the package libsndfile1");
-  return reinterpret_cast<Function*>(function);
+/// Takes out the microphone's constant offset.
+std::span<float> centred_sound(std::span<float> samples) {
+  const double sum = std::reduce(samples.begin(), samples.end(), 0.0, std::plus<double>{});
+  const auto mean = static_cast<float>(sum / static_cast<double>(std::max<std::size_t>(samples.size(), 1)));
+  for (float& sample : samples) sample -= mean;
+  return samples;
 }
 
-/// A file in memory, as libsndfile reads one.
-struct SoundBytes {
-  std::string_view bytes;
-  sf_count_t position = 0;
-
-  static SoundBytes& of(void* self) { return *static_cast<SoundBytes*>(self); }
-  static sf_count_t length(void* self) { return std::ssize(of(self).bytes); }
-  static sf_count_t tell(void* self) { return of(self).position; }
-  static sf_count_t seek(sf_count_t offset, int whence, void* self) {
-    const sf_count_t from = whence == SEEK_END ? length(self) : tell(self);
-    return of(self).position = std::max<sf_count_t>(whence == SEEK_SET ? offset : from + offset, 0);
-  }
-  static sf_count_t read(void* target, sf_count_t count, void* self) {
-    if (tell(self) >= length(self)) return 0;
-    const auto copied =
-        static_cast<sf_count_t>(of(self).bytes.copy(static_cast<char*>(target), count, tell(self)));
-    of(self).position += copied;
-    return copied;
-  }
-};
-
-struct Sound {
-  double rate = 0;
-  std::vector<float> samples;  ///< The sum of the file's channels.
-};
-
-/// libsndfile would give what is left of a WAV file as if it were all.
-void refuse_cut_wav(std::string_view bytes, const Location& where) {
-  if (!bytes.starts_with("RIFF")) return;
-  const std::uint64_t claimed = little_endian(bytes.substr(4, 4));
-  // A program that writes to a pipe cannot know the length, and claims a huge one. Others miscount the
-  // header.
-  constexpr std::uint64_t unknown_length = 0x7f000000;
-  constexpr std::uint64_t header_bytes = 44;
-  if (claimed < unknown_length && claimed > bytes.size() + header_bytes)
-    throw InputError(where, fmt::format("the file is cut short: its header claims {} bytes", claimed + 8));
-}
-
-Sound decode_sound(std::string_view bytes, const Location& where) {
-  static auto* const open = sndfile_function<decltype(sf_open_virtual)>("sf_open_virtual");
-  static auto* const read = sndfile_function<decltype(sf_readf_float)>("sf_readf_float");
-  static auto* const close = sndfile_function<decltype(sf_close)>("sf_close");
-  static auto* const error = sndfile_function<decltype(sf_error)>("sf_error");
-  static auto* const cause = sndfile_function<decltype(sf_strerror)>("sf_strerror");
-  refuse_cut_wav(bytes, where);
-  SoundBytes source{bytes};
-  SF_VIRTUAL_IO access{SoundBytes::length, SoundBytes::seek, SoundBytes::read, nullptr, SoundBytes::tell};
-  SF_INFO info{};
-  const std::unique_ptr<SNDFILE, decltype(&sf_close)> file{open(&access, SFM_READ, &info, &source), close};
-  const auto check = [&] {
-    if (!file || error(file.get()) != 0)
-      throw InputError(where, fmt::format("cannot read this sound: {}", cause(file.get())));
-  };
-  check();
-  if (info.samplerate < 100 || info.samplerate > 1'000'000)
-    throw InputError(where,
-                     fmt::format("the sample rate is {} Hz; expected 100 Hz to 1 MHz", info.samplerate));
-  Sound sound{static_cast<double>(info.samplerate)};
-  constexpr std::size_t block_frames = 2048;
-  std::vector<float>& samples = sound.samples;
-  const auto channels = static_cast<std::size_t>(info.channels);
-  for (std::size_t count = 1; count > 0;) {
-    const std::size_t first = samples.size();
-    samples.resize(first + block_frames * channels);
-    count = read(file.get(), &samples[first], block_frames);
-    check();
-    for (std::size_t at = 0; channels > 1 && at < count; ++at) {
-      const float* frame = &samples[first + at * channels];
-      samples[first + at] = std::accumulate(frame, frame + channels, 0.0F);
-    }
-    samples.resize(first + count);
-    if (samples.size() * sizeof(float) > limits::data_bytes)
-      throw InputError(where, fmt::format("the sound is past the limit of {} bytes", limits::data_bytes));
-  }
-  if (std::ranges::count_if(samples, [](float sample) { return !std::isfinite(sample); }) > 0)
-    throw InputError(where, "a sample of this sound is NaN or infinite");
-  return sound;
-}
-
-/// Drops the zeros that pad a sound, if it is to be trimmed, and then the microphone's constant offset.
-void centre(std::vector<float>& samples, bool trim) {
+std::span<float> part_to_analyse(std::span<float> samples, int rate, const MelOptions& options) {
+  if (!options.trim) return centred_sound(samples);
+  // Zeros that pad the sound go first, so that they shift neither the frames nor the offset.
   const auto sounds = [](float sample) { return sample != 0; };
-  if (trim) {
-    samples.erase(std::ranges::find_if(samples.rbegin(), samples.rend(), sounds).base(), samples.end());
-    samples.erase(samples.begin(), std::ranges::find_if(samples, sounds));
-  }
-  if (samples.empty()) return;
-  const double mean = std::reduce(samples.begin(), samples.end(), 0.0, std::plus<double>{}) /
-                      static_cast<double>(samples.size());
-  for (float& sample : samples) sample -= static_cast<float>(mean);
+  samples = {samples.begin(), std::find_if(samples.rbegin(), samples.rend(), sounds).base()};
+  samples = {std::ranges::find_if(samples, sounds), samples.end()};
+  constexpr int least_rate_for_clicks = 2000;
+  if (options.version == 1 || rate < least_rate_for_clicks)
+    return without_silence(centred_sound(samples), rate);
+  return centred_sound(without_background(samples, rate));
 }
 
-/// From the first 10 ms to the last that are within 40 dB of the loudest.
-std::span<const float> without_silence(std::span<const float> samples, double rate) {
-  const auto width = static_cast<std::size_t>(rate / 100);
-  std::vector<double> energies((samples.size() + width - 1) / width);
-  if (energies.empty()) return samples;
-  for (std::size_t block = 0; block < energies.size(); ++block) {
-    const std::span part = samples.subspan(block * width, std::min(width, samples.size() - block * width));
-    energies[block] = std::transform_reduce(part.begin(), part.end(), part.begin(), 0.0, std::plus{},
-                                            std::multiplies<double>{});
+/// The nearest size for which the FFT is quick. Its bins then lie at the same frequencies at every sample
+/// rate, which matters in the lowest bands, as they hold only a few.
+std::size_t fft_size_near(std::size_t window) {
+  const auto is_quick = [](std::size_t size) {
+    if (size % 4 != 0) return false;
+    if (size % 11 == 0) size /= 11;  // For 44.1 kHz, its halves and its multiples.
+    for (const std::size_t factor : {2, 3, 5}) {
+      while (size % factor == 0) size /= factor;
+    }
+    return size == 1;
+  };
+  for (std::size_t distance = 0;; ++distance) {
+    if (is_quick(window + distance)) return window + distance;
+    if (is_quick(window - distance)) return window - distance;
   }
-  const auto is_loud = [least = std::ranges::max(energies) * 1e-4](double energy) { return energy >= least; };
-  const std::size_t first = width * (std::ranges::find_if(energies, is_loud) - energies.begin());
-  const std::size_t end =
-      width * (energies.rend() - std::ranges::find_if(energies.rbegin(), energies.rend(), is_loud));
-  return samples.subspan(first, std::min(end, samples.size()) - first);
 }
+
+/// The first bins of a Fourier transform. Eigen is slow at a factor of 11, so such a size is split into 11
+/// interleaved parts, whose transforms are joined only for those bins.
+class LowSpectrum {
+ public:
+  LowSpectrum() = default;
+  LowSpectrum(std::size_t size, std::size_t bins)
+      : parts_(size % 11 == 0 ? 11 : 1), part_(size / parts_), bins_(bins) {
+    for (std::size_t part = 0; parts_ > 1 && part < parts_; ++part) {
+      for (std::size_t bin = 0; bin < bins; ++bin)
+        turns_.push_back(std::polar(
+            1.0, -2 * std::numbers::pi * static_cast<double>(part * bin) / static_cast<double>(size)));
+    }
+    part_bins_.resize(part_.size());
+    if (parts_ == 1) fft_.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+  }
+
+  const std::complex<double>* of(const std::vector<double>& samples) {
+    if (parts_ == 1) {
+      fft_.fwd(part_bins_.data(), samples.data(), std::ssize(samples));
+      return part_bins_.data();
+    }
+    std::ranges::fill(bins_, 0);
+    for (std::size_t part = 0; part < parts_; ++part) {
+      for (std::size_t at = 0; at < part_.size(); ++at) part_[at] = samples[at * parts_ + part];
+      fft_.fwd(part_bins_.data(), part_.data(), std::ssize(part_));
+      for (std::size_t bin = 0, wrapped = 0; bin < bins_.size(); ++bin) {
+        bins_[bin] += turns_[part * bins_.size() + bin] * part_bins_[wrapped];
+        if (++wrapped == part_.size()) wrapped = 0;
+      }
+    }
+    return bins_.data();
+  }
+
+ private:
+  std::size_t parts_ = 1;
+  std::vector<double> part_;
+  std::vector<std::complex<double>> part_bins_;
+  std::vector<std::complex<double>> turns_;
+  std::vector<std::complex<double>> bins_;
+  Eigen::FFT<double> fft_;
+};
 
 /// Triangular bands, evenly spaced in mels, over the power spectrum of a Hann window.
 class MelBands {
  public:
   MelBands(double rate, const MelOptions& options)
       : window_(static_cast<std::size_t>(std::lround(rate * window_seconds))), bands_(options.bands) {
+    std::size_t size = options.version == 1 ? std::bit_ceil(window_.size()) : fft_size_near(window_.size());
+    window_.resize(std::min(window_.size(), size));
     for (std::size_t at = 0; at < window_.size(); ++at) {
       const double phase = (static_cast<double>(at) + 0.5) / static_cast<double>(window_.size());
       window_[at] = std::norm(std::sin(std::numbers::pi * phase));
@@ -152,20 +111,20 @@ class MelBands {
     // Mels are proportional to log(1 + hertz / 700).
     const double band_width =
         std::log1p(options.top_frequency / 700) / static_cast<double>(bands_.size() + 1);
-    std::size_t size = std::bit_ceil(window_.size());
     while (rate / static_cast<double>(size) > 700 * std::expm1(band_width)) size *= 2;  // No band is empty.
     samples_.resize(size);
-    spectrum_.resize(size / 2 + 1);
-    for (std::size_t bin = 0; bin < spectrum_.size(); ++bin) {
+    std::size_t bin = 0;
+    for (; bin <= size / 2; ++bin) {
       // Band b rises from position b to b + 1, and falls to b + 2.
       const double position =
           std::log1p(rate * static_cast<double>(bin) / static_cast<double>(size) / 700) / band_width;
       const auto rising = static_cast<std::size_t>(position);
       const double share = position - static_cast<double>(rising);
+      if (rising > bands_.size()) break;
       if (rising < bands_.size()) bands_[rising].add(bin, share);
-      if (rising > 0 && rising <= bands_.size()) bands_[rising - 1].add(bin, 1 - share);
+      if (rising > 0) bands_[rising - 1].add(bin, 1 - share);
     }
-    fft_.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+    spectrum_ = LowSpectrum(size, bin);
   }
 
   std::size_t window_size() const { return window_.size(); }
@@ -175,13 +134,13 @@ class MelBands {
     const auto end =
         std::ranges::transform(samples, window_, samples_.begin(), std::multiplies<double>{}).out;
     std::fill(end, samples_.end(), 0);
-    fft_.fwd(spectrum_.data(), samples_.data(), std::ssize(samples_));
+    const std::complex<double>* const spectrum = spectrum_.of(samples_);
     const auto weighed = [](double weight, std::complex<double> bin) {
       return weight * (bin.real() * bin.real() + bin.imag() * bin.imag());
     };
     for (const Band& band : bands_) {
-      powers.push_back(std::inner_product(band.weights.begin(), band.weights.end(),
-                                          &spectrum_[band.first_bin], 0.0, std::plus{}, weighed));
+      powers.push_back(std::inner_product(band.weights.begin(), band.weights.end(), spectrum + band.first_bin,
+                                          0.0, std::plus{}, weighed));
     }
   }
 
@@ -199,15 +158,16 @@ class MelBands {
   std::vector<double> window_;
   std::vector<Band> bands_;
   std::vector<double> samples_;
-  std::vector<std::complex<double>> spectrum_;
-  Eigen::FFT<double> fft_;
+  LowSpectrum spectrum_;
 };
 
 /// Keeps the last filters. The files of a collection nearly always share them, and making them takes as long
 /// as analysing a spoken word.
 MelBands& mel_bands(double rate, const MelOptions& options) {
-  thread_local std::map<std::tuple<double, std::size_t, double>, MelBands> made;
-  return made.try_emplace({rate, options.bands, options.top_frequency}, rate, options).first->second;
+  thread_local std::map<std::tuple<double, std::size_t, double, std::uint8_t>, MelBands> made;
+  if (made.size() > 8) made.clear();
+  return made.try_emplace({rate, options.bands, options.top_frequency, options.version}, rate, options)
+      .first->second;
 }
 
 }  // namespace
@@ -221,20 +181,21 @@ MelOptions mel_options(const Node& options) {
 }
 
 DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, const Location& where) {
-  Sound sound = decode_sound(file, where);
-  centre(sound.samples, options.trim);
-  const std::span<const float> samples =
-      options.trim ? without_silence(sound.samples, sound.rate) : sound.samples;
-  MelBands& bands = mel_bands(sound.rate, options);
+  const std::uint64_t most_frames =
+      std::min(limits::sequence_frames, limits::data_bytes / sizeof(double) / options.bands);
+  Sound sound(static_cast<double>(most_frames) * hop_seconds, where);
+  decode_sound(file, options.version, sound);
+  const std::span<const float> samples = part_to_analyse(sound.samples(), sound.rate(), options);
+  MelBands& bands = mel_bands(sound.rate(), options);
   std::vector<double> powers;
   for (std::size_t frame = 0;; ++frame) {
     const auto start =
-        static_cast<std::size_t>(std::llround(static_cast<double>(frame) * hop_seconds * sound.rate));
+        static_cast<std::size_t>(std::llround(static_cast<double>(frame) * hop_seconds * sound.rate()));
     if (frame > 0 && start + bands.window_size() > samples.size()) break;
     bands.measure(samples.subspan(start), powers);
   }
   const double peak = std::ranges::max(powers);
-  if (peak == 0) throw InputError(where, "this sound is empty, or holds only silence");
+  if (peak == 0) throw InputError(where, "this sound holds only silence");
   for (double& power : powers)
     power = std::max(10 / std::numbers::ln10 * std::log(power / peak), -mel_decibels);
   return {ArrayLayout{{'f', sizeof(double)}, {powers.size() / options.bands, options.bands}},

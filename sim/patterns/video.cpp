@@ -5,14 +5,34 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
+#include "sim/patterns/ffmpeg.hpp"
 #include "sim/patterns/media.hpp"
 
 namespace tapline {
+namespace {
+
+/// Without the "[decoder @ address] " before it.
+std::string_view first_complaint(std::string_view log) {
+  log = trimmed(log);
+  log = log.substr(0, log.find('\n'));
+  while (log.starts_with('[') && log.find("] ") != std::string_view::npos)
+    log.remove_prefix(log.find("] ") + 2);
+  return log;
+}
+
+}  // namespace
 
 DecodedArray video_frames(const std::string& path, Shape size) {
   const std::uint64_t most = std::min(limits::sequence_frames, limits::data_bytes / size.pixels());
-  // The program, since loading FFmpeg's libraries would slow the start of every command. Its exact modes give
-  // the same pixels on any CPU, and `passthrough` neither repeats nor drops pictures to keep a rate.
+  const Location file = Location::in(path);
+  const auto check_room = [&](std::uint64_t frames) {
+    if (frames > most)
+      throw InputError(file, fmt::format("the video is past the limit of {} frames of this size", most));
+  };
+  // Counting also finds damage around the pictures, which the program would skip.
+  check_room(count_pictures(path));
+  // The program's exact modes give the same pixels on any CPU. With `-r` before the input it numbers the
+  // pictures afresh, so it neither repeats nor drops any to keep a rate.
   ProcessResult ran = run_process(
       find_program("ffmpeg", "ffmpeg"),
       {"-nostdin",
@@ -25,12 +45,12 @@ DecodedArray video_frames(const std::string& path, Shape size) {
        "+bitexact",
        "-idct",
        "simple",
+       "-r",
+       "1",
        "-i",
        "file:" + path,
        "-map",
        "0:v:0",
-       "-fps_mode",
-       "passthrough",
        "-vf",
        fmt::format("scale={}:{}:flags=area+accurate_rnd+bitexact,format=gray", size.width, size.height),
        "-frames:v",
@@ -38,16 +58,15 @@ DecodedArray video_frames(const std::string& path, Shape size) {
        "-f",
        "rawvideo",
        "-"});
-  const Location file = Location::in(path);
-  if (ran.status != 0 || ran.out.empty()) {
-    const std::string_view said = trimmed(ran.err);
-    throw InputError(file,
-                     fmt::format("FFmpeg cannot read this video: {}",
-                                 said.empty() ? "it gave no picture" : said.substr(0, said.find('\n'))));
+  // A decoder may complain, patch up the picture, and succeed.
+  const std::string_view complaint = first_complaint(ran.err);
+  if (ran.out.empty() || (ran.status != 0 && complaint.empty())) {
+    throw InputError(file, fmt::format("FFmpeg cannot read this video: {}",
+                                       complaint.empty() ? "it gave no reason" : complaint));
   }
+  if (!complaint.empty()) refuse_as_damaged(file, complaint);
   const std::uint64_t frames = ran.out.size() / size.pixels();
-  if (frames > most)
-    throw InputError(file, fmt::format("the video is past the limit of {} frames of this size", most));
+  check_room(frames);
   return {ArrayLayout{.axes = {frames, size.height, size.width}}, std::move(ran.out)};
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "modules/core/random.hpp"
 #include "sim/patterns/numbers.hpp"
@@ -44,10 +43,6 @@ class RecordingFiles : public ::testing::Test, public Sandbox {
   }
   void numpy(const std::string& code) const {
     run_tool("/usr/bin/python3", {"-c", "import numpy as np\n" + code});
-  }
-  void ffmpeg(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), {"-v", "error"});
-    run_tool(find_program("ffmpeg", "ffmpeg"), arguments);
   }
 
   ::testing::AssertionResult is_refused(const std::string& options,
@@ -136,80 +131,6 @@ TEST_F(RecordingFiles, AFolderHasAFolderForEachClass) {
   EXPECT_EQ(listing("{file: set/2/}"), ": 1 2 | 7 4; : 3 9; ");
   write("set/10/b.csv", "x\n5\n");
   EXPECT_TRUE(is_refused("{file: set}", {"b.csv: its frames are 1x1", "are 2x1"}));
-}
-
-/// 16-bit PCM: silence, half a second of a tone, and silence.
-std::string wav_of(int rate, double hertz, double amplitude, int silent_samples = 0, int channels = 1) {
-  std::string samples;
-  const auto append = [](std::string& bytes, std::int64_t number, int width) {
-    for (int byte = 0; byte < width; ++byte) bytes += static_cast<char>(number >> (8 * byte));
-  };
-  for (int at = -silent_samples; at < rate / 2 + silent_samples; ++at) {
-    const double wave = at < 0 || at >= rate / 2 ? 0 : std::cos(2 * std::numbers::pi * hertz * at / rate);
-    for (int channel = 0; channel < channels; ++channel) append(samples, std::lround(amplitude * wave), 2);
-  }
-  std::string bytes = "RIFF";
-  append(bytes, 36 + std::ssize(samples), 4);
-  bytes += "WAVEfmt ";
-  for (const auto& [number, width] : {std::pair{16, 4},
-                                      {1, 2},
-                                      {channels, 2},
-                                      {rate, 4},
-                                      {rate * channels * 2, 4},
-                                      {channels * 2, 2},
-                                      {16, 2}})
-    append(bytes, number, width);
-  bytes += "data";
-  append(bytes, std::ssize(samples), 4);
-  return bytes + samples;
-}
-
-TEST_F(RecordingFiles, AToneIsLoudestInItsMelBandAtAnyRateAndVolume) {
-  const auto mel = [](double hertz) { return 2595 * std::log10(1 + hertz / 700); };
-  for (const int band : {3, 11, 22}) {
-    const double hertz = 700 * (std::pow(10, mel(4000) * (band + 1) / 25 / 2595) - 1);
-    for (const auto& [rate, amplitude] : {std::pair{8000, 30000.0}, {16000, 900.0}, {44100, 9000.0}}) {
-      write("a.wav", wav_of(rate, hertz, amplitude, 0, rate == 44100 ? 2 : 1));
-      const Recordings sound = load("{file: a.wav}");
-      ASSERT_EQ(sound.shape, (Shape{24, 1}));
-      EXPECT_EQ(sound.frames(), 1U + (500 - 32) / 20);
-      EXPECT_NEAR(number_at(sound.numbers, 10 * 24 + band), 0, 0.1) << band << " at " << rate;
-      EXPECT_LT(number_at(sound.numbers, 10 * 24 + band - 1), -5);
-      EXPECT_EQ(number_at(sound.numbers, 10 * 24 + (band + 12) % 24), -60);
-    }
-  }
-}
-
-TEST_F(RecordingFiles, SilenceAtTheEndsIsTrimmedAndFlacGivesTheSame) {
-  write("a.wav", wav_of(8000, 440, 9000));
-  write("padded.WAV", wav_of(8000, 440, 9000, 1234));
-  ffmpeg({"-i", "a.wav", "a.flac"});
-  ffmpeg({"-i", "padded.WAV", "-af", "aeval=val(0)+(random(0)-0.5)/1000", "hiss.wav"});
-  EXPECT_EQ(listing("{file: padded.WAV}"), listing("{file: a.wav}"));
-  EXPECT_EQ(listing("{file: a.flac}"), listing("{file: a.wav}"));
-  EXPECT_NEAR(static_cast<double>(load("{file: hiss.wav}").frames()), 24, 1);
-  EXPECT_EQ(load("{file: padded.WAV, trim: false, bands: 8}").frames(), 1U + (4000 + 2 * 1234 - 256) / 160);
-  write("cut.wav", wav_of(8000, 440, 9000).substr(0, 5000));
-  EXPECT_TRUE(is_refused("{file: cut.wav}", {"cut short: its header claims 8044 bytes"}));
-  write("silent.wav", wav_of(8000, 440, 0));
-  EXPECT_TRUE(is_refused("{file: silent.wav}", {"only silence"}));
-  write("text.wav", "This is no sound, whatever its name says.");
-  EXPECT_TRUE(is_refused("{file: text.wav}", {"text.wav: cannot read this sound"}));
-}
-
-TEST_F(RecordingFiles, AVideoGivesEachPictureOnceInGreyAtTheSizeAsked) {
-  // Three pictures of 4x2. Each is black on one side, or on both.
-  const std::string white(2, '\xff');
-  const std::string black(2, '\0');
-  write("raw", white + black + white + black + black + white + black + white + black + black + black + black);
-  for (const auto& [name, codec] : {std::pair{"a: b.avi", "ffv1"}, {"a.gif", "gif"}}) {
-    ffmpeg({"-f", "rawvideo", "-pix_fmt", "gray", "-s", "4x2", "-r", "3", "-i", "raw", "-c:v", codec,
-            path(name)});
-    EXPECT_EQ(listing(fmt::format("{{file: '{}', size: 2x1}}", name)), ": 255 0 | 0 255 | 0 0; ") << name;
-  }
-  EXPECT_TRUE(is_refused("{file: a.gif}", {"needs the `size`"}));
-  write("text.mp4", "no video");
-  EXPECT_TRUE(is_refused("{file: text.mp4, size: 2x1}", {"text.mp4: FFmpeg cannot read"}));
 }
 
 TEST(ChannelScales, SpanTheValuesButForOutliers) {

@@ -1,0 +1,117 @@
+// Finds where a sound starts and ends, from its energy in blocks of 10 ms.
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "sim/patterns/sound_samples.hpp"
+
+namespace tapline {
+namespace {
+
+// Shares of the loudest block's power.
+constexpr double silence_share = 1e-4;  // -40 dB
+constexpr double noise_share = 0.0316;  // -15 dB
+
+/// A longer stretch is no wait for the speaker, but part of what was recorded.
+constexpr std::size_t most_noise_blocks = 300;
+
+/// With this block's own mean taken out, so that neither an offset nor rumble counts.
+double variance_of(std::span<const float> samples) {
+  const Eigen::Map<const Eigen::ArrayXf> values(samples.data(), std::ssize(samples));
+  return (values - values.mean()).square().mean();
+}
+
+std::span<float> blocks_of(std::span<float> samples, std::size_t width, std::size_t first, std::size_t end) {
+  return samples.first(std::min(end * width, samples.size())).subspan(first * width);
+}
+
+/// Whether nearly all the energy lies in `length` samples.
+bool is_click(std::span<const float> samples, std::size_t length) {
+  const double mean =
+      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  std::vector<double> sums{0};
+  for (const float sample : samples) sums.push_back(sums.back() + (sample - mean) * (sample - mean));
+  for (std::size_t end = length; end < sums.size(); ++end) {
+    if (sums[end] - sums[end - length] > 0.8 * sums.back()) return true;
+  }
+  return false;
+}
+
+/// Where the power first doubles for 30 ms, if the `length` blocks from `first` are quiet and steady.
+/// Otherwise 0.
+std::size_t end_of_noise(std::span<const double> powers, double peak, std::size_t first, std::size_t length) {
+  constexpr std::size_t onset_blocks = 3;
+  if (first + length + onset_blocks > powers.size()) return 0;
+  const std::span noise = powers.subspan(first, length);
+  const double mean = std::accumulate(noise.begin(), noise.end(), 0.0) / static_cast<double>(length);
+  std::vector<double> pairs(length - 1);  // Over 20 ms, in which mains hum is steady too.
+  std::ranges::transform(noise.subspan(1), noise, pairs.begin(), std::plus{});
+  const bool is_steady = std::ranges::max(pairs) <= 5 * std::ranges::min(pairs);
+  if (!is_steady || mean > noise_share * peak) return 0;
+  for (std::size_t at = first + length; at < first + most_noise_blocks; ++at) {
+    if (at + onset_blocks > powers.size() || powers[at] > 10 * noise_share * peak ||
+        std::ranges::min(powers.subspan(at, onset_blocks)) >= 2 * mean)
+      return at;
+  }
+  return 0;
+}
+
+/// How many blocks come before the sound. They never include the loudest.
+std::size_t lead_in(std::span<const double> powers) {
+  const double peak = std::ranges::max(powers);
+  const auto first_above = [&](double share) -> std::size_t {
+    return std::ranges::find_if(powers, [&](double power) { return power >= share * peak; }) - powers.begin();
+  };
+  std::size_t first = first_above(silence_share);
+  first = std::max(first, end_of_noise(powers, peak, first, 5));
+  // The noise may have faded in. So look again a little later, for a stretch too long to be a consonant.
+  if (first + 3 <= first_above(noise_share))
+    first = std::max(first, end_of_noise(powers, peak, first + 3, 12));
+  return first;
+}
+
+}  // namespace
+
+std::span<float> without_silence(std::span<float> samples, int rate) {
+  const auto width = static_cast<std::size_t>(rate / 100);
+  std::vector<double> energies((samples.size() + width - 1) / width);
+  if (energies.empty()) return samples;
+  for (std::size_t block = 0; block < energies.size(); ++block) {
+    const std::span part = blocks_of(samples, width, block, block + 1);
+    energies[block] = std::transform_reduce(part.begin(), part.end(), part.begin(), 0.0, std::plus{},
+                                            std::multiplies<double>{});
+  }
+  const double least = std::ranges::max(energies) * silence_share;
+  const auto is_loud = [&](double energy) { return energy >= least; };
+  return blocks_of(samples, width, std::ranges::find_if(energies, is_loud) - energies.begin(),
+                   energies.rend() - std::find_if(energies.rbegin(), energies.rend(), is_loud));
+}
+
+std::span<float> without_background(std::span<float> samples, int rate) {
+  const auto width = static_cast<std::size_t>(rate / 100);
+  std::vector<double> all((samples.size() + width - 1) / width);
+  for (std::size_t at = 0; at < all.size(); ++at)
+    all[at] = variance_of(blocks_of(samples, width, at, at + 1));
+
+  std::vector<std::size_t> blocks;  // Those without a click.
+  std::vector<double> powers;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    // A click may reach into the next block, but no further.
+    const double around = std::max(at < 2 ? 0 : all[at - 2], at + 2 < all.size() ? all[at + 2] : 0);
+    if (all[at] > 10 * around && is_click(blocks_of(samples, width, at == 0 ? 0 : at - 1, at + 2), width / 5))
+      continue;
+    blocks.push_back(at);
+    powers.push_back(all[at]);
+  }
+  // With nothing else to hear, the clicks are the sound.
+  if (powers.empty() || std::ranges::max(powers) <= 1e-6 * std::ranges::max(all))
+    return without_silence(samples, rate);
+
+  const std::size_t first = blocks[lead_in(powers)];
+  std::ranges::reverse(powers);
+  return blocks_of(samples, width, first, blocks[blocks.size() - 1 - lead_in(powers)] + 1);
+}
+
+}  // namespace tapline
