@@ -51,8 +51,8 @@ class Drawn {
  public:
   explicit Drawn(std::uint64_t seed)
       : random_{seed},
-        learned(one_of<std::size_t>({1, 1, 1, 2, 3, 17, 140}), Bits{one_of<std::uint64_t>({8, 8, 8, 3, 1})},
-                one_of({28, 28, 28, 16, 10})) {
+        learned(longest_ > 40 ? 1 : one_of<std::size_t>({1, 1, 1, 2, 3, 17, 140}),
+                Bits{one_of<std::uint64_t>({8, 8, 8, 3, 1})}, one_of({28, 28, 28, 16, 10})) {
     settings.power = one_of({0, 1, 1, 2, 2});
     settings.slope = one_of({0, 0, 1, 4});
     settings.level = settings.slope == 0 ? 1 : random_.below(2);
@@ -108,7 +108,7 @@ class Drawn {
 
  private:
   Random random_;
-  std::size_t longest_ = one_of({1, 3, 12, 40});
+  std::size_t longest_ = random_.below(16) == 0 ? 130 : one_of({1, 3, 12, 40});
   int stride_ = one_of({1, 8, 60, 2000});
   std::vector<Frames> recordings_;
 

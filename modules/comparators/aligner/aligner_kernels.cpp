@@ -198,60 +198,66 @@ std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_
   return count;
 }
 
-/// Aligns a cue with as many recordings of a group as one vector holds, from `lane` on.
+std::size_t group_lanes() { return Lanes(as_costs); }
+
 template <typename AnyMeasure>
-class LaneAligner {
+class GroupAligner {
  public:
-  LaneAligner(const RecordingGroup& group, const WholeCue& cue, AnyMeasure measure, std::size_t lane)
-      : group_(group), cue_(cue), measure_(measure), lane_(lane), frames_(cue.masks.size()) {}
+  GroupAligner(const RecordingGroup& group, const WholeCue& cue, AnyMeasure measure)
+      : group_(group), cue_(cue), measure_(measure), frames_(cue.masks.size()) {}
 
   void straight_totals(GroupValues& totals) const {
     Costs cost = Zero(as_costs);
     for (std::size_t frame = 0; frame < frames_; ++frame) {
-      const GroupValues* keys = &group_.keys[std::min(frame, group_.longest - 1) * cue_.pairs];
-      cost = capped(Add(cost, distance(frame, [&](std::size_t pair) HWY_ATTR { return load(keys[pair]); })));
+      const std::size_t first = std::min(frame, group_.longest - 1) * measure_.pairs;
+      const auto key = [&](std::size_t pair) HWY_ATTR { return load(group_.keys.data(), first + pair); };
+      cost = capped(Add(cost, distance(frame, key)));
     }
-    const Costs spare = Sub(load(group_.lengths), all(frames_));
-    store(capped(Add(cost, Add(times(spare, cue_.edge), times(Neg(spare), cue_.warp)))), totals);
+    const Costs spare = Sub(lengths(), all(frames_));
+    store(capped(Add(cost, Add(times(spare, cue_.edge), times(Neg(spare), cue_.warp)))), totals.data());
   }
 
-  void align(const GroupValues& bounds, GroupValues* costs, GroupValues* floors, GroupValues& least) {
-    store(all(cue_.ceiling), least);
-    if (AllTrue(as_costs, Gt(find_floors(floors), load(bounds)))) return;
+  void align(const GroupValues& bounds, std::size_t band, std::int32_t* costs, std::int32_t* floors,
+             GroupValues& least) {
+    const Costs bound = load(bounds.data());
+    store(all(cue_.ceiling), least.data());
+    if (AllTrue(as_costs, Gt(find_floors(floors), bound))) return;
     // The first frame may meet any key. It advances to there from the cost of the keys before it.
-    for (std::int32_t before = 0; end_ < group_.longest; ++end_) {
-      if (AllTrue(as_costs, Gt(all(before), load(bounds)))) break;
+    for (std::int32_t before = 0; end_ < std::min(group_.longest, band + 1); ++end_) {
+      if (AllTrue(as_costs, Gt(all(before), bound))) break;
       before = std::min(before + cue_.edge, cue_.ceiling);
-      store(all(before), costs[end_]);
+      store(all(before), costs, end_);
     }
-    renew<1>(costs, 0, Zero(as_costs), cue_.ceiling);
+    renew<1, true>(costs, 0, Zero(as_costs), cue_.ceiling);
     for (std::size_t frame = 1; frame < frames_;) {
       heartbeat();
-      narrow(costs, Sub(load(bounds), load(floors[frame])), frames_ - frame);
-      if (first_ == end_) return;
-      const bool several = frame + frames_at_once <= frames_ &&
-                           std::all_of(&cue_.masks[frame], &cue_.masks[frame] + frames_at_once,
-                                       [](FeaturePair mask) { return mask == both_halves; });
-      const std::size_t count = several ? frames_at_once : 1;
-      for (const std::size_t reach = std::min(end_ + 2 * count, group_.longest); end_ < reach; ++end_)
-        store(all(cue_.ceiling), costs[end_]);
-      several ? renew<frames_at_once>(costs, frame, all(cue_.ceiling), cue_.warp)
-              : renew<1>(costs, frame, all(cue_.ceiling), cue_.warp);
-      frame += count;
+      if (band < group_.longest) {
+        const std::size_t even_pace = frame * group_.longest / frames_;
+        first_ = std::max(first_, even_pace - std::min(even_pace, band));
+        end_ = std::min(end_, even_pace + band);
+      }
+      narrow(costs, Sub(bound, load(floors, frame)), frames_ - frame);
+      if (first_ >= end_) return;
+      frame += advance(costs, frame);
     }
-    store(finish(costs), least);
+    store(finish(costs), least.data());
   }
 
  private:
   /// Their costs stay in registers. Four of the largest distances fit in 31 bits, with a ceiling and a warp.
   static constexpr std::size_t frames_at_once = 4;
 
-  HWY_INLINE Costs load(const GroupValues& values) const { return Load(as_costs, &values[lane_]); }
-  HWY_INLINE void store(Costs costs, GroupValues& values) const { Store(costs, as_costs, &values[lane_]); }
+  static HWY_INLINE Costs load(const std::int32_t* vectors, std::size_t at = 0) {
+    return Load(as_costs, vectors + at * Lanes(as_costs));
+  }
+  static HWY_INLINE void store(Costs costs, std::int32_t* vectors, std::size_t at = 0) {
+    Store(costs, as_costs, vectors + at * Lanes(as_costs));
+  }
   template <typename Whole>
   static HWY_INLINE Costs all(Whole value) {
     return Set(as_costs, static_cast<std::int32_t>(value));
   }
+  HWY_INLINE Costs lengths() const { return load(group_.lengths.data()); }
   HWY_INLINE Costs capped(Costs costs) const { return Min(costs, all(cue_.ceiling)); }
   /// Nothing for a negative count. A product that would overflow is cut, but is still above the ceiling.
   HWY_INLINE Costs times(Costs count, std::int32_t price) const {
@@ -259,81 +265,101 @@ class LaneAligner {
   }
   template <typename Key>
   HWY_INLINE Costs distance(std::size_t frame, const Key& key) const {
-    return measure_.template of<1>(&cue_.features[frame * cue_.pairs], cue_.masks[frame], key)[0];
+    return measure_.template of<1>(&cue_.features[frame * measure_.pairs], cue_.masks[frame], key)[0];
   }
 
   /// A frame's *floor* is the least that it and all later frames can cost: their distance from the range of
   /// the recording's keys. Returns the first.
-  HWY_INLINE Costs find_floors(GroupValues* floors) const {
+  HWY_INLINE Costs find_floors(std::int32_t* floors) const {
     Costs floor = Zero(as_costs);
     for (std::size_t frame = frames_; frame-- > 0;) {
       const auto nearest = [&](std::size_t pair) HWY_ATTR {
-        return clamp_pair(all(cue_.features[frame * cue_.pairs + pair]), load(group_.lows[pair]),
-                          load(group_.highs[pair]));
+        return clamp_pair(all(cue_.features[frame * measure_.pairs + pair]), load(group_.lows.data(), pair),
+                          load(group_.highs.data(), pair));
       };
       floor = capped(Add(floor, distance(frame, nearest)));
-      store(floor, floors[frame]);
+      store(floor, floors, frame);
     }
     return floor;
   }
 
   /// Drops the positions at either end from which no recording can finish within its `budget`.
-  HWY_INLINE void narrow(const GroupValues* costs, Costs budget, std::size_t frames_left) {
+  HWY_INLINE void narrow(const std::int32_t* costs, Costs budget, std::size_t frames_left) {
     const Costs left = all(frames_left);
     const auto is_lost = [&](std::size_t at) HWY_ATTR {
       // With too few keys left a path must stay. With too many it must skip some, or leave them over.
-      const Costs keys_left = Sub(load(group_.lengths), all(at + 1));
+      const Costs keys_left = Sub(lengths(), all(at + 1));
       const Costs spare = Sub(keys_left, left);
       const Costs detour =
           Max(Max(Mul(spare, all(-low_warp_)), Mul(spare, all(std::min(low_warp_, low_edge_)))),
               Mul(Sub(spare, left), all(low_edge_)));
-      return AllTrue(as_costs, Or(Gt(Add(load(costs[at]), detour), budget), Lt(keys_left, Zero(as_costs))));
+      return AllTrue(as_costs, Or(Gt(Add(load(costs, at), detour), budget), Lt(keys_left, Zero(as_costs))));
     };
     while (first_ < end_ && is_lost(first_)) ++first_;
     while (first_ < end_ && is_lost(end_ - 1)) --end_;
   }
 
+  /// Takes in one frame or several, and returns their number.
+  HWY_INLINE std::size_t advance(std::int32_t* costs, std::size_t frame) {
+    const Costs ceiling = all(cue_.ceiling);
+    const bool several = frame + frames_at_once <= frames_ &&
+                         std::ranges::all_of(std::span{cue_.masks}.subspan(frame, frames_at_once),
+                                             [](FeaturePair mask) { return mask == both_halves; });
+    const std::size_t count = several ? frames_at_once : 1;
+    for (const std::size_t reach = std::min(end_ + 2 * count, group_.longest); end_ < reach; ++end_)
+      store(ceiling, costs, end_);
+    if (!several) {
+      renew<1, true>(costs, frame, ceiling, cue_.warp);
+    } else if (cue_.warp > 0) {
+      renew<frames_at_once, true>(costs, frame, ceiling, cue_.warp);
+    } else {
+      renew<frames_at_once, false>(costs, frame, ceiling, 0);
+    }
+    return count;
+  }
+
   /// Moves the costs on by `Frames` frames. `entry` is the old cost of the position before the first.
-  template <std::size_t Frames>
-  HWY_INLINE void renew(GroupValues* HWY_RESTRICT costs, std::size_t frame, Costs entry,
+  template <std::size_t Frames, bool PaysWarp>
+  HWY_INLINE void renew(std::int32_t* HWY_RESTRICT costs, std::size_t frame, Costs entry,
                         std::int32_t warp) const {
     // Local copies, since the compiler must assume that storing a vector changes any member.
     const AnyMeasure measure = measure_;
-    const std::size_t lane = lane_;
+    const std::size_t end = end_;
     const Costs ceiling = all(cue_.ceiling);
     const FeaturePair* HWY_RESTRICT frames = &cue_.features[frame * measure.pairs];
     const FeaturePair mask = Frames == 1 ? cue_.masks[frame] : both_halves;
-    const GroupValues* keys = &group_.keys[first_ * measure.pairs];
+    const FeaturePair* keys = group_.keys.data();
     std::array<Costs, Frames> one_back;
     one_back.fill(ceiling);
     std::array<Costs, Frames> two_back = one_back;
     one_back[0] = entry;
-    for (GroupValues *here = costs + first_, *end = costs + end_; here != end;
-         ++here, keys += measure.pairs) {
+    HWY_UNROLL(3)
+    for (std::size_t at = first_; at < end; ++at) {
       const std::array<Costs, Frames> distances = measure.template of<Frames>(
-          frames, mask, [&](std::size_t pair) HWY_ATTR { return Load(as_costs, &keys[pair][lane]); });
-      Costs cost = Load(as_costs, &(*here)[lane]);
+          frames, mask, [&](std::size_t pair) HWY_ATTR { return load(keys, at * measure.pairs + pair); });
+      Costs cost = load(costs, at);
       HWY_UNROLL(4)
       for (std::size_t step = 0; step < Frames; ++step) {
-        const Costs way_in = Min(one_back[step], Add(Min(cost, two_back[step]), all(warp)));
+        const Costs warped = Min(cost, two_back[step]);
+        const Costs way_in = Min(one_back[step], PaysWarp ? Add(warped, all(warp)) : warped);
         two_back[step] = one_back[step];
         one_back[step] = cost;
         cost = Add(way_in, distances[step]);
       }
-      Store(Min(cost, ceiling), as_costs, &(*here)[lane]);
+      store(Min(cost, ceiling), costs, at);
     }
   }
 
   /// Turns the costs into totals, and returns the least.
-  HWY_INLINE Costs finish(GroupValues* costs) const {
+  HWY_INLINE Costs finish(std::int32_t* costs) const {
     const Costs ceiling = all(cue_.ceiling);
     Costs least = ceiling;
     for (std::size_t at = 0; at < group_.longest; ++at) {
-      const Costs keys_left = Sub(load(group_.lengths), all(at + 1));
+      const Costs keys_left = Sub(lengths(), all(at + 1));
       Costs total = ceiling;
-      if (at >= first_ && at < end_) total = capped(Add(load(costs[at]), times(keys_left, cue_.edge)));
+      if (at >= first_ && at < end_) total = capped(Add(load(costs, at), times(keys_left, cue_.edge)));
       total = IfThenElse(Lt(keys_left, Zero(as_costs)), ceiling, total);
-      store(total, costs[at]);
+      store(total, costs, at);
       least = Min(least, total);
     }
     return least;
@@ -342,7 +368,6 @@ class LaneAligner {
   const RecordingGroup& group_;
   const WholeCue& cue_;
   AnyMeasure measure_;
-  std::size_t lane_;
   std::size_t frames_;
   /// A lower bound may use lower prices, and these cannot overflow.
   std::int32_t most_price_ = (1 << 30) / static_cast<std::int32_t>(2 * frames_ + group_.longest);
@@ -355,16 +380,14 @@ class LaneAligner {
 
 void straight_totals(const RecordingGroup& group, const WholeCue& cue, GroupValues& totals) {
   with_measure(cue.pairs, cue.rule, [&](auto measure) HWY_ATTR {
-    for (std::size_t lane = 0; lane < block_places; lane += Lanes(as_costs))
-      LaneAligner<decltype(measure)>{group, cue, measure, lane}.straight_totals(totals);
+    GroupAligner<decltype(measure)>{group, cue, measure}.straight_totals(totals);
   });
 }
 
 void align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
-                 GroupValues* totals, GroupValues* floors, GroupValues& least) {
+                 std::size_t band, std::int32_t* totals, std::int32_t* floors, GroupValues& least) {
   with_measure(cue.pairs, cue.rule, [&](auto measure) HWY_ATTR {
-    for (std::size_t lane = 0; lane < block_places; lane += Lanes(as_costs))
-      LaneAligner<decltype(measure)>{group, cue, measure, lane}.align(bounds, totals, floors, least);
+    GroupAligner<decltype(measure)>{group, cue, measure}.align(bounds, band, totals, floors, least);
   });
 }
 
@@ -379,6 +402,7 @@ HWY_EXPORT(measure_distances);
 HWY_EXPORT(gather_distances);
 HWY_EXPORT(renew_costs);
 HWY_EXPORT(totals_within);
+HWY_EXPORT(group_lanes);
 HWY_EXPORT(straight_totals);
 HWY_EXPORT(align_group);
 
@@ -402,6 +426,8 @@ std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_
   return HWY_DYNAMIC_DISPATCH(totals_within)(costs, shapes, bound, first, places);
 }
 
+std::size_t group_lanes() { return HWY_DYNAMIC_DISPATCH(group_lanes)(); }
+
 GroupValues straight_totals(const RecordingGroup& group, const WholeCue& cue) {
   GroupValues totals{};
   HWY_DYNAMIC_DISPATCH(straight_totals)(group, cue, totals);
@@ -409,9 +435,9 @@ GroupValues straight_totals(const RecordingGroup& group, const WholeCue& cue) {
 }
 
 GroupValues align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
-                        GroupValues* totals, GroupValues* floors) {
+                        std::size_t band, Vectors& totals, Vectors& floors) {
   GroupValues least{};
-  HWY_DYNAMIC_DISPATCH(align_group)(group, cue, bounds, totals, floors, least);
+  HWY_DYNAMIC_DISPATCH(align_group)(group, cue, bounds, band, totals.data(), floors.data(), least);
   return least;
 }
 

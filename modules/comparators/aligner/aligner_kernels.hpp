@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -58,18 +60,22 @@ void renew_costs(std::span<std::int32_t> costs, const std::int32_t* distances, c
 std::size_t totals_within(std::span<const std::int32_t> costs, const std::int32_t* shapes, std::int32_t bound,
                           std::uint32_t first, std::uint32_t* places);
 
+/// The number of costs in a vector, and so of recordings in a group.
+std::size_t group_lanes();
 /// One value for each recording of a group.
 struct alignas(64) GroupValues : std::array<std::int32_t, block_places> {};
+/// Whole vectors, one after another. Loads are fastest when they cross no cache line.
+using Vectors = std::vector<std::int32_t, boost::alignment::aligned_allocator<std::int32_t, 64>>;
 
-/// Up to 16 recordings side by side, one in each vector lane.
+/// Recordings side by side, one in each vector lane.
 struct RecordingGroup {
   GroupValues lengths{};
   std::size_t longest = 0;
   /// For each position, each pair of features in turn. A shorter recording repeats its last key.
-  std::vector<GroupValues> keys;
+  Vectors keys;
   /// For each pair, the least and the greatest features of any key.
-  std::vector<GroupValues> lows;
-  std::vector<GroupValues> highs;
+  Vectors lows;
+  Vectors highs;
 };
 
 /// A whole cue, and the costs by which it is aligned. Nothing is forgotten.
@@ -85,10 +91,10 @@ struct WholeCue {
 
 /// The totals of the paths that start at each recording's first key, and advance for as long as they can.
 GroupValues straight_totals(const RecordingGroup& group, const WholeCue& cue);
-/// The least total of each recording. It is exact if it is within the recording's bound, and so are those of
-/// its `totals`, one for each position, that are. All others may be too high. `floors` is room to work in,
-/// with an entry for each frame of the cue.
+/// The least totals of the paths that stay within `band` positions of an even pace. Each is exact if it is
+/// within the recording's bound, and so are those of the `totals`, a vector for each position, that are. All
+/// others may be too high. `floors` is room to work in, with a vector for each frame of the cue.
 GroupValues align_group(const RecordingGroup& group, const WholeCue& cue, const GroupValues& bounds,
-                        GroupValues* totals, GroupValues* floors);
+                        std::size_t band, Vectors& totals, Vectors& floors);
 
 }  // namespace tapline::kernels

@@ -258,15 +258,18 @@ PathCost Alignment::total(Place place) const {
   return std::min(costs_[block_places + place] + (shapes_[place] >> kernels::shape_flag_bits), rule_.ceiling);
 }
 
+std::size_t Alignment::find_in_chunk(std::size_t chunk, PathCost bound, Place* places) {
+  if (chunk_least_[chunk] > bound) return 0;
+  const std::size_t first = chunk * chunk_places;
+  return kernels::totals_within(costs().subspan(first, std::min(chunk_places, shapes_.size() - first)),
+                                &shapes_[first], bound, static_cast<Place>(first), places);
+}
+
 std::span<Place> Alignment::find_within(PathCost bound) {
   bound = std::min(bound, rule_.ceiling - 1);
   std::size_t count = 0;
-  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
-    if (chunk_least_[chunk] > bound) continue;
-    const std::size_t first = chunk * chunk_places;
-    count += kernels::totals_within(costs().subspan(first, std::min(chunk_places, shapes_.size() - first)),
-                                    &shapes_[first], bound, static_cast<Place>(first), &found_[count]);
-  }
+  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk)
+    count += find_in_chunk(chunk, bound, found_.data() + count);
   return std::span{found_}.first(count);
 }
 
@@ -295,15 +298,16 @@ Place ReplyVote::winner(const LearnedPlaces& places, std::span<const Place> vote
 }
 
 PathCost Alignment::rival() {
-  const AlignerAnswer reply = places_.replies[leaders().back()];
+  const Place leader = leaders().back();
   PathCost rival = rule_.ceiling;
-  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk) {
-    if (chunk_least_[chunk] >= rival) continue;
-    const auto end = static_cast<Place>(std::min((chunk + 1) * chunk_places, places_.size()));
-    for (auto place = static_cast<Place>(chunk * chunk_places); place < end; ++place) {
-      if (total(place) < rival && places_.replies[place] != reply) rival = total(place);
-    }
-  }
+  const auto consider = [&](Place place) {
+    if (places_.replies[place] != places_.replies[leader]) rival = std::min(rival, total(place));
+  };
+  // In a series, the leader's neighbours are cheap and reply otherwise, so few places remain to be looked at.
+  if (leader > 0) consider(leader - 1);
+  if (leader + 1 < known_places_) consider(leader + 1);
+  for (std::size_t chunk = 0; chunk < chunk_least_.size(); ++chunk)
+    std::ranges::for_each(std::span{found_}.first(find_in_chunk(chunk, rival - 1, found_.data())), consider);
   return rival;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -58,8 +56,7 @@ struct LearnedPlaces {
   bool are_labelled() const;
 };
 
-/// Vector loads are fastest when they cross no cache line.
-using PlaceArray = std::vector<std::int32_t, boost::alignment::aligned_allocator<std::int32_t, 64>>;
+using PlaceArray = kernels::Vectors;
 
 /// How a sum over a frame's pixels is scaled to a distance. The Verilog has the same shifts.
 kernels::DistanceRule distance_rule(std::uint64_t power, std::size_t pixels);
@@ -204,6 +201,7 @@ class Alignment {
   std::span<const Place> nearest(std::size_t count);
 
  private:
+  std::size_t find_in_chunk(std::size_t chunk, PathCost bound, Place* places);
   std::span<Place> find_within(PathCost bound);
   std::span<std::int32_t> costs() { return std::span{costs_}.subspan(kernels::block_places); }
 

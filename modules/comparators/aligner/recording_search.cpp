@@ -9,7 +9,7 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t group_size = kernels::block_places;
+constexpr std::size_t whole_band = no_place;
 
 /// Applies `choose` to the first features of two pairs, and to the second.
 template <typename Choose>
@@ -56,11 +56,8 @@ class RecordingSearch::Standings {
     if (slack_) voting_bound_ = std::min(voting_bound_, tapline::voting_bound(total, *slack_));
   }
 
-  void add_voters(const Recording& recording, std::span<const kernels::GroupValues> totals,
-                  std::size_t lane) {
-    for (Place at = 0; at < recording.length; ++at) {
-      if (totals[at][lane] <= voting_bound_) voters_.emplace_back(recording.first + at, totals[at][lane]);
-    }
+  void add_voter(Place place, PathCost total) {
+    if (total <= voting_bound_) voters_.emplace_back(place, total);
   }
   PathCost voting_bound() const { return voting_bound_; }
 
@@ -111,9 +108,10 @@ std::vector<RecordingSearch::Recording> RecordingSearch::recordings_of(const Lea
 bool RecordingSearch::suits(const LearnedPlaces& places, const AlignerSettings& settings) {
   if (settings.forget > 0 || !places.are_labelled()) return false;
   const std::vector<Recording> recordings = recordings_of(places);
+  const std::size_t lanes = kernels::group_lanes();
   std::size_t padded = 0;
-  for (std::size_t first = 0; first < recordings.size(); first += group_size)
-    padded += group_size * recordings[first].length;
+  for (std::size_t first = 0; first < recordings.size(); first += lanes)
+    padded += lanes * recordings[first].length;
   // Empty lanes cost as much as full ones, and an `Alignment` may measure a repeated frame only once. The
   // work is counted in pixels; an `Alignment` takes about 16 more to renew a cost, and a search 2.
   const std::size_t pixels = places.store.pixels();
@@ -125,41 +123,39 @@ RecordingSearch::RecordingSearch(const LearnedPlaces& places, const AlignerSetti
       measure_(settings),
       features_(settings, places.store.pixels(), places.bits),
       recordings_(recordings_of(places)),
-      totals_(recordings_.front().length) {
+      totals_(recordings_.front().length * lanes_) {
   cue_.pairs = features_.pairs().size();
   cue_.rule = distance_rule(settings.power, places.store.pixels());
   cue_.ceiling = places.ceiling;
-  while (groups_.size() * group_size < recordings_.size())
-    groups_.push_back(group_of(members(groups_.size())));
+  while (groups_.size() * lanes_ < recordings_.size()) groups_.push_back(group_of(members(groups_.size())));
 }
 
 std::span<const RecordingSearch::Recording> RecordingSearch::members(std::size_t group) const {
-  const auto rest = std::span{recordings_}.subspan(group * group_size);
-  return rest.first(std::min(rest.size(), group_size));
+  const auto rest = std::span{recordings_}.subspan(group * lanes_);
+  return rest.first(std::min(rest.size(), lanes_));
 }
 
 kernels::RecordingGroup RecordingSearch::group_of(std::span<const Recording> recordings) {
   heartbeat();
   kernels::RecordingGroup group;
   group.longest = std::ranges::max(recordings, {}, &Recording::length).length;
-  group.keys.resize(group.longest * cue_.pairs);
+  const std::size_t row = cue_.pairs * lanes_;
+  group.keys.resize(group.longest * row);
   for (std::size_t lane = 0; lane < recordings.size(); ++lane) {
     group.lengths[lane] = static_cast<std::int32_t>(recordings[lane].length);
     features_.restart();
     for (Place at = 0; at < group.longest; ++at) {
       if (at < recordings[lane].length) features_.add(places_.key(recordings[lane].first + at));
       for (std::size_t pair = 0; pair < cue_.pairs; ++pair)
-        group.keys[at * cue_.pairs + pair][lane] = features_.pairs()[pair];
+        group.keys[at * row + pair * lanes_ + lane] = features_.pairs()[pair];
     }
   }
-  group.lows.assign(group.keys.begin(), group.keys.begin() + static_cast<std::ptrdiff_t>(cue_.pairs));
+  group.lows.assign(group.keys.begin(), group.keys.begin() + static_cast<std::ptrdiff_t>(row));
   group.highs = group.lows;
-  for (std::size_t at = 0; at < group.keys.size(); ++at) {
-    kernels::GroupValues& lows = group.lows[at % cue_.pairs];
-    kernels::GroupValues& highs = group.highs[at % cue_.pairs];
-    for (std::size_t lane = 0; lane < group_size; ++lane) {
-      lows[lane] = each_half(lows[lane], group.keys[at][lane], std::ranges::min);
-      highs[lane] = each_half(highs[lane], group.keys[at][lane], std::ranges::max);
+  for (std::size_t first = row; first < group.keys.size(); first += row) {
+    for (std::size_t at = 0; at < row; ++at) {
+      group.lows[at] = each_half(group.lows[at], group.keys[first + at], std::ranges::min);
+      group.highs[at] = each_half(group.highs[at], group.keys[first + at], std::ranges::max);
     }
   }
   return group;
@@ -198,7 +194,7 @@ void RecordingSearch::search(std::span<const FrameId> cue, const AlignerSettings
     cue_.features.insert(cue_.features.end(), features_.pairs().begin(), features_.pairs().end());
     cue_.masks.push_back(features_.known_halves());
   }
-  floors_.resize(cue.size());
+  floors_.resize(cue.size() * lanes_);
 
   // The paths without warping are quick to add up. They give the first bounds, and the order of the groups.
   std::vector<std::pair<PathCost, std::size_t>> order;
@@ -210,21 +206,30 @@ void RecordingSearch::search(std::span<const FrameId> cue, const AlignerSettings
       standings.add(recordings[lane], totals[lane]);
     order.emplace_back(std::ranges::min(std::span{totals}.first(recordings.size())), group);
   }
-  std::ranges::sort(order);
+  // After the first few groups, the bounds seldom tighten.
+  std::ranges::partial_sort(order, order.begin() + std::min<std::ptrdiff_t>(std::ssize(order), 32));
 
-  for (const auto& [straight, group] : order) {
-    const std::span<const Recording> recordings = members(group);
-    kernels::GroupValues bounds{};
-    bounds.fill(-1);
-    std::ranges::transform(recordings, bounds.begin(),
-                           [&](const Recording& each) { return standings.bound(each); });
-    const kernels::GroupValues least =
-        kernels::align_group(groups_[group], cue_, bounds, totals_.data(), floors_.data());
-    for (std::size_t lane = 0; lane < recordings.size(); ++lane) {
-      if (least[lane] > bounds[lane]) continue;
-      standings.add(recordings[lane], least[lane]);
-      if (least[lane] <= standings.voting_bound()) standings.add_voters(recordings[lane], totals_, lane);
-    }
+  // In a long recording, the paths near an even pace are few, and one of them is often close to the best.
+  const std::size_t first = order.front().second;
+  const std::size_t band = groups_[first].longest / 32;
+  if (band >= 4) align(first, band, standings);
+  for (const auto& [straight, group] : order) align(group, whole_band, standings);
+}
+
+void RecordingSearch::align(std::size_t group, std::size_t band, Standings& standings) {
+  const std::span<const Recording> recordings = members(group);
+  kernels::GroupValues bounds{};
+  bounds.fill(-1);
+  std::ranges::transform(recordings, bounds.begin(),
+                         [&](const Recording& each) { return standings.bound(each); });
+  const kernels::GroupValues least =
+      kernels::align_group(groups_[group], cue_, bounds, band, totals_, floors_);
+  for (std::size_t lane = 0; lane < recordings.size(); ++lane) {
+    if (least[lane] > bounds[lane]) continue;
+    standings.add(recordings[lane], least[lane]);
+    if (band != whole_band || least[lane] > standings.voting_bound()) continue;
+    for (Place at = 0; at < recordings[lane].length; ++at)
+      standings.add_voter(recordings[lane].first + at, totals_[at * lanes_ + lane]);
   }
 }
 

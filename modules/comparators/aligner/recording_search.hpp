@@ -51,16 +51,18 @@ class RecordingSearch {
   static std::vector<Recording> recordings_of(const LearnedPlaces& places);
   kernels::RecordingGroup group_of(std::span<const Recording> recordings);
   std::span<const Recording> members(std::size_t group) const;
+  void align(std::size_t group, std::size_t band, Standings& standings);
   void search(std::span<const FrameId> cue, const AlignerSettings& settings, Standings& standings);
 
   const LearnedPlaces& places_;
   AlignerSettings measure_;
   Features features_;
+  std::size_t lanes_ = kernels::group_lanes();
   std::vector<Recording> recordings_;  ///< In the order of the groups' lanes.
   std::vector<kernels::RecordingGroup> groups_;
   kernels::WholeCue cue_;
-  std::vector<kernels::GroupValues> totals_;
-  std::vector<kernels::GroupValues> floors_;
+  kernels::Vectors totals_;
+  kernels::Vectors floors_;
 };
 
 }  // namespace tapline
