@@ -19,5 +19,5 @@ gtest_discover_tests(tapline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 
 file(GLOB linted_only CONFIGURE_DEPENDS examples/*/*.cpp tests/fuzz/*.cpp bench/*.cpp)
 add_library(tapline_linted_only OBJECT EXCLUDE_FROM_ALL ${linted_only})
 target_link_libraries(tapline_linted_only PRIVATE tapline_sim)
-set_source_files_properties(bench/plain_scan.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+set_source_files_properties(bench/plain_scan.cpp bench/pruned_dtw.cpp PROPERTIES COMPILE_OPTIONS -march=native)
 set_target_properties(tapline_linted_only PROPERTIES UNITY_BUILD OFF)

@@ -17,7 +17,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "taxi": streams.taxi,
     "text": streams.text,
     "films": streams.films,
-    "speed": speed.against_aeon,
+    "speed": speed.against_dtw,
     "ice40": recogniser.on_ice40,
 }
 
@@ -30,7 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("data", type=Path, metavar="FOLDER", help="the data; docs/aligner.md has its layout")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
-    parser.add_argument("--aeon", type=Path, metavar="PYTHON", help="a Python that has aeon, for `speed`")
+    parser.add_argument("--aeon", type=Path, metavar="PYTHON", help="a Python that has aeon")
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
     arguments = parser.parse_args()
     if not arguments.data.is_dir():

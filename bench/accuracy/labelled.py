@@ -1,12 +1,13 @@
 """Collections of labelled recordings."""
 
 import itertools
+import operator
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from bench.accuracy.trial import LEARN_AND_EVALUATE, Figure, Split, Trial
+from bench.accuracy.trial import LEARN_AND_EVALUATE, Figure, Reals, Split, Trial
 from bench.configs import Entry
 
 
@@ -21,14 +22,13 @@ def read_series(path: Path) -> Split:
     return split
 
 
-def nearest_by_dtw(train: Split, test: Split) -> float:
-    """The percentage that 1-NN gets right under DTW, with squared distances and no window."""
+def dtw_totals(train: Split, recordings: list[Reals]) -> Iterator[Reals]:
+    """Each recording's distances from all of `train` under DTW, with squared distances and no window."""
     lengths = np.array([len(recording) for recording in train.recordings])
     stored = np.zeros((len(lengths), lengths.max(), train.recordings[0].shape[1]))
     for padded, recording in zip(stored, train.recordings, strict=True):
         padded[: len(recording)] = recording
-    right = 0
-    for recording, label in zip(test.recordings, test.labels, strict=True):
+    for recording in recordings:
         costs = np.full((len(lengths), lengths.max() + 1), np.inf)
         costs[:, 0] = 0
         for frame in recording:
@@ -38,8 +38,13 @@ def nearest_by_dtw(train: Split, test: Split) -> float:
             sums = distances.cumsum(axis=1)
             costs[:, 1:] = np.minimum.accumulate(entered - sums, axis=1) + sums
             costs[:, 0] = np.inf
-        right += train.labels[costs[np.arange(len(lengths)), lengths].argmin()] == label
-    return 100 * right / len(test.labels)
+        yield costs[np.arange(len(lengths)), lengths]
+
+
+def nearest_by_dtw(train: Split, test: Split) -> float:
+    """The percentage that the nearest neighbour gets right."""
+    answers = [train.labels[totals.argmin()] for totals in dtw_totals(train, test.recordings)]
+    return 100 * sum(map(operator.eq, answers, test.labels)) / len(answers)
 
 
 def accuracy(trial: Trial) -> Iterator[Figure]:

@@ -1,69 +1,76 @@
-"""The whole simulation against aeon's DTW on the same frames."""
+"""Whole runs of the aligner against a pruned DTW that reads the same files."""
 
-import pickle
+import statistics
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
-from bench.accuracy.trial import LEARN_AND_EVALUATE, Figure, Split, Trial
-from bench.configs import Entry
-from bench.harness import require
+import numpy as np
+
+from bench.accuracy.labelled import dtw_totals, read_series
+from bench.accuracy.trial import LEARN_AND_EVALUATE, Figure, LabelledSet, Split, Trial
+from bench.harness import ROOT, require
 from bench.rows import duration
 
 COUNTS = {"places", "frames", "labels", "declined"}  # The other statistics are the settings.
-SHORTEST_SECONDS = 0.5
-
-# It prints the CPU time of the call alone, once Numba has compiled it.
-AEON = """
-import pickle, time
-import numpy as np
-from aeon.distances import dtw_pairwise_distance
-
-train, test = ([np.array(each) for each in split] for split in pickle.load(open("frames.pickle", "rb")))
-if len({each.shape for each in train + test}) == 1:
-    train, test = np.array(train), np.array(test)
-dtw_pairwise_distance(test[:2], train[:2])
-start = time.process_time()
-dtw_pairwise_distance(test, train)
-print(time.process_time() - start)
-"""
+SWEEPS = ["rows", "diagonals"]
+TARGETS = {("given settings", "rows"): 2}
 
 
-def saved_as_series(trial: Trial, name: str, split: Split) -> Entry:
-    """The `data` item of a .ts file that holds exactly these frames."""
+def saved_as_series(trial: Trial, name: str, split: Split) -> Path:
+    """A .ts file that holds exactly these frames."""
     labels = " ".join(sorted(set(map(str, split.labels))))
     rows = [
         ":".join([*(",".join(map(str, channel)) for channel in frames.astype(int).T), str(label)])
         for frames, label in zip(split.recordings, split.labels, strict=True)
     ]
-    path = trial.bench.write(f"{name}.ts", "\n".join([f"@classLabel true {labels}", "@data", *rows, ""]))
-    return {"file": str(path), "scale": [0, 255]}
+    return trial.bench.write(f"{name}.ts", "\n".join([f"@classLabel true {labels}", "@data", *rows, ""]))
 
 
-def compare(trial: Trial, name: str, data: Entry, aeon: float) -> Iterator[Figure]:
-    fitted = trial.bench.tapline("run", trial.config(data, LEARN_AND_EVALUATE), "--json")
-    statistics = fitted.json()["modules"]["align"]["statistics"]
-    settings = {key: value for key, value in statistics.items() if key not in COUNTS}
-    given = trial.bench.tapline("run", trial.config(data, LEARN_AND_EVALUATE, settings), "--json")
+def time_aligner(trial: Trial, labelled: LabelledSet) -> dict[str, float]:
+    fitted = trial.bench.tapline("run", trial.config(labelled.data(), LEARN_AND_EVALUATE), "--json")
+    reported = fitted.json()["modules"]["align"]["statistics"]
+    settings = {name: value for name, value in reported.items() if name not in COUNTS}
+    given = trial.bench.tapline("run", trial.config(labelled.data(), LEARN_AND_EVALUATE, settings), "--json")
     require(
         given.json()["evaluations"] == fitted.json()["evaluations"], "given settings answer as fitted ones"
     )
-    for how, run, target in [("given settings", given, 10), ("fitting", fitted, 2)]:
-        what = f"{name}, with {how}: {duration(run.seconds)}"
-        least = target if aeon > SHORTEST_SECONDS else None
-        yield Figure(what, aeon / run.seconds, "{:.1f}x", f"aeon {duration(aeon)}", least=least)
+    # With next to nothing stored, the time is that of starting, reading and simulating the steps.
+    empty = trial.config(labelled.data(), LEARN_AND_EVALUATE, settings | {"place_capacity": 2})
+    bare = trial.bench.tapline("run", empty, "--json")
+    return {"given settings": given.seconds, "fitting": fitted.seconds, "no search": bare.seconds}
 
 
-def against_aeon(trial: Trial) -> Iterator[Figure]:
-    """CPU time from start to exit, against `dtw_pairwise_distance` alone."""
-    require(trial.aeon is not None, "--aeon names a Python that has aeon")
+def time_dtw(trial: Trial, program: Path, labelled: LabelledSet) -> dict[str, float]:
+    train, test = labelled.train, labelled.test
+    if train.is_dir():
+        learned, tested = trial.frames_of(labelled)
+        train, test = saved_as_series(trial, "train", learned), saved_as_series(trial, "test", tested)
+    runs = {sweep: trial.bench.peer(program, sweep, train, test) for sweep in SWEEPS}
+    rows, diagonals = (np.array(run.stdout.split()[::2], float) for run in runs.values())
+    unpruned = [totals.min() for totals in dtw_totals(read_series(train), read_series(test).recordings[:2])]
+    require(
+        np.allclose(rows, diagonals, rtol=1e-3) and np.allclose(rows[:2], unpruned, rtol=1e-3),
+        "the pruned DTW finds the least distances",
+    )
+    return {sweep: run.seconds for sweep, run in runs.items()}
+
+
+def against_dtw(trial: Trial) -> Iterator[Figure]:
+    """CPU time from start to exit, against bench/pruned_dtw.cpp."""
+    program = trial.bench.folder / "pruned_dtw"
+    flags = ["-std=c++20", "-O3", "-march=native"]
+    trial.bench.peer("g++", *flags, ROOT / "bench/pruned_dtw.cpp", "-o", program, repeats=1)
+    ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
     for each in trial.labelled_sets():
-        train, test = trial.frames_of(each)
-        splits = [[frames.T.tolist() for frames in split.recordings] for split in (train, test)]
-        (trial.bench.folder / "frames.pickle").write_bytes(pickle.dumps(splits, protocol=4))
-        aeon = float(trial.bench.peer(str(trial.aeon), "-c", AEON, repeats=1).stdout)
-        if each.train.is_dir():
-            frames = {
-                "train": saved_as_series(trial, "train", train),
-                "test": saved_as_series(trial, "test", test),
-            }
-            yield from compare(trial, f"{each.name} as frames", frames, aeon)
-        yield from compare(trial, each.name, each.data(), aeon)
+        dtw = time_dtw(trial, program, each)
+        baseline = ", ".join(f"by {sweep} {duration(seconds)}" for sweep, seconds in dtw.items())
+        for how, seconds in time_aligner(trial, each).items():
+            for sweep in SWEEPS:
+                ratios[how, sweep].append(dtw[sweep] / seconds)
+            what = f"{each.name}, with {how}: {duration(seconds)}"
+            yield Figure(what, dtw["rows"] / seconds, "{:.2f}x", f"DTW {baseline}")
+    for (how, sweep), values in ratios.items():
+        what = f"geometric mean of {len(values)} sets, with {how}"
+        mean = statistics.geometric_mean(values)
+        yield Figure(what, mean, "{:.2f}x", f"DTW by {sweep}", least=TARGETS.get((how, sweep)))
