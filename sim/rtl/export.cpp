@@ -87,9 +87,10 @@ void check_preloads(const Netlist& netlist, const Result& run, bool has_memory) 
     const ModuleResult& result = run.modules[number];
     const bool learns = result.has_learned || (is_network(*module.kind) && !module.kind->free_on_load);
     if (!learns || !result.preload.parameters.empty()) continue;
-    throw InputError(module.where, fmt::format("the Verilog of module '{}' cannot start with a memory in it; "
-                                               "--untrained without --load exports an empty design",
-                                               module.name));
+    throw CannotPreload(module.where,
+                        fmt::format("the Verilog of module '{}' cannot start with a memory in it; "
+                                    "--untrained without --load exports an empty design",
+                                    module.name));
   }
 }
 

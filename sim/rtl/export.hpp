@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "modules/core/error.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "sim/rtl/design.hpp"
 
@@ -24,6 +25,11 @@ struct ExportOptions {
   /// The hardware starts without the script's lessons, and learns them in the test bench.
   bool untrained = false;
   bool keep_design = false;  ///< The design's files that are in the folder stay as they are, as do any edits.
+};
+
+/// The Verilog of one of the design's kinds cannot start with a memory in it.
+struct CannotPreload : InputError {
+  using InputError::InputError;
 };
 
 /// Simulates an experiment that has passed `check_exportable`, and replaces the folder's export.

@@ -30,6 +30,8 @@ class ProbeList {
                {"entry", StatusSignal::entry, 0, 32, true, true},
                {"step", StatusSignal::step, 0, 64, true, true}};
     add_channel("cs", netlist_.cs, {ChannelSignal::name});
+    // A sensor's readings have no names, so the viewer also opens with their values.
+    for (Probe& probe : probes_) probe.shown |= probe.reading == ChannelSignal::frame && probe.in_outline;
     add_channel("us", netlist_.us, {ChannelSignal::mode, ChannelSignal::name});
     if (netlist_.out) add_channel("out", *netlist_.out, {ChannelSignal::name});
     if (netlist_.answer)
@@ -55,7 +57,8 @@ class ProbeList {
     add_block(block_of(module.name));
     const bool decides = is_network(*module.kind) || is_comparator(*module.kind);
     probes_.push_back({module.name + ".state", StatusSignal::state, number, 4, decides});
-    probes_.push_back({module.name + ".winner", StatusSignal::winner, number, 32, decides});
+    const bool scored = !module.kind->score.empty();
+    probes_.push_back({module.name + ".winner", StatusSignal::winner, number, 32, decides, scored});
     for (const PortSpec& port : module.kind->ports) {
       const std::vector<std::size_t>& nets = module.ports.at(port.name);
       std::vector<ChannelSignal> shown;

@@ -26,16 +26,23 @@ constexpr Cycles longest_clocked_wait{10'000};
 constexpr std::uint64_t detail_bytes = 8U << 20U;
 
 constexpr std::uint32_t untraced = UINT32_MAX;
-constexpr std::uint64_t no_winner = UINT64_MAX;
+constexpr std::uint64_t no_value = UINT64_MAX;
 
 using Form = SignalSpec::Form;
 constexpr auto all_fields = std::make_index_sequence<channel_signals.size()>{};
 
 std::size_t slot_of(std::size_t owner, Reading reading) { return owner * reading_count + reading.number; }
 
+/// A missing score must not look like a cost of 0, which is a perfect match.
+constexpr std::uint64_t value_of(const SignalSpec& field, const ChannelSample& now) {
+  const bool is_missing = (field.id == ChannelSignal::best && now.token.best == no_score) ||
+                          (field.id == ChannelSignal::runner_up && now.token.runner_up == no_score);
+  return is_missing ? no_value : field.read(now);
+}
+
 std::uint64_t value_at_reset(Reading reading) {
-  if (reading.is_of_channel()) return channel_signals[reading.number].read({});
-  if (reading == StatusSignal::winner) return no_winner;
+  if (reading.is_of_channel()) return value_of(channel_signals[reading.number], {});
+  if (reading == StatusSignal::winner) return no_value;
   return reading == StatusSignal::clk ? 1 : 0;
 }
 
@@ -97,7 +104,7 @@ void Waveform::set_channel(std::size_t channel, const ChannelSample& now,
                            std::index_sequence<numbers...> /*fields*/) {
   const auto set_field = [&]<std::size_t number>() {
     constexpr SignalSpec field = channel_signals[number];
-    if constexpr (field.is_on(type, true)) set(channel, field.id, field.read(now));
+    if constexpr (field.is_on(type, true)) set(channel, field.id, value_of(field, now));
   };
   (set_field.template operator()<numbers>(), ...);
 }
@@ -116,7 +123,7 @@ void Waveform::module_state(Cycles edge, std::size_t module, Phase phase,
                             std::optional<std::uint32_t> winner) {
   move_to(edge);
   set(module, StatusSignal::state, static_cast<std::uint64_t>(phase));
-  set(module, StatusSignal::winner, winner ? *winner : no_winner);
+  set(module, StatusSignal::winner, winner ? *winner : no_value);
 }
 
 void Waveform::step(Cycles edge, std::size_t script_entry, const Token& /*cs*/, const Token& us) {
@@ -238,7 +245,7 @@ void Waveform::write(TracedWire& wire) {
     file_.real(real_of(wire.value), wire.code);
   } else if (wire.bits == 1) {
     file_.bit(wire.value != 0, wire.code);
-  } else if (wire.value == no_winner) {
+  } else if (wire.value == no_value) {
     file_.unknown(wire.code);
   } else {
     file_.number(wire.value, wire.code);

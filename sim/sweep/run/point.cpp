@@ -113,10 +113,18 @@ PointOutcome simulated(const Experiment& experiment) {
           .areas = areas_of(experiment.netlist, hardware)};
 }
 
+rtl::Export trained_if_possible(const Experiment& experiment, const std::string& folder) {
+  try {
+    return rtl::write_export(experiment, *experiment.target, folder);
+  } catch (const rtl::CannotPreload&) {
+    return rtl::write_export(experiment, *experiment.target, folder, {.untrained = true});
+  }
+}
+
 PointOutcome routed(const Experiment& experiment, const std::string& scratch) {
   const Target& target = *experiment.target;
   rtl::check_exportable(experiment.netlist);
-  const rtl::Export design = rtl::write_export(experiment, target, scratch);
+  const rtl::Export design = trained_if_possible(experiment, scratch);
   rtl::Yosys{}.run(design.folder, target);
   const rtl::Routing routing = rtl::Nextpnr{}.route(design, target);
   PointOutcome outcome{.status = "ok", .message = routing.failure};
