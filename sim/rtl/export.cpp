@@ -12,6 +12,7 @@
 #include "sim/rtl/stream_level.hpp"
 #include "sim/rtl/test_bench.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/rtl/upload.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/text/columns.hpp"
 
@@ -166,6 +167,9 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   others.insert(sources.begin(), sources.end());
   result.sources = keys_of(others);
 
+  const Bits cs_bits = design.frame_bits(netlist.nets[netlist.cs]);
+  std::string upload = upload_commands(result.run.modules, cs_bits, experiment.word_bits);
+  if (!upload.empty()) others["weights.bin"] = std::move(upload);
   others.merge(preload_files(netlist, result.run));
   for (const auto& [name, text] : others) write_file(destination.add(name), text);
   recorder.write_steps(destination.add("bench/steps.hex"));

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "sim/rtl/upload.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -259,6 +260,17 @@ TEST_F(Exports, TellVivadoTheClockAndThePolarityOfTheReset) {
   EXPECT_EQ(wires["rst"]["attributes"]["X_INTERFACE_PARAMETER"], "POLARITY ACTIVE_HIGH");
   EXPECT_EQ(wires["clk"]["attributes"]["X_INTERFACE_PARAMETER"],
             "ASSOCIATED_BUSIF s_axis:m_axis, ASSOCIATED_RESET rst");
+}
+
+// By docs/stream.md, 00 clears, 11 primes, and a frame of 24 bits fills two words of 16.
+TEST(Uploads, AreCommandsOfTheStream) {
+  using namespace std::string_literals;
+  std::vector<ModuleResult> modules(3);
+  EXPECT_EQ(rtl::upload_commands(modules, Bits{24}, Bits{16}), "");
+  modules[0].preload.uploads = {{1, 0xff}};
+  modules[2].preload.uploads = {{2}};
+  EXPECT_EQ(rtl::upload_commands(modules, Bits{8}, Bits{8}), "\0\x11\x01\x11\xff\0\x11\x02\0"s);
+  EXPECT_EQ(rtl::upload_commands({modules[2]}, Bits{24}, Bits{16}), "\0\0\x11\0\x02\0\0\0\0\0"s);
 }
 
 TEST_F(Exports, CalibrationNeverWritesOverWhatItReads) {
