@@ -11,6 +11,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/json_result.hpp"
 #include "sim/output/place_origins.hpp"
+#include "sim/patterns/array_channels.hpp"
 #include "sim/session/session.hpp"
 
 namespace tapline::python {
@@ -24,6 +25,10 @@ class BorrowedArray {
     view_ = {{type_of(info_), {info_.shape.begin(), info_.shape.end()}},
              {static_cast<const char*>(info_.ptr), static_cast<std::size_t>(info_.size * info_.itemsize)},
              std::move(name)};
+    if (!py::hasattr(array, "headings")) return;
+    view_.layout.headings = array.attr("headings").cast<std::vector<std::string>>();
+    if (info_.shape.empty() || std::ssize(view_.layout.headings) != info_.shape.back() || info_.ndim > 2)
+      throw py::value_error("expected a heading for each column");
   }
 
   const ArrayView& view() const { return view_; }
@@ -167,7 +172,7 @@ std::string costs(Session& session) {
 
 std::vector<std::pair<double, double>> scales(Session& session) {
   std::vector<std::pair<double, double>> pairs;
-  for (const Scale& scale : session.scales()) pairs.emplace_back(scale.low, scale.high);
+  for (const Scale& scale : session.encoding().scales) pairs.emplace_back(scale.lowest(), scale.highest());
   return pairs;
 }
 
@@ -281,6 +286,10 @@ void bind_reply(py::module_& module) {
 
 void bind_system(py::module_& module) {
   bind_reply(module);
+  module.def("time_may_be_last",
+             [](const std::vector<double>& recordings, std::size_t frames, std::size_t channels) {
+               return frames > 0 && time_may_be_last(recordings, frames, channels);
+             });
   py::class_<SharedSession>(module, "Session", py::module_local())
       .def(py::init<py::object, py::object, py::object>())
       .def("learn", learn)
@@ -294,6 +303,10 @@ void bind_system(py::module_& module) {
       .def("clear", [](SharedSession& shared) { shared.run(std::mem_fn(&Session::clear)); })
       .def("costs", [](SharedSession& shared) { return to_str(shared.call(costs)); })
       .def("scales", [](SharedSession& shared) { return shared.call(scales); })
+      .def("channels",
+           [](SharedSession& shared) {
+             return shared.call([](Session& session) { return session.encoding().channels; });
+           })
       .def("save", save)
       .def("load",
            [](SharedSession& shared, const py::object& source) {

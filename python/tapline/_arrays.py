@@ -2,7 +2,9 @@
 
 import functools
 import io
-from collections.abc import Callable, Mapping
+import json
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,11 +68,19 @@ class ArrayFinder:
         if key == "labels":
             self.found[place] = NpyFiles([_npy_parts(_labels(value, place))], False)
         elif lists and _is_list_of_recordings(value):
-            recordings = (_numbers(item, f"{place}[{number}]") for number, item in enumerate(value))
-            self.found[place] = NpyFiles([_npy_parts(recording) for recording in recordings], True)
+            parts = [_npy_of(item, f"{place}[{number}]") for number, item in enumerate(value)]
+            self.found[place] = NpyFiles(parts, True)
         else:
-            self.found[place] = NpyFiles([_npy_parts(_numbers(value, place))], False)
+            self.found[place] = NpyFiles([_npy_of(value, place)], False)
         return self._name_for(place)
+
+
+def headings_of(table: Any, axis: str = "columns") -> list[str]:
+    """The names of a data frame's columns. Empty if it is no data frame, or they are not all texts."""
+    names = getattr(table, axis, None)
+    if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
+        return []
+    return [unicodedata.normalize("NFC", name.encode(errors="replace").decode()) for name in names]
 
 
 def _each_value(mapping: Any, place: str, change: Callable[[str, Any, str], Any]) -> Any:
@@ -114,7 +124,7 @@ def _numbers(value: Any, place: str) -> Array:
 def _labels(value: Any, place: str) -> Array:
     if _is_masked(value):
         value = value.tolist()
-    if hasattr(value, "dtype") and np.asarray(value).dtype != object:
+    if hasattr(value, "dtype") and np.asarray(value).dtype.kind not in "OT":  # T is NumPy 2's text.
         return np.asarray(value)
     items: Array = np.asarray(value, dtype="O")
     if any(isinstance(item, list | tuple | np.ndarray) for item in items.flat):
@@ -128,6 +138,18 @@ def _label_text(label: object) -> str:
     if isinstance(label, bytes):
         return label.decode(errors="backslashreplace")
     return str(int(label) if isinstance(label, bool | np.bool_) else label)
+
+
+def _npy_of(value: Any, place: str) -> tuple[bytes, Array]:
+    """A data frame becomes an array of records, whose fields keep its headings."""
+    array = _numbers(value, place)
+    fields = [f"({json.dumps(name, ensure_ascii=False)}, '{array.dtype.str}')" for name in headings_of(value)]
+    header = (
+        f"{{'descr': [{', '.join(fields)}], 'fortran_order': False, 'shape': {array.shape[:1]}}}\n".encode()
+    )
+    if not fields or len(header) > 0xFFFF:
+        return _npy_parts(array)
+    return b"\x93NUMPY\x03\x00" + len(header).to_bytes(4, "little") + header, array.ravel().view(np.uint8)
 
 
 def _npy_parts(array: Array) -> tuple[bytes, Array]:

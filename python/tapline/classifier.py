@@ -9,6 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from tapline import _core
+from tapline._arrays import headings_of
 from tapline._messages import InputError, warn
 from tapline.system import Settings, System, Topology, as_numbers
 
@@ -16,18 +18,49 @@ from tapline.system import Settings, System, Topology, as_numbers
 _QUIET_SHARE_OF_CLIPPING = 0.1
 
 
-def _recordings(X: Any) -> list[tuple[NDArray[Any], str]]:
-    """Each recording, with its name for messages."""
+def _recordings(X: Any, channels_first: bool | None) -> list[tuple[NDArray[Any], str]]:
+    """Each recording with time as its first axis, and with its name for messages."""
     if hasattr(X, "toarray"):
         raise InputError("X: sparse matrices are not supported; use X.toarray()")
     if hasattr(X, "__array__"):  # A table would iterate over its headings.
         X = np.asanyarray(X)
+        # scikit-learn's own checks look for some of these words.
+        if X.dtype.kind == "c":
+            raise InputError("X: Complex data not supported")
+        if X.ndim == 1 and X.dtype != object:
+            raise InputError("X: this is one recording. Reshape your data to (recordings, time)")
+        if X.ndim == 2 and X.shape[1] == 0:
+            raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
     if not isinstance(X, Iterable) or getattr(X, "ndim", 1) == 0:
         raise InputError("X: expected a list of recordings, or an array of (recordings, time, channels)")
-    recordings = [(as_numbers(item, f"X[{at}]"), f"X[{at}]") for at, item in enumerate(X)]
+    recordings = []
+    for at, item in enumerate(X):
+        name = f"X[{at}]"
+        frames = as_numbers(item, name)
+        if channels_first and frames.ndim == 2:
+            frames = as_numbers(item.T if hasattr(item, "columns") else np.asarray(frames).T, name)
+        if frames.ndim > 0 and frames.size > 0 and frames.dtype.kind == "f" and np.isnan(frames[0]).all():
+            raise InputError(f"{name}: frame 0 is NaN; padding belongs at the end of a recording")
+        recordings.append((frames, name))
     if not recordings:
         raise InputError("X: there are no recordings")
     return recordings
+
+
+def _question_layout(recordings: list[NDArray[Any]]) -> None:
+    """Says so if the recordings look like (channels, time)."""
+    if any(item.ndim != 2 or len(item) != len(recordings[0]) for item in recordings):
+        return
+    frames, channels = recordings[0].shape
+    advice = "if time is the last axis, as in aeon, set `channels_first=True`"
+    for at, item in enumerate(recordings):
+        if item.shape[1] != channels and not hasattr(item, "headings"):
+            raise InputError(
+                f"X[{at}]: its frames are {item.shape[1]}x1, but those of X[0] are {channels}x1; {advice}"
+            )
+    sample = np.concatenate([item.ravel() for item in recordings[: 1 + 2**16 // max(frames * channels, 1)]])
+    if not hasattr(recordings[0], "headings") and _core.time_may_be_last(sample.tolist(), frames, channels):
+        warn(f"X[0] is read as {frames} frames of {channels} channels; {advice}, and otherwise to False")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -35,6 +68,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `X` is a list of arrays of shape (time, channels) or (time,), which may differ in length, or one array of
     (recordings, time, channels) or (recordings, time). Frames of NaN at the end of a recording are padding.
+    The columns of data frames are matched by their headings.
 
     Args:
         topology: As for `System`. It must take labels.
@@ -42,9 +76,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scale: As for `System`.
         unknown_label: The prediction where the system declines to answer. With None, that is an error. The
             aligner declines only if `align.false_accepts` is set.
+        channels_first: Whether each recording is (channels, time), as in aeon and sktime. With None it is
+            not, but `fit` warns if the data looks so.
 
     Attributes:
         classes_: The labels seen by `fit`, sorted.
+        n_features_in_: The length of the first recording. Others may differ in length.
         system_: The fitted `System`, for its `costs` or to `save` it.
     """
 
@@ -54,25 +91,27 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         set: Settings = None,
         scale: ArrayLike | None = None,
         unknown_label: Any = None,
+        channels_first: bool | None = None,
     ) -> None:
         self.topology = topology
         self.set = set
         self.scale = scale
         self.unknown_label = unknown_label
+        self.channels_first = channels_first
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learns each recording with its label, in a new system."""
-        recordings = _recordings(X)
+        recordings = _recordings(X, self.channels_first)
+        if (
+            getattr(getattr(y, "dtype", None), "kind", "") == "T"
+        ):  # NumPy 2's text, which scikit-learn refuses.
+            y = np.asarray(y).astype(object)
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         if len(labels) != len(recordings):
             raise InputError(f"y holds {len(labels)} labels, but there are {len(recordings)} recordings")
-        first = recordings[0][0]
-        if first.ndim == 2 and all(item.size > 10 * len(item) ** 2 for item, _ in recordings if item.ndim):
-            warn(
-                f"X[0] is read as {len(first)} frames of {first.shape[1]} channels; if time is the last "
-                "axis, swap the two"
-            )
+        if self.channels_first is None:
+            _question_layout([frames for frames, _ in recordings])
         classes, indices = np.unique(labels, return_inverse=True)
         # As the command spells the labels of a file, so that a saved memory suits both.
         plain = [int(label) if isinstance(label, float) else label for label in classes.tolist()]
@@ -82,13 +121,15 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             class_of[system._learn_labelled(frames, plain[index], name)] = index
         self.system_ = system.settle()
         self.classes_ = classes
+        self.n_features_in_ = len(recordings[0][0])
         self._class_of = class_of
+        self._steps = headings_of(X)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each recording."""
         check_is_fitted(self)
-        names = self.system_._session.classify(_recordings(X), _QUIET_SHARE_OF_CLIPPING, False).labels()
+        names = self.system_._session.classify(self._cues(X), _QUIET_SHARE_OF_CLIPPING, False).labels()
         indices = [self._class_of.get(name, -1) for name in names]
         if -1 not in indices:
             return np.asarray(self.classes_[indices])
@@ -107,8 +148,18 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         names = sorted(self._class_of, key=self._class_of.__getitem__)
-        scores = self.system_._scores(_recordings(X), names, _QUIET_SHARE_OF_CLIPPING)
+        scores = self.system_._scores(self._cues(X), names, _QUIET_SHARE_OF_CLIPPING)
         return scores[:, 1] - scores[:, 0] if len(names) == 2 else scores
+
+    def _cues(self, X: Any) -> list[tuple[NDArray[Any], str]]:
+        """In one data frame, each row is a recording, and the headings name its steps."""
+        steps, given = getattr(self, "_steps", []), headings_of(X)
+        if given != steps and sorted(given) == sorted(set(steps)):
+            X = np.asarray(X)[:, [given.index(step) for step in steps]]
+        return _recordings(X, self.channels_first)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"channels_first": None, **state})  # Older pickles have none.
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

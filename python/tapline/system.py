@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tapline import _core
+from tapline._arrays import headings_of
 from tapline._messages import InputError
 
 Label = int | str
@@ -27,8 +28,21 @@ _COST_KEYS = [
 ]
 
 
-def as_numbers(values: Any, name: str) -> NDArray[Any]:
-    """An array that C++ can read in place. None, and a masked value, become NaN."""
+class _WrongTypeError(InputError, TypeError):
+    """scikit-learn expects a `TypeError` for an object that is no number."""
+
+
+class _Headed(np.ndarray):  # type: ignore[type-arg]
+    """An array with a heading for each column, which C++ looks for."""
+
+    headings: list[str]
+
+
+def as_numbers(values: Any, name: str, axis: str = "columns") -> NDArray[Any]:
+    """An array that C++ can read in place. None, and a masked value, become NaN.
+
+    It keeps the headings that pandas has under the attribute `axis`.
+    """
     if type(values) is np.ndarray and values.dtype.char in "?BHILQbhilqefd":
         if values.flags.c_contiguous and values.flags.aligned and values.dtype.byteorder in "=|":
             return values
@@ -42,11 +56,17 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
         if array.dtype.char in "Og" and values is not None:
             array = array.astype(float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name}: expected an array of numbers: {error}") from None
+        refusal = _WrongTypeError if isinstance(error, TypeError) else InputError
+        raise refusal(f"{name}: expected an array of numbers: {error}") from None
     if array.dtype.kind not in "buif":
         found = "text" if array.dtype.kind in "US" else "None" if values is None else array.dtype
         raise InputError(f"{name}: expected an array of real numbers, found {found}")
-    return np.array(array, array.dtype.char, order="C")
+    array = np.array(array, array.dtype.char, order="C")
+    if (headings := headings_of(values, axis)) and array.ndim == (2 if axis == "columns" else 1):
+        headed = array.view(_Headed)
+        headed.headings = headings
+        return headed
+    return array
 
 
 def _frames_of(reply: Any, form: tuple[str, list[int]] | None) -> NDArray[Any] | None:
@@ -155,7 +175,8 @@ class System:
     """A simulated sequence memory that learns from arrays, and answers in the same shape and units.
 
     An array's first axis is time: (time,), (time, channels) or (time, height, width). In a cue, a frame of
-    NaN, or None in a list, is a gap. Any thread may call a system; calls to the same one take turns.
+    NaN, or None in a list, is a gap. The columns of data frames are matched by their headings. Any thread may
+    call a system; calls to the same one take turns.
 
     Args:
         topology: A shipped name such as "mann" or "aligner", a path, or a dict.
@@ -275,7 +296,8 @@ class System:
         frame, the system takes that answer as its input. A frame of NaN is a gap. Any other question, or
         a lesson, makes the next step start afresh.
         """
-        return self._answer_of(self._session.step(None if frame is None else as_numbers(frame, "step")))
+        shown = None if frame is None else as_numbers(frame, "step", "index")
+        return self._answer_of(self._session.step(shown))
 
     def clear(self) -> None:
         """Forgets the frames of earlier steps, but nothing that was learned."""
@@ -291,6 +313,11 @@ class System:
         """The lowest and the highest values that are not clipped: one of each, or one for each channel."""
         low, high = np.array(self._session.scales()).T
         return low, high
+
+    @property
+    def channels(self) -> list[str]:
+        """The headings of the channels, in the order of the answers. Empty if the lessons had none."""
+        return self._session.channels()
 
     def save(self, path: Path) -> None:
         """Writes a memory file, as `tapline run --save` does. It appears whole or not at all."""

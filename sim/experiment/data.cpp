@@ -6,7 +6,9 @@
 #include <set>
 
 #include "modules/core/text.hpp"
+#include "sim/experiment/learned_data.hpp"
 #include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
 
@@ -48,15 +50,17 @@ Numbers numbers_of(const Excerpt& excerpt) {
   return all.part(excerpt.first * pixels, excerpt.size * pixels);
 }
 
-Scales fitted_scales(const std::vector<Excerpt>& excerpts) {
-  const DataSet& set = *excerpts.front().set;
-  if (!set.stated.empty()) return set.stated;
-  if (set.recordings.implied) return {*set.recordings.implied};
-  std::vector<Numbers> learned(excerpts.size());
-  std::ranges::transform(excerpts, learned.begin(), numbers_of);
-  const std::size_t pixels = set.recordings.shape.pixels();
-  if (set.recordings.are_pictures) return {picture_scale(learned, pixels)};
-  return channel_scales(learned, pixels, set.recordings.has_labels());
+/// Data that states a scale is in units of its own, and has no say in the scale of the rest.
+Scales fitted_scales(const std::vector<LearnedExcerpt>& learned) {
+  const DataSet& first = *learned.front().excerpt.set;
+  if (!first.stated.empty()) return first.stated;
+  if (first.recordings.implied) return {*first.recordings.implied};
+  std::vector<LearnedNumbers> lessons;
+  for (const auto& [excerpt, label] : learned) {
+    if (excerpt.set->stated.empty() && !excerpt.set->recordings.implied)
+      lessons.push_back({numbers_of(excerpt), label});
+  }
+  return fit_scales(lessons, first.recordings.shape.pixels(), first.recordings.are_pictures, false);
 }
 
 /// A warning about the first two labels that differ only in case or punctuation. Empty if there are none.
@@ -83,6 +87,12 @@ double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel)
   return number_at(recordings.numbers, (excerpt.first + position) * recordings.shape.pixels() + pixel);
 }
 
+float clipped_novelty(const Excerpt& excerpt, std::size_t position) {
+  if (excerpt.set == nullptr || excerpt.set->clipping.count == 0) return 0;
+  const std::size_t pixels = excerpt.set->recordings.shape.pixels();
+  return clipped_novelty(excerpt.set->scales, numbers_of(excerpt).part(position * pixels, pixels));
+}
+
 const Recording& recording_of(const Excerpt& excerpt) {
   return excerpt.set->recordings.items[excerpt.recording];
 }
@@ -101,20 +111,23 @@ std::string name_of(const Excerpt& excerpt) {
 
 bool names_data(const Node& sequence) { return sequence.is_map() && sequence.find("data") != nullptr; }
 
-Data::Data(const Node& sets, Scales kept, Inputs& inputs) : kept_(std::move(kept)) {
+Data::Data(const Node& config, Encoding kept, Inputs& inputs) : kept_(std::move(kept)) {
+  const Node& sets = config.at("data");
   if (!sets.is_map() || sets.children.empty() || (sets.find("file") && !sets.at("file").is_map()))
     sets.fail("expected a name for each file, as in `data: {train: {file: PATH}}`");
-  for (const Node& options : sets.children) {
-    DataSet set{options.key, read_recordings(options, inputs)};
+  Encoding so_far = kept_;
+  for (const Node* options : learned_sets_first(config)) {
+    DataSet set{options->key, read_recordings(*options, inputs, so_far)};
     const Shape own = set.recordings.shape;
     if (!sets_.empty() && own != shape()) {
-      options.fail(fmt::format("its frames are {}x{}, but those of {} are {}x{}", own.width, own.height,
-                               in_quotes(sets_.begin()->first), shape().width, shape().height));
+      options->fail(fmt::format("its frames are {}x{}, but those of {} are {}x{}", own.width, own.height,
+                                in_quotes(sets_.begin()->first), shape().width, shape().height));
     }
-    if (kept_.size() > 1 && kept_.size() != own.pixels())
-      options.fail(fmt::format("it has {} channels, but the memory learned {}", own.pixels(), kept_.size()));
-    if (const Node* scale = options.find("scale")) set.stated = stated_scales(*scale, own.pixels());
-    sets_.emplace(options.key, std::move(set));
+    if (const std::size_t learned = kept_.scales.size(); learned > 1 && learned != own.pixels())
+      options->fail(fmt::format("it has {} channels, but the memory learned {}", own.pixels(), learned));
+    if (const Node* scale = options->find("scale")) set.stated = stated_scales(*scale, own.pixels());
+    so_far.complete_from(set.recordings.encoding);
+    sets_.emplace(options->key, std::move(set));
   }
 }
 
@@ -122,29 +135,19 @@ bool Data::has_labels() const {
   return std::ranges::any_of(sets_, [](const auto& set) { return set.second.recordings.has_labels(); });
 }
 
-void Data::add_excerpts(const Node& sequence, std::vector<Excerpt>& excerpts) const {
-  if (names_data(sequence)) std::ranges::copy(select(sequence), std::back_inserter(excerpts));
-  if (!sequence.is_list()) return;
-  for (const Node& item : sequence.children) add_excerpts(item, excerpts);
-}
-
-void Data::fit(const Node& script) {
-  scales_ = kept_;
-  for (const Node& entry : script.as_list()) {
-    if (!scales_.empty()) break;
-    std::vector<Excerpt> learned;
-    if (const Node* sequence = entry.is_map() ? entry.find("learn") : nullptr)
-      add_excerpts(*sequence, learned);
-    if (!learned.empty()) scales_ = fitted_scales(learned);
-  }
+void Data::fit(const Node& config) {
+  const std::vector<LearnedExcerpt> learned = learned_excerpts(config, *this);
+  encoding_ = kept_;
+  for (const LearnedExcerpt& each : learned) encoding_.complete_from(each.excerpt.set->recordings.encoding);
+  if (encoding_.scales.empty() && !learned.empty()) encoding_.scales = fitted_scales(learned);
   for (auto& [name, set] : sets_) {
-    set.scales = set.stated.empty() ? scales_ : set.stated;
+    set.scales = set.stated.empty() ? encoding_.scales : set.stated;
     if (set.scales.empty() && set.recordings.implied) set.scales = {*set.recordings.implied};
     set.frames.assign(set.recordings.frames(), no_frame);
     set.clipping = {};
   }
-  // Data that is learned only through slices has fitted no scale, but results and memories need one.
-  if (scales_.empty()) scales_ = sets_.begin()->second.scales;
+  // Even if no data is learned, results need a scale.
+  if (encoding_.scales.empty()) encoding_.scales = sets_.begin()->second.scales;
 }
 
 std::vector<Excerpt> Data::select(const Node& sequence) const {

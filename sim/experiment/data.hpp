@@ -22,6 +22,8 @@ struct DataSet {
 
 /// The number behind a pixel, in the data's own units and before any clipping.
 double value_in(const Excerpt& excerpt, std::size_t position, std::size_t pixel);
+/// What clipping has hidden of that frame, as novelty.
+float clipped_novelty(const Excerpt& excerpt, std::size_t position);
 const Recording& recording_of(const Excerpt& excerpt);
 /// The excerpt's frames, counted from the start of its recording.
 Range frames_in(const Excerpt& excerpt);
@@ -31,20 +33,19 @@ std::string name_of(const Excerpt& excerpt);
 /// Whether a sequence is written as `{data: NAME}`.
 bool names_data(const Node& sequence);
 
-/// A config's named recordings, which become frames at one scale. Each call throws InputError.
+/// A config's named recordings, which become frames by one encoding. Each call throws InputError.
 class Data {
  public:
-  /// `kept` are the scales of a saved memory.
-  Data(const Node& sets, Scales kept, Inputs& inputs);
+  /// Reads the config's `data`. `kept` is the encoding of a saved memory.
+  Data(const Node& config, Encoding kept, Inputs& inputs);
 
   Shape shape() const { return sets_.begin()->second.recordings.shape; }
   bool has_labels() const;
   const std::map<std::string, DataSet>& sets() const { return sets_; }
 
-  /// Fits the scales to the first data that the script learns, and to nothing else.
-  void fit(const Node& script);
-  /// The scales of the data that is learned.
-  const Scales& scales() const { return scales_; }
+  /// Fits the encoding to all that the config's script learns, and to nothing else.
+  void fit(const Node& config);
+  const Encoding& encoding() const { return encoding_; }
 
   /// The recordings, or the part of one, that `{data: NAME, ...}` chooses.
   std::vector<Excerpt> select(const Node& sequence) const;
@@ -53,11 +54,9 @@ class Data {
   std::vector<std::string> warnings() const;
 
  private:
-  void add_excerpts(const Node& sequence, std::vector<Excerpt>& excerpts) const;
-
   std::map<std::string, DataSet> sets_;
-  Scales kept_;
-  Scales scales_;
+  Encoding kept_;
+  Encoding encoding_;
 };
 
 }  // namespace tapline

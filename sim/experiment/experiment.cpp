@@ -54,9 +54,9 @@ Bits read_word_bits(const Node& node) {
   return Bits{bits};
 }
 
-Scales scales_of(const Patterns& patterns) {
-  const std::optional<Scale> scale = patterns.scale();
-  return scale ? Scales{*scale} : Scales{};
+Encoding completed(Encoding kept, const Encoding& own) {
+  kept.complete_from(own);
+  return kept;
 }
 
 void check_config_keys(const Node& config) {
@@ -150,9 +150,15 @@ std::vector<std::string> Workload::warnings() const {
   return all;
 }
 
-Scales Workload::scales() const { return data ? data->scales() : scales_of(*patterns); }
+Encoding Workload::encoding() const { return data ? data->encoding() : patterns->encoding(); }
 
-Scales Workload::us_scales() const { return us_patterns == patterns ? scales() : scales_of(*us_patterns); }
+Encoding Workload::us_encoding() const {
+  return us_patterns == patterns ? encoding() : us_patterns->encoding();
+}
+
+Encoding Experiment::encoding() const { return completed(past.encoding, workload->encoding()); }
+
+Encoding Experiment::us_encoding() const { return completed(past.us_encoding, workload->us_encoding()); }
 
 std::uint64_t seed_of(const Node& config) {
   const Node* seed = config.find("seed");
@@ -180,20 +186,20 @@ std::shared_ptr<Workload> load_workload(const Node& config, Inputs& inputs) {
 void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const Past& past) {
   check_config_keys(config);
   workload.seed = seed_of(config);
-  const auto load = [&](const Node& source, const Scales& kept) {
+  const auto load = [&](const Node& source, const Encoding& kept) {
     return std::make_shared<Patterns>(source, workload.seed, workload.stores, inputs, kept);
   };
   const Node& patterns = value_or_null(config, "patterns");
-  if (const Node* data = config.find("data")) {
+  if (config.find("data")) {
     if (!patterns.is_null()) patterns.fail("this config's frames come from `data`; remove one of the two");
-    workload.data = std::make_shared<Data>(*data, past.scales, inputs);
+    workload.data = std::make_shared<Data>(config, past.encoding, inputs);
     workload.patterns = std::make_shared<Patterns>(workload.data->shape(), workload.stores);
   } else {
-    workload.patterns = load(patterns, past.scales);
+    workload.patterns = load(patterns, past.encoding);
   }
   workload.us_patterns = workload.patterns;
   if (const Node* source = config.find("us_patterns")) {
-    workload.us_patterns = load(*source, past.us_scales);
+    workload.us_patterns = load(*source, past.us_encoding);
   } else if (uses_labels(config) || (workload.data && workload.data->has_labels()) ||
              std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
     workload.us_patterns = label_patterns(workload);

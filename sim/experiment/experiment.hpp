@@ -30,8 +30,10 @@ struct Workload {
   /// The warnings of the data and of both sources of patterns.
   std::vector<std::string> warnings() const;
   /// How numbers became the frames of the CS, and of the US.
-  Scales scales() const;
-  Scales us_scales() const;
+  Encoding encoding() const;
+  Encoding us_encoding() const;
+  Scales scales() const { return encoding().scales; }
+  Scales us_scales() const { return us_encoding().scales; }
 };
 
 /// What a saved memory adds to a run.
@@ -39,8 +41,8 @@ struct Past {
   std::uint64_t entries = 0;  ///< Script entries already run. Noise depends on an entry's number.
   std::vector<StoredSequence> sequences;
   std::vector<NoisyLesson> noisy_lessons;
-  Scales scales;  ///< Those of the learned data. Empty for letters, fonts and random codes.
-  Scales us_scales;
+  Encoding encoding;  ///< That of the learned data.
+  Encoding us_encoding;
   std::map<std::string, State> modules;
   std::string file;  ///< For messages.
 };
@@ -60,6 +62,9 @@ struct Experiment {
   std::optional<Bits> chosen_pixel_bits;
   Past past;
 
+  /// How numbers become frames of the CS, and of the US: as in the memory, or else as in the workload.
+  Encoding encoding() const;
+  Encoding us_encoding() const;
   /// Unless it was chosen: 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
   /// The seed of all the random numbers of one script entry.

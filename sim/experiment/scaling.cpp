@@ -2,88 +2,52 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "modules/core/heartbeat.hpp"
-#include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "sim/patterns/scale_fitter.hpp"
 
 namespace tapline {
-namespace {
 
-/// Calls `use` with the values `first` to `first + count - 1` of each frame, until it returns false.
-template <typename Use>
-void for_each_frame(std::span<const Numbers> parts, std::size_t pixels, std::size_t first, std::size_t count,
-                    Use use) {
+Scales fit_scales(std::span<const LearnedNumbers> lessons, std::size_t pixels, bool are_pictures,
+                  bool may_be_pixels) {
+  Material material{pixels, 0, are_pictures, may_be_pixels, true, true};
+  for (const auto& [numbers, label] : lessons) {
+    material.frames += numbers.size() / pixels;
+    material.are_bytes = material.are_bytes && numbers.are_bytes();
+    material.has_labels = material.has_labels && !label.empty();
+  }
+  ScaleFitter fitter(material);
+  const std::size_t piece = (1024 / pixels + 1) * pixels;
   std::vector<double> values;
-  for (const Numbers& numbers : parts) {
-    for (std::size_t at = first, end = numbers.size(); at < end; at += pixels) {
+  for (const auto& [numbers, label] : lessons) {
+    for (std::size_t at = 0; at < numbers.size(); at += piece) {
       heartbeat();
-      decode_numbers(numbers.type, numbers.part(at, count).bytes, values);
-      if (!use(values)) return;
+      decode_numbers(numbers.type, numbers.part(at, piece).bytes, values);
+      if (!fitter.add(values)) return fitter.take_scales();
     }
+    fitter.end_recording(label);
   }
+  return fitter.take_scales();
 }
 
-}  // namespace
-
-Scales stated_scales(const Node& scale, std::size_t pixels) {
-  if (!scale.is_list() || scale.children.empty() || !scale.children.front().is_list())
-    return {scale_in(scale)};
-  if (scale.children.size() != pixels)
-    scale.fail(fmt::format("expected [low, high], or one such pair for each of the {} channels", pixels));
-  Scales scales(pixels);
-  std::ranges::transform(scale.children, scales.begin(), scale_in);
-  return scales;
-}
-
-Scale picture_scale(std::span<const Numbers> learned, std::size_t pixels) {
-  const bool all_bytes = std::ranges::all_of(learned, &Numbers::are_bytes);
-  Extent extent;
-  for_each_frame(learned, pixels, 0, pixels, [&](const std::vector<double>& values) {
-    extent.add(values);
-    return !all_bytes || !extent.scale().is_identity();  // No later byte could change that.
-  });
-  if (extent.is_exact() || extent.scale() == Scale{0, 1}) return extent.scale();
-  std::vector<double> all;
-  for_each_frame(learned, pixels, 0, pixels, [&](const std::vector<double>& values) {
-    all.insert(all.end(), values.begin(), values.end());
-    return true;
-  });
-  return channel_scale(std::move(all), false);
-}
-
-Scales channel_scales(std::span<const Numbers> learned, std::size_t channels, bool labelled) {
-  constexpr std::size_t channels_per_pass = 8;  // As many doubles as a cache line holds.
-  Scales scales;
-  for (std::size_t first = 0; first < channels; first += channels_per_pass) {
-    std::vector<std::vector<double>> columns(std::min(channels_per_pass, channels - first));
-    for_each_frame(learned, channels, first, columns.size(), [&](const std::vector<double>& values) {
-      for (std::size_t at = 0; at < values.size(); ++at) columns[at].push_back(values[at]);
-      return true;
-    });
-    for (std::vector<double>& column : columns) scales.push_back(channel_scale(std::move(column), labelled));
-  }
-  return scales;
+float clipped_novelty(const Scales& scales, Numbers frame) {
+  if (frame.are_bytes() && scales.size() == 1 && scales.front().is_identity()) return 0;
+  thread_local std::vector<double> values;
+  decode_numbers(frame.type, frame.bytes, values);
+  return static_cast<float>(clipped_novelty(scales, values));
 }
 
 Pixels FrameScaler::pixels_of(Numbers frame, std::size_t position) {
   if (frame.are_bytes() && scales_.size() == 1 && scales_.front().is_identity())
     return {reinterpret_cast<const std::uint8_t*>(frame.bytes.data()), frame.bytes.size()};
   decode_numbers(frame.type, frame.bytes, values_);
-  pixels_.resize(values_.size());
-  if (const Scale scale = scales_.front(); scales_.size() == 1) {
-    std::ranges::transform(values_, pixels_.begin(), [=](double value) { return scale.pixel(value); });
-    if (std::ranges::all_of(values_, [=](double value) { return scale.holds(value); })) return pixels_;
-  }
-  for (std::size_t pixel = 0; pixel < values_.size(); ++pixel) {
-    const double value = values_[pixel];
-    const Scale scale = scale_of(scales_, pixel);
-    pixels_[pixel] = scale.pixel(value);
-    if (scale.holds(value) || clipping_.count++ > 0) continue;
+  scale_values(scales_, values_, pixels_);
+  for (std::size_t at = 0; (at = next_clipped(scales_, values_, at)) < values_.size(); ++at) {
+    if (clipping_.count++ > 0) continue;
+    const Scale scale = scale_of(scales_, at);
     clipping_.first = fmt::format("{}: {}frame {} is {}, and is clipped to {}..{}", origin_,
-                                  values_.size() > 1 ? fmt::format("value {} of ", pixel) : "", position,
-                                  value, scale.low, scale.high);
+                                  values_.size() > 1 ? fmt::format("value {} of ", at) : "", position,
+                                  values_[at], scale.lowest(), scale.highest());
   }
   return pixels_;
 }

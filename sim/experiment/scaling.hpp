@@ -21,14 +21,17 @@ struct Numbers {
   }
 };
 
-/// The value of a `scale` key: one pair for all pixels, or one for each. Throws InputError.
-Scales stated_scales(const Node& scale, std::size_t pixels);
+/// The numbers of one sequence that is learned.
+struct LearnedNumbers {
+  Numbers numbers;
+  std::string label{};  ///< Empty if it has none.
+};
 
-// These follow "Scaling" in docs/recordings.md.
-/// One scale for all the pixels of a picture.
-Scale picture_scale(std::span<const Numbers> learned, std::size_t pixels);
-/// A scale for each channel. Only labelled data may be curved, since forecasts are averaged.
-Scales channel_scales(std::span<const Numbers> learned, std::size_t channels, bool labelled);
+/// The scales for all that is learned. With `may_be_pixels`, numbers that look like pixels are taken as such.
+Scales fit_scales(std::span<const LearnedNumbers> lessons, std::size_t pixels, bool are_pictures,
+                  bool may_be_pixels);
+/// What clipping hides of one frame, as novelty.
+float clipped_novelty(const Scales& scales, Numbers frame);
 
 /// The values that lay beyond a scale.
 struct Clipping {

@@ -267,7 +267,7 @@ const std::vector<Verb>& script_verbs() {
 
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
   check_written_size(config, *workload.patterns, *workload.us_patterns);
-  if (workload.data) workload.data->fit(config.at("script"));
+  if (workload.data) workload.data->fit(config);
   ScriptReader reader(workload, inputs);
   if (const Node* sequences = config.find("sequences")) {
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);

@@ -1,16 +1,19 @@
 #include "sim/memory/memory.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+
+#include "modules/core/limits.hpp"
+#include "sim/patterns/headings.hpp"
 
 namespace tapline {
 namespace {
 
 constexpr std::string_view memory_format = "tapline memory";
-constexpr std::uint64_t memory_version = 2;
+constexpr std::uint64_t memory_version = 3;
 /// Indexed by `Ending`.
 constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
 
@@ -40,17 +43,31 @@ class MemoryEncoder {
 
  private:
   void write_patterns(std::string_view key, const SavedPatterns& patterns) {
-    out_.text(key).map(5);
+    out_.text(key).map(8);
     out_.text("width").whole(patterns.shape.width).text("height").whole(patterns.shape.height);
     out_.text("names").list(patterns.names.size());
     for (const std::string& name : patterns.names) out_.text(name);
     out_.text("frames");
     arrays_.write_frames(patterns.shape.pixels(), patterns.frames);
+    write_encoding(patterns.encoding);
+  }
+
+  void write_encoding(const Encoding& encoding) {
     Reals scales;
-    for (const Scale& scale : patterns.scales)
-      scales.insert(scales.end(), {scale.low, scale.high, scale.middle, scale.knee});
+    for (const Scale& scale : encoding.scales)
+      scales.insert(scales.end(),
+                    {scale.low, scale.high, scale.middle, scale.knee, scale.lowest(), scale.highest()});
     out_.text("scale");
     arrays_.write(scales);
+    out_.text("channels").list(encoding.channels.size());
+    for (const std::string& channel : encoding.channels) out_.text(channel);
+    out_.text("sound").map(encoding.sound ? 4 : 0);
+    if (const std::optional<MelOptions>& sound = encoding.sound) {
+      out_.text("bands").whole(sound->bands).text("top_frequency");
+      arrays_.write(Reals{sound->top_frequency});
+      out_.text("trim").whole(sound->trim ? 1 : 0).text("version").whole(sound->version);
+    }
+    out_.text("legacy").whole(encoding.legacy);
   }
 
   void write_lesson(const NoisyLesson& lesson) {
@@ -67,12 +84,15 @@ class MemoryEncoder {
   }
 
   void write_sequence(const StoredSequence& sequence) {
-    out_.map(4).text("ending").text(ending_names.at(static_cast<std::size_t>(sequence.ending))).text("cs");
+    out_.map(7).text("ending").text(ending_names.at(static_cast<std::size_t>(sequence.ending))).text("cs");
     arrays_.write_frames(memory_.cs.shape.pixels(), sequence.cs);
     out_.text("us");
     arrays_.write_frames(memory_.us.shape.pixels(), sequence.us);
     out_.text("label");
     arrays_.write_frames(memory_.us.shape.pixels(), {sequence.label});
+    const Origin& origin = sequence.origin;
+    out_.text("file").text(utf8::replace_invalid(origin.file)).text("first").whole(origin.first);
+    out_.text("presentations").whole(origin.presentations);
   }
 
   void write_texts(std::string_view key, const std::map<std::string, std::string>& texts) {
@@ -142,7 +162,7 @@ class MemoryDecoder {
   }
 
   SavedPatterns read_patterns(std::string_view key) {
-    in_.key(key).record(version_ > 1 ? 5 : 4);
+    in_.key(key).record(version_ > 2 ? 8 : version_ + 3);
     SavedPatterns patterns;
     patterns.shape = {arrays_.read_size("width"), arrays_.read_size("height")};
     for (std::size_t left = in_.key("names").list(); left > 0; --left)
@@ -150,17 +170,50 @@ class MemoryDecoder {
     patterns.frames = arrays_.read_frames("frames", patterns.shape);
     in_.require(patterns.frames.size() == patterns.names.size() && !has_gap(patterns.frames),
                 "a frame for each name");
-    const Reals scales = version_ > 1 ? read_reals("scale") : Reals{};
-    in_.require(scales.empty() || scales.size() == 4 || scales.size() == 4 * patterns.shape.pixels(),
-                "a scale");
-    for (std::size_t at = 0; at < scales.size(); at += 4) {
-      const Scale& scale =
-          patterns.scales.emplace_back(Scale{scales[at], scales[at + 1], scales[at + 2], scales[at + 3]});
-      in_.require(scale.low < scale.high && std::isfinite((scale.high - scale.low) * 255) &&
-                      scale.value(0) < scale.value(255) && std::isfinite(scale.value(255) - scale.value(0)),
-                  "a scale");
-    }
+    patterns.encoding = read_encoding(patterns.shape.pixels());
     return patterns;
+  }
+
+  Encoding read_encoding(std::size_t pixels) {
+    Encoding encoding{.pixels = pixels, .legacy = static_cast<std::uint8_t>(version_)};
+    if (version_ > 1) encoding.scales = read_scales(pixels);
+    if (version_ < 3) return encoding;
+    for (std::size_t left = in_.key("channels").list(); left > 0; --left)
+      encoding.channels.emplace_back(in_.text());
+    in_.require(encoding.channels.empty() || channel_names(encoding.channels).size() == pixels,
+                "a name for each channel");
+    if (in_.key("sound").map() > 0) {
+      MelOptions& sound = encoding.sound.emplace();
+      sound.bands = read_whole("bands", 1, 256);
+      const Reals top = read_reals("top_frequency");
+      in_.require(top.size() == 1 && top[0] >= 100 && top[0] <= 500'000, "a frequency");
+      sound.top_frequency = top[0];
+      sound.trim = read_whole("trim", 0, 1) == 1;
+      sound.version = static_cast<std::uint8_t>(read_whole("version", 1, MelOptions{}.version));
+    }
+    encoding.legacy = static_cast<std::uint8_t>(read_whole("legacy", 0, 2));
+    return encoding;
+  }
+
+  Scales read_scales(std::size_t pixels) {
+    const std::size_t each = version_ > 2 ? 6 : 4;
+    const Reals numbers = read_reals("scale");
+    in_.require(numbers.empty() || numbers.size() == each || numbers.size() == each * pixels, "a scale");
+    Scales scales;
+    for (std::size_t at = 0; at < numbers.size(); at += each) {
+      Scale& scale =
+          scales.emplace_back(Scale{numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]});
+      if (each == 6 && numbers[at + 4] != scale.low) scale.least = numbers[at + 4];
+      if (each == 6 && numbers[at + 5] != scale.high) scale.greatest = numbers[at + 5];
+      in_.require(scale.is_usable(), "a scale");
+    }
+    return scales;
+  }
+
+  std::uint64_t read_whole(std::string_view key, std::uint64_t least, std::uint64_t most) {
+    const std::uint64_t value = in_.key(key).whole();
+    in_.require(value >= least && value <= most, fmt::format("a valid '{}'", key));
+    return value;
   }
 
   Reals read_reals(std::string_view key) {
@@ -186,7 +239,7 @@ class MemoryDecoder {
   }
 
   void read_sequence() {
-    in_.record(4);
+    in_.record(version_ > 2 ? 7 : 4);
     const auto* ending = std::ranges::find(ending_names, in_.key("ending").text());
     in_.require(ending != ending_names.end(), "a sequence's ending");
     StoredSequence& sequence = memory_.sequences.emplace_back();
@@ -196,6 +249,11 @@ class MemoryDecoder {
     const Sequence label = arrays_.read_frames("label", memory_.us.shape);
     in_.require(label.size() == 1, "one label");
     sequence.label = label.front();
+    if (version_ > 2) {
+      sequence.origin.file = in_.key("file").text();
+      sequence.origin.first = read_whole("first", 0, limits::sequence_frames);
+      sequence.origin.presentations = read_whole("presentations", 0, limits::script_steps);
+    }
     const bool needs_no_us = sequence.us.empty() &&
                              (sequence.has_label() || memory_.cs.shape.pixels() == memory_.us.shape.pixels());
     in_.require(!sequence.cs.empty() && (needs_no_us || sequence.us.size() == sequence.cs.size()),

@@ -10,7 +10,7 @@
 #include "modules/frames/frame_store.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/memory/arrays.hpp"
-#include "sim/patterns/scale.hpp"
+#include "sim/patterns/encoding.hpp"
 
 namespace tapline {
 
@@ -27,7 +27,7 @@ struct SavedPatterns {
   Shape shape;
   std::vector<std::string> names;
   Sequence frames;  ///< One per name.
-  Scales scales;
+  Encoding encoding;
 };
 
 /// The contents of a memory file (docs/memories.md).

@@ -81,8 +81,8 @@ Past take_past(Memory& memory, const std::string& file) {
   return {.entries = memory.entries,
           .sequences = std::move(memory.sequences),
           .noisy_lessons = std::move(memory.noisy_lessons),
-          .scales = memory.cs.scales,
-          .us_scales = memory.us.scales,
+          .encoding = memory.cs.encoding,
+          .us_encoding = memory.us.encoding,
           .file = file};
 }
 
@@ -104,7 +104,7 @@ void attach_memory(Experiment& experiment, Memory memory, Past past) {
 Experiment load_with_memory(Node config, Inputs inputs, const Registry& registry,
                             const std::string& memory_path) {
   const auto workload = std::make_shared<Workload>();
-  // First, since its scale and its labels decide how the config's patterns are read.
+  // First, since its encoding and its labels decide how the config's patterns are read.
   Memory memory = read_memory(memory_path, inputs, workload->stores);
   Past past = take_past(memory, memory_path);
   fill_workload(*workload, config, inputs, past);
@@ -122,10 +122,8 @@ void write_memory(const Experiment& experiment, std::vector<State> states, const
   const Past& past = experiment.past;
   Memory memory{.topology = experiment.netlist.name,
                 .entries = past.entries + workload.script.size(),
-                .cs = {.shape = workload.patterns->shape(),
-                       .scales = past.scales.empty() ? workload.scales() : past.scales},
-                .us = {.shape = workload.us_patterns->shape(),
-                       .scales = past.us_scales.empty() ? workload.us_scales() : past.us_scales},
+                .cs = {.shape = workload.patterns->shape(), .encoding = experiment.encoding()},
+                .us = {.shape = workload.us_patterns->shape(), .encoding = experiment.us_encoding()},
                 .sequences = past.sequences,
                 .noisy_lessons = past.noisy_lessons,
                 .modules = describe_modules(experiment.netlist),
@@ -137,7 +135,7 @@ void write_memory(const Experiment& experiment, std::vector<State> states, const
       memory.noisy_lessons.push_back(
           {memory.sequences.size(), learn->noise, learn->presentations, experiment.random_key(entry)});
     }
-    memory.sequences.push_back(learn->sequence);
+    memory.sequences.emplace_back(learn->sequence).origin.presentations = learn->presentations;
   }
   auto learned = frames_in_use(memory, workload.stores);
   keep_names(*workload.patterns, learned[memory.cs.shape.pixels()], memory.cs);

@@ -40,15 +40,15 @@ std::vector<std::string> fitting_notes(const Netlist& netlist, const Result& res
 std::vector<std::string> scaling_notes(const Workload& workload) {
   std::vector<std::string> notes;
   const auto add = [&](std::string_view key, const Scales& scales) {
-    const char* curve = std::ranges::any_of(scales, &Scale::is_curved)
-                            ? ", along a curve that gives more levels to the commonest values"
-                            : "";
+    const char* curve = std::ranges::all_of(scales, &Scale::is_straight)
+                            ? ""
+                            : ", along a curve that gives more levels to the commonest values";
     if (scales.size() > 1) {
       notes.push_back(fmt::format("Each of the {} channels of {} was scaled from its own range to 0..255{}.",
                                   scales.size(), key, curve));
     } else if (const Scale scale = scale_of(scales, 0); !scale.is_identity()) {
-      notes.push_back(fmt::format("The values of {} were scaled from {}..{} to 0..255{}.", key, scale.low,
-                                  scale.high, curve));
+      notes.push_back(fmt::format("The values of {} were scaled from {}..{} to 0..255{}.", key,
+                                  scale.lowest(), scale.highest(), curve));
     }
   };
   add(workload.data ? "data" : "patterns", workload.scales());

@@ -260,16 +260,6 @@ void write_modules(JsonWriter& json, const Experiment& experiment, const Result&
   json.end_object();
 }
 
-void write_scale(JsonWriter& json, const Scale& scale) {
-  json.object([&] {
-    json.add("low", scale.low);
-    json.add("high", scale.high);
-    if (!scale.is_curved()) return;
-    json.add("middle", scale.middle);
-    json.add("knee", scale.knee);
-  });
-}
-
 void write_scaling(JsonWriter& json, const Scales& scales) {
   scales.size() != 1 || scales.front().is_identity() ? json.null() : write_scale(json, scales.front());
 }
@@ -281,7 +271,9 @@ void write_data(JsonWriter& json, const Data& data) {
     json.add("recordings", set.recordings.items.size());
     json.add("frames", set.recordings.frames());
     json.add("clipped", set.clipping.count);
-    json.key("scales").list(set.scales, [&](const Scale& scale) { write_scale(json, scale); });
+    Encoding encoding = set.recordings.encoding;
+    encoding.scales = set.scales;
+    add_encoding(json, encoding);
     json.end_object();
   }
   json.end_object();

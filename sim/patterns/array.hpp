@@ -23,7 +23,8 @@ struct NumberType {
 struct ArrayLayout {
   NumberType type;
   std::vector<std::uint64_t> axes;
-  bool first_axis_fastest = false;  ///< Fortran's order.
+  bool first_axis_fastest = false;      ///< Fortran's order.
+  std::vector<std::string> headings{};  ///< Of the second axis, if the array is a table with named columns.
 };
 
 /// Numbers that a reader has decoded into memory.
@@ -44,13 +45,14 @@ void read_numbers(const ArrayLayout& layout, const ByteStream& numbers, const Lo
 
 /// Scales that are known without looking at a file's numbers.
 struct ScaleOptions {
-  std::optional<Scale> stated;   ///< By the config.
-  std::optional<Scale> kept;     ///< By a saved memory.
+  std::optional<Node> stated;    ///< The config's `scale`.
+  Encoding kept;                 ///< By a saved memory.
   std::optional<Scale> implied;  ///< By the file's format.
 };
 
 struct FrameOptions {
   std::optional<Shape> size;
+  bool are_pictures = false;  ///< Even if they have only one row.
   ScaleOptions scales;
   /// Describes where the nth number is, for a message. If empty, its frame and pixel are named.
   std::function<std::string(std::uint64_t)> place_of;
@@ -59,8 +61,7 @@ struct FrameOptions {
 struct ArrayFrames {
   Shape shape;
   Sequence frames;
-  Scale scale;
-  std::uint64_t clipped = 0;
+  Scales scales;
   std::vector<std::string> warnings;
 };
 

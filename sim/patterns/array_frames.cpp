@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -11,7 +10,9 @@
 #include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
+#include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "sim/patterns/scale_fitter.hpp"
 #include "sim/patterns/shapes.hpp"
 
 namespace tapline {
@@ -153,11 +154,13 @@ class FrameCursor {
   std::string gathered_;
 };
 
-std::string as_setting(Scale scale) { return fmt::format("'scale: [{}, {}]'", scale.low, scale.high); }
+std::string as_setting(const Scale& scale) {
+  return fmt::format("'scale: [{}, {}]'", scale.lowest(), scale.highest());
+}
 
 /// Whether a scale is a usual one for pictures, where full ink is 1, 255 or 65535.
-bool is_for_pixels(Scale scale) {
-  return scale.low == 0 && (scale.high == 1 || scale.high == 255 || scale.high == 65535);
+bool is_for_pixels(const Scales& scales) {
+  return scales == Scales{{0, 1}} || scales == Scales{{0, 255}} || scales == Scales{{0, 65535}};
 }
 
 /// Chooses the scale of an array's numbers, and makes its frames.
@@ -169,18 +172,19 @@ class FrameMaker {
         start_(layout, numbers, shape.pixels(), where),
         options_(options),
         where_(where),
+        count_(product_of(layout.axes) / shape.pixels()),
         result_{shape} {
-    result_.frames.reserve(product_of(layout.axes) / shape.pixels());
+    result_.frames.reserve(count_);
   }
 
   ArrayFrames make(FrameStore& store) {
-    const bool may_have_outliers = choose_scale();
-    if (holds_bytes() && result_.scale.is_identity()) {
+    result_.scales = chosen_scales();
+    if (holds_bytes() && result_.scales == Scales{Scale{}}) {
       FrameCursor cursor = start_;
       for (std::string_view raw = cursor.next(); !raw.empty(); raw = cursor.next())
         add_frames({reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()}, store);
     } else {
-      scale_frames(may_have_outliers, store);
+      scale_frames(store);
     }
     return std::move(result_);
   }
@@ -226,28 +230,48 @@ class FrameMaker {
     return extent;
   }
 
-  /// Returns whether the scale was fitted to the least and greatest values, which may be outliers.
-  bool choose_scale() {
+  Scales fitted_scales() const {
+    ScaleFitter fitter({.pixels = result_.shape.pixels(),
+                        .frames = count_,
+                        .are_pictures = options_.are_pictures || result_.shape.height > 1,
+                        .may_be_pixels = true,
+                        .are_bytes = holds_bytes()});
+    read_values([&](const Values& values, std::uint64_t position) {
+      if (type_.kind == 'f') check_finite(values, position);
+      return fitter.add(values);
+    });
+    return fitter.take_scales();
+  }
+
+  void refuse_other_units(const Scale& kept) const {
+    const Scale own = options_.scales.implied ? *options_.scales.implied : find_extent().scale();
+    if (own == kept || !is_for_pixels({own})) return;
+    throw InputError(where_,
+                     fmt::format("these values lie from 0 to {}, and the memory's from 0 to {}; set {} "
+                                 "if their units differ, or {} if not",
+                                 own.high, kept.high, as_setting(own), as_setting(kept)));
+  }
+
+  Scales chosen_scales() {
     const auto& [stated, kept, implied] = options_.scales;
     if (stated) {
-      result_.scale = *stated;
-      if (kept && kept != stated) {
+      Scales scales = stated_scales(*stated, result_.shape.pixels());
+      if (kept.scales.size() == 1 && scales.size() == 1 && kept.scales != scales) {
         result_.warnings.push_back(fmt::format("{}: this is read with {}, but the memory learned with {}",
-                                               where_.text(), as_setting(*stated), as_setting(*kept)));
+                                               where_.text(), as_setting(scales[0]),
+                                               as_setting(kept.scales[0])));
       }
-      return false;
+      return scales;
     }
-    const Extent extent = find_extent();
-    const Scale fitted = implied.value_or(extent.scale());
-    result_.scale = kept.value_or(fitted);
-    if (result_.scale != fitted && is_for_pixels(result_.scale) && is_for_pixels(fitted)) {
-      throw InputError(
-          where_,
-          fmt::format("these values lie from 0 to {}, and the memory's from 0 to {}; set {} if "
-                      "their units differ, or {} if not",
-                      fitted.high, result_.scale.high, as_setting(fitted), as_setting(result_.scale)));
+    if (kept.scales.size() > 1 && kept.scales.size() != result_.shape.pixels()) {
+      throw InputError(where_, fmt::format("it has {} channels, but the memory learned {}",
+                                           result_.shape.pixels(), kept.scales.size()));
     }
-    return !kept && !implied && !extent.is_exact();
+    if (is_for_pixels(kept.scales)) refuse_other_units(kept.scales.front());
+    if (!kept.scales.empty()) return kept.scales;
+    if (implied) return {*implied};
+    // A memory of version 1 holds no scale. It learned at one that spans all the values of its file.
+    return kept.legacy == 1 ? Scales{find_extent().scale()} : fitted_scales();
   }
 
   void add_frames(Pixels pixels, FrameStore& store) {
@@ -256,60 +280,39 @@ class FrameMaker {
       result_.frames.push_back(store.intern(pixels.subspan(at, size)));
   }
 
-  void scale_frames(bool may_have_outliers, FrameStore& store) {
-    const Scale scale = result_.scale;
+  void scale_frames(FrameStore& store) {
+    const bool may_clip = options_.scales.stated || !options_.scales.kept.scales.empty();
     std::vector<std::uint8_t> pixels;
-    std::array<bool, 256> levels{};
     read_values([&](const Values& values, std::uint64_t position) {
-      if (options_.scales.stated || options_.scales.kept) count_clipped(values, position);
-      pixels.resize(values.size());
-      std::ranges::transform(values, pixels.begin(), [=](double value) { return scale.pixel(value); });
+      if (may_clip) count_clipped(values, position);
+      scale_values(result_.scales, values, pixels);
       add_frames(pixels, store);
-      // Finding outliers takes another pass. It is skipped once the data is seen to use many pixel levels.
-      if (may_have_outliers) {
-        for (const std::uint8_t pixel : pixels) levels[pixel] = true;
-        may_have_outliers = std::cmp_less_equal(std::ranges::count(levels, true), OutlierFinder::most_levels);
-      }
       return true;
     });
-    if (may_have_outliers) refuse_outliers();
-    if (result_.clipped == 0) return;
-    result_.warnings.push_back(fmt::format("{} and is clipped to {}{}; values clipped in all: {}",
-                                           first_clipped_, options_.scales.stated ? "" : "the memory's ",
-                                           as_setting(scale), result_.clipped));
+    if (clipped_ > 0)
+      result_.warnings.push_back(fmt::format("{}; values clipped in all: {}", first_clipped_, clipped_));
   }
 
   void count_clipped(const Values& values, std::uint64_t position) {
-    const auto is_beyond = [scale = result_.scale](double value) { return !scale.holds(value); };
-    const auto first = std::ranges::find_if(values, is_beyond);
-    if (first == values.end()) return;
+    const Scales& scales = result_.scales;
+    std::size_t at = next_clipped(scales, values);
+    if (at == values.size()) return;
     check_finite(values, position);
-    if (result_.clipped == 0)
-      first_clipped_ = fmt::format("{} is {}", place_of(position + (first - values.begin())), *first);
-    result_.clipped += std::count_if(first, values.end(), is_beyond);
-  }
-
-  void refuse_outliers() const {
-    OutlierFinder finder;
-    read_values([&](const Values& values, std::uint64_t /*position*/) {
-      finder.add(values);
-      return true;
-    });
-    const auto outlier = finder.find();
-    if (!outlier) return;
-    throw InputError(fmt::format(
-        "{} is {}, so far from the others ({} to {}) that scaling would flatten them. Correct the "
-        "file, or set {} "
-        "to clip it, or {} to keep it",
-        place_of(outlier->position), outlier->value, outlier->others.low, outlier->others.high,
-        as_setting(outlier->others), as_setting(result_.scale)));
+    if (clipped_ == 0) {
+      first_clipped_ =
+          fmt::format("{} is {} and is clipped to {}{}", place_of(position + at), values[at],
+                      options_.scales.stated ? "" : "the memory's ", as_setting(scales[at % scales.size()]));
+    }
+    for (; at < values.size(); at = next_clipped(scales, values, at + 1)) ++clipped_;
   }
 
   NumberType type_;
   FrameCursor start_;
   const FrameOptions& options_;
   const Location& where_;
+  std::uint64_t count_;
   ArrayFrames result_;
+  std::uint64_t clipped_ = 0;
   std::string first_clipped_;
 };
 

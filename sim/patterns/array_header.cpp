@@ -1,6 +1,10 @@
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <set>
+#include <sstream>
 
 #include "sim/patterns/array.hpp"
 #include "sim/patterns/name_table.hpp"
@@ -24,6 +28,7 @@ std::uint64_t header_number(ByteStream& stream, std::size_t count, std::endian o
 class NpyDictionary {
  public:
   NpyDictionary(std::string_view text, Location where) : text_(text), where_(std::move(where)) {
+    take_fields();
     std::erase(text_, ' ');
     std::ranges::replace(text_, '"', '\'');
   }
@@ -31,12 +36,41 @@ class NpyDictionary {
   ArrayLayout layout(bool allow_text) const {
     const std::string_view order = after("fortran_order");
     if (!order.starts_with("True") && !order.starts_with("False")) fail("fortran_order");
-    return {type(allow_text), axes(), order.starts_with("True")};
+    if (headings_.empty()) return {type(allow_text), axes(), order.starts_with("True")};
+    if (axes().size() != 1) throw InputError(where_, "an array of records must have one axis");
+    return {type(false), {axes().front(), headings_.size()}, false, headings_};
   }
 
  private:
   [[noreturn]] void fail(std::string_view key) const {
     throw InputError(where_, fmt::format("the NPY header has no valid '{}'", key));
+  }
+
+  /// Records whose fields all have one type are a table. This leaves that type in place of the fields.
+  void take_fields() {
+    const std::size_t start = text_.find("[(");
+    if (start == std::string::npos) return;
+    std::istringstream fields(text_.substr(start));
+    std::vector<std::string> names;
+    std::set<std::string> types;
+    char mark = 0;
+    const auto take = [&](char expected) { return fields >> mark && mark == expected; };
+    const auto take_text = [&] {
+      std::string text;
+      const auto quote = static_cast<char>((fields >> std::ws).peek());
+      fields >> std::quoted(text, quote);
+      return text;
+    };
+    for (take('['); mark != ']'; take(']')) {
+      if (!take('(')) return;
+      names.push_back(utf8::replace_invalid(take_text()));
+      if (!take(',')) return;
+      types.insert(take_text());
+      if (!take(')')) return;
+    }
+    if (types.size() != 1 || !fields) return;
+    text_.replace(start, static_cast<std::size_t>(fields.tellg()), fmt::format("'{}'", *types.begin()));
+    headings_ = std::move(names);
   }
 
   std::string_view after(std::string_view key) const {
@@ -88,6 +122,7 @@ class NpyDictionary {
 
   std::string text_;
   Location where_;
+  std::vector<std::string> headings_;
 };
 
 ArrayLayout npy_header(ByteStream& stream, const Location& where, bool allow_text) {

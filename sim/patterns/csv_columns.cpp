@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
+#include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
 
 namespace tapline {
 namespace {
 
 std::vector<double> column_of(const Table& table, std::size_t index) {
-  std::vector<double> values(table.lines.size());
+  std::vector<double> values(table.rows.lines.size());
   for (std::size_t row = 0; row < values.size(); ++row)
     values[row] = number_at(table.array, row * table.columns.size() + index);
   return values;
@@ -20,7 +24,7 @@ std::vector<double> column_of(const Table& table, std::size_t index) {
 /// are often rounded.
 double step_of(const Table& table, std::size_t index) {
   const auto at = [&](std::size_t row) { return number_at(table.array, row * table.columns.size() + index); };
-  const std::size_t last = table.lines.size() - 1;
+  const std::size_t last = table.rows.lines.size() - 1;
   const double step = last < 2 ? 0 : (at(last) - at(0)) / static_cast<double>(last);
   for (std::size_t row = 0; row < last && step > 0; ++row) {
     if (std::abs(at(row + 1) - at(row) - step) > step / 20) return 0;
@@ -47,9 +51,14 @@ bool may_be_class(const Table& table, std::size_t index) {
 }
 
 void leave_out(Table& table, std::size_t index) {
-  drop_column(table.array, index, table.columns.size());
+  std::vector<std::size_t> kept(table.columns.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  const auto offset = static_cast<std::ptrdiff_t>(index);
+  kept.erase(kept.begin() + offset);
+  keep_columns(table.array, table.columns.size(), kept);
   table.left_out.insert(table.columns[index]);
-  table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
+  table.columns.erase(table.columns.begin() + offset);
+  table.headings.erase(table.headings.begin() + offset);
 }
 
 /// `index` must be the first or the last column of numbers.
@@ -63,44 +72,93 @@ void leave_out(Table& table, std::size_t index) {
                         table.columns[index] + 1, reason, others, first));
 }
 
-/// A column that rises steadily is taken for a time or a row number only if it comes first or rises by ones.
-/// If the other columns rise by the same step, the data is a ramp, and all of it is kept.
-void leave_out_row_counters(Table& table, bool has_header, const Location& file) {
+/// If the other columns rise by the same step, the data is a ramp.
+void question_first_column(const Table& table, const Location& file) {
   const bool leads = table.left_out.empty() || *table.left_out.begin() > table.columns[0];
-  const bool is_long = table.lines.size() >= 10;
   const double step = step_of(table, 0);
   const std::size_t last = table.columns.size() - 1;
   if (step > 0 && last > 1 && step == step_of(table, 1) && step == step_of(table, last)) return;
+  if (step == 1 || (leads && step > 0 && !table.rows.are_recordings))
+    refuse_column(table, 0, "only counts the rows, and no header says what it is", file);
+  if (!leads || table.rows.are_recordings || table.rows.lines.size() < 10) return;
   const std::vector<double> first = column_of(table, 0);
-  if (step == 1 || (leads && step > 0)) {
-    if (!has_header) refuse_column(table, 0, "only counts the rows, and no header says what it is", file);
-    leave_out(table, 0);
-  } else if (leads && is_long && std::ranges::is_sorted(first) &&
-             *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back()) {
-    refuse_column(table, 0, "never falls, so it may be a time or a row's number", file);
-  }
-  // In a short and wide table, a column may rise by ones by chance.
-  if (!has_header || (!is_long && table.lines.size() < 2 * table.columns.size())) return;
-  for (std::size_t index = table.columns.size(); index-- > 0;) {
-    if (table.columns.size() > 1 && step_of(table, index) == 1) leave_out(table, index);
-  }
+  if (std::ranges::is_sorted(first) &&
+      *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back())
+    refuse_column(table, 0, "never falls, so it may be a time, and no header says what it is", file);
+}
+
+/// Whether the headings are one word with different numbers, as the steps of a recording are.
+bool are_numbered(const std::vector<std::string>& headings) {
+  const auto word_of = [](std::string heading) {
+    std::erase_if(heading, [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });
+    return heading;
+  };
+  return std::ranges::adjacent_find(headings, std::not_equal_to{}, word_of) == headings.end();
+}
+
+bool has_width(const Table& table, const CsvOptions& options) {
+  return table.columns.size() == 1 || table.columns.size() == options.pixels.value_or(options.learned_pixels);
 }
 
 }  // namespace
 
-void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file) {
-  for (std::size_t index = table.columns.size(); index-- > 0;) {
-    if (table.left_out.erase(table.columns[index]) > 0 && table.columns.size() > 1) leave_out(table, index);
+void leave_out_clocks(Table& table, const CsvOptions& options) {
+  for (std::size_t index = 0; index < table.headings.size() && table.columns.size() > 1;) {
+    // Where what was learned has no headings, its width must decide.
+    const bool goes_by_width =
+        options.learned_channels.empty() && options.learned_pixels > 0 && !options.label;
+    if ((options.pixels || goes_by_width) && has_width(table, options)) return;
+    const std::string& heading = table.headings[index];
+    if (may_be_clock(heading) && is_clock(heading, column_of(table, index))) {
+      leave_out(table, index);
+    } else {
+      ++index;
+    }
   }
-  if (table.columns.size() == 1 || options.pixels == table.columns.size()) return;
-  // If each row is a recording, only a column of row numbers can be told apart from the values.
-  if (!options.label || step_of(table, 0) == 1) leave_out_row_counters(table, has_header, file);
+  if (!table.headings.empty() && options.learned_channels.empty() && !options.label && !options.pixels &&
+      options.learned_pixels > 0 && table.columns.size() == options.learned_pixels + 1 &&
+      step_of(table, 0) > 0)
+    leave_out(table, 0);
+}
+
+bool rows_are_recordings(const Table& table, const CsvOptions& options, const Location& file) {
+  if (options.rows_are_recordings) return *options.rows_are_recordings;
+  const std::size_t width = table.columns.size();
+  if (options.pixels) return true;
+  if (options.learned_pixels > 0) return options.learned_pixels == 1 && width > 1;
+  const std::vector<std::string>& labels = table.rows.labels;
+  std::size_t runs = 1;
+  for (std::size_t row = 1; row < labels.size(); ++row) runs += labels[row] != labels[row - 1] ? 1 : 0;
+  const bool are_named = width == 1 ? !table.headings.empty() : !are_numbered(table.headings);
+  if (are_named && table.has_times && labels.size() >= 2 * runs) return false;
+  constexpr std::size_t shortest_run = 5;
+  constexpr std::size_t most_unnamed_channels = 12;
+  if (labels.size() < shortest_run * runs ||
+      (!are_named && !table.has_times && width > most_unnamed_channels))
+    return true;
+  throw InputError(file,
+                   fmt::format("each row may be a recording of {0} frames, or one reading of {0} channels; "
+                               "set 'rows: recordings' for {1} recordings, or 'rows: readings' for {2}, one "
+                               "for each run of a label",
+                               width, labels.size(), runs));
+}
+
+void question_columns(Table& table, const CsvOptions& options, const Location& file) {
+  if (has_width(table, options)) return;
+  if (table.headings.empty()) {
+    question_first_column(table, file);
+  } else if (step_of(table, 0) == 1 && step_of(table, 1) != 1) {
+    table.warnings.push_back(
+        fmt::format("the channel {} rises by one in each row; if it only counts them, leave "
+                    "it out with 'columns'",
+                    in_quotes(table.headings[0])));
+  }
   if (options.label) return;
   for (const std::size_t index : {std::size_t{0}, table.columns.size() - 1}) {
-    if (!has_header && may_be_class(table, index))
+    if (table.headings.empty() && may_be_class(table, index))
       refuse_column(table, index,
                     fmt::format("may be a class, as it holds only small whole numbers (under `data`, 'label: "
-                                "{}' makes each row a recording of that class)",
+                                "{}' makes it the label)",
                                 table.columns[index] + 1),
                     file);
   }

@@ -58,6 +58,12 @@ CellKind kind_of_text(std::string_view text) {
   return spelled_number(digits, '.') || spelled_number(digits, ',') ? CellKind::amount : CellKind::date;
 }
 
+/// What follows a cell's time and its tag.
+std::string_view tagged_value(std::string_view text) {
+  text = without_stamp(text);
+  return tag_of(text).empty() ? text : trimmed(text.substr(text.find_first_of(":=") + 1));
+}
+
 /// The last lines of the text, which leaves out titles and headers.
 std::string_view sample_of(std::string_view text) {
   constexpr std::size_t least_bytes = 1U << 16U;
@@ -81,6 +87,7 @@ std::pair<std::vector<CellKind>, std::size_t> usual_row(std::string_view sample,
         // An amount counts as a number here, so that its column is read and the amount is refused.
         form.push_back(is_number || kind == CellKind::amount ? CellKind::number : kind);
         if (is_number) bytes += cell.size();
+        if (kind == CellKind::tagged) bytes += tagged_value(cell).size();
         // Spaces do not separate `1, 2` or `1970 Q1,5`.
         const bool has_other =
             cell.ends_with(',') || (!is_number && cell.find_first_of(",;|\t") < cell.size());
@@ -157,7 +164,21 @@ CsvOptions csv_options(const Node& options) {
   if (const Node* decimal = options.find("decimal"))
     result.decimal = named_mark(*decimal, {"point", "comma"}, ".,");
   if (const Node* header = options.find("header")) result.header = header->as_switch();
-  if (const Node* columns = options.find("columns")) result.columns = column_ranges(*columns);
+  if (const Node* columns = options.find("columns")) {
+    const std::vector<Node> items = columns->is_list() ? columns->children : std::vector{*columns};
+    const auto is_heading = [](const Node& item) {
+      return item.as_text().find_first_not_of("0123456789.+- ") != std::string::npos;
+    };
+    if (std::ranges::any_of(items, is_heading)) {
+      for (const Node& item : items) result.headings.push_back(item.as_text());
+    } else {
+      result.columns = column_ranges(*columns);
+    }
+  }
+  if (const Node* rows = options.find("rows"))
+    result.rows_are_recordings = rows->as_choice({"recordings", "readings"}) == "recordings";
+  if (const Node* blank_lines = options.find("blank_lines"))
+    result.splits_at_gaps = blank_lines->as_choice({"split", "skip"}) == "split";
   if (const Node* label = options.find("label")) result.label = *label;
   return result;
 }
@@ -179,16 +200,47 @@ Cell read_cell(std::string_view text, char decimal) {
   const bool is_plain = decimal == '.' && !text.empty() && text.back() <= '9';
   if (const auto value = is_plain ? number_from<double>(text) : spelled_number(text, decimal))
     return {CellKind::number, *value};
+  if (const std::string_view value = tagged_value(text); value.size() < text.size()) {
+    if (const auto number = spelled_number(value, decimal)) return {CellKind::tagged, *number};
+  }
   const std::string plain = tidied(text);
   if (const auto value = spelled_number(plain, decimal)) return {CellKind::number, *value};
   if (plain == "true" || plain == "false") return {CellKind::number, plain == "true" ? 1.0 : 0.0};
   return {kind_of_text(plain)};
 }
 
+std::string_view without_stamp(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == 0 || colon == std::string_view::npos ||
+      decimal_digits.find(text[colon - 1]) == std::string_view::npos)
+    return text;
+  const std::size_t space = text.find(' ', colon);
+  if (space == std::string_view::npos || std::ranges::count(text.substr(0, space), ':') < 2) return text;
+  const std::string_view rest = trimmed(text.substr(space));
+  if (rest.starts_with("->")) return trimmed(rest.substr(2));
+  const bool is_closed = text[space - 1] == ']' || text[space - 1] == '>';
+  // A whole number after a bare time may be its year or its zone.
+  return is_closed || rest.find('.') != std::string_view::npos ? rest : text;
+}
+
+std::string_view tag_of(std::string_view text) {
+  text = without_stamp(text);
+  const std::size_t mark = std::min(text.find(':'), text.find('='));
+  if (mark == std::string_view::npos) return {};
+  const std::string_view tag = trimmed(text.substr(0, mark));
+  // Neither `10:30` nor `Mon 10:30` has a tag.
+  return tag.substr(tag.rfind(' ') + 1).find_first_of(decimal_digits) == 0 ? std::string_view{} : tag;
+}
+
 CsvDialect find_dialect(std::string_view text, const CsvOptions& options, const Location& file) {
   const std::string_view sample = sample_of(text);
   CsvDialect dialect{options.separator ? *options.separator : find_separator(sample, options.decimal)};
   dialect.columns = usual_row(sample, dialect.separator).first;
+  for (std::size_t column = 0; column < dialect.columns.size(); ++column) {
+    if (dialect.columns[column] != CellKind::tagged) continue;
+    dialect.tagged.push_back(column);
+    dialect.columns[column] = CellKind::number;
+  }
   const auto holds = [&](char mark) { return text.find(mark) != std::string_view::npos; };
   const bool has_marks = dialect.separator == ',' ? holds('"') : holds(',') || holds('.');
   if (options.decimal || has_marks)

@@ -6,21 +6,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_rows.hpp"
+#include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/text_files.hpp"
+#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {
-
-/// Whether a heading, such as `Time (s)`, marks a column that describes the row and is not data.
-bool is_metadata_heading(std::string_view heading) {
-  constexpr std::array words{"time", "timestamp", "date", "datetime", "index", "id", "label", "class"};
-  const std::string word = lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))));
-  return std::ranges::find(words, word) != words.end();
-}
 
 /// The column of labels, from 0, and the line of the header if it was found by its heading.
 struct LabelColumn {
@@ -33,7 +29,7 @@ LabelColumn find_labels(std::string_view text, char separator, const Node& label
   const std::string heading = lower_case(label.text);
   for (CsvRows rows(text, separator, file); rows.next();) {
     for (std::size_t column = 0; rows.size() > 1 && column < rows.size(); ++column) {
-      if (lower_case(trimmed(rows[column])) == heading) return {column, rows.line()};
+      if (lower_case(trimmed(without_stamp(rows[column]))) == heading) return {column, rows.line()};
     }
   }
   label.fail(fmt::format("no column of {} is headed {}; give its heading, or its number from 1", file.text(),
@@ -61,32 +57,42 @@ class TableReader {
       : options_(options),
         decimal_(dialect.decimal),
         usual_kinds_(dialect.columns),
+        tagged_(dialect.tagged),
         rows_(text, dialect.separator, file),
-        may_have_decimal_commas_(dialect.separator == ',' && !options.separator && !options.decimal) {
-    table_.columns = chosen_columns(options, usual_kinds_.size(), file);
+        may_have_decimal_commas_(dialect.separator == ',' && !options.separator && !options.decimal),
+        numbers_(chosen_columns(options, usual_kinds_.size(), file)) {
     if (options.label && !usual_kinds_.empty()) {
       label_ = find_labels(text, dialect.separator, *options.label, file);
-      std::erase(table_.columns, label_->column);
+      std::erase(numbers_, label_->column);
     }
     for (std::size_t column = 0; column < usual_kinds_.size() && options.columns.empty(); ++column) {
-      if (is_label(column)) continue;
-      if (usual_kinds_[column] == CellKind::number) {
-        table_.columns.push_back(column);
-      } else {
-        table_.left_out.insert(column);
-      }
+      if (!is_label(column) && usual_kinds_[column] == CellKind::number) numbers_.push_back(column);
     }
+    table_.columns = numbers_;
+    table_.has_times = std::ranges::count(usual_kinds_, CellKind::date) > 0;
   }
 
   Table read(const Location& file) {
     while (rows_.next()) {
-      if (!usual_kinds_.empty() && !table_.columns.empty()) read_row();
+      if (!usual_kinds_.empty() && !numbers_.empty()) read_row();
     }
-    if (table_.lines.empty())
+    if (table_.rows.lines.empty())
       throw pending_error_.value_or(InputError(file, "the file holds no rows of numbers"));
     if (label_) refuse_totals(file);
-    if (options_.columns.empty()) choose_columns(table_, !headings_.empty(), options_, file);
-    table_.array.layout.axes = {table_.lines.size(), table_.columns.size()};
+    refuse_missing_heading(file);
+    const bool is_chosen = is_chosen_by_name_ || options_.states_columns();
+    if (!header_.empty()) table_.headings = headings_at(table_.columns);
+    for (std::size_t column = 0; column < usual_kinds_.size() && !is_chosen; ++column) {
+      if (!is_label(column) && !std::ranges::binary_search(table_.columns, column))
+        table_.left_out.insert(column);
+    }
+    if (is_chosen && !options_.states_columns()) question_new_columns(file);
+    if (!is_chosen) leave_out_clocks(table_, options_);
+    if (label_ || options_.rows_are_recordings)
+      table_.rows.are_recordings = rows_are_recordings(table_, options_, file);
+    if (!is_chosen) refuse_other_channels(file);
+    if (!is_chosen) question_columns(table_, options_, file);
+    table_.array.layout.axes = {table_.rows.lines.size(), table_.columns.size()};
     return std::move(table_);
   }
 
@@ -95,19 +101,28 @@ class TableReader {
 
   bool is_label(std::size_t column) const { return label_ && label_->column == column; }
 
+  bool is_missing(std::size_t column) const {
+    return column >= cells_.size() || cells_[column].kind == CellKind::missing;
+  }
+
+  bool may_be_left_out(std::size_t column) const {
+    return !options_.states_columns() && column < header_.size() && numbers_.size() > 1 &&
+           (is_metadata_heading(header_[column]) || may_be_clock(header_[column]));
+  }
+
   void refuse_totals(const Location& file) const {
     constexpr std::array words{"total", "totals", "sum", "grand total"};
-    const std::string& last = table_.labels.back();
+    const std::string& last = table_.rows.labels.back();
     if (std::ranges::find(words, lower_case(last)) == words.end() ||
-        std::ranges::count(table_.labels, last) > 1)
+        std::ranges::count(table_.rows.labels, last) > 1)
       return;
-    throw InputError({file.file, table_.lines.back()},
+    throw InputError({file.file, table_.rows.lines.back()},
                      "this row holds totals, and is not a recording; remove it");
   }
 
-  /// The column at which a recording's padding starts. Rows without labels have none.
+  /// The column at which a recording's padding starts. Rows that are readings have none.
   std::size_t end_of_values() const {
-    if (!label_) return SIZE_MAX;
+    if (!options_.rows_are_recordings.value_or(label_.has_value())) return SIZE_MAX;
     std::size_t end = table_.columns.front() + 1;
     for (const std::size_t column : table_.columns) {
       if (column < cells_.size() && cells_[column].kind != CellKind::missing) end = std::max(end, column + 1);
@@ -125,17 +140,29 @@ class TableReader {
     const std::size_t end = end_of_values();
     for (const std::size_t column : table_.columns) {
       if (column >= end || (column < cells_.size() && cells_[column].kind == CellKind::number)) continue;
+      if (is_missing(column) && may_be_left_out(column)) continue;
       if (column >= cells_.size() || rows_[column].empty())
         return fmt::format("column {} is empty", column + 1);
       const Cell other = read_cell(rows_[column], decimal_ == '.' ? ',' : '.');
       return expected(column, other.kind == CellKind::number ? "the decimal mark of the others" : "a number");
     }
-    if (!options_.columns.empty()) return "";
-    if (usual_kinds_[0] == CellKind::date && cells_[0].kind != CellKind::date && !is_label(0))
-      return expected(0, "a date or time");
+    for (std::size_t at = 0; at < tags_.size(); ++at) {
+      const std::size_t column = tagged_[at];
+      if (!is_missing(column) && tag_of(rows_[column]) != tags_[at] &&
+          std::ranges::count(table_.columns, column) > 0)
+        return expected(column, fmt::format("a number after {}, as in the first row", in_quotes(tags_[at])));
+    }
+    if (options_.states_columns()) return "";
+    // A row of totals starts with a word where the others have their time.
+    if (!is_label(0) && !is_missing(0) && cells_[0].kind != usual_kinds_[0]) {
+      if (usual_kinds_[0] == CellKind::date) return expected(0, "a date or time");
+      if (usual_kinds_[0] == CellKind::number && cells_[0].kind == CellKind::word)
+        return expected(0, "a number");
+    }
     for (std::size_t column = 0; column < cells_.size(); ++column) {
       if (cells_[column].kind == CellKind::number && !is_label(column) &&
-          (column >= usual_kinds_.size() || usual_kinds_[column] != CellKind::number))
+          (column >= usual_kinds_.size() || usual_kinds_[column] != CellKind::number) &&
+          !may_be_left_out(column))
         return expected(column, "no number, as in the other rows");
     }
     return "";
@@ -150,11 +177,11 @@ class TableReader {
 
   /// Whether the values of the row rise by ones.
   bool counts_steps() const {
-    return std::ranges::max(table_.columns) < cells_.size() &&
-           std::ranges::adjacent_find(
-               table_.columns,
-               [&](std::size_t a, std::size_t b) { return cells_[b].value != cells_[a].value + 1; }) ==
-               table_.columns.end();
+    return std::ranges::max(numbers_) < cells_.size() && std::ranges::adjacent_find(
+                                                             numbers_,
+                                                             [&](std::size_t a, std::size_t b) {
+                                                               return cells_[b].value != cells_[a].value + 1;
+                                                             }) == numbers_.end();
   }
 
   /// A header has text in the columns of numbers. There may be several: the names, then the units.
@@ -163,33 +190,62 @@ class TableReader {
       // The steps of a recording are often headed by their numbers.
       if (rows_.line() == label_->header_line || is_metadata_heading(rows_[label_->column])) return true;
       const bool gives_units = !headings_.empty() && rows_[label_->column].empty() && !has(CellKind::number);
-      if (gives_units && table_.lines.empty()) return true;
+      if (gives_units && table_.rows.lines.empty()) return true;
       const bool labels_are_numbers =
           label_->column < usual_kinds_.size() && usual_kinds_[label_->column] == CellKind::number;
       if (labels_are_numbers && cells_[label_->column].kind == CellKind::word && counts_steps()) return true;
     }
-    if (cells_.size() <= std::ranges::max(table_.columns)) return false;
+    if (cells_.size() <= std::ranges::max(numbers_)) return false;
     if (options_.header == true && headings_.empty()) return true;
     if (rows_[0].empty() && counts_from(1) && usual_kinds_[0] != CellKind::missing) return true;
     if (has(CellKind::number) || (usual_kinds_[0] == CellKind::date && cells_[0].kind == CellKind::date))
       return false;
-    return std::ranges::any_of(table_.columns,
-                               [&](std::size_t at) { return cells_[at].kind >= CellKind::date; });
+    return std::ranges::any_of(numbers_, [&](std::size_t at) { return cells_[at].kind >= CellKind::date; });
   }
 
   /// A title or a closing note. In a table of labels, a label without its numbers would look the same.
   bool is_note() const {
     if (has(CellKind::number) || cells_.size() >= std::max<std::size_t>(usual_kinds_.size(), 2)) return false;
-    const bool starts_file = table_.lines.empty() && headings_.empty();
+    const bool starts_file = table_.rows.lines.empty() && headings_.empty();
     if (cells_[0].kind == CellKind::word) return starts_file || usual_kinds_[0] != CellKind::word;
     return starts_file && usual_kinds_.size() > 1 && cells_[0].kind != usual_kinds_[0];
+  }
+
+  bool holds_no_values() const {
+    return std::ranges::all_of(cells_, [](const Cell& cell) { return cell.kind == CellKind::missing; });
+  }
+
+  /// A tagged number is data only where the usual row has one. The first row's tags stand in for a header.
+  void read_tags() {
+    const auto is_tagged = [&](std::size_t at) {
+      return at < cells_.size() && cells_[at].kind == CellKind::tagged;
+    };
+    const bool is_first = tags_.empty() && !tagged_.empty() && cells_.size() >= usual_kinds_.size() &&
+                          std::ranges::all_of(tagged_, is_tagged);
+    for (const std::size_t column : tagged_) {
+      if (is_first) tags_.emplace_back(tag_of(rows_[column]));
+      if (is_tagged(column)) cells_[column].kind = CellKind::number;
+    }
+    for (Cell& cell : cells_) {
+      if (cell.kind == CellKind::tagged) cell.kind = CellKind::word;
+    }
+    if (!is_first || tagged_ != numbers_ || channel_names(tags_).empty()) return;
+    header_.assign(usual_kinds_.size(), "");
+    for (std::size_t at = 0; at < tags_.size(); ++at) header_[tagged_[at]] = tags_[at];
+    choose_by_headings();
   }
 
   void read_row() {
     cells_.resize(rows_.size());
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = read_cell(rows_[i], decimal_);
+    if (has(CellKind::tagged)) read_tags();
     if (label_ && rows_.line() < label_->header_line) return;
-    if (table_.lines.empty() && is_header()) {
+    follows_gap_ = follows_gap_ || rows_.follows_gap();
+    if (options_.splits_at_gaps && holds_no_values()) {
+      follows_gap_ = true;
+      return;
+    }
+    if (table_.rows.lines.empty() && is_header()) {
       read_header();
     } else if (label_ && is_header() && headings_.contains(first_heading())) {
       return;  // Files that were joined repeat their header, which may hold numbers.
@@ -201,7 +257,7 @@ class TableReader {
   }
 
   void read_other(const std::string& cause) {
-    const bool at_top = table_.lines.empty();
+    const bool at_top = table_.rows.lines.empty();
     // Files that were joined repeat their header.
     if (is_header() && headings_.contains(first_heading())) return;
     has_title_ = has_title_ || (at_top && is_note());
@@ -210,43 +266,121 @@ class TableReader {
     const bool may_be_header = at_top && headings_.empty() && has(CellKind::word);
     const char* remedy =
         may_be_header ? "If this row is a header, set 'header: true'" : "Correct the file, or set 'columns'";
+    if (holds_no_values() && cells_.size() > 1)
+      remedy = "If such rows lie between recordings, set 'blank_lines: split' under `data`";
     if (!pending_error_) pending_error_.emplace(rows_.where(), fmt::format("{}. {}", cause, remedy));
     if (!at_top && !is_note()) throw InputError(*pending_error_);
   }
 
   std::string first_heading() const {
-    return table_.columns[0] < rows_.size() ? std::string{rows_[table_.columns[0]]} : "";
+    return numbers_[0] < rows_.size() ? std::string{without_stamp(rows_[numbers_[0]])} : "";
   }
 
+  std::vector<std::string> headings_at(const std::vector<std::size_t>& columns) const {
+    std::vector<std::string> headings(columns.size());
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      if (columns[at] < header_.size()) headings[at] = header_[columns[at]];
+    }
+    return headings;
+  }
+
+  /// Of several rows of text, a later one gives units, unless the earlier one was only a title.
   void read_header() {
-    for (const std::size_t column : table_.columns) {
-      if (column >= rows_.size()) continue;
-      // pandas and R leave the heading of their row numbers empty.
-      const bool is_index =
-          column == 0 && headings_.empty() && (rows_[0].empty() || rows_[0] == "Unnamed: 0");
-      if (options_.columns.empty() && (is_index || is_metadata_heading(rows_[column])))
-        table_.left_out.insert(column);
+    std::vector<std::string> row(rows_.size());
+    for (std::size_t column = 0; column < row.size(); ++column)
+      row[column] = composed(utf8::replace_invalid(trimmed(without_stamp(rows_[column]))));
+    const std::vector<std::string>& wanted =
+        options_.headings.empty() ? options_.learned_channels : options_.headings;
+    const bool is_known = (label_ && rows_.line() == label_->header_line) ||
+                          (!wanted.empty() && missing_heading(wanted, row).empty()) ||
+                          std::ranges::any_of(row, is_metadata_heading);
+    if (header_.empty() || (!header_is_known_ && (is_known || rows_.follows_gap()))) {
+      header_ = std::move(row);
+      header_is_known_ = is_known;
+      choose_by_headings();
     }
     headings_.emplace(first_heading());
     pending_error_.reset();
   }
 
+  /// Takes the columns that the config names, or else those that were learned, or else all that are data.
+  void choose_by_headings() {
+    table_.has_times = table_.has_times || std::ranges::any_of(header_, names_time);
+    table_.columns = numbers_;
+    if (options_.columns.empty()) {
+      // pandas and R leave the heading of their row numbers empty.
+      std::erase_if(table_.columns, [&](std::size_t column) {
+        return column < header_.size() &&
+               (is_metadata_heading(header_[column]) || (column == 0 && header_[0].empty()));
+      });
+      if (table_.columns.empty()) table_.columns = {numbers_.front()};
+    }
+    const std::vector<std::string>& learned = options_.learned_channels;
+    const std::vector<std::string>& stated = options_.headings;
+    const std::vector<std::string> own = stated.empty() ? headings_at(table_.columns) : stated;
+    // `columns` overrules the learned headings, unless it only has them in another order.
+    const bool follows = !learned.empty() && missing_heading(learned, header_).empty() &&
+                         (!options_.states_columns() || options_.follows_same_item ||
+                          (own.size() == learned.size() && missing_heading(learned, own).empty()));
+    is_chosen_by_name_ = follows || (!stated.empty() && missing_heading(stated, header_).empty());
+    if (is_chosen_by_name_) table_.columns = find_headings(follows ? learned : stated, header_);
+  }
+
+  void refuse_missing_heading(const Location& file) const {
+    if (is_chosen_by_name_ || options_.headings.empty()) return;
+    throw InputError(file, header_.empty() ? "there is no header, so give 'columns' as numbers from 1"
+                                           : missing_heading(options_.headings, header_));
+  }
+
+  void question_new_columns(const Location& file) {
+    const std::set<std::size_t> chosen(table_.columns.begin(), table_.columns.end());
+    std::vector<std::string> added;
+    for (const std::size_t column : numbers_) {
+      if (!chosen.contains(column) && column < header_.size() && !header_[column].empty() &&
+          !may_be_left_out(column))
+        added.push_back(header_[column]);
+    }
+    if (added.empty()) return;
+    if (options_.follows_same_item) {
+      throw InputError(
+          file, fmt::format("the files before this one have no {}; set 'columns' to those that all have",
+                            abridged(added)));
+    }
+    table_.warnings.push_back("these columns were not learned, and are left out: " + abridged(added));
+  }
+
+  /// A lone channel cannot be taken for another, so its heading may differ.
+  void refuse_other_channels(const Location& file) const {
+    const std::vector<std::string>& learned = options_.learned_channels;
+    if (learned.empty() || table_.rows.are_recordings || (learned.size() == 1 && table_.columns.size() == 1))
+      return;
+    const auto is_name = [](const std::string& heading) { return !number_from<double>(heading); };
+    if (std::ranges::none_of(table_.headings, is_name)) return;
+    throw InputError(
+        file, fmt::format("{}. The channels are {}, as in the data before this; correct the header, or "
+                          "set 'columns' to those that stand for them",
+                          missing_heading(learned, header_), abridged(learned)));
+  }
+
   void read_data() {
     // A first row of 0, 1, 2... may be a header, unless the second row continues the count.
-    if (row_of_column_numbers_ && table_.lines.size() == 1 &&
+    if (row_of_column_numbers_ && table_.rows.lines.size() == 1 &&
         rows_[0] != std::to_string(usual_kinds_.size())) {
       throw InputError(
           *row_of_column_numbers_,
           "this row may be a frame, or the numbers of the columns; set 'header: false' or 'header: true'");
     }
     if (pending_error_) throw InputError(*pending_error_);
-    if (table_.lines.empty() && headings_.empty()) check_first_row();
+    if (table_.rows.lines.empty() && headings_.empty()) check_first_row();
     const std::size_t end = end_of_values();
     for (const std::size_t column : table_.columns)
-      append_number(table_.array, column < end ? cells_[column].value : std::nan(""));
-    if (label_) table_.labels.push_back(plain_label(rows_[label_->column], decimal_));
-    table_.lines.push_back(rows_.line());
-    if (table_.lines.size() > limits::sequence_frames || table_.array.bytes.size() > limits::data_bytes) {
+      append_number(table_.array, column < end && !is_missing(column) ? cells_[column].value : std::nan(""));
+    if (std::exchange(follows_gap_, false) && !table_.rows.lines.empty())
+      table_.rows.after_gaps.push_back(table_.rows.lines.size());
+    if (label_) table_.rows.labels.push_back(plain_label(rows_[label_->column], decimal_));
+    table_.rows.lines.push_back(rows_.line());
+    if (table_.rows.lines.size() > limits::sequence_frames ||
+        table_.array.bytes.size() > limits::data_bytes) {
       throw InputError(rows_.where(), fmt::format("the table is past the limit of {} frames or {} bytes",
                                                   limits::sequence_frames, limits::data_bytes));
     }
@@ -267,11 +401,18 @@ class TableReader {
   const CsvOptions& options_;
   char decimal_;
   std::vector<CellKind> usual_kinds_;  ///< Of the cells in a typical row of data.
+  std::vector<std::size_t> tagged_;
+  std::vector<std::string> tags_;  ///< Of those columns, in the first row of data.
   CsvRows rows_;
-  bool may_have_decimal_commas_;  ///< Although commas were taken for separators.
+  bool may_have_decimal_commas_;      ///< Although commas were taken for separators.
+  std::vector<std::size_t> numbers_;  ///< The columns that may be data, whatever their headings say.
   std::optional<LabelColumn> label_;
+  std::vector<std::string> header_;  ///< The row that names the columns.
+  bool header_is_known_ = false;     ///< It has a heading that was expected, so it is no title.
+  bool is_chosen_by_name_ = false;
+  bool follows_gap_ = false;
   std::vector<Cell> cells_;
-  std::set<std::string> headings_;           ///< Of the frame's first column.
+  std::set<std::string> headings_;           ///< Of the first column of numbers, in every row of the header.
   std::optional<InputError> pending_error_;  ///< About an earlier row. Thrown if data follows.
   std::optional<Location> row_of_column_numbers_;
   bool has_title_ = false;
@@ -282,7 +423,7 @@ class TableReader {
 
 Table read_csv(std::string_view text, const CsvOptions& options, const Location& file) {
   CsvDialect dialect = find_dialect(text, options, file);
-  if (options.label) add_longer_rows(text, dialect, file);
+  if (options.rows_are_recordings.value_or(options.label.has_value())) add_longer_rows(text, dialect, file);
   return TableReader(text, dialect, options, file).read(file);
 }
 

@@ -7,13 +7,21 @@
 
 namespace tapline {
 
+struct TableRows {
+  std::vector<std::uint32_t> lines;
+  std::vector<std::string> labels;      ///< With the option `label`.
+  std::vector<std::size_t> after_gaps;  ///< The rows, but for the first, that follow a row without values.
+  bool are_recordings = false;          ///< Otherwise each is one reading.
+};
+
 struct Table {
-  DecodedArray array;
-  std::vector<std::uint32_t> lines;  ///< Of each row of the array.
-  std::vector<std::size_t> columns;  ///< The file's column, from 0, of each column of the array.
-  std::set<std::size_t> left_out;    ///< The columns that were left out automatically.
-  /// Of each row, with the option `label`. A row that ends early is then padded with NaN.
-  std::vector<std::string> labels;
+  DecodedArray array;  ///< With the option `label`, a row that ends early is padded with NaN.
+  TableRows rows;
+  std::vector<std::size_t> columns;   ///< The file's column, from 0, of each column of the array.
+  std::vector<std::string> headings;  ///< Of the array's columns. Empty if there is no header.
+  std::set<std::size_t> left_out;     ///< The columns that were left out automatically.
+  bool has_times = false;             ///< Some column of the file holds them.
+  std::vector<std::string> warnings;
 };
 
 /// Lines end in a line feed. Throws an InputError if the text is faulty or could be read in two ways.
@@ -21,7 +29,13 @@ struct Table {
 Table read_csv(std::string_view text, const CsvOptions& options, const Location& file);
 /// Normalises a label, so that `1.0` and `1.0e+00` are both `1`.
 std::string plain_label(std::string_view text, char decimal = '.');
-/// Drops the columns that are `left_out` already or only count rows. Refuses those that may not be data.
-void choose_columns(Table& table, bool has_header, const CsvOptions& options, const Location& file);
+
+// The last steps of `read_csv`. These throw an InputError where the user must decide.
+/// Leaves out the columns whose headings and values show that they count time or rows.
+void leave_out_clocks(Table& table, const CsvOptions& options);
+/// Whether each row of a labelled table is a recording.
+bool rows_are_recordings(const Table& table, const CsvOptions& options, const Location& file);
+/// Refuses a first or last column that may not be data, and has no heading to say so.
+void question_columns(Table& table, const CsvOptions& options, const Location& file);
 
 }  // namespace tapline

@@ -9,6 +9,18 @@
 #include "modules/core/heartbeat.hpp"
 
 namespace tapline {
+namespace {
+
+/// Some loggers end each row of commas with a semicolon. `1,5;` is left alone, as it may be one number.
+std::string_view without_terminator(std::string_view line) {
+  const std::size_t last = line.find_last_not_of(' ');
+  if (last == std::string_view::npos || line[last] != ';' || line.find(';') != last) return line;
+  const bool may_be_one_number =
+      line.find('.') == std::string_view::npos && std::ranges::count(line, ',') == 1;
+  return may_be_one_number ? line : line.substr(0, last);
+}
+
+}  // namespace
 
 CsvRows::CsvRows(std::string_view text, char separator, Location file)
     : rest_(text), separator_(separator), file_(std::move(file)), parser_(std::make_unique<csv_parser>()) {
@@ -22,11 +34,18 @@ CsvRows::~CsvRows() { csv_free(parser_.get()); }
 bool CsvRows::next() {
   cells_.clear();
   ends_.clear();
+  follows_gap_ = false;
   while (ends_.empty() && !rest_.empty()) {
+    if (rest_.starts_with("# ")) {
+      if (lines_ % 256 == 0) heartbeat();
+      take_line();
+      continue;
+    }
     const bool is_one_empty_cell = rest_ == "\"\"" || rest_.starts_with("\"\"\n");
     read_row();
     if (is_one_empty_cell && size() == 1) break;
     while (!ends_.empty() && (*this)[size() - 1].empty()) ends_.pop_back();
+    follows_gap_ = follows_gap_ || ends_.empty();
   }
   return !ends_.empty();
 }
@@ -34,13 +53,11 @@ bool CsvRows::next() {
 void CsvRows::read_row() {
   first_line_ = lines_ + 1;
   if (first_line_ % 256 == 0) heartbeat();
-  if (rest_.starts_with("# ")) {
-    take_line();
-    return;
-  }
   for (row_ended_ = false; !row_ended_;) {
     if (rest_.empty()) throw InputError(where(), "a quote is opened and never closed");
-    feed(take_line());
+    std::string_view line = take_line();
+    if (separator_ == ',') line = without_terminator(line);
+    feed(line);
     feed("\n");
   }
   if (size() > most_csv_columns) {

@@ -34,6 +34,8 @@ class CsvRows {
     const std::size_t start = column == 0 ? 0 : ends_[column - 1];
     return std::string_view{cells_}.substr(start, ends_[column] - start);
   }
+  /// Whether an empty row came just before this one.
+  bool follows_gap() const { return follows_gap_; }
   /// The line on which the row starts.
   std::uint32_t line() const { return first_line_; }
   Location where() const { return {file_.file, first_line_, 0}; }
@@ -50,6 +52,7 @@ class CsvRows {
   std::uint32_t lines_ = 0;
   std::uint32_t first_line_ = 0;
   bool row_ended_ = false;
+  bool follows_gap_ = false;
   std::string cells_;
   std::vector<std::size_t> ends_;
 };

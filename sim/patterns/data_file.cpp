@@ -9,9 +9,11 @@
 
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
+#include "sim/patterns/array_channels.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/ffmpeg.hpp"
 #include "sim/patterns/file_names.hpp"
+#include "sim/patterns/headings.hpp"
 #include "sim/patterns/media.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/png_reader.hpp"
@@ -26,12 +28,13 @@ constexpr std::uint64_t most_picture_bytes = 64U << 20U;
 
 class DataFileReader {
  public:
-  DataFileReader(const std::string& path, const Node& options, Inputs& inputs)
+  DataFileReader(const std::string& path, const Node& options, Inputs& inputs, const Precedent& precedent)
       : path_(path),
         options_(options),
         named_at_(options.at("file").where),
         where_(Location::in(path)),
-        inputs_(inputs) {
+        inputs_(inputs),
+        precedent_(precedent) {
     if (const Node* size = options.find("size")) file_.frames.size = shape_in(*size);
   }
 
@@ -47,8 +50,8 @@ class DataFileReader {
         read_pictures(is_folder(path_) ? list_pictures() : std::vector{path_});
         break;
       case FileKind::sound:
-        hold(mel_spectrogram(inputs_.read(path_, named_at_, limits::data_bytes), mel_options(options_),
-                             where_));
+        file_.hold(
+            mel_spectrogram(inputs_.read(path_, named_at_, limits::data_bytes), sound_settings(), where_));
         file_.frames.scales.implied = Scale{-mel_decibels, 0};
         break;
       case FileKind::video:
@@ -62,12 +65,6 @@ class DataFileReader {
   }
 
  private:
-  void hold(DecodedArray array) {
-    file_.layout = std::move(array.layout);
-    file_.bytes = std::make_shared<const std::string>(std::move(array.bytes));
-    file_.numbers = ByteStream(*file_.bytes);
-  }
-
   void read_array() {
     if (std::error_code unreadable; std::filesystem::is_regular_file(path_, unreadable)) {
       inputs_.note(path_, named_at_, limits::data_bytes);
@@ -80,10 +77,37 @@ class DataFileReader {
     file_.layout = read_array_header(file_.numbers, where_);
   }
 
+  /// Only `trim` may differ from what was learned, since it does not change what a pixel means.
+  const MelOptions& sound_settings() {
+    MelOptions& own = file_.sound.emplace(mel_options(options_));
+    const Encoding& before = precedent_.encoding;
+    const std::optional<MelOptions>& learned = before.sound;
+    if (!learned && before.legacy > 0) {
+      own.version = 1;
+      if (!options_.find("bands") && before.pixels <= 256) own.bands = before.pixels;
+    }
+    if (!learned) return own;
+    own.version = learned->version;
+    const auto inherit = [&](const char* key, auto& value, auto inherited) {
+      if (const Node* stated = options_.find(key); stated && value != inherited) {
+        stated->fail(
+            fmt::format("the learned sounds have {}; remove this, and it is inherited from them", inherited));
+      }
+      value = inherited;
+    };
+    inherit("bands", own.bands, learned->bands);
+    inherit("top_frequency", own.top_frequency, learned->top_frequency);
+    if (!options_.find("trim")) own.trim = learned->trim;
+    return own;
+  }
+
   void read_table() {
     CsvOptions options = csv_options(options_);
-    if (is_folder(options_.at("file").as_path())) options.label.reset();
+    if (label_from_name(options_)) options.label.reset();
     if (file_.frames.size) options.pixels = file_.frames.size->pixels();
+    options.learned_pixels = precedent_.encoding.pixels;
+    options.learned_channels = precedent_.encoding.channels;
+    options.follows_same_item = precedent_.is_same_item;
     Table table = read_csv(read_characters(inputs_, path_, named_at_, limits::data_bytes), options, where_);
     std::vector<std::string> left_out;
     left_out.reserve(table.left_out.size());
@@ -94,14 +118,16 @@ class DataFileReader {
                       "frames: {}; set 'columns' to choose",
                       path_, abridged(left_out)));
     }
-    if (options.label) file_.lines = table.lines;
-    file_.labels = std::move(table.labels);
-    file_.frames.place_of = [path = path_, lines = std::move(table.lines),
+    for (const std::string& warning : table.warnings) file_.warnings.push_back(path_ + ": " + warning);
+    if (!table.rows.are_recordings && options.pixels.value_or(table.columns.size()) == table.columns.size())
+      file_.channels = channel_names(table.headings);
+    file_.rows = std::make_shared<const TableRows>(std::move(table.rows));
+    file_.frames.place_of = [path = path_, rows = file_.rows,
                              columns = std::move(table.columns)](std::uint64_t position) {
-      return fmt::format("{}:{}: column {}", path, lines[position / columns.size()],
+      return fmt::format("{}:{}: column {}", path, rows->lines[position / columns.size()],
                          columns[position % columns.size()] + 1);
     };
-    hold(std::move(table.array));
+    file_.hold(std::move(table.array));
   }
 
   std::vector<std::string> list_pictures() {
@@ -124,11 +150,11 @@ class DataFileReader {
   }
 
   void read_pictures(const std::vector<std::string>& paths) {
-    PictureStack pictures(paths.size());
+    PictureStack pictures(paths.size(), precedent_.other_pictures);
     for (const std::string& path : paths)
       pictures.add(inputs_.read(path, named_at_, most_picture_bytes), Location::in(path));
     file_.frames.scales.implied = pictures.scale();
-    hold(pictures.take());
+    file_.hold(pictures.take());
     const Shape shape{file_.layout.axes[2], file_.layout.axes[1]};
     if (file_.frames.size && file_.frames.size->pixels() != shape.pixels())
       throw InputError(where_, "'size' must have as many pixels as a picture");
@@ -137,6 +163,7 @@ class DataFileReader {
                          position % shape.width, position / shape.width % shape.height);
     };
     file_.pictures = paths;
+    file_.frames.are_pictures = true;
   }
 
   void read_video() {
@@ -144,7 +171,7 @@ class DataFileReader {
       throw InputError(named_at_,
                        "a video needs the `size` to which its frames shrink, such as `size: 64x48`");
     inputs_.note(path_, named_at_, limits::data_bytes);
-    hold(video_frames(path_, *file_.frames.size));
+    file_.hold(video_frames(path_, *file_.frames.size));
     file_.frames.scales.implied = Scale{};
   }
 
@@ -153,10 +180,24 @@ class DataFileReader {
   Location named_at_;
   Location where_;
   Inputs& inputs_;
+  const Precedent& precedent_;
   DataFile file_;
 };
 
+Scale scale_in(const Node& pair) {
+  const auto bound = [&](std::size_t i) { return pair.children[i].as_real(-largest_value, largest_value); };
+  if (!pair.is_list() || pair.children.size() != 2 || bound(0) >= bound(1))
+    pair.fail("expected [low, high], the values that become 0 and 255");
+  return {bound(0), bound(1)};
+}
+
 }  // namespace
+
+void DataFile::hold(DecodedArray array) {
+  layout = std::move(array.layout);
+  bytes = std::make_shared<const std::string>(std::move(array.bytes));
+  numbers = ByteStream(*bytes);
+}
 
 bool is_folder(const std::string& path) {
   std::error_code unreadable;  // Reading it will say why.
@@ -188,9 +229,10 @@ std::vector<std::string> keys_for(FileKind kind) {
   return {"file", "size", "scale"};
 }
 
-DataFile read_data_file(const std::string& path, const Node& options, Inputs& inputs) {
+DataFile read_data_file(const std::string& path, const Node& options, Inputs& inputs,
+                        const Precedent& precedent) {
   const SuppliedArrays* supplied = inputs.supplied_arrays(path);
-  if (supplied == nullptr) return DataFileReader(path, options, inputs).read();
+  if (supplied == nullptr) return DataFileReader(path, options, inputs, precedent).read();
   if (supplied->is_list) options.fail("a list of recordings can stand only under `data`");
   return read_supplied_array(supplied->arrays.front(), path, options);
 }
@@ -204,24 +246,48 @@ DataFile read_supplied_array(const SuppliedArrays::Array& array, const std::stri
   return file;
 }
 
+void follow_headings(DataFile& file, const Encoding& learned, const Location& where) {
+  if (file.layout.headings.empty() || file.frames.size) return;
+  DecodedArray array;
+  read_numbers(file.layout, file.numbers, where,
+               [&](const std::vector<double>& values) { append_numbers(array, values); });
+  array.layout.axes = file.layout.axes;
+  array.layout.headings = file.layout.headings;
+  if (std::string warning = choose_channels(array, learned, where); !warning.empty())
+    file.warnings.push_back(std::move(warning));
+  file.channels = array.layout.headings;
+  file.hold(std::move(array));
+}
+
 std::vector<std::string> list_folder(const std::string& folder, const Location& named_at) {
   std::vector<std::string> paths;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    // A zip archive from a Mac unpacks with that folder.
-    if (!name.starts_with('.') && name != "__MACOSX") paths.push_back(entry.path());
+    std::error_code unreadable;  // Reading it will say why.
+    // A zip archive from a Mac unpacks with that folder. Reading a pipe or a device might never end.
+    if (!name.starts_with('.') && name != "__MACOSX" && !entry.is_other(unreadable))
+      paths.push_back(entry.path());
   }
   if (error) throw InputError(named_at, fmt::format("cannot read {}: {}", folder, error.message()));
   sort_naturally(paths);
   return paths;
 }
 
-Scale scale_in(const Node& pair) {
-  const auto bound = [&](std::size_t i) { return pair.children[i].as_real(-largest_value, largest_value); };
-  if (!pair.is_list() || pair.children.size() != 2 || bound(0) >= bound(1))
-    pair.fail("expected [low, high], the values that become 0 and 255");
-  return {bound(0), bound(1)};
+Scales stated_scales(const Node& scale, std::size_t pixels) {
+  if (!scale.is_list() || scale.children.empty() || !scale.children.front().is_list())
+    return {scale_in(scale)};
+  if (scale.children.size() != pixels)
+    scale.fail(fmt::format("expected [low, high], or one such pair for each of the {} channels", pixels));
+  Scales scales(pixels);
+  std::ranges::transform(scale.children, scales.begin(), scale_in);
+  return scales;
+}
+
+bool label_from_name(const Node& options) {
+  const Node* label = options.find("label");
+  return label && (lower_case(label->text) == "file_name" || lower_case(label->text) == "file_prefix") &&
+         is_folder(options.at("file").as_path());
 }
 
 }  // namespace tapline

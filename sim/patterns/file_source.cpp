@@ -15,20 +15,19 @@ namespace {
 
 class FileSource final : public PatternSource {
  public:
-  FileSource(const Node& options, const Scales& kept, FrameStores& stores, Inputs& inputs, NameTable& names)
+  FileSource(const Node& options, const Encoding& kept, FrameStores& stores, Inputs& inputs, NameTable& names)
       : path_(options.at("file").as_path()), names_(names) {
     options.allow_keys(keys_for(kind_of_file(path_)));
     const Node* stated = options.find("scale");
-    const std::optional<Scale> scale = stated ? std::optional{scale_in(*stated)} : std::nullopt;
-    const bool is_plain = kept.size() == 1 && !kept.front().is_curved();
-    if (!kept.empty() && !is_plain)
-      options.at("file").fail("the memory has the scales of `data`, so name this file under `data` too");
-    DataFile file = read_data_file(path_, options, inputs);
-    file.frames.scales.stated = scale;
-    if (is_plain) file.frames.scales.kept = kept.front();
+    if (stated) stated_scales(*stated, stated->children.size());  // A mistake is found before a long read.
+    DataFile file = read_data_file(path_, options, inputs, {.encoding = kept});
+    follow_headings(file, kept, Location::in(path_));
+    if (stated) file.frames.scales.stated = *stated;
+    file.frames.scales.kept = kept;
     array_ = intern_array(file.layout, file.numbers, file.frames, stores, Location::in(path_));
     array_.warnings.insert(array_.warnings.begin(), file.warnings.begin(), file.warnings.end());
     count_ = array_.frames.size();
+    encoding_ = {array_.shape.pixels(), std::move(file.channels), array_.scales, file.sound};
     if (file.pictures.empty()) names_.add_numbered(std::move(array_.frames));
     for (std::size_t i = 0; i < file.pictures.size(); ++i) {
       const std::string name = composed(utf8::replace_invalid(stem_of(file.pictures[i])));
@@ -53,19 +52,19 @@ class FileSource final : public PatternSource {
   }
 
   std::vector<std::string> warnings() const override { return array_.warnings; }
-  std::optional<Scale> scale() const override { return array_.scale; }
-  std::uint64_t clipped() const override { return array_.clipped; }
+  Encoding encoding() const override { return encoding_; }
 
  private:
   std::string path_;
   NameTable& names_;
   ArrayFrames array_;
+  Encoding encoding_;
   std::size_t count_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<PatternSource> file_source(const Node& options, const Scales& kept, FrameStores& stores,
+std::unique_ptr<PatternSource> file_source(const Node& options, const Encoding& kept, FrameStores& stores,
                                            Inputs& inputs, NameTable& names) {
   return while_doing("reading " + options.at("file").as_path(),
                      [&] { return std::make_unique<FileSource>(options, kept, stores, inputs, names); });

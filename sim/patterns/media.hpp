@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,15 +9,6 @@ namespace tapline {
 
 /// How far below its peak a spectrogram reaches.
 constexpr double mel_decibels = 60;
-
-struct MelOptions {
-  std::size_t bands = 24;
-  double top_frequency = 4000;  ///< In hertz. It is fixed, so the sample rate does not change frames.
-  bool trim = true;             ///< Drops the silence, noise and clicks at both ends.
-  /// Memories up to version 2 hold frames of version 1, which trims only silence, and whose spectrum has a
-  /// power of two of bins at every sample rate.
-  std::uint8_t version = 2;
-};
 
 /// Each of these throws InputError.
 MelOptions mel_options(const Node& options);

@@ -11,7 +11,6 @@ namespace {
 
 /// Values that span fewer of the 256 levels than this count as flattened.
 constexpr double least_levels = 16;
-constexpr std::size_t most_outliers_per_end = 8;
 
 /// IEEE 754 binary16.
 struct Half {
@@ -89,13 +88,13 @@ double number_at(const DecodedArray& array, std::size_t position) {
   return value;
 }
 
-void drop_column(DecodedArray& array, std::size_t column, std::size_t columns) {
-  const std::size_t width = array.layout.type.bytes;
-  std::size_t kept = column * width;
-  for (std::size_t from = kept + width; from <= array.bytes.size(); from += columns * width) {
-    const std::size_t count = std::min((columns - 1) * width, array.bytes.size() - from);
-    std::memmove(&array.bytes[kept], &array.bytes[from], count);
-    kept += count;
+void keep_columns(DecodedArray& array, std::size_t width, std::span<const std::size_t> columns) {
+  const std::size_t bytes = array.layout.type.bytes;
+  std::size_t kept = 0;
+  std::string row;
+  for (std::size_t from = 0; from < array.bytes.size(); from += width * bytes) {
+    row.assign(array.bytes, from, width * bytes);
+    for (const std::size_t column : columns) kept += row.copy(&array.bytes[kept], bytes, column * bytes);
   }
   array.bytes.resize(kept);
 }
@@ -121,44 +120,6 @@ Scale Extent::scale() const {
   if (whole_) return {};
   if (low_ == high_) return {std::min(low_, 0.0), std::max(high_, 0.0)};
   return {low_, high_};
-}
-
-void OutlierFinder::add(const std::vector<double>& values) {
-  constexpr std::ptrdiff_t kept_per_end = 32;
-  for (const double value : values) {
-    const auto place = std::ranges::lower_bound(ends_, value, {}, &Value::value);
-    if (place == ends_.end() || place->value != value) ends_.insert(place, {value, count_});
-    if (std::ssize(ends_) > 2 * kept_per_end) ends_.erase(ends_.begin() + kept_per_end);
-    ++count_;
-  }
-}
-
-/// Drops the fewest values from the ends such that the rest is flattened, and has more distinct values than
-/// pixel levels. Drops none if that is impossible.
-std::span<const OutlierFinder::Value> OutlierFinder::without_outliers(std::span<const Value> values) {
-  const double step = Scale{values.front().value, values.back().value}.step();
-  for (std::size_t outliers = 1; 2 * outliers < values.size(); ++outliers) {
-    for (std::size_t below = 0; below <= outliers; ++below) {
-      if (std::max(below, outliers - below) > most_outliers_per_end) continue;
-      const std::span rest = values.subspan(below, values.size() - outliers);
-      const double levels = (rest.back().value - rest.front().value) / step;
-      if (levels < std::min(least_levels, static_cast<double>(rest.size() - 1))) return rest;
-    }
-  }
-  return values;
-}
-
-std::optional<OutlierFinder::Outlier> OutlierFinder::find() const {
-  constexpr std::uint64_t least_count = 10;  // With fewer values, none can be called an outlier.
-  if (count_ < least_count) return std::nullopt;
-  // Repeated, since -9999 stands out only after 1e20 has been dropped.
-  std::span<const Value> rest = ends_;
-  while (without_outliers(rest).size() < rest.size()) rest = without_outliers(rest);
-  if (rest.size() == ends_.size()) return std::nullopt;
-  const Scale others{rest.front().value, rest.back().value};
-  const Value& outlier =
-      others.low - ends_.front().value > ends_.back().value - others.high ? ends_.front() : ends_.back();
-  return Outlier{outlier.value, outlier.first_position, others};
 }
 
 }  // namespace tapline

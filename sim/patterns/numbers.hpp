@@ -16,13 +16,16 @@ void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>
 void append_number(DecodedArray& array, double value);
 void append_numbers(DecodedArray& array, std::span<const double> values);
 double number_at(const DecodedArray& array, std::size_t position);
-void drop_column(DecodedArray& array, std::size_t column, std::size_t columns);
+/// Of each row of `width` numbers, keeps those at `columns`, in that order. There are at most `width`.
+void keep_columns(DecodedArray& array, std::size_t width, std::span<const std::size_t> columns);
 
-/// The range of a file's values, which decides how they become pixels (docs/data.md).
+/// The range of some values, and their scale if they are pixels.
 class Extent {
  public:
   void add(const std::vector<double>& values);
+  Scale span() const { return {low_, high_}; }
   Scale scale() const;
+  bool has_two_values() const { return only_ends_ && low_ < high_; }
   /// Whether no two values can become one pixel: they are whole numbers from 0 to 255, or there are only two.
   bool is_exact() const { return whole_ || only_ends_; }
 
@@ -31,34 +34,6 @@ class Extent {
   double high_ = -1e308;
   bool whole_ = true;
   bool only_ends_ = true;
-};
-
-/// Finds a few values, such as -9999 for "no reading", that lie so far out that scaling would leave
-/// the others only a few pixel levels.
-class OutlierFinder {
- public:
-  /// A file that has outliers uses no more pixel levels than this.
-  static constexpr std::size_t most_levels = 34;
-
-  struct Outlier {
-    double value = 0;  ///< The furthest out.
-    std::uint64_t position = 0;
-    Scale others;  ///< The range of the other values.
-  };
-
-  void add(const std::vector<double>& values);
-  std::optional<Outlier> find() const;
-
- private:
-  struct Value {
-    double value = 0;
-    std::uint64_t first_position = 0;
-  };
-
-  static std::span<const Value> without_outliers(std::span<const Value> values);
-
-  std::vector<Value> ends_;  ///< The least and the greatest distinct values, in order.
-  std::uint64_t count_ = 0;
 };
 
 /// Larger values would overflow as they are scaled.

@@ -18,7 +18,7 @@ constexpr double least_similarity_to_name = 0.98;
 constexpr double least_similarity_to_be_near = 0.5;
 
 std::unique_ptr<PatternSource> open_source(const Node& source, std::uint64_t seed, FrameStores& stores,
-                                           Inputs& inputs, const Scales& kept, NameTable& names) {
+                                           Inputs& inputs, const Encoding& kept, NameTable& names) {
   if (source.is_null() || (source.is_scalar() && lower_case(source.text) == "letters")) {
     return letter_source(stores, names);
   }
@@ -81,7 +81,7 @@ struct Patterns::Table {
 };
 
 Patterns::Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
-                   const Scales& kept)
+                   const Encoding& kept)
     : table_(std::make_unique<Table>()) {
   table_->source = open_source(source, seed, stores, inputs, kept, table_->names);
   table_->frames = &stores.of_size(shape().pixels());
@@ -190,8 +190,6 @@ std::vector<std::string> Patterns::warnings() const {
   return warnings;
 }
 
-std::optional<Scale> Patterns::scale() const { return table_->source->scale(); }
-
-std::uint64_t Patterns::clipped() const { return table_->source->clipped(); }
+Encoding Patterns::encoding() const { return table_->source->encoding(); }
 
 }  // namespace tapline

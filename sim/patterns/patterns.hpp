@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "modules/frames/frame_store.hpp"
-#include "sim/patterns/scale.hpp"
+#include "sim/patterns/encoding.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline {
@@ -17,10 +17,10 @@ namespace tapline {
 /// Named frames of one shape.
 class Patterns {
  public:
-  /// `source` is the value of a config's `patterns`; null means `letters`. `kept` is the scale of a saved
-  /// memory, which a file takes unless `source` states its own. Throws InputError.
+  /// `source` is the value of a config's `patterns`; null means `letters`. `kept` is the encoding of a saved
+  /// memory, which a file follows unless `source` states its own. Throws InputError.
   Patterns(const Node& source, std::uint64_t seed, FrameStores& stores, Inputs& inputs,
-           const Scales& kept = {});
+           const Encoding& kept = {});
   /// For a config's `data`, which gives its frames their names through `offer_name`. A frame of one row is
   /// identified only if it equals a pattern.
   Patterns(Shape shape, FrameStores& stores);
@@ -64,10 +64,8 @@ class Patterns {
   /// Clipped glyphs and values, names with identical frames, and names that were read as characters.
   std::vector<std::string> warnings() const;
 
-  /// How a file's numbers became pixels. None for letters, fonts and random codes.
-  std::optional<Scale> scale() const;
-  /// How many numbers lay beyond the scale.
-  std::uint64_t clipped() const;
+  /// How a file's numbers became frames. Empty for letters, fonts and random codes.
+  Encoding encoding() const;
 
  private:
   struct Table;

@@ -136,9 +136,9 @@ void PictureStack::add(std::string_view png, const Location& where) {
   const Shape shape = decoder.read_header();
   check_shape(shape, where);
   const std::size_t bytes = decoder.sample_bytes();
-  if (count_ * shape.pixels() * bytes > limits::data_bytes) {
-    throw InputError(where, fmt::format("{} pictures of {}x{} are past the limit of {} bytes", count_,
-                                        shape.width, shape.height, limits::data_bytes));
+  if ((count_ + others_) * shape.pixels() * bytes > limits::data_bytes) {
+    throw InputError(where, fmt::format("{} pictures of {}x{} are past the limit of {} bytes",
+                                        count_ + others_, shape.width, shape.height, limits::data_bytes));
   }
   append(greys_of(decoder.read_samples(shape), bytes), bytes);
 }

@@ -10,8 +10,8 @@ namespace tapline {
 /// Pictures of one size, as grey values of 8 bits, or of 16 if any picture has that many.
 class PictureStack {
  public:
-  /// `count` pictures will be added.
-  explicit PictureStack(std::size_t count) : count_(count) {}
+  /// `count` pictures will be added. `others` of the same size count towards the limit too.
+  explicit PictureStack(std::size_t count, std::size_t others = 0) : count_(count), others_(others) {}
 
   /// Throws InputError.
   void add(std::string_view png, const Location& where);
@@ -26,6 +26,7 @@ class PictureStack {
   void append(const std::vector<std::uint16_t>& greys, std::size_t bytes);
 
   std::size_t count_;
+  std::size_t others_;
   DecodedArray array_;
   bool eight_bits_suffice_ = true;
 };

@@ -1,46 +1,37 @@
 #include "sim/patterns/recordings.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+#include <map>
 #include <set>
 
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/text.hpp"
+#include "sim/patterns/array_channels.hpp"
+#include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/data_file.hpp"
-#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/numbers.hpp"
+#include "sim/patterns/recording_folder.hpp"
 #include "sim/patterns/text_files.hpp"
-#include "sim/text/numbers.hpp"
 
 namespace tapline {
 namespace {
 
-std::string file_name_of(const std::string& path) {
-  return composed(utf8::replace_invalid(std::filesystem::path(path).filename().string()));
-}
-
-/// In a folder, a file of unknown kind is more likely a note than an array.
-bool holds_frames(const std::string& path) {
-  const std::string extension = extension_of(extension_of(path) == ".gz" ? stem_of(path) : path);
-  if (lower_case(stem_of(path)) == "readme" || lower_case(stem_of(path)) == "license") return false;
-  return kind_of_file(path) != FileKind::array || extension == ".npy" || extension == ".idx";
-}
-
 class RecordingReader {
  public:
-  RecordingReader(const Node& options, Inputs& inputs)
+  RecordingReader(const Node& options, Inputs& inputs, const Encoding& learned)
       : options_(options),
         named_at_(options.at("file").where),
         path_(options.at("file").as_path()),
-        inputs_(inputs) {}
+        inputs_(inputs),
+        precedent_{learned} {}
 
   Recordings read() {
     const FileKind kind = kind_of_file(path_);
+    const Node* labels = options_.find("labels");
     if (const SuppliedArrays* supplied = inputs_.supplied_arrays(path_); supplied && supplied->is_list) {
       read_list(*supplied);
     } else if (is_folder(path_)) {
@@ -50,25 +41,46 @@ class RecordingReader {
       result_ = read_series(read_characters(inputs_, path_, named_at_, limits::data_bytes), path_);
     } else {
       allow_keys({kind}, kind == FileKind::table);
-      const Node* labels = options_.find("labels");
-      if (options_.find("label") || (labels && !labels->is_null())) {
-        read_rows();
+      DataFile file = read_data_file(path_, options_, inputs_, precedent_);
+      const bool is_cut_up = file.rows && (options_.find("rows") || options_.find("blank_lines"));
+      if (labels && !labels->is_null() && !is_cut_up) {
+        read_rows(std::move(file), path_);
       } else {
-        read_whole(read_data_file(path_, options_, inputs_), path_, "");
+        read_file(std::move(file), path_, "");
       }
     }
-    if (const Node* labels = options_.find("labels")) relabel(*labels);
+    if (labels) relabel(*labels);
+    if (labels || (options_.find("label") && !label_from_name(options_))) question_labels();
+    result_.encoding.pixels = result_.shape.pixels();
     return std::move(result_);
   }
 
  private:
+  struct Repeats {
+    std::string first;
+    std::size_t place = 0;  ///< Among the warnings.
+    std::size_t files = 0;
+  };
+
   void allow_keys(const std::set<FileKind>& kinds, bool takes_label) const {
     std::set<std::string> keys{"labels"};
     if (takes_label) keys.insert("label");
+    if (kinds.contains(FileKind::table)) keys.insert({"rows", "blank_lines"});
+    if (kinds.contains(FileKind::array)) keys.insert("channels_first");
     for (const FileKind kind : kinds) std::ranges::copy(keys_for(kind), std::inserter(keys, keys.end()));
     options_.allow_keys({keys.begin(), keys.end()});
     if (options_.find("label") && options_.find("labels"))
       options_.at("labels").fail("remove `label` or `labels`");
+  }
+
+  /// A column of ids or measurements may have been taken for the labels.
+  void question_labels() {
+    constexpr std::size_t least_count = 40;  // An alphabet may be learned from one take of each letter.
+    std::set<std::string_view> labels;
+    const auto is_new = [&](const Recording& item) { return labels.insert(item.label).second; };
+    if (result_.items.size() >= least_count && std::ranges::all_of(result_.items, is_new))
+      result_.warnings.push_back(path_ +
+                                 ": no two recordings have the same label, so each is a class of its own");
   }
 
   void relabel(const Node& source) {
@@ -77,62 +89,39 @@ class RecordingReader {
     for (std::size_t at = 0; at < labels.size(); ++at) result_.items[at].label = labels[at];
   }
 
-  std::vector<std::string> files_in(const std::string& folder) {
-    std::vector<std::string> paths = list_folder(folder, named_at_);
-    for (const std::string& path : paths) {
-      if (!holds_frames(path)) skipped_.push_back(utf8::replace_invalid(path));
-    }
-    std::erase_if(paths, std::not_fn(holds_frames));
-    if (paths.empty())
-      throw InputError(named_at_, fmt::format("the folder {} holds no file that can be read", folder));
-    return paths;
-  }
-
-  /// Pairs of a path and its label.
-  std::vector<std::pair<std::string, std::string>> list_recordings(bool by_name) {
-    const std::vector<std::string> paths = files_in(path_);
-    const auto folders = std::ranges::count_if(paths, is_folder);
-    const auto is_picture = [](const std::string& path) { return extension_of(path) == ".png"; };
-    const auto pictures = std::ranges::count_if(paths, is_picture);
-    if (!by_name && pictures > folders && 2 * pictures >= std::ssize(paths)) {
-      skipped_.clear();  // The reader of pictures names them.
-      return {{path_, ""}};
-    }
-    std::vector<std::pair<std::string, std::string>> listed;
-    for (const std::string& path : paths) {
-      if (by_name || folders == 0) {
-        listed.emplace_back(path, by_name ? stem_of(file_name_of(path)) : "");
-      } else if (is_folder(path)) {
-        for (const std::string& file : files_in(path)) listed.emplace_back(file, file_name_of(path));
-      } else {
-        skipped_.push_back(utf8::replace_invalid(path));
-      }
-    }
-    return listed;
-  }
-
   void read_folder() {
-    const Node* label = options_.find("label");
-    if (label) label->as_choice({"file_name"});
-    const auto listed = list_recordings(label != nullptr);
+    const RecordingFolder folder = list_recordings(options_);
     std::set<FileKind> kinds;
-    for (const auto& recording : listed) kinds.insert(kind_of_file(recording.first));
+    std::size_t pictures = 0;
+    for (const auto& item : folder.items) {
+      const FileKind kind = kind_of_file(item.path);
+      if (!kinds.empty() && kinds.contains(FileKind::sound) != (kind == FileKind::sound)) {
+        throw InputError(named_at_,
+                         fmt::format("only one of {} and {} is a sound; move the other out of the folder",
+                                     folder.items.front().path, item.path));
+      }
+      kinds.insert(kind);
+      pictures += item.pictures;
+    }
+    if (const Node* label = options_.find("label"); label && kinds != std::set{FileKind::table})
+      label->as_choice({"file_name", "file_prefix"});
     allow_keys(kinds, true);
-    for (const auto& [path, name] : listed) read_whole(read_data_file(path, options_, inputs_), path, name);
-    if (files_with_warnings_ > 1)
-      result_.warnings.back() += fmt::format(" ({} files have such warnings)", files_with_warnings_);
-    if (!skipped_.empty()) result_.warnings.push_back("these files are not read: " + abridged(skipped_));
+    for (const auto& item : folder.items) {
+      precedent_.other_pictures = pictures - item.pictures;
+      read_file(read_data_file(item.path, options_, inputs_, precedent_), item.path, item.label);
+    }
+    std::ranges::copy(folder.warnings, std::back_inserter(result_.warnings));
   }
 
   void read_list(const SuppliedArrays& list) {
     allow_keys({FileKind::array}, false);
     for (const SuppliedArrays::Array& array : list.arrays) {
       const std::string name = fmt::format("{}[{}]", path_, result_.items.size());
-      read_whole(read_supplied_array(array, name, options_), name, "");
+      read_file(read_supplied_array(array, name, options_), name, "");
     }
   }
 
-  /// Records the shape, scale and warnings of a file, and checks its shape against the earlier files'.
+  /// Records the shape, encoding and warnings of a file, and checks its shape against the earlier files'.
   void begin_file(const DataFile& file, Shape shape, const std::string& path) {
     if (result_.items.empty()) {
       result_.shape = shape;
@@ -143,9 +132,27 @@ class RecordingReader {
           Location::in(path),
           fmt::format("its frames are {}x{}, but those of {} are {}x{}{}", shape.width, shape.height,
                       result_.items.front().origin, result_.shape.width, result_.shape.height,
-                      kind_of_file(path) == FileKind::table ? "; set 'columns' to choose the same" : ""));
+                      file.rows ? "; set 'columns' to choose the same" : ""));
     }
-    if (!file.warnings.empty() && files_with_warnings_++ == 0) result_.warnings = file.warnings;
+    result_.encoding.complete_from({shape.pixels(), file.channels, {}, file.sound});
+    precedent_.is_same_item =
+        !result_.encoding.channels.empty() &&
+        (precedent_.is_same_item || precedent_.encoding.channels != result_.encoding.channels);
+    if (precedent_.is_same_item) precedent_.encoding.channels = result_.encoding.channels;
+    precedent_.encoding.complete_from(result_.encoding);
+    for (const std::string& warning : file.warnings) add_warning(warning, path);
+  }
+
+  /// Of warnings that start alike, only the first file's is shown.
+  void add_warning(const std::string& warning, const std::string& path) {
+    const std::string start = warning.substr(warning.starts_with(path) ? path.size() : 0, 24);
+    Repeats& repeats = repeats_.try_emplace(start, Repeats{warning, result_.warnings.size()}).first->second;
+    if (++repeats.files == 1) {
+      result_.warnings.push_back(warning);
+    } else {
+      result_.warnings[repeats.place] =
+          fmt::format("{} ({} files have such warnings)", repeats.first, repeats.files);
+    }
   }
 
   /// `position` is that of the first value in the file.
@@ -172,65 +179,132 @@ class RecordingReader {
     return fmt::format("{}: the value at [{}]", path, joined(indices));
   }
 
-  void read_whole(const DataFile& file, const std::string& path, const std::string& label) {
-    begin_file(file, frame_shape(file.layout.axes, file.frames.size, Location::in(path)), path);
+  /// Swaps the last two axes of an array, if it has that many and `channels_first` is set.
+  void put_time_first(DataFile& file, std::size_t axes, const Location& where) const {
+    const Node* swaps = options_.find("channels_first");
+    if (swaps == nullptr || !swaps->as_switch()) return;
+    if (file.layout.axes.size() != axes)
+      swaps->fail(
+          "this needs an array of (channels, time), or with `labels` of (recordings, channels, time)");
+    std::vector<double> all;
+    read_numbers(file.layout, file.numbers, where, [&](const std::vector<double>& values) {
+      all.insert(all.end(), values.begin(), values.end());
+    });
+    DecodedArray array{{.axes = file.layout.axes}, {}};
+    std::swap(array.layout.axes[axes - 2], array.layout.axes[axes - 1]);
+    const std::size_t frames = array.layout.axes[axes - 2];
+    const std::size_t size = frames * array.layout.axes[axes - 1];
+    for (std::size_t first = 0; first < all.size(); first += size) {
+      for (std::size_t frame = 0; frame < frames; ++frame) {
+        for (std::size_t at = frame; at < size; at += frames) append_number(array, all[first + at]);
+      }
+    }
+    file.hold(std::move(array));
+  }
+
+  /// For each recording in a table, the row after its last.
+  std::vector<std::size_t> ends_in(DataFile& file, const std::string& path) const {
+    const TableRows& rows = *file.rows;
+    const Node* blank_lines = options_.find("blank_lines");
+    std::set<std::size_t> ends{rows.lines.size()};
+    for (std::size_t row = 1; row < rows.labels.size(); ++row) {
+      if (rows.labels[row] != rows.labels[row - 1]) ends.insert(row);
+    }
+    const std::size_t runs = ends.size();
+    std::set<std::size_t> with_gaps = ends;
+    with_gaps.insert(rows.after_gaps.begin(), rows.after_gaps.end());
+    if (blank_lines && csv_options(options_).splits_at_gaps) return {with_gaps.begin(), with_gaps.end()};
+    if (!blank_lines && with_gaps.size() > runs && rows.lines.size() >= 3 * with_gaps.size()) {
+      file.warnings.push_back(
+          fmt::format("{}: its blank lines are skipped; if they lie between {} recordings, set "
+                      "'blank_lines: split', and otherwise 'blank_lines: skip'",
+                      path, with_gaps.size()));
+    }
+    return {ends.begin(), ends.end()};
+  }
+
+  /// A file is one recording, unless it is a table with labels or gaps.
+  void read_file(DataFile file, const std::string& path, const std::string& label) {
+    if (file.rows && file.rows->are_recordings) {
+      read_rows(std::move(file), path, label);
+      return;
+    }
+    const Location where = Location::in(path);
+    put_time_first(file, 2, where);
+    follow_headings(file, precedent_.encoding, where);
+    const std::vector<std::size_t> ends = file.rows ? ends_in(file, path) : std::vector<std::size_t>{};
+    begin_file(file, frame_shape(file.layout.axes, file.frames.size, where), path);
+    const std::size_t first = result_.frames();
     std::uint64_t position = 0;
-    read_numbers(file.layout, file.numbers, Location::in(path), [&](const std::vector<double>& values) {
+    read_numbers(file.layout, file.numbers, where, [&](const std::vector<double>& values) {
       append(values, file, position, path);
       position += values.size();
     });
-    result_.close(label, path);
+    if (ends.empty()) result_.close(label, path);
+    for (std::size_t row = 0; const std::size_t end : ends) {
+      const std::string origin = ends.size() == 1 ? path : fmt::format("{}:{}", path, file.rows->lines[row]);
+      const std::size_t values = end * file.layout.axes[1];
+      if (values % result_.shape.pixels() != 0)
+        throw InputError(origin + ": this recording does not fill its last frame");
+      result_.close(file.rows->labels.empty() ? label : file.rows->labels[row], origin,
+                    first + values / result_.shape.pixels());
+      row = end;
+    }
   }
 
   /// The first axis counts recordings, and the second their frames. NaN pads a short one.
-  void read_rows() {
-    const DataFile file = read_data_file(path_, options_, inputs_);
-    const Location where = Location::in(path_);
+  void read_rows(DataFile file, const std::string& path, const std::string& label = "") {
+    const Location where = Location::in(path);
+    put_time_first(file, 3, where);
     const std::span<const std::uint64_t> axes = file.layout.axes;
     if (axes.size() < 2) throw InputError(where, "with labels, expected an array of (recordings, time, ...)");
-    begin_file(file, frame_shape(axes.subspan(1), file.frames.size, where), path_);
-    if (axes.size() == 3 && axes[2] > 10 * axes[1]) {
-      result_.warnings.push_back(
-          fmt::format("{}: each recording is read as {} frames of {} channels; if time is the last axis, "
-                      "save swapaxes(1, 2)",
-                      path_, axes[1], axes[2]));
-    }
+    file.channels.clear();
+    begin_file(file, frame_shape(axes.subspan(1), file.frames.size, where), path);
     std::size_t row_size = 1;
     for (const std::uint64_t length : axes.subspan(1)) row_size *= length;
+    constexpr std::size_t enough_values = 1U << 16U;
+    std::vector<double> sample;
+    std::size_t number = 0;
     read_numbers(file.layout, file.numbers, where, [&](const std::vector<double>& values) {
-      for (std::size_t at = 0; at < values.size(); at += row_size)
-        add_row(std::span{values}.subspan(at, row_size), file);
+      if (axes.size() == 3 && sample.size() < enough_values)
+        sample.insert(sample.end(), values.begin(), values.end());
+      for (std::size_t at = 0; at < values.size(); at += row_size, ++number) {
+        append(without_padding(std::span{values}.subspan(at, row_size)), file, number * row_size, path);
+        result_.close(file.rows && !file.rows->labels.empty() ? file.rows->labels[number] : label,
+                      file.rows ? fmt::format("{}:{}", path, file.rows->lines[number])
+                                : fmt::format("{}: recording {}", path, number));
+      }
     });
+    if (!sample.empty() && !options_.find("channels_first") && !file.frames.size &&
+        time_may_be_last(sample, axes[1], axes[2])) {
+      result_.warnings.push_back(
+          fmt::format("{}: each recording is read as {} frames of {} channels; if time is the last axis, set "
+                      "'channels_first: true', and otherwise 'channels_first: false'",
+                      path, axes[1], axes[2]));
+    }
   }
 
-  void add_row(std::span<const double> row, const DataFile& file) {
-    const std::size_t number = result_.items.size();
+  std::span<const double> without_padding(std::span<const double> row) const {
     const std::size_t pixels = result_.shape.pixels();
-    const std::uint64_t position = number * row.size();
     while (row.size() > pixels &&
            std::ranges::all_of(row.last(pixels), [](double value) { return std::isnan(value); }))
       row = row.first(row.size() - pixels);
-    append(row, file, position, path_);
-    if (file.labels.empty()) {
-      result_.close("", fmt::format("{}: recording {}", path_, number));
-    } else {
-      result_.close(file.labels[number], fmt::format("{}:{}", path_, file.lines[number]));
-    }
+    return row;
   }
 
   const Node& options_;
   Location named_at_;
   std::string path_;
   Inputs& inputs_;
-  std::vector<std::string> skipped_;
-  std::size_t files_with_warnings_ = 0;
+  Precedent precedent_;
+  std::map<std::string, Repeats> repeats_;
   Recordings result_;
 };
 
 }  // namespace
 
-void Recordings::close(std::string label, std::string origin) {
-  const std::size_t end = numbers.bytes.size() / numbers.layout.type.bytes / shape.pixels();
+void Recordings::close(std::string label, std::string origin, std::size_t end) {
+  end = std::min(end, numbers.bytes.size() / numbers.layout.type.bytes / shape.pixels());
   if (end > limits::sequence_frames || numbers.bytes.size() > limits::data_bytes) {
     throw InputError(fmt::format("{}: the data is past the limit of {} frames or {} bytes", origin,
                                  limits::sequence_frames, limits::data_bytes));
@@ -238,11 +312,11 @@ void Recordings::close(std::string label, std::string origin) {
   items.push_back({frames(), end - frames(), std::move(label), std::move(origin)});
 }
 
-Recordings read_recordings(const Node& options, Inputs& inputs) {
+Recordings read_recordings(const Node& options, Inputs& inputs, const Encoding& learned) {
   if (!options.is_map()) options.fail("expected {file: PATH}");
   if (!options.find("file")) options.allow_keys({"file", "label", "labels", "size", "scale"});
   return while_doing("reading " + options.at("file").as_path(),
-                     [&] { return RecordingReader(options, inputs).read(); });
+                     [&] { return RecordingReader(options, inputs, learned).read(); });
 }
 
 }  // namespace tapline

@@ -21,6 +21,7 @@ struct Recordings {
   Shape shape;
   DecodedArray numbers;  ///< Frame after frame, for `number_at`.
   std::vector<Recording> items;
+  Encoding encoding;             ///< All but the scales.
   std::optional<Scale> implied;  ///< The scale that the file format implies.
   bool are_pictures = false;     ///< If so, all pixels share one scale. Otherwise each channel has its own.
   std::vector<std::string> warnings;
@@ -28,12 +29,13 @@ struct Recordings {
   std::size_t frames() const { return items.empty() ? 0 : items.back().first + items.back().size; }
   bool has_labels() const { return !items.front().label.empty(); }
 
-  /// Ends a recording, whose numbers have been appended. Throws an InputError past a limit.
-  void close(std::string label, std::string origin);
+  /// Ends a recording, before the frame `end` or after all the numbers. Throws an InputError past a limit.
+  void close(std::string label, std::string origin, std::size_t end = SIZE_MAX);
 };
 
-/// `options` is one value of a config's `data`. These throw InputError.
-Recordings read_recordings(const Node& options, Inputs& inputs);
+/// `options` is one value of a config's `data`. It follows the channels and the sound's settings of
+/// `learned`. These throw InputError.
+Recordings read_recordings(const Node& options, Inputs& inputs, const Encoding& learned = {});
 /// The text of a `.ts` file, with lines that end in a line feed.
 Recordings read_series(std::string_view text, const std::string& path);
 /// A label for each of `count` recordings, from an array or a text with one on each line.

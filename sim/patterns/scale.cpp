@@ -1,81 +1,87 @@
 #include "sim/patterns/scale.hpp"
 
 #include <cmath>
-#include <numeric>
-
-#include "sim/patterns/numbers.hpp"
 
 namespace tapline {
-namespace {
 
-/// The span of all but `count` values at each end. Reorders the values.
-Scale inner_span(std::vector<double>& values, std::size_t count) {
-  const auto ranked = [&](std::size_t rank) {
-    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
-    return values[rank];
+double Scale::curve(double number) const {
+  return is_curved() ? std::asinh((number - middle) / knee) : number;
+}
+
+/// log(1 + distance / width), in a form that cannot overflow.
+double Scale::tail(double distance) const { return std::log(high - low + distance) - std::log(high - low); }
+
+bool Scale::is_usable() const {
+  const auto is_finite_span = [](double from, double to) {
+    return from < to && std::isfinite((to - from) * 255);
   };
-  return {ranked(count), ranked(values.size() - 1 - count)};
+  const auto is_tail = [this](double length) { return tail(length) > 0; };
+  return is_finite_span(low, high) && is_finite_span(lowest(), highest()) &&
+         is_finite_span(curve(low), curve(high)) && is_finite_span(value(0), value(255)) &&
+         (!least || is_tail(low - *least)) && (!greatest || is_tail(*greatest - high));
 }
 
-/// The shortest span that holds a quarter of the values. Sorts them.
-Scale narrowest_quarter(std::vector<double>& values) {
-  std::ranges::sort(values);
-  Scale best{values.front(), values.back()};
-  for (std::size_t first = 0, last = values.size() / 4; last < values.size(); ++first, ++last) {
-    if (values[last] - values[first] < best.high - best.low) best = {values[first], values[last]};
+double Scale::bent_level(double number) const {
+  number = std::clamp(number, lowest(), highest());
+  if (number < low) return tail_levels * (1 - tail(low - number) / tail(low - lowest()));
+  if (number > high) return level_of_high() + tail_levels * tail(number - high) / tail(highest() - high);
+  const double from = curve(low);
+  return level_of_low() + (curve(number) - from) * (level_of_high() - level_of_low()) / (curve(high) - from);
+}
+
+double Scale::bent_value(double pixel) const {
+  const auto distance = [this](double levels, double whole_tail) {
+    return std::exp(std::log(high - low) + tail(whole_tail) * levels / tail_levels) - (high - low);
+  };
+  if (least && pixel < level_of_low())
+    return pixel <= 0 ? *least : low - distance(level_of_low() - pixel, low - *least);
+  if (greatest && pixel > level_of_high())
+    return pixel >= 255 ? *greatest : high + distance(pixel - level_of_high(), *greatest - high);
+  const double per_level = (curve(high) - curve(low)) / (level_of_high() - level_of_low());
+  const double along = curve(low) + (pixel - level_of_low()) * per_level;
+  return is_curved() ? middle + knee * std::sinh(along) : along;
+}
+
+void scale_values(const Scales& scales, std::span<const double> values, std::vector<std::uint8_t>& pixels) {
+  pixels.resize(values.size());
+  if (scales.size() == 1 && scales.front().is_straight()) {
+    // A copy that is plainly straight lets the compiler use vectors.
+    const Scale scale{scales.front().low, scales.front().high};
+    std::ranges::transform(values, pixels.begin(), [&](double value) { return scale.pixel(value); });
+    return;
   }
-  return best;
+  for (std::size_t at = 0; at < values.size();) {
+    for (const Scale& scale : scales) {
+      pixels[at] = scale.pixel(values[at]);
+      ++at;
+    }
+  }
 }
 
-void keep_within(Scale span, std::vector<double>& values) {
-  std::erase_if(values, [=](double value) { return !span.holds(value); });
+std::size_t next_clipped(const Scales& scales, std::span<const double> values, std::size_t from) {
+  if (scales.size() == 1) {
+    const Scale ends{scales.front().lowest(), scales.front().highest()};
+    while (from < values.size() && ends.holds(values[from])) ++from;
+    return from;
+  }
+  for (std::size_t channel = from % scales.size(); from < values.size(); ++from) {
+    if (!scales[channel].holds(values[from])) break;
+    if (++channel == scales.size()) channel = 0;
+  }
+  return from;
 }
 
-/// Codes such as -9999 for "no reading". Values that make up much of the channel are not such codes.
-void drop_error_codes(std::vector<double>& values) {
-  OutlierFinder finder;
-  finder.add(values);
-  const auto outlier = finder.find();
-  if (!outlier) return;
-  const auto others =
-      std::ranges::count_if(values, [&](double value) { return outlier->others.holds(value); });
-  if (10 * others >= 9 * std::ssize(values)) keep_within(outlier->others, values);
-}
-
-/// Spikes: values among the outer 0.5% that lie further from the rest than the rest is wide.
-void drop_spikes(std::vector<double>& values) {
-  constexpr std::size_t least_count = 20;
-  if (values.size() < least_count) return;
-  const Scale rest = inner_span(values, std::max<std::size_t>(values.size() / 200, 1));
-  const double width = rest.high - rest.low;
-  if (width > 0) keep_within({rest.low - width, rest.high + width}, values);
-}
-
-}  // namespace
-
-double Scale::curve(double number) const { return std::asinh((number - middle) / knee); }
-
-double Scale::curved_value(double pixel) const {
-  return middle + knee * std::sinh(Scale{curve(low), curve(high)}.value(pixel));
-}
-
-Scale channel_scale(std::vector<double> values, bool may_curve) {
-  drop_error_codes(values);
-  drop_spikes(values);
-  const auto [low, high] = std::ranges::minmax(values);
-  // A channel that never changed keeps its value exactly, at pixel 0.
-  if (low == high) return {low, low + std::max(std::abs(low), 1.0)};
-  Scale scale{low, high};
-  if (!may_curve) return scale;
-  constexpr double least_levels_of_middle_half = 8;
-  const Scale half = inner_span(values, values.size() / 4);
-  const double width = half.high - half.low;
-  if (width == 0 || width >= least_levels_of_middle_half * scale.step()) return scale;
-  const Scale crowd = narrowest_quarter(values);
-  scale.middle = std::midpoint(crowd.low, crowd.high);
-  // The floor keeps the faint noise of a channel at rest from taking most of the levels.
-  scale.knee = std::max((crowd.high - crowd.low) / 2, scale.step() / 16);
-  return scale;
+double clipped_novelty(const Scales& scales, std::span<const double> values) {
+  constexpr double levels_per_unit = 16;
+  constexpr double most = 1e30;  // An answer keeps its novelty in a float.
+  double sum = 0;
+  for (std::size_t at = next_clipped(scales, values); at < values.size();
+       at = next_clipped(scales, values, at + 1)) {
+    const Scale& scale = scales[at % scales.size()];
+    const double beyond = std::max(scale.lowest() - values[at], values[at] - scale.highest());
+    if (beyond > 0) sum += std::pow(beyond / scale.step() / levels_per_unit, 2);  // Not for a gap's NaN.
+  }
+  return std::min(sum, most);
 }
 
 }  // namespace tapline

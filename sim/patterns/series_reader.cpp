@@ -55,7 +55,8 @@ class SeriesReader {
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(where_, cause); }
 
   void read_tag(std::string_view line) {
-    const std::string tag = lower_case(take_until(line, " \t"));
+    std::string tag = lower_case(take_until(line, " \t"));
+    std::erase(tag, '_');  // Some releases of sktime write `@class_label`.
     line = trimmed(line);
     const std::string value = lower_case(take_until(line, " \t"));
     if (tag == "@timestamps" && value == "true")
@@ -80,6 +81,10 @@ class SeriesReader {
     std::string label = colon == std::string_view::npos ? "" : plain_label(line.substr(colon + 1));
     if (label.empty()) fail("expected the values, a colon and the class");
     line = line.substr(0, colon);
+    if (classes_.empty() && label.find(',') != std::string::npos) {
+      fail(fmt::format("the class {} looks like a channel; if there are no classes, add `@classLabel false`",
+                       in_quotes(label)));
+    }
     if (classes_.empty()) return label;
     const auto known = classes_.find(classes_.contains(label) ? label : lower_case(label));
     if (known == classes_.end())
@@ -120,6 +125,7 @@ class SeriesReader {
   }
 
   void read_recording(std::string_view line) {
+    const std::size_t written = line.size();
     std::string label = has_labels_ ? take_label(line) : "";
     std::vector<std::vector<double>> channels;
     std::size_t length = 0;
@@ -129,6 +135,12 @@ class SeriesReader {
     if (channels.size() != channels_)
       fail(fmt::format("this recording has {} channels; expected {}", channels.size(), *channels_));
     result_.shape = checked_shape(channels.size(), 1, where_);
+    constexpr std::size_t most_values_per_byte = 16;
+    if (length * channels.size() > most_values_per_byte * written) {
+      fail(fmt::format(
+          "the longest of these {} channels has {} values, and nearly all of the others' are missing",
+          channels.size(), length));
+    }
     for (std::vector<double>& channel : channels) fill(channel, length);
     for (std::size_t at = 0; at < length; ++at) {
       for (const std::vector<double>& channel : channels) append_number(result_.numbers, channel[at]);

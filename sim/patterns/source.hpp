@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,8 +33,7 @@ class PatternSource {
   /// Throws an InputError if the source cannot make this many frames.
   virtual void check_room(std::uint64_t /*count*/, const Location& /*where*/) const {}
   virtual std::vector<std::string> warnings() const { return {}; }
-  virtual std::optional<Scale> scale() const { return std::nullopt; }
-  virtual std::uint64_t clipped() const { return 0; }
+  virtual Encoding encoding() const { return {}; }
 };
 
 // Each is defined in a file of its own, beside its class.
@@ -43,7 +41,7 @@ std::unique_ptr<PatternSource> letter_source(FrameStores& stores, NameTable& nam
 std::unique_ptr<PatternSource> random_source(const Node& options, std::uint64_t seed, FrameStores& stores,
                                              const NameTable& names);
 std::unique_ptr<PatternSource> font_source(const Node& options, FrameStores& stores, Inputs& inputs);
-std::unique_ptr<PatternSource> file_source(const Node& options, const Scales& kept, FrameStores& stores,
+std::unique_ptr<PatternSource> file_source(const Node& options, const Encoding& kept, FrameStores& stores,
                                            Inputs& inputs, NameTable& names);
 
 }  // namespace tapline

@@ -8,6 +8,7 @@
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
+#include "sim/rtl/encoding_file.hpp"
 #include "sim/rtl/folder.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/rtl/test_bench.hpp"
@@ -171,6 +172,7 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   std::string upload = upload_commands(result.run.modules, cs_bits, experiment.word_bits);
   if (!upload.empty()) others["weights.bin"] = std::move(upload);
   others.merge(preload_files(netlist, result.run));
+  others["encoding.json"] = encoding_file(experiment);
   for (const auto& [name, text] : others) write_file(destination.add(name), text);
   recorder.write_steps(destination.add("bench/steps.hex"));
   recorder.write_transfers(destination.add("bench/transfers.hex"));

@@ -58,7 +58,7 @@ std::map<std::string, std::string> sums_in(const fs::path& folder) {
 }
 
 bool is_of_design(const std::string& name) {
-  return name == "design.f" || name.starts_with("preload/") ||
+  return name == "design.f" || name == "encoding.json" || name.starts_with("preload/") ||
          (name.ends_with(".v") && !name.starts_with("bench/"));
 }
 

@@ -39,7 +39,8 @@ EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations) {
 
 double novelty_of(const Token& answer) {
   if (answer.place != no_place) return answer.novelty;
-  return answer.voters == 0 ? 1 : std::max(0.0, 1 - static_cast<double>(answer.votes) / answer.voters);
+  return answer.novelty +
+         (answer.voters == 0 ? 1 : std::max(0.0, 1 - static_cast<double>(answer.votes) / answer.voters));
 }
 
 }  // namespace tapline

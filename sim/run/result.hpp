@@ -112,7 +112,7 @@ struct EvaluationResult : EntryResult {
 /// data instead.
 EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations);
 
-/// The answer's own novelty if it has a place. Otherwise, the share of votes that the best candidate missed.
+/// The answer's own novelty. Without a place, the share of votes that the best candidate missed is added.
 double novelty_of(const Token& answer);
 
 /// The share of a module's work that was done in recall, from 0 to 1. The keys are the parts' names.

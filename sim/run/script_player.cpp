@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "sim/experiment/data.hpp"
 #include "sim/run/evaluation.hpp"
 
 namespace tapline {
@@ -69,6 +70,8 @@ class ScriptPlayer {
     PredictionResult& report = result_.predictions.emplace_back();
     report.cue = presenter_.frames_shown(predict.cue);
     report.answers = driver_.predict(report.cue);
+    for (std::size_t step = 0; const std::size_t position : presenter_.positions_shown(predict.cue))
+      report.answers.at(step++).novelty += clipped_novelty(predict.cue.source, position);
     Sequence frames(report.answers.size());
     std::ranges::transform(report.answers, frames.begin(), &Token::frame);
     keep(frames);
@@ -84,6 +87,9 @@ class ScriptPlayer {
     ClassificationResult& report = result_.classifications.emplace_back();
     report.cue = presenter_.frames_shown(classify.cue);
     report.answer = driver_.predict(report.cue, Reads::last).back();
+    const Excerpt& source = classify.cue.source;
+    for (std::size_t position = 0; position < source.size; ++position)
+      report.answer.novelty += clipped_novelty(source, position) / static_cast<float>(source.size);
     keep({report.answer.frame});
     close(report, classify.expect ? std::optional{meets(us_patterns_, report.answer.frame, *classify.expect)}
                                   : std::nullopt);

@@ -13,7 +13,7 @@
 
 #include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
-#include "sim/patterns/numbers.hpp"
+#include "sim/patterns/array_channels.hpp"
 
 namespace tapline {
 namespace {
@@ -63,27 +63,33 @@ Scale checked_span(const ArrayView& array, bool allow_gaps) {
   return span;
 }
 
-/// The scale of numbers that take exactly two values, such as -1 and 1.
-std::optional<Scale> two_valued_scale(std::span<const Numbers> parts, std::size_t pixels) {
-  std::vector<double> seen;
-  std::vector<double> values;
-  for (const Numbers& numbers : parts) {
-    for (std::size_t at = 0; at < numbers.size(); at += pixels) {
-      decode_numbers(numbers.type, numbers.part(at, pixels).bytes, values);
-      for (const double value : values) {
-        if (std::ranges::find(seen, value) == seen.end()) seen.push_back(value);
-        if (seen.size() > 2) return std::nullopt;
-      }
+void add_channels(const ArrayView& array, std::vector<Extent>& extents) {
+  std::vector<double> frame;
+  std::vector<double> value(1);
+  for (std::size_t position = 0; position < array.frames(); ++position) {
+    heartbeat();
+    decode_numbers(array.layout.type, array.frame(position).bytes, frame);
+    extents.resize(frame.size());
+    for (std::size_t channel = 0; channel < frame.size(); ++channel) {
+      value.front() = frame[channel];
+      extents[channel].add(value);
     }
   }
-  if (seen.size() < 2) return std::nullopt;
-  return Scale{std::ranges::min(seen), std::ranges::max(seen)};
+}
+
+/// Twice as wide. Where there is a tail, only that grows.
+void widen(Scale& scale) {
+  const double margin = (scale.high - scale.low) / 2;
+  const double tail_margin = (scale.highest() - scale.lowest()) / 2;
+  scale.least ? * scale.least -= tail_margin : scale.low -= margin;
+  scale.greatest ? * scale.greatest += tail_margin : scale.high += margin;
 }
 
 bool covers(const Scales& wide, const Scales& narrow, std::size_t pixels) {
   for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
     const Scale inner = scale_of(narrow, pixel);
-    if (!scale_of(wide, pixel).holds(inner.low) || !scale_of(wide, pixel).holds(inner.high)) return false;
+    if (!scale_of(wide, pixel).holds(inner.lowest()) || !scale_of(wide, pixel).holds(inner.highest()))
+      return false;
   }
   return true;
 }
@@ -177,6 +183,17 @@ ArrayView ArrayView::without_padding() const {
   return cut;
 }
 
+ArrayView ArrayView::by_headings(const Encoding& learned, std::vector<std::string>& warnings) const {
+  if (layout.headings.empty() || layout.headings == learned.channels || bytes.empty()) return *this;
+  DecodedArray array{layout, std::string{bytes}};
+  array.layout.type = numbers().type;
+  if (std::string warning = choose_channels(array, learned, Location::in(name)); !warning.empty())
+    warnings.push_back(std::move(warning));
+  array.layout.type = layout.type;
+  const auto own = std::make_shared<const std::string>(std::move(array.bytes));
+  return {std::move(array.layout), *own, name, own};
+}
+
 Shape ArrayView::frame_shape() const {
   if (layout.axes.empty()) refuse(*this, "expected an array whose first axis is time, found a single number");
   if (bytes.empty()) refuse(*this, "the sequence is empty");
@@ -195,22 +212,23 @@ Shape ArrayView::frame_shape() const {
   return tapline::frame_shape(layout.axes, std::nullopt, Location::in(name));
 }
 
-Converter::Converter(Shape shape, Scales scales, bool labelled)
+Converter::Converter(Shape shape, Encoding known)
     : shape_(shape),
-      scales_(std::move(scales)),
-      scale_source_(scales_.empty() ? ScaleSource::fitted : ScaleSource::stated),
-      labelled_(labelled),
-      form_{scales_ == Scales{Scale{}} ? byte_type : double_type} {
+      encoding_(std::move(known)),
+      scale_source_(scales().empty() ? ScaleSource::fitted : ScaleSource::stated),
+      form_{scales() == Scales{Scale{}} ? byte_type : double_type} {
+  encoding_.pixels = shape.pixels();
   if (shape.height > 1) form_.axes.push_back(shape.height);
   if (shape.pixels() > 1) form_.axes.push_back(shape.width);
 }
 
-Converter Converter::of_memory(Shape shape, Scales saved) {
-  Converter converter(shape, saved.empty() ? Scales{Scale{}} : std::move(saved), false);
+Converter Converter::of_memory(Shape shape, Encoding saved) {
+  if (saved.scales.empty()) saved.scales = {Scale{}};
+  Converter converter(shape, std::move(saved));
   converter.scale_source_ = ScaleSource::frozen;
   converter.has_type_ = true;
   for (const double ink : {1, 255}) {
-    if (shape.pixels() > 1 && converter.scales_ == Scales{Scale{0, ink}}) converter.full_ink_ = ink;
+    if (shape.pixels() > 1 && converter.scales() == Scales{Scale{0, ink}}) converter.full_ink_ = ink;
   }
   return converter;
 }
@@ -243,7 +261,7 @@ double Converter::check(const ArrayView& array, bool allow_gaps) const {
 
 Clipping Converter::clipping_in(const ArrayView& lesson) const {
   Clipping clipping;
-  FrameScaler scaler(scales_, lesson.name, clipping);
+  FrameScaler scaler(scales(), lesson.name, clipping);
   for (std::size_t position = 0; position < lesson.frames() && clipping.count == 0; ++position)
     scaler.pixels_of(lesson.frame(position), position);
   return clipping;
@@ -259,7 +277,21 @@ Converter::Checked Converter::check_lesson(const ArrayView& lesson) const {
                      ", since the scale of this memory cannot change. Nothing was learned. Clip the values "
                      "first, or teach a new system with a `scale` that holds them all");
   }
-  return {lesson, ink};
+  Checked checked{lesson, ink};
+  const bool are_integers =
+      lesson.layout.type.kind == 'i' || (lesson.layout.type.kind == 'u' && !lesson.numbers().are_bytes());
+  if (are_integers && shape_.height == 1 && scale_source_ == ScaleSource::fitted &&
+      (lessons_.empty() || !whole_numbers_.empty())) {
+    checked.whole_numbers = whole_numbers_;
+    add_channels(lesson, checked.whole_numbers);
+  }
+  return checked;
+}
+
+bool Converter::Checked::rounds_integers() const {
+  return std::ranges::any_of(whole_numbers, [](const Extent& channel) {
+    return channel.span().high - channel.span().low > 255 && !channel.has_two_values();
+  });
 }
 
 void Converter::check_cue(const ArrayView& cue) {
@@ -267,10 +299,13 @@ void Converter::check_cue(const ArrayView& cue) {
   form_.axes.assign(cue.layout.axes.begin() + 1, cue.layout.axes.end());
 }
 
-void Converter::add_lesson(const Checked& lesson) {
+void Converter::add_lesson(const Checked& lesson, const std::string& label) {
   const ArrayView& checked = lesson.array;
   full_ink_ = std::max(full_ink_, lesson.full_ink);
-  Kept& kept = lessons_.emplace_back(Kept{with_room(checked.bytes.size()), checked});
+  Kept& kept = lessons_.emplace_back(Kept{with_room(checked.bytes.size()), checked, label});
+  kept.view.own_bytes.reset();
+  whole_numbers_ = lesson.whole_numbers;
+  if (encoding_.channels.empty()) encoding_.channels = checked.layout.headings;
   kept.bytes = checked.bytes;
   kept.view.bytes = kept.bytes;
   values_ += checked.numbers().size();
@@ -278,18 +313,18 @@ void Converter::add_lesson(const Checked& lesson) {
   NumberType type = checked.layout.type;
   if (type.kind == 'f') type.bytes = std::max(type.bytes, sizeof(float));
   const bool differs = std::exchange(has_type_, true) && !same_type(type, form_.type);
-  form_ = {differs ? double_type : NumberType{type.kind, type.bytes},
+  form_ = {differs || lesson.rounds_integers() ? double_type : NumberType{type.kind, type.bytes},
            {checked.layout.axes.begin() + 1, checked.layout.axes.end()}};
 }
 
 Scales Converter::fitted_scales() const {
-  std::vector<Numbers> learned(lessons_.size());
-  std::ranges::transform(lessons_, learned.begin(), [](const Kept& kept) { return kept.view.numbers(); });
-  const std::size_t pixels = shape_.pixels();
-  if (shape_.height > 1 || (!labelled_ && std::ranges::all_of(learned, &Numbers::are_bytes)))
-    return {picture_scale(learned, pixels)};
-  if (const auto scale = labelled_ ? std::nullopt : two_valued_scale(learned, pixels)) return {*scale};
-  return channel_scales(learned, pixels, labelled_);
+  std::vector<LearnedNumbers> learned;
+  bool are_pixels = true;
+  for (const Kept& kept : lessons_) {
+    learned.push_back({kept.view.numbers(), kept.label});
+    are_pixels = are_pixels && kept.label.empty() && kept.view.numbers().are_bytes();
+  }
+  return fit_scales(learned, shape_.pixels(), shape_.height > 1, are_pixels);
 }
 
 bool Converter::fit() {
@@ -299,22 +334,20 @@ bool Converter::fit() {
   // made twice as wide as they need.
   const bool within_budget = values_fitted_ <= 8 * values_ + 100'000;
   const auto is_clipped = [this](const Kept& kept) { return clipping_in(kept.view).count > 0; };
-  Scales chosen = scales_;
+  Scales chosen = scales();
   if (within_budget) {
     chosen = fitted_scales();
     values_fitted_ += values_;
   } else if (std::any_of(lessons_.begin() + static_cast<std::ptrdiff_t>(lessons_fitted_), lessons_.end(),
                          is_clipped)) {
-    if (Scales needed = fitted_scales(); !covers(scales_, needed, shape_.pixels())) {
-      for (Scale& scale : needed) {
-        const double margin = (scale.high - scale.low) / 2;
-        scale = {scale.low - margin, scale.high + margin, scale.middle, scale.knee};
-      }
+    if (Scales needed = fitted_scales(); !covers(scales(), needed, shape_.pixels())) {
+      // Integers must keep a level each.
+      if (whole_numbers_.empty() || form_.type.kind == 'f') std::ranges::for_each(needed, widen);
       chosen = std::move(needed);
     }
   }
   lessons_fitted_ = lessons_.size();
-  return std::exchange(scales_, chosen) != chosen;
+  return std::exchange(encoding_.scales, chosen) != chosen;
 }
 
 DecodedArray Converter::numbers_of(const Sequence& frames, const FrameStore& store, bool may_be_gaps) const {
@@ -322,7 +355,7 @@ DecodedArray Converter::numbers_of(const Sequence& frames, const FrameStore& sto
   array.layout.axes.insert(array.layout.axes.begin(), frames.size());
   NumberType& type = array.layout.type;
   if (may_be_gaps && type.kind != 'f' && type.kind != 'b' && !same_type(type, byte_type)) type = double_type;
-  writer_for(type)(array.bytes, frames, store, scales_);
+  writer_for(type)(array.bytes, frames, store, scales());
   return array;
 }
 

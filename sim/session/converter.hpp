@@ -1,11 +1,13 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/experiment/scaling.hpp"
+#include "sim/patterns/numbers.hpp"
 
 namespace tapline {
 
@@ -14,7 +16,8 @@ namespace tapline {
 struct ArrayView {
   ArrayLayout layout;
   std::string_view bytes;
-  std::string name;  ///< For messages.
+  std::string name;                                ///< For messages.
+  std::shared_ptr<const std::string> own_bytes{};  ///< What `bytes` views, if its columns were rearranged.
 
   std::size_t frames() const { return layout.axes.front(); }
   Numbers numbers() const;
@@ -23,6 +26,8 @@ struct ArrayView {
   bool is_gap(std::size_t position) const;
   /// Without the gaps at its end, by which recordings are padded to one length.
   ArrayView without_padding() const;
+  /// With only the columns that are channels, if they are headed. May add a warning, or throw an InputError.
+  ArrayView by_headings(const Encoding& learned, std::vector<std::string>& warnings) const;
   /// Throws an InputError if it has no frames, or is past a limit.
   Shape frame_shape() const;
 };
@@ -31,22 +36,28 @@ struct ArrayView {
 /// lessons, so that it can choose their scale, and choose again when more arrive.
 class Converter {
  public:
-  /// `scales` are fixed unless they are empty. `labelled` is whether the lessons have labels.
-  Converter(Shape shape, Scales scales, bool labelled);
+  /// The scales of `known` are fixed unless they are empty.
+  Converter(Shape shape, Encoding known);
   /// For a loaded memory. Lessons beyond its scale are refused, since the numbers behind it are gone.
-  static Converter of_memory(Shape shape, Scales saved);
+  static Converter of_memory(Shape shape, Encoding saved);
 
   /// A lesson that `add_lesson` cannot refuse.
   struct Checked {
     ArrayView array;
     double full_ink = 0;
+    std::vector<Extent>
+        whole_numbers{};  ///< Of each channel in all lessons, while those are integers in rows.
+
+    /// Whether 256 levels cannot hold those integers exactly.
+    bool rounds_integers() const;
   };
 
   /// These two throw an InputError if the array does not suit this input. Only a cue may have gaps.
   Checked check_lesson(const ArrayView& lesson) const;
   void check_cue(const ArrayView& cue);
 
-  void add_lesson(const Checked& lesson);
+  /// `label` is empty if it has none.
+  void add_lesson(const Checked& lesson, const std::string& label);
   const ArrayView& lesson(std::size_t number) const { return lessons_.at(number).view; }
   /// Fits the scales to the lessons so far. Returns whether they have changed.
   bool fit();
@@ -54,7 +65,8 @@ class Converter {
   void freeze() {
     scale_source_ = scale_source_ == ScaleSource::stated ? scale_source_ : ScaleSource::frozen;
   }
-  const Scales& scales() const { return scales_; }
+  const Encoding& encoding() const { return encoding_; }
+  const Scales& scales() const { return encoding_.scales; }
 
   /// The type of the numbers that were learned, and the axes of one frame.
   ArrayLayout& form() { return form_; }
@@ -68,6 +80,7 @@ class Converter {
   struct Kept {
     std::string bytes;
     ArrayView view;
+    std::string label;
   };
 
   /// Returns the array's `full_ink_`.
@@ -76,9 +89,9 @@ class Converter {
   Scales fitted_scales() const;
 
   Shape shape_;
-  Scales scales_;
+  Encoding encoding_;
   ScaleSource scale_source_;
-  bool labelled_;
+  std::vector<Extent> whole_numbers_;
   ArrayLayout form_;
   bool has_type_ = false;
   double full_ink_ = 0;       ///< 1 or 255, once pixels have shown which of the two they go up to.

@@ -24,7 +24,7 @@ Experiment with_memory(Node config, const Registry& registry, std::shared_ptr<Wo
   const bool labelled = std::ranges::any_of(memory.sequences, &StoredSequence::has_label);
   const bool has_own_us =
       labelled || memory.us.shape != memory.cs.shape || !memory.us.names.empty() ||
-      memory.us.scales != memory.cs.scales ||
+      memory.us.encoding.scales != memory.cs.encoding.scales ||
       std::ranges::any_of(memory.sequences, [](const StoredSequence& stored) { return !stored.us.empty(); });
   Experiment experiment =
       with_shapes(std::move(config), registry, std::move(workload), std::move(inputs), memory.cs.shape,

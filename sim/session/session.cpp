@@ -9,6 +9,7 @@
 #include "modules/core/limits.hpp"
 #include "sim/experiment/pixel_width.hpp"
 #include "sim/memory/memory_file.hpp"
+#include "sim/patterns/data_file.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/run/simulation.hpp"
@@ -52,6 +53,13 @@ Sequence frames_in(const std::vector<Token>& answers) {
   Sequence frames(answers.size());
   std::ranges::transform(answers, frames.begin(), &Token::frame);
   return frames;
+}
+
+/// Whether a module stores frames as symbols, so that a near value is a wrong one.
+bool recalls_exactly(const Netlist& netlist) {
+  return std::ranges::any_of(netlist.modules, [](const Instance& module) {
+    return module.kind->stores_exactly && module.kind->codes != Codes::refused;
+  });
 }
 
 Answers answers_of(const ArrayLesson& lesson) {
@@ -102,6 +110,7 @@ struct Session::Live {
   Steps frames_learned;
   std::set<std::string> warned_of;
   bool step_has_warned = false;
+  float last_clipped_novelty = 0;  ///< Of the frame of the last `step`.
   std::optional<RunningSystem> hardware;
 };
 
@@ -121,20 +130,31 @@ Session::Session(Node topology, const std::vector<Setting>& settings, const Regi
 
 Session::~Session() = default;
 
+Encoding Session::stated_encoding(Encoding encoding, Shape shape) const {
+  if (!scale_.is_null()) encoding.scales = stated_scales(scale_, shape.pixels());
+  return encoding;
+}
+
+ArrayView Session::arranged(const ArrayView& cue) {
+  return live_ ? cue.by_headings(live_->cs.encoding(), warnings_) : cue;
+}
+
 std::unique_ptr<Session::Live> Session::first_live(const ArrayLesson& lesson) const {
   const Shape shape = lesson.frames.frame_shape();
   const auto us_shape = lesson.us ? std::optional{lesson.us->frame_shape()} : std::nullopt;
-  Converter cs(shape, scale_.is_null() ? Scales{} : stated_scales(scale_, shape.pixels()),
-               lesson.label.has_value());
+  Converter cs(shape, stated_encoding({}, shape));
   return std::make_unique<Live>(lesson.label ? labelled_experiment_for(config_, registry_, shape)
                                              : experiment_for(config_, registry_, shape, us_shape),
                                 answers_of(lesson), std::move(cs),
-                                us_shape ? std::optional{Converter(*us_shape, {}, false)} : std::nullopt);
+                                us_shape ? std::optional{Converter(*us_shape, {})} : std::nullopt);
 }
 
-std::string Session::learn(const ArrayLesson& lesson) {
+std::string Session::learn(ArrayLesson lesson) {
   if (lesson.label && lesson.us) throw InputError("the label is the US; remove `us` or `label`");
   if (lesson.label && lesson.label->empty()) throw InputError("a label cannot be empty");
+  lesson.frames = lesson.frames.by_headings(live_ ? live_->cs.encoding() : Encoding{}, warnings_);
+  if (lesson.us)
+    lesson.us = lesson.us->by_headings(live_ ? live_->output().encoding() : Encoding{}, warnings_);
   std::unique_ptr<Live> first = live_ ? nullptr : first_live(lesson);
   Live& live = first ? *first : *live_;
   if (answers_of(lesson) != live.answers) {
@@ -149,12 +169,20 @@ std::string Session::learn(const ArrayLesson& lesson) {
     throw InputError(fmt::format("the US has {} frames and the CS {}; they pair up one to one",
                                  lesson.us->frames(), cs.frames()));
   }
+  if (const auto& output = inputs.back().second;
+      !lesson.label && output.rounds_integers() && recalls_exactly(live.experiment.netlist)) {
+    throw InputError(
+        Location::in(output.array.name),
+        "the integers to learn span more than the 256 levels of a channel, so some would be recalled as "
+        "others. Give each a frame of its own, such as its bits; or give them as floats, if near values "
+        "will do");
+  }
   if (live.frames_learned.count + cs.frames() > limits::script_frames)
     throw InputError(fmt::format("a system may learn at most {} frames in all", limits::script_frames));
 
   // Nothing may fail once a system in use has been changed. A new one is only kept at the end.
   const auto add_to_converters = [&] {
-    for (const auto& [converter, checked] : inputs) converter->add_lesson(checked);
+    for (const auto& [converter, checked] : inputs) converter->add_lesson(checked, lesson.label.value_or(""));
   };
   if (first) add_to_converters();
   // Where one bit was chosen, a grey lesson must be refused now. The first lesson therefore sets the scale.
@@ -198,8 +226,8 @@ void Session::add_pending_lessons() {
   }
   live.has_stale_frames = false;
   if (Past& past = live.experiment.past; past.file.empty()) {
-    past.scales = live.cs.scales();
-    if (live.answers != Answers::labels) past.us_scales = live.output().scales();
+    past.encoding = live.cs.encoding();
+    if (live.answers != Answers::labels) past.us_encoding = live.output().encoding();
   }
 
   Workload& workload = live.workload();
@@ -342,7 +370,8 @@ Reply Session::ask_about(const ArrayView& cue, Steps more_steps, Question questi
   return result;
 }
 
-Reply Session::recall(const ArrayView& cue, std::optional<Steps> steps) {
+Reply Session::recall(const ArrayView& given, std::optional<Steps> steps) {
+  const ArrayView cue = arranged(given);
   if (steps > Steps{limits::sequence_frames})
     throw InputError(fmt::format("steps: expected a whole number from 0 to {}", limits::sequence_frames));
   prepare({&cue, 1}, OutputTerminal::out, "recall");
@@ -354,15 +383,19 @@ Reply Session::recall(const ArrayView& cue, std::optional<Steps> steps) {
   });
 }
 
-Reply Session::predict(const ArrayView& cue) {
+Reply Session::predict(const ArrayView& given) {
+  const ArrayView cue = arranged(given);
   prepare({&cue, 1}, OutputTerminal::answer, "predict");
-  return ask_about(cue, {}, [](Driver& driver, const FrameSource& shown, Reply& reply) {
+  return ask_about(cue, {}, [&](Driver& driver, const FrameSource& shown, Reply& reply) {
     reply.answers = driver.predict(shown);
+    for (std::size_t position = 0; position < cue.frames(); ++position)
+      reply.answers[position].novelty += clipped_novelty(live_->cs.scales(), cue.frame(position));
     return frames_in(reply.answers);
   });
 }
 
-Reply Session::list(const ArrayView& cue) {
+Reply Session::list(const ArrayView& given) {
+  const ArrayView cue = arranged(given);
   prepare({&cue, 1}, OutputTerminal::sets, "list");
   return ask_about(cue, {}, [](Driver& driver, const FrameSource& shown, Reply& /*reply*/) {
     Sequence set = driver.list(shown, std::nullopt);
@@ -375,7 +408,8 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, boo
   if (live_ && live_->answers != Answers::labels)
     throw InputError("this system has learned no labels; give `learn` a `label`");
   std::vector<ArrayView> unpadded(cues.size());
-  std::ranges::transform(cues, unpadded.begin(), &ArrayView::without_padding);
+  std::ranges::transform(cues, unpadded.begin(),
+                         [this](const ArrayView& cue) { return arranged(cue).without_padding(); });
   prepare(unpadded, OutputTerminal::answer, "classify");
   Steps most;
   double values = 0;
@@ -386,7 +420,12 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, boo
   Clipping clipping;
   Reply result = ask(most, [&](Driver& driver, Reply& reply) {
     for (const ArrayView& cue : unpadded) {
+      const std::uint64_t clipped_before = clipping.count;
       reply.answers.push_back(driver.predict(frames_of(cue, clipping), Reads::last).back());
+      for (std::size_t position = 0; clipping.count > clipped_before && position < cue.frames(); ++position) {
+        reply.answers.back().novelty +=
+            clipped_novelty(live_->cs.scales(), cue.frame(position)) / static_cast<float>(cue.frames());
+      }
       add_output(reply, {reply.answers.back().frame}, true);
       if (!with_scores) continue;
       auto& scores = reply.scores.emplace_back();
@@ -399,6 +438,8 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, boo
 }
 
 Reply Session::step(const ArrayView* frame) {
+  std::optional<ArrayView> rearranged;
+  if (frame != nullptr && !frame->layout.headings.empty()) frame = &rearranged.emplace(arranged(*frame));
   // Any later frame may be grey, and the hardware cannot be rebuilt in the middle of a loop.
   if (live_ && config_.find("pixel_bits") == nullptr) {
     live_->least_pixel_bits = Bits{8};
@@ -412,6 +453,10 @@ Reply Session::step(const ArrayView* frame) {
     live_->hardware->is_stepping = true;
     const Outcome& outcome = frame ? driver.show(frames_of(*frame, clipping)[0]) : driver.next();
     reply.answers = {outcome.answer};
+    // An answer speaks of the frames before this step.
+    const float clipped = clipping.count > 0 ? clipped_novelty(live_->cs.scales(), frame->frame(0)) : 0;
+    const float clipped_before = std::exchange(live_->last_clipped_novelty, clipped);
+    if (goes_on) reply.answers.front().novelty += clipped_before;
     add_output(reply, {outcome.answer.frame}, false);
   });
   if (clipping.count > 0 && !std::exchange(live_->step_has_warned, true))
@@ -435,7 +480,7 @@ Result Session::costs() {
 
 const Experiment& Session::experiment() { return settled().experiment; }
 
-const Scales& Session::scales() { return settled().cs.scales(); }
+const Encoding& Session::encoding() { return settled().cs.encoding(); }
 
 std::vector<std::string> Session::labels() {
   const Live& live = settled();
@@ -460,11 +505,11 @@ void Session::start_from(Experiment experiment) {
   Answers answers = workload.us_patterns == workload.patterns ? Answers::own_frames : Answers::paired_frames;
   if (std::ranges::any_of(past.sequences, &StoredSequence::has_label)) answers = Answers::labels;
   const Shape shape = workload.patterns->shape();
-  Converter cs = scale_.is_null() ? Converter::of_memory(shape, past.scales)
-                                  : Converter(shape, stated_scales(scale_, shape.pixels()), false);
+  Converter cs = scale_.is_null() ? Converter::of_memory(shape, past.encoding)
+                                  : Converter(shape, stated_encoding(past.encoding, shape));
   std::optional<Converter> us;
   if (answers == Answers::paired_frames)
-    us = Converter::of_memory(workload.us_patterns->shape(), past.us_scales);
+    us = Converter::of_memory(workload.us_patterns->shape(), past.us_encoding);
   auto live = std::make_unique<Live>(std::move(experiment), answers, std::move(cs), std::move(us));
   for (const StoredSequence& sequence : live->experiment.past.sequences)
     live->frames_learned += Steps{sequence.cs.size()};

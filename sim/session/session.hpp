@@ -43,17 +43,17 @@ class Session {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// Returns the label as replies will spell it.
-  std::string learn(const ArrayLesson& lesson);
+  std::string learn(ArrayLesson lesson);
   /// Simulates the lessons that were held back. Every call below does so itself.
   void settle();
 
   /// Without `steps`, it runs for at most as many frames as it has learned.
-  Reply recall(const ArrayView& cue, std::optional<Steps> steps = {});
-  Reply predict(const ArrayView& cue);
+  Reply recall(const ArrayView& given, std::optional<Steps> steps = {});
+  Reply predict(const ArrayView& given);
   /// One label for each cue. It warns of clipping only above that share of the values.
   Reply classify(std::span<const ArrayView> cues, double quiet_share = 0, bool with_scores = false);
   /// The association set of the cue's last frame, without the end marker.
-  Reply list(const ArrayView& cue);
+  Reply list(const ArrayView& given);
   /// One step that shows one frame, or with null runs on the system's own output. The answer is the one that
   /// the hardware gives in that step: what it expected, from the frames before.
   Reply step(const ArrayView* frame);
@@ -63,7 +63,7 @@ class Session {
   /// The cycles and each module's cost since the system was last built.
   Result costs();
   const Experiment& experiment();
-  const Scales& scales();
+  const Encoding& encoding();
   /// Those that it knows, each once.
   std::vector<std::string> labels();
   /// The type of the numbers in replies, and the axes of one frame. A memory file does not hold these.
@@ -81,6 +81,8 @@ class Session {
 
   Live& settled();
   std::unique_ptr<Live> first_live(const ArrayLesson& lesson) const;
+  Encoding stated_encoding(Encoding encoding, Shape shape) const;
+  ArrayView arranged(const ArrayView& cue);
   void start_from(Experiment experiment);
   void add_pending_lessons();
   void simulate_lessons();

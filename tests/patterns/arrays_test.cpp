@@ -75,7 +75,7 @@ print(len(arrays)))");
       Loaded loaded(box, "{file: " + file + "}");
       EXPECT_EQ(loaded.rows(), expected) << name;
       EXPECT_EQ(loaded.patterns.shape(), (Shape{4, 3})) << name;
-      EXPECT_EQ(loaded.patterns.scale(), (Scale{0, number == 46 ? 1.0 : 255.0})) << name;
+      EXPECT_EQ(loaded.scale(), (Scale{0, number == 46 ? 1.0 : 255.0})) << name;
     }
   }
 }
@@ -88,7 +88,7 @@ for name, values, kind in [('bool', [0, 1, 1], '?'), ('bits', [0, 1, 1], 'u1'), 
                            ('signed', [-100, 0, 100], 'i1'), ('wide', [1000, 1100, 1500], 'u2'),
                            ('flat', [300, 300, 300], 'i4'), ('real', [20.5, 21, 23], 'f2'),
                            ('faint', [.001, .002, .006], 'f8'), ('nan', [0, np.nan, 1], 'f4'), ('inf', [0, 1, -np.inf], 'f2'), ('text', ['a'], 'U1'),
-                           ('complex', [1], 'c8'), ('object', [None], 'O'), ('records', [(1, 2)], 'u1,u1')]:
+                           ('complex', [1], 'c8'), ('object', [None], 'O'), ('records', [(1, 2)], 'u1,f4')]:
     np.save(name, np.array([values], kind))
 np.savez('zip', [1]))");
   struct Case {
@@ -110,7 +110,7 @@ np.savez('zip', [1]))");
                                             {"bits.npy, scale: [0, 255]", {0, 1, 1}, 0, 255}}) {
     Loaded loaded(box, "{file: " + each.options + "}");
     EXPECT_EQ(loaded.rows(), Rows{each.pixels}) << each.options;
-    EXPECT_EQ(loaded.patterns.scale(), (Scale{each.low, each.high})) << each.options;
+    EXPECT_EQ(loaded.scale(), (Scale{each.low, each.high})) << each.options;
   }
   EXPECT_TRUE(refuses_patterns(box, "{file: nan.npy}", "value 1 of frame 0 is nan"));
   EXPECT_TRUE(refuses_patterns(box, "{file: inf.npy}", "value 2 of frame 0 is -inf"));
@@ -158,7 +158,7 @@ TEST(IdxFiles, FashionMnistEqualsWhatZlibInflates) {
   const Sandbox box;
   Loaded loaded(box, "{file: "s + fashion_training_images + "}");
   EXPECT_EQ(loaded.patterns.shape(), (Shape{28, 28}));
-  EXPECT_EQ(loaded.patterns.scale(), Scale{});
+  EXPECT_EQ(loaded.scale(), Scale{});
   gzFile file = gzopen(fashion_training_images, "rb");
   gzseek(file, 16, SEEK_SET);
   std::vector<std::uint8_t> image(784);

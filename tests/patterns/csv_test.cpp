@@ -152,12 +152,10 @@ TEST(CsvFiles, AColumnThatOnlyCountsIsLeftOutOrNamed) {
   EXPECT_EQ(
       table_rows(",Year,v\n" + readings_after([](int row) { return fmt::format("{},{}", row, 1990 + row); })),
       expected);
-  EXPECT_EQ(
-      table_rows("w,Year,v\n" + readings_after([](int row) { return fmt::format("46,{}", 1990 + row); }))
-          .at(0),
-      (std::vector{255, 0}));
   EXPECT_EQ(table_rows("v,Year\n7,1990\n3,1991\n9,1992\n4,1993\n"), (Rows{{7}, {3}, {9}, {4}}));
-  box.write("data.csv", "ms,v\n" + readings_after([](int row) { return row * row; }));
+  const std::string uneven = readings_after([](int row) { return row * row; });
+  EXPECT_EQ(table_rows("ms,v\n" + uneven), expected);
+  box.write("data.csv", uneven);
   EXPECT_TRUE(refuses_patterns(box, "{file: data.csv}", "column 1 never falls"));
 
   // These are data: a temperature, the only column, and a ramp in every column.

@@ -18,7 +18,13 @@ using Rows = std::vector<std::vector<int>>;
 struct Loaded {
   Loaded(const Sandbox& box, const std::string& yaml, std::uint64_t seed = 1, std::optional<Scale> kept = {})
       : patterns(parse_yaml(yaml, box.path("config.yaml")), seed, stores, inputs,
-                 kept ? Scales{*kept} : Scales{}) {}
+                 Encoding{.scales = kept ? Scales{*kept} : Scales{}}) {}
+
+  /// The one that all pixels share, if there is one.
+  std::optional<Scale> scale() const {
+    const Scales scales = patterns.encoding().scales;
+    return scales.size() == 1 ? std::optional{scales.front()} : std::nullopt;
+  }
 
   std::vector<int> pixels(const std::string& name) {
     const Pixels frame = patterns.frames()[patterns.frame_of(name, {})];

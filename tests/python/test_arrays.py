@@ -31,7 +31,9 @@ def classify(train, labels, test=None):
 
 
 def forecast(source):
-    return without_inputs(tapline.run({"topology": "aligner", "data": {"x": source}, "script": FORECAST}))
+    result = without_inputs(tapline.run({"topology": "aligner", "data": {"x": source}, "script": FORECAST}))
+    del result["predictions"][0]["origin"]  # It names the file.
+    return result
 
 
 def ramps(lengths):

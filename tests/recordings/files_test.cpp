@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "modules/core/random.hpp"
+#include "sim/patterns/channel_scale.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "tests/support/refusal.hpp"
@@ -130,10 +131,10 @@ TEST_F(RecordingFiles, AFolderHasAFolderForEachClass) {
   EXPECT_EQ(listing("{file: set/2, label: file_name}"), "take9: 1 2 | 7 4; take10: 3 9; ");
   EXPECT_EQ(listing("{file: set/2/}"), ": 1 2 | 7 4; : 3 9; ");
   write("set/10/b.csv", "x\n5\n");
-  EXPECT_TRUE(is_refused("{file: set}", {"b.csv: its frames are 1x1", "are 2x1"}));
+  EXPECT_TRUE(is_refused("{file: set}", {"b.csv: no column is headed 'y'"}));
 }
 
-TEST(ChannelScales, SpanTheValuesButForOutliers) {
+TEST(ChannelScales, SpanTheValuesWithTailsForOutliers) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Random random{seed};
     const double size = std::pow(10, static_cast<double>(random.below(13)) - 6);
@@ -142,9 +143,11 @@ TEST(ChannelScales, SpanTheValuesButForOutliers) {
     const auto [low, high] = std::ranges::minmax(values);
     EXPECT_EQ(channel_scale(values, true), (Scale{low, high}));
     values.push_back(size * 7);
-    EXPECT_EQ(channel_scale(values, true), (Scale{low, high})) << "one spike";
+    EXPECT_EQ(channel_scale(values, true), (Scale{.low = low, .high = high, .greatest = size * 7}))
+        << "one spike";
     values.insert(values.end(), values.size() / 20, -9999 * size);
-    EXPECT_EQ(channel_scale(values, true), (Scale{low, high})) << "and a code for no reading";
+    EXPECT_EQ(channel_scale(values, true), (Scale{low, high, 0, 0, -9999 * size, size * 7}))
+        << "and a code for no reading";
   }
   std::vector<double> rare_event(1000);
   rare_event[5] = 40;

@@ -111,9 +111,10 @@ TEST_F(UnseenData, ChannelsInUnlikeUnitsHaveScalesOfTheirOwnWhichAMemoryKeeps) {
   write("b.csv", "volts,pascals\n0.125,91000\n0.25,92000\n9,93000\n");
   const json first =
       result("topology: aligner\ndata: {a: {file: a.csv}}\nscript: [{learn: {data: a}}]", {"--save", "m"});
-  const json scales = json::parse(R"([{"low": 0, "high": 0.375}, {"low": 90000, "high": 94000}])");
+  const json scales =
+      json::parse(R"([{"low": 0, "high": 0.375}, {"low": 90000, "high": 94000, "least": -9999}])");
   EXPECT_EQ(first["data"]["a"]["scales"], scales);
-  EXPECT_TRUE(holds(first["warnings"][0], {"value 1 of frame 17 is -9999"}));
+  EXPECT_EQ(first["data"]["a"]["clipped"], 0);
   const std::string later = "topology: aligner\ndata: {b: {file: b.csv}}\nscript: [{evaluate: {data: b}}]";
   const json second = result(later, {"--load", "m"});
   EXPECT_EQ(second["data"]["b"]["scales"], scales);

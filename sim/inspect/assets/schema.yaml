@@ -164,7 +164,10 @@ definitions:
     additionalProperties: false
     properties:
       file: {description: "A .ts file, table, array, sound, video or folder", type: string}
-      label: {description: "A table's column of labels, or file_name for a folder.", type: [string, integer]}
+      label: {description: "A table's column of labels, or file_name or file_prefix for a folder.", type: [string, integer]}
+      rows: {description: What each row of a table is., enum: [recordings, readings]}
+      blank_lines: {description: Whether rows without values lie between recordings., enum: [split, skip]}
+      channels_first: {$ref: "#/definitions/switch"}
       labels: {description: "The path of a file with one label per recording, or null for none.", type: [string, "null"]}
       size: {$ref: "#/definitions/size"}
       scale: {description: "The values that become 0 and 255, or a pair for each channel."}

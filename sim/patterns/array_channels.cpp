@@ -1,0 +1,76 @@
+#include "sim/patterns/array_channels.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "sim/patterns/headings.hpp"
+#include "sim/patterns/numbers.hpp"
+#include "sim/text/numbers.hpp"
+
+namespace tapline {
+namespace {
+
+bool describes_rows(const DecodedArray& array, std::size_t column) {
+  const std::string& heading = array.layout.headings[column];
+  if (is_metadata_heading(heading)) return true;
+  if (!may_be_clock(heading)) return false;
+  const std::size_t width = array.layout.type.bytes;
+  std::string bytes;
+  for (std::size_t at = column * width; at < array.bytes.size(); at += array.layout.headings.size() * width)
+    bytes.append(array.bytes, at, width);
+  std::vector<double> values;
+  decode_numbers(array.layout.type, bytes, values);
+  return is_clock(heading, values);
+}
+
+}  // namespace
+
+std::string choose_channels(DecodedArray& array, const Encoding& learned, const Location& where) {
+  const std::vector<std::string> headings = array.layout.headings = channel_names(array.layout.headings);
+  if (headings.empty()) return "";
+  const std::string missing = missing_heading(learned.channels, headings);
+  std::vector<std::size_t> kept(headings.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  std::vector<std::string> left_out;
+  if (!learned.channels.empty() && missing.empty()) {
+    kept = find_headings(learned.channels, headings);
+  } else if (headings.size() != learned.pixels) {
+    std::erase_if(kept, [&](std::size_t column) {
+      if (left_out.size() + 1 == headings.size() || !describes_rows(array, column)) return false;
+      left_out.push_back(headings[column]);
+      return true;
+    });
+  }
+  // A lone channel cannot be taken for another, so its heading may differ.
+  if (!missing.empty() && learned.channels.size() + kept.size() > 2)
+    throw InputError(where, fmt::format("{}. The channels are {}", missing, abridged(learned.channels)));
+  keep_columns(array, headings.size(), kept);
+  array.layout.axes.back() = kept.size();
+  array.layout.headings.clear();
+  for (const std::size_t column : kept) array.layout.headings.push_back(headings[column]);
+  if (left_out.empty()) return "";
+  return fmt::format(
+      "{}: these columns hold times, labels or row numbers, and are left out of the frames: {}", where.text(),
+      abridged(left_out));
+}
+
+bool time_may_be_last(std::span<const double> recordings, std::size_t frames, std::size_t channels) {
+  if (channels <= frames) return false;
+  if (channels > 10 * frames) return true;
+  // A signal changes less from one moment to the next than from one sensor to the next.
+  double along_frames = 0;
+  double along_channels = 0;
+  for (std::size_t at = 0; at < recordings.size(); ++at) {
+    if (at % channels == 0 || at / channels % frames == 0) continue;
+    const double in_time = std::abs(recordings[at] - recordings[at - channels]);
+    const double across = std::abs(recordings[at] - recordings[at - 1]);
+    if (!std::isfinite(in_time + across)) continue;
+    along_frames += in_time;
+    along_channels += across;
+  }
+  return along_channels < 0.9 * along_frames;
+}
+
+}  // namespace tapline

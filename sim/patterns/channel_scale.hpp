@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/patterns/scale.hpp"
+
+namespace tapline {
+
+/// The least and the greatest value of one channel in one labelled recording.
+struct Peaks {
+  double low = 0;
+  double high = 0;
+  std::size_t label = 0;  ///< Counted from 0.
+};
+
+/// The scale of one channel, which holds all its values. Rare values that would flatten the others go to the
+/// tails, unless `peaks` show that they tell the labels apart. With `may_curve`, the scale is curved if a
+/// straight one would leave most values only a few levels. docs/recordings.md has the rules.
+Scale channel_scale(std::vector<double> values, bool may_curve, std::span<const Peaks> peaks = {});
+
+}  // namespace tapline

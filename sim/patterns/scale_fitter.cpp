@@ -1,0 +1,126 @@
+#include "sim/patterns/scale_fitter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace tapline {
+namespace {
+
+constexpr double faint = 1e-4;
+constexpr std::uint64_t sampled_per_scale = 1U << 18U;
+constexpr std::uint64_t sampled_in_all = 1U << 20U;
+
+/// A few rows show too little of each pixel to give it a range of its own.
+bool shares_one_scale(const Material& material) {
+  return material.are_pictures || (material.may_be_pixels && material.frames <= material.pixels);
+}
+
+/// Whether each value says next to nothing about the one after it, or about that one's size.
+bool is_white_noise(std::vector<double> values) {
+  constexpr std::size_t least_count = 100;
+  if (values.size() < least_count) return false;
+  const auto count = static_cast<double>(values.size());
+  const auto is_uncorrelated = [&] {
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    for (double& value : values) value -= mean;
+    const double lagged = std::inner_product(values.begin() + 1, values.end(), values.begin(), 0.0);
+    const double power = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+    return std::abs(lagged) <= power * std::max(0.05, 4 / std::sqrt(count));
+  };
+  if (!is_uncorrelated()) return false;
+  for (double& value : values) value = std::abs(value);
+  return is_uncorrelated();
+}
+
+bool are_whole(const std::vector<double>& values) {
+  return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+}
+
+/// Whether a channel is only noise, faint beside its own level or beside the width of another channel.
+/// Stretched to 256 levels, it would drown the others.
+bool is_idle(const Scale& span, const std::vector<double>& sample, double other_width) {
+  const double level = std::abs(std::midpoint(span.low, span.high));
+  return span.high - span.low <= faint * std::max(level, other_width) && is_white_noise(sample);
+}
+
+}  // namespace
+
+ScaleFitter::ScaleFitter(const Material& material)
+    : material_(material),
+      channels_(shares_one_scale(material) ? 1 : material.pixels),
+      lows_(material.pixels, HUGE_VAL),
+      highs_(material.pixels, -HUGE_VAL),
+      run_frames_(shares_one_scale(material) ? 1 : 61),
+      stride_(1 + material.frames * material.pixels /
+                      std::min(sampled_in_all, sampled_per_scale * channels_.size())) {}
+
+bool ScaleFitter::add(const std::vector<double>& values) {
+  extent_.add(values);
+  if (material_.are_bytes && (material_.are_pictures || material_.may_be_pixels))
+    return !extent_.scale().is_identity();
+  for (std::size_t at = 0; at < values.size(); at += material_.pixels) add_frame(&values[at]);
+  return true;
+}
+
+void ScaleFitter::add_frame(const double* frame) {
+  const std::size_t pixels = material_.pixels;
+  // The extent has the ends of a lone channel already.
+  for (std::size_t pixel = 0; pixel < pixels && (channels_.size() > 1 || material_.has_labels); ++pixel) {
+    lows_[pixel] = std::min(lows_[pixel], frame[pixel]);
+    highs_[pixel] = std::max(highs_[pixel], frame[pixel]);
+  }
+  if (frames_seen_ == run_frames_ * stride_) frames_seen_ = 0;
+  if (frames_seen_++ >= run_frames_) return;
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel)
+    channels_[channels_.size() == 1 ? 0 : pixel].sample.push_back(frame[pixel]);
+}
+
+void ScaleFitter::end_recording(const std::string& label) {
+  const std::size_t number = labels_.emplace(label, labels_.size()).first->second;
+  for (std::size_t at = 0; at < channels_.size(); ++at) {
+    Channel& channel = channels_[at];
+    const Peaks peaks = channels_.size() == 1
+                            ? Peaks{std::ranges::min(lows_), std::ranges::max(highs_), number}
+                            : Peaks{lows_[at], highs_[at], number};
+    channel.span = {std::min(channel.span.low, peaks.low), std::max(channel.span.high, peaks.high)};
+    if (material_.has_labels && channel.peaks.size() < sampled_in_all / channels_.size())
+      channel.peaks.push_back(peaks);
+  }
+  std::ranges::fill(lows_, HUGE_VAL);
+  std::ranges::fill(highs_, -HUGE_VAL);
+}
+
+Scales ScaleFitter::take_scales() {
+  const bool look_like_pixels = extent_.is_exact() || extent_.scale() == Scale{0, 1};
+  if ((material_.are_pictures || material_.may_be_pixels) && look_like_pixels) return {extent_.scale()};
+  if (!material_.has_labels && extent_.has_two_values()) return {extent_.span()};
+  if (!material_.has_labels) end_recording("");
+  if (channels_.size() == 1) channels_.front().span = extent_.span();
+  double widest = 0;
+  for (const Channel& channel : channels_) widest = std::max(widest, channel.span.high - channel.span.low);
+  Scales scales;
+  for (Channel& channel : channels_) scales.push_back(scale_for(channel, widest));
+  return scales;
+}
+
+Scale ScaleFitter::scale_for(Channel& channel, double widest) const {
+  const Scale span = channel.span;
+  const bool varies = span.low < span.high;
+  if (stride_ > 1) channel.sample.insert(channel.sample.end(), {span.low, span.high});
+  if (are_whole(channel.sample)) {
+    // Each gets a level of its own, so that it can be recalled exactly.
+    if (varies && !material_.has_labels && span.high - span.low <= 255) return span;
+  } else if (varies && channels_.size() > 1 &&
+             is_idle(span, channel.sample, material_.has_labels ? widest : 0)) {
+    const double middle = std::midpoint(span.low, span.high);
+    const double step = (span.high - span.low) / faint / 255;
+    return {middle - 128 * step, middle + 127 * step};
+  }
+  // Only labelled data may be curved, since forecasts are averaged.
+  return channel_scale(std::move(channel.sample), material_.has_labels && !material_.are_pictures,
+                       channel.peaks);
+}
+
+}  // namespace tapline
