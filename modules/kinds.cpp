@@ -7,6 +7,7 @@ namespace tapline {
   KIND(input_gate_kind)             \
   KIND(dictionary_kind)             \
   KIND(delay_line_kind)             \
+  KIND(word_delay_kind)             \
   KIND(variable_delay_kind)         \
   KIND(mcpn_kind)                   \
   KIND(dystal_kind)                 \
@@ -14,6 +15,7 @@ namespace tapline {
   KIND(backprop_kind)               \
   KIND(hopfield_kind)               \
   KIND(hebbian_kind)                \
+  KIND(distance_network_kind)       \
   KIND(average_comparator_kind)     \
   KIND(threshold_comparator_kind)   \
   KIND(attractor_comparator_kind)   \

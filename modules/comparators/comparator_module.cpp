@@ -74,6 +74,10 @@ class WholeTrackerModule final : public Module, public FrameHolder {
         us_(wiring, "us"),
         out_(wiring, "out") {
     if (wiring.channels.contains("answer")) answer_.emplace(wiring, "answer");
+    if (!wiring.channels.contains("shown")) return;
+    shown_.emplace(wiring, "shown");
+    for (std::size_t input = 0; input < wiring.channels.at("in").size(); ++input)
+      in_.push_back(std::make_unique<Input<Answer>>(wiring, "in", input));
   }
 
   void list_frames(HeldFrames& held) const override {
@@ -89,18 +93,26 @@ class WholeTrackerModule final : public Module, public FrameHolder {
   void start() override {
     cs_.accept();
     us_.accept();
+    for (const auto& input : in_) input->accept();
     enter(Phase::idle);
+  }
+
+  bool has_inputs() {
+    bool received = all_of(cs_.received(), us_.received());
+    for (const auto& input : in_) received = all_of(received, input->received());
+    return received;
   }
 
   void on_edge() override {
     if (phase() == Phase::stalled) {
-      if (all_of(out_.taken(), !answer_ || answer_->taken())) start();
+      if (all_of(out_.taken(), !answer_ || answer_->taken(), !shown_ || shown_->taken())) start();
     } else if (phase() != Phase::idle) {
       set_winner(step_.winner);
       out_.offer(step_.out);
       if (answer_) answer_->offer(step_.answer);
+      if (shown_) shown_->offer(step_.shown);
       enter(Phase::stalled);
-    } else if (all_of(cs_.received(), us_.received())) {
+    } else if (has_inputs()) {
       step_ = tracker_->step(cs_.value(), us_.value());
       work(step_.phase, step_.cycles);
     }
@@ -112,6 +124,8 @@ class WholeTrackerModule final : public Module, public FrameHolder {
   Input<Token> us_;
   Output<Token> out_;
   std::optional<Output<Token>> answer_;
+  std::optional<Output<Token>> shown_;
+  std::vector<std::unique_ptr<Input<Answer>>> in_;
   WholeTracker::Step step_{};
 };
 

@@ -4,13 +4,14 @@
 
 namespace tapline {
 
-/// A module that does the work of both a network and a comparator. In each step it takes `cs` and `us`,
-/// works, and offers its outputs.
+/// A comparator that also learns. In each step it takes `cs`, `us` and any answers at `in`, works, and offers
+/// its outputs.
 class WholeTracker : public Behaviour {
  public:
   struct Step {
     Token out;
     Token answer{};  ///< For a kind that also has the port `answer`.
+    Token shown{};   ///< Likewise.
     std::optional<std::uint32_t> winner;
     Phase phase;
     Cycles cycles;

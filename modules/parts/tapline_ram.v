@@ -29,10 +29,10 @@ module tapline_ram #(
       COPY / 1000 * 2 ** 24;
 
   // Where rows are a power of two long, an address needs no adder.
-  function [31:0] address(input [ROW_BITS-1:0] row, input [WORD_BITS-1:0] word);
-    if (WORDS == 1) address = {{32 - ROW_BITS{1'b0}}, row};
-    else if (WORDS == 2 ** WORD_BITS) address = row * WORDS | {{32 - WORD_BITS{1'b0}}, word};
-    else address = row * WORDS + {{32 - WORD_BITS{1'b0}}, word};
+  function [31:0] address(input [ROW_BITS-1:0] at_row, input [WORD_BITS-1:0] at_word);
+    if (WORDS == 1) address = {{32 - ROW_BITS{1'b0}}, at_row};
+    else if (WORDS == 2 ** WORD_BITS) address = at_row * WORDS | {{32 - WORD_BITS{1'b0}}, at_word};
+    else address = at_row * WORDS + {{32 - WORD_BITS{1'b0}}, at_word};
   endfunction
 
   genvar number;

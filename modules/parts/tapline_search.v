@@ -101,7 +101,7 @@ module tapline_search #(
   reg  [          ROW_BITS-1:0] ranked;
   wire                          at_top = ranked == top_row[ROW_BITS-1:0];
 
-  assign fetched = stored[fetched_engine];
+  assign fetched = stored[ENGINES == 1 ? 0 : fetched_engine];
 
   genvar number;
   generate

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>
 
 #include "modules/core/random.hpp"
+#include "tests/aligner/rig.hpp"
 #include "tests/rtl/stream_host.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -98,6 +100,75 @@ TEST(AlignerProgram, SaysWhenItIsFull) {
   EXPECT_THAT(run.err, HasSubstr("refused 2 places"));
 }
 
+/// Twelve recordings of 400 frames, in three classes, and a series as long as all of them.
+void write_walks(const Sandbox& sandbox) {
+  Random random{1};
+  std::string recordings = "@classLabel true 0 1 2\n@data\n";
+  std::string series;
+  for (int take = 0; take < 12; ++take) {
+    std::vector<int> levels;
+    for (const Levels& frame : random_walk(random, 400, 1, 5 + 10 * (take % 3))) levels.push_back(frame[0]);
+    recordings += fmt::format("{}:{}\n", fmt::join(levels, ","), take % 3);
+    series += fmt::format("{}\n", fmt::join(levels, "\n"));
+  }
+  sandbox.write("walks.ts", recordings);
+  sandbox.write("series.csv", series);
+}
+
+TEST(AlignerProgram, SixteenNetworksGiveTheSameAnswersTenTimesAsFast) {
+  const Sandbox sandbox;
+  write_walks(sandbox);
+  for (const std::string file : {"walks.ts", "series.csv"}) {
+    const std::string data = "topology: aligner\ndata: {walks: {file: " + file + "}}\n";
+    sandbox.result(data + "script: [learn: {data: walks}]\n", {"--save", "memory"});
+    const auto run = [&](const std::string& networks) {
+      return sandbox.result(data + "script: [{evaluate: {data: walks}, gaussian: 4}]\n",
+                            {"--load", "memory", "--set", "networks=" + networks});
+    };
+    json one = run("1");
+    json sixteen = run("16");
+    EXPECT_GE(one["cycles"].get<double>(), 10 * sixteen["cycles"].get<double>()) << file;
+    for (json* result : {&one, &sixteen}) (*result)["evaluations"][0].erase("cycles");
+    EXPECT_EQ(sixteen["evaluations"], one["evaluations"]) << file;
+  }
+}
+
+TEST(AlignerProgram, TheComparatorAloneGetsADelayLineAndANetwork) {
+  const std::string script = "script: [learn: ABYACX, {recall: YA, expect: CX}]\n";
+  const json own = Sandbox{}.result(R"(topology:
+  modules: {align: {kind: aligner}}
+  connections: [cs -> align.cs, us -> align.us, align.out -> out, align.answer -> answer]
+)" + script);
+  EXPECT_EQ(own["modules"]["align_net"]["statistics"]["places"], 7);
+  EXPECT_EQ(own["cycles"], Sandbox{}.result("topology: aligner\n" + script)["cycles"]);
+}
+
+TEST(AlignerProgram, RefusesNetworksThatCannotWorkInStep) {
+  const Sandbox sandbox;
+  const std::string config = "topology: aligner\nscript: [learn: ABC]\n";
+  const ProcessResult apart = sandbox.run(config, {"--set", "networks=2", "--set", "net_2.lanes=3"});
+  EXPECT_EQ(apart.status, 2);
+  EXPECT_THAT(apart.err, HasSubstr("the same `lanes`"));
+  const ProcessResult late = sandbox.run(config, {"--set", "line.kind=delay_line", "--set", "line.steps=2"});
+  EXPECT_EQ(late.status, 2);
+  EXPECT_THAT(late.err, HasSubstr("one step later"));
+}
+
+TEST(AlignerProgram, NamesTheTrueCauseOfDeclining) {
+  const Sandbox sandbox;
+  write_walks(sandbox);
+  const std::string config = R"(topology: aligner
+data: {walks: {file: walks.ts}}
+script: [learn: {data: walks}, {evaluate: {data: walks}, gaussian: 40}]
+)";
+  const auto advice = [&](const std::string& setting) {
+    const ProcessResult run = sandbox.run(config, {"--set", setting});
+    return run.out + run.err;
+  };
+  EXPECT_THAT(advice("align.cost_bits=8"), HasSubstr("Raise `cost_bits`"));
+  EXPECT_THAT(advice("align.limit=0"), HasSubstr("raise `limit`"));
+}
+
 /// A seeded config with every kind of step, on frames of its own.
 class RandomAligner {
  public:
@@ -119,7 +190,7 @@ class RandomAligner {
   std::string config(bool learns, bool asks) const {
     json script = learns ? lessons_ : json::array();
     if (asks) script.insert(script.end(), questions_.begin(), questions_.end());
-    return json{{"topology", "aligner"},
+    return json{{"topology", topology_},
                 {"patterns", {{"file", "frames.idx"}, {"scale", {0, 255}}}},
                 {"set", settings_},
                 {"script", script}}
@@ -141,6 +212,7 @@ class RandomAligner {
     if (labelled) lesson["label"] = pick({0, 1, 2});
     if (!labelled && chance(8)) lesson["us"] = sequence(lesson["learn"].size());
     if (chance(2)) lesson.update(chance(2) ? json{{"cyclic", true}} : json{{"end", "open"}});
+    mixes_replies_ = mixes_replies_ || lesson.contains("us") || (labelled && lesson.contains("cyclic"));
     lessons_.push_back(lesson);
   }
 
@@ -163,10 +235,30 @@ class RandomAligner {
       if (chance(2)) settings_["align." + name] = values[random_.below(values.size())];
     }
     if (settings_.value("align.slope", 0) > 0 && chance(3)) settings_["align.level"] = 0;
+    if (mixes_replies_) {
+      settings_.erase("align.vigilance");
+      settings_.erase("align.capacity");
+    }
+    settings_["networks"] = pick({1, 1, 2, 3, 4, 8});
+    if (chance(6)) settings_["net.lanes"] = pick({1, 2});
+    if (chance(4)) put_a_delay_line_first();
+  }
+
+  void put_a_delay_line_first() {
+    topology_ = json::parse(R"({
+      "modules": {"front": {"kind": "delay_line", "bus": 2}, "core": {"topology": "aligner"}},
+      "connections": ["cs -> front.in", "front.out -> core.cs", "us -> core.us", "core.out -> out",
+                      "core.answer -> answer"]})");
+    // What reaches the aligner is now its own US only by chance.
+    settings_.erase("align.vigilance");
+    settings_.erase("align.capacity");
+    settings_ = {{"core", settings_}};
   }
 
   Random random_;
   int frames_;
+  bool mixes_replies_ = false;
+  json topology_ = "aligner";
   json lessons_ = json::array();
   json questions_ = json::array();
   json settings_ = json::object();
@@ -180,7 +272,7 @@ std::string shell_output(const Sandbox& sandbox, const std::string& command) {
 // TAPLINE_RTL_DESIGNS asks for more of them.
 TEST(AlignerVerilog, RandomDesignsMatchCycleForCycle) {
   const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
-  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 24); ++seed) {
+  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 36); ++seed) {
     const Sandbox sandbox;
     const RandomAligner design{sandbox, seed};
     SCOPED_TRACE(design.config(true, true));
@@ -199,6 +291,26 @@ TEST(AlignerVerilog, RandomDesignsMatchCycleForCycle) {
       EXPECT_EQ(shell_output(sandbox, "verilator --lint-only -Wall -f design.f"), "");
     }
   }
+}
+
+TEST(AlignerVerilog, HalvesCostsAsTheSimulatorDoes) {
+  const Sandbox sandbox;
+  const auto row = [](int level) { return fmt::format("{}\n", fmt::join(std::vector(16, level), ",")); };
+  sandbox.write("frames.csv", row(0) + row(9) + row(40) + row(255));
+  // Each frame of the cue costs over 16 x 16 x 200², which is 2^23, so 60 would pass the ceiling.
+  std::vector<int> cue(60);
+  for (std::size_t at = 0; at < cue.size(); ++at) cue[at] = at % 4 < 2 ? 0 : 3;
+  const std::string config = fmt::format(R"(topology: aligner
+patterns: {{file: frames.csv, scale: [0, 255], columns: 1..16}}
+set: {{networks: 2, align: {{power: 2, slope: 4, centre: 0, forget: 0, warp: 70000, limit: 6000000, share: 1}}}}
+script: [learn: [0, 1, 2, 1, 0], predict: [{0}], {{recall: [{0}], steps: 2}}]
+)",
+                                         fmt::join(cue, ", "));
+  EXPECT_THAT(spelled(sandbox.result(config)["predictions"][0]), ::testing::Not(::testing::EndsWith("?")));
+  const ProcessResult run = sandbox.tapline({"rtl", sandbox.write("long.yaml", config), "-o", "design"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(shell_output(sandbox, "iverilog -g2005 -o bench.vvp -c design.f -c bench.f && vvp bench.vvp"),
+              HasSubstr("PASS"));
 }
 
 TEST(AlignerVerilog, LearnsAndAveragesBehindAStreamThatStalls) {

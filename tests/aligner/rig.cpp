@@ -14,15 +14,25 @@ std::uint8_t nudged(Random& random, int pixel, int most) {
 
 }  // namespace
 
-AlignerRig::AlignerRig(std::size_t pixels, bool labelled, const Changes& changes)
+AlignerRig::AlignerRig(std::size_t pixels, bool labelled, const Changes& changes, std::size_t networks)
     : cs_(stores_.of_size(pixels)), us_(stores_.of_size(labelled ? label_pixels : pixels)) {
-  aligner_ = std::make_unique<Aligner>(
-      Setup{Parameters::of(Aligner::parameters(), {changes}),
-            {{"cs", {&cs_, {pixels, 1}, {}}}, {"us", {&us_, {us_.pixels(), 1}, {}}}}});
+  const Setup setup{Parameters::of(Aligner::parameters(), {changes}),
+                    {{"cs", {&cs_, {pixels, 1}, {}}},
+                     {"us", {&us_, {us_.pixels(), 1}, {}}},
+                     {"in", {.delays = std::vector<Steps>(networks)}},
+                     {"answer", {.ignored = &ignored_}}}};
+  aligner_ = std::make_unique<Aligner>(setup);
+  Drivers drivers;
+  while (networks_.size() < networks)
+    drivers["in"].push_back(networks_.emplace_back(std::make_unique<DistanceNetwork>(setup)).get());
+  aligner_->connect(drivers);
 }
 
 Token AlignerRig::step(const Token& cs, const Token& us) {
+  network_cycles_.clear();
+  for (const auto& network : networks_) network_cycles_.push_back(network->step(shown_));
   const WholeTracker::Step step = aligner_->step(cs, us);
+  shown_ = step.shown;
   last_cycles_ = step.cycles;
   return last_ = step.answer;
 }

@@ -15,11 +15,11 @@ using Changes = std::map<std::string, ParameterValue, std::less<>>;
 
 constexpr std::uint64_t operator""_n(unsigned long long number) { return number; }
 
-/// An aligner on its own, driven as a script would drive it.
+/// An aligner and its networks, without SystemC, driven as a script would drive them.
 class AlignerRig {
  public:
   /// With `labelled`, the US is a label's number, as a frame of 7 like pixels.
-  AlignerRig(std::size_t pixels, bool labelled, const Changes& changes = {});
+  AlignerRig(std::size_t pixels, bool labelled, const Changes& changes = {}, std::size_t networks = 1);
 
   void learn(const Signal& signal, std::optional<std::uint8_t> label = {});
   void settle() { step({Mode::settle}, {Mode::settle}); }
@@ -33,15 +33,24 @@ class AlignerRig {
   Token token_of(Mode mode, const Levels& frame);
   Levels frame_of(const Token& answer) const;
   const Token& last() const { return last_; }
+  /// The comparator's work in the last step, and that of a network on the frame of the step before.
   Cycles last_cycles() const { return last_cycles_; }
+  Cycles network_cycles(std::size_t network) const { return network_cycles_.at(network); }
+  /// Whether the aligner is told that nothing looks at its answers.
+  void ignore_answers(bool ignored) { ignored_ = ignored; }
   std::uint64_t statistic(const std::string& name) const { return aligner_->statistics().at(name); }
   Aligner& aligner() { return *aligner_; }
+  DistanceNetwork& network(std::size_t number) { return *networks_.at(number); }
 
  private:
   FrameStores stores_;
   FrameStore& cs_;
   FrameStore& us_;
   std::unique_ptr<Aligner> aligner_;
+  std::vector<std::unique_ptr<DistanceNetwork>> networks_;
+  std::vector<Cycles> network_cycles_;
+  bool ignored_ = false;
+  Token shown_;
   Token last_;
   Cycles last_cycles_;
 };

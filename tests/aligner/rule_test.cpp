@@ -179,25 +179,84 @@ TEST(AlignerRule, ACaseWorkedOutOnPaper) {
   EXPECT_FLOAT_EQ(answers[1].novelty, 52.F / 2 / 100);
 }
 
+TEST(AlignerRule, GivesTheBestCostAndThatOfAnotherReply) {
+  AlignerRig rig{1, false, plain};
+  rig.learn({{10}, {20}, {30}, {40}});
+  rig.settle();
+  const Token answer = rig.predict({{11}, {29}}).back();
+  EXPECT_EQ(answer.best, 52);
+  EXPECT_EQ(answer.runner_up, 82);
+}
+
 TEST(AlignerRule, CyclesFollowTheFormulas) {
   Changes changes = plain;
   changes.emplace("lanes", 2_n);
-  AlignerRig rig{5, false, changes};
   constexpr std::uint64_t words = 3;
+  constexpr std::uint64_t pass = words + 1;
   const Signal frames{Levels(5, 1), Levels(5, 2), Levels(5, 3)};
-  rig.learn({frames[0], frames[1]});
-  const Token third = rig.token_of(Mode::learn, frames[2]);
-  rig.step(third, third);
-  EXPECT_EQ(rig.last_cycles().count, 4 + (words + 1) + (2 * words + 4 + 2) + (words + 1));
-  rig.settle();
-  EXPECT_EQ(rig.last_cycles().count, 4U);
+  for (const std::uint64_t networks : {1, 2}) {
+    AlignerRig rig{5, false, changes, networks};
+    rig.learn({frames[0], frames[1]});
+    const Token third = rig.token_of(Mode::learn, frames[2]);
+    rig.step(third, third);
+    const std::uint64_t store_third = (2 * words + 6) + pass;
+    EXPECT_EQ(rig.last_cycles().count, 4 + pass + store_third);
+    rig.settle();
+    EXPECT_EQ(rig.last_cycles().count, 4U);
+    // Of two networks, the first has the even places. It holds the second frame, and now stores the third.
+    EXPECT_EQ(rig.network_cycles(0).count, 2 + pass + (networks == 1 ? store_third : words + 6 + 2 * pass));
 
-  constexpr std::uint64_t places = 4;
-  constexpr std::uint64_t sweep = (places + 1) * words + 2 * places + 14;
-  rig.predict({frames[0]});
-  EXPECT_EQ(rig.last_cycles().count, 4 + sweep + (words + 1));
-  rig.recall({frames[0]}, 1);
-  EXPECT_EQ(rig.last_cycles().count, 4 + sweep + (places + 3) + (words + 1));
+    const std::uint64_t rows = 4 / networks;
+    const std::uint64_t ranking = networks == 1 ? 2 * (rows + 4) : 3 * (rows + 5);
+    rig.predict({frames[0]});
+    EXPECT_EQ(rig.network_cycles(0).count, 2 + 2 * pass + (rows + 1) * words + 4);
+    EXPECT_EQ(rig.last_cycles().count, 4 + ranking + pass);
+    rig.recall({frames[0]}, 1);
+    EXPECT_EQ(rig.last_cycles().count, 4 + ranking + (rows + 3) + pass);
+  }
+}
+
+TEST(AlignerRule, LearnsBetweenTheFramesOfACue) {
+  AlignerRig rig{1, false, plain};
+  const auto learn = [&](std::uint8_t level) {
+    const Token frame = rig.token_of(Mode::learn, {level});
+    rig.step(frame, frame);
+  };
+  const auto forecast_after = [&](std::uint8_t level) {
+    rig.step(rig.token_of(Mode::recall, {level}), {Mode::recall});
+    learn(level);
+    return rig.step({Mode::recall, Content::end}, {Mode::recall});
+  };
+  for (const std::uint8_t level : Levels{10, 20, 30}) learn(level);
+  // Place 1 has the key 10. Each reading then adds a place, which starts at the ceiling.
+  EXPECT_EQ(forecast_after(10).best, 0);
+  EXPECT_EQ(rig.frame_of(forecast_after(20)), Levels{30});
+  // Place 3 joins what was learned before the cue to its first reading.
+  EXPECT_EQ(rig.frame_of(forecast_after(30)), Levels{10});
+  const Token again = forecast_after(10);
+  EXPECT_EQ(std::pair(again.place, again.best), std::pair(4U, 0));
+}
+
+TEST(AlignerRule, AnswersThatNobodyReadsChangeNoCycleAndNoLaterAnswer) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Random random{seed};
+    const std::size_t networks = 1 + random.below(4);
+    AlignerRig eager{2, true, {}, networks};
+    AlignerRig lazy{2, true, {}, networks};
+    for (std::uint8_t take = 0; take < 9; ++take) {
+      const Signal signal = random_walk(random, 5 + random.below(40), 2, 20);
+      for (AlignerRig* rig : {&eager, &lazy}) rig->learn(signal, take % 3);
+    }
+    for (AlignerRig* rig : {&eager, &lazy}) rig->settle();
+    for (const Levels& frame : random_walk(random, 30, 2, 20)) {
+      const bool ignored = random.below(8) > 0;
+      lazy.ignore_answers(ignored);
+      for (AlignerRig* rig : {&eager, &lazy}) rig->step(rig->token_of(Mode::recall, frame), {Mode::recall});
+      EXPECT_EQ(lazy.last_cycles(), eager.last_cycles());
+      EXPECT_TRUE(ignored || lazy.last() == eager.last()) << "seed " << seed;
+    }
+    EXPECT_EQ(lazy.aligner().statistics(), eager.aligner().statistics());
+  }
 }
 
 TEST(AlignerRule, VigilanceAndFewerBitsCutWhatIsStored) {
@@ -208,7 +267,7 @@ TEST(AlignerRule, VigilanceAndFewerBitsCutWhatIsStored) {
     rig.learn(signal);
     rig.settle();
     EXPECT_NEAR(rig.predict(played(signal, 100, 20)).back().place, 120, 8);
-    const std::vector<Ram> rams = rig.aligner().hardware({}).rams;
+    const std::vector<Ram> rams = rig.network(0).hardware({}).rams;
     return std::ranges::find(rams, "frames", &Ram::name)->built().count;
   };
   EXPECT_EQ(frame_bits({}), 200U * 16 * 8);

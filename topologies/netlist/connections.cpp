@@ -70,6 +70,27 @@ class Connector {
     if (outputs.size() == 1) link(outputs.front(), {{.scope = &scope_}, "answer"});
   }
 
+  void add_default_loops(const Registry& registry) {
+    for (const auto& [name, group] : scope_.groups) {
+      const Member member = group.members.front();
+      const std::optional<DefaultLoop>& loop = kind_at(member).default_loop;
+      if (group.is_array || !loop || is_driven({member, loop->to})) continue;
+      where_ = draft_.netlist.modules[*member.module].where;
+      Pin driver{member, loop->from};
+      for (const DefaultLoop::Stage& stage : loop->through) {
+        std::string own = name + "_" + stage.name;
+        while (scope_.groups.contains(own)) own += "_";
+        const Kind* kind = registry.find(stage.kind);
+        const Member added{draft_.netlist.modules.size()};
+        draft_.netlist.modules.push_back(
+            {.name = scope_.path_of(own), .group = scope_.path_of(own), .kind = kind, .where = where_});
+        link(driver, {added, kind->ports.front().name});
+        driver = {added, kind->ports.back().name};
+      }
+      link(driver, {member, loop->to});
+    }
+  }
+
   void refuse_undriven_modules() const {
     for (const Node& entry : scope_.text->at("modules").children) {
       for (const Member& member : scope_.groups.at(entry.key).members) {
@@ -290,7 +311,7 @@ class NetMaker {
 
 }  // namespace
 
-void add_connections(Draft& draft, Scope& scope) {
+void add_connections(Draft& draft, Scope& scope, const Registry& registry) {
   const Node& connections = scope.text->at("connections");
   Connector connector{draft, scope};
   for (const Node& item : connections.as_list()) {
@@ -298,6 +319,7 @@ void add_connections(Draft& draft, Scope& scope) {
     scope.variables.use(item);
     connector.add(scope.variables.expand(item).as_text(), item.where);
   }
+  connector.add_default_loops(registry);
   connector.refuse_undriven_modules();
 
   const auto gives = [&](const std::string& port) { return connector.is_driven({{.scope = &scope}, port}); };

@@ -95,7 +95,7 @@ struct Draft {
 void expand_design(Draft& draft, const Registry& registry, Inputs& inputs);
 
 /// Reads one topology's `connections`, and refuses an input that has no driver or two.
-void add_connections(Draft& draft, Scope& scope);
+void add_connections(Draft& draft, Scope& scope, const Registry& registry);
 /// Follows the connections through the ports of blocks, to make the nets and links.
 void make_nets(Draft& draft);
 /// Refuses answers that lack the extra data, such as places, that their comparator needs. Parameters must be

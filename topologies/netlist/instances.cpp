@@ -66,7 +66,7 @@ class Expander {
     bind_parameters(draft_, scope);
     for (const Node& entry : text.at("modules").as_map()) add_group(scope, entry);
     refuse_stray_settings(draft_, scope);
-    add_connections(draft_, scope);
+    add_connections(draft_, scope, registry_);
     note_used_settings(draft_, scope);
   }
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
+#include <utility>
+
+#include "modules/core/error.hpp"
 
 namespace tapline {
 namespace {
@@ -12,111 +13,137 @@ namespace {
 using Source = AlignerAnswer::Source;
 
 /// In recall the track only moves its candidates on, and answers while they agree.
-Parameters track_parameters(const Parameters& parameters) {
+Parameters track_parameters(const Setup& setup) {
   return {{{"confidence", Fraction{1, 1}},
-           {"counter_lanes", std::uint64_t{1}},
+           {"counter_lanes", std::uint64_t{setup.ports.at("in").delays.size()}},
            {"window", std::uint64_t{1}},
            {"recovers", false},
-           {"place_capacity", parameters.at("place_capacity")}}};
+           {"place_capacity", setup.parameters.at("place_capacity")}}};
+}
+
+FramePort port_of(const Setup& setup, const std::string& port, Bits bits) {
+  return FramePort{setup.ports.at(port), setup.parameters.whole("lanes"), bits}.rounded_from(
+      setup.pixel_bits);
+}
+
+Cycles read_out(FrameBank& bank, std::uint64_t frames = 1) {
+  bank.count_fetches(frames);
+  return frames * (bank.port().pass() + Cycles{1});
+}
+
+/// The networks forget the cue on `clear`, and do nothing on `settle`.
+Token shown_of(const Token& cs, Mode mode) {
+  if (mode == Mode::clear || mode == Mode::settle) return {Mode::clear};
+  if (mode == Mode::recall && cs.content == Content::absent) return {Mode::clear};
+  if (mode == Mode::recall && cs.content == Content::end) return {Mode::settle};
+  return {mode, cs.is_frame() ? Content::frame : Content::blank, cs.frame};
 }
 
 }  // namespace
 
-Aligner::Workspace::Workspace(const LearnedPlaces& places, const AlignerSettings& settings)
-    : distances(places, settings),
-      alignment(places, settings),
-      step(places, settings),
-      novelty_forget(settings.forget == 0 ? 0 : std::max(settings.forget, long_memory)) {
-  AlignerSettings for_novelty = settings;
-  for_novelty.forget = novelty_forget;
-  if (for_novelty != settings) longer.emplace(places, for_novelty);
-}
-
 Aligner::Aligner(const Setup& setup)
     : answers_(*setup.ports.at("us").frames),
+      answer_port_(setup.ports.at("answer")),
       pixel_bits_(setup.pixel_bits),
       cost_bits_(setup.parameters.whole("cost_bits")),
       request_{GivenSettings{setup.parameters}, setup.parameters.real("false_accepts"),
                setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1},
       frames_(setup, "cs", weight_bits_of(setup), setup.parameters.real("vigilance"), "capacity"),
       labels_(setup, "us", setup.pixel_bits, 1, "label_capacity"),
-      track_(track_parameters(setup.parameters)),
+      reply_bank_(frames_, port_of(setup, "cs", weight_bits_of(setup))),
+      label_bank_(labels_, port_of(setup, "us", setup.pixel_bits)),
+      track_(track_parameters(setup)),
       places_{*setup.ports.at("cs").frames,
               frames_.frames(),
               labels_.frames(),
               track_.map(),
               weight_bits_of(setup),
               (PathCost{1} << cost_bits_.count) - 1},
-      settings_(request_.given.over({})) {}
+      settings_(request_.given.over({})),
+      view_{places_, frames_, track_, settings_} {
+  places_.label_store = &answers_;
+}
 
-std::vector<ParameterSpec> Aligner::parameters() {
-  std::vector<ParameterSpec> parameters{
-      free_on_load(real_parameter("false_accepts", 1, 0, 1,
-                                  "The share of recordings of no known class that may get a label.")),
-      free_on_load(
-          real_parameter("false_recalls", 0.01, 0, 1, "The share of unseen cues that may be recalled from.")),
-      searched(
-          free_on_load(threshold_parameter(
-              "vigilance", 1, "The `manhattan` similarity at which a stored frame stands in for a new one.")),
-          Searched::accuracy, {"0.6", "0.7", "0.8", "0.85", "0.9", "0.95", "1"}),
-      weight_bits_parameter(),
-      searched(free_on_load(
-                   whole_parameter("cost_bits", most_cost_bits, 8, most_cost_bits, "bits",
-                                   "The width of a cost. A place whose cost does not fit cannot answer.")),
-               Searched::accuracy, {"8", "10", "12", "14", "16", "20", "24", "28"}),
-      lanes_parameter(),
-      capacity_parameter("capacity", "frames", "The most distinct frames"),
-      capacity_parameter("label_capacity", "labels", "The most labels, or other USs that are not their CS"),
-      capacity_parameter("place_capacity", "places", "The most steps learned")};
-  std::ranges::move(GivenSettings::parameters(), std::back_inserter(parameters));
-  return parameters;
+void Aligner::connect(const Drivers& drivers) {
+  networks_.clear();
+  for (Behaviour* driver : drivers.at("in")) {
+    auto* network = dynamic_cast<DistanceNetwork*>(driver);
+    if (network == nullptr) throw InputError("only distance_network modules can drive `in`");
+    network->join(view_, networks_.size());
+    networks_.push_back(network);
+    if (!network->keeps_step_with(*networks_.front()))
+      throw InputError(
+          "its networks work in step, so they need the same `lanes`, and one delay line for all");
+  }
 }
 
 WholeTracker::Step Aligner::step(const Token& cs, const Token& us) {
-  Cycles cycles;
+  // The networks have just measured the frame of the last step.
+  if (view_.shown.mode == Mode::recall && places_.size() > 0) {
+    if (!cue_) cue_ = std::make_unique<AlignedCue>(places_, settings_, labelled_);
+    cue_->add(view_.shown.frame);
+    places_renewed_ += places_.size();
+  }
+  view_.shown = shown_of(cs, us.mode);
+  Cycles cycles{4};
+  if (view_.shown.is_frame()) cycles += reply_bank_.port().pass() + Cycles{1};
   const Token answer = respond(cs, us, cycles);
+  recalled_ = us.mode == Mode::recall && cs.content == Content::absent;
   return {.out = cs.content == Content::absent ? answer : Token{answer.mode},
           .answer = answer,
+          .shown = view_.shown,
           .winner = answer.place == no_place ? std::nullopt : std::optional{answer.place},
-          .phase = answer.mode == Mode::recall ? Phase::searching : Phase::learning,
+          .phase = answer.mode == Mode::recall ? Phase::comparing : Phase::learning,
           .cycles = cycles};
 }
 
 Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
-  const Cycles pass = frames_.port().pass() + Cycles{1};
-  cycles += Cycles{4};
-  if (us.mode != Mode::recall) {
-    cue_ = {};
-    if (cs.is_frame() && (us.mode == Mode::learn || us.mode == Mode::prime)) cycles += pass;
+  if (us.mode == Mode::learn || us.mode == Mode::prime) {
     learn(cs, us, cycles);
-    // Fitting costs the host far more than a step, so a large memory is fitted again only when it has grown.
-    const bool grown = places_.size() > fitted_places_ + fitted_places_ / 8;
-    if (us.mode == Mode::settle && (grown || (labelled_ && !places_.are_labelled()))) refit();
     return {us.mode};
   }
-  last_key_ = no_slot;
-  if (cue_.waiting && places_.size() > 0) align(*cue_.waiting, cycles);
-  cue_.waiting.reset();
-  if (cs.content == Content::absent) return recall(cycles);
+  if (us.mode == Mode::recall && cs.content != Content::absent) {
+    if (recalled_) track_.observe(Mode::clear);
+    return forecast(cycles);
+  }
+  const Token answer = us.mode == Mode::recall ? recall(cycles) : Token{us.mode};
+  if (us.mode != Mode::recall) track_.observe(us.mode);
+  view_.slot = no_slot;
+  end_cue();
+  // Fitting costs the host far more than a step, so a large memory is fitted again only when it has grown.
+  const bool grown = places_.size() > fitted_places_ + fitted_places_ / 8;
+  if (us.mode == Mode::settle && (grown || (labelled_ && !places_.are_labelled()))) refit();
+  return answer;
+}
 
-  if (cue_.recalling) cue_ = {};
-  track_.observe(Mode::clear);
-  cue_.waiting = cs.frame;
-  if (cs.is_frame()) cycles += 2 * pass;
-  return forecast(cycles);
+void Aligner::end_cue() {
+  if (cue_ && cue_->is_outdated()) cue_.reset();
+  if (cue_) cue_->restart();
 }
 
 void Aligner::learn(const Token& cs, const Token& us, Cycles& cycles) {
-  const bool stores = cs.is_frame() && (us.mode == Mode::learn || us.mode == Mode::prime);
-  const Slot key = std::exchange(last_key_, stores ? frames_.learn(cs.frame, cycles) : no_slot);
-  if (stores || us.mode == Mode::learn) workspace_.reset();
+  has_cue() ? cue_->expect_more_places() : cue_.reset();
+  const Slot key = std::exchange(view_.slot, cs.is_frame() ? frames_.learn(cs.frame) : no_slot);
+  const bool may_reply = cs.is_frame() && &answers_ == &places_.store;
+  const bool is_own = may_reply && us.mode == Mode::learn && us.frame == cs.frame;
+  // A frame that primes may stand in for a later reply.
+  if (is_own || (may_reply && us.mode == Mode::prime)) {
+    cycles += reply_bank_.learn(view_.slot);
+  } else if (cs.is_frame()) {
+    bank_missed_frames_ = true;
+  }
+
   AlignerAnswer reply{us.content == Content::end ? Source::end : Source::none};
   if (us.mode == Mode::learn && us.is_frame()) {
-    const bool is_cs = &answers_ == &places_.store && us.frame == cs.frame;
-    const Slot slot = is_cs ? last_key_ : labels_.learn(us.frame, cycles);
-    if (slot != no_slot) reply = {is_cs ? Source::frames : Source::labels, slot};
+    const Slot slot = is_own ? view_.slot : labels_.learn(us.frame);
+    if (!is_own) cycles += label_bank_.learn(slot);
+    if (slot != no_slot) reply = {is_own ? Source::frames : Source::labels, slot};
   }
-  if (!track_.observe(us.mode)) return;
+  if (track_.observe(us.mode)) add_place(key, reply);
+}
+
+void Aligner::add_place(Slot key, AlignerAnswer reply) {
+  if (places_.size() % track_.lanes() != 0 && reply != places_.replies.back()) ++reply_changes_;
   places_.keys.push_back(key);
   places_.replies.push_back(reply);
 }
@@ -126,112 +153,123 @@ void Aligner::refit() {
   settings_ = fit_settings(places_, request_);
   labelled_ = places_.are_labelled();
   fitted_places_ = places_.size();
-  workspace_.reset();
-  if (frames_aligned_ > 0 && before != std::pair{settings_, labelled_}) answered_by_other_settings_ = true;
+  cue_.reset();
+  if (places_renewed_ > 0 && before != std::pair{settings_, labelled_}) answered_by_other_settings_ = true;
 }
 
-void Aligner::align(FrameId frame, Cycles& cycles) {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>(places_, settings_);
-  if (!std::exchange(cue_.aligned, true)) {
-    workspace_->distances.restart();
-    workspace_->alignment.restart();
-    if (workspace_->longer) workspace_->longer->restart();
-  }
-  workspace_->distances.measure(frame == no_frame ? Pixels{} : places_.store[frame]);
-  workspace_->alignment.advance(workspace_->distances);
-  if (workspace_->longer) workspace_->longer->advance(workspace_->distances);
+void Aligner::rank() {
+  finding_ = cue_->find();
+  if (finding_.winner == no_place) ++saturated_;
+}
 
-  cue_.allowance = kept(cue_.allowance, settings_.forget);
-  if (settings_.forget > 0)
-    cue_.frames -= std::ldexp(cue_.frames, -static_cast<int>(workspace_->novelty_forget));
-  if (frame != no_frame) {
-    const std::uint64_t motion = labelled_ || settings_.share == 0 ? 0 : workspace_->distances.motion();
-    cue_.allowance = std::min<std::uint64_t>(
-        cue_.allowance + settings_.limit + motion * settings_.share / share_parts, places_.ceiling);
-    ++cue_.frames;
-  }
-
-  // Three passes: one renews the costs, after measuring the cue's own motion; one finds the least; one votes.
-  const std::uint64_t places = places_.size();
-  cycles += (places + 1) * frames_.port().pass() + Cycles{7 + 2 * (places + 3) + 1};
-  ++frames_aligned_;
-  places_aligned_ += places;
-  frames_.count_fetches(places);
+Cycles Aligner::ranking_cycles() {
+  places_ranked_ += places_.size();
+  const std::uint64_t lanes = track_.lanes();
+  const std::uint64_t levels = counter_bits(lanes).count;
+  const std::uint64_t pass = track_.rows() + levels + 4;
+  const std::uint64_t merging = settings_.neighbours > 1 ? settings_.neighbours * (levels + 1) : 0;
+  if (votes_by_runs()) return Cycles{2 * (pass + reply_changes_) + merging};
+  const std::span<const Place> voters = cue_->alignment().voters();
+  std::uint64_t stops = 0;
+  for (std::size_t at = 1; at < voters.size(); ++at)
+    stops += voters[at] / lanes == voters[at - 1] / lanes ? 1 : 0;
+  return Cycles{3 * pass + 2 * stops + merging};
 }
 
 bool Aligner::accepts() {
-  Alignment& alignment = workspace_->alignment;
-  const auto cost = static_cast<std::uint64_t>(alignment.best());
-  if (cost <= cue_.allowance || (labelled_ && !declines_labels())) return true;
-  const std::uint64_t rival = labelled_ && settings_.share > 0 ? alignment.rival() : 0;
-  if (cost <= cue_.allowance + rival * settings_.share / share_parts) return true;
+  if (labelled_ && !declines_labels()) return true;
+  const std::uint64_t rival = labelled_ ? finding_.rival : 0;
+  if (std::cmp_less_equal(finding_.best, cue_->allowance() + rival * settings_.share / share_parts))
+    return true;
   ++declined_;
   return false;
 }
 
-float Aligner::novelty() const {
-  if (cue_.frames == 0) return 0;
-  const PathCost best = (workspace_->longer ? *workspace_->longer : workspace_->alignment).best();
-  return static_cast<float>(best / (cue_.frames * static_cast<double>(workspace_->step.mean)));
-}
-
 Token Aligner::forecast(Cycles& cycles) {
-  const Place winner = cue_.aligned ? workspace_->alignment.winner() : no_place;
-  Token answer{Mode::recall, Content::unknown};
-  if (winner == no_place) return answer;
-  const bool averages = settings_.neighbours > 1 && workspace_->alignment.best() > 0;
-  const auto nearest =
-      averages ? workspace_->alignment.nearest(settings_.neighbours) : std::span<const Place>{};
-  if (labelled_ && !accepts()) {
-    answer.content = Content::unknown;
-  } else if (nearest.size() == settings_.neighbours) {
-    mean_reply(places_, nearest, mean_);
-    answer = {Mode::recall, Content::frame, answers_.intern_temporary(mean_)};
-    cycles += nearest.size() * (frames_.port().pass() + Cycles{1});
-    frames_.count_fetches(nearest.size());
-    frames_averaged_ += nearest.size();
-  } else {
-    answer = answer_with(places_.replies[winner], cycles);
+  constexpr Token unknown{Mode::recall, Content::unknown};
+  if (!has_cue()) return unknown;
+  cycles += ranking_cycles();
+  if (cue_->answers_with_label() && !answer_port_.is_read()) {
+    cycles += read_out(label_bank_);
+    return unknown;
   }
-  answer.place = winner;
-  answer.novelty = novelty();
-  return answer;
+  rank();
+  const bool answers = finding_.winner != no_place && (!labelled_ || accepts());
+  const bool averages =
+      answers && settings_.neighbours > 1 && finding_.best > 0 && !cue_->answers_with_label();
+  const auto nearest = averages ? cue_->alignment().nearest(settings_.neighbours) : std::span<const Place>{};
+  if (nearest.size() == settings_.neighbours) {
+    mean_reply(places_, nearest, mean_);
+    cycles += read_out(reply_bank_, nearest.size());
+    frames_averaged_ += nearest.size();
+    return with_finding({Mode::recall, Content::frame, answers_.intern_temporary(mean_)}, finding_.winner);
+  }
+  const AlignerAnswer reply = answers ? places_.replies[finding_.winner] : AlignerAnswer{};
+  if (reply.source == Source::frames) {
+    cycles += read_out(reply_bank_);
+  } else if (reply.source == Source::labels || labelled_) {
+    cycles += read_out(label_bank_);
+  }
+  return with_finding(answer_with(reply), finding_.winner);
 }
 
 Token Aligner::recall(Cycles& cycles) {
-  const bool begins = !std::exchange(cue_.recalling, true);
-  const Place winner = begins && cue_.aligned ? workspace_->alignment.winner() : no_place;
-  const bool accepted = winner != no_place && accepts();
-  cycles += accepted ? track_.start_at(workspace_->alignment.leaders()) : track_.move_on();
+  Place winner = no_place;
+  if (has_cue()) {
+    cycles += ranking_cycles();
+    cue_->alignment();
+    rank();
+    winner = finding_.winner;
+  }
+  cycles += winner != no_place && accepts() ? track_.start_at(cue_->alignment().leaders()) : track_.move_on();
 
   const std::span<const Place> candidates = track_.candidates().listed();
+  if (candidates.empty()) return with_finding({Mode::recall, Content::unknown}, winner);
   const auto differ = [&](Place a, Place b) { return places_.replies[a] != places_.replies[b]; };
-  Token answer{Mode::recall, candidates.empty() ? Content::unknown : Content::ambiguous};
-  if (!candidates.empty() && std::ranges::adjacent_find(candidates, differ) == candidates.end())
-    answer = answer_with(places_.replies[candidates.back()], cycles);
-  answer.place = candidates.empty() ? winner : candidates.back();
-  if (answer.place != no_place) answer.novelty = novelty();
+  if (std::ranges::adjacent_find(candidates, differ) != candidates.end())
+    return with_finding({Mode::recall, Content::ambiguous}, candidates.back());
+  const AlignerAnswer reply = places_.replies[candidates.back()];
+  const Token answer = answer_with(reply);
+  if (answer.is_frame()) cycles += read_out(reply.source == Source::frames ? reply_bank_ : label_bank_);
+  return with_finding(answer, candidates.back());
+}
+
+Token Aligner::answer_with(AlignerAnswer reply) const {
+  if (reply.source == Source::none) return {Mode::recall, Content::unknown};
+  if (reply.source == Source::end) return {Mode::recall, Content::end};
+  return {Mode::recall, Content::frame,
+          (reply.source == Source::frames ? frames_ : labels_).frames()[reply.slot]};
+}
+
+Token Aligner::with_finding(Token answer, Place place) const {
+  if (place == no_place) return answer;
+  answer.place = place;
+  answer.novelty = finding_.novelty;
+  answer.best = finding_.best;
+  if (finding_.rival < places_.ceiling) answer.runner_up = finding_.rival;
   return answer;
 }
 
-Token Aligner::answer_with(AlignerAnswer reply, Cycles& cycles) {
-  if (reply.source == Source::none) return {Mode::recall, Content::unknown};
-  if (reply.source == Source::end) return {Mode::recall, Content::end};
-  FrameBank& bank = reply.source == Source::frames ? frames_ : labels_;
-  bank.count_fetches(1);
-  cycles += bank.port().pass() + Cycles{1};
-  return {Mode::recall, Content::frame, bank.frames()[reply.slot]};
+std::vector<LabelScore> Aligner::scores() {
+  std::vector<LabelScore> scores;
+  if (!has_cue()) return scores;
+  for (const double score : cue_->label_scores())
+    scores.push_back({places_.labels[static_cast<Slot>(scores.size())], score});
+  return scores;
 }
 
-std::vector<StatisticSpec> Aligner::statistic_specs() {
-  std::vector<StatisticSpec> specs{{"places", "places", "Steps learned."},
-                                   {"frames", "frames", "Distinct frames held."},
-                                   {"labels", "labels", "Distinct labels held."},
-                                   {"declined", "steps", "Answers withheld, since the cue cost too much."}};
-  for (const SettingSpec& setting : aligner_settings)
-    specs.push_back(
-        {std::string{setting.name}, std::string{setting.unit}, "The setting, as given or fitted."});
-  return specs;
+std::string Aligner::why_declined() const {
+  if (saturated_ > declined_ && cost_bits_.count < most_cost_bits) {
+    return fmt::format("their costs do not fit in {} bits. Raise `cost_bits`, or lower `weight_bits`.",
+                       cost_bits_.count);
+  }
+  if (saturated_ > declined_) return "no learned place is within their reach. Lower `edge` and `warp`.";
+  if (declined_ == 0) return "";
+  const bool given = request_.given.has(&AlignerSettings::limit);
+  const char* rate = labelled_ ? "false_accepts" : "false_recalls";
+  return fmt::format(
+      "they fit no stored place well enough. If they should be known, learn more like them, or raise `{}`.{}",
+      given ? "limit" : rate, labelled_ ? "" : " `predict` declines nothing.");
 }
 
 Statistics Aligner::statistics() const {
@@ -262,85 +300,8 @@ std::vector<std::string> Aligner::warnings() const {
 void Aligner::list_frames(HeldFrames& held) const {
   places_.frames.list_frames(held);
   places_.labels.list_frames(held);
-  held.add(cue_.waiting.value_or(no_frame));
-}
-
-Reals Aligner::conditions() const {
-  return {request_.false_accepts, request_.false_recalls, static_cast<double>(places_.bits.count),
-          static_cast<double>(cost_bits_.count)};
-}
-
-State Aligner::save() const {
-  Wholes replies(places_.size());
-  std::ranges::transform(places_.replies, replies.begin(), &AlignerAnswer::number);
-  State state{{{"frames", frames_.save()},
-               {"labels", labels_.save()},
-               {"keys", Wholes(places_.keys.begin(), places_.keys.end())},
-               {"replies", std::move(replies)},
-               {"fitted_places", Wholes{fitted_places_}},
-               {"fitted_for", conditions()}}};
-  for (const SettingSpec& setting : aligner_settings)
-    state.arrays.emplace(setting.name, Wholes{settings_.*setting.member});
-  track_.save(state);
-  return state;
-}
-
-void Aligner::load(const State& state) {
-  frames_.load(state.get<FrameList>("frames"));
-  labels_.load(state.get<FrameList>("labels"));
-  const auto& keys = state.get<Wholes>("keys");
-  const auto& replies = state.get<Wholes>("replies");
-  State::require(keys.size() == replies.size());
-  track_.load(state, keys.size());
-  const std::array<std::size_t, 4> slots{1, 1, &answers_ == &places_.store ? places_.frames.size() : 0,
-                                         places_.labels.size()};
-  for (std::size_t place = 0; place < keys.size(); ++place) {
-    const AlignerAnswer reply = AlignerAnswer::of(replies[place]);
-    State::require((keys[place] == no_slot || keys[place] < places_.frames.size()) &&
-                   reply.number() == replies[place] &&
-                   reply.slot < slots[static_cast<std::size_t>(reply.source)]);
-    places_.keys.push_back(static_cast<Slot>(keys[place]));
-    places_.replies.push_back(reply);
-  }
-  for (const SettingSpec& setting : aligner_settings)
-    settings_.*setting.member = state.whole(std::string{setting.name}, setting.maximum);
-  State::require(std::has_single_bit(settings_.neighbours) && settings_.level + settings_.slope > 0);
-  fitted_places_ = state.whole("fitted_places", keys.size());
-  labelled_ = places_.are_labelled();
-  if (request_.given.over(settings_) == settings_ && state.get<Reals>("fitted_for") == conditions()) return;
-  settings_ = request_.given.over(settings_);
-  if (!keys.empty()) refit();
-}
-
-Kind aligner_kind() {
-  constexpr ChannelType token = ChannelType::token;
-  return whole_tracker_kind(
-      {.name = "aligner",
-       .description = "Finds the learned place nearest to a cue, at any speed, for recordings that never "
-                      "repeat exactly.",
-       .ports = {{"cs", Direction::input, token, "The outside frame; in its absence, it recalls.", "cs"},
-                 {"us", Direction::input, token, "The step's mode, and the frame or label to learn.", "us"},
-                 {"out", Direction::output, token, "The answer while it recalls, and otherwise blank.", "us"},
-                 {"answer", Direction::output, token, "What follows the frames of earlier steps.", "us"}},
-       .parameters = Aligner::parameters(),
-       .statistics = Aligner::statistic_specs(),
-       .delay = [](const Parameters&) { return Steps{1}; },
-       .keeps_binary = always_binary,
-       .conflict = GivenSettings::conflict,
-       .voting = VotingRule::tracking,
-       .stores_exactly =
-           [](const Parameters& values) {
-             return values.real("vigilance") == 1 && values.whole("weight_bits") == 8 &&
-                    values.whole("capacity") + values.whole("label_capacity") +
-                            values.whole("place_capacity") ==
-                        0;
-           },
-       .verilog =
-           Verilog{.module = "tapline_aligner",
-                   .lacks = [](const Parameters& values, bool) { return beyond_verilog(values, "lanes"); },
-                   .reports_full = true,
-                   .word_pixels = [](const Parameters& values) { return values.whole("lanes"); }}},
-      [](const Setup& setup) { return std::make_unique<Aligner>(setup); });
+  held.add(view_.shown.frame);
+  if (cue_) cue_->list_frames(held);
 }
 
 }  // namespace tapline

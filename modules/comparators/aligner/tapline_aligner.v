@@ -1,9 +1,11 @@
-// A tracker with graded distances, as docs/aligner.md describes it. In a step of recall it renews the costs with the
-// frame of the step before (a sweep), stores the new frame, and answers. Without a CS, it moves the best places on.
+// The comparator of docs/aligner.md. It passes each outside frame on to its networks, whose distances renew the costs
+// before the next step. In a step of recall it answers from those costs. Without a CS, it moves the best places on.
 // Replies are numbered in this order: the FRAME_REPLIES frames, the LABELS, no reply, and the end marker.
 // No register is a frame wide. An input's `word` must be the one that its `index` named in the cycle before, until
 // the step ends. An output's words come before its token.
+`default_nettype none
 module tapline_aligner #(
+    parameter integer NETWORKS = 1,
     parameter integer PIXELS = 24,
     parameter integer LANES = 16,  // At most PIXELS.
     parameter integer US_PIXELS = 24,
@@ -11,17 +13,12 @@ module tapline_aligner #(
     parameter integer PIXEL_BITS = 8,
     parameter integer WEIGHT_BITS = 8,
     parameter integer COST_BITS = 28,
-    parameter integer FRAMES = 31,
-    parameter integer FRAME_REPLIES = 31,  // FRAMES, or 0 if it only learns labels.
+    parameter integer FRAME_REPLIES = 31,  // 0 if it only learns labels.
     parameter integer LABELS = 0,
     parameter integer PLACES = 32,
     parameter integer VIGILANCE = 2 ** 24 + 1,  // As a score.
     // The settings, from here to LIMIT.
     parameter integer LABELLED = 0,
-    parameter integer POWER = 2,
-    parameter integer LEVEL = 1,
-    parameter integer SLOPE = 0,
-    parameter integer CENTRE = 0,
     parameter integer WARP = 1,
     parameter integer EDGE = 0,
     parameter integer FORGET = 4,
@@ -29,11 +26,6 @@ module tapline_aligner #(
     parameter integer NEIGHBOURS = 1,
     parameter integer SHARE = 8,
     parameter integer LIMIT = 0,
-    // How a sum over a frame becomes a distance, or a mean.
-    parameter integer RIGHT_SHIFT = 1,
-    parameter integer LEFT_SHIFT = 0,
-    parameter integer MEAN_FACTOR = 170,
-    parameter integer MEAN_SHIFT = 12,
     parameter integer PRELOADED = 0,
     parameter PRELOAD = "",
     parameter integer LOADED = 0,
@@ -54,6 +46,23 @@ module tapline_aligner #(
     input  wire [                    2:0] us_content,
     output wire [                   31:0] us_index,
     input  wire [US_LANES*PIXEL_BITS-1:0] us_word,
+    output reg                            shown_valid,
+    input  wire                           shown_ready,
+    output wire [                    2:0] shown_mode,
+    output wire [                    2:0] shown_content,
+    output wire                           shown_word_valid,
+    input  wire                           shown_word_ready,
+    output wire [   LANES*PIXEL_BITS-1:0] shown_word,
+    input  wire [           NETWORKS-1:0] in_valid,
+    output reg  [           NETWORKS-1:0] in_ready,
+    input  wire [         3*NETWORKS-1:0] in_mode,
+    input  wire [         3*NETWORKS-1:0] in_content,
+    input  wire [           NETWORKS-1:0] in_last,
+    output wire [           NETWORKS-1:0] in_fixate,
+    input  wire [           NETWORKS-1:0] in_due,
+    input  wire [           NETWORKS-1:0] in_keyless,
+    input  wire [         2*NETWORKS-1:0] in_held,
+    input  wire [        28*NETWORKS-1:0] in_distance,
     output reg                            out_valid,
     input  wire                           out_ready,
     output wire [                    2:0] out_mode,
@@ -70,165 +79,167 @@ module tapline_aligner #(
     output wire [US_LANES*PIXEL_BITS-1:0] answer_word,
     output wire                           full
 );
-  localparam [2:0] CLEAR = 0, PRIME = 1, LEARN = 2, RECALL = 4;
+  localparam [2:0] CLEAR = 0, PRIME = 1, LEARN = 2, SETTLE = 3, RECALL = 4;
   localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3, ABSENT = 5;
-  localparam [3:0] RECEIVE = 0, BEGIN = 1, SWEEP = 2, SUM = 3, HOLD = 4, KEY = 5, LABEL = 6, TRACK = 7, WAIT = 8;
-  localparam [3:0] CHOOSE = 9, READ = 10, LAND = 11, OFFER = 12;
+  localparam [3:0] RECEIVE = 0, BEGIN = 1, PASS = 2, RANK = 3, STORE = 4, LABEL = 5, TRACK = 6, WAIT = 7, CHOOSE = 8;
+  localparam [3:0] READ = 9, LAND = 10, OFFER = 11;
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES, US_WORDS = (US_PIXELS + US_LANES - 1) / US_LANES;
   localparam integer WORD_BITS = WORDS > 1 ? $clog2(WORDS) : 1, US_WORD_BITS = US_WORDS > 1 ? $clog2(US_WORDS) : 1;
-  localparam integer KEY_BITS = FRAMES > 0 ? $clog2(FRAMES + 1) : 1, LABEL_BITS = LABELS > 0 ? $clog2(LABELS + 1) : 1;
-  localparam integer ROW_BITS = PLACES > 1 ? $clog2(PLACES) : 1;
+  localparam integer SLOT_BITS = FRAME_REPLIES > 0 ? $clog2(FRAME_REPLIES + 1) : 1;
+  localparam integer LABEL_BITS = LABELS > 0 ? $clog2(LABELS + 1) : 1;
+  localparam integer ROWS = (PLACES + NETWORKS - 1) / NETWORKS, ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1;
   localparam integer NO_REPLY = FRAME_REPLIES + LABELS, END_REPLY = NO_REPLY + 1, REPLY_BITS = $clog2(NO_REPLY + 2);
-  localparam [KEY_BITS-1:0] NO_KEY = FRAMES[KEY_BITS-1:0];
-  localparam DECLINES = LABELLED != 0;
 
   reg  [3:0] state;
   reg  [2:0] mode, cs_kind, us_kind;
-  reg        waiting;  // The last step showed a frame or a gap.
-  reg        swept;    // The costs are those of this cue.
-  reg  [1:0] held;
-  reg        passed, differs;
+  reg        recalled;      // The last step had no CS, so the track has taken over from the costs.
+  reg        differed;      // Some word of the US was not that of the CS.
+  wire       swept, passed, ranked, frame_done, label_done, track_done, words_differ;
   wire       recalls = mode == RECALL, absent = cs_kind == ABSENT;
+  wire       learns = mode == LEARN || mode == PRIME;
   wire       shows = recalls && !absent;
-  wire       takes = cs_kind == FRAME && (recalls || mode == LEARN || mode == PRIME);
-  wire       has_label = mode == LEARN && us_kind == FRAME && (!takes || differs);
-  wire       no_places, sweep_done, key_done, label_done, track_done;
-  wire       sweeps = state == BEGIN && recalls && waiting && !no_places;
-  wire [3:0] to_label = has_label ? LABEL : TRACK;
+  wire       takes = cs_kind == FRAME && (recalls || learns);
+  wire       differs = differed || (shown_word_valid && words_differ);
+  wire       is_own = mode == LEARN && us_kind == FRAME && takes && !differs;  // The reply is the CS itself.
+  wire       has_label = mode == LEARN && us_kind == FRAME && !is_own;
+  wire       stores = PIXELS == US_PIXELS && takes && (is_own || mode == PRIME);
+  wire       ranks = recalls && swept;
+  wire       tracks = !shows || recalled;
+  wire       decided = state == WAIT && (track_done || !tracks);
+  wire       chooses_work = (state == BEGIN && !takes) || passed;
+  wire [3:0] work = ranks ? RANK : stores ? STORE : has_label ? LABEL : TRACK;
 
-  // The banks of frames and of labels. The first bank's word counter paces every pass over a CS frame.
-  wire [           WORD_BITS-1:0] word;
-  wire [        US_WORD_BITS-1:0] us_word_number;
-  wire [            KEY_BITS-1:0] new_key, key;
-  wire [          LABEL_BITS-1:0] new_label;
-  wire [    LANES*PIXEL_BITS-1:0] stored;
-  wire [ US_LANES*PIXEL_BITS-1:0] label_word;
-  wire [   LANES*WEIGHT_BITS-1:0] outside_levels, stored_levels;
-  reg  [          REPLY_BITS-1:0] reply;
-  wire [          REPLY_BITS-1:0] neighbour;
-  wire last_word, last_label_word, adds_key, unused_adds, measures, moves;
-  wire [2:0] refusals;
+  // The networks forget the cue on `clear`, and do nothing on `settle`.
+  wire [31:0] pass_index;
+
+  assign shown_mode = shows && cs_kind == END ? SETTLE : shows || learns ? mode : CLEAR;
+  assign shown_content = takes ? FRAME : BLANK;
+  assign shown_word = cs_word;
+  assign in_fixate = 0;
+
+  tapline_word_pass #(.WORDS(WORDS)) pass (
+      .clk(clk), .rst(rst), .start(state == BEGIN && takes), .index(pass_index), .word_valid(shown_word_valid),
+      .word_ready(shown_word_ready), .done(passed));
+
+  // The banks of the frames and the labels that places reply with.
+  wire [          WORD_BITS-1:0] word;
+  wire [       US_WORD_BITS-1:0] us_word_number;
+  wire [          SLOT_BITS-1:0] new_frame;
+  wire [         LABEL_BITS-1:0] new_label;
+  wire [   LANES*PIXEL_BITS-1:0] stored;
+  wire [  LANES*WEIGHT_BITS-1:0] stored_levels;
+  wire [US_LANES*PIXEL_BITS-1:0] label_word, unused_levels;
+  reg  [         REPLY_BITS-1:0] reply;
+  wire [         REPLY_BITS-1:0] neighbour;
+  wire [                    1:0] unused_adds;
+  wire last_word, last_label_word, refuses_frame, refuses_label, refuses_place, moves;
   reg  averaging, from_frames;
-  wire sums = state == SUM && !passed, holds = state == HOLD && !passed;
   wire fetches = state == READ && moves;
   wire [31:0] frame_slot = {{32 - REPLY_BITS{1'b0}}, averaging ? neighbour : reply};
   wire [31:0] label_slot = {{32 - REPLY_BITS{1'b0}}, reply} - FRAME_REPLIES;
 
-  assign cs_index = {{32 - WORD_BITS{1'b0}}, word};
-  assign us_index = state == SUM && PIXELS == US_PIXELS ? cs_index : {{32 - US_WORD_BITS{1'b0}}, us_word_number};
+  assign cs_index = state == PASS ? pass_index : {{32 - WORD_BITS{1'b0}}, word};
+  assign us_index = state == PASS && PIXELS == US_PIXELS ? pass_index : {{32 - US_WORD_BITS{1'b0}}, us_word_number};
+  assign full = (refuses_frame && (is_own || FRAME_REPLIES > 0)) || refuses_label || refuses_place;
 
   tapline_frame_bank #(
-      .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .FRAMES(FRAMES),
-      .SLOT_BITS(KEY_BITS), .WORD_BITS(WORD_BITS), .VIGILANCE(VIGILANCE), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
+      .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .FRAMES(FRAME_REPLIES),
+      .SLOT_BITS(SLOT_BITS), .WORD_BITS(WORD_BITS), .VIGILANCE(VIGILANCE), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
       .LOADED(LOADED_FRAMES)
   ) frames (
-      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query(cs_word), .learn(state == KEY), .done(key_done),
-      .slot(new_key), .adds(adds_key), .refuses(refusals[0]), .fetch(sums || holds || measures || (fetches && from_frames)),
-      .fetched_slot(FRAME_REPLIES > 0 && state == READ ? frame_slot[KEY_BITS-1:0] : key), .fetched(stored));
+      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query(cs_word), .learn(state == STORE),
+      .done(frame_done), .slot(new_frame), .adds(unused_adds[0]), .refuses(refuses_frame), .fetch(fetches && from_frames),
+      .fetched_slot(frame_slot[SLOT_BITS-1:0]), .fetched(stored), .fetched_levels(stored_levels));
   tapline_frame_bank #(
       .PIXELS(US_PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(PIXEL_BITS), .LANES(US_LANES), .FRAMES(LABELS),
       .SLOT_BITS(LABEL_BITS), .WORD_BITS(US_WORD_BITS), .PRELOADED(PRELOADED), .PRELOAD({PRELOAD, "label_"}),
       .LOADED(LOADED_LABELS)
   ) labels (
       .clk(clk), .rst(rst), .word(us_word_number), .last_word(last_label_word), .query(us_word), .learn(state == LABEL),
-      .done(label_done), .slot(new_label), .adds(unused_adds), .refuses(refusals[1]), .fetch(fetches && !from_frames),
-      .fetched_slot(label_slot[LABEL_BITS-1:0]), .fetched(label_word));
-  tapline_shades #(.PIXELS(LANES), .FROM(PIXEL_BITS), .TO(WEIGHT_BITS)) narrow (.in(cs_word), .out(outside_levels));
+      .done(label_done), .slot(new_label), .adds(unused_adds[1]), .refuses(refuses_label),
+      .fetch(fetches && !from_frames), .fetched_slot(label_slot[LABEL_BITS-1:0]), .fetched(label_word),
+      .fetched_levels(unused_levels));
 
-  // The high bits of a stored pixel are its rounded value.
+  // The places, in rows with a lane for each network.
+  wire [               ROW_BITS-1:0] next_row, top_row, renewed_row, ranked_row, track_row;
+  wire [               NETWORKS-1:0] adds_place, top_lanes, begins, is_cheapest;
+  wire [NETWORKS*(REPLY_BITS+2)-1:0] places;
+  wire [    NETWORKS*REPLY_BITS-1:0] replies;
+  wire [     NETWORKS*COST_BITS-1:0] distances, costs;
+  wire [             REPLY_BITS-1:0] winner, followed;
+  wire [              COST_BITS-1:0] wrap, allowance;
+  wire [                        2:0] followed_content;
+  wire renews, descends, track_reads, found, accepted, averages, last_frame, unused_empty;
+  wire answers = swept && found && (accepted || LABELLED == 0);
+
   genvar number;
   generate
-    for (number = 0; number < LANES; number = number + 1) begin : lane
-      assign stored_levels[number*WEIGHT_BITS+:WEIGHT_BITS] = stored[(number+1)*PIXEL_BITS-1-:WEIGHT_BITS];
+    for (number = 0; number < NETWORKS; number = number + 1) begin : network
+      assign replies[number*REPLY_BITS+:REPLY_BITS] = places[number*(REPLY_BITS+2)+:REPLY_BITS];
+      assign begins[number] = places[number*(REPLY_BITS+2)+REPLY_BITS];
+      assign distances[number*COST_BITS+:COST_BITS] = in_distance[number*28+:COST_BITS];
     end
   endgenerate
 
-  // The places.
-  reg  [  KEY_BITS-1:0] last_key, this_key;
-  wire [  ROW_BITS-1:0] next_row, top_row, peek_row, track_row;
-  wire [REPLY_BITS+1:0] place;
-  wire [REPLY_BITS-1:0] winner, followed;
-  wire [ COST_BITS-1:0] distance;
-  wire [           2:0] followed_content;
-  wire adds_place, peek, track_reads, leads, found, accepted, averages, of_motion, has_slope;
-  wire heard = swept && found && accepted;
-  wire answers = swept && found && (accepted || !DECLINES);
-  wire last_frame;
-
   tapline_track #(
-      .PLACES(PLACES), .LANES(1), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS), .WINDOW(1),
+      .PLACES(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS), .WINDOW(1),
       .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
-      .clk(clk), .rst(rst), .step(state == TRACK), .mode(shows ? CLEAR : mode), .pattern(reply), .heard(heard),
-      .known(1'b1), .adds(adds_place), .next_row(next_row), .top_row(top_row), .empty(no_places), .full(refusals[2]),
-      .peek(peek), .peek_row(peek_row), .fields(place), .reads(track_reads), .read_row(track_row), .fits(leads),
-      .done(track_done), .content(followed_content), .answer(followed));
-  tapline_ram #(
-      .WIDTH(KEY_BITS), .ROWS(PLACES), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("keys")
-  ) keys (
-      .clk(clk), .rst(rst), .write(adds_place), .write_row(next_row), .write_word(1'b0), .write_data(last_key),
-      .read(peek && measures), .read_row(peek_row), .read_word(1'b0), .read_data(key));
-  tapline_cue_distance #(
-      .PIXELS(PIXELS), .LANES(LANES), .BITS(WEIGHT_BITS), .WORD_BITS(WORD_BITS), .FRAMES(FRAMES), .SLOT_BITS(KEY_BITS),
-      .COST_BITS(COST_BITS), .POWER(POWER), .LEVEL(LEVEL), .SLOPE(SLOPE), .CENTRE(CENTRE), .RIGHT_SHIFT(RIGHT_SHIFT),
-      .LEFT_SHIFT(LEFT_SHIFT), .MEAN_FACTOR(MEAN_FACTOR), .MEAN_SHIFT(MEAN_SHIFT), .PRELOADED(PRELOADED),
-      .PRELOAD(PRELOAD)
-  ) meter (
-      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .sums(sums), .holds(holds), .measures(measures),
-      .of_motion(of_motion), .has_slope(has_slope), .key(key), .outside(outside_levels), .stored(stored_levels),
-      .held(held), .adds(adds_key), .new_slot(new_key), .distance(distance));
+      .clk(clk), .rst(rst), .step(state == TRACK && tracks), .mode(shows ? CLEAR : mode), .pattern(reply),
+      .heard(swept && found && accepted), .known(1'b1), .adds(adds_place), .next_row(next_row), .top_row(top_row),
+      .top_lanes(top_lanes), .empty(unused_empty), .full(refuses_place), .peek(renews || descends),
+      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .reads(track_reads), .read_row(track_row),
+      .fits(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
   tapline_alignment #(
-      .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2), .FRAME_REPLIES(FRAME_REPLIES),
-      .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .WARP(WARP), .EDGE(EDGE), .FORGET(FORGET), .NEIGHBOURS(NEIGHBOURS),
-      .SLACK(SLACK), .SHARE(SHARE), .LIMIT(LIMIT)
+      .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .LABELLED(LABELLED), .WARP(WARP),
+      .EDGE(EDGE), .FORGET(FORGET), .SHARE(SHARE), .LIMIT(LIMIT)
   ) alignment (
-      .clk(clk), .rst(rst), .start(sweeps), .fresh(!swept), .held(held), .top_row(top_row), .done(sweep_done),
-      .peek(peek), .row(peek_row), .keyless(key == NO_KEY), .begins(place[REPLY_BITS]), .reply(place[REPLY_BITS-1:0]),
-      .last_word(last_word), .measures(measures), .of_motion(of_motion), .has_slope(has_slope), .distance(distance),
-      .track_reads(track_reads), .track_row(track_row), .leads(leads), .found(found), .accepted(accepted),
-      .winner(winner), .averages(averages), .neighbour(neighbour), .next_neighbour(state == LAND && !last_frame));
+      .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR), .swept(swept), .due(in_due[0]),
+      .keyless(in_keyless), .held(in_held[1:0]), .distances(distances), .top_row(top_row), .peek(renews),
+      .row(renewed_row), .begins(begins), .wrap(wrap), .adds_row(adds_place[0]), .next_row(next_row),
+      .read(descends || track_reads), .read_row(ranked_row), .costs(costs), .allowance(allowance));
+  tapline_ranking #(
+      .LANES(NETWORKS), .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2),
+      .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .EDGE(EDGE), .SLACK(SLACK),
+      .NEIGHBOURS(NEIGHBOURS), .SHARE(SHARE), .LIMIT(LIMIT)
+  ) ranking (
+      .clk(clk), .rst(rst), .start(chooses_work && ranks), .done(ranked), .top_row(top_row), .top_lanes(top_lanes),
+      .allowance(allowance), .descends(descends), .read_row(ranked_row), .costs(costs), .begins(begins),
+      .replies(replies), .track_row(track_row), .is_cheapest(is_cheapest), .found(found), .accepted(accepted),
+      .winner(winner), .wrap(wrap), .averages(averages), .neighbour(neighbour),
+      .next_neighbour(state == LAND && !last_frame));
 
   // Learning.
-  wire [31:0] key_reply = {{32 - KEY_BITS{1'b0}}, new_key}, label_reply = {{32 - LABEL_BITS{1'b0}}, new_label} + FRAME_REPLIES;
-  wire        is_own = key_done && mode == LEARN && us_kind == FRAME && !differs;
-  wire        words_differ;
-  reg         summing;
-
-  assign full = refusals != 0 || (is_own && FRAME_REPLIES == 0);
+  wire [31:0] frame_reply = {{32 - SLOT_BITS{1'b0}}, new_frame};
+  wire [31:0] label_reply = {{32 - LABEL_BITS{1'b0}}, new_label} + FRAME_REPLIES;
 
   always @(posedge clk) begin
     if (cs_ready) cs_kind <= cs_content;
-    if (us_ready) {mode, us_kind} <= {us_mode, us_content};
-    passed  <= (sums || holds) && last_word;
-    summing <= sums;
-    differs <= state == BEGIN ? PIXELS != US_PIXELS : differs || (summing && words_differ);
-
-    if (state == BEGIN) this_key <= NO_KEY;
-    else if (key_done) this_key <= new_key;
-    if (rst) last_key <= NO_KEY;
-    else if (state == WAIT) last_key <= this_key;
+    if (us_ready) begin
+      mode <= us_mode;
+      us_kind <= us_content;
+    end
+    differed <= state == RECEIVE ? PIXELS != US_PIXELS : differs;
+    recalled <= !rst && (state == CHOOSE ? recalls && absent : recalled);
 
     if (state == BEGIN) reply <= us_kind == END ? END_REPLY[REPLY_BITS-1:0] : NO_REPLY[REPLY_BITS-1:0];
-    else if (is_own && FRAME_REPLIES > 0 && !refusals[0]) reply <= key_reply[REPLY_BITS-1:0];
+    else if (frame_done && !refuses_frame) reply <= frame_reply[REPLY_BITS-1:0];
     else if (label_done) reply <= label_reply[REPLY_BITS-1:0];
-    else if (track_done) reply <= shows ? winner : followed;
-
-    if (rst) {waiting, swept, held} <= 0;
-    else if (sweep_done) swept <= 1;
-    else if (state == CHOOSE) begin
-      {waiting, swept} <= {shows, swept && shows};
-      held <= !shows || !takes ? 0 : held == 3 ? held : held + 1'b1;
-    end
+    else if (decided) reply <= shows ? winner : followed;
   end
 
-  // Answering. A mean is summed in a RAM, and leaves as its last frame is read.
+  // Answering. A mean is summed in a RAM, and leaves as its last frame is read. A cue among labelled recordings
+  // reads a label even if it gives none, so that each of its steps takes the same time.
   reg  landing;
+  wire reads = answer_content == FRAME || (LABELLED != 0 && shows && swept);
   wire out_takes = !absent || out_word_ready;
-  wire sends = landing && last_frame;
-  wire offers = (state == CHOOSE && answer_content != FRAME) || (state == LAND && moves && last_frame);
-  wire delivered = (out_ready || !out_valid) && (answer_ready || !answer_valid);
+  wire sends = landing && last_frame && answer_content == FRAME;
+  wire offers = (state == CHOOSE && !reads) || (state == LAND && moves && last_frame);
+  wire delivered = (out_ready || !out_valid) && (answer_ready || !answer_valid) && (shown_ready || !shown_valid);
+  wire received = (cs_valid || !cs_ready) && (us_valid || !us_ready) && &(in_valid | ~in_ready);
   wire restart = state == OFFER && delivered;
-  wire unused = &{cs_mode, place[REPLY_BITS+1], frame_slot, label_slot, key_reply, label_reply, stored};
+  wire unused = &{cs_mode, in_mode, in_content, in_last, in_due, in_held, in_distance, places, adds_place, frame_slot,
+                  label_slot, frame_reply, label_reply, stored, stored_levels};
 
   assign moves = !sends || (out_takes && answer_word_ready);
   assign {out_mode, answer_mode} = {mode, mode};
@@ -238,11 +249,11 @@ module tapline_aligner #(
   assign out_word = answer_word;
 
   always @(posedge clk) begin
-    if (track_done) begin
-      averaging <= shows && averages;
+    if (rst) answer_content <= BLANK;
+    else if (decided)
       answer_content <= !shows ? followed_content : !answers ? UNKNOWN : averages ? FRAME :
           winner == NO_REPLY[REPLY_BITS-1:0] ? UNKNOWN : winner == END_REPLY[REPLY_BITS-1:0] ? END : FRAME;
-    end
+    if (decided) averaging <= shows && answers && averages;
     if (state == CHOOSE) from_frames <= FRAME_REPLIES > 0 && (LABELS == 0 || averaging || label_slot[31]);
     if (rst) landing <= 0;
     else if (moves) landing <= state == READ;
@@ -280,31 +291,31 @@ module tapline_aligner #(
     end
   endgenerate
 
-  always @(posedge clk)
-    if (rst) {cs_ready, us_ready, out_valid, answer_valid} <= 0;
-    else begin
-      cs_ready <= restart || (cs_ready && !cs_valid);
-      us_ready <= restart || (us_ready && !us_valid);
-      out_valid <= offers || (out_valid && !out_ready);
-      answer_valid <= offers || (answer_valid && !answer_ready);
-    end
+  always @(posedge clk) begin
+    cs_ready <= !rst && (restart || (cs_ready && !cs_valid));
+    us_ready <= !rst && (restart || (us_ready && !us_valid));
+    in_ready <= rst ? 0 : {NETWORKS{restart}} | (in_ready & ~in_valid);
+    shown_valid <= !rst && (offers || (shown_valid && !shown_ready));
+    out_valid <= !rst && (offers || (out_valid && !out_ready));
+    answer_valid <= !rst && (offers || (answer_valid && !answer_ready));
+  end
 
   always @(posedge clk)
     if (rst) state <= OFFER;
     else
       case (state)
-        RECEIVE: if ((cs_valid || !cs_ready) && (us_valid || !us_ready)) state <= BEGIN;
-        BEGIN: state <= sweeps ? SWEEP : takes ? SUM : to_label;
-        SWEEP: if (sweep_done) state <= takes ? SUM : TRACK;
-        SUM: if (passed) state <= recalls ? HOLD : KEY;
-        HOLD: if (passed) state <= TRACK;
-        KEY: if (key_done) state <= to_label;
+        RECEIVE: if (received) state <= BEGIN;
+        BEGIN: state <= takes ? PASS : work;
+        PASS: if (passed) state <= work;
+        RANK: if (ranked) state <= TRACK;
+        STORE: if (frame_done) state <= TRACK;
         LABEL: if (label_done) state <= TRACK;
         TRACK: state <= WAIT;
-        WAIT: if (track_done) state <= CHOOSE;
-        CHOOSE: state <= answer_content == FRAME ? READ : OFFER;
+        WAIT: if (decided) state <= CHOOSE;
+        CHOOSE: state <= reads ? READ : OFFER;
         READ: if (moves && (from_frames ? last_word : last_label_word)) state <= LAND;
         LAND: if (moves) state <= last_frame ? OFFER : READ;
         default: if (delivered) state <= RECEIVE;
       endcase
 endmodule
+`default_nettype wire

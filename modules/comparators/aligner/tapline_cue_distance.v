@@ -1,5 +1,5 @@
 // Holds the last frames of a cue, and measures the newest against stored frames as their words stream past. The
-// inputs from `word` to `key` are valid in the cycle that addresses a word; its data arrives in the next.
+// inputs from `word` to `row` are valid in the cycle that addresses a word; its data arrives in the next.
 // A frame's `distance` is ready six cycles after its last word was addressed.
 module tapline_cue_distance #(
     parameter integer PIXELS = 24,
@@ -8,6 +8,10 @@ module tapline_cue_distance #(
     parameter integer WORD_BITS = 1,
     parameter integer FRAMES = 31,
     parameter integer SLOT_BITS = 5,
+    parameter integer ALL_FRAMES = 1,  // Every frame that is learned is also stored here.
+    parameter integer ALL_PLACES = 1,  // Every place is measured here.
+    parameter integer ROWS = 32,
+    parameter integer ROW_BITS = 5,
     parameter integer COST_BITS = 28,
     parameter integer POWER = 2,
     parameter integer LEVEL = 1,
@@ -27,14 +31,18 @@ module tapline_cue_distance #(
     input  wire                  sums,       // A first pass over an outside frame finds its mean,
     input  wire                  holds,      // and a second makes it the cue's newest.
     input  wire                  measures,
+    input  wire                  remembers,  // Unless ALL_PLACES: a pass over each frame that is learned.
     input  wire                  of_motion,  // The frame to measure against is the cue's last but one.
     input  wire                  has_slope,  // Two keys of its sequence came just before this one.
     input  wire [ SLOT_BITS-1:0] key,
+    input  wire [  ROW_BITS-1:0] row,
     input  wire [LANES*BITS-1:0] outside,
     input  wire [LANES*BITS-1:0] stored,
     input  wire [           1:0] held,       // The frames since the cue began or had a gap, up to 3.
     input  wire                  adds,       // The outside frame is stored, in `new_slot`.
     input  wire [ SLOT_BITS-1:0] new_slot,
+    input  wire                  is_next,    // That frame may become the key of `next_row`.
+    input  wire [  ROW_BITS-1:0] next_row,
     output reg  [ COST_BITS-1:0] distance
 );
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES;
@@ -93,26 +101,43 @@ module tapline_cue_distance #(
           .WIDTH(BITS), .ROWS(FRAMES), .ROW_BITS(SLOT_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("means")
       ) means (
           .clk(clk), .rst(rst), .write(adds), .write_row(new_slot), .write_word(1'b0), .write_data(mean),
-          .read(measures), .read_row(key), .read_word(1'b0), .read_data(stored_mean));
+          .read(measures || remembers), .read_row(key), .read_word(1'b0), .read_data(stored_mean));
     end else begin : plain
       wire unused = &{summing, adds, new_slot, key, FRAMES, MEAN_FACTOR, MEAN_SHIFT, PRELOADED, PRELOAD};
       assign {outside_mean, stored_mean} = 0;
     end
 
-    // A ring of two frames gives the key from two places back.
+    // A ring of two frames gives the key from two places back, as the keys are measured. A network that lacks those
+    // places passes the frames through the ring as they are learned, and keeps what comes out for each of its own.
     if (SLOPE != 0) begin : sloped
+      wire               turns = ALL_PLACES != 0 ? measures : remembers;
       wire [WORD_BITS:0] at;
       reg  [WORD_BITS:0] landed_at;
       reg                landing;
+      wire [    ROW-1:0] two_back;
       wire               unused_last;
 
-      always @(posedge clk) {landing, landed_at} <= {measures && !rst, at};
+      always @(posedge clk) {landing, landed_at} <= {turns && !rst, at};
       tapline_counter #(.COUNT(2 * WORDS), .BITS(WORD_BITS + 1)) turn (
-          .clk(clk), .clear(rst), .step(measures), .value(at), .last(unused_last));
+          .clk(clk), .clear(rst), .step(turns), .value(at), .last(unused_last));
       tapline_ram #(.WIDTH(ROW), .ROWS(2 * WORDS), .ROW_BITS(WORD_BITS + 1)) ring (
-          .clk(clk), .rst(rst), .write(landing), .write_row(landed_at), .write_word(1'b0), .write_data(stored_values),
-          .read(measures), .read_row(at), .read_word(1'b0), .read_data(earlier));
+          .clk(clk), .rst(rst), .write(landing), .write_row(landed_at), .write_word(1'b0),
+          .write_data(ALL_FRAMES != 0 ? stored_values : outside_values), .read(turns), .read_row(at), .read_word(1'b0),
+          .read_data(two_back));
+
+      if (ALL_PLACES != 0) begin : from_ring
+        wire unused = &{row, is_next, next_row, ROWS};
+        assign earlier = two_back;
+      end else begin : kept_by_place
+        tapline_ram #(
+            .WIDTH(ROW), .ROWS(ROWS), .WORDS(WORDS), .ROW_BITS(ROW_BITS), .WORD_BITS(WORD_BITS), .PRELOADED(PRELOADED),
+            .PRELOAD(PRELOAD), .NAME("earlier_keys")
+        ) earlier_keys (
+            .clk(clk), .rst(rst), .write(landing && is_next), .write_row(next_row), .write_word(landing_word),
+            .write_data(two_back), .read(measures), .read_row(row), .read_word(word), .read_data(earlier));
+      end
     end else begin : level_only
+      wire unused = &{remembers, row, is_next, next_row, ALL_FRAMES, ALL_PLACES, ROWS};
       assign earlier = 0;
     end
   endgenerate

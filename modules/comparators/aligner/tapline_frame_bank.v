@@ -27,7 +27,8 @@ module tapline_frame_bank #(
     // Each cycle of `fetch` reads a word of `fetched_slot`, which is `fetched` from the next.
     input  wire                        fetch,
     input  wire [       SLOT_BITS-1:0] fetched_slot,
-    output wire [LANES*PIXEL_BITS-1:0] fetched
+    output wire [LANES*PIXEL_BITS-1:0] fetched,
+    output wire [LANES*WEIGHT_BITS-1:0] fetched_levels  // The same pixels, with WEIGHT_BITS each.
 );
   localparam [2:0] IDLE = 0, SEARCH = 1, JUDGE = 2, STORE = 3, COMMIT = 4;
   localparam [SLOT_BITS-1:0] NO_SLOT = FRAMES[SLOT_BITS-1:0];
@@ -57,6 +58,14 @@ module tapline_frame_bank #(
       .search(state == IDLE && learn && !empty), .learning(1'b1), .top(top), .ranked_row(unused_row), .usable(1'b1),
       .searched(searched), .finds(unused_finds), .found(found), .winner(winner), .pick(1'b0), .more(unused_more),
       .slot(count), .write(state == STORE), .fetch(fetch), .fetched_slot(fetched_slot), .fetched(fetched));
+
+  // The high bits of a stored pixel are its rounded value.
+  genvar pixel;
+  generate
+    for (pixel = 0; pixel < LANES; pixel = pixel + 1) begin : lane
+      assign fetched_levels[pixel*WEIGHT_BITS+:WEIGHT_BITS] = fetched[(pixel+1)*PIXEL_BITS-1-:WEIGHT_BITS];
+    end
+  endgenerate
 
   always @(posedge clk)
     if (rst) state <= IDLE;

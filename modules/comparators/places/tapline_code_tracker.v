@@ -44,6 +44,7 @@ module tapline_code_tracker #(
   wire [           PATTERN_BITS-1:0] answer;
   wire [          COUNTER_LANES-1:0] adds, fits;
   wire [               ROW_BITS-1:0] next_row, read_row, unused_top_row;
+  wire [          COUNTER_LANES-1:0] unused_top_lanes;
   wire [COUNTER_LANES*CODE_BITS-1:0] keys;
   wire [                        2:0] content;
   wire reads, done;
@@ -61,7 +62,8 @@ module tapline_code_tracker #(
       .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
       .clk(clk), .rst(rst), .step(step), .mode(out_mode), .pattern(pattern), .heard(heard), .known(code != FOREIGN),
-      .adds(adds), .next_row(next_row), .top_row(unused_top_row), .full(full), .reads(reads), .read_row(read_row),
+      .adds(adds), .next_row(next_row), .top_row(unused_top_row), .top_lanes(unused_top_lanes), .full(full),
+      .reads(reads), .read_row(read_row),
       .fits(fits), .done(done), .content(content), .answer(answer), .empty(unused_empty), .peek(1'b0),
       .peek_row({ROW_BITS{1'b0}}), .fields(unused_fields));
   tapline_ram #(

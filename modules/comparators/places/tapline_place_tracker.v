@@ -66,6 +66,7 @@ module tapline_place_tracker #(
   wire [    WORD_BITS-1:0] unused_word;
   wire [COUNTER_LANES-1:0] adds, marks;
   wire [     ROW_BITS-1:0] next_row, top_row, read_row;
+  wire [COUNTER_LANES-1:0] unused_top_lanes;
   reg  [     ROW_BITS-1:0] wiped_row;
   reg heard, known, landing;
   wire takes, last, last_source, last_word, takes_query, searched, found, reads, done, places_full;
@@ -118,7 +119,8 @@ module tapline_place_tracker #(
       .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
       .clk(clk), .rst(rst), .step(state == STEP), .mode(out_mode), .pattern(pattern), .heard(heard), .known(known),
-      .adds(adds), .next_row(next_row), .top_row(top_row), .full(places_full), .reads(reads), .read_row(read_row),
+      .adds(adds), .next_row(next_row), .top_row(top_row), .top_lanes(unused_top_lanes), .full(places_full),
+      .reads(reads), .read_row(read_row),
       .fits(marks), .done(done), .content(verdict), .answer(answer), .empty(unused_empty), .peek(1'b0),
       .peek_row({ROW_BITS{1'b0}}), .fields(unused_fields));
 

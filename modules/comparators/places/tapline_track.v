@@ -30,6 +30,7 @@ module tapline_track #(
     output wire [       LANES-1:0] adds,
     output wire [    ROW_BITS-1:0] next_row,
     output wire [    ROW_BITS-1:0] top_row,
+    output wire [       LANES-1:0] top_lanes,
     output wire                    empty,
     output wire                    full,
     // Between steps, `peek` reads a row of places. Each of `fields` is {cyclic, begins, pattern}, of the last row read.
@@ -66,7 +67,7 @@ module tapline_track #(
   wire             now_cyclic = begins ? last_mode == PRIME : cyclic;
   wire             no_places, places_full;
   wire             cut_short;  // The last sequence did not fit whole, so it must not wrap.
-  wire [LANES-1:0] next_lane, top_lanes;
+  wire [LANES-1:0] next_lane;
 
   assign adds = learns && !places_full ? next_lane : 0;
   assign {empty, full} = {no_places, learns && places_full};

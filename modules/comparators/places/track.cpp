@@ -101,7 +101,7 @@ Hardware Track::hardware(std::uint64_t patterns) const {
   const Bits pattern = pattern_bits(patterns);
   const Bits place = pattern + Bits{2};
   const std::uint64_t swept = rows_swept_ * lanes_;
-  const std::uint64_t built = std::max<std::uint64_t>(capacity_, places());
+  const std::uint64_t built = built_places();
   const Hardware division = constant_division(2, link_bits(built), lanes_);
   const double top_lane = division.paths.empty() ? 0 : division.paths.front().gates;
   Hardware parts{

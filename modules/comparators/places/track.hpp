@@ -45,7 +45,8 @@ class Track {
   std::uint64_t lanes() const { return lanes_; }
   /// A row of the RAM holds `lanes` places. `rows` counts those in use.
   std::uint64_t rows() const { return ceil_div(places(), lanes_); }
-  std::uint64_t built_rows() const { return ceil_div(std::max<std::uint64_t>(capacity_, places()), lanes_); }
+  std::uint64_t built_places() const { return std::max<std::uint64_t>(capacity_, places()); }
+  std::uint64_t built_rows() const { return ceil_div(built_places(), lanes_); }
   std::uint64_t rows_swept() const { return rows_swept_; }
 
   /// A place holds the number of one of `patterns`, or else none or the end marker.

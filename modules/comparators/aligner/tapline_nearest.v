@@ -1,0 +1,83 @@
+// Finds the replies of the NEIGHBOURS cheapest places whose reply is a frame. The newer place wins a tie. As the rows
+// go by, newest first, each lane lists its own cheapest. Then the lists are merged, in log2(LANES) + 1 cycles a place.
+`default_nettype none
+module tapline_nearest #(
+    parameter integer LANES = 1,
+    parameter integer NEIGHBOURS = 2,
+    parameter integer ROW_BITS = 5,
+    parameter integer COST_BITS = 28,
+    parameter integer FRAME_REPLIES = 31,
+    parameter integer REPLY_BITS = 6
+) (
+    input  wire                        clk,
+    input  wire                        rst,
+    input  wire                        start,
+    input  wire                        inserts,
+    input  wire [ LANES*COST_BITS-1:0] totals,
+    input  wire [LANES*REPLY_BITS-1:0] replies,
+    // `merge` is high for one cycle before the merging, and `merged` in its last.
+    input  wire                        merge,
+    output wire                        merged,
+    // If there were `enough` such places, each `next_neighbour` gives one more of their replies.
+    output reg                         enough,
+    output wire [      REPLY_BITS-1:0] neighbour,
+    input  wire                        next_neighbour
+);
+  localparam integer LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
+  localparam integer KEY_BITS = COST_BITS + ROW_BITS, ENTRY = KEY_BITS + REPLY_BITS, HEAD = ENTRY + LANE_BITS;
+  localparam [ENTRY-1:0] EMPTY = {ENTRY{1'b1}};
+
+  reg  [             ROW_BITS-1:0] age;  // Of the row: 0 for the newest.
+  reg                              offers_heads;
+  reg  [NEIGHBOURS*REPLY_BITS-1:0] chosen;
+  wire [           LANES*HEAD-1:0] heads;
+  wire [                 HEAD-1:0] pick;
+  wire [   $clog2(NEIGHBOURS)-1:0] unused_picks;
+  wire                             picks, last_pick;
+  wire                             unused = &pick;
+
+  assign merged = picks && last_pick;
+  assign neighbour = chosen[REPLY_BITS-1:0];
+
+  genvar lane;
+  generate
+    for (lane = 0; lane < LANES; lane = lane + 1) begin : each
+      localparam integer NUMBER = lane;
+      wire [           COST_BITS-1:0] total = totals[lane*COST_BITS+:COST_BITS];
+      wire [          REPLY_BITS-1:0] reply = replies[lane*REPLY_BITS+:REPLY_BITS];
+      reg  [    NEIGHBOURS*ENTRY-1:0] list;  // Cheapest first.
+      wire [(NEIGHBOURS+1)*ENTRY-1:0] lengthened = {list, total, age, reply};
+      reg  [            NEIGHBOURS:0] beaten;
+      wire                            unused_oldest = &lengthened;
+      integer compared, entry;
+
+      assign heads[lane*HEAD+:HEAD] = {list[ENTRY-1:0], NUMBER[LANE_BITS-1:0]};
+
+      always @* begin
+        beaten[0] = 0;
+        for (compared = 0; compared < NEIGHBOURS; compared = compared + 1)
+          beaten[compared+1] = total < list[(compared+1)*ENTRY-1-:COST_BITS];
+      end
+
+      always @(posedge clk)
+        if (start) list <= {NEIGHBOURS{EMPTY}};
+        else if (picks && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= {EMPTY, list[NEIGHBOURS*ENTRY-1:ENTRY]};
+        else if (inserts && {1'b0, reply} + 1'b1 <= FRAME_REPLIES[REPLY_BITS:0])
+          for (entry = 0; entry < NEIGHBOURS; entry = entry + 1)
+            if (beaten[entry+1]) list[entry*ENTRY+:ENTRY] <= beaten[entry] ? lengthened[entry*ENTRY+:ENTRY] : lengthened[ENTRY-1:0];
+    end
+  endgenerate
+
+  tapline_least #(.COUNT(LANES), .BITS(HEAD), .KEY_BITS(KEY_BITS)) cheapest_head (
+      .clk(clk), .rst(rst), .in_valid(offers_heads), .entries(heads), .out_valid(picks), .least(pick));
+  tapline_counter #(.COUNT(NEIGHBOURS), .BITS($clog2(NEIGHBOURS))) picked (
+      .clk(clk), .clear(start), .step(picks), .value(unused_picks), .last(last_pick));
+
+  always @(posedge clk) begin
+    age <= start ? 0 : age + {{ROW_BITS - 1{1'b0}}, inserts};
+    offers_heads <= !rst && (merge || (picks && !last_pick));
+    if (picks) enough <= pick[HEAD-1-:COST_BITS] != {COST_BITS{1'b1}};
+    if (picks || next_neighbour) chosen <= {pick[LANE_BITS+:REPLY_BITS], chosen[NEIGHBOURS*REPLY_BITS-1:REPLY_BITS]};
+  end
+endmodule
+`default_nettype wire

@@ -1,0 +1,215 @@
+// Chooses an answer from the costs, in passes down the rows. The first finds the least total, and in the last the
+// places is_cheap_enough SLACK of it vote. A place's total is its cost plus the EDGE costs of the later places of its sequence.
+// A pass takes a cycle for each row, log2(LANES) + 4 more, and those in which the vote is busy.
+`default_nettype none
+module tapline_ranking #(
+    parameter integer LANES = 1,
+    parameter integer PLACES = 32,
+    parameter integer ROW_BITS = 5,
+    parameter integer COST_BITS = 28,
+    parameter integer REPLIES = 33,  // With none and the end marker.
+    parameter integer FRAME_REPLIES = 31,
+    parameter integer REPLY_BITS = 6,
+    parameter integer LABELLED = 0,
+    parameter integer EDGE = 0,
+    parameter integer SLACK = 0,
+    parameter integer NEIGHBOURS = 1,
+    parameter integer SHARE = 8,
+    parameter integer LIMIT = 0
+) (
+    input  wire                        clk,
+    input  wire                        rst,
+    // `start` is high in the cycle before the work, and `done` in its last.
+    input  wire                        start,
+    output wire                        done,
+    input  wire [        ROW_BITS-1:0] top_row,
+    input  wire [           LANES-1:0] top_lanes,
+    input  wire [       COST_BITS-1:0] allowance,
+    // The row that it reads is there from the cycle after `descends`.
+    output wire                        descends,
+    output wire [        ROW_BITS-1:0] read_row,
+    input  wire [ LANES*COST_BITS-1:0] costs,
+    input  wire [           LANES-1:0] begins,
+    input  wire [LANES*REPLY_BITS-1:0] replies,
+    // Afterwards tapline_track may read the rows from the top down, and is told which places are cheapest.
+    input  wire [        ROW_BITS-1:0] track_row,
+    output wire [           LANES-1:0] is_cheapest,
+    // What it found. If it `averages`, each `next_neighbour` gives one more of the nearest replies.
+    output wire                        found,
+    output wire                        accepted,
+    output wire [      REPLY_BITS-1:0] winner,
+    output reg  [       COST_BITS-1:0] wrap,  // The least cost of a sequence's last place.
+    output wire                        averages,
+    output wire [      REPLY_BITS-1:0] neighbour,
+    input  wire                        next_neighbour
+);
+  localparam [2:0] IDLE = 0, RANK = 1, EMPTY = 2, VOTE = 3, MERGE = 4;
+  localparam [COST_BITS-1:0] CEILING = {COST_BITS{1'b1}};
+  localparam integer ENTRY = COST_BITS + REPLY_BITS;
+  // Labels change seldom, so the vote can visit every run of them, and empty its tallies in the first pass. In a
+  // series each place has another reply. The vote then visits only the voters, and needs a pass to EMPTY theirs.
+  localparam RUNS = LABELLED != 0 || LANES == 1;
+
+  reg  [         2:0] state;
+  reg  [ROW_BITS-1:0] row;
+  reg                 descending;
+  wire                busy, passed, merged, unused_flag;
+  wire                moves = !busy;
+  wire                begins_pass = start || (passed && state != VOTE);
+
+  assign descends = descending && moves;
+  assign read_row = descending ? row : track_row;
+  assign done = NEIGHBOURS > 1 ? merged : passed && state == VOTE;
+
+  always @(posedge clk) begin
+    row <= begins_pass ? top_row : row - {{ROW_BITS - 1{1'b0}}, descends};
+    descending <= !rst && (begins_pass || (descending && !(moves && row == 0)));
+
+    if (rst || done) state <= IDLE;
+    else if (start) state <= RANK;
+    else if (passed) state <= state == VOTE ? MERGE : state == RANK && !RUNS ? EMPTY : VOTE;
+  end
+
+  // A row lands, is totalled in the next cycle, and is with the vote in the third.
+  reg landing, at_top, above_begins, totalled;
+  reg [2:0] at_bottom;  // By stage.
+  reg [LANES-1:0] present, is_last;
+  reg [LANES*COST_BITS-1:0] totals;
+  reg [LANES*REPLY_BITS-1:0] total_replies;
+  reg [COST_BITS-1:0] best;
+  reg [COST_BITS:0] dearest_voter;
+  wire [LANES-1:0] landed_present = at_top ? top_lanes : {LANES{1'b1}};
+  wire [LANES:0] ends_below = {at_top || above_begins, begins | ~landed_present};
+  wire [LANES-1:0] last_from_top, voters;
+  wire [LANES*COST_BITS-1:0] tails_from_top, landed_totals;
+  wire [LANES*ENTRY-1:0] entries;
+
+  tapline_edge_costs #(.LANES(LANES), .COST_BITS(COST_BITS), .EDGE(EDGE)) edges_after (
+      .clk(clk), .step(moves), .restarts(last_from_top), .costs(tails_from_top));
+  tapline_stages #(.STAGES($clog2(LANES) + 1)) drain (
+      .clk(clk), .rst(rst), .in_valid(at_bottom[2] && moves), .in(1'b0), .out_valid(passed), .out(unused_flag));
+
+  genvar lane;
+  generate
+    for (lane = 0; lane < LANES; lane = lane + 1) begin : each
+      wire [  COST_BITS:0] sum =
+          {1'b0, costs[lane*COST_BITS+:COST_BITS]} + {1'b0, tails_from_top[(LANES-1-lane)*COST_BITS+:COST_BITS]};
+      wire [COST_BITS-1:0] landed_total = sum[COST_BITS] ? CEILING : sum[COST_BITS-1:0];
+      wire [COST_BITS-1:0] total = totals[lane*COST_BITS+:COST_BITS];
+
+      assign last_from_top[LANES-1-lane] = ends_below[lane+1];
+      assign landed_totals[lane*COST_BITS+:COST_BITS] = landed_total;
+      assign is_cheapest[lane] = landed_total == best;
+      assign voters[lane] = total != CEILING && (SLACK == 0 ? total == best : {1'b0, total} <= dearest_voter);
+      // After the first pass, the tree finds `wrap`.
+      assign entries[lane*ENTRY+:ENTRY] =
+          {state == RANK || is_last[lane] ? total : CEILING, total_replies[lane*REPLY_BITS+:REPLY_BITS]};
+    end
+  endgenerate
+
+  always @(posedge clk) begin
+    if (rst) begin
+      landing   <= 0;
+      totalled  <= 0;
+      at_bottom <= 0;
+    end else if (moves) begin
+      landing   <= descending;
+      totalled  <= landing;
+      at_bottom <= {at_bottom[1:0], descending && row == 0};
+    end
+    if (moves) begin
+      at_top <= read_row == top_row;
+      above_begins <= ends_below[0];
+      present <= landed_present;
+      is_last <= ends_below[LANES:1];
+      totals <= landed_totals;
+      total_replies <= replies;
+    end
+  end
+
+  reg  [REPLY_BITS-1:0] best_reply;  // Of the newest place whose total is `best`.
+  wire [ COST_BITS-1:0] row_best;
+  wire [REPLY_BITS-1:0] row_reply;
+  wire                  ranked;
+  wire [ COST_BITS+2:0] slack = {3'b0, best} * SLACK[2:0];
+  wire                  unused = &slack[1:0];
+
+  assign found = best != CEILING;
+
+  tapline_least #(.COUNT(LANES), .BITS(ENTRY), .KEY_BITS(COST_BITS)) cheapest (
+      .clk(clk), .rst(rst), .in_valid(totalled), .entries(entries), .out_valid(ranked), .least({row_best, row_reply}));
+  tapline_reply_vote #(
+      .LANES(LANES), .RUNS(RUNS ? 1 : 0), .PLACES(PLACES), .REPLIES(REPLIES), .REPLY_BITS(REPLY_BITS)
+  ) vote (
+      .clk(clk), .rst(rst), .start(start), .clears(state != VOTE),
+      .visited(!totalled ? {LANES{1'b0}} : RUNS ? present : state == RANK ? {LANES{1'b0}} : voters), .voters(voters),
+      .replies(total_replies), .busy(busy), .winner(winner));
+
+  always @(posedge clk) begin
+    dearest_voter <= {1'b0, best} + slack[COST_BITS+2:2];
+    if (start) begin
+      best <= CEILING;
+      best_reply <= 0;
+    end else if (ranked && state == RANK && row_best < best) begin
+      best <= row_best;
+      best_reply <= row_reply;
+    end
+    if (start) wrap <= CEILING;
+    else if (ranked && state == VOTE && row_best < wrap) wrap <= row_best;
+  end
+
+  generate
+    if (LABELLED == 0) begin : by_allowance
+      reg  is_cheap_enough;
+      wire unused_rivals = &{best_reply, SHARE, LIMIT};
+      always @(posedge clk) is_cheap_enough <= best <= allowance;
+      assign accepted = is_cheap_enough;
+    end else if (LIMIT[COST_BITS-1:0] == CEILING) begin : accepts_all
+      wire unused_rivals = &{best_reply, allowance, SHARE};
+      assign accepted = 1;
+    end else begin : by_rival
+      // The rival is the least total of a place with another reply.
+      wire [LANES*COST_BITS-1:0] others;
+      wire [      COST_BITS-1:0] row_rival;
+      reg  [      COST_BITS-1:0] rival;
+      wire [      COST_BITS+4:0] shared = {5'b0, rival} * SHARE[4:0];
+      reg  [        COST_BITS:0] bound;
+      reg                        is_cheap_enough;
+      wire                       unused_ranked;
+      wire                       unused_bits = &shared[3:0];
+
+      for (lane = 0; lane < LANES; lane = lane + 1) begin : each
+        assign others[lane*COST_BITS+:COST_BITS] =
+            total_replies[lane*REPLY_BITS+:REPLY_BITS] != best_reply ? totals[lane*COST_BITS+:COST_BITS] : CEILING;
+      end
+      tapline_least #(.COUNT(LANES), .BITS(COST_BITS), .KEY_BITS(COST_BITS)) cheapest_other (
+          .clk(clk), .rst(rst), .in_valid(totalled), .entries(others), .out_valid(unused_ranked), .least(row_rival));
+
+      always @(posedge clk) begin
+        if (start) rival <= CEILING;
+        else if (ranked && state == VOTE && row_rival < rival) rival <= row_rival;
+        bound  <= {1'b0, allowance} + shared[COST_BITS+4:4];
+        is_cheap_enough <= {1'b0, best} <= bound;
+      end
+      assign accepted = is_cheap_enough;
+    end
+
+    if (NEIGHBOURS > 1) begin : means
+      wire enough;
+      tapline_nearest #(
+          .LANES(LANES), .NEIGHBOURS(NEIGHBOURS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS),
+          .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS)
+      ) nearest (
+          .clk(clk), .rst(rst), .start(start), .inserts(totalled && moves && state == RANK), .totals(totals),
+          .replies(total_replies), .merge(passed && state == VOTE), .merged(merged), .enough(enough),
+          .neighbour(neighbour), .next_neighbour(next_neighbour));
+      assign averages = FRAME_REPLIES > 0 && enough && best != 0;
+    end else begin : only_votes
+      wire unused_neighbours = &{next_neighbour, FRAME_REPLIES};
+      assign merged = 0;
+      assign averages = 0;
+      assign neighbour = 0;
+    end
+  endgenerate
+endmodule
+`default_nettype wire
