@@ -58,6 +58,31 @@ std::size_t end_of_noise(std::span<const double> powers, double peak, std::size_
   return 0;
 }
 
+/// The greatest power that lasts for 80 ms, which no knock does.
+double sustained_power(std::span<const double> powers) {
+  constexpr std::size_t length = 8;
+  double greatest = 0;
+  for (std::size_t at = 0; at + length <= powers.size(); ++at)
+    greatest = std::max(greatest, std::ranges::min(powers.subspan(at, length)));
+  return greatest;
+}
+
+/// How many blocks are taken up by knocks, such as a button's, which are short and have a pause after them.
+/// They end before the `sustained` power.
+std::size_t leading_knocks(std::span<const double> powers, double sustained) {
+  constexpr std::size_t knock_blocks = 5;
+  constexpr std::size_t pause_blocks = 10;
+  const auto is_loud = [&](double power) { return power >= 0.1 * sustained; };
+  for (std::size_t end = 0;;) {
+    const std::size_t next =
+        std::ranges::find_if(powers.subspan(end), is_loud) - powers.begin() + knock_blocks;
+    if (next + pause_blocks > powers.size() ||
+        std::ranges::any_of(powers.subspan(next, pause_blocks), is_loud))
+      return end;
+    end = next;
+  }
+}
+
 /// How many blocks come before the sound. They never include the loudest.
 std::size_t lead_in(std::span<const double> powers) {
   const double peak = std::ranges::max(powers);
@@ -109,9 +134,17 @@ std::span<float> without_background(std::span<float> samples, int rate) {
   if (powers.empty() || std::ranges::max(powers) <= 1e-6 * std::ranges::max(all))
     return without_silence(samples, rate);
 
-  const std::size_t first = blocks[lead_in(powers)];
-  std::ranges::reverse(powers);
-  return blocks_of(samples, width, first, blocks[blocks.size() - 1 - lead_in(powers)] + 1);
+  // Each step drops blocks from the start, and then turns the rest round.
+  const auto drop = [&](std::size_t count) {
+    std::ranges::reverse(blocks);
+    std::ranges::reverse(powers);
+    blocks.resize(blocks.size() - count);
+    powers.resize(powers.size() - count);
+  };
+  const double sustained = sustained_power(powers);
+  for (int end = 0; end < 2; ++end) drop(leading_knocks(powers, sustained));
+  for (int end = 0; end < 2; ++end) drop(lead_in(powers));
+  return blocks_of(samples, width, blocks.front(), blocks.back() + 1);
 }
 
 }  // namespace tapline

@@ -153,6 +153,21 @@ TEST(Sounds, HissAndClicksAtTheEndsAreTrimmed) {
       << "it fades in";
 }
 
+TEST(Sounds, KnocksApartFromTheSoundAreTrimmed) {
+  const Samples word = tone(440, 9000);
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Random random{seed};
+    const auto knock = [&] {
+      return hiss(20 * random.unit() - 9, 5 + static_cast<int>(random.below(25)), random);
+    };
+    const auto pause = [&] { return hiss(35, 170 + static_cast<int>(random.below(300)), random); };
+    Samples take = pause();
+    for (const Samples& part : {knock(), pause(), knock(), pause(), word, pause(), knock()})
+      take = take + part;
+    EXPECT_NEAR(frames_of_wave(take), frames_in(500), 1) << seed;
+  }
+}
+
 TEST(Sounds, WhatIsNoWaitForTheSoundIsKept) {
   Random random{1};
   const Samples word = tone(440, 9000);
@@ -162,6 +177,9 @@ TEST(Sounds, WhatIsNoWaitForTheSoundIsKept) {
       << "a machine";
   const Samples tick = Samples(4, 32000) + Samples(796);
   EXPECT_EQ(frames_of_wave(tick + tick + tick), frames_in(200)) << "only clicks";
+  const Samples knock = tone(1000, 9000, 20);
+  EXPECT_EQ(frames_of_wave(knock + hiss(35, 300, random) + knock), frames_in(340)) << "only knocks";
+  EXPECT_EQ(frames_of_wave(knock + hiss(35, 60, random) + word), frames_in(580)) << "a stop consonant";
 }
 
 TEST(Sounds, TheFirstVersionTrimsOnlySilence) {
