@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 #include "sim/patterns/sound_samples.hpp"
 
@@ -39,8 +41,8 @@ bool is_click(std::span<const float> samples, std::size_t length) {
   return false;
 }
 
-/// Where the power first doubles for 30 ms, if the `length` blocks from `first` are quiet and steady.
-/// Otherwise 0.
+/// Where the power first doubles or halves for 30 ms, if the `length` blocks from `first` are quiet and
+/// steady. Otherwise 0.
 std::size_t end_of_noise(std::span<const double> powers, double peak, std::size_t first, std::size_t length) {
   constexpr std::size_t onset_blocks = 3;
   if (first + length + onset_blocks > powers.size()) return 0;
@@ -51,9 +53,9 @@ std::size_t end_of_noise(std::span<const double> powers, double peak, std::size_
   const bool is_steady = std::ranges::max(pairs) <= 5 * std::ranges::min(pairs);
   if (!is_steady || mean > noise_share * peak) return 0;
   for (std::size_t at = first + length; at < first + most_noise_blocks; ++at) {
-    if (at + onset_blocks > powers.size() || powers[at] > 10 * noise_share * peak ||
-        std::ranges::min(powers.subspan(at, onset_blocks)) >= 2 * mean)
-      return at;
+    if (at + onset_blocks > powers.size() || powers[at] > 10 * noise_share * peak) return at;
+    const auto [least, greatest] = std::ranges::minmax(powers.subspan(at, onset_blocks));
+    if (least >= 2 * mean || greatest < mean / 2) return at;
   }
   return 0;
 }
@@ -89,11 +91,15 @@ std::size_t lead_in(std::span<const double> powers) {
   const auto first_above = [&](double share) -> std::size_t {
     return std::ranges::find_if(powers, [&](double power) { return power >= share * peak; }) - powers.begin();
   };
-  std::size_t first = first_above(silence_share);
-  first = std::max(first, end_of_noise(powers, peak, first, 5));
-  // The noise may have faded in. So look again a little later, for a stretch too long to be a consonant.
-  if (first + 3 <= first_above(noise_share))
-    first = std::max(first, end_of_noise(powers, peak, first + 3, 12));
+  const std::size_t after_silence = first_above(silence_share);
+  // Noise reaches to the edge of the file, but may fade in. The further from the edge a stretch starts, the
+  // longer it must be, or it could be a soft consonant such as "s".
+  using Stretch = std::pair<std::size_t, std::size_t>;
+  std::size_t first = after_silence;
+  for (const auto& [start, length] : {Stretch{0, 5}, Stretch{3, 12}, Stretch{after_silence + 3, 25}}) {
+    if (start <= first_above(noise_share)) first = std::max(first, end_of_noise(powers, peak, start, length));
+  }
+  while (powers[first] < silence_share * peak) ++first;
   return first;
 }
 

@@ -172,6 +172,10 @@ TEST(Sounds, WhatIsNoWaitForTheSoundIsKept) {
   Random random{1};
   const Samples word = tone(440, 9000);
   EXPECT_EQ(frames_of_wave(hiss(10, 300, random) + word), frames_in(800)) << "a loud consonant";
+  const Samples room = hiss(70, 100, random);
+  const Samples soft = hiss(30, 150, random);
+  EXPECT_NEAR(frames_of_wave(room + soft + word + soft + room), frames_in(800), 1)
+      << "soft consonants in a quiet room";
   EXPECT_EQ(frames_of_wave(word + hiss(30, 500, random) + word), frames_in(1500)) << "a pause";
   EXPECT_EQ(frames_of_wave(tone(100, 900, 4000) + word + tone(100, 900, 4000)), frames_in(8500))
       << "a machine";
