@@ -13,8 +13,9 @@ namespace tapline {
 namespace {
 
 // Shares of the loudest block's power.
-constexpr double silence_share = 1e-4;  // -40 dB
-constexpr double noise_share = 0.0316;  // -15 dB
+constexpr double padding_share = 1e-10;  // -100 dB, which no room is
+constexpr double silence_share = 1e-4;   // -40 dB
+constexpr double noise_share = 0.0316;   // -15 dB
 
 /// A longer stretch is no wait for the speaker, but part of what was recorded.
 constexpr std::size_t most_noise_blocks = 300;
@@ -91,12 +92,14 @@ std::size_t lead_in(std::span<const double> powers) {
   const auto first_above = [&](double share) -> std::size_t {
     return std::ranges::find_if(powers, [&](double power) { return power >= share * peak; }) - powers.begin();
   };
+  const std::size_t edge = first_above(padding_share);
   const std::size_t after_silence = first_above(silence_share);
   // Noise reaches to the edge of the file, but may fade in. The further from the edge a stretch starts, the
   // longer it must be, or it could be a soft consonant such as "s".
   using Stretch = std::pair<std::size_t, std::size_t>;
   std::size_t first = after_silence;
-  for (const auto& [start, length] : {Stretch{0, 5}, Stretch{3, 12}, Stretch{after_silence + 3, 25}}) {
+  for (const auto& [start, length] :
+       {Stretch{edge, 5}, Stretch{edge + 3, 12}, Stretch{after_silence + 3, 25}}) {
     if (start <= first_above(noise_share)) first = std::max(first, end_of_noise(powers, peak, start, length));
   }
   while (powers[first] < silence_share * peak) ++first;

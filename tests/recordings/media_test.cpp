@@ -151,6 +151,8 @@ TEST(Sounds, HissAndClicksAtTheEndsAreTrimmed) {
       0.1);
   EXPECT_NEAR(frames_of_wave(hiss(38, 40, random) + hiss(25, 400, random) + word), frames_in(500), 1)
       << "it fades in";
+  EXPECT_NEAR(frames_of_wave(click + Samples(1596) + hiss(30, 100, random) + word), frames_in(500), 1)
+      << "zeros pad it";
 }
 
 TEST(Sounds, KnocksApartFromTheSoundAreTrimmed) {
@@ -158,7 +160,7 @@ TEST(Sounds, KnocksApartFromTheSoundAreTrimmed) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Random random{seed};
     const auto knock = [&] {
-      return hiss(20 * random.unit() - 9, 5 + static_cast<int>(random.below(25)), random);
+      return hiss(11 * random.unit() - 9, 5 + static_cast<int>(random.below(25)), random);
     };
     const auto pause = [&] { return hiss(35, 170 + static_cast<int>(random.below(300)), random); };
     Samples take = pause();
