@@ -38,24 +38,29 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
         self.spawn(["cmake", "--build", folder, "-j", jobs, "--target", "tapline_python"])
         self.spawn(
-            ["cmake", "--install", folder, "--component", "python", "--prefix", self.build_lib, "--strip"]
+            ["cmake", "--install", folder, "--component", "python", "--prefix", self.root(), "--strip"]
         )
+
+    def root(self) -> str:
+        """The folder from which the package is imported. `pip install -e` leaves it among the sources."""
+        return "python" if self.inplace or self.editable_mode else str(self.build_lib)
 
 
 class CopyProgram(Command):  # type: ignore[misc]
     """Puts the program itself on PATH. A script that started it would make every command wait for Python."""
 
     def initialize_options(self) -> None:
-        self.build_dir = self.build_lib = None
+        self.build_dir = None
 
     def finalize_options(self) -> None:
-        self.set_undefined_options("build", ("build_scripts", "build_dir"), ("build_lib", "build_lib"))
+        self.set_undefined_options("build", ("build_scripts", "build_dir"))
 
     def get_source_files(self) -> list[str]:
         return []
 
     def run(self) -> None:
-        self.copy_tree(f"{self.build_lib}/tapline/bin", self.build_dir)
+        root = self.get_finalized_command("build_ext").root()
+        self.copy_tree(f"{root}/tapline/bin", self.build_dir)
 
 
 setup(

@@ -63,6 +63,22 @@ def unpacked_sdist(tmp_path_factory):
     return folder / f"tapline-{tapline.__version__}"
 
 
+def test_an_editable_install_imports_the_sources_and_runs(unpacked_sdist):
+    source = shutil.copytree(unpacked_sdist, "source")
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env"], check=True
+    )
+    environment = {"TAPLINE_BUILD_DIR": str(ROOT / "build/release"), **os.environ, "PYTHONPATH": ""}
+    offline = ["--no-deps", "--no-index", "--find-links=/usr/share/python-wheels"]
+    pip = next(Path("/usr/share/python-wheels").glob("pip-*.whl")) / "pip"
+    subprocess.run(["env/bin/python", pip, "install", *offline, "-e", source], env=environment, check=True)
+    with Path(source, "python/tapline/__init__.py").open("a") as file:
+        file.write("edited = True\n")
+    code = "import tapline; assert tapline.edited and tapline._program.PROGRAM.is_file()"
+    subprocess.run(["env/bin/python", "-c", code], env=environment, check=True)
+    assert subprocess.check_output(["env/bin/tapline", "--version"], text=True).startswith("tapline ")
+
+
 def test_the_sdist_holds_all_that_the_build_reads(unpacked_sdist):
     def compiled_files(source, folder):
         options = ["-DTAPLINE_TESTS=OFF", "-DTAPLINE_PYTHON=ON", f"-DPython_EXECUTABLE={sys.executable}"]
