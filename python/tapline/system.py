@@ -273,9 +273,8 @@ class System:
         0 to the other labels. An answer that tied with another label gets half a point more.
         """
         scores = self._scores([(as_numbers(cue, "cue"), "cue")], list(self._labels), 0)[0]
-        return dict(
-            sorted(zip(self._labels.values(), scores.tolist(), strict=True), key=lambda item: -item[1])
-        )
+        by_label: dict[Label, float] = dict(zip(self._labels.values(), scores.tolist(), strict=True))
+        return dict(sorted(by_label.items(), key=lambda item: -item[1]))
 
     def origin(self, place: int) -> Origin | None:
         """Where an answer's `place` was learned. None for -1, or if a loaded memory is too old to say."""

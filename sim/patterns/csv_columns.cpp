@@ -103,22 +103,24 @@ bool has_width(const Table& table, const CsvOptions& options) {
 }  // namespace
 
 void leave_out_clocks(Table& table, const CsvOptions& options) {
-  for (std::size_t index = 0; index < table.headings.size() && table.columns.size() > 1;) {
-    // Where what was learned has no headings, its width must decide.
-    const bool goes_by_width =
-        options.learned_channels.empty() && options.learned_pixels > 0 && !options.label;
-    if ((options.pixels || goes_by_width) && has_width(table, options)) return;
-    const std::string& heading = table.headings[index];
-    if (may_be_clock(heading) && is_clock(heading, column_of(table, index))) {
-      leave_out(table, index);
-    } else {
-      ++index;
+  // Where what was learned has no headings, as in an old memory, its width must decide.
+  const bool goes_by_width = options.learned_channels.empty() && options.learned_pixels > 0 && !options.label;
+  const auto leave_out_each = [&](const auto& counts) {
+    for (std::size_t index = 0; index < table.headings.size() && table.columns.size() > 1;) {
+      if ((options.pixels || goes_by_width) && has_width(table, options)) return;
+      if (counts(index)) {
+        leave_out(table, index);
+      } else {
+        ++index;
+      }
     }
-  }
-  if (!table.headings.empty() && options.learned_channels.empty() && !options.label && !options.pixels &&
-      options.learned_pixels > 0 && table.columns.size() == options.learned_pixels + 1 &&
-      step_of(table, 0) > 0)
-    leave_out(table, 0);
+  };
+  leave_out_each([&](std::size_t index) {
+    return may_be_clock(table.headings[index]) && is_clock(table.headings[index], column_of(table, index));
+  });
+  if (!goes_by_width || options.pixels || table.columns.size() != options.learned_pixels + 1) return;
+  leave_out_each(
+      [&](std::size_t index) { return index == 0 ? step_of(table, 0) > 0 : step_of(table, index) == 1; });
 }
 
 bool rows_are_recordings(const Table& table, const CsvOptions& options, const Location& file) {

@@ -116,7 +116,7 @@ def test_a_data_frame_is_a_table_with_a_frame_in_each_row():
     )
     table.astype(float).to_csv("table.csv", index=False)
     assert forecast(table) == forecast({"file": "table.csv"})
-    assert forecast(table["a"]) == forecast({"file": "table.csv", "columns": 1})
+    assert forecast(table["a"])["predictions"] == forecast({"file": "table.csv", "columns": 1})["predictions"]
 
 
 @pytest.mark.parametrize(

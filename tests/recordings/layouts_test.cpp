@@ -63,6 +63,19 @@ TEST_F(Layouts, TimesAreLeftOutWhereverTheyStand) {
   EXPECT_EQ(table("reaction_time,y\n3,7\n1,2\n2,5\n"), "reaction_time y : 3 7 | 1 2 | 2 5;");
 }
 
+TEST_F(Layouts, AMemoryWithoutHeadingsKeepsTheColumnsThatItLearned) {
+  const auto channels = [&](const std::string& text, std::size_t learned) {
+    write("d.csv", text);
+    Inputs inputs;
+    const Node options = parse_yaml("{file: d.csv}", path("config.yaml"));
+    return read_recordings(options, inputs, {.pixels = learned, .legacy = 2}).encoding.channels;
+  };
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(channels("v,time_ms\n7,0\n2,17\n5,40\n", 2), (Names{"v", "time_ms"}));
+  EXPECT_EQ(channels("metres,v\n0,7\n2.5,2\n5,5\n", 1), Names{"v"});
+  EXPECT_EQ(channels("v,k\n7,1\n2,2\n5,3\n", 1), Names{"v"});
+}
+
 TEST_F(Layouts, ALoggersPrefixOrTerminatorLosesNoChannel) {
   for (const std::string text : {"12:01:00.000 -> 1.5,7\n12:01:00.033 -> 4,2\n", "#YPR=1.5,7\n#YPR=4,2\n",
                                  "acc: 1.5, 7\nacc: 4, 2\n", "1.5,7;\n4.0,2;\n"}) {

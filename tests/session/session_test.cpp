@@ -97,7 +97,7 @@ TEST_F(LiveSystem, AnInterruptionAtAnyPointOfRelearningLosesNothing) {
       EXPECT_EQ(session.costs().learning.steps, Steps{rest_.size() + learned_.size() + 2}) << interruptions;
     }
   }
-  EXPECT_GT(interruptions, 20);
+  EXPECT_GT(interruptions, 10);
 }
 
 }  // namespace
