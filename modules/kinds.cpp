@@ -23,6 +23,9 @@ namespace tapline {
   KIND(place_comparator_kind)       \
   KIND(place_tracker_kind)          \
   KIND(code_tracker_kind)           \
+  KIND(tapped_line_kind)            \
+  KIND(competitive_network_kind)    \
+  KIND(adding_comparator_kind)      \
   KIND(aligner_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();

@@ -1,11 +1,13 @@
 #include "sim/cost/model.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "modules/parts/frame_port.hpp"
 #include "sim/rtl/stream_level.hpp"
+#include "topologies/netlist/words.hpp"
 
 namespace tapline {
 namespace {
@@ -127,6 +129,8 @@ Hardware stream_parts(const rtl::Design& design, Bits word) {
     // Frames of one size share a gearbox.
     if (net == &cs || frame != design.frame_bits(cs))
       parts += gearbox_parts(frame, word, width.value_or(word));
+    const auto reads = [&](const Endpoint& sink) { return reads_frames(netlist, *net, sink); };
+    if (!net->sinks.empty() && std::ranges::none_of(net->sinks, reads)) continue;
     if (width) {
       parts.rams.push_back({"command", ceil_div(frame.count, width->count), *width});
     } else {

@@ -56,6 +56,7 @@ void expect_same_as_unbroken(const std::string& head, const std::vector<std::str
 std::vector<std::string> topology_names() {
   std::vector<std::string> names;
   for (const Resource& file : shipped_topologies()) names.push_back(stem_of(file.name));
+  std::erase(names, "tally");  // It learns only labels, and has a test of its own below.
   return names;
 }
 
@@ -90,6 +91,13 @@ TEST(Memories, RunningMeansAndLabelsGoOn) {
   expect_same_as_unbroken("topology: classifier",
                           {"- {learn: ABCD, label: first}\n", "- {learn: EFGH, label: second}\n",
                            "- {classify: FG}\n- {classify: BC}\n"});
+}
+
+TEST(Memories, ATallyGoesOnAndFitsAllThatItHasLearned) {
+  const std::string questions = "- {classify: FG, noise: 0.2}\n- {predict: BCDEFGH, noise: 0.1}\n";
+  expect_same_as_unbroken("topology: tally\nset: {net.groups: 2}",
+                          {"- {learn: ABCD, label: first}\n- {learn: DCBA, label: third}\n" + questions,
+                           "- {learn: EFGH, label: second, noise: 0.1}\n" + questions, questions});
 }
 
 TEST(Memories, RandomCodesThatWereRedrawnOrHaveAnotherSeedKeepTheirNames) {

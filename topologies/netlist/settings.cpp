@@ -38,7 +38,7 @@ void warn_once(Netlist& netlist, std::string warning) {
 /// Setting `delays` replaces its default, `1..$networks`, so a setting of `networks` would be silently
 /// ignored. This resolves such a conflict, and returns false if the setting of `delays` must be dropped.
 bool may_replace_range(Draft& draft, Scope& scope, const Node& fallback, const PendingSetting& range) {
-  if (fallback.text.find("..") == std::string::npos) return true;
+  if (!is_series(fallback)) return true;
   for (const std::string& name : variables_in(fallback)) {
     const auto found = scope.settings.find(name);
     if (found == scope.settings.end()) continue;

@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t longest_name = 64;
 constexpr std::size_t longest_value = 256;
 constexpr std::size_t most_stored_items = 10 * limits::modules;
+constexpr std::string_view repeat_sign = " * ";
 constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();
 
 bool is_name_letter(char letter) {
@@ -38,6 +39,10 @@ void check_member_count(const Node& value, std::uint64_t held, std::uint64_t add
 bool is_identifier(std::string_view name) {
   return !name.empty() && name.size() <= longest_name && std::ranges::all_of(name, is_name_letter) &&
          std::isalpha(static_cast<unsigned char>(name.front())) != 0;
+}
+
+bool is_series(const Node& value) {
+  return value.text.find("..") != std::string::npos || value.text.find(repeat_sign) != std::string::npos;
 }
 
 std::vector<std::string> variables_in(const Node& value) {
@@ -130,7 +135,16 @@ std::vector<Node> Variables::members(const Node& value) const {
   const Node expanded = expand(value);
   std::vector<Node> result;
   for (const Node& item : expanded.is_list() ? expanded.children : std::vector{expanded}) {
-    if (item.as_text().find("..") == std::string::npos) {
+    if (const std::size_t times = item.as_text().rfind(repeat_sign); times != std::string::npos) {
+      Node part = item;
+      part.text = item.text.substr(times + repeat_sign.size());
+      const std::uint64_t count = part.as_whole(1, any_whole);
+      check_member_count(item, result.size(), count);
+      part.text = item.text.substr(0, times);
+      result.insert(result.end(), count, part);
+      continue;
+    }
+    if (item.text.find("..") == std::string::npos) {
       check_member_count(item, result.size(), 1);
       result.push_back(item);
       continue;

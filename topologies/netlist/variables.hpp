@@ -44,5 +44,7 @@ std::vector<std::string> variables_in(const Node& value);
 
 /// Whether a name is letters, digits and underscores, starting with a letter.
 bool is_identifier(std::string_view name);
+/// Whether it stands for several members: a range such as `1..8`, or a repeat such as `fit * 4`.
+bool is_series(const Node& value);
 
 }  // namespace tapline

@@ -48,6 +48,12 @@ bool needs_buffer(const Netlist& netlist, const Net& net, const Endpoint& sink) 
   return word_pixels_at(netlist, net, net.driver) || word_pixels_at(netlist, net, sink);
 }
 
+bool reads_frames(const Netlist& netlist, const Net& net, const Endpoint& sink) {
+  if (&net != &netlist.nets[netlist.us] || !sink.module) return true;
+  const std::optional<Verilog>& verilog = netlist.modules[*sink.module].kind->verilog;
+  return !verilog || verilog->learns;
+}
+
 Hardware buffer_parts(const Netlist& netlist, std::size_t module, Bits pixel_bits) {
   Hardware parts;
   const Instance& instance = netlist.modules[module];
@@ -56,7 +62,7 @@ Hardware buffer_parts(const Netlist& netlist, std::size_t module, Bits pixel_bit
     for (const std::size_t number : instance.ports.at(port.name)) {
       const Net& net = netlist.nets[number];
       const Endpoint sink{module, port.name};
-      if (!needs_buffer(netlist, net, sink)) continue;
+      if (!needs_buffer(netlist, net, sink) || !reads_frames(netlist, net, sink)) continue;
       parts += parts_of_buffer(net, word_pixels_at(netlist, net, net.driver),
                                word_pixels_at(netlist, net, sink), net.sample_bits(pixel_bits));
     }

@@ -14,6 +14,8 @@ namespace tapline {
 std::optional<std::uint64_t> word_pixels_at(const Netlist& netlist, const Net& net, const Endpoint& end);
 /// Whether a tapline_word_buffer stands before this sink. It takes no cycles.
 bool needs_buffer(const Netlist& netlist, const Net& net, const Endpoint& sink);
+/// False for the US of a module that leaves learning to the host. Synthesis drops what would hold its frames.
+bool reads_frames(const Netlist& netlist, const Net& net, const Endpoint& sink);
 /// The parts of the buffers before a module's inputs.
 Hardware buffer_parts(const Netlist& netlist, std::size_t module, Bits pixel_bits);
 

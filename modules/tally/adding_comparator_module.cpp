@@ -1,0 +1,109 @@
+#include <memory>
+#include <optional>
+
+#include "modules/kernel/module.hpp"
+#include "modules/parts/frame_port.hpp"
+#include "modules/tally/adding_comparator.hpp"
+
+namespace tapline {
+namespace tally {
+namespace {
+
+/// Unlike the other comparators, it listens to all its networks at once.
+class AddingComparatorModule final : public Module, public FrameHolder {
+ public:
+  explicit AddingComparatorModule(const Wiring& wiring)
+      : Module(wiring),
+        edges_(wiring.clock),
+        comparator_(std::make_unique<AddingComparator>(wiring.setup)),
+        us_(wiring, "us"),
+        out_(wiring, "out") {
+    for (std::size_t input = 0; input < wiring.channels.at("in").size(); ++input)
+      in_.push_back({std::make_unique<Input<Answer>>(wiring, "in", input)});
+  }
+
+  Behaviour* behaviour() override { return comparator_.get(); }
+  void forget(const Setup& setup) override { comparator_ = std::make_unique<AddingComparator>(setup); }
+  void list_frames(HeldFrames& held) const override { comparator_->list_frames(held); }
+
+ private:
+  struct Listener {
+    std::unique_ptr<Input<Answer>> port;
+    bool has_answered = false;
+  };
+
+  void start() override {
+    for (Listener& input : in_) {
+      input.port->accept();
+      input.has_answered = false;
+    }
+    us_.accept();
+    networks_start_.reset();
+    enter(Phase::idle);
+  }
+
+  void on_edge() override {
+    if (phase() == Phase::stalled) {
+      if (out_.taken()) start();
+    } else if (phase() != Phase::idle) {
+      out_.offer(comparator_->answer());
+      enter(Phase::stalled);
+    } else if (all_of(us_.received(), has_all_answers())) {
+      work(Phase::comparing, comparator_->decide(us_.value()));
+    }
+  }
+
+  bool has_all_answers() {
+    bool has_all = true;
+    for (std::size_t number = 0; number < in_.size(); ++number) {
+      Listener& input = in_[number];
+      if (!input.has_answered && input.port->received()) {
+        input.has_answered = true;
+        comparator_->take(number, input.port->value().mode);
+        const Cycles began = edges_.now() - comparator_->network_cycles(number);
+        if (networks_start_.value_or(began) != began) comparator_->note_uneven_start();
+        networks_start_ = began;
+      }
+      has_all = has_all && input.has_answered;
+    }
+    return has_all;
+  }
+
+  const Clock& edges_;
+  std::unique_ptr<AddingComparator> comparator_;
+  std::vector<Listener> in_;
+  Input<Token> us_;
+  Output<Token> out_;
+  std::optional<Cycles> networks_start_;
+};
+
+}  // namespace
+}  // namespace tally
+
+Kind adding_comparator_kind() {
+  return {
+      .name = "adding_comparator",
+      .description =
+          "Adds up the votes of competitive networks over a cue, and names the class with the most.",
+      .ports = {{"in", Direction::input, ChannelType::answer, "The networks' votes.", "", true},
+                {"us", Direction::input, ChannelType::token, "The label to learn.", "us"},
+                {"out", Direction::output, ChannelType::token, "The label that fits the cue so far.", "us"}},
+      .parameters =
+          {free_on_load(real_parameter("false_accepts", 1, 0, 1,
+                                       "The share of recordings of no known class that may get a label.")),
+           free_on_load(whole_parameter("label_capacity", 0, 0, tally::most_classes, "labels",
+                                        "The classes that it is built for; 0 for as many as are learned.")),
+           free_on_load(whole_parameter("horizon", 65'536, 2, 1U << 24U, "steps",
+                                        "When its totals cover this many frames, it halves them."))},
+      .statistics = {{"labels", "labels", "Classes learned."},
+                     {"full_score", "votes", "What a class gains in a step if the cue fits it perfectly."}},
+      .make = [](const Wiring& wiring) { return std::make_shared<tally::AddingComparatorModule>(wiring); },
+      .needs = Extra::votes,
+      .verilog = Verilog{.module = "tapline_adding_comparator",
+                         .learns = false,
+                         .extra_wires = tally::vote_wires(),
+                         .word_pixels = [](const Parameters&) { return std::uint64_t{1}; }},
+      .score = "votes"};
+}
+
+}  // namespace tapline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "modules/tally/group.hpp"
+#include "modules/tally/lessons.hpp"
+
+namespace tapline::tally {
+
+struct NetworkRequest {
+  const Lessons& lessons;
+  std::optional<Steps> delay;  ///< None if it is to be fitted.
+  std::size_t groups = 0;
+  Bits vote_bits;
+  std::uint64_t seed = 0;
+};
+
+struct FitRequest {
+  std::vector<NetworkRequest> networks;
+  std::span<const Example> examples;  ///< At least one, in the order of their frames.
+  std::size_t classes = 0;
+  double false_accepts = 1;
+};
+
+struct FittedNetwork {
+  Steps delay;
+  std::vector<Group> groups{};
+  std::vector<std::vector<std::int8_t>> votes{};  ///< By class, then group, then row.
+};
+
+struct FittedTally {
+  std::vector<FittedNetwork> networks;
+  std::vector<std::int64_t> biases;  ///< What each class gets in every step, besides its votes.
+  /// The total for one step that stands for a perfect fit. A class that does not fit at all has about 0.
+  std::int64_t full_score = 1;
+  /// The least total for one step that is accepted. None if all are, or if there are too few classes to tell.
+  std::optional<std::int64_t> least_score;
+};
+
+constexpr Steps longest_delay{4096};
+/// To see what an unknown class scores, one must be left out, and two must remain.
+constexpr std::size_t classes_to_decline = 3;
+
+/// The most that a network's votes can add to a total, or take from it, in one step.
+constexpr std::int64_t most_votes(std::size_t groups, Bits vote_bits) {
+  return static_cast<std::int64_t>(groups * group_voters << (vote_bits.count - 1));
+}
+
+/// docs/tally.md describes the method. It is the same on every CPU.
+FittedTally fit_tally(const FitRequest& request);
+
+}  // namespace tapline::tally

@@ -1,0 +1,82 @@
+#include "modules/tally/row_counter.hpp"
+
+#include <algorithm>
+
+#include "modules/core/heartbeat.hpp"
+
+namespace tapline::tally {
+namespace {
+
+constexpr std::size_t least_batch = 1024;
+
+GroupPlan plan_of(const Group& group, std::size_t channel_stride, std::size_t delay) {
+  GroupPlan plan;
+  for (std::size_t number = 0; number < group_inputs; ++number) {
+    const GroupInput& input = group.inputs[number];
+    plan.offsets[number] = static_cast<std::ptrdiff_t>(input.channel * channel_stride) -
+                           static_cast<std::ptrdiff_t>(input.tap * delay);
+    plan.is_change[number] = input.is_change;
+    plan.terms[number].fill(GroupPlan::nothing);
+  }
+  for (std::size_t neuron = 0; neuron < group_neurons; ++neuron) {
+    plan.thresholds[neuron] = group.neurons[neuron].threshold;
+    std::size_t terms = 0;
+    for (std::size_t input = 0; input < group_inputs; ++input) {
+      if (const std::int8_t weight = group.neurons[neuron].weights[input]; weight != 0)
+        plan.terms[terms++][neuron] =
+            static_cast<std::uint8_t>(weight > 0 ? input : GroupPlan::negated + input);
+    }
+    plan.most_terms = std::max(plan.most_terms, terms);
+  }
+  return plan;
+}
+
+}  // namespace
+
+RowCounter::RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups)
+    : channels_(channels),
+      delay_(delay.count),
+      history_((taps - 1) * delay_ + 1),
+      capacity_(history_ + std::max(history_, least_batch)),
+      samples_(channels * capacity_ + samples_overread) {
+  set_groups(groups);
+}
+
+void RowCounter::set_groups(std::span<const Group> groups) {
+  counts();
+  plans_.clear();
+  for (const Group& group : groups) plans_.push_back(plan_of(group, capacity_, delay_));
+  counts_.resize(groups.size() * group_rows);
+}
+
+void RowCounter::clear() {
+  end_ = waiting_ = 0;
+  std::ranges::fill(counts_, 0);
+}
+
+void RowCounter::add(Pixels frame, bool counts) {
+  if (waiting_ > 0 && (!counts || end_ == capacity_)) this->counts();
+  if (end_ == 0 || end_ == capacity_) {
+    for (std::size_t channel = 0; channel < channels_; ++channel) {
+      std::int16_t* row = &samples_[channel * capacity_];
+      end_ == 0 ? std::fill_n(row, history_, frame[channel])
+                : std::copy_n(row + end_ - history_, history_, row);
+    }
+    end_ = history_;
+  }
+  for (std::size_t channel = 0; channel < channels_; ++channel)
+    samples_[channel * capacity_ + end_] = frame[channel];
+  ++end_;
+  waiting_ += counts ? 1 : 0;
+}
+
+std::span<std::uint32_t> RowCounter::counts() {
+  if (waiting_ > 0) {
+    count_rows(plans_, &samples_[end_ - waiting_], waiting_, counts_.data());
+    waiting_ = 0;
+    heartbeat();
+  }
+  return counts_;
+}
+
+}  // namespace tapline::tally

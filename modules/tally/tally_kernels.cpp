@@ -1,0 +1,93 @@
+#include "modules/tally/tally_kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "modules/tally/tally_kernels.cpp"
+#include <hwy/foreach_target.h>
+// The order matters.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tapline::tally::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<std::int16_t, samples_overread>;
+using Samples = hn::Vec<Tag>;
+
+/// Counts up to one vector of frames.
+HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, std::size_t frames,
+                             std::uint32_t* HWY_RESTRICT counts) {
+  const Tag tag;
+  Samples values[GroupPlan::nothing + 1];
+  values[GroupPlan::nothing] = Zero(tag);
+#pragma GCC unroll 9
+  for (std::size_t input = 0; input < group_inputs; ++input) {
+    const std::int16_t* samples = first + group.offsets[input];
+    const Samples reference = group.is_change[input] ? LoadU(tag, samples - 1) : Set(tag, middle_level);
+    values[input] = Sub(LoadU(tag, samples), reference);
+    values[GroupPlan::negated + input] = Neg(values[input]);
+  }
+
+  Samples scores[group_neurons];
+#pragma GCC unroll 8
+  for (Samples& score : scores) score = Zero(tag);
+  for (std::size_t term = 0; term < group.most_terms; ++term) {
+#pragma GCC unroll 8
+    for (std::size_t neuron = 0; neuron < group_neurons; ++neuron)
+      scores[neuron] = Add(scores[neuron], values[group.terms[term][neuron]]);
+  }
+
+  Samples best = scores[0];
+#pragma GCC unroll 8
+  for (const Samples& score : scores) best = Max(best, score);
+  const auto present = FirstN(tag, frames);
+  auto undecided = present;
+#pragma GCC unroll 8
+  for (std::size_t neuron = 0; neuron < group_neurons; ++neuron) {
+    const auto wins = And(undecided, Eq(scores[neuron], best));
+    const auto passes = And(present, Gt(scores[neuron], Set(tag, group.thresholds[neuron])));
+    undecided = AndNot(wins, undecided);
+    counts[neuron] += static_cast<std::uint32_t>(CountTrue(tag, wins));
+    counts[group_neurons + neuron] += static_cast<std::uint32_t>(CountTrue(tag, passes));
+  }
+}
+
+void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
+                std::uint32_t* counts) {
+  const std::size_t lanes = Lanes(Tag());
+  for (const GroupPlan& group : groups) {
+    for (std::size_t done = 0; done < frames; done += lanes)
+      count_vector(group, first + done, HWY_MIN(lanes, frames - done), counts);
+    counts += group_rows;
+  }
+}
+
+// The compiler vectorises this by itself, for each instruction set.
+std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes) {
+  std::int64_t sum = 0;
+  for (const std::uint32_t count : counts) sum += std::int64_t{static_cast<std::int32_t>(count)} * *votes++;
+  return sum;
+}
+
+}  // namespace
+}  // namespace tapline::tally::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tapline::tally {
+
+HWY_EXPORT(count_rows);
+HWY_EXPORT(weighted_count);
+
+std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes) {
+  return HWY_DYNAMIC_DISPATCH(weighted_count)(counts, votes);
+}
+
+void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
+                std::uint32_t* counts) {
+  HWY_DYNAMIC_DISPATCH(count_rows)(groups, first, frames, counts);
+}
+
+}  // namespace tapline::tally
+#endif

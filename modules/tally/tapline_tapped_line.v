@@ -1,0 +1,102 @@
+// Stores each frame in a ring, and then sends a window: for each of 9 taps, DELAY steps apart, the tap's frame and the
+// frame before it. The first frame after a clear stands in for all older ones. Frames move one sample at a time.
+`default_nettype none
+module tapline_tapped_line #(
+    parameter integer CHANNELS = 3,
+    parameter integer DELAY = 4
+) (
+    input  wire        clk,
+    input  wire        rst,
+    input  wire        in_valid,
+    output wire        in_ready,
+    input  wire [ 2:0] in_mode,
+    input  wire [ 2:0] in_content,
+    output wire [31:0] in_index,
+    input  wire [ 7:0] in_word,
+    output wire        out_valid,
+    input  wire        out_ready,
+    output wire [ 2:0] out_mode,
+    output wire [ 2:0] out_content,
+    output reg         out_word_valid,
+    input  wire        out_word_ready,
+    output wire [ 7:0] out_word
+);
+  localparam [2:0] CLEAR = 0;
+  localparam [2:0] BLANK = 0, FRAME = 1;
+  localparam [2:0] START = 0, RECEIVE = 1, BEGIN = 2, WRITE = 3, LAND = 4, READ = 5, FINISH = 6, OFFER = 7;
+  localparam integer ROWS = 18, SIZE = (8 * DELAY + 2) * CHANNELS;
+  localparam integer ADDRESS_BITS = $clog2(SIZE), CHANNEL_BITS = CHANNELS > 1 ? $clog2(CHANNELS) : 1;
+  // The first frame lies at LAST_FRAME, and each newer one below it. JUMP leads from a tap's second row to the next tap.
+  localparam integer LAST_FRAME = SIZE - CHANNELS, JUMP = (DELAY - 1) * CHANNELS;
+
+  reg  [             2:0] state;
+  reg                     is_empty;
+  reg                     has_wrapped;
+  reg  [ADDRESS_BITS-1:0] head;  // The newest frame.
+  reg  [ADDRESS_BITS-1:0] frame;  // The one that is being written or read.
+  reg                     landing;  // The sample that was asked for has come.
+  reg  [ADDRESS_BITS-1:0] landing_address;
+  wire [CHANNEL_BITS-1:0] channel;
+  wire [             4:0] row;
+  wire                    last_channel;
+  wire                    last_row;
+
+  wire                    has_frame = in_content == FRAME && in_mode != CLEAR;
+  wire                    stores = state == BEGIN && has_frame;
+  wire                    may_send = !out_word_valid || out_word_ready;
+  wire                    reading = state == READ && may_send;
+  wire                    row_ends = reading && last_channel;
+  wire [ADDRESS_BITS-1:0] new_head = is_empty || head == 0 ? LAST_FRAME[ADDRESS_BITS-1:0] : head - CHANNELS[ADDRESS_BITS-1:0];
+  wire [ADDRESS_BITS-1:0] address = frame + {{ADDRESS_BITS - CHANNEL_BITS{1'b0}}, channel};
+  wire [  ADDRESS_BITS:0] older = {1'b0, frame} + (row[0] ? JUMP[ADDRESS_BITS:0] : CHANNELS[ADDRESS_BITS:0]);
+  wire [  ADDRESS_BITS:0] wrapped = older - SIZE[ADDRESS_BITS:0];
+  wire                    is_inside = wrapped[ADDRESS_BITS];
+  wire                    unused = &row;
+
+  assign in_ready = state == RECEIVE;
+  assign in_index = {{32 - CHANNEL_BITS{1'b0}}, channel};
+  assign out_valid = state == OFFER;
+  assign out_mode = in_mode;
+  assign out_content = has_frame ? FRAME : BLANK;
+
+  tapline_counter #(.COUNT(CHANNELS), .BITS(CHANNEL_BITS)) channels (
+      .clk(clk), .clear(state == BEGIN), .step(state == WRITE || reading), .value(channel), .last(last_channel));
+  tapline_counter #(.COUNT(ROWS), .BITS(5)) rows (
+      .clk(clk), .clear(state == BEGIN), .step(row_ends), .value(row), .last(last_row));
+  tapline_ram #(.WIDTH(8), .ROWS(SIZE), .ROW_BITS(ADDRESS_BITS)) frames (
+      .clk(clk), .rst(rst), .write(landing), .write_row(landing_address), .write_word(1'b0), .write_data(in_word),
+      .read(reading), .read_row(address), .read_word(1'b0), .read_data(out_word));
+
+  always @(posedge clk) landing <= state == WRITE;
+  always @(posedge clk) landing_address <= address;
+  always @(posedge clk) if (stores) head <= new_head;
+  always @(posedge clk) if (stores) has_wrapped <= !is_empty && (has_wrapped || head == 0);
+
+  always @(posedge clk)
+    if (stores) frame <= new_head;
+    else if (row_ends && is_inside) frame <= older[ADDRESS_BITS-1:0];
+    else if (row_ends) frame <= has_wrapped ? wrapped[ADDRESS_BITS-1:0] : LAST_FRAME[ADDRESS_BITS-1:0];
+
+  always @(posedge clk)
+    if (rst || (state == BEGIN && in_mode == CLEAR)) is_empty <= 1;
+    else if (stores) is_empty <= 0;
+
+  always @(posedge clk)
+    if (rst) out_word_valid <= 0;
+    else if (may_send) out_word_valid <= state == READ;
+
+  always @(posedge clk)
+    if (rst) state <= START;
+    else
+      case (state)
+        START: state <= RECEIVE;
+        RECEIVE: if (in_valid) state <= BEGIN;
+        BEGIN: state <= has_frame ? WRITE : FINISH;
+        WRITE: if (last_channel) state <= LAND;
+        LAND: state <= READ;
+        READ: if (row_ends && last_row) state <= FINISH;
+        FINISH: if (may_send) state <= OFFER;
+        default: if (out_ready) state <= RECEIVE;
+      endcase
+endmodule
+`default_nettype wire
