@@ -47,7 +47,11 @@ def search_settings(draw: random.Random, prefix: str, *, grey: bool, ratios: boo
 
 def design_settings(draw: random.Random, family: str, *, grey: bool) -> Settings:
     if family == "aligner":
-        return {"align.lanes": draw.choice([1, 2, 3]), "align.cost_bits": draw.choice([12, 16, 24, 28])}
+        return {
+            "networks": draw.choice([1, 1, 2, 4]),
+            "align.lanes": draw.choice([1, 2, 3]),
+            "align.cost_bits": draw.choice([12, 16, 24, 28]),
+        }
     core = family.split()[-1]
     coded = core != family
     settings = search_settings(draw, "dictionary" if coded else "net", grey=grey, ratios=core == "mann")

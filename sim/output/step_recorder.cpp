@@ -89,7 +89,10 @@ VotingModules VotingModules::of(const Netlist& netlist) {
     std::erase_if(inputs, [&](std::size_t net) {
       return carries_us(netlist, net) || netlist.nets[net].type == ChannelType::answer;
     });
-    const std::vector<std::size_t> outputs = nets_of(module, Direction::output);
+    std::vector<std::size_t> outputs = nets_of(module, Direction::output);
+    // A comparator's other outputs only repeat its answer, or its input.
+    if (is_comparator(*module.kind) && std::ranges::count(outputs, netlist.answer) > 0)
+      outputs = {*netlist.answer};
     for (const std::size_t out : outputs) {
       const std::string& name = outputs.size() == 1 ? module.name : netlist.nets[out].name;
       if (netlist.nets[out].type == ChannelType::answer) {

@@ -218,7 +218,9 @@ class Level {
     const std::optional<Bits> from = design_.word_bits(net);
     const std::optional<Bits> to = design_.word_bits(net, sink);
     const Bits frame = design_.frame_bits(net);
-    const std::string name = "b" + wire(number, std::to_string(channels_.at(number).connected)).substr(1);
+    const std::string name =
+        fmt::format("{}${}{}", instance_path(local_name(design_.netlist.modules[*sink.module].name)),
+                    wire(number, ""), channels_.at(number).connected);
     std::string text = from ? fmt::format("  assign {} = 1;\n", wires["word_ready"]) : "";
     std::vector<std::string> ports{
         connection("sink_ready", wires["ready"]),
@@ -319,6 +321,11 @@ std::string instance_path(std::string_view module) {
   std::string path = "m_";
   for (const char letter : module) path += letter == '.' ? ".m_" : std::string{letter};
   return path;
+}
+
+std::array<std::string, 2> part_prefixes(std::string_view module) {
+  const std::string path = "top." + instance_path(module);
+  return {path + ".", path + "$"};
 }
 
 std::string preload_prefix(const Instance& module) { return "preload/" + module.name + "."; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -23,6 +24,8 @@ std::string instantiation(std::string_view module, const std::vector<std::string
 
 /// `m_core.m_net_1` for `core.net_1`. The prefix keeps a user's name from clashing with a keyword or a wire.
 std::string instance_path(std::string_view module);
+/// How the flattened names of a module's parts begin: its own, and those of the buffers before its inputs.
+std::array<std::string, 2> part_prefixes(std::string_view module);
 
 /// The netlist as Verilog: `tapline_top`, and a module for each topology nested in it.
 struct Hierarchy {

@@ -62,10 +62,12 @@ CheckResult storage_of(const Netlist& netlist, const Export& design) {
   Storage all;
   for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
     const ModuleResult& module = design.run.modules[number];
-    const std::string path = "\\top." + instance_path(netlist.modules[number].name) + ".";
     Storage own{.simulator = module.cost.stored};
-    for (auto ram = rams.lower_bound(path); ram != rams.end() && ram->first.starts_with(path); ++ram)
-      own.ram += ram->second;
+    for (const std::string& prefix : part_prefixes(netlist.modules[number].name)) {
+      const std::string path = "\\" + prefix;
+      for (auto ram = rams.lower_bound(path); ram != rams.end() && ram->first.starts_with(path); ++ram)
+        own.ram += ram->second;
+    }
     for (const Ram& ram : module.hardware.rams) own.spare += ram.copies * ram.spare_words * ram.width;
     for (const Registers& held : module.hardware.registers)
       own.in_register += held.stores ? held.bits : Bits{};

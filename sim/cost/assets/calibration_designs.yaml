@@ -135,3 +135,10 @@ labelled aligner:
   align.neighbours: [1]
   align.limit: [100, 268435455]
   align.label_capacity: 2..10
+aligner networks:
+  <<: *aligner
+  designs: 4
+  networks: [2, 2, 4]
+  pixels: 2..12
+  align.lanes: [1, 1, 2]
+  align.cost_bits: [10, 14, 20]

@@ -58,7 +58,8 @@ std::map<YosysBit, std::size_t> register_owners(const std::string& folder, const
     const std::string declared = name.ends_with(']') ? name.substr(0, name.rfind('[')) : name;
     if (name.starts_with('$') || !names.contains(declared)) continue;
     const auto owner = std::ranges::find_if(netlist.modules, [&](const Instance& module) {
-      return name.starts_with("top." + rtl::instance_path(module.name) + ".");
+      return std::ranges::any_of(rtl::part_prefixes(module.name),
+                                 [&](const std::string& prefix) { return name.starts_with(prefix); });
     });
     for (const nlohmann::json& bit : net.value().at("bits")) {
       if (bit.is_number()) owners.emplace(bit_number(bit), owner - netlist.modules.begin());
