@@ -23,6 +23,13 @@ void AlignedCue::restart() {
   progress_ = {};
 }
 
+void AlignedCue::add(FrameId frame) {
+  // An endless cue must not take more of the host's memory than what was learned.
+  constexpr std::size_t always_waiting = 256;
+  waiting_.push_back(frame);
+  if (waiting_.size() > std::max(always_waiting, places_.size())) alignment();
+}
+
 void AlignedCue::expect_more_places() {
   if (!waiting_.empty()) alignment();
   matchable_ = false;

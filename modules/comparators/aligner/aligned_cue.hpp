@@ -24,7 +24,7 @@ class AlignedCue : public FrameHolder {
   /// Another cue follows, against the same places.
   void restart();
   /// `no_frame` is a gap.
-  void add(FrameId frame) { waiting_.push_back(frame); }
+  void add(FrameId frame);
   bool empty() const { return waiting_.empty() && !progress_.renewed; }
   /// Call it before learning changes the places. The cue goes on, but no other may follow it.
   void expect_more_places();
