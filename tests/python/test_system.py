@@ -88,7 +88,8 @@ def test_forecasts_of_a_series_equal_the_commands():
         np.testing.assert_array_equal(prediction.frames, np.load("values.npy").reshape(100, 2))
         assert prediction.place.tolist() == [-1 if place is None else place for place in result["place"]]
         np.testing.assert_allclose(prediction.novelty, result["novelty"], rtol=1e-5)
-        assert prediction.cycles == result["cycles"]
+    # After learning, the delay line is still passing on the last step. After loading it is idle.
+    assert System("aligner").learn(series[:200]).predict(series[200:]).cycles == result["cycles"]
 
 
 def test_a_paired_us_has_its_own_shape_and_units():
