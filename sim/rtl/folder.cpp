@@ -50,7 +50,9 @@ std::string hash_of(const fs::path& path) {
 std::map<std::string, std::string> sums_in(const fs::path& folder) {
   std::map<std::string, std::string> sums;
   std::ifstream lines(folder / sums_file);
-  for (std::string hash, name; lines >> hash >> name;) {
+  // The name of a RAM's file may have spaces.
+  for (std::string hash, name; std::getline(lines >> hash >> std::ws, name);) {
+    if (name.ends_with('\r')) name.pop_back();
     const bool is_inside = !name.starts_with('/') && name.find("../") == std::string::npos;
     if (is_inside && is_present(folder / name)) sums[name] = hash;
   }

@@ -117,6 +117,17 @@ TEST_F(Exports, LeaveNothingOfTheOneBeforeAndAllOfTheUsersFiles) {
   EXPECT_EQ(sandbox.read("b/preload/notes.txt"), "mine");
 }
 
+TEST_F(Exports, OfAnyShippedDesignMakeWayForTheNext) {
+  ASSERT_EQ(rtl("line.yaml", "fresh").status, 0);
+  for (const char* topology : {"mann, set: {net: {capacity: 9, when_full: evict}}", "tagged", "tracker",
+                               "classifier", "coded", "aligner"}) {
+    sandbox.write("any.yaml", fmt::format("{{topology: {}, script: [learn: ABCD]}}", topology));
+    ASSERT_EQ(rtl("any.yaml", "b").status, 0) << topology;
+    ASSERT_EQ(rtl("line.yaml", "b").status, 0) << topology;
+    EXPECT_EQ(contents("b"), contents("fresh")) << topology;
+  }
+}
+
 TEST_F(Exports, NeverReplaceAnEdit) {
   for (const std::string name :
        {"tapline_ram.v", "tapline_dictionary.v", "design.f", "synth.ys", "timing.tcl",
