@@ -28,10 +28,10 @@ script: [{learn: ABCDEFGHABDCEGFHBADC}, {recall: AB}]
 /// The table that `tapline rtl` prints of what was measured and estimated.
 class Measured {
  public:
-  Measured(const std::string& config, const std::string& target, const std::string& option) {
+  Measured(const std::string& config, const std::string& target, std::vector<std::string> options) {
     const Sandbox sandbox;
-    const ProcessResult run =
-        sandbox.tapline({"rtl", sandbox.write("config.yaml", config), "--set", "target=" + target, option});
+    options.insert(options.begin(), {"rtl", sandbox.write("config.yaml", config), "--target", target});
+    const ProcessResult run = sandbox.tapline(options);
     EXPECT_EQ(run.status, 0) << run.err;
     report_ = run.out;
   }
@@ -52,7 +52,7 @@ class Measured {
 
 TEST(CostCheck, AnIce40IsAsEstimated) {
   for (const std::string& design : {coded_design, grey_design}) {
-    const Measured routed(design, "ice40-hx8k", "--route");
+    const Measured routed(design, "ice40-hx8k", {"--route"});
     EXPECT_LT(routed.error("logic cells"), 0.15);
     EXPECT_EQ(routed.error("RAM blocks"), 0);
     EXPECT_LT(routed.error("clock, MHz"), 0.25);
@@ -61,7 +61,7 @@ TEST(CostCheck, AnIce40IsAsEstimated) {
 
 TEST(CostCheck, StandardCellsAreAsEstimated) {
   for (const std::string& design : {coded_design, grey_design}) {
-    const Measured synthesised(design, "osu018", "--synth");
+    const Measured synthesised(design, "osu018", {"--synth"});
     EXPECT_LT(synthesised.error("area of logic, µm²"), 0.15);
     EXPECT_LT(synthesised.error("clock, MHz"), 0.25);
     EXPECT_LT(synthesised.error("power of logic, mW"), 0.15);
@@ -69,7 +69,7 @@ TEST(CostCheck, StandardCellsAreAsEstimated) {
 }
 
 TEST(CostCheck, A7SeriesPartIsAsEstimated) {
-  EXPECT_LT(Measured(coded_design, "xc7a35t", "--synth").error("logic cells"), 0.2);
+  EXPECT_LT(Measured(coded_design, "xc7a35t", {"--synth"}).error("logic cells"), 0.2);
 }
 
 TEST(Calibrate, MakesATargetFromALibertyFileAndCachesTheTools) {
@@ -86,7 +86,9 @@ TEST(Calibrate, MakesATargetFromALibertyFileAndCachesTheTools) {
   const std::filesystem::path netlist =
       std::filesystem::directory_iterator(sandbox.path("cache"))->path() / "synth.v";
   const auto written = std::filesystem::last_write_time(netlist);
-  EXPECT_LT(Measured(coded_design, sandbox.path("mine.yaml"), "--synth").error("area of logic, µm²"), 0.03);
+  EXPECT_LT(Measured(coded_design, sandbox.path("mine.yaml"), {"--synth", "--untrained"})
+                .error("area of logic, µm²"),
+            0.03);
 
   // Recalibrating one kind leaves the others unchanged.
   const ProcessResult redone = calibrate({"--target", "osu018", "--kind", "dictionary", "-o", "redone.yaml"});

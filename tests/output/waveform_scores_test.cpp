@@ -68,5 +68,24 @@ TEST(Waveform, ShowsTheScoresOfAnyKindInEveryStep) {
   EXPECT_THAT(sandbox.read("w.gtkw"), HasSubstr("tapline.cs.frame[7:0]"));
 }
 
+TEST(Waveform, ShowsTheCostsOfARecognisersAnswer) {
+  const Sandbox sandbox;
+  sandbox.write("train.csv", "up,10,20,30\ndown,30,20,10\n");
+  sandbox.write("test.csv", "up,11,22,33\n");
+  // With these settings, a cost is the plain sum of squared differences.
+  const ProcessResult run = sandbox.run(R"(topology: aligner
+set: {align: {power: 2, level: 1, slope: 0, centre: 0, warp: 1000000, edge: 1000000, forget: 0, slack: 0}}
+data:
+  train: {file: train.csv, label: 1, scale: [0, 255]}
+  test: {file: test.csv, label: 1, scale: [0, 255]}
+script: [learn: {data: train}, evaluate: {data: test}])",
+                                        {"--vcd", "w.vcd"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const Dump dump(sandbox.read("w.vcd"));
+  const std::uint64_t last = dump.crossings("answer").back();
+  EXPECT_EQ(dump.number_at("answer.best", last), 1U + 4 + 9);
+  EXPECT_EQ(dump.number_at("answer.runner_up", last), 361U + 4 + 529);
+}
+
 }  // namespace
 }  // namespace tapline::testing

@@ -196,12 +196,15 @@ TEST_F(Stream, NeedsNoClearAfterAResetOfOneEdge) {
 }
 
 // By docs/verilog.md, two words of three frames take 6 frames, 8 places and 2 labels.
-TEST_F(Stream, ATrainedRecogniserWithRoomEnrolsAnotherWord) {
+TEST_F(Stream, ALoadedRecogniserWithRoomEnrolsAnotherWord) {
+  const std::string lessons = "script:\n- {learn: ABC, label: first}\n- {learn: MNO, label: second}\n";
+  sandbox.result("topology: aligner\n" + lessons, {"--save", "words"});
   const std::string design =
-      "topology: aligner\nset: {align: {capacity: 9, place_capacity: 12, label_capacity: 3}}\n"
-      "script:\n- {learn: ABC, label: first}\n- {learn: MNO, label: second}\n";
-  write_export(design, {});
-  const Experiment experiment = experiment_of(design + "- {learn: XYZ, label: third}\n");
+      "topology: aligner\nset: {align: {capacity: 9, place_capacity: 12, label_capacity: 3}}\n";
+  const std::string config = sandbox.write("export.yaml", design + "script: [classify: ABC]");
+  const ProcessResult run = sandbox.tapline({"rtl", config, "--load", "words", "-o", "design"});
+  EXPECT_THAT(run.err, ::testing::ContainsRegex("places +labels\n(.*\n)*align .* 12 +3\n"));
+  const Experiment experiment = experiment_of(design + lessons + "- {learn: XYZ, label: third}\n");
   StreamHost host(experiment);
   host.learn(std::get<Learn>(experiment.workload->script[2].action).sequence);
   const std::size_t settled = host.command(0x03);
