@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench.accuracy import labelled, recogniser, speed, streams
+from bench.accuracy import labelled, recogniser, speed, streams, tally
 from bench.accuracy.trial import Figure, Trial
 from bench.harness import ROOT, Bench, BenchError, cpu_seconds
 from bench.rows import line, table
@@ -19,13 +19,18 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "films": streams.films,
     "speed": speed.against_dtw,
     "ice40": recogniser.on_ice40,
+    "tally": tally.archives,
+    "tally-digits": tally.spoken_digits,
+    "tally-ice40": tally.on_up5k,
+    "tally-speed": tally.against_minirocket,
+    "tally-growth": tally.growth,
 }
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python3 -m bench.accuracy",
-        description="Measure the aligner on recordings. The exit status is 1 if a target is missed, "
+        description="Measure the aligner and the tally on recordings. The exit status is 1 if a target is missed, "
         "and 3 if a part fails to run.",
     )
     parser.add_argument("data", type=Path, metavar="FOLDER", help="the data; docs/aligner.md has its layout")
@@ -56,7 +61,7 @@ def main() -> int:
             except (BenchError, OSError) as error:
                 print(f"{name} failed: {error}", file=sys.stderr)
                 failed = True
-    print(table(["figure", "aligner", "baseline", "target"], [figure.cells() for figure in figures]))
+    print(table(["figure", "tapline", "baseline", "target"], [figure.cells() for figure in figures]))
     return 3 if failed else int(not all(figure.met for figure in figures))
 
 
