@@ -30,7 +30,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python3 -m bench.accuracy",
-        description="Measure the aligner and the tally on recordings. The exit status is 1 if a target is missed, "
+        description="Measure tapline on recordings. The exit status is 1 if a target is missed, "
         "and 3 if a part fails to run.",
     )
     parser.add_argument("data", type=Path, metavar="FOLDER", help="the data; docs/aligner.md has its layout")

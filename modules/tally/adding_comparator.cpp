@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "modules/parts/frame_port.hpp"
@@ -20,6 +21,13 @@ constexpr Cycles row_cycles{7};
 std::int32_t as_score(std::int64_t total) {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   return static_cast<std::int32_t>(std::clamp(total, -most, most));
+}
+
+FittedTally without_votes(const FitRequest& request) {
+  FittedTally blank;
+  for (const NetworkRequest& network : request.networks)
+    blank.networks.push_back({network.delay.value_or(Steps{1}), std::vector<Group>(network.groups)});
+  return blank;
 }
 
 }  // namespace
@@ -109,12 +117,16 @@ Token AddingComparator::verdict() {
   add_biases();
   const std::span<const std::int64_t> totals = std::span{totals_}.first(classes());
   const auto winner = static_cast<std::size_t>(std::ranges::max_element(totals) - totals.begin());
-  Token answer{Mode::recall, Content::unknown};
-  if (totals[winner] >= totals_.back()) answer = {Mode::recall, Content::frame, label(winner)};
-  answer.best = as_score(totals[winner]);
+  std::optional<std::int64_t> runner_up;
   for (std::size_t rival = 0; rival < totals.size(); ++rival) {
-    if (rival != winner) answer.runner_up = std::max(answer.runner_up, as_score(totals[rival]));
+    if (rival != winner) runner_up = std::max(runner_up.value_or(totals[rival]), totals[rival]);
   }
+  const std::int64_t margin = totals[winner] - runner_up.value_or(totals[winner]);
+  Token answer{Mode::recall, Content::unknown};
+  if (is_real(winner) && (!declines() || margin >= totals_.back()))
+    answer = {Mode::recall, Content::frame, label(winner)};
+  answer.best = as_score(totals[winner]);
+  answer.runner_up = runner_up ? as_score(*runner_up) : no_score;
   return answer;
 }
 
@@ -125,8 +137,7 @@ std::vector<LabelScore> AddingComparator::scores() {
   const double full = static_cast<double>(frames_) * static_cast<double>(full_score_);
   std::vector<LabelScore> all;
   for (std::size_t number = 0; number < classes(); ++number) {
-    if (bias(number) > -most_in_a_step())
-      all.push_back({label(number), static_cast<double>(totals_[number]) / full});
+    if (is_real(number)) all.push_back({label(number), static_cast<double>(totals_[number]) / full});
   }
   return all;
 }
@@ -186,7 +197,7 @@ void AddingComparator::fit() {
   if (learned.empty()) return;
   FitRequest request{{}, learned, learned_labels_.size(), false_accepts_};
   for (const CompetitiveNetwork* network : networks_) request.networks.push_back(network->request());
-  const FittedTally fitted = fit_tally(request);
+  const FittedTally fitted = cannot_decline() ? without_votes(request) : fit_tally(request);
   const std::size_t built = std::max(capacity_, learned_labels_.size());
   for (std::size_t number = 0; number < networks_.size(); ++number)
     networks_[number]->install(fitted.networks[number], built);
@@ -208,8 +219,7 @@ void AddingComparator::install(const FittedTally& fitted, std::size_t classes) {
   };
   for (std::size_t number = 0; number < classes; ++number)
     append(number < fitted.biases.size() ? std::clamp(fitted.biases[number], -most_bias, most_bias) : -most);
-  const bool declines_all = fitted.biases.empty() || cannot_decline();
-  append(declines_all ? most : std::clamp(fitted.least_score.value_or(-most), -most, most));
+  append(fitted.biases.empty() ? most : std::min(fitted.least_margin, most));
   table_.assign(std::move(words));
   full_score_ = fitted.full_score;
   labels_.assign(classes, no_frame);
@@ -218,7 +228,7 @@ void AddingComparator::install(const FittedTally& fitted, std::size_t classes) {
 }
 
 bool AddingComparator::cannot_decline() const {
-  return false_accepts_ < 1 && !learned_labels_.empty() && learned_labels_.size() < classes_to_decline;
+  return declines() && !learned_labels_.empty() && learned_labels_.size() < classes_to_decline;
 }
 
 std::string AddingComparator::why_declined() const {
@@ -229,8 +239,9 @@ std::string AddingComparator::why_declined() const {
         "leave it at 1.",
         classes_to_decline);
   }
-  if (false_accepts_ == 1) return "";
-  return "no class scored as high as `false_accepts` demands. Raise that, or learn more examples of each "
+  if (!declines()) return "";
+  return "no class led the others as far as `false_accepts` demands. Raise that, or learn more examples of "
+         "each "
          "class.";
 }
 
@@ -268,9 +279,16 @@ Hardware AddingComparator::hardware(const Capacity& /*upstream*/) const {
                                 {"CLASSES", classes()},
                                 {"LABEL_BYTES", out_.frames->pixels()},
                                 {"HORIZON", horizon_},
+                                {"DECLINES", declines() ? 1 : 0},
                                 {"GAIN_BITS", gain.count},
                                 {"TOTAL_BITS", total.count}},
                  .paths = {{"total", 3, static_cast<double>(total.count)}}};
+  if (declines()) {
+    parts += {.registers = {{"totals", 2 * total}},
+              .lanes = {{"totals", Operation::add, 1, total, frames_added_},
+                        {"totals", Operation::compare, 2, total, rows},
+                        {"totals", Operation::select, 1, total}}};
+  }
   if (starts_unevenly_)
     parts.lacks = "networks that start on different edges; give all their lines one input";
   return parts += table_.hardware(rows * bias_bytes + answers_ * out_.frames->pixels());

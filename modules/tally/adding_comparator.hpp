@@ -47,6 +47,9 @@ class AddingComparator final : public Behaviour {
   std::int64_t most_in_a_step() const { return 3 * most_votes_; }
   std::int64_t bias(std::size_t row) const;
   FrameId label(std::size_t number);
+  /// Whether the class has been fitted, and is not a spare.
+  bool is_real(std::size_t number) const { return bias(number) > -most_in_a_step(); }
+  bool declines() const { return false_accepts_ < 1; }
   bool cannot_decline() const;
   Reals conditions() const { return {false_accepts_, static_cast<double>(capacity_)}; }
 
@@ -65,8 +68,8 @@ class AddingComparator final : public Behaviour {
   std::vector<CompetitiveNetwork*> networks_;
   std::int64_t most_votes_ = 0;  ///< From all the networks, in one step.
 
-  /// Each class's label, then each class's bias, then the least score. That is the bias of a last row, which
-  /// gets no votes, and stands for `unknown`.
+  /// Each class's label, then each class's bias, then the least margin. That is the bias of one more total,
+  /// which gets no votes, so that it grows with the cue as the others do.
   Table table_{"classes", Bits{8}};
   Sequence labels_;  ///< Those in the table, once they have been looked up.
   std::int64_t full_score_ = 1;

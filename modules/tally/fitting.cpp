@@ -260,11 +260,11 @@ void fit_votes(const FitRequest& request, const Regression& data, float penalty,
   }
 }
 
-/// The best score of each sampled example under votes that were fitted without its class.
-std::vector<float> impostor_scores(const FitRequest& request, const Regression& data, const Numbers& sample,
-                                   float penalty) {
+/// For each sampled example, the best score less the runner-up's, under votes fitted without its class.
+std::vector<float> impostor_margins(const FitRequest& request, const Regression& data, const Numbers& sample,
+                                    float penalty) {
   constexpr std::size_t most_folds = 10;
-  std::vector<float> scores;
+  std::vector<float> margins;
   for (std::size_t fold = 0; fold < std::min(request.classes, most_folds); ++fold) {
     Numbers known;
     Numbers impostors;
@@ -279,13 +279,16 @@ std::vector<float> impostor_scores(const FitRequest& request, const Regression& 
       std::vector<float> values(means.size());
       for (std::size_t row = 0; row < values.size(); ++row)
         values[row] = data.features[row][example] - means[row];
-      float& best = scores.emplace_back(0.F);
-      for (std::size_t label = 0; label < request.classes; ++label)
-        best =
-            std::max(best, data.priors[label] + priors[label] + kernels::dot(weights[label], values.data()));
+      std::vector<float> scores;
+      for (std::size_t label = 0; label < request.classes; ++label) {
+        if (label % most_folds == fold) continue;
+        scores.push_back(data.priors[label] + priors[label] + kernels::dot(weights[label], values.data()));
+      }
+      std::ranges::partial_sort(scores, scores.begin() + 2, std::greater{});
+      margins.push_back(scores[0] - scores[1]);
     }
   }
-  return scores;
+  return margins;
 }
 
 }  // namespace
@@ -297,12 +300,12 @@ FittedTally fit_tally(const FitRequest& request) {
   const Regression data(row_shares(request, fitted.networks, all), request, all);
   const float penalty = best_penalty(data, sample);
   fit_votes(request, data, penalty, fitted);
-  if (request.false_accepts < 1 && request.classes >= classes_to_decline) {
-    std::vector<float> scores = impostor_scores(request, data, sample, penalty);
-    std::ranges::sort(scores, std::greater{});
+  if (request.false_accepts < 1) {
+    std::vector<float> margins = impostor_margins(request, data, sample, penalty);
+    std::ranges::sort(margins, std::greater{});
     const auto accepted =
-        static_cast<std::size_t>(request.false_accepts * static_cast<double>(scores.size()));
-    fitted.least_score = std::llround(std::ceil(scores[accepted] * static_cast<float>(fitted.full_score)));
+        static_cast<std::size_t>(request.false_accepts * static_cast<double>(margins.size()));
+    fitted.least_margin = std::llround(std::ceil(margins[accepted] * static_cast<float>(fitted.full_score)));
   }
   return fitted;
 }

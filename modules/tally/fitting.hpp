@@ -22,7 +22,7 @@ struct FitRequest {
   std::vector<NetworkRequest> networks;
   std::span<const Example> examples;  ///< At least one, in the order of their frames.
   std::size_t classes = 0;
-  double false_accepts = 1;
+  double false_accepts = 1;  ///< Less than 1 needs `classes_to_decline`.
 };
 
 struct FittedNetwork {
@@ -36,8 +36,8 @@ struct FittedTally {
   std::vector<std::int64_t> biases;  ///< What each class gets in every step, besides its votes.
   /// The total for one step that stands for a perfect fit. A class that does not fit at all has about 0.
   std::int64_t full_score = 1;
-  /// The least total for one step that is accepted. None if all are, or if there are too few classes to tell.
-  std::optional<std::int64_t> least_score;
+  /// How far the best class must lead the runner-up, per step, to meet `false_accepts`.
+  std::int64_t least_margin = 0;
 };
 
 constexpr Steps longest_delay{4096};

@@ -1,6 +1,6 @@
 // Keeps a total for each class. Its networks start together, and send a vote for each class in turn, for each of their
 // groups. When all have answered, it adds each class's bias, finds the highest total, and sends that class's label.
-// One more total, after those of the classes, gets only its bias: if it is higher still, the answer is `unknown`.
+// One more total gets only its bias. If it DECLINES, the answer is `unknown` unless the winner leads by that much.
 // The US is only for the host, which does the learning.
 `default_nettype none
 module tapline_adding_comparator #(
@@ -8,6 +8,7 @@ module tapline_adding_comparator #(
     parameter integer CLASSES = 4,
     parameter integer LABEL_BYTES = 32,
     parameter integer HORIZON = 65536,  // Totals that cover this many frames are halved.
+    parameter integer DECLINES = 0,
     parameter integer GAIN_BITS = 15,  // Of a bias, or of the votes for a class from one group of each network.
     parameter integer TOTAL_BITS = 31,
     parameter integer PRELOADED = 0,
@@ -58,8 +59,8 @@ module tapline_adding_comparator #(
   wire                takes_votes = in_vote_valid != 0 && out_mode == RECALL;
   wire                ranking = state == RANK;
   wire                row_ends = ranking && tick == 6;
-  wire                is_unknown_row = row == CLASSES[ROW_BITS-1:0];
-  wire                ranking_ends = row_ends && is_unknown_row;
+  wire                is_margin_row = row == CLASSES[ROW_BITS-1:0];
+  wire                ranking_ends = row_ends && is_margin_row;
 
   assign in_fixate = 0;
   assign in_vote_wait = ~in_ready;
@@ -130,12 +131,14 @@ module tapline_adding_comparator #(
   reg         [FRAME_BITS-1:0] frames;
   reg         [  ROW_BITS-1:0] write_row;
   reg                          classes_are_new;
-  reg                          unknown_is_new;
+  reg                          margin_is_new;
   reg                          total_is_new;
   reg                          adding_votes;
   reg                          writing_votes;
   reg signed  [TOTAL_BITS-1:0] total;
   reg signed  [TOTAL_BITS-1:0] best;
+  reg signed  [TOTAL_BITS-1:0] runner_up;
+  reg signed  [  TOTAL_BITS:0] margin;
   wire        [TOTAL_BITS-1:0] stored;
   wire                         halves = frames == LAST_FRAME[FRAME_BITS-1:0];
   wire                         reads_total = takes_votes || (ranking && tick == 4);
@@ -150,22 +153,24 @@ module tapline_adding_comparator #(
   always @(posedge clk) adding_votes <= takes_votes;
   always @(posedge clk) writing_votes <= adding_votes;
   always @(posedge clk) if (reads_total) write_row <= row;
-  always @(posedge clk) if (reads_total) total_is_new <= is_unknown_row ? unknown_is_new : classes_are_new;
+  always @(posedge clk) if (reads_total) total_is_new <= is_margin_row ? margin_is_new : classes_are_new;
   always @(posedge clk) total <= tick == 5 && halves ? sum >>> 1 : sum;
   always @(posedge clk) if (leads) best <= total;
-  always @(posedge clk) if (leads && !is_unknown_row) winner <= row;
+  always @(posedge clk) if (leads && !is_margin_row) winner <= row;
+  always @(posedge clk) if (row_ends && (row == 1 || total > runner_up)) runner_up <= leads ? best : total;
+  always @(posedge clk) margin <= CLASSES == 1 ? 0 : best - runner_up;
 
   always @(posedge clk)
     if (rst || clears) classes_are_new <= 1;
     else if (takes_votes && row == LAST_CLASS[ROW_BITS-1:0]) classes_are_new <= 0;
 
   always @(posedge clk)
-    if (rst || clears) unknown_is_new <= 1;
-    else if (ranking_ends) unknown_is_new <= 0;
+    if (rst || clears) margin_is_new <= 1;
+    else if (ranking_ends) margin_is_new <= 0;
 
   always @(posedge clk)
     if (rst || clears) is_accepted <= 0;
-    else if (ranking_ends) is_accepted <= !leads;
+    else if (ranking_ends) is_accepted <= DECLINES == 0 || margin >= $signed({total[TOTAL_BITS-1], total});
 
   always @(posedge clk)
     if (rst || clears) frames <= 0;

@@ -37,7 +37,7 @@ class TallyHardware : public ::testing::Test {
     settings += fmt::format(", net: {{groups: {}, vote_bits: {}}}", 1 + random.below(3), 2 + random.below(7));
     settings += any_of({"", ", net_1.groups: 4"}) + any_of({"", ", vote.label_capacity: 7"});
     settings += any_of({"", ", vote.horizon: 2", ", vote.horizon: 5", ", vote.horizon: 8"});
-    settings += waves.classes > 2 ? any_of({"", ", vote.false_accepts: 0.5"}) : "";
+    settings += any_of({"", ", vote.false_accepts: 0.5"});
     return fmt::format(
         "topology: tally\nseed: {}\nset: {{{}}}\n{}script: [learn: {{data: train}}, "
         "{{evaluate: {{data: test}}, gap_rate: 0.2}}]\n",

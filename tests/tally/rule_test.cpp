@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "modules/core/random.hpp"
@@ -146,11 +147,15 @@ TEST(TallyRule, EveryAnswerIsThatOfTheLiteralRule) {
         covered = covered + 1 == horizon ? (horizon + 1) / 2 : covered + 1;
       }
       const auto winner = std::max_element(totals.begin(), totals.end() - 1);
+      Totals ranked(totals.begin(), totals.end() - 1);
+      std::ranges::sort(ranked, std::greater{});
       const Token& answer = answers[step];
       ++seen[answer.content];
-      ASSERT_EQ(answer.is_frame(), !shown.empty() && *winner >= totals.back()) << seed << ", " << step;
+      ASSERT_EQ(answer.is_frame(), !shown.empty() && ranked[0] - ranked[1] >= totals.back())
+          << seed << ", " << step;
       if (shown.empty()) continue;
-      ASSERT_EQ(answer.best, *winner) << seed << ", " << step;
+      ASSERT_EQ(answer.best, ranked[0]) << seed << ", " << step;
+      ASSERT_EQ(answer.runner_up, ranked[1]) << seed << ", " << step;
       if (!answer.is_frame()) continue;
       const Pixels label = tally.labels()[answer.frame];
       ASSERT_TRUE(std::equal(label.begin(), label.end(), table.begin() + 32 * (winner - totals.begin())));

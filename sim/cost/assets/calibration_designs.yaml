@@ -142,3 +142,13 @@ aligner networks:
   pixels: 2..12
   align.lanes: [1, 1, 2]
   align.cost_bits: [10, 14, 20]
+tally:
+  designs: 5
+  topology: [tally]
+  script: [[{learn: ABC, label: a}, {learn: CBA, label: b}, {learn: DEF, label: c}]]
+  pixels: 4..24
+  delays: [[1], [20], [2, 7], [1, 40]]
+  net.groups: 2..40
+  net.vote_bits: [2, 4, 4, 6, 8]
+  vote.label_capacity: 3..20
+  vote.false_accepts: [1, 1, 0.1]
