@@ -130,11 +130,12 @@ class TableReader {
     return end;
   }
 
+  std::string expected(std::size_t column, std::string_view what) const {
+    return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), what);
+  }
+
   /// Empty if the row is a valid row of data.
   std::string why_not_data() const {
-    const auto expected = [&](std::size_t column, std::string_view what) {
-      return fmt::format("column {} holds {}; expected {}", column + 1, in_quotes(rows_[column]), what);
-    };
     if (label_ && (label_->column >= rows_.size() || rows_[label_->column].empty()))
       return fmt::format("column {} has no label", label_->column + 1);
     const std::size_t end = end_of_values();
@@ -152,7 +153,11 @@ class TableReader {
           std::ranges::count(table_.columns, column) > 0)
         return expected(column, fmt::format("a number after {}, as in the first row", in_quotes(tags_[at])));
     }
-    if (options_.states_columns()) return "";
+    return options_.states_columns() ? "" : why_not_usual();
+  }
+
+  /// The same for the cells that are not part of the frame.
+  std::string why_not_usual() const {
     // A row of totals starts with a word where the others have their time.
     if (!is_label(0) && !is_missing(0) && cells_[0].kind != usual_kinds_[0]) {
       if (usual_kinds_[0] == CellKind::date) return expected(0, "a date or time");

@@ -286,7 +286,8 @@ Scales stated_scales(const Node& scale, std::size_t pixels) {
 
 bool label_from_name(const Node& options) {
   const Node* label = options.find("label");
-  return label && (lower_case(label->text) == "file_name" || lower_case(label->text) == "file_prefix") &&
+  return label != nullptr &&
+         (lower_case(label->text) == "file_name" || lower_case(label->text) == "file_prefix") &&
          is_folder(options.at("file").as_path());
 }
 

@@ -42,7 +42,8 @@ class RecordingReader {
     } else {
       allow_keys({kind}, kind == FileKind::table);
       DataFile file = read_data_file(path_, options_, inputs_, precedent_);
-      const bool is_cut_up = file.rows && (options_.find("rows") || options_.find("blank_lines"));
+      const bool is_cut_up =
+          file.rows && (options_.find("rows") != nullptr || options_.find("blank_lines") != nullptr);
       if (labels && !labels->is_null() && !is_cut_up) {
         read_rows(std::move(file), path_);
       } else {
@@ -103,7 +104,7 @@ class RecordingReader {
       kinds.insert(kind);
       pictures += item.pictures;
     }
-    if (const Node* label = options_.find("label"); label && kinds != std::set{FileKind::table})
+    if (const Node* label = options_.find("label"); label != nullptr && kinds != std::set{FileKind::table})
       label->as_choice({"file_name", "file_prefix"});
     allow_keys(kinds, true);
     for (const auto& item : folder.items) {
@@ -205,7 +206,6 @@ class RecordingReader {
   /// For each recording in a table, the row after its last.
   std::vector<std::size_t> ends_in(DataFile& file, const std::string& path) const {
     const TableRows& rows = *file.rows;
-    const Node* blank_lines = options_.find("blank_lines");
     std::set<std::size_t> ends{rows.lines.size()};
     for (std::size_t row = 1; row < rows.labels.size(); ++row) {
       if (rows.labels[row] != rows.labels[row - 1]) ends.insert(row);
@@ -213,8 +213,9 @@ class RecordingReader {
     const std::size_t runs = ends.size();
     std::set<std::size_t> with_gaps = ends;
     with_gaps.insert(rows.after_gaps.begin(), rows.after_gaps.end());
-    if (blank_lines && csv_options(options_).splits_at_gaps) return {with_gaps.begin(), with_gaps.end()};
-    if (!blank_lines && with_gaps.size() > runs && rows.lines.size() >= 3 * with_gaps.size()) {
+    if (csv_options(options_).splits_at_gaps) return {with_gaps.begin(), with_gaps.end()};
+    if (!options_.find("blank_lines") && with_gaps.size() > runs &&
+        rows.lines.size() >= 3 * with_gaps.size()) {
       file.warnings.push_back(
           fmt::format("{}: its blank lines are skipped; if they lie between {} recordings, set "
                       "'blank_lines: split', and otherwise 'blank_lines: skip'",
