@@ -67,6 +67,15 @@ Answers answers_of(const ArrayLesson& lesson) {
   return lesson.us ? Answers::paired_frames : Answers::own_frames;
 }
 
+void refuse_rounding(const Converter::Checked& output, const Netlist& netlist) {
+  if (!output.rounds_integers() || !recalls_exactly(netlist)) return;
+  throw InputError(
+      Location::in(output.array.name),
+      "the integers to learn span more than the 256 levels of a channel, so some would be recalled as "
+      "others. Give each a frame of its own, such as its bits; or give them as floats, if near values "
+      "will do");
+}
+
 }  // namespace
 
 /// Destroying this loses nothing but the counts, since the lessons can be played again.
@@ -135,6 +144,12 @@ Encoding Session::stated_encoding(Encoding encoding, Shape shape) const {
   return encoding;
 }
 
+void Session::arrange(ArrayLesson& lesson) {
+  const Encoding unknown;
+  lesson.frames = lesson.frames.by_headings(live_ ? live_->cs.encoding() : unknown, warnings_);
+  if (lesson.us) lesson.us = lesson.us->by_headings(live_ ? live_->output().encoding() : unknown, warnings_);
+}
+
 ArrayView Session::arranged(const ArrayView& cue) {
   return live_ ? cue.by_headings(live_->cs.encoding(), warnings_) : cue;
 }
@@ -152,9 +167,7 @@ std::unique_ptr<Session::Live> Session::first_live(const ArrayLesson& lesson) co
 std::string Session::learn(ArrayLesson lesson) {
   if (lesson.label && lesson.us) throw InputError("the label is the US; remove `us` or `label`");
   if (lesson.label && lesson.label->empty()) throw InputError("a label cannot be empty");
-  lesson.frames = lesson.frames.by_headings(live_ ? live_->cs.encoding() : Encoding{}, warnings_);
-  if (lesson.us)
-    lesson.us = lesson.us->by_headings(live_ ? live_->output().encoding() : Encoding{}, warnings_);
+  arrange(lesson);
   std::unique_ptr<Live> first = live_ ? nullptr : first_live(lesson);
   Live& live = first ? *first : *live_;
   if (answers_of(lesson) != live.answers) {
@@ -169,14 +182,7 @@ std::string Session::learn(ArrayLesson lesson) {
     throw InputError(fmt::format("the US has {} frames and the CS {}; they pair up one to one",
                                  lesson.us->frames(), cs.frames()));
   }
-  if (const auto& output = inputs.back().second;
-      !lesson.label && output.rounds_integers() && recalls_exactly(live.experiment.netlist)) {
-    throw InputError(
-        Location::in(output.array.name),
-        "the integers to learn span more than the 256 levels of a channel, so some would be recalled as "
-        "others. Give each a frame of its own, such as its bits; or give them as floats, if near values "
-        "will do");
-  }
+  if (!lesson.label) refuse_rounding(inputs.back().second, live.experiment.netlist);
   if (live.frames_learned.count + cs.frames() > limits::script_frames)
     throw InputError(fmt::format("a system may learn at most {} frames in all", limits::script_frames));
 

@@ -82,6 +82,8 @@ class Session {
   Live& settled();
   std::unique_ptr<Live> first_live(const ArrayLesson& lesson) const;
   Encoding stated_encoding(Encoding encoding, Shape shape) const;
+  // These two match headed columns to the channels.
+  void arrange(ArrayLesson& lesson);
   ArrayView arranged(const ArrayView& cue);
   void start_from(Experiment experiment);
   void add_pending_lessons();

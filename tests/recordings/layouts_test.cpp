@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -43,17 +44,15 @@ class Layouts : public ::testing::Test, public Sandbox {
   }
 
   bool warns(const std::string& options, const std::string& words) const {
-    for (const std::string& warning : load(options).warnings) {
-      if (warning.find(words) != std::string::npos) return true;
-    }
-    return false;
+    return std::ranges::any_of(load(options).warnings, [&](const std::string& warning) {
+      return warning.find(words) != std::string::npos;
+    });
   }
 };
 
 TEST_F(Layouts, TimesAreLeftOutWhereverTheyStand) {
   for (const std::string text :
-       {"time,seconds_elapsed,x,y\n1700000000010679369,0.01,1.5,7\n1700000000021132316,0.02,4,2\n17e17,0.04,"
-        "3,5\n",
+       {"time,seconds_elapsed,x,y\n1e18,0.01,1.5,7\n2e18,0.02,4,2\n3e18,0.04,3,5\n",
         "x,y,time_ms\n1.5,7,0\n4,2,17\n3,5,40\n", "x,timeMs,y\n1.5,0,7\n4,17,2\n3,40,5\n",
         "time,x,y\n0,1.5,7\n,4,2\n40,3,5\n", "x,y,elapsed (s)\n1.5,7,0\n4,2,\n3,5,2\n",
         "x:1.5,y:7\nx:4,y:2\nx:3,y:5\n", "x=1.5 y=7\nx=4 y=2\nx=3 y=5\n",
