@@ -47,6 +47,11 @@ def _recordings(X: Any, channels_first: bool | None) -> list[tuple[NDArray[Any],
     return recordings
 
 
+def _plain_labels(y: Any) -> Any:
+    """scikit-learn refuses NumPy 2's `StringDType`."""
+    return y.astype(object) if isinstance(y, np.ndarray) and y.dtype.kind == "T" else y
+
+
 def _question_layout(recordings: list[NDArray[Any]]) -> None:
     """Says so if the recordings look like (channels, time)."""
     if any(item.ndim != 2 or len(item) != len(recordings[0]) for item in recordings):
@@ -102,11 +107,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learns each recording with its label, in a new system."""
         recordings = _recordings(X, self.channels_first)
-        if (
-            getattr(getattr(y, "dtype", None), "kind", "") == "T"
-        ):  # NumPy 2's text, which scikit-learn refuses.
-            y = np.asarray(y).astype(object)
-        labels = column_or_1d(y, warn=True)
+        labels = column_or_1d(_plain_labels(y), warn=True)
         check_classification_targets(labels)
         if len(labels) != len(recordings):
             raise InputError(f"y holds {len(labels)} labels, but there are {len(recordings)} recordings")
@@ -150,6 +151,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = sorted(self._class_of, key=self._class_of.__getitem__)
         scores = self.system_._scores(self._cues(X), names, _QUIET_SHARE_OF_CLIPPING)
         return scores[:, 1] - scores[:, 0] if len(names) == 2 else scores
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the recordings that get their label."""
+        return float(super().score(X, _plain_labels(y), sample_weight))
 
     def _cues(self, X: Any) -> list[tuple[NDArray[Any], str]]:
         """In one data frame, each row is a recording, and the headings name its steps."""

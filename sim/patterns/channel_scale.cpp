@@ -121,7 +121,9 @@ bool tells_labels_apart(std::span<const Peaks> peaks, Beyond beyond) {
 }
 
 /// Widens the scale to rare values that tell the labels apart, and bends it only as far as the others need.
-bool widen_to_signal(Scale& scale, Scale whole, std::vector<double>& values, std::span<const Peaks> peaks) {
+bool widen_to_signal(Scale& scale, Scale whole, std::vector<double> in_order, std::span<const Peaks> peaks) {
+  keep_within(scale, in_order);
+  std::vector<double> values = in_order;
   const Scale crowd = inner_span(values, values.size() / 20);
   const double width = crowd.high - crowd.low;
   if (width == 0) return false;
@@ -130,6 +132,7 @@ bool widen_to_signal(Scale& scale, Scale whole, std::vector<double>& values, std
       tells_labels_apart(peaks, [&](Peaks each) { return each.high - crowd.high - 2 * width; });
   if (!below && !above) return false;
   scale = {below ? whole.low : scale.low, above ? whole.high : scale.high};
+  if (is_white_noise(std::move(in_order))) return true;
   double knee = scale.high - scale.low;
   while (knee > width && scale.pixel(crowd.high) - scale.pixel(crowd.low) < least_levels_of_crowd) {
     scale.middle = std::midpoint(crowd.low, crowd.high);
@@ -170,17 +173,35 @@ Scale span_of_values(const std::vector<double>& values) {
 
 }  // namespace
 
+bool is_white_noise(std::vector<double> values) {
+  constexpr std::size_t least_count = 100;
+  if (values.size() < least_count) return false;
+  const auto count = static_cast<double>(values.size());
+  const auto is_uncorrelated = [&] {
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    for (double& value : values) value -= mean;
+    const double lagged = std::inner_product(values.begin() + 1, values.end(), values.begin(), 0.0);
+    const double power = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+    return std::abs(lagged) <= power * std::max(0.05, 4 / std::sqrt(count));
+  };
+  if (!is_uncorrelated()) return false;
+  for (double& value : values) value = std::abs(value);
+  return is_uncorrelated();
+}
+
 Scale channel_scale(std::vector<double> values, bool may_curve, std::span<const Peaks> peaks) {
   const Scale whole = span_of_values(values);
   // A channel that never changed keeps its value exactly, at pixel 0.
   if (whole.low == whole.high) return {whole.low, whole.low + std::max(std::abs(whole.low), 1.0)};
+  std::vector<double> in_order = peaks.size() > 1 ? values : std::vector<double>{};
   drop_strays(values);
   drop_spikes(values);
   Scale scale = span_of_values(values);
   if (scale.low == scale.high) return whole;
   Scale widened = scale;
   if (may_curve) curve_if_crowded(scale, values);
-  if (scale != whole && peaks.size() > 1 && widen_to_signal(widened, whole, values, peaks)) scale = widened;
+  if (widened != whole && peaks.size() > 1 && widen_to_signal(widened, whole, std::move(in_order), peaks))
+    scale = widened;
   add_tails(scale, whole);
   return scale;
 }

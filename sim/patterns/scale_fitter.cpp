@@ -17,23 +17,6 @@ bool shares_one_scale(const Material& material) {
   return material.are_pictures || (material.may_be_pixels && material.frames <= material.pixels);
 }
 
-/// Whether each value says next to nothing about the one after it, or about that one's size.
-bool is_white_noise(std::vector<double> values) {
-  constexpr std::size_t least_count = 100;
-  if (values.size() < least_count) return false;
-  const auto count = static_cast<double>(values.size());
-  const auto is_uncorrelated = [&] {
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-    for (double& value : values) value -= mean;
-    const double lagged = std::inner_product(values.begin() + 1, values.end(), values.begin(), 0.0);
-    const double power = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
-    return std::abs(lagged) <= power * std::max(0.05, 4 / std::sqrt(count));
-  };
-  if (!is_uncorrelated()) return false;
-  for (double& value : values) value = std::abs(value);
-  return is_uncorrelated();
-}
-
 bool are_whole(const std::vector<double>& values) {
   return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
 }

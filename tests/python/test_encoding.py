@@ -97,7 +97,7 @@ def test_time_may_be_the_last_axis():
 
 def test_labels_may_be_numpys_newest_type_of_text():
     labels = np.array(LABELS, "T" if np.lib.NumpyVersion(np.__version__) >= "2.0.0" else "U")
-    assert Classifier().fit(TAKES, labels).predict(TAKES).tolist() == LABELS
+    assert Classifier().fit(TAKES, labels).score(TAKES, labels) == 1
     config = {
         "topology": "aligner",
         "data": {"d": {"file": TAKES, "labels": labels}},

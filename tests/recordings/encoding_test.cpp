@@ -89,16 +89,18 @@ TEST_F(Encodings, TheScaleFitsAllThatIsLearnedAndNothingElse) {
 }
 
 TEST_F(Encodings, SpikesThatRecurAreSignal) {
-  make(R"(
+  for (const std::string heights : {"[5, 10]", "[-500, -1000]"}) {
+    make("heights = " + heights + R"(
 for part in 'train', 'test':
     rows = rng.normal(0, .1, (12, 300))
-    rows[np.arange(12), rng.integers(20, 280, 12)] = [5, 10] * 6
+    rows[np.arange(12), rng.integers(20, 280, 12)] = heights * 6
     np.save(part, rows)
 np.save('y', [0, 1] * 6))");
-  const json all = result(
-      config("a: {file: test.npy, labels: y.npy}, train: {file: train.npy, labels: y.npy}", learn_and_test));
-  EXPECT_EQ(all["evaluations"][0]["right"], 12);
-  EXPECT_EQ(all["data"]["train"]["clipped"], 0);
+    const json all = result(config(
+        "a: {file: test.npy, labels: y.npy}, train: {file: train.npy, labels: y.npy}", learn_and_test));
+    EXPECT_EQ(all["evaluations"][0]["right"], 12) << heights;
+    EXPECT_EQ(all["data"]["train"]["clipped"], 0);
+  }
 }
 
 TEST_F(Encodings, WhatIsClippedIsTheMostNovel) {
