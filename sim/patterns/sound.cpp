@@ -30,7 +30,7 @@ std::span<float> part_to_analyse(std::span<float> samples, int rate, const MelOp
   if (!options.trim) return centred_sound(samples);
   // Zeros that pad the sound go first, so that they shift neither the frames nor the offset.
   const auto sounds = [](float sample) { return sample != 0; };
-  samples = {samples.begin(), std::find_if(samples.rbegin(), samples.rend(), sounds).base()};
+  samples = {samples.begin(), std::ranges::find_if(samples.rbegin(), samples.rend(), sounds).base()};
   samples = {std::ranges::find_if(samples, sounds), samples.end()};
   constexpr int least_rate_for_clicks = 2000;
   if (options.version == 1 || rate < least_rate_for_clicks)

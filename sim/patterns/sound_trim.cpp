@@ -120,7 +120,7 @@ std::span<float> without_silence(std::span<float> samples, int rate) {
   const double least = std::ranges::max(energies) * silence_share;
   const auto is_loud = [&](double energy) { return energy >= least; };
   return blocks_of(samples, width, std::ranges::find_if(energies, is_loud) - energies.begin(),
-                   energies.rend() - std::find_if(energies.rbegin(), energies.rend(), is_loud));
+                   energies.rend() - std::ranges::find_if(energies.rbegin(), energies.rend(), is_loud));
 }
 
 std::span<float> without_background(std::span<float> samples, int rate) {

@@ -1,6 +1,10 @@
 // libFuzzer targets for the parsers. A refusal is a right answer; a crash or any other exception is not.
 
+#include <array>
+#include <cmath>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <string>
 
@@ -8,6 +12,9 @@
 #include "sim/memory/cbor.hpp"
 #include "sim/memory/memory.hpp"
 #include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/media.hpp"
+#include "sim/patterns/numbers.hpp"
+#include "sim/patterns/recordings.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -25,6 +32,54 @@ void fuzz_csv(std::string_view text) {
   const DecodedArray table = read_csv(text, {}, {}).array;
   FrameStores stores;
   intern_array(table.layout, ByteStream(table.bytes), {}, stores, {});
+}
+
+/// The last byte chooses the options. Every level must lie in the promised range.
+void fuzz_sound(std::string_view bytes) {
+  if (bytes.empty()) return;
+  const auto choice = static_cast<unsigned char>(bytes.back());
+  const MelOptions options{.bands = 1U + choice / 4U,
+                           .trim = (choice & 1U) == 0,
+                           .version = static_cast<std::uint8_t>((choice & 2U) == 0 ? 2 : 1)};
+  const DecodedArray frames = mel_spectrogram(bytes, options, {});
+  for (std::size_t at = 0; at < frames.layout.axes[0] * options.bands; ++at) {
+    if (const double level = number_at(frames, at); std::isnan(level) || level > 0 || level < -mel_decibels)
+      std::abort();
+  }
+}
+
+/// Reads the text as a value of `data`. Its recordings must follow each other, and have all their numbers.
+void fuzz_recordings(std::string_view text, const std::string& path, const std::string& options) {
+  std::filesystem::remove(path);  // Overwriting would wait for the disk.
+  if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) std::abort();
+  Inputs inputs;
+  const Recordings read = read_recordings(parse_yaml("{file: " + path + options + "}", "fuzz.yaml"), inputs);
+  std::size_t frames = 0;
+  for (const Recording& item : read.items) {
+    if (item.first != frames || item.size == 0) std::abort();
+    frames += item.size;
+  }
+  const std::size_t bytes = frames * read.shape.pixels() * read.numbers.layout.type.bytes;
+  if (bytes == 0 || bytes != read.numbers.bytes.size()) std::abort();
+}
+
+void fuzz_ts(std::string_view text) { fuzz_recordings(text, "../input.ts", ""); }
+
+/// The first byte chooses the options.
+void fuzz_labelled(std::string_view text) {
+  constexpr std::array options{", label: 1",
+                               ", label: class",
+                               ", label: 1, size: 2",
+                               ", label: 3, columns: 1..2",
+                               "",
+                               ", label: 1, rows: recordings",
+                               ", label: 3, rows: readings",
+                               ", label: class, columns: [x]",
+                               ", blank_lines: split",
+                               ", label: class, blank_lines: split"};
+  if (text.empty()) return;
+  fuzz_recordings(text.substr(1), "../input.csv",
+                  options.at(static_cast<unsigned char>(text[0]) % options.size()));
 }
 
 std::string reencoded(std::string_view bytes) {
@@ -68,7 +123,8 @@ extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tapline;
   static const std::map<std::string, void (*)(std::string_view)> targets{
-      {"array", fuzz_array}, {"csv", fuzz_csv}, {"memory", fuzz_memory}, {"config", fuzz_config}};
+      {"array", fuzz_array}, {"csv", fuzz_csv},       {"labelled", fuzz_labelled}, {"ts", fuzz_ts},
+      {"sound", fuzz_sound}, {"memory", fuzz_memory}, {"config", fuzz_config}};
   static const char* const name = std::getenv("TAPLINE_FUZZ_TARGET");
   static const auto target = targets.at(name ? name : "config");
   try {
