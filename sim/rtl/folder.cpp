@@ -113,33 +113,39 @@ std::string ExportFolder::add(const std::string& name) {
   return path;
 }
 
-std::set<std::string> ExportFolder::outgoing(Hashes& sums) {
+void ExportFolder::keep(const std::string& name, const Hashes& sums) {
+  if (names_.erase(name) > 0 && hash_of(fs::path{folder_} / name) != sums.at(name)) kept_.push_back(name);
+}
+
+std::set<std::string> ExportFolder::outgoing_of_export(const Hashes& old, Hashes& sums) {
   const fs::path folder = folder_;
-  const Hashes old = sums_in(folder);
-  const auto keep = [&](const std::string& name) {
-    if (names_.erase(name) > 0 && hash_of(folder / name) != sums.at(name)) kept_.push_back(name);
-  };
   std::set<std::string> leaving;
   std::vector<std::string> edited;
   for (const auto& [name, hash] : old) {
     if (!(keep_design_ && is_of_design(name)) && hash_of(folder / name) == hash) {
       leaving.insert(name);
     } else if (keep_design_) {
-      keep(name);
+      keep(name, sums);
       sums[name] = hash;
     } else {
       edited.push_back(name);
     }
   }
   if (!edited.empty()) refuse_to_replace(folder_, edited, "the edits to these files in", true);
+  return leaving;
+}
 
+std::set<std::string> ExportFolder::outgoing(Hashes& sums) {
+  const fs::path folder = folder_;
+  const Hashes old = sums_in(folder);
+  std::set<std::string> leaving = outgoing_of_export(old, sums);
   std::vector<std::string> foreign;
   for (const std::string& name : std::set{names_}) {
     if (old.contains(name) || !is_present(folder / name)) continue;
     if (hash_of(folder / name) == sums.at(name)) {
       leaving.insert(name);
     } else if (keep_design_) {
-      keep(name);
+      keep(name, sums);
       sums.erase(name);
     } else {
       foreign.push_back(name);

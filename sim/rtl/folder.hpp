@@ -27,6 +27,9 @@ class ExportFolder {
 
   /// The files of the folder that make way. Takes those that stay out of the new export, and into `sums`.
   std::set<std::string> outgoing(Hashes& sums);
+  /// The same, among the files that the `old` export listed.
+  std::set<std::string> outgoing_of_export(const Hashes& old, Hashes& sums);
+  void keep(const std::string& name, const Hashes& sums);
 
   std::string folder_;
   bool keep_design_;
