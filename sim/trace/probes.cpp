@@ -78,9 +78,9 @@ class ProbeList {
   void add_channel(const std::string& scope, std::size_t number, const std::vector<ChannelSignal>& shown) {
     const Net& net = netlist_.nets[number];
     const Kind* driver = net.driver.module ? netlist_.modules[*net.driver.module].kind : nullptr;
-    const bool from_comparator = driver && is_comparator(*driver);
+    const bool from_comparator = driver != nullptr && is_comparator(*driver);
     const Bits frame = net.dictionary ? Bits{32} : net.shape.pixels() * net.sample_bits(pixel_bits_);
-    const bool scored = driver && !driver->score.empty();
+    const bool scored = driver != nullptr && !driver->score.empty();
     const bool is_terminal = scope.find('.') == std::string::npos;
     for (const SignalSpec& field : channel_signals) {
       if (!field.is_on(net.type, from_comparator, scored)) continue;

@@ -85,7 +85,9 @@ TEST_F(Exports, HoldWhatTheScriptLearnedJustAsASavedMemoryWould) {
     };
     sandbox.result(config(lessons), {"--save", topology});
     ASSERT_EQ(rtl(sandbox.write("later.yaml", config(questions)), "loaded", {"--load", topology}).status, 0);
-    ASSERT_EQ(rtl(sandbox.write("all.yaml", config(lessons + ", " + questions)), "direct").status, 0);
+    ASSERT_EQ(
+        rtl(sandbox.write("all.yaml", config(fmt::format("{}, {}", lessons, questions))), "direct").status,
+        0);
     EXPECT_TRUE(sandbox.has("direct/preload")) << topology;
     EXPECT_EQ(contents("direct"), contents("loaded")) << topology;
 
