@@ -37,12 +37,37 @@ TEST_F(Mistakes, AreListedByFileWithTheAnswerAndItsCause) {
   const json mistakes = sandbox_.result(text)["evaluations"][0].at("mistakes");
   ASSERT_EQ(mistakes.size(), 1U);
   json found = mistakes[0];
-  for (const char* key : {"novelty", "score", "best", "runner_up"}) found.erase(key);
+  found.erase("novelty");
   EXPECT_EQ(found, json::parse(R"({"file": "test.csv:2", "sequence": 1, "frame": 0, "expected": "down",
-      "label": "up", "answer": "frame", "place": 3,
+      "label": "up", "answer": "frame", "place": 3, "score": "cost", "best": 14, "runner_up": 894,
       "origin": {"file": "train.csv:1", "sequence": 0, "frame": 2}})"));
-  EXPECT_TRUE(holds(sandbox_.run(text, {"--report", "page.html"}).out, "train.csv:1, frame 2\n"));
+  EXPECT_TRUE(holds(sandbox_.run(text, {"--report", "page.html"}).out,
+                    "test.csv:2  down   up      cost 14, runner-up 894  train.csv:1, frame 2\n"));
   EXPECT_TRUE(holds(sandbox_.read("page.html"), "<td>test.csv:2</td><td>down</td><td>up</td>"));
+}
+
+TEST_F(Mistakes, EachStepShowsBothCostsAndNoNetworkWithoutFrames) {
+  const std::string text = config("[{learn: {data: train}}, {classify: {data: test, range: 1}}]");
+  EXPECT_TRUE(
+      holds(sandbox_.run(text, {"--explain"}).out, "cost 14, runner-up 894, from train.csv:1, frame 2"));
+  const json last = sandbox_.result(text, {"--explain"})["explanation"].back();
+  EXPECT_EQ(last["networks"], json::object());
+  int scored = 0;
+  for (const json& comparator : last["comparators"])
+    scored +=
+        comparator["score"] == "cost" && comparator["best"] == 14 && comparator["runner_up"] == 894 ? 1 : 0;
+  EXPECT_GT(scored, 0);
+}
+
+TEST_F(Mistakes, APlaceIsTracedThroughPresentationsRangesAndASavedMemory) {
+  sandbox_.result(config("[{learn: {data: train, range: 1}, presentations: 3}]"), {"--save", "a.memory"});
+  const json found = sandbox_.result(
+      config("[{learn: {data: train, recording: 0, range: 1..}}, {classify: {data: train, range: 1}}, "
+             "{classify: {data: train, recording: 0, range: 1..}}]"),
+      {"--load", "a.memory"})["classifications"];
+  EXPECT_EQ(found[0]["origin"], json::parse(R"({"file": "train.csv:2", "sequence": 0, "frame": 2})"));
+  EXPECT_EQ(found[1]["place"], 3 * 4 + 2);
+  EXPECT_EQ(found[1]["origin"], json::parse(R"({"file": "train.csv:1", "sequence": 1, "frame": 2})"));
 }
 
 TEST_F(Mistakes, ADesignWithoutScoresListsThemTooAndMayDeclineAnUnlearnedLabel) {
