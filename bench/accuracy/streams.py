@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,18 +21,33 @@ ANOMALIES = [
     ("2015-01-24 20:30:00", "2015-01-29 03:30:00"),
 ]
 STEPS_IN_A_DAY = 48
+STEPS_IN_A_WEEK = 7 * STEPS_IN_A_DAY
 FILMS = Path("/usr/share/doc/opencv-doc/examples/data")
 
 
-def nearest_window_error(values: Reals, learned: int, width: int) -> float:
-    """Each value is forecast by what followed the learned window nearest to the one before it."""
-    windows = np.lib.stride_tricks.sliding_window_view(values, width)
-    known = windows[: learned - width]
-    forecasts = [
-        values[np.square(known - window).sum(axis=1).argmin() + width]
-        for window in windows[learned - width : -1]
-    ]
-    return float(np.abs(np.array(forecasts) - values[learned:]).mean())
+def linear_forecasts(values: Reals, learned: int, starts: Sequence[int], steps: int) -> Reals:
+    """A row for each start, from least squares on 350 lags. Each step is fed the forecasts before it."""
+    lags = 350
+    windows = np.lib.stride_tricks.sliding_window_view(values, lags)
+    inputs = np.column_stack([windows[: learned - lags], np.ones(learned - lags)])
+    weights = np.linalg.lstsq(inputs, values[lags:learned], rcond=None)[0]
+    rows = windows[np.array(starts) - lags]
+    for _ in range(steps):
+        rows = np.column_stack([rows, rows[:, -lags:] @ weights[:-1] + weights[-1]])
+    return np.asarray(rows[:, lags:])
+
+
+def simple_errors(values: Reals, learned: int, starts: Sequence[int], steps: int) -> str:
+    """The mean absolute errors of the simple methods, over that many steps from each start."""
+    positions = np.array(starts)[:, None] + np.arange(steps)
+    forecasts = {
+        "linear model of 350 lags": linear_forecasts(values, learned, starts, steps),
+        "last week's value": values[positions - STEPS_IN_A_WEEK],
+        "last value": values[positions[:, :1] - 1],
+    }
+    return "; ".join(
+        f"{name}: {np.abs(forecast - values[positions]).mean():,.0f}" for name, forecast in forecasts.items()
+    )
 
 
 def area_under_curve(marked: Reals, plain: Reals) -> float:
@@ -43,18 +58,34 @@ def taxi(trial: Trial) -> Iterator[Figure]:
     """New York's taxi passengers: it learns 5,000 half hours, and forecasts the rest."""
     path = next(trial.folder.rglob("nyc_taxi.csv"), trial.folder / "nyc_taxi.csv")
     times, texts = zip(*list(csv.reader(path.read_text().splitlines()))[1:], strict=True)
+    values = np.array(texts, np.float64)
     learned = 5000
+    starts = np.linspace(learned, len(values) - STEPS_IN_A_DAY, 50, dtype=int).tolist()
     unseen = {"data": "taxi", "range": f"{learned}.."}
     script: list[Entry] = [
         {"learn": {"data": "taxi", "range": f"0..{learned - 1}"}},
         {"evaluate": unseen},
         {"predict": unseen},
     ]
+    script += [
+        {
+            "recall": {"data": "taxi", "range": f"{start - STEPS_IN_A_WEEK}..{start - 1}"},
+            "steps": STEPS_IN_A_DAY,
+        }
+        for start in starts
+    ]
     result = trial.run(trial.config({"taxi": {"file": str(path)}}, script))
     found = result["evaluations"][0]
-    baseline = f"nearest window of 24: {nearest_window_error(np.array(texts, np.float64), learned, 24):,.0f}"
-    yield Figure("taxi: mean absolute error", found["mean_absolute_error"], "{:,.0f}", baseline, most=750)
+    # The first unseen value only begins the cue.
+    baseline = simple_errors(values, learned, range(learned + 1, len(values)), 1)
+    yield Figure("taxi: mean absolute error", found["mean_absolute_error"], "{:,.0f}", baseline, most=500)
     yield Figure("taxi: answered", 100 * found["answer_rate"], "{:.1f}%")
+
+    days = [np.ravel(recall["values"]) for recall in result["recalls"]]
+    require(all(len(day) == STEPS_IN_A_DAY for day in days), "each forecast has all its steps")
+    error = np.abs(np.array(days) - [values[start : start + STEPS_IN_A_DAY] for start in starts]).mean()
+    baseline = simple_errors(values, learned, starts, STEPS_IN_A_DAY)
+    yield Figure("taxi: the same over 48 steps, from 50 starts", float(error), "{:,.0f}", baseline)
 
     novelty = np.array(result["predictions"][0]["novelty"], np.float64)
     daily = np.convolve(novelty, np.ones(STEPS_IN_A_DAY) / STEPS_IN_A_DAY, "valid")

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <utility>
+
+#include "modules/parts/drift.hpp"
 
 namespace tapline {
 namespace {
@@ -26,6 +29,28 @@ bool are_whole(const std::vector<double>& values) {
 bool is_idle(const Scale& span, const std::vector<double>& sample, double other_width) {
   const double level = std::abs(std::midpoint(span.low, span.high));
   return span.high - span.low <= faint * std::max(level, other_width) && is_white_noise(sample);
+}
+
+/// Widens the scale, by at most `most`, so that a trend can go on for as long again without being clipped.
+Scale with_room_for_trend(Scale scale, std::vector<double> series, double most = HUGE_VAL) {
+  std::erase_if(series, [&](double value) { return value < scale.low || value > scale.high; });
+  Drift drift(series.size());
+  for (const double value : series) drift.add(value);
+  if (drift.next() == 0) return scale;
+  // Values that have a level each must keep it.
+  std::ranges::sort(series);
+  double least_gap = HUGE_VAL;
+  for (std::size_t at = 1; at < series.size(); ++at) {
+    if (series[at] > series[at - 1]) least_gap = std::min(least_gap, series[at] - series[at - 1]);
+  }
+  const double levels = scale.is_straight() ? 255 : 255 - 2 * Scale::tail_levels;
+  if (least_gap > 0.99 * scale.step())
+    most = std::clamp(levels * least_gap - (scale.high - scale.low), 0.0, most);
+  const double room = std::min(std::abs(drift.next()), most);
+  drift.next() > 0 ? scale.high += room : scale.low -= room;
+  if (scale.greatest && *scale.greatest <= scale.high) scale.greatest.reset();
+  if (scale.least && *scale.least >= scale.low) scale.least.reset();
+  return scale;
 }
 
 }  // namespace
@@ -91,10 +116,13 @@ Scales ScaleFitter::take_scales() {
 Scale ScaleFitter::scale_for(Channel& channel, double widest) const {
   const Scale span = channel.span;
   const bool varies = span.low < span.high;
+  const bool is_series = !material_.has_labels && !material_.are_pictures && !material_.may_be_pixels;
+  const std::vector<double> series = is_series ? channel.sample : std::vector<double>{};
   if (stride_ > 1) channel.sample.insert(channel.sample.end(), {span.low, span.high});
   if (are_whole(channel.sample)) {
     // Each gets a level of its own, so that it can be recalled exactly.
-    if (varies && !material_.has_labels && span.high - span.low <= 255) return span;
+    if (varies && !material_.has_labels && span.high - span.low <= 255)
+      return with_room_for_trend(span, series, 255 - (span.high - span.low));
   } else if (varies && channels_.size() > 1 &&
              is_idle(span, channel.sample, material_.has_labels ? widest : 0)) {
     const double middle = std::midpoint(span.low, span.high);
@@ -102,8 +130,8 @@ Scale ScaleFitter::scale_for(Channel& channel, double widest) const {
     return {middle - 128 * step, middle + 127 * step};
   }
   // Only labelled data may be curved, since forecasts are averaged.
-  return channel_scale(std::move(channel.sample), material_.has_labels && !material_.are_pictures,
-                       channel.peaks);
+  const bool may_curve = material_.has_labels && !material_.are_pictures;
+  return with_room_for_trend(channel_scale(std::move(channel.sample), may_curve, channel.peaks), series);
 }
 
 }  // namespace tapline

@@ -85,7 +85,8 @@ void Driver::learn(const StoredSequence& sequence, const FrameSource& cs, const 
   if (sequence.ending == Ending::marker) teach(no_frame, sequence.label);
 }
 
-Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
+template <typename Generate>
+Stop Driver::run_on(const FrameSource& cue, Steps steps, Sequence& output, Generate generate) {
   DistinctOutputs outputs;
   const ScopedHold hold(holders_, [&](HeldFrames& held) {
     cue.list_frames(held);
@@ -97,13 +98,39 @@ Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
     show(cue[position]);
   }
   for (Steps generated; generated < steps; generated += Steps{1}) {
-    const Token& out = next().out;
+    const Token& out = generate();
     if (out.content == Content::end) return Stop::end;
     if (out.content == Content::ambiguous) return Stop::ambiguous;
     if (!out.is_frame()) return Stop::unknown;
     output.push_back(out.frame);
   }
   return Stop::steps;
+}
+
+Stop Driver::recall(const FrameSource& cue, Steps steps, Sequence& output) {
+  return run_on(cue, steps, output, [this]() -> const Token& { return next().out; });
+}
+
+Stop Driver::forecast(const FrameSource& cue, Steps steps, Sequence& output, Forecasts forecasts) {
+  const std::size_t start = output.size();
+  if (forecasts != Forecasts::always) {
+    bool fits_exactly = false;
+    const Stop stop = run_on(cue, steps, output, [&]() -> const Token& {
+      const Token& out = next().out;
+      if (out.is_frame()) fits_exactly = out.novelty == 0;
+      return out;
+    });
+    if (forecasts == Forecasts::never || stop == Stop::steps || (stop == Stop::end && fits_exactly))
+      return stop;
+    output.resize(start);
+  }
+  return run_on(cue, steps, output, [&]() -> const Token& {
+    if (output.size() > start) {
+      ignores_outputs_ = true;
+      show(output.back());
+    }
+    return peek().answer;
+  });
 }
 
 std::vector<Token> Driver::predict(const FrameSource& cue, Reads reads) {
@@ -134,6 +161,12 @@ Sequence Driver::list(const FrameSource& cue, std::optional<std::uint64_t> first
   return set;
 }
 
+void Driver::learn_reading(FrameId frame, bool is_first) {
+  if (is_first) return learn({.cs = {frame}, .ending = Ending::open});
+  const Token reading{Mode::learn, Content::frame, frame};
+  step(reading, reading);
+}
+
 void Driver::settle() { step({Mode::settle}, {Mode::settle}); }
 
 void Driver::clear() {
@@ -148,6 +181,8 @@ const Outcome& Driver::show(FrameId frame, std::optional<std::uint64_t> fixate_o
 }
 
 const Outcome& Driver::next() { return step({Mode::recall, Content::absent}, no_us); }
+
+const Outcome& Driver::peek() { return step({Mode::recall, Content::end}, no_us); }
 
 const Outcome& Driver::step(const Token& cs, const Token& us, std::optional<std::uint64_t> fixate_on) {
   const bool serves_recall = us.mode == Mode::recall || (us.mode == Mode::clear && !clears_to_learn_);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "modules/core/behaviour.hpp"
 #include "modules/frames/frame_store.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/run/frame_source.hpp"
@@ -37,20 +38,29 @@ class Driver {
   void learn(const StoredSequence& sequence, const FrameSource& cs, const FrameSource& us);
   /// Appends to `output` the frames generated after the cue.
   Stop recall(const FrameSource& cue, Steps steps, Sequence& output);
+  /// The same for a caller that wants all of these steps. A design that `forecasts` gives them however badly
+  /// the cue fits, unless the cue is exactly a part of a learned sequence whose rest is shorter.
+  Stop forecast(const FrameSource& cue, Steps steps, Sequence& output, Forecasts forecasts);
   /// The comparator's answer after each frame. With `Reads::last`, the steps are the same, but the host may
   /// skip the work of the other answers, unless an observer looks at them.
   std::vector<Token> predict(const FrameSource& cue, Reads reads = Reads::all);
   /// The associations offered in the cue's last step, each once.
   Sequence list(const FrameSource& cue, std::optional<std::uint64_t> first);
 
+  /// Learns one more frame of an open sequence, or the first. Between the frames, a design that
+  /// `learns_during_cues` may be shown others.
+  void learn_reading(FrameId frame, bool is_first);
   /// Tells the networks that learning is over. Call it between learning and recall.
   void settle();
   /// Makes the system forget its recent frames, but not what it has learned.
   void clear();
-  /// One step of a cue. The outcome of this and the next two is valid until the next step.
+  /// One step of a cue. The outcome of this and the next three is valid until the next step.
   const Outcome& show(FrameId frame, std::optional<std::uint64_t> fixate_on = {});
   /// One step on the system's own output.
   const Outcome& next();
+  /// For a design that `forecasts`: one step whose answer is the next frame, and which adds nothing to the
+  /// cue.
+  const Outcome& peek();
   /// One step of any mode.
   const Outcome& step(const Token& cs, const Token& us, std::optional<std::uint64_t> fixate_on = {});
 
@@ -59,6 +69,10 @@ class Driver {
   void begin_entry(std::size_t script_entry) { entry_ = script_entry; }
 
  private:
+  /// Shows the cue, and then takes each frame from `generate`, which gives a token.
+  template <typename Generate>
+  Stop run_on(const FrameSource& cue, Steps steps, Sequence& output, Generate generate);
+
   const Netlist& netlist_;
   Stepper& system_;
   FrameStores* stores_ = nullptr;  ///< Null if no frames are to be freed.

@@ -30,13 +30,15 @@ struct Subject {
 class Trials {
  public:
   Trials(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
-         Driver& driver, EvaluationResult& counts)
+         Driver& driver, Forecasts forecasts, EvaluationResult& counts)
       : request_(request),
         scales_(experiment.workload->us_scales()),
         lag_(lag_of(experiment.netlist)),
         lessons_(lessons),
         presenter_(presenter),
         driver_(driver),
+        // Stored cues test recall, and a single step tests whether an unseen cue is declined.
+        forecasts_(!request.given.empty() && request.steps > Steps{1} ? forecasts : Forecasts::never),
         counts_(counts) {}
 
   void run_cue(const Subject& subject, std::size_t start, std::uint64_t trial) {
@@ -53,7 +55,7 @@ class Trials {
     Steps steps = request_.steps;
     if (sequence.ending != Ending::cyclic) steps = std::min(steps, Steps{cue_starts(sequence, Steps{next})});
     Sequence output;
-    const Stop stop = driver_.recall(shown, steps, output);
+    const Stop stop = driver_.forecast(shown, steps, output, forecasts_);
     for (const FrameId frame : output) lessons_.add_to_batch(frame);
     count_later(subject, [=, this, output = std::move(output)] { ++recall(output, stop, subject, next); });
   }
@@ -187,6 +189,7 @@ class Trials {
   Lessons& lessons_;
   Presenter& presenter_;
   Driver& driver_;
+  Forecasts forecasts_;
   EvaluationResult& counts_;
   std::vector<std::function<void()>> waiting_;
 };
@@ -194,7 +197,7 @@ class Trials {
 }  // namespace
 
 void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& lessons, Presenter& presenter,
-              Driver& driver, EvaluationResult& counts) {
+              Driver& driver, Forecasts forecasts, EvaluationResult& counts) {
   std::vector<Subject> subjects;
   subjects.reserve(request.given.size());
   for (const TestSequence& test : request.given)
@@ -205,7 +208,7 @@ void evaluate(const Evaluate& request, const Experiment& experiment, Lessons& le
   } else {
     counts.seen = lessons.seen(request.given);
   }
-  Trials trials(request, experiment, lessons, presenter, driver, counts);
+  Trials trials(request, experiment, lessons, presenter, driver, forecasts, counts);
   if (request.shows_whole) {
     for (const Subject& subject : subjects) trials.run_whole(subject);
     trials.count_batch();

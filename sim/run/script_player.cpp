@@ -59,7 +59,8 @@ class ScriptPlayer {
   void run(const Recall& recall) {
     RecallResult& report = result_.recalls.emplace_back();
     report.cue = presenter_.frames_shown(recall.cue);
-    report.stop = driver_.recall(report.cue, recall.steps.value_or(frames_learned_), report.output);
+    report.stop = driver_.forecast(report.cue, recall.steps.value_or(frames_learned_), report.output,
+                                   recall.steps ? simulation_.forecasts() : Forecasts::never);
     keep(report.output);
     std::optional<bool> met = judge(report.output, recall.expect, report.pixel_error);
     if (recall.expect_stop) met = met.value_or(true) && report.stop == *recall.expect_stop;
@@ -105,7 +106,7 @@ class ScriptPlayer {
 
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
-    evaluate(request, experiment_, lessons_, presenter_, driver_, report);
+    evaluate(request, experiment_, lessons_, presenter_, driver_, simulation_.forecasts(), report);
     report.advice = advice_on(report, experiment_, lessons_, simulation_);
     if (report.trials() == 0) {
       result_.warnings.push_back(script_[entry_].where.text() +

@@ -98,6 +98,8 @@ std::vector<std::string> Simulation::warnings() const {
 
 std::vector<LabelScore> Simulation::scores() { return parts_->system.scores(); }
 
+Forecasts Simulation::forecasts() const { return parts_->system.forecasts(); }
+
 std::string Simulation::why_declined() const { return parts_->system.why_declined(); }
 
 std::vector<State> Simulation::states() const {

@@ -28,7 +28,8 @@ class Simulation final : public Stepper, public FrameHolder {
   /// Adds each module's cost, statistics and warnings to a result that has its cycle counts.
   void add_modules(Result& result) const;
   std::vector<std::string> warnings() const;
-  /// These two are as for `System`.
+  /// These three are as for `System`.
+  Forecasts forecasts() const;
   std::vector<LabelScore> scores();
   std::string why_declined() const;
   /// What each module has learned, in the netlist's order.

@@ -23,6 +23,7 @@ std::optional<Command> command_of(std::uint8_t header) {
     case Command::settle:
     case Command::show:
     case Command::gap:
+    case Command::peek:
     case Command::next:
       return command;
   }

@@ -22,6 +22,7 @@ enum class Command : std::uint8_t {
   settle = 0x03,
   show = 0x14,
   gap = 0x04,
+  peek = 0x24,
   next = 0x54,
 };
 

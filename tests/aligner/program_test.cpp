@@ -229,6 +229,7 @@ class RandomAligner {
     const json choices = json::parse(R"({
       "lanes": [1, 2, 3], "power": [0, 1, 2], "slope": [0, 1, 4], "centre": [0, 1], "warp": [0, 5, 3000],
       "edge": [0, 7, 900], "forget": [0, 1, 3], "slack": [1, 4], "neighbours": [2, 4, 8], "share": [0, 3, 16],
+      "forecast": [1, 2, 2],
       "limit": [0, 500, 9000], "weight_bits": [1, 3, 4], "cost_bits": [10, 16, 20], "vigilance": [0.7, 1],
       "false_accepts": [0.3], "capacity": [2, 0, 40], "place_capacity": [5, 0, 70], "label_capacity": [1, 0, 5]})");
     for (const auto& [name, values] : choices.items()) {

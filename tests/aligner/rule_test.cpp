@@ -3,7 +3,9 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <span>
 
 #include "tests/aligner/rig.hpp"
 
@@ -82,7 +84,7 @@ class LiteralAligner {
 };
 
 /// The place and the frame that these totals answer with. `replies` is empty at an end marker.
-std::pair<Place, Levels> literal_answer(const Costs& totals, const Signal& replies,
+std::pair<Place, Levels> literal_answer(const Costs& totals, const Signal& replies, const Levels& last,
                                         const AlignerSettings& settings, std::int64_t ceiling) {
   const std::int64_t best = std::ranges::min(totals);
   if (best == ceiling) return {no_place, {}};
@@ -96,14 +98,21 @@ std::pair<Place, Levels> literal_answer(const Costs& totals, const Signal& repli
     if (4 * (totals[place] - best) > best * static_cast<std::int64_t>(settings.slack)) continue;
     if (++votes[replies[place]] > most) std::tie(most, winner) = std::pair{most + 1, place};
   }
-  if (settings.neighbours == 1 || best == 0 || nearest.size() < settings.neighbours)
-    return {winner, replies[winner]};
+  const bool changes = settings.forecast == 2;
+  const bool averages = (settings.neighbours > 1 && best > 0) ||
+                        (replies[winner].empty() ? settings.forecast > 0 && best > 0 : changes);
   std::ranges::sort(nearest, {}, [&](Place place) { return std::pair{totals[place], ~place}; });
+  if (!nearest.empty() && totals[nearest[0]] == 0) nearest.assign(settings.neighbours, Place{nearest[0]});
+  if (!averages || nearest.size() < settings.neighbours) return {winner, replies[winner]};
   Levels mean(replies[nearest[0]].size());
   for (std::size_t pixel = 0; pixel < mean.size(); ++pixel) {
-    std::size_t sum = settings.neighbours / 2;
-    for (std::size_t rank = 0; rank < settings.neighbours; ++rank) sum += replies[nearest[rank]][pixel];
-    mean[pixel] = static_cast<std::uint8_t>(sum / settings.neighbours);
+    double sum = 0;
+    for (const Place place : std::span{nearest}.first(settings.neighbours)) {
+      sum += replies[place][pixel];
+      if (changes && !last.empty()) sum += last[pixel] - replies[place - 1][pixel];
+    }
+    const double rounded = std::floor(sum / static_cast<double>(settings.neighbours) + 0.5);
+    mean[pixel] = static_cast<std::uint8_t>(std::clamp(rounded, 0.0, 255.0));
   }
   return {winner, mean};
 }
@@ -118,7 +127,7 @@ void expect_literal_answers(std::uint64_t seed) {
                            pick({0, 0, 1, 4}),  pick({0, 1}),
                            pick({0, 40, 9000}), pick({0, 0, 25}),
                            pick({0, 1, 3}),     pick({0, 2}),
-                           pick({1, 1, 2, 8})};
+                           pick({1, 1, 2, 8}),  pick({0, 1, 2})};
   if (settings.slope > 0) settings.level = pick({0, 1});
   const std::uint64_t cost_bits = pick({28, 28, 14});
   Changes changes{{"cost_bits", cost_bits}};
@@ -148,8 +157,12 @@ void expect_literal_answers(std::uint64_t seed) {
   LiteralAligner literal{sequences, settings, ceiling};
   std::vector<std::pair<Place, Levels>> wanted;
   wanted.reserve(cue.size());
-  for (std::size_t now = 0; now < cue.size(); ++now)
-    wanted.push_back(literal_answer(literal.show(cue, now), replies, settings, ceiling));
+  Levels last;
+  for (std::size_t now = 0; now < cue.size(); ++now) {
+    if (const Levels& frame = cue[now].empty() && now > 0 ? wanted.back().second : cue[now]; !frame.empty())
+      last = frame;
+    wanted.push_back(literal_answer(literal.show(cue, now), replies, last, settings, ceiling));
+  }
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     std::vector<std::pair<Place, Levels>> given;
@@ -177,6 +190,23 @@ TEST(AlignerRule, ACaseWorkedOutOnPaper) {
   EXPECT_EQ(answers[1].place, 3U);
   // Successive frames are 100 apart, and the cue has two.
   EXPECT_FLOAT_EQ(answers[1].novelty, 52.F / 2 / 100);
+}
+
+TEST(AlignerRule, AForecastByChangesWorkedOutOnPaper) {
+  Changes changes = plain;
+  changes.emplace("forecast", 2_n);
+  AlignerRig rig{1, false, changes};
+  rig.learn({{10}, {20}, {35}, {55}});
+  rig.settle();
+  // 18 is nearest to 20, which rose by 15. 230 is nearest to the end, so the rise before that serves.
+  EXPECT_EQ(rig.frame_of(rig.predict({{18}}).back()), Levels{33});
+  EXPECT_EQ(rig.frame_of(rig.predict({{230}}).back()), Levels{250});
+  EXPECT_EQ(rig.frame_of(rig.predict({{250}}).back()), Levels{255});
+  // An end that fits exactly is the answer, except to a peek.
+  EXPECT_EQ(rig.predict({{55}}).back().content, Content::end);
+  rig.step({Mode::clear}, {Mode::clear});
+  rig.step(rig.token_of(Mode::recall, {55}), {Mode::recall});
+  EXPECT_EQ(rig.frame_of(rig.step({Mode::recall, Content::end}, {Mode::recall})), Levels{75});
 }
 
 TEST(AlignerRule, GivesTheBestCostAndThatOfAnotherReply) {

@@ -339,7 +339,7 @@ TEST_F(DeviceTest, SaysThatItIsFullUntilTheNextClear) {
 
 TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
   sc_core::sc_report_handler::set_actions("/tapline/bad command", sc_core::SC_DO_NOTHING);
-  const std::set<int> known{0x00, 0x11, 0x12, 0x1a, 0x22, 0x2a, 0x03, 0x14, 0x04, 0x54};
+  const std::set<int> known{0x00, 0x11, 0x12, 0x1a, 0x22, 0x2a, 0x03, 0x14, 0x04, 0x24, 0x54};
   DeviceRig& rig = rig_of();
   rig.start([&](Port& port) {
     learn(port);

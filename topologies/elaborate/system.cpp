@@ -102,6 +102,11 @@ std::vector<LabelScore> System::scores() {
   return driver && behaviour(*driver) ? behaviour(*driver)->scores() : std::vector<LabelScore>{};
 }
 
+Forecasts System::forecasts() const {
+  const auto driver = netlist_.answer ? netlist_.nets[*netlist_.answer].driver.module : std::nullopt;
+  return driver && behaviour(*driver) ? behaviour(*driver)->forecasts() : Forecasts::never;
+}
+
 std::string System::why_declined() const {
   for (std::size_t number = 0; number < modules_.size(); ++number) {
     std::string cause = behaviour(number) ? behaviour(number)->why_declined() : "";

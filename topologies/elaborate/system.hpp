@@ -45,6 +45,7 @@ class System final : public sc_core::sc_module, public FrameHolder {
   void fit();
   /// Those of the module that drives `answer`.
   std::vector<LabelScore> scores();
+  Forecasts forecasts() const;
   /// The first cause that a module gives.
   std::string why_declined() const;
   /// Drops all that the modules have learned. Call it between steps, after a clear.

@@ -47,7 +47,8 @@ Aligner::Aligner(const Setup& setup)
       pixel_bits_(setup.pixel_bits),
       cost_bits_(setup.parameters.whole("cost_bits")),
       request_{GivenSettings{setup.parameters}, setup.parameters.real("false_accepts"),
-               setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1},
+               setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1,
+               setup.ports.at("cs").shape.height > 1},
       frames_(setup, "cs", weight_bits_of(setup), setup.parameters.real("vigilance"), "capacity"),
       labels_(setup, "us", setup.pixel_bits, 1, "label_capacity"),
       reply_bank_(frames_, port_of(setup, "cs", weight_bits_of(setup))),
@@ -104,7 +105,14 @@ Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
   }
   if (us.mode == Mode::recall && cs.content != Content::absent) {
     if (recalled_) track_.observe(Mode::clear);
-    return forecast(cycles);
+    const bool peeks = cs.content == Content::end;
+    const Token answer = forecast(peeks, cycles);
+    // The forecast stands in for a gap.
+    if (settings_.forecast == by_changes && !peeks && (cs.is_frame() || answer.is_frame())) {
+      const Pixels frame = cs.is_frame() ? places_.store[cs.frame] : answers_[answer.frame];
+      last_frame_.assign(frame.begin(), frame.end());
+    }
+    return answer;
   }
   const Token answer = us.mode == Mode::recall ? recall(cycles) : Token{us.mode};
   if (us.mode != Mode::recall) track_.observe(us.mode);
@@ -117,6 +125,7 @@ Token Aligner::respond(const Token& cs, const Token& us, Cycles& cycles) {
 }
 
 void Aligner::end_cue() {
+  last_frame_.clear();
   if (cue_ && cue_->is_outdated()) cue_.reset();
   if (cue_) cue_->restart();
 }
@@ -167,7 +176,7 @@ Cycles Aligner::ranking_cycles() {
   const std::uint64_t lanes = track_.lanes();
   const std::uint64_t levels = counter_bits(lanes).count;
   const std::uint64_t pass = track_.rows() + levels + 4;
-  const std::uint64_t merging = settings_.neighbours > 1 ? settings_.neighbours * (levels + 1) : 0;
+  const std::uint64_t merging = settings_.finds_nearest() ? settings_.neighbours * (levels + 1) : 0;
   if (votes_by_runs()) return Cycles{2 * (pass + reply_changes_) + merging};
   const std::span<const Place> voters = cue_->alignment().voters();
   std::uint64_t stops = 0;
@@ -185,7 +194,14 @@ bool Aligner::accepts() {
   return false;
 }
 
-Token Aligner::forecast(Cycles& cycles) {
+bool Aligner::asks_neighbours(bool peeks) const {
+  if (cue_->answers_with_label()) return false;
+  if (settings_.neighbours > 1 && finding_.best > 0) return true;
+  if (places_.replies[finding_.winner].source == Source::frames) return settings_.forecast == by_changes;
+  return settings_.forecast > 0 && (finding_.best > 0 || peeks);
+}
+
+Token Aligner::forecast(bool peeks, Cycles& cycles) {
   constexpr Token unknown{Mode::recall, Content::unknown};
   if (!has_cue()) return unknown;
   cycles += ranking_cycles();
@@ -195,13 +211,15 @@ Token Aligner::forecast(Cycles& cycles) {
   }
   rank();
   const bool answers = finding_.winner != no_place && (!labelled_ || accepts());
-  const bool averages =
-      answers && settings_.neighbours > 1 && finding_.best > 0 && !cue_->answers_with_label();
+  const bool averages = answers && asks_neighbours(peeks);
   const auto nearest = averages ? cue_->alignment().nearest(settings_.neighbours) : std::span<const Place>{};
   if (nearest.size() == settings_.neighbours) {
-    mean_reply(places_, nearest, mean_);
-    cycles += read_out(reply_bank_, nearest.size());
-    frames_averaged_ += nearest.size();
+    const bool changes = settings_.forecast == by_changes;
+    changes ? add_mean_change(places_, nearest, last_frame_, pixel_bits_, mean_)
+            : mean_reply(places_, nearest, mean_);
+    const std::size_t frames = (changes ? 2 : 1) * nearest.size();
+    cycles += read_out(reply_bank_, frames);
+    frames_averaged_ += frames;
     return with_finding({Mode::recall, Content::frame, answers_.intern_temporary(mean_)}, finding_.winner);
   }
   const AlignerAnswer reply = answers ? places_.replies[finding_.winner] : AlignerAnswer{};
@@ -256,6 +274,12 @@ std::vector<LabelScore> Aligner::scores() {
   for (const double score : cue_->label_scores())
     scores.push_back({places_.labels[static_cast<Slot>(scores.size())], score});
   return scores;
+}
+
+Forecasts Aligner::forecasts() const {
+  if (settings_.forecast == 0 || places_.labels.size() > 0) return Forecasts::never;
+  // A cue that is matched by its slopes alone may be far from the values that a recall would give.
+  return settings_.level == 0 ? Forecasts::always : Forecasts::where_recall_stops;
 }
 
 std::string Aligner::why_declined() const {

@@ -22,6 +22,7 @@ class Aligner final : public WholeTracker {
 
   void connect(const Drivers& drivers) override;
   std::vector<LabelScore> scores() override;
+  Forecasts forecasts() const override;
   std::string why_declined() const override;
   Hardware hardware(const Capacity& upstream) const override;
   Statistics statistics() const override;
@@ -48,7 +49,9 @@ class Aligner final : public WholeTracker {
   void rank();
   Cycles ranking_cycles();
   bool accepts();
-  Token forecast(Cycles& cycles);
+  Token forecast(bool peeks, Cycles& cycles);
+  /// Whether the answer comes from the nearest places, and not from the vote.
+  bool asks_neighbours(bool peeks) const;
   Token recall(Cycles& cycles);
   Token answer_with(AlignerAnswer reply) const;
   /// Adds what only reports need.
@@ -87,6 +90,7 @@ class Aligner final : public WholeTracker {
   CueFinding finding_;
   bool recalled_ = false;  ///< The last step had no CS, so the track has taken over from the costs.
   std::vector<std::uint8_t> mean_;
+  std::vector<std::uint8_t> last_frame_;  ///< Of the cue, for a forecast by changes. Empty before the first.
 
   std::uint64_t places_renewed_ = 0;
   std::uint64_t places_ranked_ = 0;

@@ -36,6 +36,7 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
                       {"FORGET", settings_.forget},
                       {"SLACK", settings_.slack},
                       {"NEIGHBOURS", settings_.neighbours},
+                      {"FORECAST", settings_.forecast},
                       {"SHARE", settings_.share},
                       {"LIMIT", std::min(settings_.limit, ceiling)}};
   // The bank of replies would choose other stand-ins than the networks' banks, or refuse other frames.
@@ -95,18 +96,31 @@ Hardware Aligner::ranking_hardware(std::uint64_t replies) const {
 Hardware Aligner::mean_hardware(Bits reply) const {
   const std::uint64_t neighbours = settings_.neighbours;
   const FramePort& port = reply_bank_.port();
-  if (neighbours == 1 || port.pixels() != label_bank_.port().pixels()) return {};
+  if (!settings_.finds_nearest() || port.pixels() != label_bank_.port().pixels()) return {};
+  const bool changes = settings_.forecast == by_changes;
   const std::uint64_t lanes = track_.lanes();
-  const std::uint64_t words = port.pass().count;
-  const Bits word = port.word_pixels() * (places_.bits + address_bits(neighbours));
-  const Bits entry = cost_bits_ + reply + (lanes > 1 ? address_bits(track_.built_rows()) : Bits{});
+  const Bits kept = changes ? 2 * reply : reply;
+  const Bits entry = cost_bits_ + kept + (lanes > 1 ? address_bits(track_.built_rows()) : Bits{});
   const std::uint64_t entries = neighbours * lanes + lanes - 1;
-  return {.rams = {{"sums", words, word, frames_averaged_ * words * word, frames_averaged_ * words * word}},
-          .registers = {{"nearest", entries * entry + neighbours * reply}},
-          .lanes = {
-              {"nearest", Operation::compare, entries, cost_bits_, neighbours * places_ranked_},
-              {"insertion", Operation::select, entries + neighbours * lanes, entry},
-              {"means", Operation::add, port.word_pixels(), places_.bits, frames_averaged_ * port.pixels()}}};
+  Hardware parts{.registers = {{"nearest", entries * entry + neighbours * kept}},
+                 .lanes = {{"nearest", Operation::compare, entries, cost_bits_, neighbours * places_ranked_},
+                           {"insertion", Operation::select, entries + neighbours * lanes, entry}}};
+  if (neighbours == 1 && !changes) return parts;
+
+  const std::uint64_t words = port.pass().count;
+  const Bits value = changes ? pixel_bits_ + Bits{1} : places_.bits;
+  const Bits word = port.word_pixels() * (value + counter_bits(neighbours));
+  const Bits summed = frames_averaged_ * words * word;
+  parts +=
+      {.rams = {{"sums", words, word, summed, summed}},
+       .lanes = {{"means", Operation::add, port.word_pixels(), value, frames_averaged_ * port.pixels()}}};
+  if (!changes) return parts;
+
+  const std::uint64_t pixels_forecast = frames_averaged_ / (2 * neighbours) * port.pixels();
+  return parts += {.rams = {{"last_frame", 2 * words, port.word_pixels() * pixel_bits_,
+                             pixels_forecast * pixel_bits_, pixels_forecast * pixel_bits_}},
+                   .lanes = {{"changes", Operation::add, 2 * port.word_pixels(), value, 2 * pixels_forecast},
+                             {"clipping", Operation::select, 3 * port.word_pixels(), pixel_bits_}}};
 }
 
 Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const {

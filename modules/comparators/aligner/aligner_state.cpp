@@ -46,8 +46,12 @@ void Aligner::load(const State& state) {
     reply_bank_.load_all();
   bank_missed_frames_ = reply_bank_.size() < places_.frames.size();
   for (DistanceNetwork* network : networks_) network->load_share();
-  for (const SettingSpec& setting : aligner_settings)
-    settings_.*setting.member = state.whole(std::string{setting.name}, setting.maximum);
+  for (const SettingSpec& setting : aligner_settings) {
+    const std::string name{setting.name};
+    // Memories of version 2 have no `forecast`.
+    const bool is_missing = setting.member == &AlignerSettings::forecast && !state.arrays.contains(name);
+    settings_.*setting.member = is_missing ? 0 : state.whole(name, setting.maximum);
+  }
   State::require(std::has_single_bit(settings_.neighbours) && settings_.level + settings_.slope > 0);
   fitted_places_ = state.whole("fitted_places", keys.size());
   labelled_ = places_.are_labelled();

@@ -199,7 +199,8 @@ Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& setting
             .forget = static_cast<int>(settings.forget),
             .ceiling = places.ceiling},
       slack_(static_cast<PathCost>(settings.slack)),
-      edge_(settings.edge) {
+      edge_(settings.edge),
+      needs_changes_(settings.forecast == by_changes) {
   grow();
 }
 
@@ -325,18 +326,26 @@ std::span<const Place> Alignment::nearest(std::size_t count) {
   // Each of the cheapest chunks holds a place within the bound, but its reply may not be a frame.
   std::vector<PathCost> cheapest(2 * count, rule_.ceiling);
   std::ranges::partial_sort_copy(chunk_least_, cheapest);
+  const auto has_frame = [&](Place place) {
+    return places_.replies[place].source == AlignerAnswer::Source::frames;
+  };
+  const auto is_unusable = [&](Place place) {
+    return !has_frame(place) ||
+           (needs_changes_ && (place == places_.map.run_of(place).first || !has_frame(place - 1)));
+  };
   std::span<Place> found;
   for (const PathCost bound : {cheapest[count - 1], cheapest.back(), rule_.ceiling}) {
     found = find_within(bound);
-    const auto others = std::ranges::remove_if(
-        found, [&](Place place) { return places_.replies[place].source != AlignerAnswer::Source::frames; });
-    found = found.first(found.size() - others.size());
+    found = found.first(found.size() - std::ranges::remove_if(found, is_unusable).size());
     if (found.size() >= count) break;
   }
-  count = std::min(count, found.size());
-  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(count), {},
+  const std::size_t usable = std::min(count, found.size());
+  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(usable), {},
                             [&](Place place) { return std::pair{total(place), ~place}; });
-  return found.first(count);
+  if (usable == 0 || total(found.front()) > 0) return found.first(usable);
+  static_assert(block_places >= 8, "`found_` has room for the most neighbours");
+  std::fill_n(found_.begin() + 1, count - 1, found_.front());
+  return std::span{found_}.first(count);
 }
 
 void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,
@@ -354,6 +363,27 @@ void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,
   std::ranges::transform(sums, mean.begin(), [&, halvings = std::countr_zero(nearest.size())](unsigned sum) {
     return static_cast<std::uint8_t>(top == 255 ? sum >> halvings
                                                 : (510 * (sum >> halvings) + top) / (2 * top));
+  });
+}
+
+void add_mean_change(const LearnedPlaces& places, std::span<const Place> nearest, Pixels last,
+                     Bits pixel_bits, std::vector<std::uint8_t>& forecast) {
+  const int dropped_bits = 8 - static_cast<int>(pixel_bits.count);
+  const int top = 255 >> dropped_bits;
+  std::vector<int> sums(places.store.pixels(), static_cast<int>(nearest.size() / 2));
+  const auto add = [&](Pixels frame, int weight) {
+    for (std::size_t pixel = 0; pixel < frame.size(); ++pixel)
+      sums[pixel] += weight * (frame[pixel] >> dropped_bits);
+  };
+  add(last, static_cast<int>(nearest.size()));
+  for (const Place place : nearest) {
+    add(places.pixels_of(places.replies[place]), 1);
+    // A place's key is the reply of the place before.
+    if (!last.empty()) add(places.pixels_of(places.replies[place - 1]), -1);
+  }
+  forecast.resize(sums.size());
+  std::ranges::transform(sums, forecast.begin(), [&, halvings = std::countr_zero(nearest.size())](int sum) {
+    return static_cast<std::uint8_t>(std::clamp(sum >> halvings, 0, top) * (255 / top));
   });
 }
 

@@ -197,7 +197,8 @@ class Alignment {
   PathCost rival();
   /// For each slot of the `labels`, the least total of a place that replies with it.
   std::vector<PathCost> label_totals() const;
-  /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie.
+  /// The cheapest `count` places that reply with one of the `frames`, or fewer. The newer wins a tie, and
+  /// one that fits exactly stands for them all. For changes, the place before must reply with a frame too.
   std::span<const Place> nearest(std::size_t count);
 
  private:
@@ -209,6 +210,7 @@ class Alignment {
   kernels::CostRule rule_;
   PathCost slack_;
   std::uint64_t edge_;
+  bool needs_changes_;
   std::size_t known_places_ = 0;
   PlaceArray costs_;  ///< After one block of padding.
   PlaceArray starts_;
@@ -229,5 +231,9 @@ constexpr std::uint64_t kept(std::uint64_t cost, std::uint64_t forget) {
 
 /// The mean of the frames that these places reply with, rounded to `bits` per pixel.
 void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest, std::vector<std::uint8_t>& mean);
+/// `last` plus the mean change from these places' keys to their replies, clipped to the range of a pixel.
+/// Without a `last`, it is the mean of the replies.
+void add_mean_change(const LearnedPlaces& places, std::span<const Place> nearest, Pixels last,
+                     Bits pixel_bits, std::vector<std::uint8_t>& forecast);
 
 }  // namespace tapline

@@ -9,6 +9,7 @@ struct FitRequest {
   double false_accepts = 1;    ///< Of recordings whose class was never learned.
   double false_recalls = 0;    ///< Of cues that were never learned.
   bool merges_frames = false;  ///< If so, left-out frames equal stored ones, but a real cue's seldom will.
+  bool are_pictures = false;   ///< The frames have several rows.
 };
 
 /// Chooses the settings that are not given, by cross-validation: it leaves out one recording or stretch at a

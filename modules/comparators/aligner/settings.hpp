@@ -22,6 +22,9 @@ constexpr std::uint64_t long_memory = 4;
 /// `share` is in sixteenths.
 constexpr std::uint64_t share_parts = 16;
 
+/// The `forecast` that adds the neighbours' mean change to the cue's last frame.
+constexpr std::uint64_t by_changes = 2;
+
 /// What an aligner fits to the data. `aligner_settings` describes each.
 struct AlignerSettings {
   std::uint64_t power = 2;
@@ -33,12 +36,14 @@ struct AlignerSettings {
   std::uint64_t forget = 0;
   std::uint64_t slack = 0;
   std::uint64_t neighbours = 1;
+  std::uint64_t forecast = 0;
   std::uint64_t share = 0;
   std::uint64_t limit = most_cost;
 
   bool measures_like(const AlignerSettings& other) const {
     return power == other.power && level == other.level && slope == other.slope && centre == other.centre;
   }
+  bool finds_nearest() const { return neighbours > 1 || forecast > 0; }
   bool operator==(const AlignerSettings&) const = default;
 };
 
@@ -68,6 +73,8 @@ inline constexpr std::array aligner_settings{
                 "A place votes if its cost exceeds the least by at most this part of the least."},
     SettingSpec{&AlignerSettings::neighbours, "neighbours", 1, 8, "places",
                 "A forecast is the mean of this many places: 1, 2, 4 or 8."},
+    SettingSpec{&AlignerSettings::forecast, "forecast", 0, by_changes, "",
+                "It forecasts any number of steps, from the places' values (1) or their changes (2)."},
     SettingSpec{&AlignerSettings::share, "share", 0, share_parts, "sixteenths",
                 "An accepted cue may cost this part of the next best label's cost, or of its own motion."},
     SettingSpec{&AlignerSettings::limit, "limit", 0, most_cost, "",

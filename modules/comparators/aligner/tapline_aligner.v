@@ -24,6 +24,7 @@ module tapline_aligner #(
     parameter integer FORGET = 4,
     parameter integer SLACK = 0,
     parameter integer NEIGHBOURS = 1,
+    parameter integer FORECAST = 0,
     parameter integer SHARE = 8,
     parameter integer LIMIT = 0,
     parameter integer PRELOADED = 0,
@@ -98,6 +99,7 @@ module tapline_aligner #(
   wire       recalls = mode == RECALL, absent = cs_kind == ABSENT;
   wire       learns = mode == LEARN || mode == PRIME;
   wire       shows = recalls && !absent;
+  wire       peeks = shows && cs_kind == END;
   wire       takes = cs_kind == FRAME && (recalls || learns);
   wire       differs = differed || (shown_word_valid && words_differ);
   wire       is_own = mode == LEARN && us_kind == FRAME && takes && !differs;  // The reply is the CS itself.
@@ -112,7 +114,7 @@ module tapline_aligner #(
   // The networks forget the cue on `clear`, and do nothing on `settle`.
   wire [31:0] pass_index;
 
-  assign shown_mode = shows && cs_kind == END ? SETTLE : shows || learns ? mode : CLEAR;
+  assign shown_mode = peeks ? SETTLE : shows || learns ? mode : CLEAR;
   assign shown_content = takes ? FRAME : BLANK;
   assign shown_word = cs_word;
   assign in_fixate = 0;
@@ -130,12 +132,13 @@ module tapline_aligner #(
   wire [  LANES*WEIGHT_BITS-1:0] stored_levels;
   wire [US_LANES*PIXEL_BITS-1:0] label_word, unused_levels;
   reg  [         REPLY_BITS-1:0] reply;
-  wire [         REPLY_BITS-1:0] neighbour;
+  wire [         REPLY_BITS-1:0] neighbour, neighbour_key;
   wire [                    1:0] unused_adds;
   wire last_word, last_label_word, refuses_frame, refuses_label, refuses_place, moves;
+  wire fetches_key;
   reg  averaging, from_frames;
   wire fetches = state == READ && moves;
-  wire [31:0] frame_slot = {{32 - REPLY_BITS{1'b0}}, averaging ? neighbour : reply};
+  wire [31:0] frame_slot = {{32 - REPLY_BITS{1'b0}}, !averaging ? reply : fetches_key ? neighbour_key : neighbour};
   wire [31:0] label_slot = {{32 - REPLY_BITS{1'b0}}, reply} - FRAME_REPLIES;
 
   assign cs_index = state == PASS ? pass_index : {{32 - WORD_BITS{1'b0}}, word};
@@ -201,13 +204,13 @@ module tapline_aligner #(
   tapline_ranking #(
       .LANES(NETWORKS), .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2),
       .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .EDGE(EDGE), .SLACK(SLACK),
-      .NEIGHBOURS(NEIGHBOURS), .SHARE(SHARE), .LIMIT(LIMIT)
+      .NEIGHBOURS(NEIGHBOURS), .FORECAST(FORECAST), .SHARE(SHARE), .LIMIT(LIMIT)
   ) ranking (
       .clk(clk), .rst(rst), .start(chooses_work && ranks), .done(ranked), .top_row(top_row), .top_lanes(top_lanes),
       .allowance(allowance), .descends(descends), .read_row(ranked_row), .costs(costs), .begins(begins),
       .replies(replies), .track_row(track_row), .is_cheapest(is_cheapest), .found(found), .accepted(accepted),
-      .winner(winner), .wrap(wrap), .averages(averages), .neighbour(neighbour),
-      .next_neighbour(state == LAND && !last_frame));
+      .winner(winner), .wrap(wrap), .peeks(peeks), .averages(averages), .neighbour(neighbour),
+      .neighbour_key(neighbour_key), .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || fetches_key)));
 
   // Learning.
   wire [31:0] frame_reply = {{32 - SLOT_BITS{1'b0}}, new_frame};
@@ -262,7 +265,27 @@ module tapline_aligner #(
   generate
     if (PIXELS != US_PIXELS) begin : two_sizes
       assign {words_differ, last_frame, answer_word} = {2'b11, label_word};
+      assign fetches_key = 0;
+    end else if (FORECAST == 2) begin : changes
+      // The forecast stands in for a gap.
+      wire fills_gap = !takes && !peeks && answer_word_valid && answer_word_ready;
+      wire last_turn;
+      wire [LANES*PIXEL_BITS-1:0] forecast;
+
+      tapline_mean_change #(
+          .LANES(LANES), .WORDS(WORDS), .WORD_BITS(WORD_BITS), .PIXEL_BITS(PIXEL_BITS), .NEIGHBOURS(NEIGHBOURS)
+      ) change (
+          .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR),
+          .cue_word_valid(shows && (fills_gap || (shown_word_valid && shown_word_ready))),
+          .cue_word(takes ? cs_word : answer_word), .step_ends(restart), .start(state == CHOOSE),
+          .next_turn(state == LAND && !last_frame), .fetches_key(fetches_key), .last_turn(last_turn), .fetch(fetches),
+          .word(word), .adds(landing && !last_frame), .stored(stored), .forecast(forecast));
+
+      assign words_differ = cs_word != us_word;
+      assign last_frame = last_turn || !averaging;
+      assign answer_word = averaging ? forecast : from_frames ? stored : label_word;
     end else if (NEIGHBOURS == 1) begin : one_frame
+      assign fetches_key = 0;
       assign {words_differ, last_frame, answer_word} = {cs_word != us_word, 1'b1, from_frames ? stored : label_word};
     end else begin : mean
       localparam integer HALVINGS = $clog2(NEIGHBOURS), SUM_BITS = WEIGHT_BITS + HALVINGS, HALF = NEIGHBOURS / 2;
@@ -286,6 +309,7 @@ module tapline_aligner #(
       end
       tapline_shades #(.PIXELS(LANES), .FROM(WEIGHT_BITS), .TO(PIXEL_BITS)) widen (.in(levels), .out(shades));
 
+      assign fetches_key = 0;
       assign {words_differ, last_frame} = {cs_word != us_word, last_turn || !averaging};
       assign answer_word = averaging ? shades : from_frames ? stored : label_word;
     end

@@ -1,18 +1,20 @@
-// Finds the replies of the NEIGHBOURS cheapest places whose reply is a frame. The newer place wins a tie. As the rows
-// go by, newest first, each lane lists its own cheapest. Then the lists are merged, in log2(LANES) + 1 cycles a place.
+// Finds the replies of the NEIGHBOURS cheapest places that are `usable`. The newer place wins a tie, and one that costs
+// nothing stands for them all.
+// As the rows go by, newest first, each lane lists its own cheapest. Then the lists are merged, in
+// log2(LANES) + 1 cycles a place.
 `default_nettype none
 module tapline_nearest #(
     parameter integer LANES = 1,
     parameter integer NEIGHBOURS = 2,
     parameter integer ROW_BITS = 5,
     parameter integer COST_BITS = 28,
-    parameter integer FRAME_REPLIES = 31,
     parameter integer REPLY_BITS = 6
 ) (
     input  wire                        clk,
     input  wire                        rst,
     input  wire                        start,
     input  wire                        inserts,
+    input  wire [           LANES-1:0] usable,
     input  wire [ LANES*COST_BITS-1:0] totals,
     input  wire [LANES*REPLY_BITS-1:0] replies,
     // `merge` is high for one cycle before the merging, and `merged` in its last.
@@ -23,7 +25,7 @@ module tapline_nearest #(
     output wire [      REPLY_BITS-1:0] neighbour,
     input  wire                        next_neighbour
 );
-  localparam integer LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
+  localparam integer LANE_BITS = LANES > 1 ? $clog2(LANES) : 1, PICK_BITS = NEIGHBOURS > 1 ? $clog2(NEIGHBOURS) : 1;
   localparam integer KEY_BITS = COST_BITS + ROW_BITS, ENTRY = KEY_BITS + REPLY_BITS, HEAD = ENTRY + LANE_BITS;
   localparam [ENTRY-1:0] EMPTY = {ENTRY{1'b1}};
 
@@ -32,9 +34,12 @@ module tapline_nearest #(
   reg  [NEIGHBOURS*REPLY_BITS-1:0] chosen;
   wire [           LANES*HEAD-1:0] heads;
   wire [                 HEAD-1:0] pick;
-  wire [   $clog2(NEIGHBOURS)-1:0] unused_picks;
+  wire [            PICK_BITS-1:0] unused_picks;
   wire                             picks, last_pick;
-  wire                             unused = &pick;
+  wire                             removes_pick = picks && pick[HEAD-1-:COST_BITS] != 0;
+
+  wire [(NEIGHBOURS+1)*REPLY_BITS-1:0] with_pick = {pick[LANE_BITS+:REPLY_BITS], chosen};
+  wire unused = &{pick, with_pick};
 
   assign merged = picks && last_pick;
   assign neighbour = chosen[REPLY_BITS-1:0];
@@ -47,8 +52,9 @@ module tapline_nearest #(
       wire [          REPLY_BITS-1:0] reply = replies[lane*REPLY_BITS+:REPLY_BITS];
       reg  [    NEIGHBOURS*ENTRY-1:0] list;  // Cheapest first.
       wire [(NEIGHBOURS+1)*ENTRY-1:0] lengthened = {list, total, age, reply};
+      wire [(NEIGHBOURS+1)*ENTRY-1:0] padded = {EMPTY, list};
       reg  [            NEIGHBOURS:0] beaten;
-      wire                            unused_oldest = &lengthened;
+      wire                            unused_ends = &{lengthened, padded};
       integer compared, entry;
 
       assign heads[lane*HEAD+:HEAD] = {list[ENTRY-1:0], NUMBER[LANE_BITS-1:0]};
@@ -61,8 +67,8 @@ module tapline_nearest #(
 
       always @(posedge clk)
         if (start) list <= {NEIGHBOURS{EMPTY}};
-        else if (picks && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= {EMPTY, list[NEIGHBOURS*ENTRY-1:ENTRY]};
-        else if (inserts && {1'b0, reply} + 1'b1 <= FRAME_REPLIES[REPLY_BITS:0])
+        else if (removes_pick && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= padded[ENTRY+:NEIGHBOURS*ENTRY];
+        else if (inserts && usable[lane])
           for (entry = 0; entry < NEIGHBOURS; entry = entry + 1)
             if (beaten[entry+1]) list[entry*ENTRY+:ENTRY] <= beaten[entry] ? lengthened[entry*ENTRY+:ENTRY] : lengthened[ENTRY-1:0];
     end
@@ -70,14 +76,14 @@ module tapline_nearest #(
 
   tapline_least #(.COUNT(LANES), .BITS(HEAD), .KEY_BITS(KEY_BITS)) cheapest_head (
       .clk(clk), .rst(rst), .in_valid(offers_heads), .entries(heads), .out_valid(picks), .least(pick));
-  tapline_counter #(.COUNT(NEIGHBOURS), .BITS($clog2(NEIGHBOURS))) picked (
+  tapline_counter #(.COUNT(NEIGHBOURS), .BITS(PICK_BITS)) picked (
       .clk(clk), .clear(start), .step(picks), .value(unused_picks), .last(last_pick));
 
   always @(posedge clk) begin
     age <= start ? 0 : age + {{ROW_BITS - 1{1'b0}}, inserts};
     offers_heads <= !rst && (merge || (picks && !last_pick));
     if (picks) enough <= pick[HEAD-1-:COST_BITS] != {COST_BITS{1'b1}};
-    if (picks || next_neighbour) chosen <= {pick[LANE_BITS+:REPLY_BITS], chosen[NEIGHBOURS*REPLY_BITS-1:REPLY_BITS]};
+    if (picks || next_neighbour) chosen <= with_pick[REPLY_BITS+:NEIGHBOURS*REPLY_BITS];
   end
 endmodule
 `default_nettype wire

@@ -14,6 +14,7 @@ module tapline_ranking #(
     parameter integer EDGE = 0,
     parameter integer SLACK = 0,
     parameter integer NEIGHBOURS = 1,
+    parameter integer FORECAST = 0,
     parameter integer SHARE = 8,
     parameter integer LIMIT = 0
 ) (
@@ -34,13 +35,16 @@ module tapline_ranking #(
     // Afterwards tapline_track may read the rows from the top down, and is told which places are cheapest.
     input  wire [        ROW_BITS-1:0] track_row,
     output wire [           LANES-1:0] is_cheapest,
-    // What it found. If it `averages`, each `next_neighbour` gives one more of the nearest replies.
+    // What it found. If it `averages`, each `next_neighbour` gives one more of the nearest replies, and
+    // for a FORECAST by changes that place's key. A step that `peeks` wants a frame, even where an end fits exactly.
+    input  wire                        peeks,
     output wire                        found,
     output wire                        accepted,
     output wire [      REPLY_BITS-1:0] winner,
     output reg  [       COST_BITS-1:0] wrap,  // The least cost of a sequence's last place.
     output wire                        averages,
     output wire [      REPLY_BITS-1:0] neighbour,
+    output wire [      REPLY_BITS-1:0] neighbour_key,
     input  wire                        next_neighbour
 );
   localparam [2:0] IDLE = 0, RANK = 1, EMPTY = 2, VOTE = 3, MERGE = 4;
@@ -49,6 +53,11 @@ module tapline_ranking #(
   // Labels change seldom, so the vote can visit every run of them, and empty its tallies in the first pass. In a
   // series each place has another reply. The vote then visits only the voters, and needs a pass to EMPTY theirs.
   localparam RUNS = LABELLED != 0 || LANES == 1;
+  localparam FINDS_NEAREST = NEIGHBOURS > 1 || FORECAST != 0, BY_CHANGES = FORECAST == 2;
+
+  function is_frame(input [REPLY_BITS-1:0] reply);
+    is_frame = {1'b0, reply} + 1'b1 <= FRAME_REPLIES[REPLY_BITS:0];
+  endfunction
 
   reg  [         2:0] state;
   reg  [ROW_BITS-1:0] row;
@@ -59,7 +68,7 @@ module tapline_ranking #(
 
   assign descends = descending && moves;
   assign read_row = descending ? row : track_row;
-  assign done = NEIGHBOURS > 1 ? merged : passed && state == VOTE;
+  assign done = FINDS_NEAREST ? merged : passed && state == VOTE;
 
   always @(posedge clk) begin
     row <= begins_pass ? top_row : row - {{ROW_BITS - 1{1'b0}}, descends};
@@ -194,21 +203,41 @@ module tapline_ranking #(
       assign accepted = is_cheap_enough;
     end
 
-    if (NEIGHBOURS > 1) begin : means
-      wire enough;
+    if (FINDS_NEAREST) begin : means
+      // A place's key is the reply of the place before. For lane 0 that is in the row below, which is landing.
+      localparam integer KEPT_BITS = BY_CHANGES ? 2 * REPLY_BITS : REPLY_BITS;
+      wire [(LANES+1)*REPLY_BITS-1:0] keys = {total_replies, replies[LANES*REPLY_BITS-1-:REPLY_BITS]};
+      reg  [               LANES-1:0] total_begins;
+      wire [               LANES-1:0] usable;
+      wire [     LANES*KEPT_BITS-1:0] kept;
+      wire [           KEPT_BITS-1:0] chosen;
+      wire                            enough;
+      wire                            needs_them = is_frame(winner) ? BY_CHANGES : best != 0 || peeks;
+
+      always @(posedge clk) if (moves) total_begins <= begins;
+      for (lane = 0; lane < LANES; lane = lane + 1) begin : each
+        wire [REPLY_BITS-1:0] key = keys[lane*REPLY_BITS+:REPLY_BITS], reply = keys[(lane+1)*REPLY_BITS+:REPLY_BITS];
+        wire [2*REPLY_BITS-1:0] both = {key, reply};
+        wire unused_key = &both;
+
+        assign usable[lane] = is_frame(reply) && (!BY_CHANGES || (!total_begins[lane] && is_frame(key)));
+        assign kept[lane*KEPT_BITS+:KEPT_BITS] = both[KEPT_BITS-1:0];
+      end
       tapline_nearest #(
-          .LANES(LANES), .NEIGHBOURS(NEIGHBOURS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS),
-          .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS)
+          .LANES(LANES), .NEIGHBOURS(NEIGHBOURS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLY_BITS(KEPT_BITS)
       ) nearest (
-          .clk(clk), .rst(rst), .start(start), .inserts(totalled && moves && state == RANK), .totals(totals),
-          .replies(total_replies), .merge(passed && state == VOTE), .merged(merged), .enough(enough),
-          .neighbour(neighbour), .next_neighbour(next_neighbour));
-      assign averages = FRAME_REPLIES > 0 && enough && best != 0;
+          .clk(clk), .rst(rst), .start(start), .inserts(totalled && moves && state == RANK), .usable(usable),
+          .totals(totals), .replies(kept), .merge(passed && state == VOTE), .merged(merged), .enough(enough),
+          .neighbour(chosen), .next_neighbour(next_neighbour));
+      assign neighbour = chosen[REPLY_BITS-1:0];
+      assign neighbour_key = chosen[KEPT_BITS-1-:REPLY_BITS];
+      assign averages = FRAME_REPLIES > 0 && enough && ((NEIGHBOURS > 1 && best != 0) || (FORECAST != 0 && needs_them));
     end else begin : only_votes
-      wire unused_neighbours = &{next_neighbour, FRAME_REPLIES};
+      wire unused_neighbours = &{next_neighbour, peeks, FRAME_REPLIES, BY_CHANGES};
       assign merged = 0;
       assign averages = 0;
       assign neighbour = 0;
+      assign neighbour_key = 0;
     end
   endgenerate
 endmodule
