@@ -246,7 +246,8 @@ class System:
 
         Args:
             cue: The frames to show.
-            steps: The most frames to give. By default, as many as have been learned.
+            steps: The most frames to give. By default, as many as have been learned. If it is given, an
+                aligner that has learned a series forecasts the frames that it cannot recall.
         """
         if steps is not None and not (isinstance(steps, numbers.Integral) and 0 <= steps < 2**63):
             raise InputError(f"steps: expected a whole number from 0, found {steps!r}")
@@ -269,8 +270,9 @@ class System:
     def scores(self, cue: ArrayLike) -> dict[Label, float]:
         """How well each label fits the cue, with the best first. Higher is better.
 
-        The aligner's score is minus the label's least cost. A design without scores gives 1 to its answer and
-        0 to the other labels. An answer that tied with another label gets half a point more.
+        The aligner's score is minus the cue's novelty among that label's recordings. A design without scores
+        gives 1 to its answer and 0 to the other labels. In a tie, the answer's score is raised by the least
+        that a float allows.
         """
         scores = self._scores([(as_numbers(cue, "cue"), "cue")], list(self._labels), 0)[0]
         by_label: dict[Label, float] = dict(zip(self._labels.values(), scores.tolist(), strict=True))
@@ -292,8 +294,9 @@ class System:
         """Takes the hardware through one step, for a closed loop.
 
         The answer is what the system expected in this step, from the frames of earlier steps. Without a
-        frame, the system takes that answer as its input. A frame of NaN is a gap. Any other question, or
-        a lesson, makes the next step start afresh.
+        frame, the system takes that answer as its input. A frame of NaN is a gap. Any other question makes
+        the next step start afresh, but a lesson does not. An aligner joins lessons of one frame between steps
+        into one sequence.
         """
         shown = None if frame is None else as_numbers(frame, "step", "index")
         return self._answer_of(self._session.step(shown))
@@ -365,7 +368,7 @@ class System:
             row[:] = [given.get(name, out_of_reach) for name in names]
             # The design has broken any tie, and the highest score must name its answer.
             if answer in given and (row == given[answer]).sum() > 1:
-                row[names.index(answer)] += 0.5
+                row[names.index(answer)] = np.nextafter(given[answer], np.inf)
         return table
 
     def _output_of(self, reply: _core.Reply) -> tuple[NDArray[Any] | None, list[Label | None] | None]:

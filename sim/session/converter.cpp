@@ -194,6 +194,11 @@ ArrayView ArrayView::by_headings(const Encoding& learned, std::vector<std::strin
   return {std::move(array.layout), *own, name, own};
 }
 
+ArrayView ArrayView::copy() const {
+  const auto own = std::make_shared<const std::string>(bytes);
+  return {layout, *own, name, own};
+}
+
 Shape ArrayView::frame_shape() const {
   if (layout.axes.empty()) refuse(*this, "expected an array whose first axis is time, found a single number");
   if (bytes.empty()) refuse(*this, "the sequence is empty");
@@ -327,7 +332,7 @@ Scales Converter::fitted_scales() const {
   return fit_scales(learned, shape_.pixels(), shape_.height > 1, are_pixels);
 }
 
-bool Converter::fit() {
+bool Converter::fit(bool thorough) {
   if (scale_source_ != ScaleSource::fitted || lessons_fitted_ == lessons_.size()) return false;
   // A new scale means learning everything again. Where lessons and questions alternate, doing that each time
   // would take quadratic time. Past this budget a scale is kept while it holds the lessons, and is otherwise
@@ -335,11 +340,14 @@ bool Converter::fit() {
   const bool within_budget = values_fitted_ <= 8 * values_ + 100'000;
   const auto is_clipped = [this](const Kept& kept) { return clipping_in(kept.view).count > 0; };
   Scales chosen = scales();
-  if (within_budget) {
+  const auto clips_new_lessons = [&] {
+    return std::any_of(lessons_.begin() + static_cast<std::ptrdiff_t>(lessons_fitted_), lessons_.end(),
+                       is_clipped);
+  };
+  if (within_budget && (thorough || chosen.empty() || clips_new_lessons())) {
     chosen = fitted_scales();
     values_fitted_ += values_;
-  } else if (std::any_of(lessons_.begin() + static_cast<std::ptrdiff_t>(lessons_fitted_), lessons_.end(),
-                         is_clipped)) {
+  } else if (clips_new_lessons()) {
     if (Scales needed = fitted_scales(); !covers(scales(), needed, shape_.pixels())) {
       // Integers must keep a level each.
       if (whole_numbers_.empty() || form_.type.kind == 'f') std::ranges::for_each(needed, widen);

@@ -17,7 +17,7 @@ struct ArrayView {
   ArrayLayout layout;
   std::string_view bytes;
   std::string name;                                ///< For messages.
-  std::shared_ptr<const std::string> own_bytes{};  ///< What `bytes` views, if its columns were rearranged.
+  std::shared_ptr<const std::string> own_bytes{};  ///< What `bytes` views, if that is not the caller's.
 
   std::size_t frames() const { return layout.axes.front(); }
   Numbers numbers() const;
@@ -28,6 +28,8 @@ struct ArrayView {
   ArrayView without_padding() const;
   /// With only the columns that are channels, if they are headed. May add a warning, or throw an InputError.
   ArrayView by_headings(const Encoding& learned, std::vector<std::string>& warnings) const;
+  /// One that outlives the caller's array.
+  ArrayView copy() const;
   /// Throws an InputError if it has no frames, or is past a limit.
   Shape frame_shape() const;
 };
@@ -59,8 +61,9 @@ class Converter {
   /// `label` is empty if it has none.
   void add_lesson(const Checked& lesson, const std::string& label);
   const ArrayView& lesson(std::size_t number) const { return lessons_.at(number).view; }
-  /// Fits the scales to the lessons so far. Returns whether they have changed.
-  bool fit();
+  /// Fits the scales to the lessons so far. Returns whether they have changed. Unless it is `thorough`, it
+  /// keeps scales that hold the new lessons.
+  bool fit(bool thorough = true);
   /// Keeps the scales as they are from now on, and refuses lessons beyond them.
   void freeze() {
     scale_source_ = scale_source_ == ScaleSource::stated ? scale_source_ : ScaleSource::frozen;

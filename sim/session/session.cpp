@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <set>
 
 #include "modules/core/limits.hpp"
@@ -62,6 +63,13 @@ bool recalls_exactly(const Netlist& netlist) {
   });
 }
 
+/// A delay line before such a module would mix the frames that are learned with those that are shown.
+bool learns_during_cues(const Netlist& netlist) {
+  const std::optional<std::size_t> answering = netlist.nets[netlist.answer.value()].driver.module;
+  return answering && netlist.modules[*answering].kind->learns_during_cues &&
+         netlist.longest_delay <= Steps{1};
+}
+
 Answers answers_of(const ArrayLesson& lesson) {
   if (lesson.label) return Answers::labels;
   return lesson.us ? Answers::paired_frames : Answers::own_frames;
@@ -88,14 +96,28 @@ struct RunningSystem {
   Simulation simulation;
   Driver driver;
   std::size_t lessons_learned = 0;
-  bool is_stepping = false;  ///< The last call was `step`.
+  bool holds_loop = false;  ///< It has been shown the loop's frames, and has not forgotten them.
 };
 
 struct Session::Live {
   struct Details {
     std::string label;
     Ending ending = Ending::marker;
+    bool is_reading = false;   ///< One frame, learned between the steps of a loop.
+    std::size_t position = 0;  ///< Of a reading, in the sequence that it continues.
+    std::size_t entry = 0;     ///< In the script.
+    bool settles_first = false;
     bool then_settles = false;
+  };
+
+  /// The calls of `step` since the last `clear` or other question.
+  struct Loop {
+    /// Enough that a design which forgets slowly hardly misses the older ones.
+    static constexpr std::size_t most_recent = 128;
+
+    std::deque<ArrayView> recent{};  ///< To be shown again if a lesson makes the hardware forget them.
+    std::size_t readings = 0;        ///< In the sequence that the next reading continues.
+    float clipped_novelty = 0;       ///< Of the last frame.
   };
 
   Live(Experiment made, Answers kind, Converter of_cs, std::optional<Converter> of_us)
@@ -106,20 +128,26 @@ struct Session::Live {
   Workload& workload() const { return *experiment.workload; }
   Converter& output() { return us ? *us : cs; }
   bool has_one_bit() const { return experiment.chosen_pixel_bits == Bits{1}; }
+  bool has_pending_lessons() const { return lessons_in_script < lessons.size(); }
+  void end_loop() {
+    loop = {};
+    if (hardware) hardware->holds_loop = false;
+  }
 
-  /// Its script has an entry for each lesson that has been turned into frames.
+  /// Its script has an entry for each sequence that has been turned into frames.
   Experiment experiment;
   Bits least_pixel_bits;  ///< For the design and its loaded memory, whatever the lessons are.
   Answers answers;
   Converter cs;
   std::optional<Converter> us;
   std::vector<Details> lessons;
+  std::size_t lessons_in_script = 0;
   bool has_stale_frames = false;  ///< A scale has changed since the script was made.
   Clipping lesson_clipping;       ///< Not yet warned of.
   Steps frames_learned;
   std::set<std::string> warned_of;
   bool step_has_warned = false;
-  float last_clipped_novelty = 0;  ///< Of the frame of the last `step`.
+  Loop loop;
   std::optional<RunningSystem> hardware;
 };
 
@@ -200,7 +228,16 @@ std::string Session::learn(ArrayLesson lesson) {
     }
   }
   if (!first) add_to_converters();
-  live.lessons.push_back({composed(lesson.label.value_or("")), lesson.ending});
+  if (live.answers == Answers::own_frames && cs.frames() == 1 && lesson.ending != Ending::cyclic &&
+      !live.loop.recent.empty() && learns_during_cues(live.experiment.netlist)) {
+    // A design is fitted only between sequences, so one ends once it has added an eighth to the memory.
+    constexpr std::uint64_t least_readings = 64;
+    if (live.loop.readings > std::max(least_readings, live.frames_learned.count / 8)) live.loop.readings = 0;
+    live.lessons.push_back({"", Ending::open, true, live.loop.readings++});
+  } else {
+    live.loop.readings = 0;
+    live.lessons.push_back({composed(lesson.label.value_or("")), lesson.ending});
+  }
   live.frames_learned += Steps{cs.frames()};
   if (first) live_ = std::move(first);
   return live.lessons.back().label;
@@ -215,7 +252,7 @@ void Session::allow_grey(const std::string& cause) {
 
 void Session::add_pending_lessons() {
   Live& live = *live_;
-  live.has_stale_frames = live.cs.fit() || live.has_stale_frames;
+  live.has_stale_frames = live.cs.fit(!live.lessons.back().is_reading) || live.has_stale_frames;
   live.has_stale_frames = (live.us && live.us->fit()) || live.has_stale_frames;
   if (live.has_stale_frames && !live.workload().script.empty()) {
     // The same design, with none of the frames that were made at the old scale.
@@ -228,7 +265,8 @@ void Session::add_pending_lessons() {
     live.hardware.reset();
     live.experiment.workload = std::move(fresh);
     live.experiment.chosen_pixel_bits = live.least_pixel_bits;
-    for (Live::Details& lesson : live.lessons) lesson.then_settles = false;
+    live.lessons_in_script = 0;
+    for (Live::Details& lesson : live.lessons) lesson.settles_first = lesson.then_settles = false;
   }
   live.has_stale_frames = false;
   if (Past& past = live.experiment.past; past.file.empty()) {
@@ -242,17 +280,26 @@ void Session::add_pending_lessons() {
     if (live.has_one_bit() && has_grey(array, converter.scales())) allow_grey(array.name);
     return lesson_frames(array, converter.scales(), patterns.frames(), live.lesson_clipping);
   };
-  for (std::size_t number = workload.script.size(); number < live.lessons.size(); ++number) {
-    const Live::Details& details = live.lessons[number];
+  for (std::size_t& number = live.lessons_in_script; number < live.lessons.size(); ++number) {
+    Live::Details& details = live.lessons[number];
     const Location where = Location::in("learn");
     StoredSequence sequence{.cs = frames_from(live.cs, number, *workload.patterns), .ending = details.ending};
+    if (details.position > 0) {
+      details.entry = workload.script.size() - 1;
+      std::get<Learn>(workload.script.back().action).sequence.cs.push_back(sequence.cs.front());
+      continue;
+    }
+    details.entry = workload.script.size();
     if (live.us) sequence.us = frames_from(*live.us, number, *workload.us_patterns);
     if (!details.label.empty()) sequence.label = workload.us_patterns->frame_of(details.label, where);
     Entry& entry = workload.script.emplace_back();
     entry.where = where;
     std::get<Learn>(entry.action).sequence = std::move(sequence);
   }
-  live.lessons.back().then_settles = true;
+  // Settling would end a sequence of readings, so it comes before the first of them.
+  Live::Details& last = live.lessons.back();
+  last.then_settles = !last.is_reading;
+  live.lessons[live.lessons.size() - 1 - last.position].settles_first = last.is_reading;
   warn_of(std::exchange(live.lesson_clipping, {}));
 }
 
@@ -275,15 +322,27 @@ void Session::drive(Steps most, Work work) {
 void Session::simulate_lessons() {
   Live& live = *live_;
   if (!live.hardware) live.hardware.emplace(live.experiment);
-  const std::span entries = std::span{live.workload().script}.subspan(live.hardware->lessons_learned);
+  RunningSystem& hardware = *live.hardware;
+  const std::span lessons = std::span{live.lessons}.subspan(hardware.lessons_learned);
+  const auto sequence_of = [&](const Live::Details& lesson) -> const StoredSequence& {
+    return std::get<Learn>(live.workload().script[lesson.entry].action).sequence;
+  };
   Steps most;
-  for (const Entry& entry : entries) most += Steps{std::get<Learn>(entry.action).sequence.cs.size() + 2};
+  for (const Live::Details& lesson : lessons)
+    most += Steps{lesson.is_reading ? 1 : sequence_of(lesson).cs.size() + 2};
   std::vector<std::string> warnings;
   try {
     drive(most, [&](Driver& driver) {
-      for (const Entry& entry : entries) {
-        driver.learn(std::get<Learn>(entry.action).sequence);
-        if (live.lessons[live.hardware->lessons_learned++].then_settles) driver.settle();
+      for (const Live::Details& lesson : lessons) {
+        if (lesson.settles_first) driver.settle();
+        if (lesson.position == 0) hardware.holds_loop = false;
+        if (lesson.is_reading) {
+          driver.learn_reading(sequence_of(lesson).cs[lesson.position], lesson.position == 0);
+        } else {
+          driver.learn(sequence_of(lesson));
+        }
+        ++hardware.lessons_learned;
+        if (lesson.then_settles) driver.settle();
       }
       warnings = live.hardware->simulation.warnings();
     });
@@ -291,7 +350,6 @@ void Session::simulate_lessons() {
     live.hardware.reset();  // It holds part of a lesson.
     throw;
   }
-  live.hardware->is_stepping = false;
   for (std::string& warning : warnings) {
     if (live.warned_of.insert(warning).second) warnings_.push_back(std::move(warning));
   }
@@ -300,9 +358,7 @@ void Session::simulate_lessons() {
 Session::Live& Session::settled() {
   if (!live_) throw InputError("nothing has been learned; call `learn` or `load` first");
   Live& live = *live_;
-  if (live.workload().script.size() < live.lessons.size()) {
-    add_pending_lessons();
-  }
+  if (live.has_pending_lessons()) add_pending_lessons();
   if (!live.hardware || live.hardware->lessons_learned < live.lessons.size()) simulate_lessons();
   return live;
 }
@@ -316,9 +372,12 @@ void Session::warn_of(const Clipping& clipping) {
 
 /// Each frame is made when the driver asks for it, and freed once no module holds it.
 FrameSource Session::frames_of(const ArrayView& cue, Clipping& clipping) const {
-  return {cue.frames(), [&store = live_->workload().patterns->frames(),
+  return {cue.frames(), [&store = live_->workload().patterns->frames(), &clipping, counted = std::size_t{0},
                          pixels_at = pixels_in(cue, live_->cs.scales(), clipping)](std::size_t at) mutable {
+            const std::uint64_t clipped_before = clipping.count;
             const Pixels pixels = pixels_at(at);
+            if (at < counted) clipping.count = clipped_before;  // A forecast may show its cue twice.
+            counted = std::max(counted, at + 1);
             return pixels.empty() ? no_frame : store.intern_temporary(pixels);
           }};
 }
@@ -329,7 +388,7 @@ void Session::prepare(std::span<const ArrayView> cues, OutputTerminal terminal, 
   Live& live = *live_;
   require_output(live.experiment.netlist, terminal, Location::in(question));
   for (const ArrayView& cue : cues) live.cs.check_cue(cue);
-  if (live.workload().script.size() < live.lessons.size()) add_pending_lessons();
+  if (live.has_pending_lessons()) add_pending_lessons();
   for (const ArrayView& cue : cues) {
     if (live.has_one_bit() && has_grey(cue, live.cs.scales())) allow_grey(cue.name);
   }
@@ -339,7 +398,6 @@ void Session::prepare(std::span<const ArrayView> cues, OutputTerminal terminal, 
 template <typename Work>
 Reply Session::ask(Steps most, Work work) {
   Reply reply;
-  live_->hardware->is_stepping = false;
   drive(most, [&](Driver& driver) {
     const Cycles start = driver.counts().cycles;
     work(driver, reply);
@@ -359,6 +417,7 @@ void Session::add_output(Reply& reply, const Sequence& frames, bool may_be_gaps)
 
 template <typename Question>
 Reply Session::ask_about(const ArrayView& cue, Steps more_steps, Question question) {
+  live_->end_loop();
   Clipping clipping;
   Reply result = ask(Steps{cue.frames()} + more_steps, [&](Driver& driver, Reply& reply) {
     const Sequence output = question(driver, frames_of(cue, clipping), reply);
@@ -384,7 +443,8 @@ Reply Session::recall(const ArrayView& given, std::optional<Steps> steps) {
   const Steps most = steps.value_or(live_->frames_learned);
   return ask_about(cue, most, [&](Driver& driver, const FrameSource& shown, Reply& reply) {
     Sequence output;
-    reply.stop = driver.recall(shown, most, output);
+    reply.stop = driver.forecast(shown, most, output,
+                                 steps ? live_->hardware->simulation.forecasts() : Forecasts::never);
     return output;
   });
 }
@@ -423,6 +483,7 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, boo
     most += Steps{cue.frames() + 2};
     values += static_cast<double>(cue.numbers().size());
   }
+  live_->end_loop();
   Clipping clipping;
   Reply result = ask(most, [&](Driver& driver, Reply& reply) {
     for (const ArrayView& cue : unpadded) {
@@ -443,6 +504,15 @@ Reply Session::classify(std::span<const ArrayView> cues, double quiet_share, boo
   return result;
 }
 
+void Session::resume_loop() {
+  Driver& driver = live_->hardware->driver;
+  // An open sequence of readings began with a clear, and another would end it.
+  if (live_->loop.readings == 0) driver.clear();
+  Clipping warned_of;
+  for (const ArrayView& frame : live_->loop.recent) driver.show(frames_of(frame, warned_of)[0]);
+  live_->hardware->holds_loop = true;
+}
+
 Reply Session::step(const ArrayView* frame) {
   std::optional<ArrayView> rearranged;
   if (frame != nullptr && !frame->layout.headings.empty()) frame = &rearranged.emplace(arranged(*frame));
@@ -452,26 +522,35 @@ Reply Session::step(const ArrayView* frame) {
     if (live_->has_one_bit()) allow_grey("");
   }
   prepare({frame, frame == nullptr ? 0U : 1U}, OutputTerminal::answer, "step");
-  const bool goes_on = live_->hardware->is_stepping;
+  Live::Loop& loop = live_->loop;
   Clipping clipping;
   Reply result = ask(Steps{1}, [&](Driver& driver, Reply& reply) {
-    if (!goes_on) driver.clear();
-    live_->hardware->is_stepping = true;
+    const auto give = [&](const Token& answer) {
+      reply.answers = {answer};
+      add_output(reply, {answer.frame}, false);
+    };
+    if (!live_->hardware->holds_loop) {
+      resume_loop();
+      // A lesson may have ended with these very frames, and its end marker is no forecast.
+      if (frame && !loop.recent.empty() && live_->hardware->simulation.forecasts() != Forecasts::never)
+        give(driver.peek().answer);
+    }
     const Outcome& outcome = frame ? driver.show(frames_of(*frame, clipping)[0]) : driver.next();
-    reply.answers = {outcome.answer};
+    if (reply.answers.empty()) give(outcome.answer);
     // An answer speaks of the frames before this step.
     const float clipped = clipping.count > 0 ? clipped_novelty(live_->cs.scales(), frame->frame(0)) : 0;
-    const float clipped_before = std::exchange(live_->last_clipped_novelty, clipped);
-    if (goes_on) reply.answers.front().novelty += clipped_before;
-    add_output(reply, {outcome.answer.frame}, false);
+    reply.answers.front().novelty += std::exchange(loop.clipped_novelty, clipped);
   });
+  if (frame == nullptr) loop = {};
+  if (frame != nullptr) loop.recent.push_back(frame->copy());
+  if (loop.recent.size() > Live::Loop::most_recent) loop.recent.pop_front();
   if (clipping.count > 0 && !std::exchange(live_->step_has_warned, true))
     warnings_.push_back(clipping.first + "; later steps will not warn of this");
   return result;
 }
 
 void Session::clear() {
-  if (live_ && live_->hardware) live_->hardware->is_stepping = false;
+  if (live_) live_->end_loop();
 }
 
 Result Session::costs() {

@@ -55,7 +55,8 @@ class Session {
   /// The association set of the cue's last frame, without the end marker.
   Reply list(const ArrayView& given);
   /// One step that shows one frame, or with null runs on the system's own output. The answer is the one that
-  /// the hardware gives in that step: what it expected, from the frames before.
+  /// the hardware gives in that step: what it expected, from the frames before. A lesson does not end the
+  /// loop, and lessons of one frame between its steps form one sequence if the design `learns_during_cues`.
   Reply step(const ArrayView* frame);
   /// Makes the next `step` start afresh, as any other question does.
   void clear();
@@ -88,6 +89,7 @@ class Session {
   void start_from(Experiment experiment);
   void add_pending_lessons();
   void simulate_lessons();
+  void resume_loop();
   void allow_grey(const std::string& cause);
   FrameSource frames_of(const ArrayView& cue, Clipping& clipping) const;
   void prepare(std::span<const ArrayView> cues, OutputTerminal terminal, const char* question);
