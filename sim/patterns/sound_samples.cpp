@@ -62,7 +62,12 @@ bool decode_with_sndfile(std::string_view bytes, Sound& sound) {
   SF_INFO info{};
   const std::unique_ptr<SNDFILE, decltype(&sf_close)> file{
       library.sf_open_virtual(&access, SFM_READ, &info, &source), library.sf_close};
-  if (!file) return false;
+  // FFmpeg would believe the sizes in a damaged header, and take gigabytes.
+  if (!file) {
+    throw InputError(sound.where(),
+                     fmt::format("cannot read this sound ({}); try to convert it with `ffmpeg -i OLD NEW`",
+                                 library.sf_strerror(nullptr)));
+  }
   std::array<char, 4096> log{};
   library.sf_command(file.get(), SFC_GET_LOG_INFO, log.data(), log.size() - 1);
   refuse_missing_bytes(log.data(), std::ssize(bytes), sound.where());

@@ -208,6 +208,8 @@ TEST(Sounds, AWavWhoseHeaderWasNeverFinishedIsReadWhole) {
   EXPECT_EQ(decibels_of(std::string(whole).replace(28, 4, "\xff\xff\1\0", 4)), decibels_of(whole))
       << "bytes per second";
   EXPECT_TRUE(refuses([&] { decibels_of(whole.substr(0, 5000)); }, {"cut short (3044 bytes are missing)"}));
+  const std::string huge_tag = whole.substr(0, 36) + "LIST\xdd\xff\xff\xffINFOISFT\1\1\1\x70";
+  EXPECT_TRUE(refuses([&] { decibels_of(huge_tag); }, {"cannot read this sound ("}));
   EXPECT_TRUE(refuses([] { decibels_of(wav_of({})); }, {"no sound"}));
 }
 
