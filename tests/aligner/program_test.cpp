@@ -344,6 +344,38 @@ set: {align: {neighbours: 2, warp: 9000, limit: 100, lanes: 2, capacity: 8, plac
   EXPECT_EQ(replies[ended].at(0).said, "end");
 }
 
+TEST(AlignerVerilog, AHostForecastsChangesByPeeksBehindAStreamThatStalls) {
+  const Sandbox sandbox;
+  // From each frame to the next, the pixels change by 10, -20 and 60, as far as they can.
+  sandbox.write("frames.csv",
+                "0,200,0\n10,180,60\n20,160,120\n30,140,180\n"
+                "50,45,100\n60,25,160\n70,5,220\n80,0,255\n");
+  const std::string design = R"(topology: aligner
+patterns: {file: frames.csv, scale: [0, 255], columns: 1..3}
+set: {networks: 2, align: {forecast: 2, neighbours: 2, warp: 9000, lanes: 2}}
+script: [learn: [0, 1, 2, 3], predict: [4, 5, 6]]
+)";
+  const std::string config = sandbox.write("design.yaml", design);
+  const ProcessResult run = sandbox.tapline({"rtl", config, "--untrained", "-o", "design"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const Registry registry = shipped_kinds();
+  const Experiment experiment = load_experiment(config, {}, registry);
+  const Script& script = experiment.workload->script;
+  const Sequence& frames = std::get<Predict>(script[1].action).cue.frames;
+  StreamHost host(experiment);
+  host.learn(std::get<Learn>(script[0].action).sequence);
+  host.cue({frames[0]});
+  const std::size_t first = host.command(0x24);
+  host.command(0x14, frames[1]);
+  const std::size_t second = host.command(0x24);
+  host.gap();
+  const std::size_t third = host.command(0x24);
+  const auto replies = host.run(sandbox, "design");
+  EXPECT_EQ(replies[first].at(0).said, "5");
+  EXPECT_EQ(replies[second].at(0).said, "6");
+  EXPECT_EQ(replies[third].at(0).said, "7");
+}
+
 TEST(AlignerVerilog, IsRefusedOnlyIfTheSettingsChangedBetweenAnswers) {
   const Sandbox sandbox;
   sandbox.write("config.yaml",

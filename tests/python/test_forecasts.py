@@ -51,6 +51,22 @@ def test_a_recall_without_steps_still_declines_and_an_exact_one_ends():
     assert np.allclose(rest.frames, series[1990:2000], atol=0.01)
 
 
+def test_a_smooth_path_that_never_repeats_is_still_recalled_at_double_speed():
+    noise = np.random.default_rng(4).normal(0, 1, (3, 1029))
+    path = np.stack([np.convolve(channel, np.hanning(30), "valid") for channel in noise], axis=1)
+    system = System("aligner").learn(path)
+    for start in range(50, 900, 85):
+        # The 20 frames of the cue end at start + 38.
+        recalled = system.recall(path[start : start + 40 : 2]).frames[:5]
+        assert np.allclose(recalled, path[start + 39 : start + 44], atol=0.2)
+
+
+@pytest.mark.parametrize("step", [1, 0.37])
+def test_room_for_a_trend_never_merges_values_that_had_a_level_each(step):
+    ramp = np.arange(200) * step
+    assert np.allclose(System("aligner").learn(ramp).recall(ramp[:5]).frames, ramp[5:], atol=step / 2)
+
+
 def test_a_script_and_a_saved_memory_forecast_as_the_system_does():
     series = wave(0.003)
     system = System("aligner").learn(series[:2000])

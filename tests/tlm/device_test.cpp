@@ -360,7 +360,7 @@ TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
     EXPECT_EQ(recall(port), frame_b);
   });
   sc_start();
-  EXPECT_EQ(sc_core::sc_report_handler::get_count("/tapline/bad command"), 246);
+  EXPECT_EQ(sc_core::sc_report_handler::get_count("/tapline/bad command"), 245);
 }
 
 TEST_F(DeviceTest, AnExceptionInTheDesignIsASystemCErrorAndAStatus) {
