@@ -1,10 +1,8 @@
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
 
-#include "modules/core/random.hpp"
 #include "tests/sweep/sweep_support.hpp"
 
 namespace tapline::testing {
@@ -13,17 +11,8 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-/// `takes.ts` has so many recordings of each of two classes. They are noise, and the second is `apart`
-/// higher.
 void write_takes(const SweepBox& box, int takes, double apart, const std::string& script) {
-  Random random{1};
-  std::string text = "@classLabel true low high\n@data\n";
-  for (int take = 0; take < 2 * takes; ++take) {
-    for (int frame = 0; frame < 8; ++frame)
-      text += fmt::format("{:.3f}{}", random.unit() + apart * (take % 2), frame < 7 ? "," : ":");
-    text += take % 2 == 0 ? "low\n" : "high\n";
-  }
-  box.write("takes.ts", text);
+  box.write("takes.ts", noisy_takes(takes, 8, apart));
   box.write("base.yaml",
             "topology: aligner\ndata: {takes: {file: takes.ts}, again: {file: takes.ts}}\nscript: " + script);
 }
@@ -91,6 +80,15 @@ TEST(HoldOut, ASearchNeverJudgesByWhatWasLearned) {
   EXPECT_THAT(box.tapline({"search", "base.yaml", "--grid"}).out, HasSubstr("hold_out: 30%"));
   write_takes(box, 1, 5, "[learn: {data: takes}, evaluate: {data: takes}]");
   EXPECT_THAT(box.tapline({"search", "base.yaml"}).err, HasSubstr("none can be held out"));
+}
+
+TEST(HoldOut, ADesignThatIsFittedAgainStillHasVerilog) {
+  const SweepBox box;
+  write_takes(box, 20, 0.2, "[learn: {data: takes}]");
+  EXPECT_THAT(box.tapline({"rtl", "base.yaml", "--set", "hold_out=30%", "--untrained", "-o", "empty"}).err,
+              HasSubstr("fitted again"));
+  EXPECT_EQ(box.tapline({"rtl", "base.yaml", "--set", "hold_out=30%", "-o", "trained"}).status, 0);
+  EXPECT_EQ(box.rows_of("vary: {hold_out: 30%}").at(0).at("has_verilog"), "1");
 }
 
 TEST(HoldOut, ASearchUsesValidationDataWhereThereIsSome) {

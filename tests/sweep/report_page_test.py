@@ -11,6 +11,8 @@ from tests.support.browser import PageTest
 
 # One network is right on half of the clean cues, and four on all.
 BASE = "topology: mann\nscript: [{learn: ABYACXDBXEFG, cyclic: true}, {evaluate: all, cue_length: 4}]\n"
+CURVES = """Chart.getChart('front').data.datasets.filter((one) => one.showLine)
+  .map((one) => [one.label, one.data.map((dot) => dot.y)])"""
 
 
 class SweepPage(PageTest):
@@ -301,12 +303,19 @@ class Verdicts(SweepPage):
     def test_a_curve_for_each_value_of_a_key(self):
         self.sweep("curves", "curves: net.lanes\nvary: {networks: [1, 4, 5], net.lanes: [32, 4]}")
         self.open("curves/report.html")
-        lines = """Chart.getChart('front').data.datasets.filter((one) => one.showLine)
-          .map((one) => [one.label, one.data.map((dot) => dot.y)])"""
         # Five networks are larger than four, and no more accurate.
-        self.assertEqual(self.ask(lines), [["net.lanes=4", [0.5, 1]], ["net.lanes=32", [0.5, 1]]])
+        self.assertEqual(self.ask(CURVES), [["net.lanes=4", [0.5, 1]], ["net.lanes=32", [0.5, 1]]])
         self.choose("curves", "networks")
-        self.assertEqual([label for label, _ in self.ask(lines)], ["networks=1", "networks=4", "networks=5"])
+        self.assertEqual([label for label, _ in self.ask(CURVES)], ["networks=1", "networks=4", "networks=5"])
+
+    def test_the_shipped_figure_has_a_rising_curve_for_each_number_of_networks(self):
+        self.tapline("examples", "sweep-tally")
+        self.tapline("sweep", "sweep-tally.yaml", "-o", "figure")
+        self.open("figure/report.html")
+        curves = self.ask(CURVES)
+        self.assertEqual([label for label, _ in curves], ["networks=1", "networks=2", "networks=4"])
+        for _, accuracies in curves:
+            self.assertGreater(accuracies[-1] - accuracies[0], 0.2)
 
     def test_a_search_claims_only_what_it_measured(self):
         self.write("job.yaml", BASE)

@@ -133,6 +133,23 @@ TEST(SweepHardware, TheHeadlineHasTheWorstOfEachFigure) {
   EXPECT_THAT(said, HasSubstr(with_three_digits(*rates.begin()) + " steps per second"));
 }
 
+TEST(SweepHardware, EachSettingOfATallyShowsInItsSize) {
+  const SweepBox box;
+  box.write("takes.ts", noisy_takes(10, 30, 5));
+  box.write(
+      "base.yaml",
+      "topology: tally\nhold_out: 30%\ndata: {takes: {file: takes.ts}}\nscript: [learn: {data: takes}]");
+  for (const std::string vary :
+       {"networks: [1, 2]", "delays: [[1], [9], [1, 9]]", "net.groups: [2, 4]", "net.vote_bits: [2, 6]"}) {
+    double fewer = 0;
+    for (const CsvRow& row : box.rows_of("vary: {" + vary + "}")) {
+      EXPECT_EQ(row.at("accuracy"), "1") << vary;
+      EXPECT_GT(std::stod(row.at("stored_bits")), fewer) << vary;
+      fewer = std::stod(row.at("stored_bits"));
+    }
+  }
+}
+
 TEST(SweepHardware, AClockOutOfReachIsFlaggedAndMeetsNoRate) {
   const SweepBox box;
   const CsvRow row = box.rows_of(coded + "vary: {clock: 1 ns}").at(0);

@@ -154,6 +154,55 @@ TEST(Search, VariesEverySettingThatAKindDeclares) {
   EXPECT_EQ(winner["set"]["align.cost_bits"], 8);
 }
 
+TEST(Search, ChoosesBetweenTheRecognisers) {
+  const SweepBox box;
+  box.write("base.yaml",
+            "topology: aligner\ndata: {takes: {file: takes.ts}}\nscript: [learn: {data: takes}]");
+  // An aligner has a cost of 8 bits or more for each of these 24,000 frames, and the part has 120 kbit.
+  box.write("takes.ts", noisy_takes(200, 60, 5));
+  const ProcessResult many = search(box, {"--target", "ice40-up5k"});
+  EXPECT_EQ(many.status, 0) << many.err;
+  EXPECT_THAT(many.out, ::testing::ContainsRegex("topology=aligner[^\n]*RAM blocks of 30"));
+  EXPECT_THAT(many.out, HasSubstr("exportable Verilog: topology=tally"));
+  EXPECT_THAT(many.out, HasSubstr("on unseen data"));
+  EXPECT_EQ(box.shell(many.out.substr(many.out.rfind("tapline rtl"))).status, 0);
+  EXPECT_TRUE(box.has("hardware/preload"));
+
+  // With few frames, either could win: it is the smaller of what each gives alone.
+  box.write("takes.ts", noisy_takes(3, 4, 5));
+  const auto area_with = [&](Texts options) {
+    options.insert(options.end(), {"--target", "ice40-up5k", "--json"});
+    return winner_of(search(box, options).out)["area"].get<double>();
+  };
+  EXPECT_EQ(area_with({}),
+            std::min(area_with({"--set", "topology=aligner"}), area_with({"--set", "topology=tally"})));
+}
+
+TEST(Search, MeetsARateWithMoreOfTheAlignersNetworks) {
+  const SweepBox box;
+  // A frame has one value, so lanes cannot help.
+  box.write("takes.ts", noisy_takes(8, 32, 5));
+  box.write("base.yaml",
+            "topology: aligner\ndata: {takes: {file: takes.ts}}\nscript: [learn: {data: takes}]");
+  const auto winner_at = [&](double rate) {
+    return winner_of(search(box, {"--set", "topology=aligner", "--target", "xc7a35t", "--rate",
+                                  std::to_string(rate), "--json"})
+                         .out);
+  };
+  const nlohmann::json slow = winner_at(1);
+  EXPECT_EQ(slow["set"]["networks"], 1);
+  EXPECT_GE(winner_at(2.5 * slow["steps_per_second"].get<double>())["set"]["networks"], 4);
+}
+
+TEST(Search, LeavesOutATopologyThatRefusesTheLessons) {
+  const SweepBox box;
+  const ProcessResult ran = search(box, {"--target", "ice40-hx8k"});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+  EXPECT_THAT(ran.err, HasSubstr("tally. To see why"));
+  EXPECT_THAT(search(box, {"--grid"}).out, ::testing::Not(HasSubstr("tally")));
+  EXPECT_THAT(search(box, {"--set", "topology=tally"}).err, HasSubstr("labels"));
+}
+
 TEST(Search, TakesAUsersOwnTopologyAndItsParameters) {
   const SweepBox box;
   ASSERT_EQ(box.tapline({"examples", "--topology", "tagged"}).status, 0);
@@ -173,8 +222,8 @@ TEST(Search, OffersTheMostAccurateDesignIfNoneIsAccurateEnough) {
             "topology: mann\nscript: [{learn: ABAC, cyclic: true}, {evaluate: all, cue_length: 1}]");
   const ProcessResult ran = search(box, {"--set", "topology=coded", "-o", "out"});
   EXPECT_EQ(ran.status, 1);
-  EXPECT_THAT(ran.out,
-              ::testing::ContainsRegex("most accurate that meets the other requirements: .*\n  (50|75).00%"));
+  EXPECT_THAT(ran.out, ::testing::ContainsRegex(
+                           "most accurate found to meet the other requirements: .*\n  (50|75).00%"));
   EXPECT_THAT(ran.out, HasSubstr("tapline rtl"));
   EXPECT_TRUE(nlohmann::json::parse(box.read("out/results.json"))["closest"].is_object());
 }

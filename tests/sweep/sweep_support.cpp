@@ -13,6 +13,7 @@
 #include <iterator>
 #include <utility>
 
+#include "modules/core/random.hpp"
 #include "sim/sweep/store/folder.hpp"
 #include "tests/support/paths.hpp"
 
@@ -53,6 +54,17 @@ Texts column_of(const std::vector<CsvRow>& rows, const std::string& heading) {
   Texts cells;
   for (const CsvRow& row : rows) cells.push_back(row.at(heading));
   return cells;
+}
+
+std::string noisy_takes(int takes, int frames, double apart) {
+  Random random{1};
+  std::string text = "@classLabel true low high\n@data\n";
+  for (int take = 0; take < 2 * takes; ++take) {
+    for (int frame = 1; frame <= frames; ++frame)
+      text += std::to_string(random.unit() + apart * (take % 2)) + (frame < frames ? "," : ":");
+    text += take % 2 == 0 ? "low\n" : "high\n";
+  }
+  return text;
 }
 
 bool eventually(const std::function<bool()>& condition) {

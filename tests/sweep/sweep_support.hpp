@@ -18,6 +18,9 @@ using Texts = std::vector<std::string>;
 std::vector<CsvRow> csv_rows(const std::string& bytes);
 Texts column_of(const std::vector<CsvRow>& rows, const std::string& heading);
 
+/// A `.ts` file with so many takes of each of two classes. They are noise, and the second is `apart` higher.
+std::string noisy_takes(int takes, int frames, double apart);
+
 /// Polls for up to a minute. Returns whether it came true.
 bool eventually(const std::function<bool()>& condition);
 

@@ -86,8 +86,8 @@ const ringLabels = {
       const text = shortened(designAt(dot.mean.at));
       const width = context.measureText(text).width;
       const [x, y] = [scales.x.getPixelForValue(dot.x), scales.y.getPixelForValue(dot.y)];
-      // Nothing lies above a front and to its left.
-      const isRoomy = y - 26 > area.top && x - width > area.left;
+      // Nothing lies above a front and to its left, unless it is one of several curves.
+      const isRoomy = view.curves === null && y - 26 > area.top && x - width > area.left;
       const box = isRoomy ? { left: x - width, top: y - 26 } : { left: Math.min(x + 8, area.right - width), top: y + 14 };
       box.right = box.left + width;
       if (taken.some((old) => old.left < box.right && box.left < old.right && Math.abs(old.top - box.top) < 14)) continue;
@@ -179,11 +179,18 @@ function frontDatasets() {
   const winner = view.condition === null ? view.overall : view.cheapest[view.condition];
   if (sweep.search) return [ring(INK, 9, winner && dot(winner)), cloud(COLOURS[0], measured), ...ruledOut];
   if (view.curves !== null && hasAccuracy) {
-    // A curve goes on through the designs that are ruled out, which keep their marks.
-    const curves = curvesOf(view.curves, measured).flatMap(([label, means], number) => [
-      { ...line(colourOf(number), label, unbeaten(means.map(dot))), stepped: false },
-      cloud(colourOf(number), means),
-    ]);
+    // A curve goes on through the designs that are ruled out, whose marks take its colour and replace its dots.
+    const colours = new Map();
+    const curves = curvesOf(view.curves, measured).flatMap(([label, means], number) => {
+      for (const mean of means) colours.set(mean, colourOf(number));
+      const data = unbeaten(means.map(dot));
+      const radius = data.map(({ mean }) => (isMarked(mean) ? 0 : dotRadius));
+      return [{ ...line(colourOf(number), label, data), stepped: false, radius }, cloud(colourOf(number), means)];
+    });
+    for (const marked of ruledOut) {
+      const borderColor = marked.data.map(({ mean }) => colours.get(mean) ?? INK);
+      Object.assign(marked, { borderColor, keyColour: INK, borderWidth: 2, radius: dotRadius + 3 });
+    }
     return [ring(INK, 10, winner && dot(winner)), ...curves, ...ruledOut];
   }
   // Past the number of colours, the fronts could not be told apart.
@@ -309,7 +316,7 @@ function drawSpeed(onPick) {
   // Left alone, the axis would start at a power of ten.
   const leastArea = means.reduce((least, mean) => Math.min(least, mean.values[AREA]), Infinity);
   const scales = {
-    x: { ...costScale(titleOf(AREA)), type: "logarithmic", min: means.length > 0 ? 0.85 * leastArea : undefined },
+    x: { ...costScale(titleOf(AREA)), type: "logarithmic", min: means.length > 0 ? +(0.85 * leastArea).toPrecision(2) : undefined },
     y: {
       type: "logarithmic",
       title: { display: true, text: "time of a step (µs)" },

@@ -47,7 +47,7 @@ function verdict() {
   const whole = sweep.points.filter(inView).every(isOk) ? "" : " with all its results";
   const none = [figure("No design"), caption(`${sweep.search ? " that was tried" : whole} reaches ${goal}. `)];
   const closest = sweep.means[sweep.search?.closest];
-  return closest ? [...none, ...winnerLines("The most accurate that meets the other requirements: ", closest)] : none;
+  return closest ? [...none, ...winnerLines("The most accurate found to meet the other requirements: ", closest)] : none;
 }
 
 function winnerLines(claim, mean) {

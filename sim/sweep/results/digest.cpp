@@ -93,8 +93,8 @@ class Digest {
     std::string text = failures() + "\n" + in_columns(best_of_each_topology(), 2) + "\n" + verdict();
     const std::optional<std::size_t> closest = closest_design(plan_, results_);
     if (closest)
-      text +=
-          winner_text("The most accurate that meets the other requirements", results_.means[*closest], false);
+      text += winner_text("The most accurate found to meet the other requirements", results_.means[*closest],
+                          false);
     const std::optional<std::size_t> shown = closest ? closest : choices_.overall;
     if (!shown) return text;
     return text + fmt::format("\nThis exports it:\n  {}\n",

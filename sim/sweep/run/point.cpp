@@ -14,10 +14,13 @@
 namespace tapline::sweeps {
 namespace {
 
-bool has_verilog(const Netlist& netlist, const Result& result) {
+bool has_verilog(const Experiment& experiment, const Result& result) {
+  const auto lacks = [](const ModuleResult& module) { return !module.hardware.lacks.empty(); };
   try {
-    rtl::check_exportable(netlist);
-    rtl::check_exportable(netlist, result);
+    rtl::check_exportable(experiment.netlist);
+    // An export learns all the lessons first, so it need not lack what a script that learns again does.
+    if (std::ranges::any_of(result.modules, lacks))
+      rtl::check_exportable(experiment.netlist, simulate(experiment, {.part = ScriptPart::lessons}));
     return true;
   } catch (const InputError&) {
     return false;
@@ -74,7 +77,7 @@ Measurements measure_run(const Experiment& experiment, const Result& result, con
   set("multiplies", summary.total.sum.cost.multiplies);
   for (const Figure& figure : figures()) set(figure.name, figure.of(summary.hardware).value_or(no_number));
   set("worst_step_ns", 1e9 / summary.hardware.steps_per_second.value_or(no_number));
-  set("has_verilog", has_verilog(experiment.netlist, result));
+  set("has_verilog", has_verilog(experiment, result));
   return values;
 }
 

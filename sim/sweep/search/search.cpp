@@ -107,16 +107,24 @@ class Search {
     }
   }
 
-  /// Asks for less and less accuracy, until a design meets that and the other requirements.
+  /// Asks for less and less accuracy, until a design meets that and the other requirements. Then it bisects.
   void find_closest() {
-    constexpr double first_drop = 0.01;
+    constexpr double resolution = 0.01;
     const std::optional<double> asked = plan_.goal.accuracy;
+    const auto reaches = [&](double accuracy) {
+      plan_.goal.accuracy = accuracy;
+      return stop_.received() || find_winner(false);
+    };
     double highest = 0;
     for (const auto& [design, accuracy] : accuracies_) highest = std::fmax(highest, accuracy);
     highest = std::min(highest, asked.value_or(1));
-    for (double drop = 0; drop < highest && !stop_.received(); drop = std::max(first_drop, 2 * drop)) {
-      plan_.goal.accuracy = highest - drop;
-      if (find_winner(false)) break;
+    double missed = highest;
+    double reached = highest;
+    for (double drop = resolution; reached > 0 && !reaches(reached); drop *= 2)
+      missed = std::exchange(reached, std::max(highest - drop, 0.0));
+    while (missed - reached > 1.5 * resolution) {
+      const double middle = (missed + reached) / 2;
+      (reaches(middle) ? reached : missed) = middle;
     }
     plan_.goal.accuracy = asked;
   }

@@ -9,6 +9,7 @@
 
 #include "modules/core/text.hpp"
 #include "sim/rtl/design.hpp"
+#include "sim/run/simulate.hpp"
 #include "sim/sweep/search/validation.hpp"
 #include "topologies/config/yaml.hpp"
 #include "topologies/netlist/settings.hpp"
@@ -72,6 +73,30 @@ std::string fingerprint_of(const Netlist& netlist) {
     for (const auto& [name, value] : module.parameters.values) text += " " + to_text(value);
   }
   return text;
+}
+
+/// Some kinds refuse data only when they are built or taught it. So this teaches the design the start of one
+/// lesson of each label, and of one without. Throws InputError.
+void try_lessons(const Experiment& sample) {
+  constexpr std::size_t most_frames = 16;
+  Script brief;
+  std::set<FrameId> labels;
+  for (const Entry& entry : sample.workload->script) {
+    const auto* learn = std::get_if<Learn>(&entry.action);
+    if (learn == nullptr || !labels.insert(learn->sequence.label).second) continue;
+    StoredSequence start = learn->sequence;
+    for (Sequence* frames : {&start.cs, &start.us}) frames->resize(std::min(frames->size(), most_frames));
+    brief.push_back({entry.where, Learn{.sequence = std::move(start), .noise = {}}});
+  }
+  // All designs share the workload, so its script must be put back.
+  sample.workload->script.swap(brief);
+  try {
+    simulate(sample);
+  } catch (...) {
+    sample.workload->script.swap(brief);
+    throw;
+  }
+  sample.workload->script.swap(brief);
 }
 
 /// A key that a setting might have in some design.
@@ -176,6 +201,7 @@ void SearchSpace::add_all(const std::vector<SearchedTopology>& topologies) {
       bool runs = false;
       try {
         sample = experiment(settings);
+        try_lessons(*sample);
         runs = true;
         add(topology, settings);
       } catch (const InputError& error) {
