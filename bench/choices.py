@@ -199,7 +199,7 @@ def search_row(bench: Bench, router: Router, job: Job, config: str, routes: Sequ
     asked = ["search", config, f"--target={job.target}", f"--accuracy={job.accuracy}", f"--rate={job.rate}"]
     command = [str(bench.program), *asked, "--json"]
     done = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
-    require(done.stderr.startswith("searched"), f"the search runs: {done.stderr}")
+    require(" simulations, " in done.stderr, f"the search runs: {done.stderr}")
     designs, runs, whole = (int(text.replace(",", "")) for text in re.findall(r"\d[\d,]*", done.stderr))
     best = winner_of(json.loads(done.stdout))
     grid = bench.write("grid.yaml", bench.tapline(*asked, "--grid", repeats=1).stdout)

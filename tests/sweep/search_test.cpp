@@ -196,11 +196,12 @@ TEST(Search, MeetsARateWithMoreOfTheAlignersNetworks) {
 
 TEST(Search, LeavesOutATopologyThatRefusesTheLessons) {
   const SweepBox box;
+  box.write("base.yaml", "topology: mann\nscript: [learn: ABCD, {predict: ABC, expect: BCD}]");
   const ProcessResult ran = search(box, {"--target", "ice40-hx8k"});
   EXPECT_EQ(ran.status, 0) << ran.out;
   EXPECT_THAT(ran.err, HasSubstr("tally. To see why"));
   EXPECT_THAT(search(box, {"--grid"}).out, ::testing::Not(HasSubstr("tally")));
-  EXPECT_THAT(search(box, {"--set", "topology=tally"}).err, HasSubstr("labels"));
+  EXPECT_THAT(search(box, {"--set", "topology=tally"}).err, HasSubstr("only recordings that have labels"));
 }
 
 TEST(Search, TakesAUsersOwnTopologyAndItsParameters) {
