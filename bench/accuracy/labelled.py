@@ -44,7 +44,7 @@ def dtw_totals(train: Split, recordings: list[Reals]) -> Iterator[Reals]:
 def nearest_by_dtw(train: Split, test: Split) -> float:
     """The percentage that the nearest neighbour gets right."""
     answers = [train.labels[totals.argmin()] for totals in dtw_totals(train, test.recordings)]
-    return 100 * sum(map(operator.eq, answers, test.labels)) / len(answers)
+    return 100 * float(np.mean(list(map(operator.eq, answers, test.labels))))
 
 
 def accuracy(trial: Trial) -> Iterator[Figure]:
