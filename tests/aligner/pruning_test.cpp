@@ -214,6 +214,25 @@ TEST(AlignerPruning, LeavesARecordingOutAsBarringItsPlacesDoes) {
   EXPECT_GT(searched, 120);
 }
 
+TEST(AlignerPruning, FindsTheRivalThatAScanOfAllPlacesFinds) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Drawn drawn{seed};
+    Learned& learned = drawn.learned;
+    drawn.learn_recordings();
+    // As in a series, each of these places has a reply of its own.
+    for (const FrameId frame : drawn.recording()) learned.add_place(frame, frame);
+    Alignment alignment = aligned(drawn, drawn.cue());
+    if (alignment.leaders().empty()) continue;
+    const AlignerAnswer reply = learned.places.replies[alignment.leaders().back()];
+    PathCost rival = learned.places.ceiling;
+    for (Place place = 0; place < learned.places.size(); ++place) {
+      if (learned.places.replies[place] != reply) rival = std::min(rival, alignment.total(place));
+    }
+    ASSERT_EQ(alignment.rival(), rival);
+  }
+}
+
 TEST(AlignerLongCue, HalvesTheCostsOnceAllHaveTheirTopBitSet) {
   for (const int cost_bits : {28, 27}) {
     Learned learned{16, Bits{8}, cost_bits};
