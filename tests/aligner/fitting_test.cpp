@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 #include "tests/aligner/rig.hpp"
 
@@ -124,6 +125,39 @@ TEST(AlignerFit, ForecastsANoisyCycleBetterThanAnyOnePlaceCould) {
   // The noise alone costs 7.7, and a forecast that is another noisy frame 10.3.
   EXPECT_LT(error, 9.3);
   EXPECT_GT(answers[489].novelty, 5 * answers[469].novelty);
+}
+
+TEST(AlignerFit, BehindADelayLineForecastsAboutAsWellAsTheNearestWindow) {
+  constexpr std::size_t delay = 2;
+  constexpr std::size_t learned = 1000;
+  constexpr std::size_t window = 8;
+  Signal series;
+  for (int step = 0; step < 1300; ++step) {
+    const double level = 128 + 80 * std::sin(step / 7.0) + 40 * std::sin(step / 3.1);
+    series.push_back({static_cast<std::uint8_t>(level)});
+  }
+  AlignerRig rig{1, false};
+  rig.step({}, {});
+  for (std::size_t step = delay; step < learned; ++step)
+    rig.step(rig.token_of(Mode::learn, series[step - delay]), rig.token_of(Mode::learn, series[step]));
+  rig.settle();
+  const std::vector<Token> answers = rig.predict(played(series, learned, 290));
+
+  int error = 0;
+  int window_error = 0;
+  for (std::size_t now = learned + window; now < learned + answers.size(); ++now) {
+    std::pair nearest{std::numeric_limits<int>::max(), std::size_t{0}};
+    for (std::size_t then = window; then + delay + 1 < learned; ++then) {
+      int distance = 0;
+      for (std::size_t back = 0; back < window; ++back)
+        distance += std::abs(series[now - back][0] - series[then - back][0]);
+      nearest = std::min(nearest, {distance, then});
+    }
+    const int right = series[now + delay + 1][0];
+    error += std::abs(rig.frame_of(answers[now - learned]).at(0) - right);
+    window_error += std::abs(series[nearest.second + delay + 1][0] - right);
+  }
+  EXPECT_LT(error, window_error * 5 / 4);
 }
 
 TEST(AlignerFit, RecallsAFilmWithCutsAtAnySpeedAndDeclinesWhatItNeverSaw) {
