@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <numeric>
 
 namespace tapline {
@@ -12,6 +13,17 @@ using kernels::chunk_places;
 using kernels::pair_of;
 
 std::size_t whole_blocks(std::size_t places) { return ceil_div(places, block_places) * block_places; }
+
+/// Puts the value among the sorted `least`, whose last drops out. For so few, that is faster than a heap.
+template <typename Value>
+void keep_if_less(std::span<Value> least, Value value) {
+  if (value >= least.back()) return;
+  for (Value& entry : least) {
+    const Value old = entry;
+    entry = std::min(old, value);
+    value = std::max(old, value);
+  }
+}
 
 }  // namespace
 
@@ -323,29 +335,35 @@ std::vector<PathCost> Alignment::label_totals() const {
 }
 
 std::span<const Place> Alignment::nearest(std::size_t count) {
-  // Each of the cheapest chunks holds a place within the bound, but its reply may not be a frame.
-  std::vector<PathCost> cheapest(2 * count, rule_.ceiling);
-  std::ranges::partial_sort_copy(chunk_least_, cheapest);
   const auto has_frame = [&](Place place) {
     return places_.replies[place].source == AlignerAnswer::Source::frames;
   };
-  const auto is_unusable = [&](Place place) {
-    return !has_frame(place) ||
-           (needs_changes_ && (place == places_.map.run_of(place).first || !has_frame(place - 1)));
+  const auto is_usable = [&](Place place) {
+    return has_frame(place) &&
+           (!needs_changes_ || (place != places_.map.run_of(place).first && has_frame(place - 1)));
   };
-  std::span<Place> found;
-  for (const PathCost bound : {cheapest[count - 1], cheapest.back(), rule_.ceiling}) {
-    found = find_within(bound);
-    found = found.first(found.size() - std::ranges::remove_if(found, is_unusable).size());
-    if (found.size() >= count) break;
+  constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
+  // Each of the cheapest chunks holds a place within the bound, but it may not be usable.
+  for (const std::size_t chunks : {count, 2 * count, chunk_least_.size() + 1}) {
+    cheapest_.assign(chunks, rule_.ceiling);
+    if (chunks <= chunk_least_.size()) {
+      for (const PathCost least : chunk_least_) keep_if_less<std::uint64_t>(cheapest_, least);
+    }
+    const auto bound = static_cast<PathCost>(cheapest_.back());
+    // These now sort by total, and then newest first.
+    cheapest_.assign(count, none);
+    for (const Place place : find_within(bound)) {
+      const std::uint64_t key = static_cast<std::uint64_t>(total(place)) << 32U | ~place;
+      if (key < cheapest_.back() && is_usable(place)) keep_if_less<std::uint64_t>(cheapest_, key);
+    }
+    if (cheapest_.back() != none || bound == rule_.ceiling) break;
   }
-  const std::size_t usable = std::min(count, found.size());
-  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(usable), {},
-                            [&](Place place) { return std::pair{total(place), ~place}; });
-  if (usable == 0 || total(found.front()) > 0) return found.first(usable);
+  if (cheapest_.front() >> 32U == 0) std::ranges::fill(cheapest_, std::uint64_t{cheapest_.front()});
+  std::erase(cheapest_, none);
   static_assert(block_places >= 8, "`found_` has room for the most neighbours");
-  std::fill_n(found_.begin() + 1, count - 1, found_.front());
-  return std::span{found_}.first(count);
+  std::ranges::transform(cheapest_, found_.begin(),
+                         [](std::uint64_t key) { return ~static_cast<Place>(key); });
+  return std::span{found_}.first(cheapest_.size());
 }
 
 void mean_reply(const LearnedPlaces& places, std::span<const Place> nearest,

@@ -219,6 +219,7 @@ class Alignment {
   std::vector<Place> last_places_;  ///< Of each sequence.
   bool wraps_ = false;              ///< Some sequence is cyclic.
   std::vector<Place> found_;
+  std::vector<std::uint64_t> cheapest_;  ///< Room for `nearest` to work in.
   ReplyVote vote_;
   PathCost best_ = 0;
   bool fresh_ = true;
