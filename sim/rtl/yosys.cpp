@@ -106,6 +106,20 @@ constexpr std::string_view for_ice40 = R"(synth_ice40 -top tapline_stream -run :
 techmap t:$alu r:Y_WIDTH<=8 %i
 # Eight cells share one enable, so an enable for only a few leaves cells that cannot be used.
 synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
+# nextpnr 0.4 never finishes routing a carry that has one wire at two inputs. Its output is just that wire.
+design -push
+read_verilog <<END
+module SB_CARRY (output CO, input I0, I1, CI);
+  parameter _TECHMAP_CONNMAP_I0_ = 0, _TECHMAP_CONNMAP_I1_ = 0, _TECHMAP_CONNMAP_CI_ = 0, _TECHMAP_BITS_CONNMAP_ = 0;
+  localparam I0_TWICE = _TECHMAP_CONNMAP_I0_ == _TECHMAP_CONNMAP_I1_ || _TECHMAP_CONNMAP_I0_ == _TECHMAP_CONNMAP_CI_;
+  wire _TECHMAP_FAIL_ = !I0_TWICE && _TECHMAP_CONNMAP_I1_ != _TECHMAP_CONNMAP_CI_;
+  assign CO = I0_TWICE ? I0 : I1;
+endmodule
+END
+design -stash doubled_carry
+design -pop
+techmap -map %doubled_carry t:SB_CARRY
+opt_clean
 check -assert
 blackbox =A:whitebox
 # Newer versions of Yosys leave these notes, which an older nextpnr would try to place.

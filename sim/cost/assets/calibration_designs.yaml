@@ -142,6 +142,7 @@ aligner networks:
   pixels: 2..12
   align.lanes: [1, 1, 2]
   align.cost_bits: [10, 14, 20]
+  align.forecast: [0, 0, 2]
 tally:
   designs: 5
   topology: [tally]
