@@ -17,8 +17,11 @@ constexpr double padding_share = 1e-10;  // -100 dB, which no room is
 constexpr double silence_share = 1e-4;   // -40 dB
 constexpr double noise_share = 0.0316;   // -15 dB
 
-/// A longer stretch is no wait for the speaker, but part of what was recorded.
-constexpr std::size_t most_noise_blocks = 300;
+// A longer stretch of noise is no wait for the sound, but part of what was recorded.
+constexpr std::size_t most_noise_blocks = 300;  // For any sound, even a knock.
+constexpr std::size_t most_wait_blocks = 6000;  // For one that is longer than a knock.
+
+constexpr std::size_t knock_blocks = 5;
 
 /// With this block's own mean taken out, so that neither an offset nor rumble counts.
 double variance_of(std::span<const float> samples) {
@@ -42,13 +45,17 @@ bool is_click(std::span<const float> samples, std::size_t length) {
   return false;
 }
 
+double mean_of(std::span<const double> powers) {
+  return std::accumulate(powers.begin(), powers.end(), 0.0) / static_cast<double>(powers.size());
+}
+
 /// Where the power first doubles or halves for 30 ms, if the `length` blocks from `first` are quiet and
 /// steady. Otherwise 0.
 std::size_t end_of_noise(std::span<const double> powers, double peak, std::size_t first, std::size_t length) {
   constexpr std::size_t onset_blocks = 3;
   if (first + length + onset_blocks > powers.size()) return 0;
   const std::span noise = powers.subspan(first, length);
-  const double mean = std::accumulate(noise.begin(), noise.end(), 0.0) / static_cast<double>(length);
+  const double mean = mean_of(noise);
   std::vector<double> pairs(length - 1);  // Over 20 ms, in which mains hum is steady too.
   std::ranges::transform(noise.subspan(1), noise, pairs.begin(), std::plus{});
   const bool is_steady = std::ranges::max(pairs) <= 5 * std::ranges::min(pairs);
@@ -73,7 +80,6 @@ double sustained_power(std::span<const double> powers) {
 /// How many blocks are taken up by knocks, such as a button's, which are short and have a pause after them.
 /// They end before the `sustained` power.
 std::size_t leading_knocks(std::span<const double> powers, double sustained) {
-  constexpr std::size_t knock_blocks = 5;
   constexpr std::size_t pause_blocks = 10;
   const auto is_loud = [&](double power) { return power >= 0.1 * sustained; };
   for (std::size_t end = 0;;) {
@@ -84,6 +90,38 @@ std::size_t leading_knocks(std::span<const double> powers, double sustained) {
       return end;
     end = next;
   }
+}
+
+/// Whether the power soon rises out of this `noise`, unlike that of a sound which swells or dies away.
+bool starts_soon(std::span<const double> powers, double noise) {
+  constexpr std::size_t most_rising_blocks = 35;
+  std::size_t rising = 0;
+  for (const double power : powers) {
+    if (noise_share * power >= noise) return true;
+    if (power >= noise / 2 && ++rising == most_rising_blocks) break;
+  }
+  return false;
+}
+
+/// The end of the last steady noise before the sound, or 0. It is sought from the sound outwards, so it does
+/// not matter how the noise fades or drifts further out, as long as nothing there stands out from it.
+std::size_t end_of_wait(std::span<const double> powers) {
+  constexpr std::size_t length = 24;  // Longer than a consonant.
+  const double peak = std::ranges::max(powers);
+  const auto is_sound = [&](double power) { return power > noise_share * peak; };
+  if (std::cmp_less_equal(std::ranges::count_if(powers, is_sound), knock_blocks)) return 0;
+  const std::size_t loud =
+      std::ranges::find_if(powers, [&](double power) { return power > 10 * noise_share * peak; }) -
+      powers.begin();
+  for (std::size_t end = std::min(loud, most_wait_blocks); end >= length; --end) {
+    const double noise = mean_of(powers.subspan(end - length, length));
+    if (!starts_soon(powers.subspan(end), noise)) continue;
+    const std::size_t found = end_of_noise(powers, peak, end - length, length);
+    if (found == 0) continue;
+    const double further_out = sustained_power(powers.first(end));
+    if (further_out <= 10 * noise && !is_sound(further_out)) return found;
+  }
+  return 0;
 }
 
 /// How many blocks come before the sound. They never include the loudest.
@@ -102,6 +140,7 @@ std::size_t lead_in(std::span<const double> powers) {
        {Stretch{edge, 5}, Stretch{edge + 3, 12}, Stretch{after_silence + 3, 25}}) {
     if (start <= first_above(noise_share)) first = std::max(first, end_of_noise(powers, peak, start, length));
   }
+  first += end_of_wait(powers.subspan(first));
   while (powers[first] < silence_share * peak) ++first;
   return first;
 }

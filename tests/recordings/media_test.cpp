@@ -43,6 +43,14 @@ Samples hiss(double decibels, int milliseconds, Random& random) {
   return samples;
 }
 
+/// Each sample times the `gain` at its time in seconds.
+Samples shaped(Samples samples, const auto& gain) {
+  for (std::size_t at = 0; at < samples.size(); ++at) samples[at] *= gain(static_cast<double>(at) / 8000);
+  return samples;
+}
+
+Samples reversed(const Samples& samples) { return {samples.rbegin(), samples.rend()}; }
+
 /// A WAV file of 16 bits, with a channel for each of `gains`.
 std::string wav_of(const Samples& wave, int rate = 8000, const std::vector<double>& gains = {1}) {
   const auto append = [](std::string& bytes, std::int64_t number, int width) {
@@ -155,6 +163,48 @@ TEST(Sounds, HissAndClicksAtTheEndsAreTrimmed) {
       << "zeros pad it";
 }
 
+TEST(Sounds, AWordIsFoundInALongTake) {
+  Random random{1};
+  const Samples word = tone(440, 9000);
+  for (const int wait : {2900, 3200, 10000, 50000}) {
+    EXPECT_NEAR(frames_of_wave(hiss(20, 200, random) + word + hiss(20, wait, random)), frames_in(500), 1);
+    EXPECT_NEAR(frames_of_wave(tone(100, 900, wait) + word), frames_in(500), 1) << "in hum";
+  }
+  const Samples wait = hiss(20, 4000, random);
+  EXPECT_NEAR(frames_of_wave(wait + tone(440, 9000, 70) + wait), frames_in(70), 1) << "a short vowel";
+  EXPECT_NEAR(frames_of_wave(wait + word + hiss(60, 700, random) + wait), frames_in(500), 1)
+      << "a gate mutes the hiss for a while";
+}
+
+TEST(Sounds, HissThatFadesOrDriftsIsTrimmed) {
+  const Samples word = tone(440, 9000);
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random{seed};
+    const double level = 18 + 12 * random.unit();
+    const auto fading_in = [&] {
+      const int fade = 20 + static_cast<int>(random.below(1000));
+      return shaped(hiss(level, fade + 300, random),
+                    [&](double time) { return std::pow(std::min(1.0, 1000 * time / fade), 1 + seed % 2); });
+    };
+    const Samples before = fading_in();
+    EXPECT_NEAR(frames_of_wave(before + word + reversed(fading_in())), frames_in(500), 1) << seed;
+    // Automatic gain turns the word down by 8 dB, and takes a second to recover.
+    const Samples recovering = shaped(
+        hiss(level, 2000, random), [](double time) { return std::pow(10, 0.4 * std::min(0.0, time - 1)); });
+    EXPECT_NEAR(frames_of_wave(before + word + recovering), frames_in(500), 1) << seed;
+  }
+}
+
+TEST(Sounds, ANoteThatDiesAwayIsNoNoise) {
+  for (const int decibels_per_second : {5, 10, 20, 25, 30, 40}) {
+    const Samples note = shaped(tone(400, 30000, 8000),
+                                [&](double time) { return std::pow(10, -decibels_per_second * time / 20); });
+    const double until_20_decibels_down = frames_in(20000 / decibels_per_second);
+    EXPECT_GE(frames_of_wave(note), until_20_decibels_down) << decibels_per_second;
+    EXPECT_GE(frames_of_wave(reversed(note)), until_20_decibels_down) << decibels_per_second;
+  }
+}
+
 TEST(Sounds, KnocksApartFromTheSoundAreTrimmed) {
   const Samples word = tone(440, 9000);
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
@@ -179,8 +229,12 @@ TEST(Sounds, WhatIsNoWaitForTheSoundIsKept) {
   EXPECT_NEAR(frames_of_wave(room + soft + word + soft + room), frames_in(800), 1)
       << "soft consonants in a quiet room";
   EXPECT_EQ(frames_of_wave(word + hiss(30, 500, random) + word), frames_in(1500)) << "a pause";
-  EXPECT_EQ(frames_of_wave(tone(100, 900, 4000) + word + tone(100, 900, 4000)), frames_in(8500))
-      << "a machine";
+  EXPECT_EQ(frames_of_wave(tone(700, 2000, 200) + hiss(30, 400, random) + word), frames_in(1100))
+      << "a soft first word";
+  const Samples hum = tone(100, 900, 4000);
+  EXPECT_EQ(frames_of_wave(hum), frames_in(4000)) << "a machine";
+  EXPECT_EQ(frames_of_wave(hum + tone(1000, 9000, 20) + hum), frames_in(8020)) << "a machine that knocks";
+  EXPECT_EQ(frames_of_wave(tone(100, 900, 61000) + word), frames_in(61500)) << "a machine that runs for long";
   const Samples tick = Samples(4, 32000) + Samples(796);
   EXPECT_EQ(frames_of_wave(tick + tick + tick), frames_in(200)) << "only clicks";
   const Samples knock = tone(1000, 9000, 20);
