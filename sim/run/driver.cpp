@@ -162,9 +162,12 @@ Sequence Driver::list(const FrameSource& cue, std::optional<std::uint64_t> first
 }
 
 void Driver::learn_reading(FrameId frame, bool is_first) {
-  if (is_first) return learn({.cs = {frame}, .ending = Ending::open});
-  const Token reading{Mode::learn, Content::frame, frame};
-  step(reading, reading);
+  if (is_first) {
+    learn({.cs = {frame}, .ending = Ending::open});
+  } else {
+    const Token reading{Mode::learn, Content::frame, frame};
+    step(reading, reading);
+  }
 }
 
 void Driver::settle() { step({Mode::settle}, {Mode::settle}); }

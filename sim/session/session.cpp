@@ -129,6 +129,7 @@ struct Session::Live {
   Converter& output() { return us ? *us : cs; }
   bool has_one_bit() const { return experiment.chosen_pixel_bits == Bits{1}; }
   bool has_pending_lessons() const { return lessons_in_script < lessons.size(); }
+  void add_lesson(std::string label, Ending ending, std::size_t frames);
   void end_loop() {
     loop = {};
     if (hardware) hardware->holds_loop = false;
@@ -150,6 +151,20 @@ struct Session::Live {
   Loop loop;
   std::optional<RunningSystem> hardware;
 };
+
+void Session::Live::add_lesson(std::string label, Ending ending, std::size_t frames) {
+  if (answers == Answers::own_frames && frames == 1 && ending != Ending::cyclic && !loop.recent.empty() &&
+      learns_during_cues(experiment.netlist)) {
+    // A design is fitted only between sequences, so one ends once it has added an eighth to the memory.
+    constexpr std::uint64_t least_readings = 64;
+    if (loop.readings > std::max(least_readings, frames_learned.count / 8)) loop.readings = 0;
+    lessons.push_back({"", Ending::open, true, loop.readings++});
+  } else {
+    loop.readings = 0;
+    lessons.push_back({std::move(label), ending});
+  }
+  frames_learned += Steps{frames};
+}
 
 Session::Session(Node topology, const std::vector<Setting>& settings, const Registry& registry, Node scale)
     : scale_(std::move(scale)), registry_(registry) {
@@ -228,17 +243,7 @@ std::string Session::learn(ArrayLesson lesson) {
     }
   }
   if (!first) add_to_converters();
-  if (live.answers == Answers::own_frames && cs.frames() == 1 && lesson.ending != Ending::cyclic &&
-      !live.loop.recent.empty() && learns_during_cues(live.experiment.netlist)) {
-    // A design is fitted only between sequences, so one ends once it has added an eighth to the memory.
-    constexpr std::uint64_t least_readings = 64;
-    if (live.loop.readings > std::max(least_readings, live.frames_learned.count / 8)) live.loop.readings = 0;
-    live.lessons.push_back({"", Ending::open, true, live.loop.readings++});
-  } else {
-    live.loop.readings = 0;
-    live.lessons.push_back({composed(lesson.label.value_or("")), lesson.ending});
-  }
-  live.frames_learned += Steps{cs.frames()};
+  live.add_lesson(composed(lesson.label.value_or("")), lesson.ending, cs.frames());
   if (first) live_ = std::move(first);
   return live.lessons.back().label;
 }

@@ -242,7 +242,7 @@ class LabelFit {
     std::ranges::sort(ranking, {}, [](const auto& entry) { return entry.second; });
     std::vector<Candidate> better;
     better.reserve(ranking.size());
-    for (const auto& [loss, number] : ranking) better.push_back(std::move(candidates[number]));
+    for (const auto& [loss, number] : ranking) better.push_back(candidates[number]);
     candidates = std::move(better);
   }
 
