@@ -29,6 +29,7 @@ constexpr float unreachable = std::numeric_limits<float>::max() / 4;
 constexpr Index lanes = 8;
 using Floats [[gnu::vector_size(sizeof(float) * lanes), gnu::aligned(alignof(float))]] = float;
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the result is written to.
 Floats& at(float* values) { return *reinterpret_cast<Floats*>(values); }
 Floats at(const float* values) { return *reinterpret_cast<const Floats*>(values); }
 Floats least(Floats a, Floats b) { return a < b ? a : b; }
@@ -182,8 +183,9 @@ class Search {
       for (Index j = first; j < reach; ++j) {
         const float above = costs[j + 1];
         const float step = Channels == 0 ? steps_[j] : distance(a, i, b, j);
-        // Only the last minimum and the sum wait for the cell before.
-        costs[j + 1] = left = std::min(std::min(corner, above), left) + step;
+        const float from_last_row = std::min(corner, above);
+        // Only this minimum and the sum wait for the cell before.
+        costs[j + 1] = left = std::min(from_last_row, left) + step;
         corner = above;
       }
       for (end = reach; end < b.length && left < budget; ++end)

@@ -18,7 +18,7 @@ struct Learned {
   Learned(std::size_t pixels, Bits bits, int cost_bits)
       : store(pixels), places{store, frames, labels, map, bits, (1 << cost_bits) - 1, {}, {}, &store} {}
 
-  Slot slot_of(FrameIndex& index, FrameId frame) {
+  static Slot slot_of(FrameIndex& index, FrameId frame) {
     if (frame == no_frame) return no_slot;
     for (Slot slot = 0; slot < index.size(); ++slot) {
       if (index[slot] == frame) return slot;
