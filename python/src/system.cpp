@@ -12,6 +12,8 @@
 #include "sim/output/json_result.hpp"
 #include "sim/output/place_origins.hpp"
 #include "sim/patterns/array_channels.hpp"
+#include "sim/patterns/clocks.hpp"
+#include "sim/patterns/headings.hpp"
 #include "sim/session/session.hpp"
 
 namespace tapline::python {
@@ -290,6 +292,18 @@ void bind_system(py::module_& module) {
              [](const std::vector<double>& recordings, std::size_t frames, std::size_t channels) {
                return frames > 0 && time_may_be_last(recordings, frames, channels);
              });
+  module.def("are_numbers", are_numbers);
+  module.def("beside_numbered_run", beside_numbered_run);
+  module.def("is_clock", [](const std::string& heading, const std::vector<double>& values) {
+    return is_metadata_heading(heading) || is_clock(heading, values);
+  });
+  py::class_<SteadyColumn>(module, "SteadyColumn", py::module_local())
+      .def(py::init<>())
+      .def("add_recording", [](SteadyColumn& column, const std::vector<double>& values,
+                               const std::string& label) { return column.add_recording(values, label); })
+      .def("step", &SteadyColumn::step)
+      .def("spans_classes", &SteadyColumn::spans_classes)
+      .def("describe", &SteadyColumn::describe);
   py::class_<SharedSession>(module, "Session", py::module_local())
       .def(py::init<py::object, py::object, py::object>())
       .def("learn", learn)

@@ -5,6 +5,7 @@ import io
 import json
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,9 @@ class ArrayFinder:
         return value
 
     def _in_source(self, source: Any, place: str, *, lists: bool) -> Any:
+        options = source if isinstance(source, Mapping) else {"file": source}
+        if options.get("labels") is None:  # Otherwise each row is a recording.
+            refuse_newest_first(options.get("file"), place)
         if _holds_numbers(source):
             return {"file": self._in_option("file", source, place, lists=lists)}
         return _each_value(source, place, functools.partial(self._in_option, lists=lists))
@@ -68,6 +72,8 @@ class ArrayFinder:
         if key == "labels":
             self.found[place] = NpyFiles([_npy_parts(_labels(value, place))], False)
         elif lists and _is_list_of_recordings(value):
+            for number, item in enumerate(value):
+                refuse_newest_first(item, f"{place}[{number}]")
             parts = [_npy_of(item, f"{place}[{number}]") for number, item in enumerate(value)]
             self.found[place] = NpyFiles(parts, True)
         else:
@@ -76,11 +82,22 @@ class ArrayFinder:
 
 
 def headings_of(table: Any, axis: str = "columns") -> list[str]:
-    """The names of a data frame's columns. Empty if it is no data frame, or they are not all texts."""
+    """The names of a data frame's columns. Empty if it is no data frame, or they are not texts or numbers."""
     names = getattr(table, axis, None)
-    if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
+    if not isinstance(names, Collection) or not all(isinstance(name, str | Real) for name in names):
         return []
-    return [unicodedata.normalize("NFC", name.encode(errors="replace").decode()) for name in names]
+    return [unicodedata.normalize("NFC", str(name).encode(errors="replace").decode()) for name in names]
+
+
+def refuse_newest_first(table: Any, place: str) -> None:
+    """pandas may keep the times in its index, which the array does not have."""
+    index: Any = getattr(table, "index", None)
+    holds_times = getattr(getattr(index, "dtype", None), "kind", "") in ("M", "m")
+    if holds_times and len(index) > 2 and index.is_monotonic_decreasing and index[0] != index[-1]:
+        raise InputError(
+            f"{place}: the times in its index fall, so the newest row comes first; use `sort_index()`, or "
+            "`reset_index(drop=True)` to keep the order"
+        )
 
 
 def _each_value(mapping: Any, place: str, change: Callable[[str, Any, str], Any]) -> Any:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from tapline import _core
 from tapline._arrays import headings_of
+from tapline._columns import find_clocks, named_columns
 from tapline._messages import InputError, warn
 from tapline.system import Settings, System, Topology, as_numbers
 
@@ -47,6 +48,26 @@ def _recordings(X: Any, channels_first: bool | None) -> list[tuple[NDArray[Any],
     return recordings
 
 
+def _steps_of(X: Any, learned: list[str]) -> tuple[Any, list[str]]:
+    """In one data frame, each row is a recording, and the headings name its steps."""
+    given = headings_of(X)
+    others = [given[at] for at in _core.beside_numbered_run(given) if given[at] not in learned]
+    if others and not learned:
+        warn(f"X: these columns are not numbered as the steps are, and are left out: {', '.join(others)}")
+    kept = [at for at, heading in enumerate(given) if heading not in others]
+    steps = [given[at] for at in kept]
+    if steps != learned and sorted(steps) == sorted(set(learned)):
+        kept, steps = [given.index(step) for step in learned], learned
+    return (X if steps == given else np.asarray(X)[:, kept]), steps
+
+
+def _without(frames: Any, headings: list[str]) -> Any:
+    kept = [at for at, heading in enumerate(frames.headings) if heading not in headings]
+    rest = np.ascontiguousarray(frames[:, kept]).view(type(frames))
+    rest.headings = [frames.headings[at] for at in kept]
+    return rest
+
+
 def _plain_labels(y: Any) -> Any:
     """scikit-learn refuses NumPy 2's `StringDType`."""
     return y.astype(object) if isinstance(y, np.ndarray) and y.dtype.kind == "T" else y
@@ -59,12 +80,12 @@ def _question_layout(recordings: list[NDArray[Any]]) -> None:
     frames, channels = recordings[0].shape
     advice = "if time is the last axis, as in aeon, set `channels_first=True`"
     for at, item in enumerate(recordings):
-        if item.shape[1] != channels and not hasattr(item, "headings"):
+        if item.shape[1] != channels and not named_columns(item):
             raise InputError(
                 f"X[{at}]: its frames are {item.shape[1]}x1, but those of X[0] are {channels}x1; {advice}"
             )
     sample = np.concatenate([item.ravel() for item in recordings[: 1 + 2**16 // max(frames * channels, 1)]])
-    if not hasattr(recordings[0], "headings") and _core.time_may_be_last(sample.tolist(), frames, channels):
+    if not named_columns(recordings[0]) and _core.time_may_be_last(sample.tolist(), frames, channels):
         warn(f"X[0] is read as {frames} frames of {channels} channels; {advice}, and otherwise to False")
 
 
@@ -106,6 +127,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learns each recording with its label, in a new system."""
+        X, steps = _steps_of(X, [])
         recordings = _recordings(X, self.channels_first)
         labels = column_or_1d(_plain_labels(y), warn=True)
         check_classification_targets(labels)
@@ -117,6 +139,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # As the command spells the labels of a file, so that a saved memory suits both.
         plain = [int(label) if isinstance(label, float) else label for label in classes.tolist()]
         system = System(self.topology, self.set, scale=self.scale)
+        # The first recording decides the channels, unless a scale is stated for each.
+        if np.ndim(self.scale) < 2 and (
+            clocks := find_clocks([item for item, _ in recordings], indices.tolist())
+        ):
+            recordings[0] = _without(recordings[0][0], clocks), recordings[0][1]
         class_of = {}
         for (frames, name), index in zip(recordings, indices, strict=True):
             class_of[system._learn_labelled(frames, plain[index], name)] = index
@@ -124,7 +151,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = classes
         self.n_features_in_ = len(recordings[0][0])
         self._class_of = class_of
-        self._steps = headings_of(X)
+        self._steps = steps
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -157,11 +184,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(super().score(X, _plain_labels(y), sample_weight))
 
     def _cues(self, X: Any) -> list[tuple[NDArray[Any], str]]:
-        """In one data frame, each row is a recording, and the headings name its steps."""
-        steps, given = getattr(self, "_steps", []), headings_of(X)
-        if given != steps and sorted(given) == sorted(set(steps)):
-            X = np.asarray(X)[:, [given.index(step) for step in steps]]
-        return _recordings(X, self.channels_first)
+        return _recordings(_steps_of(X, getattr(self, "_steps", []))[0], self.channels_first)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({"channels_first": None, **state})  # Older pickles have none.

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tapline import _core
-from tapline._arrays import headings_of
+from tapline._arrays import headings_of, refuse_newest_first
+from tapline._columns import find_clocks
 from tapline._messages import InputError
 
 Label = int | str
@@ -62,6 +63,7 @@ def as_numbers(values: Any, name: str, axis: str = "columns") -> NDArray[Any]:
         found = "text" if array.dtype.kind in "US" else "None" if values is None else array.dtype
         raise InputError(f"{name}: expected an array of real numbers, found {found}")
     array = np.array(array, array.dtype.char, order="C")
+    refuse_newest_first(values, name)
     if (headings := headings_of(values, axis)) and array.ndim == (2 if axis == "columns" else 1):
         headed = array.view(_Headed)
         headed.headings = headings
@@ -188,6 +190,8 @@ class System:
         InputError: From any method, for a setting, array or file that cannot be used.
     """
 
+    _has_learned = False
+
     def __init__(self, topology: Topology, set: Settings = None, *, scale: ArrayLike | None = None) -> None:
         # The file is read again at the first lesson, by when the working folder may have changed.
         if isinstance(topology, str | os.PathLike) and os.path.splitext(topology)[1]:
@@ -229,9 +233,11 @@ class System:
         if text in self._labels and isinstance(self._labels[text], str) != isinstance(label, str):
             raise InputError(f"label: {label!r} and {self._labels[text]!r} would be one class; use one type")
         paired = None if us is None else as_numbers(us, "us")
-        name = self._session.learn(
-            as_numbers(frames, "frames"), paired, text, cyclic, end == "open", "frames"
-        )
+        lesson = as_numbers(frames, "frames")
+        if not self._has_learned:
+            find_clocks([lesson], [label])
+        name = self._session.learn(lesson, paired, text, cyclic, end == "open", "frames")
+        self._has_learned = True
         if label is not None:
             self._labels.setdefault(name, label)
         return self

@@ -139,6 +139,12 @@ void Data::fit(const Node& config) {
   const std::vector<LearnedExcerpt> learned = learned_excerpts(config, *this);
   encoding_ = kept_;
   for (const LearnedExcerpt& each : learned) encoding_.complete_from(each.excerpt.set->recordings.encoding);
+  // An old memory lacks its sound's settings, so it takes those that the user states.
+  for (const auto& [name, set] : sets_) {
+    const Node& options = config.at("data").at(name);
+    const bool states = options.find("top_frequency") || options.find("bands") || options.find("trim");
+    if (kept_.legacy > 0 && !encoding_.sound && states) encoding_.sound = set.recordings.encoding.sound;
+  }
   if (encoding_.scales.empty() && !learned.empty()) encoding_.scales = fitted_scales(learned);
   for (auto& [name, set] : sets_) {
     set.scales = set.stated.empty() ? encoding_.scales : set.stated;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "modules/core/text.hpp"
+#include "sim/patterns/clocks.hpp"
 #include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/text/numbers.hpp"
@@ -12,17 +14,31 @@
 namespace tapline {
 namespace {
 
-bool describes_rows(const DecodedArray& array, std::size_t column) {
-  const std::string& heading = array.layout.headings[column];
-  if (is_metadata_heading(heading)) return true;
-  if (!may_be_clock(heading)) return false;
+std::vector<double> column_of(const DecodedArray& array, std::size_t column) {
   const std::size_t width = array.layout.type.bytes;
   std::string bytes;
   for (std::size_t at = column * width; at < array.bytes.size(); at += array.layout.headings.size() * width)
     bytes.append(array.bytes, at, width);
   std::vector<double> values;
   decode_numbers(array.layout.type, bytes, values);
-  return is_clock(heading, values);
+  return values;
+}
+
+bool describes_rows(const DecodedArray& array, std::size_t column) {
+  const std::string& heading = array.layout.headings[column];
+  return is_metadata_heading(heading) || is_clock(heading, column_of(array, column));
+}
+
+/// The caller pairs rows with answers and other arrays by position, so they cannot be reversed here.
+void refuse_newest_first(const DecodedArray& array, const Location& where) {
+  const std::vector<std::string>& headings = array.layout.headings;
+  for (std::size_t column = 0; headings.size() > 1 && column < headings.size(); ++column) {
+    if (!runs_backwards(headings[column], column_of(array, column))) continue;
+    throw InputError(where,
+                     fmt::format("the times in {} fall, so the newest row comes first; sort the rows by "
+                                 "that column, or drop it to keep their order",
+                                 in_quotes(headings[column])));
+  }
 }
 
 }  // namespace
@@ -30,12 +46,24 @@ bool describes_rows(const DecodedArray& array, std::size_t column) {
 std::string choose_channels(DecodedArray& array, const Encoding& learned, const Location& where) {
   const std::vector<std::string> headings = array.layout.headings = channel_names(array.layout.headings);
   if (headings.empty()) return "";
-  const std::string missing = missing_heading(learned.channels, headings);
+  std::vector<std::string> wanted = learned.channels;
+  std::string missing = missing_heading(wanted, headings);
+  // Numbers name no channel. They can only show that the same columns come in another order.
+  if ((are_numbers(headings) || are_numbers(wanted)) &&
+      (!missing.empty() || wanted.size() != headings.size())) {
+    wanted.clear();
+    missing.clear();
+    if (are_numbers(headings)) {
+      if (learned.pixels > 0) array.layout.headings.clear();
+      return "";
+    }
+  }
+  if (learned.legacy == 0 && !are_numbers(headings)) refuse_newest_first(array, where);
   std::vector<std::size_t> kept(headings.size());
   std::iota(kept.begin(), kept.end(), 0);
   std::vector<std::string> left_out;
-  if (!learned.channels.empty() && missing.empty()) {
-    kept = find_headings(learned.channels, headings);
+  if (!wanted.empty() && missing.empty()) {
+    kept = find_headings(wanted, headings);
   } else if (headings.size() != learned.pixels) {
     std::erase_if(kept, [&](std::size_t column) {
       if (left_out.size() + 1 == headings.size() || !describes_rows(array, column)) return false;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
@@ -96,6 +97,15 @@ bool are_numbered(const std::vector<std::string>& headings) {
   return std::ranges::adjacent_find(headings, std::not_equal_to{}, word_of) == headings.end();
 }
 
+void reverse_rows(Table& table, std::size_t first, std::size_t end) {
+  const std::size_t size = table.columns.size() * table.array.layout.type.bytes;
+  for (; first + 1 < end; ++first) {
+    char* const row = &table.array.bytes[first * size];
+    std::swap_ranges(row, row + size, &table.array.bytes[--end * size]);
+    std::swap(table.rows.lines[first], table.rows.lines[end]);
+  }
+}
+
 bool has_width(const Table& table, const CsvOptions& options) {
   return table.columns.size() == 1 || table.columns.size() == options.pixels.value_or(options.learned_pixels);
 }
@@ -116,7 +126,11 @@ void leave_out_clocks(Table& table, const CsvOptions& options) {
     }
   };
   leave_out_each([&](std::size_t index) {
-    return may_be_clock(table.headings[index]) && is_clock(table.headings[index], column_of(table, index));
+    // Reading every column of a wide table would be slow, and a Unix time is large.
+    return (may_be_clock(table.headings[index]) ||
+            (!options.follows_old_memory && number_at(table.array, index) >= 1e9 &&
+             !are_numbered(table.headings))) &&
+           is_clock(table.headings[index], column_of(table, index));
   });
   if (!goes_by_width || options.pixels || table.columns.size() != options.learned_pixels + 1) return;
   leave_out_each(
@@ -145,11 +159,43 @@ bool rows_are_recordings(const Table& table, const CsvOptions& options, const Lo
                                width, labels.size(), runs));
 }
 
+void keep_steps(Table& table, const CsvOptions& options) {
+  if (options.follows_old_memory || options.pixels == table.columns.size()) return;
+  const std::vector<std::size_t> others = beside_numbered_run(table.headings);
+  for (std::size_t left = others.size(); left > 0; --left) leave_out(table, others[left - 1]);
+}
+
+void put_oldest_first(Table& table, RowOrder::Verdict order, const CsvOptions& options,
+                      const Location& file) {
+  if (!options.newest_first.value_or(order != RowOrder::Verdict::forwards)) return;
+  if (!options.newest_first) {
+    if (options.follows_old_memory) {
+      table.warnings.emplace_back(
+          "its times fall, but its rows are taken as they come, as when the memory was saved; "
+          "set 'newest_first: true' to reverse them");
+      return;
+    }
+    if (order == RowOrder::Verdict::both)
+      throw InputError(
+          file,
+          "one column of times falls and another rises; set 'newest_first: true' or 'newest_first: false'");
+    table.warnings.emplace_back(
+        "its times fall, so its rows are read from the last up; set 'newest_first: false' to take them as "
+        "they come");
+  }
+  const TableRows& rows = table.rows;
+  for (std::size_t first = 0, end = 1; first < rows.lines.size(); ++end) {
+    if (end == rows.lines.size() || (!rows.labels.empty() && rows.labels[end] != rows.labels[first]) ||
+        (options.splits_at_gaps && std::ranges::binary_search(rows.after_gaps, end)))
+      reverse_rows(table, std::exchange(first, end), end);
+  }
+}
+
 void question_columns(Table& table, const CsvOptions& options, const Location& file) {
   if (has_width(table, options)) return;
   if (table.headings.empty()) {
     question_first_column(table, file);
-  } else if (step_of(table, 0) == 1 && step_of(table, 1) != 1) {
+  } else if (!options.caller_seeks_clocks && step_of(table, 0) == 1 && step_of(table, 1) != 1) {
     table.warnings.push_back(
         fmt::format("the channel {} rises by one in each row; if it only counts them, leave "
                     "it out with 'columns'",

@@ -164,6 +164,7 @@ CsvOptions csv_options(const Node& options) {
   if (const Node* decimal = options.find("decimal"))
     result.decimal = named_mark(*decimal, {"point", "comma"}, ".,");
   if (const Node* header = options.find("header")) result.header = header->as_switch();
+  if (const Node* order = options.find("newest_first")) result.newest_first = order->as_switch();
   if (const Node* columns = options.find("columns")) {
     const std::vector<Node> items = columns->is_list() ? columns->children : std::vector{*columns};
     const auto is_heading = [](const Node& item) {

@@ -24,6 +24,10 @@ struct CsvOptions {
       rows_are_recordings;            ///< With `label`: a row is a whole recording, and not one reading.
   bool splits_at_gaps = false;        ///< A row without values ends a recording.
   std::optional<std::size_t> pixels;  ///< Of the frame, if `size` is given.
+  std::optional<bool> newest_first;
+  bool has_label_for_each_row = false;  ///< In another file. Its rows are then recordings too.
+  bool caller_seeks_clocks = false;     ///< In all of its files together.
+  bool follows_old_memory = false;      ///< That took rows and named steps as they came.
 
   std::size_t learned_pixels = 0;  ///< 0 if nothing has been learned or read.
   std::vector<std::string> learned_channels;

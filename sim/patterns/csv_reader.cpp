@@ -28,9 +28,13 @@ LabelColumn find_labels(std::string_view text, char separator, const Node& label
   if (number_from<double>(label.as_text())) return {label.as_whole(1, most_csv_columns) - 1};
   const std::string heading = lower_case(label.text);
   for (CsvRows rows(text, separator, file); rows.next();) {
+    std::optional<LabelColumn> found;
     for (std::size_t column = 0; rows.size() > 1 && column < rows.size(); ++column) {
-      if (lower_case(trimmed(without_stamp(rows[column]))) == heading) return {column, rows.line()};
+      const std::string_view cell = trimmed(without_stamp(rows[column]));
+      if (cell == label.text) return {column, rows.line()};
+      if (!found && lower_case(cell) == heading) found = LabelColumn{column, rows.line()};
     }
+    if (found) return *found;
   }
   label.fail(fmt::format("no column of {} is headed {}; give its heading, or its number from 1", file.text(),
                          in_quotes(label.text)));
@@ -90,8 +94,11 @@ class TableReader {
     if (!is_chosen) leave_out_clocks(table_, options_);
     if (label_ || options_.rows_are_recordings)
       table_.rows.are_recordings = rows_are_recordings(table_, options_, file);
+    const bool has_readings = !table_.rows.are_recordings && !options_.has_label_for_each_row;
+    if (!is_chosen && !has_readings) keep_steps(table_, options_);
     if (!is_chosen) refuse_other_channels(file);
     if (!is_chosen) question_columns(table_, options_, file);
+    if (has_readings) put_oldest_first(table_, order_.verdict(header_), options_, file);
     table_.array.layout.axes = {table_.rows.lines.size(), table_.columns.size()};
     return std::move(table_);
   }
@@ -384,11 +391,24 @@ class TableReader {
       table_.rows.after_gaps.push_back(table_.rows.lines.size());
     if (label_) table_.rows.labels.push_back(plain_label(rows_[label_->column], decimal_));
     table_.rows.lines.push_back(rows_.line());
+    if (!order_.has_enough()) note_times();
     if (table_.rows.lines.size() > limits::sequence_frames ||
         table_.array.bytes.size() > limits::data_bytes) {
       throw InputError(rows_.where(), fmt::format("the table is past the limit of {} frames or {} bytes",
                                                   limits::sequence_frames, limits::data_bytes));
     }
+  }
+
+  /// A lone column is the data, and times stand near an end of a wide table.
+  void note_times() {
+    constexpr std::size_t per_end = 32;
+    const std::size_t width = usual_kinds_.size();
+    for (std::size_t column = 0; width > 1 && column < std::min(width, cells_.size()); ++column) {
+      if (is_label(column) || (column >= per_end && column + per_end < width)) continue;
+      if (cells_[column].kind == CellKind::number) order_.add_number(column, cells_[column].value);
+      if (cells_[column].kind == CellKind::date) order_.add_date(rows_[column]);
+    }
+    order_.end_row();
   }
 
   void check_first_row() {
@@ -421,6 +441,7 @@ class TableReader {
   std::optional<InputError> pending_error_;  ///< About an earlier row. Thrown if data follows.
   std::optional<Location> row_of_column_numbers_;
   bool has_title_ = false;
+  RowOrder order_;
   Table table_;
 };
 

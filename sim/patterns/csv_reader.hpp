@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/patterns/array.hpp"
+#include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_dialect.hpp"
 
 namespace tapline {
@@ -35,6 +36,10 @@ std::string plain_label(std::string_view text, char decimal = '.');
 void leave_out_clocks(Table& table, const CsvOptions& options);
 /// Whether each row of a labelled table is a recording.
 bool rows_are_recordings(const Table& table, const CsvOptions& options, const Location& file);
+/// In a table whose rows are recordings, leaves out the named columns beside their numbered steps.
+void keep_steps(Table& table, const CsvOptions& options);
+/// Reverses the rows of each recording, if the newest comes first.
+void put_oldest_first(Table& table, RowOrder::Verdict order, const CsvOptions& options, const Location& file);
 /// Refuses a first or last column that may not be data, and has no heading to say so.
 void question_columns(Table& table, const CsvOptions& options, const Location& file);
 

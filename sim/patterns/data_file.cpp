@@ -84,6 +84,12 @@ class DataFileReader {
     const std::optional<MelOptions>& learned = before.sound;
     if (!learned && before.legacy > 0) {
       own.version = 1;
+      if (!options_.find("top_frequency")) {
+        file_.warnings.push_back(
+            fmt::format("the memory is too old to hold its 'top_frequency', so {} is assumed; state the one "
+                        "that it learned with, and save it again",
+                        own.top_frequency));
+      }
       if (!options_.find("bands") && before.pixels <= 256) own.bands = before.pixels;
     }
     if (!learned) return own;
@@ -106,7 +112,10 @@ class DataFileReader {
     if (label_from_name(options_)) options.label.reset();
     if (file_.frames.size) options.pixels = file_.frames.size->pixels();
     options.learned_pixels = precedent_.encoding.pixels;
-    options.learned_channels = precedent_.encoding.channels;
+    if (!are_numbers(precedent_.encoding.channels)) options.learned_channels = precedent_.encoding.channels;
+    options.has_label_for_each_row = has_label_for_each_row(options_, true);
+    options.caller_seeks_clocks = precedent_.seeks_clocks;
+    options.follows_old_memory = precedent_.encoding.legacy > 0;
     options.follows_same_item = precedent_.is_same_item;
     Table table = read_csv(read_characters(inputs_, path_, named_at_, limits::data_bytes), options, where_);
     std::vector<std::string> left_out;
@@ -119,7 +128,8 @@ class DataFileReader {
                       path_, abridged(left_out)));
     }
     for (const std::string& warning : table.warnings) file_.warnings.push_back(path_ + ": " + warning);
-    if (!table.rows.are_recordings && options.pixels.value_or(table.columns.size()) == table.columns.size())
+    if (!table.rows.are_recordings && !are_numbers(table.headings) &&
+        options.pixels.value_or(table.columns.size()) == table.columns.size())
       file_.channels = channel_names(table.headings);
     file_.rows = std::make_shared<const TableRows>(std::move(table.rows));
     file_.frames.place_of = [path = path_, rows = file_.rows,
@@ -184,6 +194,14 @@ class DataFileReader {
   DataFile file_;
 };
 
+DecodedArray decoded(const DataFile& file, const Location& where) {
+  DecodedArray array;
+  read_numbers(file.layout, file.numbers, where,
+               [&](const std::vector<double>& values) { append_numbers(array, values); });
+  array.layout.axes = file.layout.axes;
+  return array;
+}
+
 Scale scale_in(const Node& pair) {
   const auto bound = [&](std::size_t i) { return pair.children[i].as_real(-largest_value, largest_value); };
   if (!pair.is_list() || pair.children.size() != 2 || bound(0) >= bound(1))
@@ -223,7 +241,8 @@ FileKind kind_of_file(const std::string& path) {
 }
 
 std::vector<std::string> keys_for(FileKind kind) {
-  if (kind == FileKind::table) return {"file", "size", "scale", "separator", "decimal", "header", "columns"};
+  if (kind == FileKind::table)
+    return {"file", "size", "scale", "separator", "decimal", "header", "columns", "newest_first"};
   if (kind == FileKind::sound) return {"file", "scale", "bands", "top_frequency", "trim"};
   if (kind == FileKind::series) return {"file", "scale"};
   return {"file", "size", "scale"};
@@ -248,14 +267,29 @@ DataFile read_supplied_array(const SuppliedArrays::Array& array, const std::stri
 
 void follow_headings(DataFile& file, const Encoding& learned, const Location& where) {
   if (file.layout.headings.empty() || file.frames.size) return;
-  DecodedArray array;
-  read_numbers(file.layout, file.numbers, where,
-               [&](const std::vector<double>& values) { append_numbers(array, values); });
-  array.layout.axes = file.layout.axes;
+  DecodedArray array = decoded(file, where);
   array.layout.headings = file.layout.headings;
   if (std::string warning = choose_channels(array, learned, where); !warning.empty())
     file.warnings.push_back(std::move(warning));
   file.channels = array.layout.headings;
+  file.hold(std::move(array));
+}
+
+void keep_steps(DataFile& file, const Location& where) {
+  const std::vector<std::string>& headings = file.layout.headings;
+  const std::vector<std::size_t> others = beside_numbered_run(headings);
+  if (others.empty() || (file.frames.size && file.frames.size->pixels() == headings.size())) return;
+  std::vector<std::size_t> kept;
+  std::vector<std::string> left_out;
+  for (std::size_t column = 0; column < headings.size(); ++column)
+    std::ranges::binary_search(others, column) ? left_out.push_back(headings[column])
+                                               : kept.push_back(column);
+  file.warnings.push_back(
+      fmt::format("{}: these columns are not numbered as the steps are, and are left out: {}", where.text(),
+                  abridged(left_out)));
+  DecodedArray array = decoded(file, where);
+  keep_columns(array, headings.size(), kept);
+  array.layout.axes.back() = kept.size();
   file.hold(std::move(array));
 }
 
@@ -282,6 +316,13 @@ Scales stated_scales(const Node& scale, std::size_t pixels) {
   Scales scales(pixels);
   std::ranges::transform(scale.children, scales.begin(), scale_in);
   return scales;
+}
+
+bool has_label_for_each_row(const Node& options, bool is_table) {
+  const Node* labels = options.find("labels");
+  const bool is_cut_up =
+      is_table && (options.find("rows") != nullptr || options.find("blank_lines") != nullptr);
+  return labels != nullptr && !labels->is_null() && !is_cut_up && !is_folder(options.at("file").as_path());
 }
 
 bool label_from_name(const Node& options) {

@@ -39,6 +39,7 @@ struct Precedent {
   Encoding encoding{};
   bool is_same_item = false;       ///< It comes from an earlier file with the same options.
   std::size_t other_pictures = 0;  ///< In the other files of the item. They count towards the limit.
+  bool seeks_clocks = false;       ///< The caller does so, in all the files of the item together.
 };
 
 /// `options` is the map that holds `file`, whose keys the caller has checked. Throws InputError.
@@ -49,10 +50,14 @@ DataFile read_supplied_array(const SuppliedArrays::Array& array, const std::stri
                              const Node& options);
 /// Chooses the channels of an array whose rows are frames, if its columns are headed. Throws InputError.
 void follow_headings(DataFile& file, const Encoding& learned, const Location& where);
+/// The same for an array whose rows are recordings: it keeps the columns that are their steps.
+void keep_steps(DataFile& file, const Location& where);
 
 /// The paths in a folder, in natural order and without hidden ones, pipes or devices. Throws InputError.
 std::vector<std::string> list_folder(const std::string& folder, const Location& named_at);
 bool is_folder(const std::string& path);
+/// Whether `labels` has one for each row of a single table or array.
+bool has_label_for_each_row(const Node& options, bool is_table);
 /// Whether `label` asks for the names of files, and not for a column.
 bool label_from_name(const Node& options);
 

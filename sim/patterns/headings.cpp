@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <initializer_list>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include "modules/core/text.hpp"
 
@@ -14,6 +15,7 @@ namespace tapline {
 namespace {
 
 constexpr std::size_t repeated_heading = SIZE_MAX;
+constexpr std::size_t absent_heading = SIZE_MAX - 1;
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -39,8 +41,8 @@ std::vector<std::string> words_in(std::string_view heading) {
 }
 
 bool is_time_word(std::string_view word) {
-  return is_one_of(
-      word, {"time", "timestamp", "date", "datetime", "epoch", "elapsed", "millis", "micros", "uptime"});
+  return is_one_of(word, {"time", "timestamp", "date", "datetime", "epoch", "elapsed", "millis", "micros",
+                          "nanos", "uptime", "utc", "unix", "unixtime"});
 }
 
 /// These say little by themselves: `t` may be a temperature.
@@ -56,13 +58,27 @@ bool is_counter_word(std::string_view word) {
                           "sample", "frame", "packet", "counter", "seq"});
 }
 
-std::unordered_map<std::string, std::size_t> positions_of(const std::vector<std::string>& headings) {
-  std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t at = 0; at < headings.size(); ++at) {
-    const auto [place, is_new] = positions.emplace(lower_case(trimmed(headings[at])), at);
-    if (!is_new) place->second = repeated_heading;
-  }
+using Positions = std::unordered_map<std::string, std::size_t>;
+
+void note(Positions& positions, std::string heading, std::size_t at) {
+  const auto [place, is_new] = positions.emplace(std::move(heading), at);
+  if (!is_new) place->second = repeated_heading;
+}
+
+Positions positions_of(const std::vector<std::string>& headings) {
+  Positions positions;
+  for (std::size_t at = 0; at < headings.size(); ++at)
+    note(positions, std::string{trimmed(headings[at])}, at);
   return positions;
+}
+
+/// Without its number: `v` of `v_12`, and `t` of `t-1`.
+std::string stem_of_heading(const std::string& heading) {
+  std::string stem = number_from<double>(heading) ? "" : lower_case(heading);
+  std::erase_if(stem, [](char letter) {
+    return std::string_view{"0123456789.+-_ "}.find(letter) != std::string_view::npos;
+  });
+  return stem;
 }
 
 }  // namespace
@@ -76,7 +92,23 @@ bool names_time(std::string_view heading) {
   const std::vector<std::string> words = words_in(heading);
   // `time_0` is the first step of a recording.
   if (words.empty() || number_from<int>(words.back())) return false;
-  return std::ranges::any_of(words, is_time_word) || std::ranges::all_of(words, is_time_unit);
+  return std::ranges::any_of(words, is_time_word) || std::ranges::all_of(words, is_time_unit) ||
+         words.back() == "ts";
+}
+
+bool has_time_word(std::string_view heading) { return std::ranges::any_of(words_in(heading), is_time_word); }
+
+bool names_only_time(std::string_view heading) {
+  const std::vector<std::string> words = words_in(heading);
+  const auto is_time = [](const std::string& word) { return is_time_word(word) || is_time_unit(word); };
+  return std::ranges::all_of(words, is_time) &&
+         (has_time_word(heading) || words == std::vector<std::string>{"year"});
+}
+
+bool names_countdown(std::string_view heading) {
+  return std::ranges::any_of(words_in(heading), [](const std::string& word) {
+    return is_one_of(word, {"left", "remaining", "to", "until", "before", "countdown"});
+  });
 }
 
 bool may_be_clock(std::string_view heading) {
@@ -85,47 +117,59 @@ bool may_be_clock(std::string_view heading) {
   return heading == "#" || names_time(heading) || (!words.empty() && std::ranges::all_of(words, counts));
 }
 
-bool is_clock(std::string_view heading, std::span<const double> values) {
-  std::size_t rises = 0;
-  std::size_t falls = 0;
-  double before = std::nan("");
-  for (const double value : values) {
-    rises += value > before ? 1 : 0;
-    falls += value < before ? 1 : 0;
-    if (!std::isnan(value)) before = value;
+bool are_numbers(const std::vector<std::string>& headings) {
+  const auto is_number = [](const std::string& heading) { return number_from<double>(heading).has_value(); };
+  return !headings.empty() && std::ranges::all_of(headings, is_number);
+}
+
+std::vector<std::size_t> beside_numbered_run(const std::vector<std::string>& headings) {
+  constexpr std::size_t shortest_run = 3;
+  std::unordered_map<std::string, std::size_t> counts;
+  for (const std::string& heading : headings) ++counts[stem_of_heading(heading)];
+  std::vector<std::size_t> others;
+  for (std::size_t at = 0; at < headings.size(); ++at) {
+    if (counts[stem_of_heading(headings[at])] < shortest_run) others.push_back(at);
   }
-  // A clock may start again with each recording.
-  const bool is_plain = std::ranges::any_of(words_in(heading), is_time_word);
-  return 10 * falls <= rises && (is_plain || rises >= 2);
+  if (2 * others.size() >= headings.size()) return {};
+  return others;
 }
 
 std::vector<std::string> channel_names(std::vector<std::string> headings) {
-  const auto is_number = [](const std::string& heading) { return number_from<double>(heading).has_value(); };
-  const auto positions = positions_of(headings);
-  if (positions.size() < headings.size() || positions.contains("") ||
-      std::ranges::all_of(headings, is_number))
-    return {};
+  const Positions positions = positions_of(headings);
+  if (positions.size() < headings.size() || positions.contains("")) return {};
   return headings;
 }
 
 std::string missing_heading(const std::vector<std::string>& wanted,
                             const std::vector<std::string>& headings) {
-  const auto positions = positions_of(headings);
-  for (const std::string& name : wanted) {
-    const auto found = positions.find(lower_case(trimmed(name)));
-    if (found == positions.end())
-      return fmt::format("no column is headed {}, only {}", in_quotes(name), joined(at_most(8, headings)));
-    if (found->second == repeated_heading) return fmt::format("two columns are headed {}", in_quotes(name));
+  const std::vector<std::size_t> found = find_headings(wanted, headings);
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    if (found[at] == absent_heading)
+      return fmt::format("no column is headed {}, only {}", in_quotes(wanted[at]),
+                         joined(at_most(8, headings)));
+    if (found[at] == repeated_heading) return fmt::format("two columns are headed {}", in_quotes(wanted[at]));
   }
   return "";
 }
 
 std::vector<std::size_t> find_headings(const std::vector<std::string>& wanted,
                                        const std::vector<std::string>& headings) {
-  const auto positions = positions_of(headings);
-  std::vector<std::size_t> found(wanted.size());
-  std::ranges::transform(wanted, found.begin(),
-                         [&](const std::string& name) { return positions.at(lower_case(trimmed(name))); });
+  const Positions exact = positions_of(headings);
+  std::unordered_set<std::string_view> claimed;
+  for (const std::string& name : wanted) claimed.insert(trimmed(name));
+  Positions in_any_case;
+  for (std::size_t at = 0; at < headings.size(); ++at) {
+    if (!claimed.contains(trimmed(headings[at]))) note(in_any_case, lower_case(trimmed(headings[at])), at);
+  }
+  std::vector<std::size_t> found(wanted.size(), absent_heading);
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    const std::string name{trimmed(wanted[at])};
+    if (exact.contains(name)) {
+      found[at] = exact.at(name);
+    } else if (const auto other = in_any_case.extract(lower_case(name))) {
+      found[at] = other.mapped();
+    }
+  }
   return found;
 }
 

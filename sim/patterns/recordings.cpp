@@ -11,8 +11,10 @@
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/text.hpp"
 #include "sim/patterns/array_channels.hpp"
+#include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/data_file.hpp"
+#include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recording_folder.hpp"
 #include "sim/patterns/text_files.hpp"
@@ -27,7 +29,13 @@ class RecordingReader {
         named_at_(options.at("file").where),
         path_(options.at("file").as_path()),
         inputs_(inputs),
-        precedent_{learned} {}
+        precedent_{learned} {
+    const Node* scale = options.find("scale");
+    const bool scales_each =
+        scale != nullptr && !scale->children.empty() && scale->children.front().is_list();
+    precedent_.seeks_clocks =
+        learned.pixels == 0 && !options.find("columns") && !options.find("size") && !scales_each;
+  }
 
   Recordings read() {
     const FileKind kind = kind_of_file(path_);
@@ -42,9 +50,7 @@ class RecordingReader {
     } else {
       allow_keys({kind}, kind == FileKind::table);
       DataFile file = read_data_file(path_, options_, inputs_, precedent_);
-      const bool is_cut_up =
-          file.rows && (options_.find("rows") != nullptr || options_.find("blank_lines") != nullptr);
-      if (labels && !labels->is_null() && !is_cut_up) {
+      if (has_label_for_each_row(options_, file.rows != nullptr)) {
         read_rows(std::move(file), path_);
       } else {
         read_file(std::move(file), path_, "");
@@ -52,6 +58,7 @@ class RecordingReader {
     }
     if (labels) relabel(*labels);
     if (labels || (options_.find("label") && !label_from_name(options_))) question_labels();
+    if (precedent_.seeks_clocks) leave_out_steady_columns();
     result_.encoding.pixels = result_.shape.pixels();
     return std::move(result_);
   }
@@ -82,6 +89,48 @@ class RecordingReader {
     if (result_.items.size() >= least_count && std::ranges::all_of(result_.items, is_new))
       result_.warnings.push_back(path_ +
                                  ": no two recordings have the same label, so each is a class of its own");
+  }
+
+  SteadyColumn watch(std::size_t channel) const {
+    SteadyColumn column;
+    for (const Recording& item : result_.items) {
+      std::vector<double> values(item.size);
+      for (std::size_t at = 0; at < item.size; ++at)
+        values[at] = number_at(result_.numbers, (item.first + at) * result_.shape.pixels() + channel);
+      if (!column.add_recording(values, item.label)) break;
+    }
+    return column;
+  }
+
+  /// Clocks that no heading gives away. If every channel is steady, the data is a ramp.
+  void leave_out_steady_columns() {
+    std::vector<std::string>& channels = result_.encoding.channels;
+    if (are_numbers(channels)) return;
+    std::vector<SteadyColumn> columns(channels.size());
+    for (std::size_t at = 0; at < columns.size(); ++at) columns[at] = watch(at);
+    if (std::ranges::all_of(columns, [](const SteadyColumn& column) { return column.step() != 0; })) return;
+    std::vector<std::size_t> kept;
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      if (columns[at].step() != 0)
+        result_.warnings.push_back(path_ + ": " + about_steady(channels[at], columns[at]));
+      if (columns[at].step() != 0 && columns[at].spans_classes()) continue;
+      kept.push_back(at);
+      names.push_back(channels[at]);
+    }
+    if (kept.size() == channels.size()) return;
+    keep_columns(result_.numbers, channels.size(), kept);
+    result_.shape.width = kept.size();
+    channels = std::move(names);
+  }
+
+  std::string about_steady(const std::string& heading, const SteadyColumn& column) const {
+    std::string text = column.describe(heading);
+    if (!has_tables_) return text;
+    text += "; set 'columns' to choose";
+    if (column.step() < 0 && !options_.find("newest_first"))
+      text += ", and 'newest_first: true' if it is a time";
+    return text;
   }
 
   void relabel(const Node& source) {
@@ -136,9 +185,11 @@ class RecordingReader {
                       file.rows ? "; set 'columns' to choose the same" : ""));
     }
     result_.encoding.complete_from({shape.pixels(), file.channels, {}, file.sound});
-    precedent_.is_same_item =
-        !result_.encoding.channels.empty() &&
-        (precedent_.is_same_item || precedent_.encoding.channels != result_.encoding.channels);
+    has_tables_ = has_tables_ || file.rows;
+    const std::vector<std::string>& own = result_.encoding.channels;
+    const std::vector<std::string>& before = precedent_.encoding.channels;
+    if (!own.empty() && (own.size() != before.size() || !missing_heading(before, own).empty()))
+      precedent_.is_same_item = true;
     if (precedent_.is_same_item) precedent_.encoding.channels = result_.encoding.channels;
     precedent_.encoding.complete_from(result_.encoding);
     for (const std::string& warning : file.warnings) add_warning(warning, path);
@@ -257,6 +308,7 @@ class RecordingReader {
   void read_rows(DataFile file, const std::string& path, const std::string& label = "") {
     const Location where = Location::in(path);
     put_time_first(file, 3, where);
+    if (precedent_.encoding.legacy == 0) keep_steps(file, where);
     const std::span<const std::uint64_t> axes = file.layout.axes;
     if (axes.size() < 2) throw InputError(where, "with labels, expected an array of (recordings, time, ...)");
     file.channels.clear();
@@ -298,6 +350,7 @@ class RecordingReader {
   std::string path_;
   Inputs& inputs_;
   Precedent precedent_;
+  bool has_tables_ = false;
   std::map<std::string, Repeats> repeats_;
   Recordings result_;
 };

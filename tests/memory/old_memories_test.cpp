@@ -138,6 +138,19 @@ TEST_F(OldAligner, LabelsSounds) {
   }
 }
 
+TEST_F(OldAligner, SavesAndExportsTheSoundsSettingsOnlyIfTheyAreStated) {
+  const auto stated =
+      nlohmann::json::parse(R"({"bands": 8, "top_frequency": 2000, "trim": true, "version": 1})");
+  const std::string unstated =
+      "{topology: aligner, data: {new: {file: new/sounds}}, script: [{evaluate: {data: new}}]}";
+  results("aligner-sound", "sounds, top_frequency: 2000", evaluate_both);
+  ASSERT_EQ(tapline({"rtl", "config.yaml", "--load", fixture(2, "aligner-sound"), "-o", "rtl"}).status, 0);
+  EXPECT_EQ(nlohmann::json::parse(read("rtl/encoding.json"))["cs"]["sound"], stated);
+  EXPECT_EQ(result(unstated, {"--load", "m"})["data"]["new"]["sound"], stated);
+  result(unstated, {"--load", fixture(2, "aligner-sound"), "--save", "guessed"});
+  EXPECT_NE(run(unstated, {"--load", "guessed"}).err.find("4000 is assumed"), std::string::npos);
+}
+
 TEST_F(OldAligner, ForecastsASeriesInItsUnits) {
   for (const nlohmann::json& all : results("aligner-series", "series.csv", "[{predict: {data: new}}]")) {
     // -1.5 to 3.6 is 255 steps of 0.02, so each learned value is a level.

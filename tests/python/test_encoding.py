@@ -47,6 +47,60 @@ def test_a_system_leaves_out_times_and_steps_by_heading():
     assert answers[-1].frame == pytest.approx(TAKES[0].iloc[7], abs=0.01)
 
 
+@pytest.mark.parametrize("headings", [[0, 1], [7, 3], ["v", "V"]])
+def test_headings_may_be_numbers_or_differ_only_in_case(headings):
+    takes = [take.set_axis(headings, axis=1) for take in TAKES]
+    swapped = [take.iloc[:, ::-1] for take in takes]
+    model = Classifier().fit(takes, LABELS)
+    assert model.predict(swapped + [take.to_numpy() for take in takes]).tolist() == LABELS * 2
+    model.system_.save("m")
+    data = {"test": {"file": swapped, "labels": LABELS}}
+    config = {"topology": "aligner", "data": data, "script": [{"evaluate": {"data": "test"}}]}
+    assert tapline.run(config, load="m")["evaluations"][0]["right"] == 2
+
+
+def test_other_numbers_or_names_are_matched_with_numbers_by_position():
+    numbered = [take.set_axis([0, 1], axis=1) for take in TAKES]
+    others = [take.set_axis([1, 2], axis=1) for take in TAKES]
+    assert Classifier().fit(numbered, LABELS).predict(TAKES + others).tolist() == LABELS * 2
+    assert Classifier().fit(TAKES, LABELS).predict(numbered).tolist() == LABELS
+
+
+def test_a_column_with_the_same_steps_in_every_class_is_a_clock():
+    takes = [take.assign(k=start + np.arange(20) * 17) for start, take in zip((0, 9000), TAKES, strict=True)]
+    with pytest.warns(TaplineWarning, match="'k' rises in even steps in every class"):
+        model = Classifier().fit(takes, LABELS)
+    assert model.system_.channels == list(TAKES[0])
+    assert model.predict([takes[0].assign(k=takes[1].k)]).tolist() == LABELS[:1]
+    assert "k" in Classifier().fit([takes[0], takes[1].assign(k=MOVE)], LABELS).system_.channels
+    with pytest.warns(TaplineWarning, match="learned as a channel"):
+        assert "k" in System("aligner").learn(takes[0]).channels
+
+
+def test_rows_with_the_newest_first_are_refused():
+    dated = TAKES[0].set_axis(pd.date_range("2024-01-01", periods=20))
+    for table in (TAKES[0].assign(time_ms=np.arange(20) * 17)[::-1], dated[::-1]):
+        with pytest.raises(InputError, match="the newest row comes first"):
+            System("aligner").learn(table)
+        with pytest.raises(InputError, match="the newest row comes first"):
+            tapline.run({"topology": "aligner", "data": {"d": table}, "script": [{"learn": {"data": "d"}}]})
+
+
+def test_a_named_column_beside_numbered_steps_is_left_out():
+    steps = pd.DataFrame([MOVE, REST]).add_prefix("v")
+    train, test = steps.assign(subject=[0, 900]), steps.assign(subject=[900, 0])
+    with pytest.warns(TaplineWarning, match="left out: subject"):
+        model = Classifier().fit(train, LABELS)
+    assert model.n_features_in_ == 20
+    assert model.predict(test.iloc[:, ::-1]).tolist() == LABELS
+    data = {"train": {"file": train, "labels": LABELS}, "test": {"file": test, "labels": LABELS}}
+    script = [{"learn": {"data": "train"}}, {"evaluate": {"data": "test"}}]
+    with pytest.warns(TaplineWarning, match="left out: subject"):
+        result = tapline.run({"topology": "aligner", "data": data, "script": script})
+    assert result["data"]["train"]["scales"][0]["high"] == pytest.approx(MOVE.max())
+    assert result["evaluations"][0]["right"] == 2
+
+
 def test_a_system_and_the_command_fit_the_same_scale():
     values = np.stack([20 + np.sin(np.arange(300) / 3), np.arange(300) % 7 * 1.5], axis=1)
     values[77, 0] = -9999

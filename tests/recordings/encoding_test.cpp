@@ -52,11 +52,14 @@ table('train/side/1.csv', 'x,y', move, rest)
 table('train/up/1.csv', 'y,x', move, rest)
 table('test/side/1.csv', 'y,spare,x', rest, move, move)
 table('test/up/1.csv', 'X,Y', rest, move)
+table('more/side/1.csv', 'z,x,Y', move, move, rest)
+table('more/up/1.csv', 'z,x,Y', move, rest, move)
 table('other/up/1.csv', 'x,z', rest, move))");
   EXPECT_EQ(result(config(both, learn_and_test), {"--save", "m"})["evaluations"][0]["right"], 2);
   const json loaded = result(config("a: {file: test}", only_test), {"--load", "m"});
   EXPECT_EQ(loaded["evaluations"][0]["right"], 2);
   EXPECT_EQ(loaded["data"]["a"]["channels"], json({"x", "y"}));
+  EXPECT_EQ(result(config("a: {file: more}", only_test), {"--load", "m"})["evaluations"][0]["right"], 2);
   EXPECT_TRUE(is_refused(config("a: {file: other}", only_test), "no column is headed 'y'", {"--load", "m"}));
   EXPECT_EQ(result(config("a: {file: other, columns: [x, z]}", only_test),
                    {"--load", "m"})["evaluations"][0]["right"],

@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/patterns/numbers.hpp"
@@ -60,6 +62,94 @@ TEST_F(Layouts, TimesAreLeftOutWhereverTheyStand) {
     EXPECT_EQ(table(text), "x y : 1.5 7 | 4 2 | 3 5;") << text;
   }
   EXPECT_EQ(table("reaction_time,y\n3,7\n1,2\n2,5\n"), "reaction_time y : 3 7 | 1 2 | 2 5;");
+}
+
+TEST_F(Layouts, UnixTimesAreLeftOutWhateverTheirHeading) {
+  for (const std::int64_t unit : {1, 1000, 1'000'000'000}) {
+    for (const int way : {1, -1}) {
+      std::string text = "v,when\n";
+      for (int row = 0; row < 5; ++row)
+        text += fmt::format("{},{}\n", row * row, (1'700'000'000 + way * row) * unit);
+      EXPECT_EQ(table(text), way > 0 ? "v : 0 | 1 | 4 | 9 | 16;" : "v : 16 | 9 | 4 | 1 | 0;") << text;
+    }
+  }
+  write("d.csv", "people,v\n1.0e9,3\n1.1e9,1\n1.2e9,4\n1.3e9,1\n1.4e9,5\n");
+  EXPECT_EQ(load("{file: d.csv}").shape.pixels(), 2U);
+}
+
+TEST_F(Layouts, AColumnWithTheSameStepsInEveryClassIsAClock) {
+  const auto channels = [&](int step_of_a, int step_of_b, const std::string& options = "") {
+    for (const auto& [label, step] : {std::pair{"a", step_of_a}, {"b", step_of_b}}) {
+      std::string text = "x,k,y\n";
+      // With jitter, and a lost sample.
+      for (int row = 0; row < 30; ++row)
+        text += fmt::format("{},{},{}\n", row % 3, 5000 + step * (row + row / 20) + row % 2, row % 4);
+      write(fmt::format("d/{}/1.csv", label), text);
+    }
+    return load("{file: d, " + options + "}").encoding.channels;
+  };
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(channels(20, 20), (Names{"x", "y"}));
+  EXPECT_NE(listing("{file: d}").find("b: 0 0 | 1 1 | 2 2 | 0 3 |"), std::string::npos);
+  EXPECT_EQ(channels(-20, -20), (Names{"x", "y"}));
+  EXPECT_TRUE(warns("{file: d}", "'newest_first: true'"));
+  for (const Names& kept : {channels(20, 30), channels(20, -20), channels(20, 20, "columns: 1..")})
+    EXPECT_EQ(kept, (Names{"x", "k", "y"}));
+  EXPECT_EQ(load("{file: d/a/1.csv}").shape.pixels(), 3U) << "one series may hold a ramp";
+  EXPECT_TRUE(warns("{file: d/a/1.csv}", "'k' rises in even steps"));
+  for (const std::string label : {"a", "b"})
+    write("ramps/" + label + "/1.csv", "x,y\n1,2\n2,4\n3,6\n4,8\n5,10\n");
+  EXPECT_EQ(load("{file: ramps}").shape.pixels(), 2U);
+}
+
+TEST_F(Layouts, RowsWithTheNewestFirstAreReadFromTheLast) {
+  for (const std::string text :
+       {"time_ms,v\n40,3\n17,4\n0,1\n", "v,timestamp\n3,9\n4,8\n1,2\n", "Year,v\n2003,3\n2002,4\n2001,1\n",
+        "id,day,v\n0,2024-02-01,3\n1,2024-01-31,4\n2,2023-12-31,1\n",
+        "day,v\n01/02/2024,3\n31/01/2024,4\n30/01/2024,1\n", "day,v\n2/1/2024,3\n1/31/2024,4\n1/30/2024,1\n",
+        "at,v\n12:00:01.5,3\n12:00:01.25,4\n12:00:01,1\n"}) {
+    EXPECT_EQ(table(text), "v : 1 | 4 | 3;") << text;
+    EXPECT_TRUE(warns("{file: d.txt}", "'newest_first: false'")) << text;
+    EXPECT_EQ(table(text, "columns: [v]"), "v : 1 | 4 | 3;") << text;
+    EXPECT_EQ(table(text, "newest_first: false"), "v : 3 | 4 | 1;") << text;
+  }
+  EXPECT_EQ(table("v\n3\n4\n1\n", "newest_first: true"), "v : 1 | 4 | 3;");
+  EXPECT_EQ(table("time,x,y,is\n9,1,7,a\n8,4,2,a\n7,3,5,b\n6,8,6,b\n", "label: is"),
+            "x y a: 4 2 | 1 7;b: 8 6 | 3 5;");
+  EXPECT_TRUE(refuses([&] { table("time,date,v\n3,1,7\n2,2,4\n1,3,5\n"); }, {"'newest_first: true'"}));
+}
+
+TEST_F(Layouts, OtherRowsKeepTheirOrder) {
+  EXPECT_EQ(table("lap_time,v\n60,3\n51,4\n50,1\n"), "lap_time v : 60 3 | 51 4 | 50 1;");
+  EXPECT_EQ(table("time_left,v\n5,3\n4,4\n3,1\n2,5\n1,9\n"), "v : 3 | 4 | 1 | 5 | 9;");
+  EXPECT_EQ(table("day,v\n12/01/2024,3\n09/02/2024,4\n08/03/2024,1\n"), "v : 3 | 4 | 1;");
+  write("y.txt", "a\nb\nc\n");
+  EXPECT_EQ(table("time,v0,v1\n9,3,1\n8,4,7\n7,1,5\n", "labels: y.txt"), "a: 3 | 1;b: 4 | 7;c: 1 | 5;");
+  write("d.csv", "time,v\n9,3\n8,4\n7,1\n");
+  Inputs inputs;
+  const Node options = parse_yaml("{file: d.csv}", path("config.yaml"));
+  EXPECT_EQ(number_at(read_recordings(options, inputs, {.pixels = 1, .legacy = 2}).numbers, 0), 3);
+}
+
+TEST_F(Layouts, AnExactHeadingWinsOverOneInAnotherCase) {
+  write("d/1.csv", "v,V\n1,7\n");
+  write("d/2.csv", "V,v\n2,4\n");
+  EXPECT_EQ(listing("{file: d}"), "v V : 1 7;: 4 2;");
+  write("d/2.csv", "v,w\n2,4\n");
+  EXPECT_TRUE(refuses([&] { load("{file: d}"); }, {"no column is headed 'V'"}));
+  EXPECT_EQ(table("y,Y\n1,a\n7,b\n", "label: Y, rows: readings"), "y a: 1;b: 7;");
+}
+
+TEST_F(Layouts, ANamedColumnBesideNumberedStepsIsLeftOut) {
+  const std::string both = "a: 1 | 7 | 4;b: 2 | 5 | 3;";
+  EXPECT_EQ(table("subject,label,v0,v1,v2\n100,a,1,7,4\n104,b,2,5,3\n", "label: label"), both);
+  EXPECT_EQ(table("label,0,1,2,age\na,1,7,4,30\nb,2,5,3,41\n", "label: label"), both);
+  EXPECT_EQ(table("label,t-2,t-1,t-0\na,1,7,4\nb,2,5,3\n", "label: label"), both);
+  EXPECT_EQ(table("label,jan,feb,mar\na,1,7,4\nb,2,5,3\n", "label: label"), both);
+  write("y.txt", "a\nb\n");
+  EXPECT_EQ(table("subject,v0,v1,v2\n100,1,7,4\n104,2,5,3\n", "labels: y.txt"), both);
+  EXPECT_EQ(load("{file: d.txt, labels: y.txt, columns: 1..}").items.at(0).size, 4U);
+  EXPECT_EQ(load("{file: d.txt}").shape.pixels(), 4U) << "readings may have any channels";
 }
 
 TEST_F(Layouts, AMemoryWithoutHeadingsKeepsTheColumnsThatItLearned) {

@@ -139,6 +139,7 @@ definitions:
           decimal: {type: string}
           header: {$ref: "#/definitions/switch"}
           columns: {$ref: "#/definitions/members"}
+          newest_first: {$ref: "#/definitions/switch"}
       - type: object
         required: [random]
         additionalProperties: false
@@ -175,6 +176,7 @@ definitions:
       decimal: {type: string}
       header: {$ref: "#/definitions/switch"}
       columns: {$ref: "#/definitions/members"}
+      newest_first: {$ref: "#/definitions/switch"}
       bands: {$ref: "#/definitions/count"}
       top_frequency: {$ref: "#/definitions/number"}
       trim: {$ref: "#/definitions/switch"}
