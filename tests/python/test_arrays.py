@@ -87,11 +87,13 @@ def test_a_list_of_recordings_is_read_as_a_folder_of_them():
     assert expected["evaluations"][0]["output"] == labels
     for train in (
         recordings,
-        tuple(map(pd.DataFrame, recordings)),
         [recording.tolist() for recording in recordings],
         np.array(recordings, dtype=object),
     ):
         assert without_inputs(classify(train, labels)) == expected
+    for data in expected["data"].values():
+        data["channels"] = ["0", "1"]
+    assert without_inputs(classify(tuple(map(pd.DataFrame, recordings)), labels)) == expected
     assert classify(recordings, labels, ramps([30, 7, 11, 25]))["evaluations"][0]["right"] == 4
 
 

@@ -101,6 +101,15 @@ def test_a_named_column_beside_numbered_steps_is_left_out():
     assert result["evaluations"][0]["right"] == 2
 
 
+@pytest.mark.parametrize("topology", ["aligner", "tally"])
+@pytest.mark.parametrize("height", [50, 500])
+def test_tall_spikes_that_carry_the_labels_are_told_apart(topology, height):
+    random = np.random.default_rng(1)
+    X, y = random.normal(0, 0.1, (40, 300)), np.arange(40) % 2
+    X[np.arange(40), random.integers(20, 280, 40)] = height * (1 + y)
+    assert Classifier(topology, unknown_label=-1).fit(X[:20], y[:20]).score(X[20:], y[20:]) == 1
+
+
 def test_a_system_and_the_command_fit_the_same_scale():
     values = np.stack([20 + np.sin(np.arange(300) / 3), np.arange(300) % 7 * 1.5], axis=1)
     values[77, 0] = -9999
