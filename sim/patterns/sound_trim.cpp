@@ -21,7 +21,9 @@ constexpr double noise_share = 0.0316;   // -15 dB
 constexpr std::size_t most_noise_blocks = 300;  // For any sound, even a knock.
 constexpr std::size_t most_wait_blocks = 6000;  // For one that is longer than a knock.
 
+// How long these last at most.
 constexpr std::size_t knock_blocks = 5;
+constexpr std::size_t consonant_blocks = 24;
 
 /// With this block's own mean taken out, so that neither an offset nor rumble counts.
 double variance_of(std::span<const float> samples) {
@@ -106,7 +108,7 @@ bool starts_soon(std::span<const double> powers, double noise) {
 /// The end of the last steady noise before the sound, or 0. It is sought from the sound outwards, so it does
 /// not matter how the noise fades or drifts further out, as long as nothing there stands out from it.
 std::size_t end_of_wait(std::span<const double> powers) {
-  constexpr std::size_t length = 24;  // Longer than a consonant.
+  constexpr std::size_t length = consonant_blocks;
   const double peak = std::ranges::max(powers);
   const auto is_sound = [&](double power) { return power > noise_share * peak; };
   if (std::cmp_less_equal(std::ranges::count_if(powers, is_sound), knock_blocks)) return 0;
@@ -124,8 +126,37 @@ std::size_t end_of_wait(std::span<const double> powers) {
   return 0;
 }
 
+/// The end of brief noise after a fade, or 0. It differs from a consonant in that the other end has it too.
+std::size_t end_of_shared_noise(std::span<const double> powers, std::span<const double> backwards,
+                                double peak) {
+  constexpr std::size_t fade = 8;
+  constexpr std::size_t length = 11;
+  const auto has_noise = [&](std::span<const double> side) {
+    return end_of_noise(side, peak, fade, length) > 0 &&
+           std::ranges::max(side.first(fade)) < noise_share * peak;
+  };
+  if (!has_noise(powers) || !has_noise(backwards)) return 0;
+  const auto [softer, louder] =
+      std::minmax({mean_of(powers.subspan(fade, length)), mean_of(backwards.subspan(fade, length))});
+  return softer >= silence_share * peak && louder < 2 * softer ? end_of_noise(powers, peak, fade, length) : 0;
+}
+
+/// Follows noise that lasts until `first` while it sinks step by step, as when automatic gain recovers.
+std::size_t end_of_sinking(std::span<const double> powers, double peak, std::size_t first) {
+  constexpr std::size_t length = 5;
+  while (first + length <= powers.size()) {
+    const double step =
+        mean_of(powers.subspan(first, length)) / mean_of(powers.subspan(first - length, length));
+    const std::size_t next = end_of_noise(powers, peak, first, length);
+    const bool sinks = step < 1 && step > 1.0 / 3;
+    if (!sinks || next == 0) break;
+    first = next;
+  }
+  return first;
+}
+
 /// How many blocks come before the sound. They never include the loudest.
-std::size_t lead_in(std::span<const double> powers) {
+std::size_t lead_in(std::span<const double> powers, std::span<const double> backwards) {
   const double peak = std::ranges::max(powers);
   const auto first_above = [&](double share) -> std::size_t {
     return std::ranges::find_if(powers, [&](double power) { return power >= share * peak; }) - powers.begin();
@@ -140,7 +171,9 @@ std::size_t lead_in(std::span<const double> powers) {
        {Stretch{edge, 5}, Stretch{edge + 3, 12}, Stretch{after_silence + 3, 25}}) {
     if (start <= first_above(noise_share)) first = std::max(first, end_of_noise(powers, peak, start, length));
   }
+  first = std::max(first, end_of_shared_noise(powers, backwards, peak));
   first += end_of_wait(powers.subspan(first));
+  if (first > after_silence + consonant_blocks) first = end_of_sinking(powers, peak, first);
   while (powers[first] < silence_share * peak) ++first;
   return first;
 }
@@ -191,7 +224,8 @@ std::span<float> without_background(std::span<float> samples, int rate) {
   };
   const double sustained = sustained_power(powers);
   for (int end = 0; end < 2; ++end) drop(leading_knocks(powers, sustained));
-  for (int end = 0; end < 2; ++end) drop(lead_in(powers));
+  const std::vector<double> backwards(powers.rbegin(), powers.rend());
+  for (const std::size_t count : {lead_in(powers, backwards), lead_in(backwards, powers)}) drop(count);
   return blocks_of(samples, width, blocks.front(), blocks.back() + 1);
 }
 

@@ -188,10 +188,31 @@ TEST(Sounds, HissThatFadesOrDriftsIsTrimmed) {
     };
     const Samples before = fading_in();
     EXPECT_NEAR(frames_of_wave(before + word + reversed(fading_in())), frames_in(500), 1) << seed;
-    // Automatic gain turns the word down by 8 dB, and takes a second to recover.
-    const Samples recovering = shaped(
-        hiss(level, 2000, random), [](double time) { return std::pow(10, 0.4 * std::min(0.0, time - 1)); });
-    EXPECT_NEAR(frames_of_wave(before + word + recovering), frames_in(500), 1) << seed;
+    // Automatic gain turns the word down by 8 dB, and then recovers.
+    const double recovery = 0.2 + random.unit();
+    const Samples recovering = shaped(hiss(level, 2000, random), [&](double time) {
+      return std::pow(10, 0.4 * std::min(0.0, time / recovery - 1));
+    });
+    EXPECT_NEAR(frames_of_wave(before + word + recovering), frames_in(500), 2) << seed;
+    const Samples brief =
+        shaped(hiss(level, 200, random), [](double time) { return std::min(1.0, 10 * time); });
+    EXPECT_NEAR(frames_of_wave(brief + word + reversed(brief)), frames_in(500), 1) << seed;
+    EXPECT_NEAR(frames_of_wave(brief + word + hiss(level, 200, random)), frames_in(500), 1) << seed;
+    EXPECT_GE(frames_of_wave(brief + word), frames_in(650)) << "at one end only, it may be a consonant";
+  }
+}
+
+TEST(Sounds, TheLoudestPartStaysWhateverIsAroundIt) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Random random{seed};
+    const auto clutter = [&] {
+      Samples samples;
+      for (auto parts = random.below(4); parts > 0; --parts)
+        samples = samples + hiss(18 + 30 * random.unit(), 1 + static_cast<int>(random.below(400)), random);
+      return samples;
+    };
+    const Samples before = clutter();
+    EXPECT_GE(frames_of_wave(before + tone(440, 9000, 100) + clutter()), frames_in(100)) << seed;
   }
 }
 
