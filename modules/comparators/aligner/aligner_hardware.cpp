@@ -74,15 +74,16 @@ Hardware Aligner::ranking_hardware(std::uint64_t replies) const {
   const std::uint64_t registers = 3 * lanes + 4 + branches + 2 * edges + slack + 3 * judges + rivals;
   // Each lane adds the warp and the distance, and with edges a head, a tail and a total.
   const std::uint64_t adders = (2 + 3 * edges + forgets) * lanes + slack + (2 + forgets) * judges + rivals;
-  // Each lane compares twice for its way in, and once each to vote and to start a recall.
-  const std::uint64_t comparisons = 4 * lanes + 2 + branches + judges + rivals;
+  // Each lane compares twice for its way in, and once to find the cheapest. With slack it also does to vote.
+  const std::uint64_t comparisons = (3 + slack) * lanes + 2 + branches + judges + rivals;
   const std::uint64_t choices = (4 + halves + rivals) * lanes + halves + branches;
   return {
       .rams = {{"costs", rows, lanes * cost_bits_, (places_renewed_ + 2 * places_ranked_) * cost_bits_,
                 places_renewed_ * cost_bits_},
+               {"leaders", rows, Bits{lanes}, Bits{}, Bits{2 * places_ranked_}},
                {"votes", replies + 2, votes, places_ranked_ * votes, places_ranked_ * votes}},
       .registers = {{"costs", registers * cost_bits_},
-                    {"places", 3 * address_bits(rows) + (2 * lanes + 3) * reply + 2 * votes}},
+                    {"places", 4 * address_bits(rows) + (2 * lanes + 4) * reply + 2 * votes}},
       .lanes = {{"costs", Operation::add, adders, cost_bits_,
                  (2 + edges + forgets) * places_renewed_ + 3 * edges * places_ranked_},
                 {"cheapest", Operation::compare, comparisons, cost_bits_,

@@ -172,7 +172,7 @@ module tapline_aligner #(
   wire [             REPLY_BITS-1:0] winner, followed;
   wire [              COST_BITS-1:0] wrap, allowance;
   wire [                        2:0] followed_content;
-  wire renews, descends, track_reads, found, accepted, averages, last_frame, unused_empty;
+  wire renews, descends, unused_reads, found, accepted, averages, last_frame, unused_empty;
   wire answers = swept && found && (accepted || LABELLED == 0);
 
   genvar number;
@@ -191,7 +191,7 @@ module tapline_aligner #(
       .clk(clk), .rst(rst), .step(state == TRACK && tracks), .mode(shows ? CLEAR : mode), .pattern(reply),
       .heard(swept && found && accepted), .known(1'b1), .adds(adds_place), .next_row(next_row), .top_row(top_row),
       .top_lanes(top_lanes), .empty(unused_empty), .full(refuses_place), .peek(renews || descends),
-      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .reads(track_reads), .read_row(track_row),
+      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .reads(unused_reads), .read_row(track_row),
       .fits(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
   tapline_alignment #(
       .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .LABELLED(LABELLED), .WARP(WARP),
@@ -200,14 +200,14 @@ module tapline_aligner #(
       .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR), .swept(swept), .due(in_due[0]),
       .keyless(in_keyless), .held(in_held[1:0]), .distances(distances), .top_row(top_row), .peek(renews),
       .row(renewed_row), .begins(begins), .wrap(wrap), .adds_row(adds_place[0]), .next_row(next_row),
-      .read(descends || track_reads), .read_row(ranked_row), .costs(costs), .allowance(allowance));
+      .read(descends), .read_row(ranked_row), .costs(costs), .allowance(allowance));
   tapline_ranking #(
       .LANES(NETWORKS), .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2),
       .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .EDGE(EDGE), .SLACK(SLACK),
       .NEIGHBOURS(NEIGHBOURS), .FORECAST(FORECAST), .SHARE(SHARE), .LIMIT(LIMIT)
   ) ranking (
       .clk(clk), .rst(rst), .start(chooses_work && ranks), .done(ranked), .top_row(top_row), .top_lanes(top_lanes),
-      .allowance(allowance), .descends(descends), .read_row(ranked_row), .costs(costs), .begins(begins),
+      .allowance(allowance), .descends(descends), .row(ranked_row), .costs(costs), .begins(begins),
       .replies(replies), .track_row(track_row), .is_cheapest(is_cheapest), .found(found), .accepted(accepted),
       .winner(winner), .wrap(wrap), .peeks(peeks), .averages(averages), .neighbour(neighbour),
       .neighbour_key(neighbour_key), .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || fetches_key)));

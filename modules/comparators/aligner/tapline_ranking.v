@@ -28,11 +28,11 @@ module tapline_ranking #(
     input  wire [       COST_BITS-1:0] allowance,
     // The row that it reads is there from the cycle after `descends`.
     output wire                        descends,
-    output wire [        ROW_BITS-1:0] read_row,
+    output reg  [        ROW_BITS-1:0] row,
     input  wire [ LANES*COST_BITS-1:0] costs,
     input  wire [           LANES-1:0] begins,
     input  wire [LANES*REPLY_BITS-1:0] replies,
-    // Afterwards tapline_track may read the rows from the top down, and is told which places are cheapest.
+    // Afterwards it says which places of `track_row` are cheapest, in the next cycle.
     input  wire [        ROW_BITS-1:0] track_row,
     output wire [           LANES-1:0] is_cheapest,
     // What it found. If it `averages`, each `next_neighbour` gives one more of the nearest replies, and
@@ -60,14 +60,12 @@ module tapline_ranking #(
   endfunction
 
   reg  [         2:0] state;
-  reg  [ROW_BITS-1:0] row;
   reg                 descending;
   wire                busy, passed, merged, unused_flag;
   wire                moves = !busy;
   wire                begins_pass = start || (passed && state != VOTE);
 
   assign descends = descending && moves;
-  assign read_row = descending ? row : track_row;
   assign done = FINDS_NEAREST ? merged : passed && state == VOTE;
 
   always @(posedge clk) begin
@@ -80,16 +78,16 @@ module tapline_ranking #(
   end
 
   // A row lands, is totalled in the next cycle, and is with the vote in the third.
-  reg landing, at_top, above_begins, totalled;
+  reg landing, above_begins, totalled;
   reg [2:0] at_bottom;  // By stage.
-  reg [LANES-1:0] present, is_last;
+  reg [LANES-1:0] landed_present, present, is_last;
+  reg [ROW_BITS-1:0] total_row;
   reg [LANES*COST_BITS-1:0] totals;
   reg [LANES*REPLY_BITS-1:0] total_replies;
   reg [COST_BITS-1:0] best;
   reg [COST_BITS:0] dearest_voter;
-  wire [LANES-1:0] landed_present = at_top ? top_lanes : {LANES{1'b1}};
-  wire [LANES:0] ends_below = {at_top || above_begins, begins | ~landed_present};
-  wire [LANES-1:0] last_from_top, voters;
+  wire [LANES:0] ends_below = {above_begins, begins | ~landed_present};
+  wire [LANES-1:0] last_from_top, voters, equals_best;
   wire [LANES*COST_BITS-1:0] tails_from_top, landed_totals;
   wire [LANES*ENTRY-1:0] entries;
 
@@ -108,8 +106,8 @@ module tapline_ranking #(
 
       assign last_from_top[LANES-1-lane] = ends_below[lane+1];
       assign landed_totals[lane*COST_BITS+:COST_BITS] = landed_total;
-      assign is_cheapest[lane] = landed_total == best;
-      assign voters[lane] = total != CEILING && (SLACK == 0 ? total == best : {1'b0, total} <= dearest_voter);
+      assign equals_best[lane] = total == best;
+      assign voters[lane] = total != CEILING && (SLACK == 0 ? equals_best[lane] : {1'b0, total} <= dearest_voter);
       // After the first pass, the tree finds `wrap`.
       assign entries[lane*ENTRY+:ENTRY] =
           {state == RANK || is_last[lane] ? total : CEILING, total_replies[lane*REPLY_BITS+:REPLY_BITS]};
@@ -127,14 +125,20 @@ module tapline_ranking #(
       at_bottom <= {at_bottom[1:0], descending && row == 0};
     end
     if (moves) begin
-      at_top <= read_row == top_row;
-      above_begins <= ends_below[0];
+      landed_present <= landing ? {LANES{1'b1}} : top_lanes;
+      above_begins <= !landing || ends_below[0];
       present <= landed_present;
       is_last <= ends_below[LANES:1];
       totals <= landed_totals;
       total_replies <= replies;
+      total_row <= totalled ? total_row - 1'b1 : top_row;
     end
   end
+
+  // The last pass leaves these bits right.
+  tapline_ram #(.WIDTH(LANES), .ROWS((PLACES + LANES - 1) / LANES), .ROW_BITS(ROW_BITS)) leaders (
+      .clk(clk), .rst(rst), .write(totalled), .write_row(total_row), .write_word(1'b0), .write_data(equals_best),
+      .read(1'b1), .read_row(track_row), .read_word(1'b0), .read_data(is_cheapest));
 
   reg  [REPLY_BITS-1:0] best_reply;  // Of the newest place whose total is `best`.
   wire [ COST_BITS-1:0] row_best;

@@ -1,6 +1,7 @@
 // Counts the votes of places for their replies, from the top lane of each row down. It handles one group of places
 // in a cycle, and is `busy` while the row that it holds has more. With RUNS, neighbours with one reply are a group,
-// and otherwise each place is. The winner is the reply that first reached the highest count.
+// and otherwise each place is. The winner is the reply that first reached the highest count. It is known
+// three cycles after the last group.
 `default_nettype none
 module tapline_reply_vote #(
     parameter integer LANES = 1,
@@ -22,37 +23,58 @@ module tapline_reply_vote #(
 );
   localparam integer VOTE_BITS = PLACES > 0 ? $clog2(PLACES + 1) : 1;
 
-  reg [LANES-1:0] pending, held_voters, like_above, group;
+  // `pending` marks the top lane of each group that is still to be handled.
+  reg [LANES-1:0] pending, held_voters, continues, tops, top, group;
   reg [LANES*REPLY_BITS-1:0] held_replies;
-  reg [REPLY_BITS-1:0] reply;
-  reg [VOTE_BITS-1:0] votes;
-  reg found, in_group;
+  reg [REPLY_BITS-1:0] top_reply;
+  reg seen, in_group;
   integer lane, each;
 
   always @* begin
-    reply = held_replies[REPLY_BITS-1:0];
-    votes = 0;
-    found = 0;
+    tops = visited;
+    for (each = 0; each < LANES - 1; each = each + 1)
+      if (RUNS != 0 && visited[each+1])
+        tops[each] = replies[each*REPLY_BITS+:REPLY_BITS] != replies[(each+1)*REPLY_BITS+:REPLY_BITS];
+  end
+
+  always @* begin
+    top_reply = 0;
+    seen = 0;
     in_group = 0;
     for (lane = LANES - 1; lane >= 0; lane = lane - 1) begin
-      if (pending[lane] && !found) reply = held_replies[lane*REPLY_BITS+:REPLY_BITS];
-      in_group = (pending[lane] && !found) || (RUNS != 0 && in_group && like_above[lane]);
-      found = found || pending[lane];
+      top[lane] = pending[lane] && !seen;
+      seen = seen || pending[lane];
+      top_reply = top_reply | (held_replies[lane*REPLY_BITS+:REPLY_BITS] & {REPLY_BITS{top[lane] || LANES == 1}});
+      in_group = top[lane] || (RUNS != 0 && in_group && continues[lane]);
       group[lane] = in_group;
-      votes = votes + {{VOTE_BITS - 1{1'b0}}, in_group && held_voters[lane]};
     end
   end
 
-  assign busy = LANES > 1 && (pending & ~group) != 0;
+  assign busy = LANES > 1 && (pending & ~top) != 0;
+
+  reg [LANES-1:0] group_voters;
+  reg [REPLY_BITS-1:0] reply;
+  reg [VOTE_BITS-1:0] votes;
+  reg [1:0] clearing;  // By stage.
+  reg found;
+  integer voter;
 
   always @(posedge clk) begin
-    pending <= rst ? 0 : busy ? pending & ~group : visited;
+    pending <= rst ? 0 : busy ? pending & ~top : tops;
     if (!busy) begin
-      held_voters  <= voters;
+      held_voters <= voters;
       held_replies <= replies;
-      for (each = 0; each < LANES; each = each + 1)
-        like_above[each] <= replies[each*REPLY_BITS+:REPLY_BITS] == replies[(each+1)%LANES*REPLY_BITS+:REPLY_BITS];
+      continues <= ~tops;
     end
+    found <= seen;
+    reply <= top_reply;
+    group_voters <= group & held_voters;
+    clearing <= {clearing[0], clears};
+  end
+
+  always @* begin
+    votes = 0;
+    for (voter = 0; voter < LANES; voter = voter + 1) votes = votes + {{VOTE_BITS - 1{1'b0}}, group_voters[voter]};
   end
 
   // A group's tally is read in one cycle, and written in the next.
@@ -60,7 +82,7 @@ module tapline_reply_vote #(
   reg [REPLY_BITS-1:0] counted_reply;
   reg [VOTE_BITS-1:0] counted_votes, last_tally, most;
   wire [VOTE_BITS-1:0] read_tally;
-  wire [VOTE_BITS-1:0] tally = clears ? 0 : (repeats ? last_tally : read_tally) + counted_votes;
+  wire [VOTE_BITS-1:0] tally = clearing[1] ? 0 : (repeats ? last_tally : read_tally) + counted_votes;
 
   tapline_ram #(.WIDTH(VOTE_BITS), .ROWS(REPLIES), .ROW_BITS(REPLY_BITS)) tallies (
       .clk(clk), .rst(rst), .write(counts), .write_row(counted_reply), .write_word(1'b0), .write_data(tally),
