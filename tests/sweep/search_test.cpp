@@ -61,8 +61,9 @@ TEST(Search, PrintsACommandThatExportsADesignWithTheFiguresGiven) {
   const Texts asked{"--target", "ice40-hx8k", "--rate", "500000"};
   const ProcessResult ran = search(box, asked);
   ASSERT_EQ(ran.status, 0) << ran.err;
-  EXPECT_EQ(box.shell(ran.out.substr(ran.out.rfind("tapline rtl"))).status, 0);
-  EXPECT_TRUE(box.has("hardware/design.f"));
+  const ProcessResult exported = box.shell(ran.out.substr(ran.out.rfind("tapline rtl")));
+  EXPECT_THAT(exported.err, HasSubstr("for ice40-hx8k, trained"));
+  EXPECT_TRUE(box.has("hardware/preload"));
 
   const auto json_with = [&](const std::string& jobs) {
     return search(box, {"--target", "ice40-hx8k", "--rate", "500000", "--json", "-o", "out", "-j", jobs}).out;

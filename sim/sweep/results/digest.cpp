@@ -131,7 +131,7 @@ class Digest {
   std::string cost_name() const { return std::string{measures[plan_.goal.cost].name}; }
   /// With its unit, if other rows may have another.
   std::string cost_cell(const Mean& mean) const {
-    const std::string text = cost_text(mean.values[plan_.goal.cost]);
+    std::string text = cost_text(mean.values[plan_.goal.cost]);
     if (plan_.goal.cost != area_measure || !plan_.mixes_families() || lacks_cost(mean)) return text;
     return text + (std::isnan(mean.values[cells_measure].mean) ? " µm²" : " cells");
   }

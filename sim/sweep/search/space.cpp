@@ -374,6 +374,7 @@ std::string SearchSpace::as_sweep() const {
   text += "vary:\n  one_of:\n";
   for (const Variant& variant : variants_) {
     std::vector<Dimension> dimensions;
+    dimensions.reserve(variant.settings.size());
     for (const std::string& setting : variant.settings)
       dimensions.push_back({{key_of(setting)}, {value_of(setting)}});
     text += "    - " + joined(vary_lines(followed_by(dimensions, variant.dimensions())), "\n      ") + "\n";

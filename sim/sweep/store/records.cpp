@@ -46,7 +46,7 @@ nlohmann::json checked_object(std::string_view line, const std::string& file) {
 std::size_t topology_axes_of(const nlohmann::json& plan) {
   // A plan without that key is a search's if it has no hash of the program. Its axes are `topology` and
   // `core`.
-  return plan.value("topology_axes", plan.at("program_hash") == "" ? 2U : 0U);
+  return plan.value("topology_axes", plan.at("program_hash").get<std::string>().empty() ? 2U : 0U);
 }
 
 }  // namespace
