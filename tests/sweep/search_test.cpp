@@ -61,6 +61,7 @@ TEST(Search, PrintsACommandThatExportsADesignWithTheFiguresGiven) {
   const Texts asked{"--target", "ice40-hx8k", "--rate", "500000"};
   const ProcessResult ran = search(box, asked);
   ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, ::testing::Not(HasSubstr("weight_bits"))) << "the frames are black and white";
   const ProcessResult exported = box.shell(ran.out.substr(ran.out.rfind("tapline rtl")));
   EXPECT_THAT(exported.err, HasSubstr("for ice40-hx8k, trained"));
   EXPECT_TRUE(box.has("hardware/preload"));

@@ -68,7 +68,7 @@ std::vector<std::string> doublings(std::uint64_t most) {
 
 Dimension dimension_of(const ParameterSpec& spec, const Experiment& sample) {
   Dimension dimension{{}, spec.search_values};
-  if (spec.searched == Searched::pixel_bits) {
+  if (spec.searched == Searched::pixel_bits && sample.pixel_bits() > Bits{1}) {
     for (std::uint64_t bits = 1; bits <= sample.pixel_bits().count; ++bits)
       dimension.values.push_back(std::to_string(bits));
   } else if (spec.searched == Searched::frame_lanes) {
