@@ -140,7 +140,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         plain = [int(label) if isinstance(label, float) else label for label in classes.tolist()]
         system = System(self.topology, self.set, scale=self.scale)
         # The first recording decides the channels, unless a scale is stated for each.
-        if np.ndim(self.scale) < 2 and (
+        if np.asarray(self.scale).ndim < 2 and (
             clocks := find_clocks([item for item, _ in recordings], indices.tolist())
         ):
             recordings[0] = _without(recordings[0][0], clocks), recordings[0][1]

@@ -142,7 +142,8 @@ void Data::fit(const Node& config) {
   // An old memory lacks its sound's settings, so it takes those that the user states.
   for (const auto& [name, set] : sets_) {
     const Node& options = config.at("data").at(name);
-    const bool states = options.find("top_frequency") || options.find("bands") || options.find("trim");
+    const bool states = options.find("top_frequency") != nullptr || options.find("bands") != nullptr ||
+                        options.find("trim") != nullptr;
     if (kept_.legacy > 0 && !encoding_.sound && states) encoding_.sound = set.recordings.encoding.sound;
   }
   if (encoding_.scales.empty() && !learned.empty()) encoding_.scales = fitted_scales(learned);

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "modules/core/text.hpp"
@@ -78,6 +80,22 @@ std::vector<double> numbers_in(std::string_view text) {
   return numbers;
 }
 
+std::optional<double> month_in(std::string_view text) {
+  constexpr std::array names{"january", "february", "march",     "april",   "may",      "june",
+                             "july",    "august",   "september", "october", "november", "december"};
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  const std::string plain = lower_case(text);
+  for (std::size_t at = 0; (at = plain.find_first_of(letters, at)) != std::string::npos;) {
+    const std::string word = plain.substr(at, plain.find_first_not_of(letters, at) - at);
+    for (std::size_t month = 0; month < names.size(); ++month) {
+      if (word.size() >= 3 && std::string_view{names[month]}.starts_with(word))
+        return static_cast<double>(month + 1);
+    }
+    at += word.size();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool runs_backwards(std::string_view heading, std::span<const double> values) {
@@ -118,12 +136,27 @@ std::string SteadyColumn::describe(std::string_view heading) const {
 
 void RowOrder::add_date(std::string_view text) {
   Moment numbers = numbers_in(text);
-  const bool ends_in_year = numbers.size() >= 3 && numbers[0] < 100 && numbers[2] >= 1000;
+  const std::size_t colon = text.find(':');
+  const bool has_hour = colon != std::string_view::npos;
+  // How many come before the hour.
+  std::size_t parts =
+      has_hour ? std::max<std::size_t>(numbers_in(text.substr(0, colon)).size(), 1) - 1 : numbers.size();
+  const std::optional<double> month = month_in(text);
+  if (month && parts > 0) {
+    // It goes between the day and the year, or before a lone year.
+    numbers.insert(numbers.begin() + (parts > 1 ? 1 : 0), *month);
+    ++parts;
+  }
+  const bool ends_in_year = parts >= 3 && numbers[0] < 100;
   if (ends_in_year) std::swap(numbers[0], numbers[2]);
-  if (numbers.size() == 2 && numbers[0] < 100 && numbers[1] >= 1000) std::swap(numbers[0], numbers[1]);
+  if (parts == 2 && numbers[0] < 100 && numbers[1] >= 1000) std::swap(numbers[0], numbers[1]);
   std::ranges::copy(numbers, std::back_inserter(day_first_.back()));
-  if (ends_in_year) std::swap(numbers[1], numbers[2]);
+  if (ends_in_year && !month) std::swap(numbers[1], numbers[2]);
   std::ranges::copy(numbers, std::back_inserter(month_first_.back()));
+}
+
+void RowOrder::add_word(std::string_view text) {
+  if (month_in(text)) add_date(text);
 }
 
 void RowOrder::end_row() {

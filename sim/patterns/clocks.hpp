@@ -43,6 +43,8 @@ class RowOrder {
   void add_number(std::size_t column, double value) { numbers_[column].push_back(value); }
   /// A cell such as `2024-01-31`, `31/01/2024` or `12:01:00.5`. Those of one row make one moment.
   void add_date(std::string_view text);
+  /// It counts only if it is a date such as `Jan 31, 2024`.
+  void add_word(std::string_view text);
   void end_row();
   /// Without times, it is `forwards`.
   Verdict verdict(const std::vector<std::string>& header) const;

@@ -407,6 +407,7 @@ class TableReader {
       if (is_label(column) || (column >= per_end && column + per_end < width)) continue;
       if (cells_[column].kind == CellKind::number) order_.add_number(column, cells_[column].value);
       if (cells_[column].kind == CellKind::date) order_.add_date(rows_[column]);
+      if (cells_[column].kind == CellKind::word) order_.add_word(rows_[column]);
     }
     order_.end_row();
   }

@@ -33,8 +33,8 @@ class RecordingReader {
     const Node* scale = options.find("scale");
     const bool scales_each =
         scale != nullptr && !scale->children.empty() && scale->children.front().is_list();
-    precedent_.seeks_clocks =
-        learned.pixels == 0 && !options.find("columns") && !options.find("size") && !scales_each;
+    precedent_.seeks_clocks = learned.pixels == 0 && options.find("columns") == nullptr &&
+                              options.find("size") == nullptr && !scales_each;
   }
 
   Recordings read() {

@@ -107,7 +107,9 @@ TEST_F(Layouts, RowsWithTheNewestFirstAreReadFromTheLast) {
        {"time_ms,v\n40,3\n17,4\n0,1\n", "v,timestamp\n3,9\n4,8\n1,2\n", "Year,v\n2003,3\n2002,4\n2001,1\n",
         "id,day,v\n0,2024-02-01,3\n1,2024-01-31,4\n2,2023-12-31,1\n",
         "day,v\n01/02/2024,3\n31/01/2024,4\n30/01/2024,1\n", "day,v\n2/1/2024,3\n1/31/2024,4\n1/30/2024,1\n",
-        "at,v\n12:00:01.5,3\n12:00:01.25,4\n12:00:01,1\n"}) {
+        "day,v\n1-Mar-2024,3\n2-Feb-2024,4\n3-Jan-2024,1\n", "month,v\nJan 2024,3\nDec 2023,4\nNov 2023,1\n",
+        "day,v\n\"Feb 1, 2024 10:00\",3\n\"Jan 31, 2024 11:00\",4\n\"Jan 30, 2024 12:00\",1\n",
+        "day,v\n1/1/24,3\n31/12/23,4\n30/12/23,1\n", "at,v\n12:00:01.5,3\n12:00:01.25,4\n12:00:01,1\n"}) {
     EXPECT_EQ(table(text), "v : 1 | 4 | 3;") << text;
     EXPECT_TRUE(warns("{file: d.txt}", "'newest_first: false'")) << text;
     EXPECT_EQ(table(text, "columns: [v]"), "v : 1 | 4 | 3;") << text;
@@ -123,6 +125,8 @@ TEST_F(Layouts, OtherRowsKeepTheirOrder) {
   EXPECT_EQ(table("lap_time,v\n60,3\n51,4\n50,1\n"), "lap_time v : 60 3 | 51 4 | 50 1;");
   EXPECT_EQ(table("time_left,v\n5,3\n4,4\n3,1\n2,5\n1,9\n"), "v : 3 | 4 | 1 | 5 | 9;");
   EXPECT_EQ(table("day,v\n12/01/2024,3\n09/02/2024,4\n08/03/2024,1\n"), "v : 3 | 4 | 1;");
+  EXPECT_EQ(table("day,v\n12-Jan-24,3\n09-Feb-24,4\n08-Mar-24,1\n"), "v : 3 | 4 | 1;");
+  EXPECT_EQ(table("day,v\n12/01/24,3\n09/02/24,4\n08/03/24,1\n"), "v : 3 | 4 | 1;");
   write("y.txt", "a\nb\nc\n");
   EXPECT_EQ(table("time,v0,v1\n9,3,1\n8,4,7\n7,1,5\n", "labels: y.txt"), "a: 3 | 1;b: 4 | 7;c: 1 | 5;");
   write("d.csv", "time,v\n9,3\n8,4\n7,1\n");
