@@ -80,6 +80,8 @@ std::vector<double> numbers_in(std::string_view text) {
   return numbers;
 }
 
+}  // namespace
+
 std::optional<double> month_in(std::string_view text) {
   constexpr std::array names{"january", "february", "march",     "april",   "may",      "june",
                              "july",    "august",   "september", "october", "november", "december"};
@@ -95,8 +97,6 @@ std::optional<double> month_in(std::string_view text) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 bool runs_backwards(std::string_view heading, std::span<const double> values) {
   const std::vector<double> known = without_blanks(values);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 // Columns that hold time: which they are, and which way they run. In their values, NaN is a blank.
 namespace tapline {
 
+/// The month, from 1, that a text such as `31 Jan 2024` names in English.
+std::optional<double> month_in(std::string_view text);
 /// Whether a column counts time or rows. Unlike a `reaction_time`, it seldom turns back.
 bool is_clock(std::string_view heading, std::span<const double> values);
 /// Whether a column holds times, with the newest first.

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "modules/core/text.hpp"
+#include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_rows.hpp"
 
 namespace tapline {
@@ -88,9 +89,10 @@ std::pair<std::vector<CellKind>, std::size_t> usual_row(std::string_view sample,
         form.push_back(is_number || kind == CellKind::amount ? CellKind::number : kind);
         if (is_number) bytes += cell.size();
         if (kind == CellKind::tagged) bytes += tagged_value(cell).size();
-        // Spaces do not separate `1, 2` or `1970 Q1,5`.
-        const bool has_other =
-            cell.ends_with(',') || (!is_number && cell.find_first_of(",;|\t") < cell.size());
+        // Spaces do not separate `1, 2`, `1970 Q1,5` or `Jan 2024,5`.
+        const bool has_other = cell.ends_with(',') ||
+                               (column > 0 && cell.find(',') == 4 && month_in(rows[column - 1])) ||
+                               (!is_number && cell.find_first_of(",;|\t") < cell.size());
         is_split_wrongly = is_split_wrongly || (separator == ' ' && has_other);
       }
       if (!is_split_wrongly) forms[form] += bytes;

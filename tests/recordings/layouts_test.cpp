@@ -107,7 +107,7 @@ TEST_F(Layouts, RowsWithTheNewestFirstAreReadFromTheLast) {
        {"time_ms,v\n40,3\n17,4\n0,1\n", "v,timestamp\n3,9\n4,8\n1,2\n", "Year,v\n2003,3\n2002,4\n2001,1\n",
         "id,day,v\n0,2024-02-01,3\n1,2024-01-31,4\n2,2023-12-31,1\n",
         "day,v\n01/02/2024,3\n31/01/2024,4\n30/01/2024,1\n", "day,v\n2/1/2024,3\n1/31/2024,4\n1/30/2024,1\n",
-        "day,v\n1-Mar-2024,3\n2-Feb-2024,4\n3-Jan-2024,1\n", "month,v\nJan 2024,3\nDec 2023,4\nNov 2023,1\n",
+        "day,v\n1 Mar 2024,3\n2 Feb 2024,4\n3 Jan 2024,1\n", "month,v\nJan 2024,3\nDec 2023,4\nNov 2023,1\n",
         "day,v\n\"Feb 1, 2024 10:00\",3\n\"Jan 31, 2024 11:00\",4\n\"Jan 30, 2024 12:00\",1\n",
         "day,v\n1/1/24,3\n31/12/23,4\n30/12/23,1\n", "at,v\n12:00:01.5,3\n12:00:01.25,4\n12:00:01,1\n"}) {
     EXPECT_EQ(table(text), "v : 1 | 4 | 3;") << text;
