@@ -105,7 +105,7 @@ def spoken_digits(trial: Trial) -> Iterator[Figure]:
     digits = trial.digits()
     speakers = sorted({file.stem.split("_")[1] for file in digits.train.rglob("*.wav")})
     splits = [without_speaker(trial, digits, speaker) for speaker in speakers]
-    for design, settings in ("default", {}), ("for a UP5K", DIGITS_ON_UP5K):
+    for design, settings in {"default": None, "for a UP5K": DIGITS_ON_UP5K}.items():
         right = percent_right(trial, config(trial, digits.data(), settings=settings))
         yield Figure(f"digits, {design}: right", right, "{:.1f}%", least=97)
         each = [percent_right(trial, config(trial, data, settings=settings)) for data in splits]

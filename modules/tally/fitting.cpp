@@ -52,9 +52,10 @@ Numbers sampled_examples(const FitRequest& request) {
   Random random{request.networks.front().seed};
   for (std::size_t at = 1; at < order.size(); ++at) std::swap(order[at], order[random.below(at + 1)]);
   Numbers drawn(request.classes);
-  Numbers turns(order.size());
-  for (const std::size_t example : order) turns[example] = drawn[request.examples[example].label]++;
-  std::ranges::stable_sort(order, {}, [&](std::size_t example) { return turns[example]; });
+  std::vector<std::pair<std::size_t, std::size_t>> turns(order.size());
+  for (std::size_t at = 0; at < order.size(); ++at)
+    turns[order[at]] = {drawn[request.examples[order[at]].label]++, at};
+  std::ranges::sort(order, {}, [&](std::size_t example) { return turns[example]; });
   order.resize(most_sampled);
   std::ranges::sort(order);
   return order;
@@ -157,7 +158,7 @@ Columns drop_weaker_half(std::span<FittedNetwork> networks, const Columns& featu
       }
     }
     Numbers order = first_numbers(groups.size());
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t group) { return strengths[group]; });
+    std::ranges::sort(order, {}, [&](std::size_t group) { return std::pair{-strengths[group], group}; });
     for (const std::size_t group : std::span{order}.first(groups.size() / 2)) {
       network.groups.push_back(groups[group]);
       for (std::size_t row = 0; row < group_rows; ++row)
@@ -303,8 +304,9 @@ FittedTally fit_tally(const FitRequest& request) {
   if (request.false_accepts < 1) {
     std::vector<float> margins = impostor_margins(request, data, sample, penalty);
     std::ranges::sort(margins, std::greater{});
+    // The learned classes are a poor sample of all others, so only half the allowed share of them may pass.
     const auto accepted =
-        static_cast<std::size_t>(request.false_accepts * static_cast<double>(margins.size()));
+        static_cast<std::size_t>(request.false_accepts / 2 * static_cast<double>(margins.size()));
     fitted.least_margin = std::llround(std::ceil(margins[accepted] * static_cast<float>(fitted.full_score)));
   }
   return fitted;

@@ -19,7 +19,7 @@ using Samples = hn::Vec<Tag>;
 HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, std::size_t frames,
                              std::uint32_t* HWY_RESTRICT counts) {
   const Tag tag;
-  Samples values[GroupPlan::nothing + 1];
+  std::array<Samples, GroupPlan::nothing + 1> values;
   values[GroupPlan::nothing] = Zero(tag);
 #pragma GCC unroll 9
   for (std::size_t input = 0; input < group_inputs; ++input) {
@@ -29,7 +29,7 @@ HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, 
     values[GroupPlan::negated + input] = Neg(values[input]);
   }
 
-  Samples scores[group_neurons];
+  std::array<Samples, group_neurons> scores;
 #pragma GCC unroll 8
   for (Samples& score : scores) score = Zero(tag);
   for (std::size_t term = 0; term < group.most_terms; ++term) {
@@ -55,7 +55,7 @@ HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, 
 
 void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
                 std::uint32_t* counts) {
-  const std::size_t lanes = Lanes(Tag());
+  const std::size_t lanes = hn::Lanes(Tag());
   for (const GroupPlan& group : groups) {
     for (std::size_t done = 0; done < frames; done += lanes)
       count_vector(group, first + done, HWY_MIN(lanes, frames - done), counts);

@@ -91,7 +91,7 @@ Netlist build_design(Experiment& experiment, const Registry& registry) {
     config.at("topology")
         .fail(
             "this one cannot learn labels; `label` and `classify` need one such as `classifier`, and "
-            "labelled recordings `aligner`");
+            "labelled recordings `tally` or `aligner`");
   }
 }
 

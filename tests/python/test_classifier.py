@@ -127,3 +127,15 @@ def test_bad_input_names_the_recording(X, y, message):
 def test_the_package_does_not_import_scikit_learn():
     program = "import sys; from tapline import *; System('mann'); assert 'sklearn' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_tally_classifies_scores_and_pickles():
+    X, y = recordings()
+    cues, classes = recordings(seed=2)
+    model = Classifier("tally", set={"networks": 2}).fit(X, NAMES[y])
+    assert model.predict(cues).tolist() == NAMES[classes].tolist()
+    scores = model.decision_function(cues)
+    assert model.classes_[scores.argmax(axis=1)].tolist() == NAMES[classes].tolist()
+    # The regression's targets add up to 1 for each recording, and so do its predictions, but for rounding.
+    assert scores.sum(axis=1) == pytest.approx(1, abs=0.1)
+    assert (pickle.loads(pickle.dumps(model)).decision_function(cues) == scores).all()

@@ -9,8 +9,10 @@ ram_blocks: 30
 dsp_blocks: 0
 pins: 39
 kinds:
+  - adding_comparator
   - aligner
   - code_tracker
+  - competitive_network
   - delay_line
   - dictionary
   - input_gate
@@ -19,6 +21,7 @@ kinds:
   - place_tracker
   - set_comparator
   - stream
+  - tapped_line
 technology:
   clock_pj: 0.02188
   gate_switching_pj: 0.0875
@@ -30,8 +33,10 @@ delay:
   gate: 3.487
   path.address: 1.059
   path.constant divider: 0.9664
+  path.control.adding_comparator: 1
   path.control.aligner: 1
   path.control.code_tracker: 1.059
+  path.control.competitive_network: 1
   path.control.delay_line: 0.9706
   path.control.dictionary: 1.013
   path.control.input_gate: 0.9716
@@ -40,17 +45,21 @@ delay:
   path.control.place_tracker: 0.9846
   path.control.set_comparator: 1.438
   path.control.stream: 0.9696
+  path.control.tapped_line: 1
   path.distance: 0.9898
   path.divider: 0.9504
   path.division: 1.912
   path.equality: 0.882
+  path.group score: 1.033
   path.multiply: 0.8549
   path.pair distance: 1.237
   path.ram: 0.915
   path.ranking: 0.8135
+  path.ring: 1.053
   path.sum: 0.8471
   path.sweep: 0.9615
   path.threshold: 0.9598
+  path.total: 0.9833
   path.way in: 1.015
   path.word distance: 0.8332
 logic:
@@ -64,27 +73,38 @@ logic:
   add.differences: 1.353
   add.distances: 3.107
   add.division: 2.836
+  add.group inputs: 1.666
+  add.group scores: 1.651
+  add.group votes: 1.657
   add.means: 1.533
+  add.network votes: 2.217
   add.pixel count: 1.5
+  add.ring pointers: 1.217
   add.slopes: 1.301
   add.sums: 1.845
   add.tallies: 1.76
   add.terms: 1.868
   add.threshold factors: 1.928
+  add.totals: 1.798
   add.votes: 1.648
   add.widened distances: 2.042
   compare: 0.4815
   compare.cheapest: 0.5025
   compare.equality: 0.5036
+  compare.group scores: 0.4677
   compare.keys: 0.4664
   compare.nearest: 0.4116
   compare.ranking: 0.8269
   compare.ring: 0.6872
   compare.thresholds: 0
   compare.ties: 0.454
+  compare.totals: 0.6237
+  compare.upload: 0.4415
   control: 45.65
+  control.adding_comparator: 38.76
   control.aligner: 49.86
   control.code_tracker: 26.07
+  control.competitive_network: 44.18
   control.delay_line: 9.812
   control.dictionary: 100.3
   control.input_gate: 16.89
@@ -93,6 +113,7 @@ logic:
   control.place_tracker: 75.68
   control.set_comparator: 21.38
   control.stream: 54.39
+  control.tapped_line: 36.02
   divider: 1.534
   gate: 0.5968
   gate.candidates: 0.8197
@@ -115,6 +136,7 @@ logic:
   register.agreed: 1.443
   register.best: 1.415
   register.candidates: 2.574
+  register.class counters: 1.164
   register.code: 0.6597
   register.code links: 0.6597
   register.codes: 0.5015
@@ -128,6 +150,9 @@ logic:
   register.frame: 1.232
   register.gate: 1.001
   register.gearbox: 1.079
+  register.group counters: 1.248
+  register.group inputs: 1.106
+  register.group scores: 1.23
   register.key: 0.9273
   register.links: 1.357
   register.mean: 1.692
@@ -145,6 +170,7 @@ logic:
   register.reply: 0
   register.reply frame: 0.9524
   register.ring: 2.712
+  register.ring pointers: 1.329
   register.search rows: 0.9444
   register.search states: 0.9603
   register.slot: 0.5751
@@ -155,6 +181,8 @@ logic:
   register.sweep: 2.07
   register.terms: 1.274
   register.ties: 0.404
+  register.totals: 1.193
+  register.upload: 1.249
   register.voted place: 1.945
   register.votes: 1.319
   register.window: 1.639
@@ -170,10 +198,13 @@ logic:
   select.inputs: 1.259
   select.insertion: 0.82
   select.paths: 1.335
+  select.totals: 0.8541
 flip_flops:
   control: 16.03
+  control.adding_comparator: 15.97
   control.aligner: 19
   control.code_tracker: 19.87
+  control.competitive_network: 15.75
   control.delay_line: 6.366
   control.dictionary: 29.4
   control.input_gate: 11.12
@@ -182,6 +213,7 @@ flip_flops:
   control.place_tracker: 20.71
   control.set_comparator: 0
   control.stream: 23.19
+  control.tapped_line: 16.65
   ram_bank: 0
   ram_bit: 0.8735
   ram_choice: 8.974e-09
@@ -194,6 +226,7 @@ flip_flops:
   register.agreed: 1.273
   register.best: 1.599
   register.candidates: 1.669
+  register.class counters: 1.063
   register.code: 0.7161
   register.code links: 0.7161
   register.codes: 1.171
@@ -207,6 +240,9 @@ flip_flops:
   register.frame: 0.967
   register.gate: 0.9953
   register.gearbox: 0.9921
+  register.group counters: 1.063
+  register.group inputs: 0.9136
+  register.group scores: 1.012
   register.key: 0.926
   register.links: 0.5738
   register.mean: 1.556
@@ -224,6 +260,7 @@ flip_flops:
   register.reply: 0
   register.reply frame: 1.536
   register.ring: 1.212
+  register.ring pointers: 1.203
   register.search rows: 1.374
   register.search states: 0.7415
   register.slot: 1.12
@@ -234,6 +271,8 @@ flip_flops:
   register.sweep: 1.075
   register.terms: 0.8673
   register.ties: 1.021
+  register.totals: 1.1
+  register.upload: 1.1
   register.voted place: 1.114
   register.votes: 1.875
   register.window: 1.191

@@ -4,8 +4,10 @@ description: Oklahoma State University's 0.18 um standard cells
 liberty: /usr/share/qflow/tech/osu018/osu018_stdcells.lib
 tools: Yosys 0.23 (git sha1 7ce5011c24b), OpenSTA 2.0.17
 kinds:
+  - adding_comparator
   - aligner
   - code_tracker
+  - competitive_network
   - delay_line
   - dictionary
   - input_gate
@@ -14,6 +16,7 @@ kinds:
   - place_tracker
   - set_comparator
   - stream
+  - tapped_line
 technology:
   clock_pj: 0.2213
   flip_flop_switching_pj: 0.2559
@@ -30,8 +33,10 @@ delay:
   gate: 0.1974
   path.address: 1.126
   path.constant divider: 0.5889
+  path.control.adding_comparator: 1
   path.control.aligner: 1
   path.control.code_tracker: 0.9937
+  path.control.competitive_network: 1
   path.control.delay_line: 0.9963
   path.control.dictionary: 1.539
   path.control.input_gate: 1
@@ -40,16 +45,20 @@ delay:
   path.control.place_tracker: 0.9944
   path.control.set_comparator: 1.001
   path.control.stream: 1
+  path.control.tapped_line: 1
   path.distance: 1.299
   path.divider: 1.303
   path.division: 0.9452
   path.equality: 1.157
+  path.group score: 1.007
   path.multiply: 0.9371
   path.pair distance: 1.08
   path.ranking: 0.7392
+  path.ring: 1.007
   path.sum: 1.2
   path.sweep: 0.8851
   path.threshold: 0.6691
+  path.total: 1.456
   path.way in: 0.7012
   path.word distance: 1.009
 logic:
@@ -63,27 +72,38 @@ logic:
   add.differences: 143.3
   add.distances: 370.5
   add.division: 31.6
+  add.group inputs: 145
+  add.group scores: 144.5
+  add.group votes: 144.7
   add.means: 142.8
+  add.network votes: 176.1
   add.pixel count: 113.9
+  add.ring pointers: 114.8
   add.slopes: 137.4
   add.sums: 151.7
   add.tallies: 146.6
   add.terms: 151.4
   add.threshold factors: 90.36
+  add.totals: 154.9
   add.votes: 142.6
   add.widened distances: 227.4
   compare: 14.13
   compare.cheapest: 13.61
   compare.equality: 24.27
+  compare.group scores: 13.84
   compare.keys: 20.25
   compare.nearest: 13.32
   compare.ranking: 13.72
   compare.ring: 18.01
   compare.thresholds: 0
   compare.ties: 9.862
+  compare.totals: 17.15
+  compare.upload: 13.76
   control: 3341
+  control.adding_comparator: 3185
   control.aligner: 3396
   control.code_tracker: 3281
+  control.competitive_network: 3303
   control.delay_line: 1083
   control.dictionary: 4420
   control.input_gate: 2059
@@ -92,6 +112,7 @@ logic:
   control.place_tracker: 3784
   control.set_comparator: 3763
   control.stream: 5033
+  control.tapped_line: 2973
   divider: 223.7
   gate: 74.39
   gate.candidates: 71.56
@@ -107,6 +128,7 @@ logic:
   register.agreed: 202.2
   register.best: 258.6
   register.candidates: 260.7
+  register.class counters: 180.2
   register.code: 214.7
   register.code links: 214.7
   register.codes: 245.4
@@ -120,6 +142,9 @@ logic:
   register.frame: 175.2
   register.gate: 194.3
   register.gearbox: 174.8
+  register.group counters: 196.4
+  register.group inputs: 181
+  register.group scores: 190.8
   register.key: 158.1
   register.links: 243.9
   register.mean: 224.5
@@ -137,6 +162,7 @@ logic:
   register.reply: 0
   register.reply frame: 264.5
   register.ring: 323.2
+  register.ring pointers: 149.7
   register.search rows: 402
   register.search states: 1.919
   register.slot: 68.15
@@ -147,6 +173,8 @@ logic:
   register.sweep: 253.8
   register.terms: 194
   register.ties: 60.03
+  register.totals: 216
+  register.upload: 201.2
   register.voted place: 232.3
   register.votes: 214.3
   register.window: 233.8
@@ -162,10 +190,13 @@ logic:
   select.inputs: 48
   select.insertion: 63.26
   select.paths: 72.31
+  select.totals: 65.16
 flip_flops:
   control: 20.69
+  control.adding_comparator: 20.81
   control.aligner: 25.27
   control.code_tracker: 23.5
+  control.competitive_network: 20.34
   control.delay_line: 6.218
   control.dictionary: 33.14
   control.input_gate: 11.16
@@ -174,11 +205,13 @@ flip_flops:
   control.place_tracker: 29.7
   control.set_comparator: 18.51
   control.stream: 24.33
+  control.tapped_line: 20.5
   ram_port: 0
   register: 1.057
   register.agreed: 1.137
   register.best: 1.548
   register.candidates: 1.006
+  register.class counters: 1.099
   register.code: 0.7909
   register.code links: 0.7909
   register.codes: 1.055
@@ -192,6 +225,9 @@ flip_flops:
   register.frame: 0.9867
   register.gate: 0.9943
   register.gearbox: 1.019
+  register.group counters: 1.012
+  register.group inputs: 0.9086
+  register.group scores: 0.9807
   register.key: 0.8818
   register.links: 0.6525
   register.mean: 1.441
@@ -209,6 +245,7 @@ flip_flops:
   register.reply: 0
   register.reply frame: 1.511
   register.ring: 1.197
+  register.ring pointers: 1.043
   register.search rows: 1.393
   register.search states: 0.7326
   register.slot: 1.053
@@ -219,6 +256,8 @@ flip_flops:
   register.sweep: 1.089
   register.terms: 0.8541
   register.ties: 0.9775
+  register.totals: 1.021
+  register.upload: 1.054
   register.voted place: 0.99
   register.votes: 1.081
   register.window: 1.133
