@@ -20,7 +20,7 @@ constexpr double longest_window = 0.5;  ///< As a share of the median example.
 constexpr std::size_t halvings = 2;
 constexpr float selection_penalty = 3;
 constexpr float spread_floor = 0.1F;  ///< As a share of the mean spread.
-constexpr std::array<float, 7> penalties{0.003F, 0.01F, 0.03F, 0.1F, 0.3F, 1, 3};
+constexpr std::array<float, 7> candidate_penalties{0.003F, 0.01F, 0.03F, 0.1F, 0.3F, 1, 3};
 
 /// Every choice is made on at most this many examples, so that the time is linear in their number.
 constexpr std::size_t most_sampled = 512;
@@ -184,13 +184,13 @@ std::vector<FittedNetwork> chosen_groups(const FitRequest& request, const Number
 
 /// A penalty that suits the sample suits more examples too, since it stands for a belief about the weights.
 float best_penalty(const Regression& data, const Numbers& sample) {
-  if (sample.size() < 2) return penalties.back();
+  if (sample.size() < 2) return candidate_penalties.back();
   Columns features = data.features.with_rows(sample);
   Columns targets = data.targets.with_rows(sample);
   features.centre();
   targets.centre();
-  const std::vector<double> errors = leave_one_out_errors(features, targets, penalties);
-  return penalties[static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin())];
+  const std::vector<double> errors = leave_one_out_errors(features, targets, candidate_penalties);
+  return candidate_penalties[static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin())];
 }
 
 /// The full score at which the votes use their range well: only the rare largest ones are clipped.

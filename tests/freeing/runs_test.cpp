@@ -56,6 +56,7 @@ topology:
       {"coded_tracker", "topology: coded\nset: {core: tracker, dictionary.capacity: 12}"},
       {"aligner", "topology: aligner\nset: {align.vigilance: 0.7, align.neighbours: 2}"},
       {"labelling_aligner", "topology: aligner", false, ", label: yes"},
+      {"tally", "topology: tally\nset: {networks: 2, net.groups: 2}", false, ", label: yes"},
       {"dystal", "topology: dystal\nset: {net.vigilance: 0.6}"},
       {"windowed_dystal", "topology: dystal\nset: {networks: 2, net.vigilance: 0.3, net.field: 7}"},
       {"focpn", "topology: focpn\nset: {net.neurons: 12, net.vigilance: 0.6}"},

@@ -59,6 +59,43 @@ void add_literal_votes(const State& network, const std::vector<Pixels>& cue, std
   }
 }
 
+/// The comparator, likewise. Labels have 32 bytes.
+struct LiteralTally {
+  std::span<const State> states;  ///< Those of the networks, and then its own.
+  std::size_t vote_bits = 0;
+  std::size_t horizon = 0;
+  Totals totals;  ///< The last is the least margin.
+  std::vector<Pixels> shown{};
+  std::size_t covered = 0;
+
+  const Wholes& table() const { return states.back().get<Wholes>("classes"); }
+
+  void add(Pixels frame) {
+    shown.push_back(frame);
+    for (const State& network : states.first(states.size() - 1))
+      add_literal_votes(network, shown, vote_bits, totals);
+    const bool halves = ++covered == horizon;
+    for (std::size_t row = 0; row < totals.size(); ++row) {
+      totals[row] += field_of(table(), 8 * (32 * (totals.size() - 1) + 4 * row), 32);
+      if (halves) totals[row] >>= 1;
+    }
+    if (halves) covered = (horizon + 1) / 2;
+  }
+
+  void expect_answer(const Token& answer, const FrameStore& labels) const {
+    Totals ranked(totals.begin(), totals.end() - 1);
+    std::ranges::sort(ranked, std::greater{});
+    EXPECT_EQ(answer.is_frame(), !shown.empty() && ranked[0] - ranked[1] >= totals.back());
+    if (shown.empty()) return;
+    EXPECT_EQ(answer.best, ranked[0]);
+    EXPECT_EQ(answer.runner_up, ranked[1]);
+    if (!answer.is_frame()) return;
+    const auto winner = std::ranges::find(totals, ranked[0]) - totals.begin();
+    const Pixels label = labels[answer.frame];
+    EXPECT_TRUE(std::equal(label.begin(), label.end(), table().begin() + 32 * winner));
+  }
+};
+
 /// A tally that has learned some waves.
 class TrainedTally {
  public:
@@ -127,38 +164,16 @@ TEST(TallyRule, EveryAnswerIsThatOfTheLiteralRule) {
                            "false_accepts: 0.5}}",
                            1 + random.below(150), 1 + random.below(3), vote_bits, horizon));
     const std::vector<State> states = tally.states();
-    const auto& table = states.back().get<Wholes>("classes");
     // The longest cues outlast the host's batches.
     const Sequence cue = random_cue(tally.frames(), seed < 3 ? 3000 : 60, random);
     const std::vector<Token> answers = tally.driver.predict(cue);
 
-    Totals totals(waves.classes + 1);
-    std::vector<Pixels> shown;
-    std::size_t covered = 0;
-    for (std::size_t step = 0; step < cue.size(); ++step) {
-      if (cue[step] != no_frame) {
-        shown.push_back(tally.frames()[cue[step]]);
-        for (const State& network : std::span{states}.first(2))
-          add_literal_votes(network, shown, vote_bits, totals);
-        for (std::size_t row = 0; row < totals.size(); ++row) {
-          totals[row] += field_of(table, 8 * (32 * waves.classes + 4 * row), 32);
-          if (covered + 1 == horizon) totals[row] >>= 1;
-        }
-        covered = covered + 1 == horizon ? (horizon + 1) / 2 : covered + 1;
-      }
-      const auto winner = std::max_element(totals.begin(), totals.end() - 1);
-      Totals ranked(totals.begin(), totals.end() - 1);
-      std::ranges::sort(ranked, std::greater{});
-      const Token& answer = answers[step];
-      ++seen[answer.content];
-      ASSERT_EQ(answer.is_frame(), !shown.empty() && ranked[0] - ranked[1] >= totals.back())
-          << seed << ", " << step;
-      if (shown.empty()) continue;
-      ASSERT_EQ(answer.best, ranked[0]) << seed << ", " << step;
-      ASSERT_EQ(answer.runner_up, ranked[1]) << seed << ", " << step;
-      if (!answer.is_frame()) continue;
-      const Pixels label = tally.labels()[answer.frame];
-      ASSERT_TRUE(std::equal(label.begin(), label.end(), table.begin() + 32 * (winner - totals.begin())));
+    LiteralTally literal{states, vote_bits, horizon, Totals(waves.classes + 1)};
+    for (std::size_t step = 0; step < cue.size() && !HasFailure(); ++step) {
+      SCOPED_TRACE(fmt::format("seed {}, step {}", seed, step));
+      if (cue[step] != no_frame) literal.add(tally.frames()[cue[step]]);
+      literal.expect_answer(answers[step], tally.labels());
+      ++seen[answers[step].content];
     }
 
     const Cycles before = tally.driver.counts().cycles;
@@ -166,9 +181,9 @@ TEST(TallyRule, EveryAnswerIsThatOfTheLiteralRule) {
     const Cycles lazy = tally.driver.counts().cycles - before;
     const std::vector<LabelScore> scores = tally.scores();
     ASSERT_EQ(scores.size(), waves.classes);
-    const auto full = static_cast<double>(covered * states.back().get<Wholes>("full_score")[0]);
+    const auto full = static_cast<double>(literal.covered * states.back().get<Wholes>("full_score")[0]);
     for (std::size_t label = 0; label < waves.classes; ++label)
-      EXPECT_DOUBLE_EQ(scores[label].score, static_cast<double>(totals[label]) / full);
+      EXPECT_DOUBLE_EQ(scores[label].score, static_cast<double>(literal.totals[label]) / full);
     tally.driver.predict(cue);
     EXPECT_EQ(tally.driver.counts().cycles, before + 2 * lazy);
   }
