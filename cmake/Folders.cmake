@@ -1,4 +1,4 @@
-# Adds every source below a folder to a target. Sources that share a folder form one unity group, which lint uses.
+# Adds every source below a folder to a target. Sources that share a folder are compiled as one unit.
 function(tapline_add_folder target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/sim/cli/sc_main\\.cpp$|/tests/fuzz/")
