@@ -247,7 +247,8 @@ std::string advice_on(const EvaluationResult& counts, const Experiment& experime
   const char* remedy = ties ? "longer cues or more delays" : "less noise, or fewer frames to learn";
   return fmt::format(
       "{}, since {}. This design recalls what repeats frame for frame. For recordings or new text, try "
-      "`--set topology=aligner`, which finds the nearest match at any speed; otherwise, try {}.",
+      "`--set topology=aligner`, which finds the nearest match at any speed, or `tally` for labelled "
+      "recordings; otherwise, try {}.",
       declined,
       ties ? "its votes tied: the same frames were followed by different answers"
            : "too few of the frames matched what it stored",

@@ -37,16 +37,16 @@ TEST(Printable, NumbersNeverRoundToAllOrNothing) {
 
 TEST(JsonWriter, GivesEachItemALineOnlyWhereAsked) {
   constexpr auto lines = JsonWriter::Layout::line_per_item;
-  const std::string text = json_text([](JsonWriter& json) {
+  const std::string text = json_text([](JsonWriter& writer) {
     const auto write_row = [&](int row) {
-      json.object([&] { json.key("row").list(std::vector{row, -row}); });
+      writer.object([&] { writer.key("row").list(std::vector{row, -row}); });
     };
-    json.begin_object(lines);
-    json.add("on", true);
-    json.key("none").list(std::vector<int>{}, write_row, lines);
-    json.key("rows").list(std::vector{1, 2}, write_row, lines);
-    json.add("most", UINT64_MAX);
-    json.end_object();
+    writer.begin_object(lines);
+    writer.add("on", true);
+    writer.key("none").list(std::vector<int>{}, write_row, lines);
+    writer.key("rows").list(std::vector{1, 2}, write_row, lines);
+    writer.add("most", UINT64_MAX);
+    writer.end_object();
   });
   EXPECT_EQ(text, R"({
   "on": true,
@@ -61,14 +61,14 @@ TEST(JsonWriter, GivesEachItemALineOnlyWhereAsked) {
 }
 
 TEST(JsonWriter, WritesValidJsonForAnyTextOrNumber) {
-  const std::string text = json_text([](JsonWriter& json) {
-    json.begin_list();
-    json.list(std::vector<std::string_view>{{}, {"a\0\"\\\n", 5}, "é", "caf\xe9.csv", "\xe4\xb8"});
-    json.list(std::vector{2.0, 0.1, std::nan(""), -HUGE_VAL});
-    json.shortest(100000);
-    json.rounded(2.0 / 3, 6);
-    json.rounded(HUGE_VAL, 6);
-    json.end_list();
+  const std::string text = json_text([](JsonWriter& writer) {
+    writer.begin_list();
+    writer.list(std::vector<std::string_view>{{}, {"a\0\"\\\n", 5}, "é", "caf\xe9.csv", "\xe4\xb8"});
+    writer.list(std::vector{2.0, 0.1, std::nan(""), -HUGE_VAL});
+    writer.shortest(100000);
+    writer.rounded(2.0 / 3, 6);
+    writer.rounded(HUGE_VAL, 6);
+    writer.end_list();
   });
   EXPECT_EQ(text, R"([["","a\u0000\"\\\n","é","caf�.csv","�"],[2.0,0.1,null,null],100000,0.666667,null])"
                   "\n");
@@ -82,12 +82,12 @@ TEST(JsonWriter, RealsReadBackExactlyAndComeInSmallPieces) {
     reals.push_back(static_cast<double>(random() >> random() % 64));
   }
   std::string text;
-  JsonWriter json([&](std::string_view piece) {
+  JsonWriter writer([&](std::string_view piece) {
     EXPECT_LT(piece.size(), 70'000U);
     text += piece;
   });
-  json.list(reals);
-  json.finish();
+  writer.list(reals);
+  writer.finish();
   EXPECT_EQ(nlohmann::json::parse(text).get<std::vector<double>>(), reals);
 }
 

@@ -10,6 +10,7 @@ kinds:
   - competitive_network
   - delay_line
   - dictionary
+  - distance_network
   - input_gate
   - mcpn
   - place_comparator
@@ -17,6 +18,7 @@ kinds:
   - set_comparator
   - stream
   - tapped_line
+  - word_delay
 technology:
   clock_pj: 0.2213
   flip_flop_switching_pj: 0.2559
@@ -39,6 +41,7 @@ delay:
   path.control.competitive_network: 1
   path.control.delay_line: 0.9963
   path.control.dictionary: 1.539
+  path.control.distance_network: 1
   path.control.input_gate: 1
   path.control.mcpn: 1
   path.control.place_comparator: 1.009
@@ -46,7 +49,8 @@ delay:
   path.control.set_comparator: 1.001
   path.control.stream: 1
   path.control.tapped_line: 1
-  path.distance: 1.299
+  path.control.word_delay: 1
+  path.distance: 1.133
   path.divider: 1.303
   path.division: 0.9452
   path.equality: 1.157
@@ -59,40 +63,40 @@ delay:
   path.sweep: 0.8851
   path.threshold: 0.6691
   path.total: 1.456
-  path.way in: 0.7012
+  path.way in: 0.8109
   path.word distance: 1.009
 logic:
   add: 146.1
   add.addresses: 123.5
   add.bit distances: 94.96
   add.bit sums: 160.3
-  add.centring: 166.5
+  add.centring: 165
   add.constant divider: 94.51
-  add.costs: 139.9
-  add.differences: 143.3
+  add.costs: 95.74
+  add.differences: 75.95
   add.distances: 370.5
   add.division: 31.6
   add.group inputs: 145
   add.group scores: 144.5
   add.group votes: 144.7
-  add.means: 142.8
+  add.means: 195.2
   add.network votes: 176.1
   add.pixel count: 113.9
   add.ring pointers: 114.8
-  add.slopes: 137.4
+  add.slopes: 158.9
   add.sums: 151.7
-  add.tallies: 146.6
-  add.terms: 151.4
+  add.tallies: 163.2
+  add.terms: 140.4
   add.threshold factors: 90.36
   add.totals: 154.9
   add.votes: 142.6
   add.widened distances: 227.4
   compare: 14.13
-  compare.cheapest: 13.61
+  compare.cheapest: 11.94
   compare.equality: 24.27
   compare.group scores: 13.84
   compare.keys: 20.25
-  compare.nearest: 13.32
+  compare.nearest: 13.56
   compare.ranking: 13.72
   compare.ring: 18.01
   compare.thresholds: 0
@@ -101,11 +105,12 @@ logic:
   compare.upload: 13.76
   control: 3341
   control.adding_comparator: 3185
-  control.aligner: 3396
+  control.aligner: 4169
   control.code_tracker: 3281
   control.competitive_network: 3303
   control.delay_line: 1083
   control.dictionary: 4420
+  control.distance_network: 3080
   control.input_gate: 2059
   control.mcpn: 3225
   control.place_comparator: 3361
@@ -113,6 +118,7 @@ logic:
   control.set_comparator: 3763
   control.stream: 5033
   control.tapped_line: 2973
+  control.word_delay: 1106
   divider: 223.7
   gate: 74.39
   gate.candidates: 71.56
@@ -121,7 +127,7 @@ logic:
   multiply: 149.2
   multiply.centres: 147.9
   multiply.products: 195.6
-  multiply.squared differences: 83.95
+  multiply.squared differences: 95.45
   multiply.squares: 169.3
   ram_port: 5.7
   register: 200.8
@@ -134,9 +140,9 @@ logic:
   register.codes: 245.4
   register.command: 133.1
   register.constant remainders: 138.1
-  register.costs: 174.6
+  register.costs: 247.4
   register.delayed: 139.2
-  register.differences: 237
+  register.differences: 177.6
   register.distances: 202.2
   register.engines: 76.93
   register.frame: 175.2
@@ -147,8 +153,8 @@ logic:
   register.group scores: 190.8
   register.key: 158.1
   register.links: 243.9
-  register.mean: 224.5
-  register.nearest: 180.1
+  register.mean: 223
+  register.nearest: 178.9
   register.neurons: 187.5
   register.old row: 199.3
   register.pairs: 236.8
@@ -156,7 +162,7 @@ logic:
   register.phases: 217.4
   register.place count: 261.9
   register.place lists: 254.4
-  register.places: 166.6
+  register.places: 185.8
   register.quotients: 168.8
   register.remainders: 304.4
   register.reply: 0
@@ -166,7 +172,7 @@ logic:
   register.search rows: 402
   register.search states: 1.919
   register.slot: 68.15
-  register.slots: 211.3
+  register.slots: 150.3
   register.stages: 99.97
   register.stream words: 304.4
   register.sums: 197.9
@@ -188,17 +194,19 @@ logic:
   select.fetched: 64.78
   select.frame: 26
   select.inputs: 48
-  select.insertion: 63.26
-  select.paths: 72.31
+  select.insertion: 40.81
+  select.paths: 77.21
   select.totals: 65.16
+  select.voting lane: 53.91
 flip_flops:
   control: 20.69
   control.adding_comparator: 20.81
-  control.aligner: 25.27
+  control.aligner: 31.84
   control.code_tracker: 23.5
   control.competitive_network: 20.34
   control.delay_line: 6.218
   control.dictionary: 33.14
+  control.distance_network: 32.43
   control.input_gate: 11.16
   control.mcpn: 16.31
   control.place_comparator: 18.81
@@ -206,6 +214,7 @@ flip_flops:
   control.set_comparator: 18.51
   control.stream: 24.33
   control.tapped_line: 20.5
+  control.word_delay: 8.472
   ram_port: 0
   register: 1.057
   register.agreed: 1.137
@@ -217,9 +226,9 @@ flip_flops:
   register.codes: 1.055
   register.command: 0.8509
   register.constant remainders: 0.8546
-  register.costs: 1.147
+  register.costs: 1.138
   register.delayed: 1.013
-  register.differences: 1.329
+  register.differences: 1.176
   register.distances: 0.8112
   register.engines: 0.5043
   register.frame: 0.9867
@@ -230,8 +239,8 @@ flip_flops:
   register.group scores: 0.9807
   register.key: 0.8818
   register.links: 0.6525
-  register.mean: 1.441
-  register.nearest: 0.8653
+  register.mean: 1.014
+  register.nearest: 1.015
   register.neurons: 0.8127
   register.old row: 1.04
   register.pairs: 1.101
@@ -239,7 +248,7 @@ flip_flops:
   register.phases: 1.181
   register.place count: 1.065
   register.place lists: 1.241
-  register.places: 0.9923
+  register.places: 1.234
   register.quotients: 1.115
   register.remainders: 2.092
   register.reply: 0
@@ -249,7 +258,7 @@ flip_flops:
   register.search rows: 1.393
   register.search states: 0.7326
   register.slot: 1.053
-  register.slots: 1.256
+  register.slots: 1.146
   register.stages: 1.015
   register.stream words: 1.477
   register.sums: 1.014
