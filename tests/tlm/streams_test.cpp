@@ -144,8 +144,8 @@ TEST_F(DeviceStreams, RandomCommandsGetTheRepliesOfTheVerilogInAboutItsTime) {
                       "coded\nset: {core: tracker, dictionary.capacity: 8, core.vote.place_capacity: 25}",
                       chained_delays,
                       "coded\nset: {dictionary.capacity: 8, core.net.association_capacity: 60}",
-                      "coded\nset: {core: tagged, dictionary.capacity: 8, core.net: {association_capacity: "
-                      "60, place_capacity: 40}}",
+                      ("coded\nset: {core: tagged, dictionary.capacity: 8, core.net: {association_capacity: "
+                       "60, place_capacity: 40}}"),
                       "tracker\nset: {net: {capacity: 8, association_capacity: 60, place_capacity: 40}}"};
   std::vector<Replies> expected;
   for (std::size_t seed = 0; seed < designs.size(); ++seed) {
