@@ -14,6 +14,15 @@ Token token_of(Mode mode, FrameId frame, Content otherwise) {
   return {mode, frame == no_frame ? otherwise : Content::frame, frame};
 }
 
+/// A module that is taught a delayed US gives each answer that many steps later.
+Steps us_delay_of(const Netlist& netlist) {
+  const auto answering = netlist.answer ? netlist.nets[*netlist.answer].driver.module : std::nullopt;
+  if (!answering) return {};
+  const auto& ports = netlist.modules[*answering].ports;
+  const auto us = ports.find("us");
+  return us == ports.end() ? Steps{} : netlist.nets[us->second.front()].delay;
+}
+
 /// Holds the frames that `list` adds, until the end of its scope.
 template <typename List>
 class ScopedHold {
@@ -142,7 +151,7 @@ std::vector<Token> Driver::predict(const FrameSource& cue, Reads reads) {
     outputs.list(held, answers, &Token::frame);
   });
   clear();
-  const std::size_t lag = lag_of(netlist_);
+  const std::size_t lag = lag_of(netlist_) + us_delay_of(netlist_).count;
   for (std::size_t position = 0; position < cue.size() + lag; ++position) {
     ignores_outputs_ = reads == Reads::last && position + 1 < cue.size() + lag;
     const Outcome& outcome = show(position < cue.size() ? cue[position] : no_frame);

@@ -143,6 +143,16 @@ TEST(AlignerProgram, TheComparatorAloneGetsADelayLineAndANetwork) {
   EXPECT_EQ(own["cycles"], Sandbox{}.result("topology: aligner\n" + script)["cycles"]);
 }
 
+TEST(AlignerProgram, BehindDelayLinesForBothInputsEachForecastKeepsItsFrame) {
+  const json result = Sandbox{}.result(R"(topology:
+  modules: {late_cs: {kind: delay_line}, late_us: {kind: delay_line}, align: {kind: aligner}}
+  connections: [cs -> late_cs.in, us -> late_us.in, late_cs.out -> align.cs, late_us.out -> align.us,
+                align.answer -> answer]
+script: [learn: ABCDEF, predict: ABCD]
+)");
+  EXPECT_EQ(spelled(result["predictions"][0]), "BCDE");
+}
+
 TEST(AlignerProgram, RefusesNetworksThatCannotWorkInStep) {
   const Sandbox sandbox;
   const std::string config = "topology: aligner\nscript: [learn: ABC]\n";
