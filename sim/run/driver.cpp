@@ -16,7 +16,7 @@ Token token_of(Mode mode, FrameId frame, Content otherwise) {
 
 /// A module that is taught a delayed US gives each answer that many steps later.
 Steps us_delay_of(const Netlist& netlist) {
-  const auto answering = netlist.answer ? netlist.nets[*netlist.answer].driver.module : std::nullopt;
+  const auto answering = answering_module(netlist);
   if (!answering) return {};
   const auto& ports = netlist.modules[*answering].ports;
   const auto us = ports.find("us");

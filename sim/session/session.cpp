@@ -65,7 +65,7 @@ bool recalls_exactly(const Netlist& netlist) {
 
 /// A delay line before such a module would mix the frames that are learned with those that are shown.
 bool learns_during_cues(const Netlist& netlist) {
-  const std::optional<std::size_t> answering = netlist.nets[netlist.answer.value()].driver.module;
+  const auto answering = answering_module(netlist);
   return answering && netlist.modules[*answering].kind->learns_during_cues &&
          netlist.longest_delay <= Steps{1};
 }

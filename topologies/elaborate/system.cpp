@@ -98,12 +98,12 @@ void System::fit() {
 }
 
 std::vector<LabelScore> System::scores() {
-  const auto driver = netlist_.answer ? netlist_.nets[*netlist_.answer].driver.module : std::nullopt;
+  const auto driver = answering_module(netlist_);
   return driver && behaviour(*driver) ? behaviour(*driver)->scores() : std::vector<LabelScore>{};
 }
 
 Forecasts System::forecasts() const {
-  const auto driver = netlist_.answer ? netlist_.nets[*netlist_.answer].driver.module : std::nullopt;
+  const auto driver = answering_module(netlist_);
   return driver && behaviour(*driver) ? behaviour(*driver)->forecasts() : Forecasts::never;
 }
 

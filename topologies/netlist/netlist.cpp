@@ -54,6 +54,10 @@ std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& modu
   return drivers;
 }
 
+std::optional<std::size_t> answering_module(const Netlist& netlist) {
+  return netlist.answer ? netlist.nets[*netlist.answer].driver.module : std::nullopt;
+}
+
 bool carries_us(const Netlist& netlist, std::size_t net) {
   const Net& channel = netlist.nets[net];
   if (!channel.driver.module) return net == netlist.us;

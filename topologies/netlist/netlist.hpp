@@ -109,6 +109,8 @@ std::string_view local_name(std::string_view name);
 std::vector<std::size_t> nets_of(const Instance& module, Direction direction);
 /// The modules that drive a module's inputs.
 std::vector<std::size_t> drivers_of(const Netlist& netlist, const Instance& module);
+/// The module that drives the terminal `answer`, if one does.
+std::optional<std::size_t> answering_module(const Netlist& netlist);
 
 /// Whether the net is `us`, or a dictionary's code for it.
 bool carries_us(const Netlist& netlist, std::size_t net);
