@@ -37,8 +37,9 @@ struct PortSetup {
 struct Setup {
   Parameters parameters;
   std::map<std::string, PortSetup> ports;
-  Bits pixel_bits{8};      ///< 1 when every frame of the simulation is black and white.
-  std::uint64_t seed = 1;  ///< Derived from the experiment's seed and the module's name.
+  Bits pixel_bits{8};           ///< 1 when every frame of the simulation is black and white.
+  std::uint64_t seed = 1;       ///< Derived from the experiment's seed and the module's name.
+  double steps_per_second = 0;  ///< The rate of the data, or 0 if it has none.
 };
 
 class Behaviour;

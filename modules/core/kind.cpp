@@ -6,17 +6,9 @@
 
 namespace tapline {
 
-Extra::Extra(const std::string& name) {
-  for (const Value value : {none, places, field}) {
-    value_ = value;
-    if (this->name() == name) return;
-  }
-  throw std::logic_error("answers can carry places or a field, but not " + name);
-}
-
-std::string_view Extra::name() const {
+std::string_view name_of(Extra extra) {
   constexpr std::array names{"", "places", "field", "distances", "votes"};
-  return names.at(value_);
+  return names.at(static_cast<std::size_t>(extra));
 }
 
 void Registry::add(Kind kind) {

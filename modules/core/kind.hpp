@@ -39,6 +39,9 @@ struct PortSpec {
   bool wide = false;  ///< Its samples may have 16 bits.
   /// For an output whose size is not that of an input: its shape, given that of the kind's first port.
   std::function<Shape(const Parameters&, Shape first)> shape{};
+  /// Its tokens have a `label` and a `best`, which in Verilog are the wires `label[15:0]` and `score[31:0]`.
+  /// The score means nothing with `no_label`. An input that is scored needs an output that is.
+  bool scored = false;
 };
 
 struct StatisticSpec {
@@ -48,22 +51,10 @@ struct StatisticSpec {
 };
 
 /// What answers can carry besides their frames: `Answer::places`, `Answer::field`, or the distances or votes
-/// that a comparator reads from its networks. A kind may also give it as text: "places", "field" or "".
-class Extra {
- public:
-  enum Value : std::uint8_t { none, places, field, distances, votes };
+/// that a comparator reads from its networks.
+enum class Extra : std::uint8_t { none, places, field, distances, votes };
 
-  Extra(Value value = none) : value_(value) {}
-  /// Throws std::logic_error for any other name.
-  Extra(const std::string& name);
-  Extra(const char* name) : Extra(std::string{name}) {}
-
-  std::string_view name() const;
-  bool operator==(const Extra&) const = default;
-
- private:
-  Value value_ = none;
-};
+std::string_view name_of(Extra extra);
 
 /// How a comparator chooses, for `tapline analyze`.
 enum class VotingRule : std::uint8_t {
@@ -154,6 +145,7 @@ struct Kind {
   /// Steps of learning may come between the frames of a cue, and neither disturbs the other.
   bool learns_during_cues = false;
   std::optional<DefaultLoop> default_loop{};
+  bool detects = false;  ///< Its behaviour is `Detecting`.
 };
 
 /// For `Kind::keeps_binary`.

@@ -34,6 +34,11 @@ constexpr Place no_place = 0xffffffffU;
 
 constexpr std::int32_t no_score = INT32_MIN;
 
+/// A label's place in the order in which labels were first learned, from 0.
+using LabelNumber = std::uint16_t;
+
+constexpr LabelNumber no_label = 0xffffU;
+
 /// What a `token` channel carries.
 struct Token {
   Mode mode = Mode::clear;
@@ -48,9 +53,11 @@ struct Token {
   /// With a place: 0 if the cue was learned exactly, and 1 if it is as far from the memory as successive
   /// learned frames are from each other.
   float novelty = 0;
-  /// From a kind that has a `score`, only for reports: that of its answer, and that of the best other answer.
+  /// From a kind that has a `score`: that of its answer, and that of the best other answer.
   std::int32_t best = no_score;
   std::int32_t runner_up = no_score;
+  /// From a `scored` port: the label that `best` belongs to. The hardware has these two, and no `runner_up`.
+  LabelNumber label = no_label;
 
   bool is_frame() const { return content == Content::frame; }
   bool operator==(const Token&) const = default;

@@ -141,10 +141,6 @@ Hardware FramePort::ratios(Metric metric, std::uint64_t engines, Cycles pipeline
                    .dividers = {{engines, 2 * term, stages}}};
 }
 
-void FramePort::count_scoring(Cost& cost, std::uint64_t frames) const {
-  cost = cost + scoring(Metric::pearson, 1, Cycles{4}, frames).cost() + Cost{.read = frames * frame_bits()};
-}
-
 void FramePort::write_word(RamImage& image, FrameId frame, std::uint64_t word) const {
   if (codes_) {
     image.append(codes_->code_of(frame), codes_->bits());

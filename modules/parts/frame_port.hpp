@@ -46,8 +46,6 @@ class FramePort {
   /// The circuits of `engines` engines, which together have compared `frames` pairs of frames.
   Hardware equality(std::uint64_t engines, std::uint64_t frames) const;
   Hardware scoring(Metric metric, std::uint64_t engines, Cycles pipeline, std::uint64_t frames) const;
-  /// For a kind that lists no parts: adds the cost of reading `frames` frames and scoring each.
-  void count_scoring(Cost& cost, std::uint64_t frames) const;
 
   /// These need a port made from a PortSetup. `write_word` leaves the word open for more bits.
   void write_word(RamImage& image, FrameId frame, std::uint64_t word) const;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "modules/core/kind.hpp"
+#include "modules/parts/table.hpp"
 #include "modules/tally/fitting.hpp"
 #include "modules/tally/row_counter.hpp"
-#include "modules/tally/table.hpp"
 #include "modules/tally/tapped_line.hpp"
 
 namespace tapline::tally {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "modules/tally/table.hpp"
+#include "modules/parts/table.hpp"
 
 namespace tapline::tally {
 namespace {

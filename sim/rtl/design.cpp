@@ -18,7 +18,7 @@ void check_wiring(const Netlist& netlist, const Net& net) {
   if (net.sinks.empty() || !net.sinks.front().module) return;
   const Kind& sink = *netlist.modules[*net.sinks.front().module].kind;
   if (!sink.verilog->extra_wires.empty() && !has_extra_wires(netlist, net))
-    refuse(driver, fmt::format("the {} of its answers", sink.needs.name()));
+    refuse(driver, fmt::format("the {} of its answers", name_of(sink.needs)));
 }
 
 /// The wires of a channel whose frames pass whole, or else as words that the driver sends or the sink reads.
@@ -33,6 +33,7 @@ std::vector<ChannelWire> wires_of(const Design& design, const Net& net, std::opt
   if (word && !sink_reads) wires.insert(wires.end(), {{"word_valid"}, {"word_ready", Bits{1}, false}});
   if (word && sink_reads) wires.push_back({"index", Bits{32}, false});
   if (word) wires.push_back({"word", *word});
+  if (net.scored) wires.insert(wires.end(), {{"label", Bits{16}}, {"score", Bits{32}}});
   if (has_extra_wires(design.netlist, net)) {
     std::ranges::copy(design.netlist.modules[*net.driver.module].kind->verilog->extra_wires,
                       std::back_inserter(wires));
@@ -92,6 +93,8 @@ std::vector<ChannelWire> Design::signals_of(const Net& net) const {
 std::vector<ChannelWire> Design::signals_of(const Net& net, const Endpoint& sink) const {
   return wires_of(*this, net, word_bits(net, sink), true);
 }
+
+bool is_of_score(const ChannelWire& wire) { return wire.name == "label" || wire.name == "score"; }
 
 bool has_extra_wires(const Netlist& netlist, const Net& net) {
   if (net.type != ChannelType::answer || net.sinks.empty() || !net.sinks.front().module) return false;

@@ -33,6 +33,8 @@ struct Design {
   std::vector<ChannelWire> signals_of(const Net& net, const Endpoint& sink) const;
 };
 
+/// Whether it is one of the two wires that a scored net adds.
+bool is_of_score(const ChannelWire& wire);
 /// A net has its driver's `Verilog::extra_wires` only if its sink has them too.
 bool has_extra_wires(const Netlist& netlist, const Net& net);
 

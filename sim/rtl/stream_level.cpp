@@ -91,7 +91,7 @@ std::string stream_level(const Design& design, Bits word, Cycles start) {
       const bool constant = !field.from_driver && (dropped || field.name == "fixate");
       wires += fmt::format("  {}{}{};\n", wire_type(field), name,
                            constant ? fmt::format(" = {:d}", field.name != "fixate") : "");
-      if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode"))
+      if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode" || is_of_score(field)))
         unused.push_back(name);
       ports.push_back(connection(name, name));
     }

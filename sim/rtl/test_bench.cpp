@@ -132,13 +132,16 @@ std::string checker(const Design& design, const Hierarchy& hierarchy, std::size_
          instantiation(
              "tapline_checker",
              {connection("NAME", '"' + net.name + '"'), connection("PIXELS", pixels),
-              connection("PIXEL_BITS", pixel_bits), connection("FIRST", first_line)},
+              connection("PIXEL_BITS", pixel_bits), connection("FIRST", first_line),
+              connection("SCORED", net.scored ? 1U : 0U)},
              fmt::format("checker_{}", channel),
              {connection("idle", "idle"), connection("valid", handshake + "valid"),
               connection("ready", handshake + "ready"),
               connection("last", net.type == ChannelType::answer ? data + "last" : "1'b1"),
               connection("mode", data + "mode"), connection("content", data + "content"),
-              connection("frame", frame), connection("differs", fmt::format("differences[{}]", channel))});
+              connection("label", net.scored ? data + "label" : "16'd0"),
+              connection("score", net.scored ? data + "score" : "32'd0"), connection("frame", frame),
+              connection("differs", fmt::format("differences[{}]", channel))});
 }
 
 }  // namespace
@@ -151,7 +154,7 @@ void BenchRecorder::wires(Cycles /*edge*/, std::size_t channel, Handshake contro
 }
 
 void BenchRecorder::transfer(Cycles edge, std::size_t channel, const Token& token) {
-  add(edge, channel, value_of(channel, token));
+  add(edge, channel, value_of(channel, token), {token.label, token.best});
 }
 
 void BenchRecorder::transfer(Cycles edge, std::size_t channel, const Answer& answer) {
@@ -196,14 +199,14 @@ StepTimes BenchRecorder::recall_times(std::size_t reply,
   return times;
 }
 
-void BenchRecorder::add(Cycles edge, std::size_t channel, Value value) {
+void BenchRecorder::add(Cycles edge, std::size_t channel, Value value, Scored scored) {
   if (++total_ > most_transfers) {
     throw InputError(
         fmt::format("the test bench would pass the limit of {} transfers; export with a shorter "
                     "script, and set `capacity` and `association_capacity` for the long one",
                     most_transfers));
   }
-  transfers_[channel].push_back({edge, value});
+  transfers_[channel].push_back({edge, value, scored});
 }
 
 BenchRecorder::Value BenchRecorder::value_of(std::size_t channel, const Token& token, bool last) {
@@ -234,8 +237,14 @@ void BenchRecorder::write_transfers(const std::string& path) const {
   AtomicFile file(path);
   for (std::size_t channel = 0; channel < transfers_.size(); ++channel) {
     file.write(fmt::format("// The channel {}\n", netlist_.nets[channel].name));
-    for (const auto& [edge, value] : transfers_[channel]) {
-      file.write(fmt::format("{:x}_{:d}_{}\n", edge.count, value.last, value.hex()));
+    for (const auto& [edge, value, scored] : transfers_[channel]) {
+      if (netlist_.nets[channel].scored) {
+        file.write(fmt::format("{:04x}_{:08x}_{:016x}", scored.label,
+                               static_cast<std::uint32_t>(scored.score), edge.count));
+      } else {
+        file.write(fmt::format("{:x}", edge.count));
+      }
+      file.write(fmt::format("_{:d}_{}\n", value.last, value.hex()));
     }
     file.write("ffffffffffffffff_0_00_00000000\n");
   }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "modules/core/detection.hpp"
 #include "modules/core/observer.hpp"
 #include "modules/frames/frame_store.hpp"
 #include "sim/rtl/top_level.hpp"
@@ -51,6 +52,7 @@ class BenchRecorder final : public Observer {
   struct Transfer {
     Cycles edge;
     Value value;
+    Scored scored;
   };
   struct Step {
     Cycles start;
@@ -60,7 +62,7 @@ class BenchRecorder final : public Observer {
   };
 
   Value value_of(std::size_t channel, const Token& token, bool last = true);
-  void add(Cycles edge, std::size_t channel, Value value);
+  void add(Cycles edge, std::size_t channel, Value value, Scored scored = {});
 
   const Netlist& netlist_;
   FrameStores& stores_;

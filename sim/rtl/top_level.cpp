@@ -26,6 +26,7 @@ struct Attachment {
   std::vector<std::size_t> nets;
   std::optional<std::size_t> module{};  ///< None for a topology, whose ports have their nets' own wires.
   std::vector<ChannelWire> idle{};      ///< The extra wires of an output, if no module reads them.
+  bool ignores_scores = false;
 };
 
 /// What one level instantiates.
@@ -128,6 +129,10 @@ class Level {
     }
     if (sinks == 0)
       return text + unread + fmt::format("  wire {} = &{{{}}};\n", wire(net, "unused"), joined(driven));
+    if (design_.netlist.nets[net].scored) {
+      shared += fmt::format("  wire {} = &{{{}, {}}};\n", wire(net, "unused"), wire(net, "label"),
+                            wire(net, "score"));
+    }
     return text + shared;
   }
 
@@ -201,6 +206,7 @@ class Level {
     }
     for (const ChannelWire& signal :
          is_buffered(first) ? design_.signals_of(design_.netlist.nets[first], sink) : signals(first)) {
+      if (port.ignores_scores && is_of_score(signal)) continue;
       std::vector<std::string>& parts = wires[signal.name];
       if (!port.is_input) parts = {wire(first, signal.name)};
       // A concatenation begins with its highest bits.
@@ -276,7 +282,8 @@ Child module_child(const Design& design, std::size_t number) {
     const bool has_idle_wires = port.type == ChannelType::answer &&
                                 !has_extra_wires(design.netlist, design.netlist.nets[nets.front()]);
     child.ports.push_back({port.name, port.direction == Direction::input, nets, number,
-                           has_idle_wires ? verilog.extra_wires : std::vector<ChannelWire>{}});
+                           has_idle_wires ? verilog.extra_wires : std::vector<ChannelWire>{},
+                           port.type == ChannelType::token && !port.scored});
   }
   return child;
 }

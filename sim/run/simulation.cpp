@@ -100,6 +100,8 @@ std::vector<LabelScore> Simulation::scores() { return parts_->system.scores(); }
 
 Forecasts Simulation::forecasts() const { return parts_->system.forecasts(); }
 
+const Detecting* Simulation::detector() const { return parts_->system.detector(); }
+
 std::string Simulation::why_declined() const { return parts_->system.why_declined(); }
 
 std::vector<State> Simulation::states() const {

@@ -9,6 +9,8 @@
 
 namespace tapline {
 
+class Detecting;
+
 /// An experiment's system, built in a kernel of its own, with the experiment's saved memory loaded.
 class Simulation final : public Stepper, public FrameHolder {
  public:
@@ -31,6 +33,7 @@ class Simulation final : public Stepper, public FrameHolder {
   /// These three are as for `System`.
   Forecasts forecasts() const;
   std::vector<LabelScore> scores();
+  const Detecting* detector() const;
   std::string why_declined() const;
   /// What each module has learned, in the netlist's order.
   std::vector<State> states() const;

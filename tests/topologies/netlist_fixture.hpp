@@ -43,9 +43,10 @@ inline Registry descriptor_only_kinds() {
        .parameters = {whole_parameter("lanes", 8, 1, 64, "", ""), real_parameter("vigilance", 1, 0, 1, ""),
                       us_vigilance},
        .conflict = [](const Parameters& given) { return given.whole("lanes") == 13 ? "unlucky" : ""; }});
-  registry.add({.name = "tagging", .ports = network, .provides = [](const Parameters&) { return "places"; }});
+  registry.add(
+      {.name = "tagging", .ports = network, .provides = [](const Parameters&) { return Extra::places; }});
   registry.add({"vote", "", comparator, {fraction_parameter("confidence", {1, 1}, ""), agreement}});
-  registry.add({.name = "place_vote", .ports = comparator, .needs = "places"});
+  registry.add({.name = "place_vote", .ports = comparator, .needs = Extra::places});
   return registry;
 }
 

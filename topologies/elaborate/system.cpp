@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "modules/core/detection.hpp"
 #include "modules/core/random.hpp"
 
 namespace tapline {
@@ -30,6 +31,7 @@ System::System(const sc_core::sc_module_name& name, const Netlist& netlist, Fram
       stores_(stores),
       pixel_bits_(options.pixel_bits),
       seed_(options.seed),
+      steps_per_second_(options.steps_per_second),
       clock_("clk", std::move(options.clock)),
       sleepers_(netlist.modules.size() + 1) {
   for (const Net& net : netlist.nets) {
@@ -102,6 +104,11 @@ std::vector<LabelScore> System::scores() {
   return driver && behaviour(*driver) ? behaviour(*driver)->scores() : std::vector<LabelScore>{};
 }
 
+const Detecting* System::detector() const {
+  const auto answering = answering_module(netlist_);
+  return answering ? dynamic_cast<const Detecting*>(behaviour(*answering)) : nullptr;
+}
+
 Forecasts System::forecasts() const {
   const auto driver = answering_module(netlist_);
   return driver && behaviour(*driver) ? behaviour(*driver)->forecasts() : Forecasts::never;
@@ -161,7 +168,11 @@ Wiring System::module_wiring(std::size_t number) {
 }
 
 Wiring System::wiring_for(std::size_t number, const std::map<std::string, std::vector<std::size_t>>& ports) {
-  Wiring wiring{Setup{.pixel_bits = pixel_bits_}, clock_, number, sleepers_[number], {}};
+  Wiring wiring{Setup{.pixel_bits = pixel_bits_, .steps_per_second = steps_per_second_},
+                clock_,
+                number,
+                sleepers_[number],
+                {}};
   for (const auto& [port, nets] : ports) {
     PortSetup& setup = wiring.setup.ports[port];
     for (const std::size_t index : nets) {

@@ -12,10 +12,13 @@
 
 namespace tapline {
 
+class Detecting;
+
 struct SystemOptions {
   ClockOptions clock{};
   Bits pixel_bits{8};  ///< 1 only if every frame will be black and white.
   std::uint64_t seed = 1;
+  double steps_per_second = 0;  ///< The rate of the data, if it has one.
 };
 
 /// A netlist as SystemC modules and channels under one clock. Build it in `sc_main`, before the simulation
@@ -46,6 +49,8 @@ class System final : public sc_core::sc_module, public FrameHolder {
   /// Those of the module that drives `answer`.
   std::vector<LabelScore> scores();
   Forecasts forecasts() const;
+  /// The module that drives `answer`, if its kind `detects`.
+  const Detecting* detector() const;
   /// The first cause that a module gives.
   std::string why_declined() const;
   /// Drops all that the modules have learned. Call it between steps, after a clear.
@@ -63,6 +68,7 @@ class System final : public sc_core::sc_module, public FrameHolder {
   std::shared_ptr<const void> attachment_ = stores_.attach_system();
   Bits pixel_bits_;
   std::uint64_t seed_;
+  double steps_per_second_;
   std::map<std::size_t, Codebook> codebooks_;  ///< By the number of the dictionary.
   HostControl host_{[this] { fit(); }};
   Clock clock_;

@@ -235,7 +235,9 @@ class NetMaker {
       Instance& module = netlist_.modules[index];
       for (const PortSpec& port : module.kind->ports) {
         auto& nets = module.ports[port.name];
-        if (port.direction == Direction::output) nets.push_back(add_net({index, port.name}, port.type));
+        if (port.direction == Direction::input) continue;
+        nets.push_back(add_net({index, port.name}, port.type));
+        netlist_.nets.back().scored = port.scored;
       }
     }
   }
@@ -281,6 +283,10 @@ class NetMaker {
       throw InputError(connection.where,
                        fmt::format("'{}' carries {}s, but '{}' takes {}s", net.name, name_of(net.type),
                                    netlist_.name_of(sink), name_of(port.type)));
+    }
+    if (port.scored && !net.scored) {
+      throw InputError(connection.where, fmt::format("'{}' takes a label and its score, and '{}' gives none",
+                                                     netlist_.name_of(sink), net.name));
     }
     if (net.type == ChannelType::answer && !net.sinks.empty()) {
       throw InputError(
@@ -360,7 +366,7 @@ void check_needs(const Draft& draft) {
     throw InputError(
         link.where,
         fmt::format("'{}' ({}) needs answers that carry {}, and those of '{}' ({}) do not", sink.name,
-                    sink.kind->name, sink.kind->needs.name(), driver.name, driver.kind->name));
+                    sink.kind->name, name_of(sink.kind->needs), driver.name, driver.kind->name));
   }
 }
 

@@ -33,6 +33,7 @@ struct Net {
   /// The most steps of delay on a path from `cs` or `us` to here that takes no feedback connection.
   Steps delay;
   std::optional<std::size_t> dictionary{};  ///< If it carries codes: the module that gives them.
+  bool scored = false;                      ///< As its driver's port is.
 
   bool has_frames() const { return shape.pixels() > 0; }
   /// Of one sample, in a system whose pixels have `pixel_bits`.

@@ -1,11 +1,13 @@
 // Compares every transfer on one channel with the simulator's: its edge, its mode and content, and every pixel.
 // The channel's lines of transfers.hex begin at FIRST, and end with one whose edge never comes.
-// A line is the edge, a digit for `last`, and a token as in steps.hex.
+// A line is the edge, a digit for `last`, and a token as in steps.hex. On a scored channel, a label and its score
+// come before those.
 module tapline_checker #(
     parameter NAME = "channel",
     parameter integer PIXELS = 1,
     parameter integer PIXEL_BITS = 1,
-    parameter integer FIRST = 0
+    parameter integer FIRST = 0,
+    parameter integer SCORED = 0
 ) (
     input  wire                         clk,
     input  wire                         rst,
@@ -15,10 +17,13 @@ module tapline_checker #(
     input  wire                         last,
     input  wire [                  2:0] mode,
     input  wire [                  2:0] content,
+    input  wire [                 15:0] label,
+    input  wire [                 31:0] score,
     input  wire [PIXELS*PIXEL_BITS-1:0] frame,
     output reg                          differs
 );
   localparam [2:0] FRAME = 1;
+  localparam [15:0] NO_LABEL = 16'hffff;
 
   integer        line;
   reg     [63:0] due;
@@ -65,7 +70,7 @@ module tapline_checker #(
     end
   endtask
 
-  task compare(input [43:0] wanted);
+  task compare(input [15:0] wanted_label, input [31:0] wanted_score, input [43:0] wanted);
     if ({3'b0, last, 1'b0, mode, 1'b0, content} !== wanted[43:32]) begin
       fail;
       $write("the Verilog transfers ");
@@ -73,6 +78,10 @@ module tapline_checker #(
       $write(", and the simulator ");
       show(wanted[40], wanted[38:36], wanted[34:32]);
       $display;
+    end else if (SCORED != 0 && (label !== wanted_label || (label != NO_LABEL && score !== wanted_score))) begin
+      fail;
+      $display("label %0d scores %0d in the Verilog, and label %0d scores %0d in the simulator", label, $signed(score),
+               wanted_label, $signed(wanted_score));
     end else if (content == FRAME) compare_pixels(tapline_bench.frames[wanted[31:0]][PIXELS*PIXEL_BITS-1:0]);
   endtask
 
@@ -82,7 +91,9 @@ module tapline_checker #(
       line <= FIRST;
       due <= tapline_bench.transfers[FIRST][107:44];
     end else if (!idle && tapline_bench.now == due) begin
-      if ((valid && ready) === 1) compare(tapline_bench.transfers[line][43:0]);
+      if ((valid && ready) === 1)
+        compare(tapline_bench.transfers[line][155:140], tapline_bench.transfers[line][139:108],
+                tapline_bench.transfers[line][43:0]);
       else begin
         fail;
         $display("the simulator transfers, and the Verilog does not (valid %b, ready %b)", valid, ready);

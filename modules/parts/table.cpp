@@ -1,8 +1,8 @@
-#include "modules/tally/table.hpp"
+#include "modules/parts/table.hpp"
 
 #include <algorithm>
 
-namespace tapline::tally {
+namespace tapline {
 
 void Table::assign(std::vector<std::uint8_t> words) {
   words_ = std::move(words);
@@ -53,4 +53,4 @@ std::uint64_t number_in(std::span<const std::uint8_t> bytes) {
   return number;
 }
 
-}  // namespace tapline::tally
+}  // namespace tapline

@@ -10,7 +10,7 @@
 #include "modules/core/signals.hpp"
 #include "modules/core/state.hpp"
 
-namespace tapline::tally {
+namespace tapline {
 
 /// A RAM that the host fills, as tapline_table.v is. The stream can fill it too: after a clear, each step of
 /// `prime` brings a byte. The first is the number of a table, and the rest are that table's words.
@@ -55,4 +55,4 @@ constexpr std::int64_t signed_value(std::uint64_t word, Bits width) {
 void append_bytes(std::vector<std::uint8_t>& bytes, std::uint64_t number, std::size_t count);
 std::uint64_t number_in(std::span<const std::uint8_t> bytes);
 
-}  // namespace tapline::tally
+}  // namespace tapline
