@@ -60,7 +60,7 @@ std::string cost_mark(const Kind& kind) {
 
 std::string description_with_needs(const Kind& kind) {
   const std::string needs =
-      kind.needs == Extra::none ? "" : fmt::format(" Its inputs must carry {}.", kind.needs.name());
+      kind.needs == Extra::none ? "" : fmt::format(" Its inputs must carry {}.", name_of(kind.needs));
   return fmt::format("{}{} It has {}Verilog, and its cost is {}.", kind.description, needs,
                      kind.verilog ? "" : "no ", cost_mark(kind));
 }
