@@ -27,7 +27,7 @@ include(cmake/Folders.cmake)
 
 add_library(tapline_modules STATIC)
 tapline_add_folder(tapline_modules modules)
-tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*/*.v)
+tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*.vh modules/*/*/*.v)
 target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                   $<INSTALL_INTERFACE:include/tapline>)
 target_compile_features(tapline_modules PUBLIC cxx_std_20)
