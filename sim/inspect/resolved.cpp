@@ -41,8 +41,9 @@ void resolve_group(Node& entry, std::span<const Instance> members, const Setting
     return std::ranges::all_of(values, [&](const Node& member) { return member.find(key) != nullptr; });
   };
 
-  std::erase_if(entry.children,
-                [&](const Node& value) { return value.key != "for_each" && !all_have(value.key); });
+  std::erase_if(entry.children, [&](const Node& value) {
+    return value.key != "for_each" && value.key != "if" && !all_have(value.key);
+  });
   for (const Node& value : values.front().children) {
     if (!all_have(value.key) || is_formula(entry.find(value.key))) continue;
     std::size_t typical = 0;
@@ -140,6 +141,7 @@ Node resolved_design(const Experiment& experiment) {
   Node topology = experiment.topology.text;
   Node exceptions{.type = Node::Type::map};
   for (Node& entry : topology.find("modules")->children) {
+    if (!index.all().contains(entry.key)) continue;
     const std::vector<const Instance*>& members = index.all().at(entry.key).modules;
     if (index.is_plain(entry.key))
       resolve_group(entry, {members.front(), members.size()}, settings, exceptions);

@@ -47,7 +47,9 @@ void define_kinds(Json& definitions, const Registry& registry) {
       Json::array({{{"enum", keys_of(registry.kinds())}}, reference_to("formula")});
   Json& module = definitions["module"];
   for (const auto& [name, kind] : registry.kinds()) {
-    Json properties{{"kind", {{"description", kind.description}}}, {"for_each", reference_to("members")}};
+    Json properties{{"kind", {{"description", kind.description}}},
+                    {"for_each", reference_to("members")},
+                    {"if", reference_to("condition")}};
     for (const ParameterSpec& spec : kind.parameters) {
       const std::string definition = name + "." + spec.name;
       definitions[definition] = {{"description", spec.description},

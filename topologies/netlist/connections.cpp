@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <span>
 #include <utility>
 
 #include "modules/core/limits.hpp"
@@ -93,6 +94,7 @@ class Connector {
 
   void refuse_undriven_modules() const {
     for (const Node& entry : scope_.text->at("modules").children) {
+      if (!scope_.groups.contains(entry.key)) continue;
       for (const Member& member : scope_.groups.at(entry.key).members) {
         if (!member.module) continue;
         for (const PortSpec& port : kind_at(member).ports) {
@@ -221,6 +223,20 @@ class Connector {
   Location where_;
 };
 
+/// An item under `connections`: one connection, or a choice between two lists of them.
+void add_written(Connector& connector, Variables& variables, const Node& item) {
+  if (is_conditional(item)) {
+    const Node* branch = variables.branch_of(item);
+    if (!branch) return;
+    for (const Node& chosen : branch->is_list() ? std::span{branch->children} : std::span{branch, 1})
+      add_written(connector, variables, chosen);
+    return;
+  }
+  if (!item.is_scalar()) item.fail("expected a connection such as 'gate.out -> line.in'");
+  variables.use(item);
+  connector.add(variables.expand(item).as_text(), item.where);
+}
+
 bool is_block_port(const Pin& pin) {
   return pin.owner.scope != nullptr && pin.owner.scope->parent != nullptr;
 }
@@ -320,11 +336,7 @@ class NetMaker {
 void add_connections(Draft& draft, Scope& scope, const Registry& registry) {
   const Node& connections = scope.text->at("connections");
   Connector connector{draft, scope};
-  for (const Node& item : connections.as_list()) {
-    if (!item.is_scalar()) item.fail("expected a connection such as 'gate.out -> line.in'");
-    scope.variables.use(item);
-    connector.add(scope.variables.expand(item).as_text(), item.where);
-  }
+  for (const Node& item : connections.as_list()) add_written(connector, scope.variables, item);
   connector.add_default_loops(registry);
   connector.refuse_undriven_modules();
 

@@ -73,6 +73,7 @@ class Expander {
  private:
   void add_group(Scope& scope, const Node& entry) {
     check_module_name(scope, entry);
+    if (!scope.variables.allows(entry)) return;
     const auto setting = scope.settings.find(entry.key + ".for_each");
     const Node* for_each =
         setting == scope.settings.end() ? entry.find("for_each") : &use(scope, setting->second);
@@ -122,6 +123,7 @@ class Expander {
     PendingSettings own;
     for (const Node& value : declared.entry.as_map())
       own[value.key] = {.written = &value, .level = scope.depth + 1};
+    own.erase("if");
     std::array layers{std::move(values), settings_of(scope, declared.entry.key), std::move(own)};
 
     values.clear();
@@ -190,7 +192,7 @@ class Expander {
                                  bool is_replaced) {
     Node own{.type = Node::Type::map};
     for (const Node& value : declared.entry.children) {
-      if (value.key != "topology" && value.key != "kind" && value.key != "for_each")
+      if (value.key != "topology" && value.key != "kind" && value.key != "for_each" && value.key != "if")
         own.children.push_back(value);
     }
     std::erase_if(values, [&](const auto& value) { return value.second.level > scope.depth; });

@@ -81,6 +81,9 @@ std::string hint_for_setting(const Draft& draft, const Scope& scope, const std::
   for (const std::string& known : keys) {
     if (known.ends_with("." + key)) return fmt::format("did you mean '{}'?", known);
   }
+  const std::string owner = key.substr(0, key.find('.'));
+  if (const Node* entry = scope.text->at("modules").find(owner); entry && !scope.groups.contains(owner))
+    return fmt::format("'{}' is left out, since {} is false", owner, entry->at("if").text);
   if (scope.groups.contains(key)) return fmt::format("name one of its parameters, as {}.PARAMETER", key);
   const auto array = scope.groups.find(key.substr(0, key.rfind('_', key.find('.'))));
   if (array != scope.groups.end() && array->second.is_array)
@@ -141,9 +144,15 @@ void bind_parameters(Draft& draft, Scope& scope) {
                        fmt::format("{} cannot name a parameter: use letters, digits and '_', but not 'each'",
                                    in_quotes(parameter.key)));
     }
-    const Node* value = &parameter;
+    Node fallback = parameter;
+    if (is_conditional(parameter)) {
+      parameter.at("else");
+      fallback = *scope.variables.branch_of(parameter);
+      fallback.key = parameter.key;
+    }
+    const Node* value = &fallback;
     if (const auto setting = scope.settings.find(parameter.key); setting != scope.settings.end()) {
-      if (may_replace_range(draft, scope, parameter, setting->second)) {
+      if (may_replace_range(draft, scope, fallback, setting->second)) {
         value = setting->second.value;
       } else {
         scope.settings.erase(setting);

@@ -41,6 +41,8 @@ bool is_identifier(std::string_view name) {
          std::isalpha(static_cast<unsigned char>(name.front())) != 0;
 }
 
+bool is_conditional(const Node& value) { return value.is_map() && value.find("if") != nullptr; }
+
 bool is_series(const Node& value) {
   return value.text.find("..") != std::string::npos || value.text.find(repeat_sign) != std::string::npos;
 }
@@ -72,6 +74,19 @@ void Variables::use(const Node& value) {
     pending.pop_back();
     if (fresh) std::ranges::copy(sources_[*name], std::back_inserter(pending));
   }
+}
+
+bool Variables::allows(const Node& entry) {
+  const Node* condition = entry.find("if");
+  if (!condition) return true;
+  use(*condition);
+  return expand(*condition).as_switch();
+}
+
+const Node* Variables::branch_of(const Node& choice) {
+  choice.allow_keys({"if", "then", "else"});
+  const Node& then = choice.at("then");
+  return allows(choice) ? &then : choice.find("else");
 }
 
 std::vector<std::string> Variables::names() const { return keys_of(values_); }

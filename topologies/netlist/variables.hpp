@@ -21,6 +21,10 @@ class Variables {
   Node expand(const Node& value, const Node* each = nullptr) const;
   /// The members that a `for_each` value stands for: a list, a range, or a list that holds ranges.
   std::vector<Node> members(const Node& value) const;
+  /// Whether a module's entry has no `if`, or a true one.
+  bool allows(const Node& entry);
+  /// The branch that `{if: ..., then: ..., else: ...}` takes. It is null if that is a missing `else`.
+  const Node* branch_of(const Node& choice);
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> names() const;
 
@@ -44,6 +48,8 @@ std::vector<std::string> variables_in(const Node& value);
 
 /// Whether a name is letters, digits and underscores, starting with a letter.
 bool is_identifier(std::string_view name);
+/// Whether it is `{if: ..., then: ..., else: ...}`.
+bool is_conditional(const Node& value);
 /// Whether it stands for several members: a range such as `1..8`, or a repeat such as `fit * 4`.
 bool is_series(const Node& value);
 

@@ -68,6 +68,14 @@ definitions:
     propertyNames: {not: {pattern: '\.(kind|topology)$'}}
     additionalProperties: {properties: {kind: false, topology: false}}
 
+  condition: {anyOf: [{$ref: "#/definitions/switch"}, {$ref: "#/definitions/formula"}]}
+  connection:
+    anyOf:
+      - {description: "Such as gate.out -> line.in", type: string, pattern: ".->."}
+      - type: object
+        required: [if, then]
+        additionalProperties: false
+        properties: {if: {$ref: "#/definitions/condition"}, then: {}, else: {}}
   topology:
     title: tapline topology
     type: object
@@ -94,7 +102,7 @@ definitions:
         additionalProperties: {$ref: "#/definitions/module"}
       connections:
         type: array
-        items: {description: "Such as gate.out -> line.in", type: string, pattern: ".->."}
+        items: {$ref: "#/definitions/connection"}
       search:
         description: The parameters that tapline search varies, each with its values.
         type: object
