@@ -56,8 +56,8 @@ TEST(Architecture, NoFoldersUseEachOther) {
 }
 
 TEST(Architecture, LayersAndFamiliesUseOnlyWhatIsBelowThem) {
-  const std::vector<std::string> families{"modules/gates", "modules/delays", "modules/dictionaries",
-                                          "modules/networks", "modules/comparators"};
+  const std::vector<std::string> families{"modules/gates",    "modules/delays",      "modules/dictionaries",
+                                          "modules/networks", "modules/comparators", "modules/detectors"};
   for (const auto& [folder, others] : folder_uses()) {
     for (const std::string& used : others) {
       SCOPED_TRACE(::testing::Message() << folder << " uses " << used);
