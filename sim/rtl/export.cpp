@@ -166,6 +166,9 @@ Export write_export(const Experiment& experiment, const Target& target, const st
                  {"synth.ys", synthesis_script(target, keys_of(sources))}});
   if (!target.is_fpga()) others["timing.tcl"] = timing_script();
   others.insert(sources.begin(), sources.end());
+  // The sources include this file, so no list names it.
+  others["tapline_codes.vh"] =
+      std::ranges::find(shipped_verilog(), "tapline_codes.vh", &Resource::name)->text;
   result.sources = keys_of(others);
 
   const Bits cs_bits = design.frame_bits(netlist.nets[netlist.cs]);
