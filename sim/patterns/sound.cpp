@@ -10,12 +10,12 @@
 
 #include "modules/core/limits.hpp"
 #include "sim/patterns/media.hpp"
+#include "sim/patterns/sound_bands.hpp"
 #include "sim/patterns/sound_samples.hpp"
 
 namespace tapline {
 namespace {
 
-constexpr double window_seconds = 0.032;
 constexpr double hop_seconds = 0.020;
 
 /// Takes out the microphone's constant offset.
@@ -101,7 +101,7 @@ class LowSpectrum {
 class MelBands {
  public:
   MelBands(double rate, const MelOptions& options)
-      : window_(static_cast<std::size_t>(std::lround(rate * window_seconds))), bands_(options.bands) {
+      : window_(mel_window_samples(static_cast<int>(rate))), bands_(options.bands) {
     std::size_t size = options.version == 1 ? std::bit_ceil(window_.size()) : fft_size_near(window_.size());
     window_.resize(std::min(window_.size(), size));
     for (std::size_t at = 0; at < window_.size(); ++at) {
@@ -171,6 +171,11 @@ MelBands& mel_bands(double rate, const MelOptions& options) {
 }
 
 }  // namespace
+
+void add_mel_powers(std::span<const float> window, int rate, const MelOptions& options,
+                    std::vector<double>& powers) {
+  mel_bands(rate, options).measure(window, powers);
+}
 
 MelOptions mel_options(const Node& options) {
   MelOptions result;

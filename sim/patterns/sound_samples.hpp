@@ -12,6 +12,10 @@
 
 namespace tapline {
 
+/// Each throws an InputError if what it gets is absurd.
+void check_sample_rate(int rate, const Location& where);
+void check_samples(std::span<const float> samples, const Location& where);
+
 /// A sound in mono, to which a decoder adds piece after piece.
 class Sound {
  public:
@@ -23,6 +27,7 @@ class Sound {
   void add(int rate, std::size_t channels, std::span<const float> interleaved);
 
   int rate() const { return rate_; }
+  std::size_t channels() const { return std::max<std::size_t>(moments_.size(), 1); }
   double seconds() const { return static_cast<double>(samples_.size()) / std::max(rate_, 1); }
   std::vector<float>& samples() { return samples_; }
   const Location& where() const { return where_; }
