@@ -6,11 +6,13 @@ from tapline import _core
 from tapline._commands import analyze, check, rtl, run, search, sweep
 from tapline._messages import InputError, TaplineWarning
 from tapline._results import Result, SweepResult
+from tapline.detection import Detection
 from tapline.system import Answer, Associations, Origin, Prediction, Recall, System
 
 __all__ = [
     "Answer",
     "Associations",
+    "Detection",
     "InputError",
     "Origin",
     "Prediction",
