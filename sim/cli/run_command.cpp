@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
 #include <functional>
 #include <map>
@@ -15,6 +16,7 @@
 #include "sim/io/file_lock.hpp"
 #include "sim/memory/memory_file.hpp"
 #include "sim/output/destinations.hpp"
+#include "sim/output/detections.hpp"
 #include "sim/output/explanation.hpp"
 #include "sim/output/json_result.hpp"
 #include "sim/output/summary.hpp"
@@ -51,6 +53,12 @@ std::vector<Destination> destinations_of(const Arguments& arguments, const Exper
   if (const auto path = arguments.value("--values")) {
     if (writes_folder(*path)) throw InputError("--values needs a file that ends in .npy, .csv or .tsv");
     all.push_back({"--values", *path});
+  }
+  if (const auto path = arguments.value("--detections")) {
+    const auto evaluates = [](const Entry& entry) { return std::holds_alternative<Evaluate>(entry.action); };
+    if (!experiment.workload->stream || std::ranges::none_of(experiment.workload->script, evaluates))
+      throw InputError("--detections needs a script that evaluates a stream");
+    all.push_back({"--detections", *path});
   }
   if (const auto path = arguments.value("--report")) all.push_back({"--report", *path});
   if (const auto path = arguments.value("--vcd")) {
@@ -189,6 +197,9 @@ class Run {
     write("--report", [&](const std::string& path) {
       write_file(path, report_->html(stem_of(arguments_.value("CONFIG").value_or("")), result, entries));
     });
+    write("--detections", [&](const std::string& path) {
+      write_file(path, label_track(result.evaluations.back().listening.value_or(Listening{})));
+    });
     const Patterns& patterns = *experiment_.workload->us_patterns;
     write("--values", [&](const std::string& path) {
       write_values(path, output_frames(result), patterns.frames(), patterns.shape(),
@@ -253,6 +264,8 @@ Command run_command() {
             Takes::one_value, "PATH"},
            {"--values",
             "Write the output frames in the data's units, with NaN for no answer: .npy, .csv or .tsv",
+            Takes::one_value, "FILE"},
+           {"--detections", "Write what the last `evaluate` detected, as an Audacity label track",
             Takes::one_value, "FILE"},
            {"--save", "Save what has been learned", Takes::one_value, "FILE"},
            {"--load", "Start from a saved memory", Takes::one_value, "FILE"},

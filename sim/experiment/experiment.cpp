@@ -10,10 +10,14 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/random.hpp"
 #include "modules/core/text.hpp"
+#include "modules/sound/hops.hpp"
 #include "sim/experiment/data.hpp"
+#include "sim/experiment/listening_design.hpp"
 #include "sim/experiment/pixel_width.hpp"
 #include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "sim/experiment/stream.hpp"
+#include "sim/experiment/stream_script.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -81,6 +85,7 @@ Netlist build_design(Experiment& experiment, const Registry& registry) {
   try {
     return build(us);
   } catch (const InputError& error) {
+    refuse_design_for_samples(experiment, registry);
     if (cs == us) throw;
     build(cs);
     const Node* own = config.find("us_patterns");
@@ -140,6 +145,34 @@ Bits Experiment::pixel_bits() const {
   return Bits{cause_of_grey(*this).empty() ? 1U : 8U};
 }
 
+std::uint64_t LearnedStreams::frames() const {
+  std::uint64_t frames = 0;
+  for (const Part& part : parts) frames += part.frames.size();
+  return frames;
+}
+
+void LearnedStreams::add(const Stream& stream, const Inputs& inputs) {
+  const auto add_part = [&](const Excerpt& source) {
+    const std::string& origin = recording_of(source).origin;
+    const auto hash = inputs.hashes().find(origin);
+    parts.push_back({hash == inputs.hashes().end() ? origin : hash->second, frames_in(source)});
+  };
+  for (const StreamPart& part : stream.parts) add_part(part.source);
+  for (const StreamExample& example : stream.examples) add_part(example.source);
+  for (const std::string& label : stream.labels()) {
+    if (std::ranges::count(labels, label) == 0) labels.push_back(label);
+  }
+}
+
+LearnedStreams Experiment::learned_streams(std::size_t entry) const {
+  LearnedStreams learned = past.streams;
+  for (std::size_t before = 0; before < std::min(entry, workload->script.size()); ++before) {
+    const auto* learn = std::get_if<Learn>(&workload->script[before].action);
+    if (learn != nullptr && learn->stream) learned.add(*learn->stream, inputs);
+  }
+  return learned;
+}
+
 std::uint64_t Experiment::random_key(std::size_t entry) const {
   return Random{workload->seed, past.entries + entry}.next();
 }
@@ -147,10 +180,16 @@ std::uint64_t Experiment::random_key(std::size_t entry) const {
 std::vector<std::string> Workload::warnings() const {
   std::vector<std::string> all = data ? data->warnings() : patterns->warnings();
   if (us_patterns != patterns) std::ranges::move(us_patterns->warnings(), std::back_inserter(all));
+  all.insert(all.end(), script_warnings.begin(), script_warnings.end());
   return all;
 }
 
-Encoding Workload::encoding() const { return data ? data->encoding() : patterns->encoding(); }
+Encoding Workload::encoding() const {
+  if (stream && stream->takes_samples) return {.pixels = sound::hop_samples, .stream = stream};
+  Encoding own = data ? data->encoding() : patterns->encoding();
+  own.stream = stream;
+  return own;
+}
 
 Encoding Workload::us_encoding() const {
   return us_patterns == patterns ? encoding() : us_patterns->encoding();
@@ -193,18 +232,23 @@ void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const
   if (config.find("data")) {
     if (!patterns.is_null()) patterns.fail("this config's frames come from `data`; remove one of the two");
     workload.data = std::make_shared<Data>(config, past.encoding, inputs);
-    workload.patterns = std::make_shared<Patterns>(workload.data->shape(), workload.stores);
+    workload.stream = workload.data->stream();
+    const bool takes_samples = workload.stream && workload.stream->takes_samples;
+    workload.patterns = std::make_shared<Patterns>(takes_samples ? sound::hop_shape : workload.data->shape(),
+                                                   workload.stores);
   } else {
     workload.patterns = load(patterns, past.encoding);
   }
   workload.us_patterns = workload.patterns;
   if (const Node* source = config.find("us_patterns")) {
+    if (workload.stream) source->fail("a stream's events have labels, which are its US; remove this");
     workload.us_patterns = load(*source, past.us_encoding);
-  } else if (uses_labels(config) || (workload.data && workload.data->has_labels()) ||
+  } else if (workload.stream || uses_labels(config) || (workload.data && workload.data->has_labels()) ||
              std::ranges::any_of(past.sequences, &StoredSequence::has_label)) {
     workload.us_patterns = label_patterns(workload);
   }
   workload.script = read_script(config, workload, inputs);
+  if (workload.stream) note_stream_labels(workload, past);
 }
 
 Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inputs inputs,
@@ -221,7 +265,8 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   const Node* target = node.find("target");
   experiment.target = target ? find_target(*target, experiment.inputs) : shipped_target(default_target);
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
-  experiment.netlist = build_design(experiment, registry);
+  experiment.netlist = experiment.workload->stream ? build_listening_design(experiment, registry)
+                                                   : build_design(experiment, registry);
   check_host_memory(experiment.netlist);
   check_places_in_step(experiment.netlist);
   check_script(experiment);

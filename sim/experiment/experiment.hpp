@@ -16,8 +16,6 @@
 
 namespace tapline {
 
-class Data;
-
 /// The frames and the script: all of an experiment that does not depend on the design.
 struct Workload {
   std::uint64_t seed = 1;
@@ -26,6 +24,9 @@ struct Workload {
   std::shared_ptr<Patterns> us_patterns;  ///< The same object, unless the config has `us_patterns` or labels.
   std::shared_ptr<Data> data;             ///< Null unless the config has `data`.
   Script script;
+  /// Set if the design is to listen: the data or the memory has streams. A topology's `detect` is then on.
+  std::optional<StreamEncoding> stream{};
+  std::vector<std::string> script_warnings{};
 
   /// The warnings of the data and of both sources of patterns.
   std::vector<std::string> warnings() const;
@@ -34,6 +35,20 @@ struct Workload {
   Encoding us_encoding() const;
   Scales scales() const { return encoding().scales; }
   Scales us_scales() const { return us_encoding().scales; }
+};
+
+/// What is kept of the streams that were learned. Their frames are not.
+struct LearnedStreams {
+  struct Part {
+    std::string source;  ///< The hash of its file, or else its origin.
+    Range frames;
+  };
+
+  std::vector<Part> parts{};
+  std::vector<std::string> labels{};  ///< In the order of the detector's numbers.
+
+  std::uint64_t frames() const;
+  void add(const Stream& stream, const Inputs& inputs);
 };
 
 /// What a saved memory adds to a run.
@@ -45,6 +60,7 @@ struct Past {
   Encoding us_encoding;
   std::map<std::string, State> modules;
   std::string file;  ///< For messages.
+  LearnedStreams streams{};
 };
 
 /// A config, checked whole and ready to simulate.
@@ -65,6 +81,8 @@ struct Experiment {
   /// How numbers become frames of the CS, and of the US: as in the memory, or else as in the workload.
   Encoding encoding() const;
   Encoding us_encoding() const;
+  /// Those of the memory, and of the script's entries before this one.
+  LearnedStreams learned_streams(std::size_t entry = SIZE_MAX) const;
   /// Unless it was chosen: 1 if no frame on any channel can be grey, otherwise 8.
   Bits pixel_bits() const;
   /// The seed of all the random numbers of one script entry.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "modules/core/random.hpp"
+#include "sim/experiment/stream_script.hpp"
 
 namespace tapline {
 namespace {
@@ -66,7 +67,8 @@ std::set<std::size_t> draw_held_out(TrainingSet training, double share, std::uin
 }  // namespace
 
 bool can_hold_out(const Script& script) {
-  return std::ranges::any_of(training_set_of(script).classes,
+  return can_hold_out_streams(script) ||
+         std::ranges::any_of(training_set_of(script).classes,
                              [](const auto& members) { return members.size() > 1; });
 }
 

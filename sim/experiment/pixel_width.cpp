@@ -21,6 +21,7 @@ class GreyFinder {
            std::ranges::any_of(evaluate.given,
                                [this](const TestSequence& test) { return any_in(cs_, test.sequence.cs); });
   }
+  bool operator()(const SetThresholds& /*thresholds*/) { return true; }
   bool operator()(const auto& question) {
     return question.cue.noise.makes_grey() || any_in(cs_, question.cue.frames);
   }
@@ -76,6 +77,7 @@ std::string cause_of_grey(const Experiment& experiment) {
     if (!module.kind->keeps_binary || !module.kind->keeps_binary(module.parameters))
       return module.name + " can make grey frames";
   }
+  if (experiment.workload->stream) return "streams are grey";
   GreyFinder finder(*experiment.workload);
   for (const Entry& entry : experiment.workload->script) {
     if (std::visit(finder, entry.action)) return "the entry at " + entry.where.text() + " has a grey frame";

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,7 +43,9 @@ struct Pace {
   bool operator==(const Pace&) const = default;
 };
 
+class Data;
 struct DataSet;
+struct Stream;
 
 /// Where a sequence lies in a config's `data`.
 struct Excerpt {
@@ -84,6 +88,7 @@ struct Learn {
   Noise noise;
   std::uint64_t presentations = 1;
   Excerpt source{};
+  std::shared_ptr<const Stream> stream{};  ///< If set, it is learned instead, and the sequence is empty.
 };
 
 /// Enough to regenerate the noisy copies from which a sequence was learned.
@@ -146,11 +151,18 @@ struct Evaluate {
   std::vector<TestSequence> given{};  ///< In place of the stored sequences.
   /// Whether each given sequence is shown whole, to be labelled or forecast, rather than cut into cues.
   bool shows_whole = false;
+  std::shared_ptr<const Stream> stream{};  ///< If set, it is listened to, and nothing above applies.
+};
+
+/// Changes the thresholds of a running detector.
+struct SetThresholds {
+  std::optional<double> of_all{};
+  std::map<std::string, double> by_label{};
 };
 
 struct Entry {
   Location where;
-  std::variant<Learn, Recall, Predict, Classify, List, Evaluate> action;
+  std::variant<Learn, Recall, Predict, Classify, List, Evaluate, SetThresholds> action;
 };
 
 using Script = std::vector<Entry>;

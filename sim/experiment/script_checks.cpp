@@ -9,6 +9,7 @@
 
 #include "modules/core/limits.hpp"
 #include "sim/experiment/pixel_width.hpp"
+#include "sim/experiment/stream_reader.hpp"
 
 namespace tapline {
 namespace {
@@ -22,6 +23,7 @@ class Demand {
   }
 
   void operator()(const Learn& learn) {
+    if (learn.stream) add(*learn.stream, example_copies(netlist_));
     const double priming = learn.sequence.ending == Ending::cyclic ? real(netlist_.longest_delay.count) : 1;
     add(real(learn.presentations), size_of(learn.sequence.cs), priming);
     // A design may store all of these. The noisy frames of cues are freed after use.
@@ -38,6 +40,7 @@ class Demand {
     outputs_ += most_shown(predict.cue);
   }
   void operator()(const Evaluate& evaluate) {
+    if (evaluate.stream) add(*evaluate.stream, 1);
     double frames = evaluate.given.empty() ? learned_ : 0;
     for (const TestSequence& test : evaluate.given) {
       frames += size_of(test.sequence.cs);
@@ -47,6 +50,7 @@ class Demand {
     add(std::min(frames, evaluate.samples ? real(*evaluate.samples) : frames),
         std::ceil(real(evaluate.cue_length.count) / evaluate.pace.speed), real(evaluate.steps.count));
   }
+  void operator()(const SetThresholds& /*thresholds*/) { add(1, 0, 0); }
   void operator()(const auto& query) { add(query.cue, 1); }
 
   double steps() const { return steps_; }
@@ -61,6 +65,11 @@ class Demand {
     return std::ceil(size_of(cue.frames) / cue.pace.speed) * real(cue.hold.last);
   }
 
+  void add(const Stream& stream, std::uint64_t copies) {
+    for (const StreamPart& part : stream.parts) add(1, real(part.source.size), 0);
+    // A copy may be slower, and has pauses around it.
+    for (const StreamExample& example : stream.examples) add(real(copies), 2 * real(example.source.size), 60);
+  }
   void add(const Cue& cue, double other_steps) { add(1, most_shown(cue), other_steps); }
   void add(double times, double frames, double other_steps) {
     steps_ += times * (real(netlist_.delays_in_line) + 1 + frames + other_steps);
@@ -90,6 +99,7 @@ struct StoredKinds {
 void check_terminal(const Entry& entry, const Netlist& netlist, StoredKinds stored) {
   if (std::holds_alternative<Learn>(entry.action)) return;
   const auto* evaluation = std::get_if<Evaluate>(&entry.action);
+  if (evaluation && evaluation->stream) stored = {.labelled = true};
   if (evaluation && !evaluation->given.empty()) {
     // A whole sequence is judged by the comparator's answers, as a label is.
     const bool reads_answers = evaluation->shows_whole || evaluation->given.front().sequence.has_label();

@@ -10,6 +10,7 @@
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/hold_out.hpp"
 #include "sim/experiment/sequence_reader.hpp"
+#include "sim/experiment/stream_script.hpp"
 
 namespace tapline {
 namespace {
@@ -59,7 +60,7 @@ Stop read_stop(const Node& node) {
 }
 
 const Verb& verb_of(const Node& entry) {
-  const char* expected = "expected one of learn, recall, predict, classify, list and evaluate";
+  const char* expected = "expected one of learn, recall, predict, classify, list, evaluate and thresholds";
   if (!entry.is_map()) entry.fail(fmt::format("{}, as in `- learn: ABC`", expected));
   const Verb* found = nullptr;
   for (const Verb& verb : script_verbs()) {
@@ -95,6 +96,9 @@ class ScriptReader {
                                  &ScriptReader::classify, &ScriptReader::list,   &ScriptReader::evaluate};
     const Verb& verb = verb_of(entry);
     entry.allow_keys(verb.keys);
+    if (verb.name == "thresholds")
+      entry.at(verb.name).fail(
+          "only a design that listens has these; give the data `events`, or load such a memory");
     (this->*readers.at(&verb - script_verbs().data()))(entry, entry.at(verb.name));
   }
 
@@ -247,6 +251,19 @@ class ScriptReader {
   Script script_;
 };
 
+Script read_stream_script(const Node& config, Data& data) {
+  if (const Node* sequences = config.find("sequences"))
+    sequences->fail("a stream cannot be sliced; choose its parts with `range`, `seconds` or `events`");
+  Script script;
+  for (const Node& entry : config.at("script").as_list()) {
+    const Verb& verb = verb_of(entry);
+    entry.allow_keys(verb.keys);
+    read_stream_entry(script, entry, verb.name, data);
+  }
+  const Node* share = config.find("hold_out");
+  return share ? hold_out_streams(std::move(script), *share) : script;
+}
+
 }  // namespace
 
 const std::vector<Verb>& script_verbs() {
@@ -261,13 +278,15 @@ const std::vector<Verb>& script_verbs() {
       verb("predict", {"speed", "drop", "name", "hold", "expect"}),
       verb("classify", {"speed", "drop", "name", "hold", "expect"}),
       verb("list", {"first", "expect"}),
-      verb("evaluate", {"speed", "drop", "us", "label", "cue_length", "gap_rate", "steps", "tolerance"})};
+      verb("evaluate", {"speed", "drop", "us", "label", "cue_length", "gap_rate", "steps", "tolerance"}),
+      {"thresholds", {"thresholds"}}};
   return verbs;
 }
 
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
   check_written_size(config, *workload.patterns, *workload.us_patterns);
   if (workload.data) workload.data->fit(config);
+  if (workload.stream) return read_stream_script(config, *workload.data);
   ScriptReader reader(workload, inputs);
   if (const Node* sequences = config.find("sequences")) {
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);

@@ -7,13 +7,15 @@
 #include <array>
 
 #include "modules/core/limits.hpp"
+#include "modules/sound/hops.hpp"
 #include "sim/patterns/headings.hpp"
 
 namespace tapline {
 namespace {
 
 constexpr std::string_view memory_format = "tapline memory";
-constexpr std::uint64_t memory_version = 3;
+/// Only a memory of streams needs it. The others are written as the version before.
+constexpr std::uint64_t memory_version = 4;
 /// Indexed by `Ending`.
 constexpr std::array<std::string_view, 3> ending_names{"marker", "open", "cyclic"};
 
@@ -23,7 +25,9 @@ class MemoryEncoder {
       : memory_(memory), stores_(stores), out_(sink) {}
 
   void encode() {
-    out_.map(11).text("format").text(memory_format).text("version").whole(memory_version);
+    const std::optional<StreamEncoding>& stream = memory_.cs.encoding.stream;
+    out_.map(stream ? 12 : 11).text("format").text(memory_format);
+    out_.text("version").whole(stream ? memory_version : memory_version - 1);
     out_.text("topology").text(memory_.topology).text("entries").whole(memory_.entries);
     const auto in_use = frames_in_use(memory_, stores_);
     out_.text("frames").list(in_use.size());
@@ -37,6 +41,7 @@ class MemoryEncoder {
     out_.text("modules").list(memory_.modules.size());
     for (std::size_t i = 0; i < memory_.modules.size(); ++i)
       write_module(memory_.modules[i], memory_.states.at(i));
+    if (stream) write_streams(*stream);
     out_.text("crc32").bytes(4);
     out_.raw(little_endian_bytes({out_.checksum()}, 4));
   }
@@ -68,6 +73,19 @@ class MemoryEncoder {
       out_.text("trim").whole(sound->trim ? 1 : 0).text("version").whole(sound->version);
     }
     out_.text("legacy").whole(encoding.legacy);
+  }
+
+  void write_streams(const StreamEncoding& stream) {
+    out_.text("streams").map(4).text("rate");
+    arrays_.write(Reals{stream.rate});
+    out_.text("takes_samples").whole(stream.takes_samples ? 1 : 0);
+    out_.text("labels").list(memory_.streams.labels.size());
+    for (const std::string& label : memory_.streams.labels) out_.text(label);
+    out_.text("parts").list(memory_.streams.parts.size());
+    for (const auto& [source, frames] : memory_.streams.parts) {
+      out_.map(3).text("source").text(utf8::replace_invalid(source));
+      out_.text("first").whole(frames.first).text("last").whole(frames.last);
+    }
   }
 
   void write_lesson(const NoisyLesson& lesson) {
@@ -134,6 +152,7 @@ class MemoryDecoder {
     for (std::size_t left = in_.key("sequences").list(); left > 0; --left) read_sequence();
     for (std::size_t left = version_ > 1 ? in_.key("noise").list() : 0; left > 0; --left) read_lesson();
     for (std::size_t left = in_.key("modules").list(); left > 0; --left) read_module();
+    if (version_ > 3) read_streams();
     in_.require(in_.key("crc32").bytes().size() == 4 && in_.at_end(), "the end of the file");
     return std::move(memory_);
   }
@@ -158,7 +177,8 @@ class MemoryDecoder {
       throw InputError(where_,
                        "the memory is damaged: it has been truncated or altered, as its checksum is wrong");
     }
-    in_.require(version_ > 0 && keys == (version_ > 1 ? 11 : 10), "the keys of its version");
+    in_.require(version_ > 0 && keys == 10U + (version_ > 1 ? 1 : 0) + (version_ > 3 ? 1 : 0),
+                "the keys of its version");
   }
 
   SavedPatterns read_patterns(std::string_view key) {
@@ -221,6 +241,28 @@ class MemoryDecoder {
     const auto array = arrays_.read_array();
     in_.require(std::holds_alternative<Reals>(array), "an array of reals");
     return std::get<Reals>(array);
+  }
+
+  void read_streams() {
+    in_.key("streams").record(4);
+    const Reals rate = read_reals("rate");
+    in_.require(rate.size() == 1 && rate[0] >= 0 && rate[0] <= 1e18, "a rate");
+    const bool takes_samples = read_whole("takes_samples", 0, 1) == 1;
+    memory_.cs.encoding.stream = StreamEncoding{rate[0], takes_samples};
+    if (takes_samples) {
+      in_.require(memory_.cs.shape.pixels() == sound::hop_samples && memory_.cs.frames.empty(),
+                  "hops of sound");
+      memory_.cs.shape = sound::hop_shape;
+    }
+    in_.require(memory_.sequences.empty(), "streams alone");
+    for (std::size_t left = in_.key("labels").list(); left > 0; --left)
+      memory_.streams.labels.emplace_back(in_.text());
+    for (std::size_t left = in_.key("parts").list(); left > 0; --left) {
+      LearnedStreams::Part& part = memory_.streams.parts.emplace_back();
+      part.source = in_.record(3).key("source").text();
+      part.frames.first = in_.key("first").whole();
+      part.frames.last = read_whole("last", part.frames.first, limits::script_steps);
+    }
   }
 
   void read_lesson() {

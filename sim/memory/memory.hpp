@@ -8,7 +8,7 @@
 
 #include "modules/core/state.hpp"
 #include "modules/frames/frame_store.hpp"
-#include "sim/experiment/script.hpp"
+#include "sim/experiment/experiment.hpp"
 #include "sim/memory/arrays.hpp"
 #include "sim/patterns/encoding.hpp"
 
@@ -40,6 +40,7 @@ struct Memory {
   std::vector<NoisyLesson> noisy_lessons;
   std::vector<ModuleDesign> modules;
   std::vector<State> states;  ///< One per module.
+  LearnedStreams streams{};
 };
 
 void encode_memory(const Memory& memory, const FrameStores& stores, const ByteSink& sink);

@@ -36,6 +36,8 @@ struct FrameReplacer {
     for (TestSequence& test : evaluate.given) (*this)(test.sequence);
   }
 
+  void operator()(SetThresholds& /*thresholds*/) const {}
+
   template <typename Question>
   void operator()(Question& question) const {
     replace(question.cue.frames, cs);
@@ -83,7 +85,8 @@ Past take_past(Memory& memory, const std::string& file) {
           .noisy_lessons = std::move(memory.noisy_lessons),
           .encoding = memory.cs.encoding,
           .us_encoding = memory.us.encoding,
-          .file = file};
+          .file = file,
+          .streams = std::move(memory.streams)};
 }
 
 void attach_memory(Experiment& experiment, Memory memory, Past past) {
@@ -127,10 +130,11 @@ void write_memory(const Experiment& experiment, std::vector<State> states, const
                 .sequences = past.sequences,
                 .noisy_lessons = past.noisy_lessons,
                 .modules = describe_modules(experiment.netlist),
-                .states = std::move(states)};
+                .states = std::move(states),
+                .streams = experiment.learned_streams()};
   for (std::size_t entry = 0; entry < workload.script.size(); ++entry) {
     const auto* learn = std::get_if<Learn>(&workload.script[entry].action);
-    if (learn == nullptr) continue;
+    if (learn == nullptr || learn->stream) continue;
     if (!learn->noise.is_none()) {
       memory.noisy_lessons.push_back(
           {memory.sequences.size(), learn->noise, learn->presentations, experiment.random_key(entry)});

@@ -11,9 +11,11 @@ namespace tapline {
 
 std::string design_summary(const Experiment& experiment) {
   const Shape shape = experiment.workload->patterns->shape();
-  return fmt::format("{}, frames of {}x{} at {} per pixel, seed {}",
-                     counted(experiment.netlist.modules.size(), "module"), shape.width, shape.height,
-                     counted(experiment.pixel_bits().count, "bit"), experiment.workload->seed);
+  return fmt::format(
+      "{}, frames of {}x{} at {} per pixel, seed {}", counted(experiment.netlist.modules.size(), "module"),
+      shape.width, shape.height,
+      counted(shape.sample_bits > 8 ? shape.sample_bits : experiment.pixel_bits().count, "bit"),
+      experiment.workload->seed);
 }
 
 std::string_view data_words(Seen seen) {

@@ -11,7 +11,9 @@
 #include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "sim/experiment/stream.hpp"
 #include "sim/output/captions.hpp"
+#include "sim/output/detections.hpp"
 #include "sim/output/scores.hpp"
 #include "sim/run/judging.hpp"
 #include "sim/text/numbers.hpp"
@@ -57,6 +59,16 @@ std::string collection_words(const DataSet& set, std::size_t recordings, std::se
                      labels.empty() ? "" : ", " + counted(labels.size(), "label"));
 }
 
+std::string stream_words(const Stream& stream, double rate) {
+  std::size_t events = 0;
+  for (const StreamPart& part : stream.parts) events += part.events.size();
+  std::vector<std::string> words{length_words(stream.frames(), rate)};
+  if (events > 0 || stream.examples.empty()) words.push_back(counted(events, "event"));
+  if (!stream.examples.empty()) words.push_back(counted(stream.examples.size(), "example"));
+  words.push_back(counted(stream.labels().size(), "label"));
+  return joined(words);
+}
+
 std::string data_name(const Excerpt& source) { return source.set ? printable(name_of(source)) : ""; }
 
 std::string_view reason_for(Stop stop) {
@@ -83,6 +95,7 @@ class Viewer {
         scales_(experiment.workload->us_scales()),
         cs_scales_(experiment.workload->scales()),
         has_data_(experiment.workload->data != nullptr),
+        rate_(experiment.workload->stream.value_or(StreamEncoding{}).rate),
         names_(names),
         origins_(origins),
         result_(result),
@@ -90,6 +103,8 @@ class Viewer {
         most_outputs_(most_outputs) {}
 
   EntryView operator()(const Learn& learn) {
+    if (learn.stream)
+      return {.subject = printable(learn.stream->name()), .settings = stream_words(*learn.stream, rate_)};
     const StoredSequence& sequence = learn.sequence;
     view_.settings = learning_words(learn, sequence.cs.size());
     view_.subject = data_name(learn.source);
@@ -144,8 +159,22 @@ class Viewer {
     return close(counted(set.size(), "association"));
   }
 
+  EntryView operator()(const SetThresholds& thresholds) {
+    std::vector<std::string> words;
+    if (thresholds.of_all) words.push_back(fmt::format("{:g}", *thresholds.of_all));
+    for (const auto& [label, value] : thresholds.by_label)
+      words.push_back(fmt::format("{} {:g}", printable(label), value));
+    view_.subject = abridged(words);
+    return view_;
+  }
+
   EntryView operator()(const Evaluate& evaluate) {
     const auto& result = static_cast<const EvaluationResult&>(*result_);
+    if (result.listening) {
+      view_.subject = printable(evaluate.stream->name());
+      view_.mistakes = listening_rows(*result.listening, 2 * most_outputs_);
+      return close(listening_outcome(*result.listening, result.seen), false);
+    }
     std::vector<std::string> words = noise_words(evaluate.noise, evaluate.pace);
     if (!evaluate.shows_whole)
       words.insert(words.begin(), "cues of " + counted(evaluate.cue_length.count, "frame"));
@@ -298,6 +327,7 @@ class Viewer {
   Scales scales_;
   Scales cs_scales_;
   bool has_data_;
+  double rate_;
   FrameNames& names_;
   const PlaceOrigins& origins_;
   const EntryResult* result_;

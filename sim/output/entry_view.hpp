@@ -50,7 +50,7 @@ class EntryViews {
   /// One message for each of the first unmet expectations.
   std::vector<std::string> complaints() const;
 
-  /// Null for an entry that learns.
+  /// Null for an entry that learns or sets thresholds.
   const EntryResult* result(std::size_t entry) const { return results_[entry]; }
 
  private:

@@ -6,6 +6,7 @@
 #include "modules/core/version.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/output/confusion.hpp"
+#include "sim/output/detections.hpp"
 #include "sim/output/place_origins.hpp"
 #include "sim/output/scores.hpp"
 #include "sim/output/summary.hpp"
@@ -124,6 +125,7 @@ class EntryLists {
     } else {
       json_.key("output").null();
     }
+    if (evaluation.listening) add_listening(json_, *evaluation.listening);
   }
 
   void add_object_if(bool condition, std::string_view key, const auto& add_members) {

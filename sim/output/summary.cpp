@@ -13,7 +13,7 @@ std::optional<double> ratio_of(std::uint64_t part, std::uint64_t whole) {
 }
 
 Steps frames_learned_by(const Experiment& experiment) {
-  Steps frames;
+  Steps frames{experiment.learned_streams().frames()};
   for (const StoredSequence& sequence : experiment.past.sequences) frames += Steps{sequence.cs.size()};
   for (const Entry& entry : experiment.workload->script) {
     if (const auto* learn = std::get_if<Learn>(&entry.action)) frames += Steps{learn->sequence.cs.size()};

@@ -31,7 +31,7 @@ class EntryPrinter {
 
   std::string text_of(std::size_t number) {
     const Entry& entry = workload_.script[number];
-    const bool learns = std::holds_alternative<Learn>(entry.action);
+    const bool learns = entries_.result(number) == nullptr;
     const std::size_t most_names = learns ? most_names_in_a_line / 2 : most_names_in_a_line;
     const EntryView view = entries_.view(number, most_names, most_names);
     std::string text = learns && after_learning_ ? "" : "\n";

@@ -86,6 +86,7 @@ std::optional<double> month_in(std::string_view text) {
   constexpr std::array names{"january", "february", "march",     "april",   "may",      "june",
                              "july",    "august",   "september", "october", "november", "december"};
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  if (std::ranges::none_of(text, [](char letter) { return letter >= 'A'; })) return std::nullopt;
   const std::string plain = lower_case(text);
   for (std::size_t at = 0; (at = plain.find_first_of(letters, at)) != std::string::npos;) {
     const std::string word = plain.substr(at, plain.find_first_not_of(letters, at) - at);
@@ -134,13 +135,14 @@ std::string SteadyColumn::describe(std::string_view heading) const {
                                     : ", as a clock does, but is learned as a channel");
 }
 
-void RowOrder::add_date(std::string_view text) {
-  Moment numbers = numbers_in(text);
+std::pair<DateParts, DateParts> read_date(std::string_view text) {
+  std::vector<double> numbers = numbers_in(text);
   const std::size_t colon = text.find(':');
   const bool has_hour = colon != std::string_view::npos;
   // How many come before the hour.
   std::size_t parts =
       has_hour ? std::max<std::size_t>(numbers_in(text.substr(0, colon)).size(), 1) - 1 : numbers.size();
+  parts = std::min(parts, numbers.size());
   const std::optional<double> month = month_in(text);
   if (month && parts > 0) {
     // It goes between the day and the year, or before a lone year.
@@ -150,9 +152,15 @@ void RowOrder::add_date(std::string_view text) {
   const bool ends_in_year = parts >= 3 && numbers[0] < 100;
   if (ends_in_year) std::swap(numbers[0], numbers[2]);
   if (parts == 2 && numbers[0] < 100 && numbers[1] >= 1000) std::swap(numbers[0], numbers[1]);
-  std::ranges::copy(numbers, std::back_inserter(day_first_.back()));
+  const DateParts day_first{numbers, parts};
   if (ends_in_year && !month) std::swap(numbers[1], numbers[2]);
-  std::ranges::copy(numbers, std::back_inserter(month_first_.back()));
+  return {day_first, {numbers, parts}};
+}
+
+void RowOrder::add_date(std::string_view text) {
+  const auto [by_day, by_month] = read_date(text);
+  std::ranges::copy(by_day.numbers, std::back_inserter(day_first_.back()));
+  std::ranges::copy(by_month.numbers, std::back_inserter(month_first_.back()));
 }
 
 void RowOrder::add_word(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // Columns that hold time: which they are, and which way they run. In their values, NaN is a blank.
@@ -13,6 +14,14 @@ namespace tapline {
 
 /// The month, from 1, that a text such as `31 Jan 2024` names in English.
 std::optional<double> month_in(std::string_view text);
+
+struct DateParts {
+  std::vector<double> numbers;  ///< From the year down.
+  std::size_t before_hour = 0;
+};
+
+/// A date or a time, in the two ways to read `01/02/2024`: with the day first, and with the month first.
+std::pair<DateParts, DateParts> read_date(std::string_view text);
 /// Whether a column counts time or rows. Unlike a `reaction_time`, it seldom turns back.
 bool is_clock(std::string_view heading, std::span<const double> values);
 /// Whether a column holds times, with the newest first.

@@ -103,6 +103,9 @@ void reverse_rows(Table& table, std::size_t first, std::size_t end) {
     char* const row = &table.array.bytes[first * size];
     std::swap_ranges(row, row + size, &table.array.bytes[--end * size]);
     std::swap(table.rows.lines[first], table.rows.lines[end]);
+    if (!table.rows.labels.empty()) std::swap(table.rows.labels[first], table.rows.labels[end]);
+    if (std::vector<double>& times = table.rows.times.values; !times.empty())
+      std::swap(times[first], times[end]);
   }
 }
 
@@ -185,7 +188,8 @@ void put_oldest_first(Table& table, RowOrder::Verdict order, const CsvOptions& o
   }
   const TableRows& rows = table.rows;
   for (std::size_t first = 0, end = 1; first < rows.lines.size(); ++end) {
-    if (end == rows.lines.size() || (!rows.labels.empty() && rows.labels[end] != rows.labels[first]) ||
+    if (end == rows.lines.size() ||
+        (!rows.labels.empty() && !options.labels_events && rows.labels[end] != rows.labels[first]) ||
         (options.splits_at_gaps && std::ranges::binary_search(rows.after_gaps, end)))
       reverse_rows(table, std::exchange(first, end), end);
   }

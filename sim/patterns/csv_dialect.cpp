@@ -183,6 +183,12 @@ CsvOptions csv_options(const Node& options) {
   if (const Node* blank_lines = options.find("blank_lines"))
     result.splits_at_gaps = blank_lines->as_choice({"split", "skip"}) == "split";
   if (const Node* label = options.find("label")) result.label = *label;
+  if (const Node* events = options.find("events"); events != nullptr && events->is_map()) {
+    events->allow_keys({"column", "background"});
+    result.label = events->at("column");
+    result.rows_are_recordings = false;
+    result.labels_events = true;
+  }
   return result;
 }
 

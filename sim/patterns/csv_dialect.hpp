@@ -22,6 +22,7 @@ struct CsvOptions {
   std::optional<Node> label;          ///< The column of labels, by number or heading.
   std::optional<bool>
       rows_are_recordings;            ///< With `label`: a row is a whole recording, and not one reading.
+  bool labels_events = false;         ///< The labels mark the events of one stream, so a row may have none.
   bool splits_at_gaps = false;        ///< A row without values ends a recording.
   std::optional<std::size_t> pixels;  ///< Of the frame, if `size` is given.
   std::optional<bool> newest_first;

@@ -98,6 +98,7 @@ class TableReader {
     if (!is_chosen && !has_readings) keep_steps(table_, options_);
     if (!is_chosen) refuse_other_channels(file);
     if (!is_chosen) question_columns(table_, options_, file);
+    if (has_readings) table_.rows.times = take_times();
     if (has_readings) put_oldest_first(table_, order_.verdict(header_), options_, file);
     table_.array.layout.axes = {table_.rows.lines.size(), table_.columns.size()};
     return std::move(table_);
@@ -143,7 +144,8 @@ class TableReader {
 
   /// Empty if the row is a valid row of data.
   std::string why_not_data() const {
-    if (label_ && (label_->column >= rows_.size() || rows_[label_->column].empty()))
+    if (label_ && !options_.labels_events &&
+        (label_->column >= rows_.size() || rows_[label_->column].empty()))
       return fmt::format("column {} has no label", label_->column + 1);
     const std::size_t end = end_of_values();
     for (const std::size_t column : table_.columns) {
@@ -389,9 +391,13 @@ class TableReader {
       append_number(table_.array, column < end && !is_missing(column) ? cells_[column].value : std::nan(""));
     if (std::exchange(follows_gap_, false) && !table_.rows.lines.empty())
       table_.rows.after_gaps.push_back(table_.rows.lines.size());
-    if (label_) table_.rows.labels.push_back(plain_label(rows_[label_->column], decimal_));
+    if (label_)
+      table_.rows.labels.push_back(
+          plain_label(label_->column < rows_.size() ? rows_[label_->column] : "", decimal_));
     table_.rows.lines.push_back(rows_.line());
     if (!order_.has_enough()) note_times();
+    if (table_.rows.lines.size() == 1) choose_time_columns();
+    keep_time();
     if (table_.rows.lines.size() > limits::sequence_frames ||
         table_.array.bytes.size() > limits::data_bytes) {
       throw InputError(rows_.where(), fmt::format("the table is past the limit of {} frames or {} bytes",
@@ -410,6 +416,42 @@ class TableReader {
       if (cells_[column].kind == CellKind::word) order_.add_word(rows_[column]);
     }
     order_.end_row();
+  }
+
+  /// A date and a time of day may have a column each. Without either, a column of numbers may be the clock.
+  void choose_time_columns() {
+    for (std::size_t column = 0; column < cells_.size() && usual_kinds_.size() > 1; ++column) {
+      const CellKind kind = cells_[column].kind;
+      if (is_label(column)) continue;
+      const bool names_month = kind == CellKind::word && month_in(rows_[column]) &&
+                               rows_[column].find_first_of("0123456789") != std::string_view::npos;
+      const bool adds_hour = date_columns_.size() == 1 &&
+                             rows_[date_columns_[0]].find(':') == std::string_view::npos &&
+                             rows_[column].find(':') <= 2;
+      if ((kind == CellKind::date || names_month) && (date_columns_.empty() || adds_hour))
+        date_columns_.push_back(column);
+      if (kind == CellKind::number && !clock_column_ && column < header_.size() &&
+          names_time(header_[column]))
+        clock_column_ = column;
+    }
+  }
+
+  void keep_time() {
+    if (clock_column_)
+      clock_.push_back(is_missing(*clock_column_) ? std::nan("") : cells_[*clock_column_].value);
+    if (date_columns_.empty()) return;
+    std::string text;
+    for (const std::size_t column : date_columns_) (text += ' ') += is_missing(column) ? "" : rows_[column];
+    dates_.add(text);
+  }
+
+  RowTimes take_times() {
+    if (RowTimes dates = dates_.take(); !dates.values.empty()) {
+      dates.heading = headings_at(date_columns_).front();
+      return dates;
+    }
+    if (!clock_column_ || std::ranges::count(table_.columns, *clock_column_) > 0) return {};
+    return times_from_numbers(std::move(clock_), header_[*clock_column_]);
   }
 
   void check_first_row() {
@@ -443,6 +485,10 @@ class TableReader {
   std::optional<Location> row_of_column_numbers_;
   bool has_title_ = false;
   RowOrder order_;
+  std::vector<std::size_t> date_columns_;
+  DateColumn dates_;
+  std::optional<std::size_t> clock_column_;
+  std::vector<double> clock_;
   Table table_;
 };
 

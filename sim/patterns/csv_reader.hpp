@@ -5,6 +5,7 @@
 #include "sim/patterns/array.hpp"
 #include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_dialect.hpp"
+#include "sim/patterns/row_times.hpp"
 
 namespace tapline {
 
@@ -13,6 +14,7 @@ struct TableRows {
   std::vector<std::string> labels;      ///< With the option `label`.
   std::vector<std::size_t> after_gaps;  ///< The rows, but for the first, that follow a row without values.
   bool are_recordings = false;          ///< Otherwise each is one reading.
+  RowTimes times;
 };
 
 struct Table {

@@ -18,6 +18,7 @@
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/png_reader.hpp"
 #include "sim/patterns/shapes.hpp"
+#include "sim/patterns/sound_stream.hpp"
 #include "sim/patterns/text_files.hpp"
 #include "sim/text/numbers.hpp"
 
@@ -50,9 +51,7 @@ class DataFileReader {
         read_pictures(is_folder(path_) ? list_pictures() : std::vector{path_});
         break;
       case FileKind::sound:
-        file_.hold(
-            mel_spectrogram(inputs_.read(path_, named_at_, limits::data_bytes), sound_settings(), where_));
-        file_.frames.scales.implied = Scale{-mel_decibels, 0};
+        precedent_.encoding.stream ? measure_sound() : read_sound();
         break;
       case FileKind::video:
         read_video();
@@ -75,6 +74,22 @@ class DataFileReader {
       file_.numbers = ByteStream::of_bytes(*file_.bytes, where_);
     }
     file_.layout = read_array_header(file_.numbers, where_);
+  }
+
+  void read_sound() {
+    file_.hold(mel_spectrogram(inputs_.read(path_, named_at_, limits::data_bytes), sound_settings(), where_));
+    file_.frames.scales.implied = Scale{-mel_decibels, 0};
+  }
+
+  void measure_sound() {
+    if (const Node* scale = options_.find("scale"))
+      scale->fail("a stream of sound adapts to its loudness; remove this");
+    inputs_.note(path_, named_at_, limits::data_bytes);
+    const SoundFileFrames sound(path_, sound_settings());
+    if (sound.frames() == 0) throw InputError(where_, "the sound is shorter than one frame of 20 ms");
+    file_.layout.axes = {sound.frames(), sound.shape().pixels()};
+    file_.frames.scales.implied = Scale{};
+    file_.is_unread_sound = true;
   }
 
   /// Only `trim` may differ from what was learned, since it does not change what a pixel means.

@@ -29,6 +29,7 @@ struct DataFile {
   std::optional<MelOptions> sound{};        ///< The settings with which a sound was analysed.
   std::shared_ptr<const TableRows> rows{};  ///< Null unless it is a table.
   std::vector<std::string> warnings{};
+  bool is_unread_sound = false;  ///< It is a stream's, so it has a layout but no numbers.
 
   /// Takes numbers that are already in memory.
   void hold(DecodedArray array);

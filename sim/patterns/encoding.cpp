@@ -9,6 +9,7 @@ void Encoding::complete_from(const Encoding& other) {
   if (channels.empty()) channels = other.channels;
   if (scales.empty()) scales = other.scales;
   if (!sound) sound = other.sound;
+  if (!stream) stream = other.stream;
 }
 
 void write_scale(JsonWriter& json, const Scale& scale) {
@@ -27,6 +28,12 @@ void write_scale(JsonWriter& json, const Scale& scale) {
 void add_encoding(JsonWriter& json, const Encoding& encoding) {
   json.key("channels").list(encoding.channels);
   json.key("scales").list(encoding.scales, [&](const Scale& scale) { write_scale(json, scale); });
+  if (const std::optional<StreamEncoding>& stream = encoding.stream) {
+    json.key("stream").object([&] {
+      json.add("rate", stream->rate > 0 ? std::optional{stream->rate} : std::nullopt);
+      json.add("takes_samples", stream->takes_samples);
+    });
+  }
   json.key("sound");
   if (!encoding.sound) {
     json.null();

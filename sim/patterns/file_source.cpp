@@ -20,6 +20,7 @@ class FileSource final : public PatternSource {
     options.allow_keys(keys_for(kind_of_file(path_)));
     const Node* stated = options.find("scale");
     if (stated) stated_scales(*stated, stated->children.size());  // A mistake is found before a long read.
+    if (kept.stream) options.fail("the memory learned streams, so name this file under `data`");
     DataFile file = read_data_file(path_, options, inputs, {.encoding = kept});
     follow_headings(file, kept, Location::in(path_));
     if (stated) file.frames.scales.stated = *stated;

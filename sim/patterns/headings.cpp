@@ -105,6 +105,19 @@ bool names_only_time(std::string_view heading) {
          (has_time_word(heading) || words == std::vector<std::string>{"year"});
 }
 
+double ticks_per_second(std::string_view heading) {
+  std::string plain{heading};
+  std::ranges::replace_if(
+      plain, [](char letter) { return letter == '(' || letter == '[' || letter == '/'; }, ' ');
+  for (const std::string& word : words_in(plain)) {
+    if (is_one_of(word, {"s", "sec", "secs", "second", "seconds"})) return 1;
+    if (is_one_of(word, {"ms", "msec", "millis", "milliseconds"})) return 1e3;
+    if (is_one_of(word, {"us", "µs", "micros", "microseconds"})) return 1e6;
+    if (is_one_of(word, {"ns", "nanos", "nanoseconds"})) return 1e9;
+  }
+  return 0;
+}
+
 bool names_countdown(std::string_view heading) {
   return std::ranges::any_of(words_in(heading), [](const std::string& word) {
     return is_one_of(word, {"left", "remaining", "to", "until", "before", "countdown"});

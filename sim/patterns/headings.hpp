@@ -17,6 +17,8 @@ bool names_time(std::string_view heading);
 bool has_time_word(std::string_view heading);
 /// Whether it plainly speaks of nothing else, as `time_ms` and `Year` do.
 bool names_only_time(std::string_view heading);
+/// How many of the unit that it names make a second: 1000 for `time_ms` or `Start (ms)`. 0 if it names none.
+double ticks_per_second(std::string_view heading);
 /// Whether it is that of a time that is meant to fall, such as `time_left`.
 bool names_countdown(std::string_view heading);
 

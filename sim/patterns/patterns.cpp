@@ -91,7 +91,7 @@ Patterns::Patterns(Shape shape, FrameStores& stores) : table_(std::make_unique<T
   table_->source = std::make_unique<RecordedSource>(shape);
   // Rows of measurements may correlate well and still be far apart.
   table_->names_by_likeness = shape.height > 1;
-  table_->frames = &stores.of_size(shape.pixels());
+  table_->frames = &stores.of_size(shape.bytes());
 }
 
 Patterns::~Patterns() = default;

@@ -10,6 +10,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/text.hpp"
+#include "modules/sound/hops.hpp"
 #include "sim/patterns/array_channels.hpp"
 #include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_reader.hpp"
@@ -58,6 +59,8 @@ class RecordingReader {
     }
     if (labels) relabel(*labels);
     if (labels || (options_.find("label") && !label_from_name(options_))) question_labels();
+    read_rate();
+    mark_events();
     if (precedent_.seeks_clocks) leave_out_steady_columns();
     result_.encoding.pixels = result_.shape.pixels();
     return std::move(result_);
@@ -71,7 +74,8 @@ class RecordingReader {
   };
 
   void allow_keys(const std::set<FileKind>& kinds, bool takes_label) const {
-    std::set<std::string> keys{"labels"};
+    std::set<std::string> keys{"labels", "events", "background"};
+    if (!kinds.contains(FileKind::sound)) keys.insert("rate");
     if (takes_label) keys.insert("label");
     if (kinds.contains(FileKind::table)) keys.insert({"rows", "blank_lines"});
     if (kinds.contains(FileKind::array)) keys.insert("channels_first");
@@ -79,6 +83,39 @@ class RecordingReader {
     options_.allow_keys({keys.begin(), keys.end()});
     if (options_.find("label") && options_.find("labels"))
       options_.at("labels").fail("remove `label` or `labels`");
+    const Node* events = options_.find("events");
+    if (events == nullptr) return;
+    if (options_.find("label") || options_.find("labels") || is_background(options_))
+      events->fail("these say what happens in the stream, so remove `label`, `labels` and `background`");
+    if (events->is_null()) events->fail("expected the path of a file of events, or {column: NAME}");
+    if (is_folder(path_))
+      events->fail("this needs one file, not a folder; name each stream by itself under `data`");
+    if (events->is_map() && !kinds.contains(FileKind::table))
+      events->fail("only a table has columns; give the path of a file of events");
+  }
+
+  void read_rate() {
+    if (result_.times.values.size() != result_.frames()) result_.times = {};
+    const Node* stated = options_.find("rate");
+    result_.rate = stated ? stated->as_real(1e-9, 1e9) : result_.times.rate();
+    if (result_.is_unread_sound) result_.rate = sound::hops_per_second;
+  }
+
+  void mark_events() {
+    const Node* events = options_.find("events");
+    if (is_background(options_)) {
+      result_.is_background = true;
+      result_.events.emplace();
+      for (Recording& item : result_.items) item.label.clear();
+    } else if (events != nullptr && events->is_map()) {
+      join_labelled_runs(result_, events->find("background"), path_);
+    } else if (events != nullptr) {
+      if (result_.items.size() > 1)
+        events->fail(fmt::format("this needs one recording, and {} holds {}", path_, result_.items.size()));
+      // Seconds in a table without a rate are counted as in what was learned.
+      if (result_.rate == 0 && precedent_.encoding.stream) result_.rate = precedent_.encoding.stream->rate;
+      result_.events = read_events(*events, result_, inputs_);
+    }
   }
 
   /// A column of ids or measurements may have been taken for the labels.
@@ -275,6 +312,15 @@ class RecordingReader {
     return {ends.begin(), ends.end()};
   }
 
+  /// Unless every file has times of one unit, they will be fewer than the frames.
+  void add_times(const RowTimes& times) {
+    if (result_.items.empty()) {
+      result_.times = times;
+    } else if (times.unit == result_.times.unit) {
+      std::ranges::copy(times.values, std::back_inserter(result_.times.values));
+    }
+  }
+
   /// A file is one recording, unless it is a table with labels or gaps.
   void read_file(DataFile file, const std::string& path, const std::string& label) {
     if (file.rows && file.rows->are_recordings) {
@@ -287,6 +333,12 @@ class RecordingReader {
     const std::vector<std::size_t> ends = file.rows ? ends_in(file, path) : std::vector<std::size_t>{};
     begin_file(file, frame_shape(file.layout.axes, file.frames.size, where), path);
     const std::size_t first = result_.frames();
+    if (file.is_unread_sound) {
+      result_.is_unread_sound = true;
+      result_.items.push_back({first, file.layout.axes.front(), label, path});
+      return;
+    }
+    if (file.rows) add_times(file.rows->times);
     std::uint64_t position = 0;
     read_numbers(file.layout, file.numbers, where, [&](const std::vector<double>& values) {
       append(values, file, position, path);
@@ -366,9 +418,15 @@ void Recordings::close(std::string label, std::string origin, std::size_t end) {
   items.push_back({frames(), end - frames(), std::move(label), std::move(origin)});
 }
 
+bool is_background(const Node& options) {
+  const Node* background = options.find("background");
+  return background != nullptr && background->as_switch();
+}
+
 Recordings read_recordings(const Node& options, Inputs& inputs, const Encoding& learned) {
   if (!options.is_map()) options.fail("expected {file: PATH}");
-  if (!options.find("file")) options.allow_keys({"file", "label", "labels", "size", "scale"});
+  if (!options.find("file"))
+    options.allow_keys({"file", "label", "labels", "size", "scale", "events", "background"});
   return while_doing("reading " + options.at("file").as_path(),
                      [&] { return RecordingReader(options, inputs, learned).read(); });
 }

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "sim/patterns/array.hpp"
+#include "sim/patterns/events.hpp"
+#include "sim/patterns/row_times.hpp"
 
 namespace tapline {
 
@@ -25,6 +27,12 @@ struct Recordings {
   std::optional<Scale> implied;  ///< The scale that the file format implies.
   bool are_pictures = false;     ///< If so, all pixels share one scale. Otherwise each channel has its own.
   std::vector<std::string> warnings;
+  RowTimes times{};  ///< Of each frame.
+  double rate = 0;   ///< Frames per second, or 0 if that is not known.
+  /// Set if it is one stream with `events`, or is `background`, which has none.
+  std::optional<std::vector<Event>> events{};
+  bool is_background = false;
+  bool is_unread_sound = false;  ///< It has no numbers. Each item's origin is a file, to be read hop by hop.
 
   std::size_t frames() const { return items.empty() ? 0 : items.back().first + items.back().size; }
   bool has_labels() const { return !items.front().label.empty(); }
@@ -33,8 +41,10 @@ struct Recordings {
   void close(std::string label, std::string origin, std::size_t end = SIZE_MAX);
 };
 
+/// Whether one value of a config's `data` has `background: true`.
+bool is_background(const Node& options);
 /// `options` is one value of a config's `data`. It follows the channels and the sound's settings of
-/// `learned`. These throw InputError.
+/// `learned`, and leaves sound unread if that is a stream's. These throw InputError.
 Recordings read_recordings(const Node& options, Inputs& inputs, const Encoding& learned = {});
 /// The text of a `.ts` file, with lines that end in a line feed.
 Recordings read_series(std::string_view text, const std::string& path);

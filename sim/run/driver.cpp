@@ -72,9 +72,7 @@ void Driver::learn(const StoredSequence& sequence, const FrameSource& cs, const 
     us.list_frames(held);
     held.add(sequence.label);
   });
-  clears_to_learn_ = true;
-  clear();
-  clears_to_learn_ = false;
+  clear_to_learn();
   if (sequence.ending == Ending::cyclic) {
     for (std::size_t back = netlist_.longest_delay.count; back > 0; --back) {
       step({Mode::prime, Content::frame, cs[(cs.size() - back % cs.size()) % cs.size()]}, {Mode::prime});
@@ -177,6 +175,25 @@ void Driver::learn_reading(FrameId frame, bool is_first) {
     const Token reading{Mode::learn, Content::frame, frame};
     step(reading, reading);
   }
+}
+
+void Driver::learn_step(FrameId frame, FrameId label) {
+  step({Mode::learn, Content::frame, frame}, token_of(Mode::learn, label, Content::blank));
+}
+
+void Driver::upload(std::span<const std::uint8_t> bytes, FrameStore& cs) {
+  clear_to_learn();
+  std::vector<std::uint8_t> frame(cs.pixels());
+  for (const std::uint8_t byte : bytes) {
+    frame.front() = byte;
+    step({Mode::prime, Content::frame, cs.intern_temporary(frame)}, {Mode::prime});
+  }
+}
+
+void Driver::clear_to_learn() {
+  clears_to_learn_ = true;
+  clear();
+  clears_to_learn_ = false;
 }
 
 void Driver::settle() { step({Mode::settle}, {Mode::settle}); }

@@ -50,10 +50,16 @@ class Driver {
   /// Learns one more frame of an open sequence, or the first. Between the frames, a design that
   /// `learns_during_cues` may be shown others.
   void learn_reading(FrameId frame, bool is_first);
+  /// One step of a stream, after `clear_to_learn`. In background, the label is `no_frame`.
+  void learn_step(FrameId frame, FrameId label);
+  /// Clears, and gives the design one byte in each step of `prime`, as the first of a frame of `cs`.
+  void upload(std::span<const std::uint8_t> bytes, FrameStore& cs);
   /// Tells the networks that learning is over. Call it between learning and recall.
   void settle();
   /// Makes the system forget its recent frames, but not what it has learned.
   void clear();
+  /// The same, but its cycles do not count as serving recall.
+  void clear_to_learn();
   /// One step of a cue. The outcome of this and the next three is valid until the next step.
   const Outcome& show(FrameId frame, std::optional<std::uint64_t> fixate_on = {});
   /// One step on the system's own output.

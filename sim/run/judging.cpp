@@ -21,7 +21,29 @@ bool holds_run(const Sequence& whole, const Sequence& run) {
              whole.end();
 }
 
+Seen seen_in(std::vector<Range> learned, Range wanted) {
+  std::ranges::sort(learned, {}, &Range::first);
+  std::uint64_t first_unlearned = wanted.first;
+  bool overlaps = false;
+  for (const Range range : learned) {
+    overlaps = overlaps || (range.first <= wanted.last && range.last >= wanted.first);
+    if (range.first <= first_unlearned) first_unlearned = std::max(first_unlearned, range.last + 1);
+  }
+  if (!overlaps) return Seen::unseen;
+  return first_unlearned > wanted.last ? Seen::stored : Seen::mixed;
+}
+
 }  // namespace
+
+Seen seen_of(const Stream& test, const LearnedStreams& learned, const Inputs& inputs) {
+  std::map<std::string_view, std::vector<Range>> ranges;
+  for (const auto& [source, frames] : learned.parts) ranges[source].push_back(frames);
+  LearnedStreams tested;
+  tested.add(test, inputs);
+  std::set<Seen> found;
+  for (const auto& [source, frames] : tested.parts) found.insert(seen_in(ranges[source], frames));
+  return found.size() == 1 ? *found.begin() : Seen::mixed;
+}
 
 bool meets(const Patterns& patterns, FrameId output, FrameId expected) {
   return output == expected || (expected != no_frame && patterns.identify(output) == expected);
@@ -71,17 +93,7 @@ void Lessons::add(const NoisyLesson& lesson) {
 std::optional<Seen> Lessons::seen_in_data(const Excerpt& test) const {
   const auto learned = test.set ? sources_.find(&recording_of(test)) : sources_.end();
   if (learned == sources_.end()) return std::nullopt;
-  std::vector<Range> ranges = learned->second;
-  std::ranges::sort(ranges, {}, &Range::first);
-  const Range wanted = frames_in(test);
-  std::uint64_t first_unlearned = wanted.first;
-  bool overlaps = false;
-  for (const Range range : ranges) {
-    overlaps = overlaps || (range.first <= wanted.last && range.last >= wanted.first);
-    if (range.first <= first_unlearned) first_unlearned = std::max(first_unlearned, range.last + 1);
-  }
-  if (!overlaps) return Seen::unseen;
-  return first_unlearned > wanted.last ? Seen::stored : Seen::mixed;
+  return seen_in(learned->second, frames_in(test));
 }
 
 Seen Lessons::seen_within(const Sequence& test) const {

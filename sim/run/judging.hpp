@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "modules/frames/frame_index.hpp"
+#include "sim/experiment/experiment.hpp"
 #include "sim/patterns/patterns.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "sim/run/result.hpp"
@@ -19,6 +20,8 @@ bool meets(const Patterns& patterns, FrameId output, FrameId expected);
 
 /// Adds the differences between two frames, unless either is `no_frame`.
 void add_error(PixelError& error, const FrameStore& frames, FrameId output, FrameId wanted);
+
+Seen seen_of(const Stream& test, const LearnedStreams& learned, const Inputs& inputs);
 
 /// All that a system has been taught. `evaluate` judges by this alone, whatever the config's patterns are.
 ///

@@ -17,7 +17,10 @@ std::optional<double> ValueError::mean() const {
 }
 
 EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations) {
-  const auto is_stored = [](const EvaluationResult& evaluation) { return evaluation.seen == Seen::stored; };
+  const auto is_stored = [](const EvaluationResult& evaluation) {
+    // A stream without events has nothing to add.
+    return evaluation.seen == Seen::stored || (evaluation.listening && !evaluation.listening->counts);
+  };
   const bool all_stored = std::ranges::all_of(evaluations, is_stored);
   EvaluationResult total;
   for (const EvaluationResult& evaluation : evaluations) {
@@ -29,6 +32,10 @@ EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations) {
     total.unknown += evaluation.unknown;
     total.unlearned += evaluation.unlearned;
     total.false_accepts += evaluation.false_accepts;
+    if (evaluation.listening && evaluation.listening->counts) {
+      if (!total.listening) total.listening = Listening{.counts = DetectionCounts{}};
+      *total.listening->counts += *evaluation.listening->counts;
+    }
     total.error.frames += evaluation.error.frames;
     const std::vector<double>& totals = evaluation.error.totals;
     total.error.totals.resize(std::max(total.error.totals.size(), totals.size()));

@@ -10,6 +10,7 @@
 #include "modules/core/signals.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/run/frame_source.hpp"
+#include "sim/run/listening_result.hpp"
 #include "sim/run/stepper.hpp"
 
 namespace tapline {
@@ -103,13 +104,15 @@ struct EvaluationResult : EntryResult {
   std::uint64_t unlearned = 0;
   std::uint64_t false_accepts = 0;
   std::vector<Trace> traces;  ///< The first forecast; or the first right and the first failed classification.
+  /// Set for a stream. Its hits count as `right`, and its misses as `unknown`.
+  std::optional<Listening> listening{};
 
   std::uint64_t trials() const { return right + wrong + ambiguous + unknown; }
   std::uint64_t answered() const { return right + wrong; }
 };
 
 /// Adds up the evaluations on data that was not learned. If there are none, it adds up those on the learned
-/// data instead.
+/// data instead. Of a `listening`, it has only the counts.
 EvaluationResult total_of(const std::vector<EvaluationResult>& evaluations);
 
 /// The answer's own novelty. Without a place, the share of votes that the best candidate missed is added.

@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "sim/experiment/data.hpp"
+#include "sim/experiment/stream_reader.hpp"
 #include "sim/run/evaluation.hpp"
+#include "sim/run/listening.hpp"
 
 namespace tapline {
 namespace {
@@ -27,22 +29,44 @@ class ScriptPlayer {
 
   Result play() {
     for (entry_ = 0; entry_ < script_.size(); ++entry_) {
-      if (part_ == ScriptPart::lessons && !std::holds_alternative<Learn>(script_[entry_].action)) continue;
+      const auto& action = script_[entry_].action;
+      const bool changes_memory =
+          std::holds_alternative<Learn>(action) || std::holds_alternative<SetThresholds>(action);
+      if (part_ == ScriptPart::lessons && !changes_memory) continue;
       presenter_.begin_entry(entry_);
       driver_.begin_entry(entry_);
       entry_start_ = driver_.counts().cycles;
-      std::visit([this](const auto& action) { run(action); }, script_[entry_].action);
+      std::visit([this](const auto& own) { run(own); }, action);
     }
-    if (part_ == ScriptPart::questions && driver_.counts().cycles == Cycles{} &&
-        !lessons_.sequences().empty())
-      driver_.predict(lessons_.sequences().front()->cs);
+    if (part_ == ScriptPart::questions && result_.evaluations.empty()) show_first_lesson();
     static_cast<CycleCounts&>(result_) = driver_.counts();
     return std::move(result_);
   }
 
  private:
+  /// For a script that asks nothing.
+  void show_first_lesson() {
+    if (driver_.counts().cycles == Cycles{} && !lessons_.sequences().empty())
+      driver_.predict(lessons_.sequences().front()->cs);
+    const auto* learn = script_.empty() ? nullptr : std::get_if<Learn>(&script_.front().action);
+    if (learn == nullptr || !learn->stream) return;
+    constexpr std::uint64_t most_frames = 1000;
+    StreamReader reader(*learn->stream, experiment_, 1);
+    driver_.clear();
+    for (std::uint64_t frame = 0; frame < std::min(reader.size(), most_frames); ++frame)
+      driver_.show(reader.next());
+  }
+
   void run(const Learn& learn) {
     const bool teaches = part_ != ScriptPart::questions;
+    if (!learn.stream) learn_sequence(learn, teaches);
+    if (learn.stream && teaches) learn_stream(driver_, *learn.stream, experiment_);
+    const bool more =
+        entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
+    if (teaches && !more) driver_.settle();
+  }
+
+  void learn_sequence(const Learn& learn, bool teaches) {
     for (std::uint64_t presentation = 0; teaches && presentation < learn.presentations; ++presentation)
       driver_.learn(learn.sequence, presenter_.cs_of(learn, presentation),
                     presenter_.us_of(learn, presentation));
@@ -51,9 +75,25 @@ class ScriptPlayer {
       lessons_.add(NoisyLesson{lessons_.sequences().size() - 1, learn.noise, learn.presentations,
                                experiment_.random_key(entry_)});
     }
-    const bool more =
-        entry_ + 1 < script_.size() && std::holds_alternative<Learn>(script_[entry_ + 1].action);
-    if (teaches && !more) driver_.settle();
+  }
+
+  void run(const SetThresholds& request) {
+    const Detecting& detector = *simulation_.detector();
+    std::map<std::string, double> thresholds = request.by_label;
+    if (request.of_all) {
+      for (const auto& [label, old] : thresholds_of(detector, us_patterns_))
+        thresholds[label] = *request.of_all;
+    }
+    set_thresholds(driver_, detector, *experiment_.workload, thresholds);
+  }
+
+  void run_stream(const Stream& stream, EvaluationResult& report) {
+    const Listening& heard =
+        report.listening.emplace(listen(driver_, *simulation_.detector(), stream, experiment_));
+    report.seen = seen_of(stream, experiment_.learned_streams(entry_), experiment_.inputs);
+    report.right = heard.events.size() - heard.missed.size();
+    report.unknown = heard.missed.size();
+    close(report, std::nullopt);
   }
 
   void run(const Recall& recall) {
@@ -106,6 +146,10 @@ class ScriptPlayer {
 
   void run(const Evaluate& request) {
     EvaluationResult& report = result_.evaluations.emplace_back();
+    if (request.stream) {
+      run_stream(*request.stream, report);
+      return;
+    }
     evaluate(request, experiment_, lessons_, presenter_, driver_, simulation_.forecasts(), report);
     report.advice = advice_on(report, experiment_, lessons_, simulation_);
     if (report.trials() == 0) {

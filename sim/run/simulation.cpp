@@ -16,7 +16,8 @@ struct Simulation::Parts {
                                       .patience = TestBench::patience,
                                       .period_is_for_listeners = true},
                 .pixel_bits = experiment.pixel_bits(),
-                .seed = experiment.workload->seed}),
+                .seed = experiment.workload->seed,
+                .steps_per_second = experiment.workload->stream.value_or(StreamEncoding{}).rate}),
         bench("bench", system.terminals()),
         meter(bench, system, experiment.netlist.modules.size()),
         loaded(experiment.netlist.modules.size()) {

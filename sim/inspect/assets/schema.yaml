@@ -188,6 +188,14 @@ definitions:
       bands: {$ref: "#/definitions/count"}
       top_frequency: {$ref: "#/definitions/number"}
       trim: {$ref: "#/definitions/switch"}
+      events:
+        description: "A label track or a table of first,last,label; or the stream's own column of labels."
+        type: [string, object]
+        required: [column]
+        additionalProperties: false
+        properties: {column: {type: [string, integer]}, background: {description: The labels of rows outside events.}}
+      background: {description: Whether it is a stream without events., allOf: [{$ref: "#/definitions/switch"}]}
+      rate: {description: Rows per second., allOf: [{$ref: "#/definitions/number"}]}
 
   sequence:
     description: Text is one pattern per character, and a list one pattern per name; null is a gap.
@@ -197,6 +205,8 @@ definitions:
       range: {$ref: "#/definitions/part"}
       data: {$ref: "#/definitions/word"}
       recording: {$ref: "#/definitions/part"}
+      events: {$ref: "#/definitions/part"}
+      seconds: {type: string, pattern: '\.\.'}
       classes: {$ref: "#/definitions/members"}
       slice: {$ref: "#/definitions/word"}
       text_file: {type: string}
@@ -220,6 +230,9 @@ definitions:
       classify: {$ref: "#/definitions/sequence"}
       list: {$ref: "#/definitions/sequence"}
       evaluate: {description: "all, a number of stored positions, or a sequence", allOf: [{$ref: "#/definitions/sequence"}]}
+      thresholds:
+        description: A score for all labels, or for each that is named.
+        anyOf: [{$ref: "#/definitions/number"}, {type: object, additionalProperties: {$ref: "#/definitions/number"}}]
       us: {$ref: "#/definitions/sequence"}
       expect: {$ref: "#/definitions/sequence"}
       expect_stop: {enum: [steps, end, unknown, ambiguous]}
