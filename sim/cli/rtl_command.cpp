@@ -138,6 +138,10 @@ std::vector<MeasuredFigure> routed_figures(const Estimate& estimate, const rtl::
                                   estimate, &Size::logic_cells),
                       size_figure("RAM blocks", static_cast<double>(routing.ram_blocks), target.ram_blocks,
                                   estimate, &Size::ram_blocks)};
+  if (target.dsp_blocks > 0) {
+    figures.push_back(size_figure("DSP blocks", static_cast<double>(routing.dsp_blocks), target.dsp_blocks,
+                                  estimate, &Size::dsp_blocks));
+  }
   if (routing.clock_mhz) figures.push_back({"clock, MHz", *routing.clock_mhz, {}, estimate.reachable_mhz, 1});
   return figures;
 }
@@ -167,6 +171,11 @@ void add_synthesised_figures(const Estimate& estimate, const std::string& folder
     add("LUTs as memory", &Size::memory_luts, 0);
     add("RAM blocks", &Size::ram_blocks, target.ram_blocks);
     add("DSP blocks", &Size::dsp_blocks, target.dsp_blocks);
+    figures.push_back(
+        {"clock, MHz", 1e3 / rtl::synthesised_period_ns(folder, target), {}, estimate.reachable_mhz, 1});
+    note =
+        fmt::format("\nThe clock period is taken as {} times the delay of the logic, to allow for wires.\n",
+                    target.family->wire_factor);
   }
   output.add_text("\n");
   output.add_figures(target, "synthesised", figures);
@@ -184,7 +193,7 @@ struct RtlTools {
     if (arguments.has("--verify")) verilator.emplace();
     if (arguments.has("--synth") || arguments.has("--route")) yosys.emplace();
     if (yosys && !target.is_fpga()) opensta.emplace();
-    if (arguments.has("--route")) nextpnr.emplace();
+    if (arguments.has("--route")) nextpnr.emplace(target);
   }
 };
 

@@ -68,7 +68,8 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry, Cons
   const Node goal = goal_from(arguments, space.target());
   read_goal(goal, plan);
   check_goal(plan.goal, space.checker(), goal);
-  if (options.routes) check_router(space.checker().unroutable());
+  if (options.routes) check_router(space.checker().targets());
+  plan.goal.keeps_margin = !options.routes;
   console.warn(plan.warnings);
   if (arguments.has("--grid")) {
     console.print(space.as_sweep() + emit_yaml(goal));

@@ -98,7 +98,8 @@ std::vector<std::string> first_warnings(std::vector<std::string> warnings) {
 
 void prepare_to_route(Sweep& sweep) {
   if (!sweep.plan.goal.chooses()) throw InputError("--route needs a winner, so give `accuracy` or `require`");
-  check_router(sweep.unroutable);
+  check_router(sweep.targets);
+  sweep.plan.goal.keeps_margin = false;
   sweep.plan.goal.bounds[fits_measure] = 1;
   sweep.plan.goal.bounds[verilog_measure] = 1;
 }

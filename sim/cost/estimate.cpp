@@ -26,36 +26,14 @@ double ram_um2(const Ram& ram, const Coefficients& technology) {
   return static_cast<double>(ram.copies) * std::min(array, 2 * bits * flip_flop);
 }
 
-/// A 7-series DSP block multiplies 24 unsigned bits by 17. Narrow products stay in logic.
-double dsp_blocks(const Lanes& lanes) {
-  const std::uint64_t width = lanes.width.count;
-  if (lanes.operation != Operation::multiply || 2 * width < 9) return 0;
-  return static_cast<double>(lanes.count * ceil_div(width, 24) * ceil_div(width, 17));
-}
-
-Size size_of(const Hardware& parts, const ModelInputs& inputs, const Target& target) {
-  Size size{.flip_flops = std::round(priced(inputs.terms, target.flip_flops))};
-  const double logic = std::round(priced(inputs.terms, target.logic));
+Size size_of(const ModelInputs& inputs, std::span<const Ram> rams, const Target& target) {
+  Size size = inputs.blocks;
+  size.flip_flops = std::round(priced(inputs.terms, target.flip_flops));
+  (target.is_fpga() ? size.logic_cells : size.logic_um2) = std::round(priced(inputs.terms, target.logic));
   if (!target.is_fpga()) {
-    size.logic_um2 = logic;
-    for (const Ram& ram : parts.rams) size.ram_um2 += std::round(ram_um2(ram, target.technology));
-    size.area = size.logic_um2 + size.ram_um2;
-    return size;
+    for (const Ram& ram : rams) size.ram_um2 += std::round(ram_um2(ram, target.technology));
   }
-  size.logic_cells = logic;
-  for (const Ram& ram : parts.rams) {
-    const RamLayout layout = layout_of(ram, target.family);
-    size.ram_blocks += static_cast<double>(ram.copies * layout.blocks);
-    size.memory_luts += static_cast<double>(ram.copies * layout.luts);
-  }
-  // A RAM or DSP block counts as the logic cells that would fit in its tiles. An iCE40's flip-flops are part
-  // of its logic cells.
-  if (target.family == Family::ice40) {
-    size.area = logic + 16 * size.ram_blocks;
-    return size;
-  }
-  for (const Lanes& lanes : parts.lanes) size.dsp_blocks += dsp_blocks(lanes);
-  size.area = logic + size.memory_luts + size.flip_flops / 4 + 20 * (size.ram_blocks + size.dsp_blocks);
+  size.area = target.family->area_of(size);
   return size;
 }
 
@@ -68,7 +46,9 @@ std::string misfit_of(const Size& size, const Experiment& experiment) {
         fmt::format("{} of {}", counted(static_cast<std::uint64_t>(needed), what), with_commas(available)));
   };
   check(size.logic_cells + size.memory_luts, target.logic_cells, "logic cell");
-  if (target.family == Family::xc7) check(size.flip_flops, 2 * target.logic_cells, "flip-flop");
+  // A cell that has one flip-flop was counted for it.
+  if (const std::uint64_t per_cell = target.family->flip_flops_per_cell; per_cell > 1)
+    check(size.flip_flops, per_cell * target.logic_cells, "flip-flop");
   check(size.ram_blocks, target.ram_blocks, "RAM block");
   check(size.dsp_blocks, target.dsp_blocks, "DSP block");
   // Each direction has a word and 3 control wires. The clock, reset and 2 status outputs make 10.
@@ -91,20 +71,19 @@ void estimate_logic(const Experiment& experiment, const rtl::Design& design, Est
   std::vector<std::pair<ModuleEstimate*, std::vector<Path>>> timed;
   Size whole;
   double rough_gates = 0;
-  const auto add = [&](const std::string& kind, const Hardware& parts, ModuleEstimate& own) {
-    ModelInputs inputs = model_inputs_of(kind, parts, target.family);
-    whole += own.size.emplace(size_of(parts, inputs, target));
+  std::vector<ModelInputs> all_inputs = model_inputs_of(design, experiment.word_bits, target);
+  const auto add = [&](ModelInputs& inputs, std::span<const Ram> rams, ModuleEstimate& own) {
+    whole += own.size.emplace(size_of(inputs, rams, target));
     rough_gates += inputs.rough_gates;
     timed.emplace_back(&own, std::move(inputs.paths));
   };
   for (std::size_t number = 0; number < estimate.modules.size(); ++number) {
     const Hardware& parts = design.run.modules[number].hardware;
     if (!parts.has_parts()) continue;
-    const Instance& module = experiment.netlist.modules[number];
-    add(module.kind->name, parts, estimate.modules[number]);
-    estimate.modules[number].checked = is_checked(module, parts, experiment);
+    add(all_inputs[number], parts.rams, estimate.modules[number]);
+    estimate.modules[number].checked = is_checked(experiment.netlist.modules[number], parts, experiment);
   }
-  add(stream_kind, stream_parts(design, experiment.word_bits), estimate.stream);
+  add(all_inputs.back(), stream_parts(design, experiment.word_bits).rams, estimate.stream);
   estimate.stream.checked = true;
   estimate.checked = std::ranges::all_of(estimate.modules, &ModuleEstimate::checked);
 
@@ -115,7 +94,9 @@ void estimate_logic(const Experiment& experiment, const rtl::Design& design, Est
   }
   if (timed.size() <= estimate.modules.size()) return;
   estimate.size = whole;
-  estimate.reachable_mhz = 1e3 / period_ns(all, rough_gates, target.delay);
+  const double mhz = 1e3 / period_ns(all, rough_gates, target.delay);
+  estimate.reachable_mhz = mhz;
+  estimate.safe_mhz = mhz * (1 - target.clock_margin);
   if (!target.is_fpga()) return;
   estimate.misfit = misfit_of(whole, experiment);
   estimate.fits = estimate.misfit.empty();
@@ -152,10 +133,14 @@ void estimate_energy(const Experiment& experiment, const Result& result, Estimat
   estimate.activity = all.switched / all.switched_per_cycle / static_cast<double>(result.cycles.count);
 }
 
-template <double Size::* Member, Family... Families>
+bool on_any(const Family& /*family*/) { return true; }
+bool on_fpga(const Family& family) { return family.is_fpga; }
+bool on_cells(const Family& family) { return !family.is_fpga; }
+bool on_lut_ram(const Family& family) { return family.has_memory_luts(); }
+
+template <double Size::* Member, bool (*Applies)(const Family&) = on_any>
 std::optional<double> sized(const Estimate& estimate) {
-  const bool applies = sizeof...(Families) == 0 || ((estimate.family == Families) || ...);
-  return estimate.size && applies ? std::optional{(*estimate.size).*Member} : std::nullopt;
+  return estimate.size && Applies(*estimate.family) ? std::optional{(*estimate.size).*Member} : std::nullopt;
 }
 
 template <std::optional<double> Estimate::* Member>
@@ -166,17 +151,18 @@ std::optional<double> given(const Estimate& estimate) {
 constexpr Figure::Form whole_number = Figure::Form::whole;
 constexpr std::size_t figures_of_size = 9;
 constexpr std::array all_figures{
-    Figure{"logic_cells", sized<&Size::logic_cells, Family::ice40, Family::xc7>, whole_number},
+    Figure{"logic_cells", sized<&Size::logic_cells, on_fpga>, whole_number},
     Figure{"flip_flops", sized<&Size::flip_flops>, whole_number},
-    Figure{"memory_luts", sized<&Size::memory_luts, Family::xc7>, whole_number},
-    Figure{"ram_blocks", sized<&Size::ram_blocks, Family::ice40, Family::xc7>, whole_number},
-    Figure{"dsp_blocks", sized<&Size::dsp_blocks, Family::xc7>, whole_number},
-    Figure{"logic_area_um2", sized<&Size::logic_um2, Family::cells>, whole_number},
-    Figure{"ram_area_um2", sized<&Size::ram_um2, Family::cells>, whole_number},
-    Figure{"area_um2", sized<&Size::area, Family::cells>, whole_number},
+    Figure{"memory_luts", sized<&Size::memory_luts, on_lut_ram>, whole_number},
+    Figure{"ram_blocks", sized<&Size::ram_blocks, on_fpga>, whole_number},
+    Figure{"dsp_blocks", sized<&Size::dsp_blocks, on_fpga>, whole_number},
+    Figure{"logic_area_um2", sized<&Size::logic_um2, on_cells>, whole_number},
+    Figure{"ram_area_um2", sized<&Size::ram_um2, on_cells>, whole_number},
+    Figure{"area_um2", sized<&Size::area, on_cells>, whole_number},
     Figure{"area", sized<&Size::area>},
     Figure{"clock_mhz", given<&Estimate::clock_mhz>},
     Figure{"reachable_mhz", given<&Estimate::reachable_mhz>},
+    Figure{"safe_mhz", given<&Estimate::safe_mhz>},
     Figure{"steps_per_second", given<&Estimate::steps_per_second>},
     Figure{"power_mw", given<&Estimate::power_mw>},
     Figure{"learning_energy_pj",

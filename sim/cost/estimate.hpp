@@ -29,14 +29,15 @@ struct ModuleEstimate {
 /// The estimated cost of the exported design, `tapline_stream`, on the experiment's target. docs/cost.md says
 /// how each figure is found.
 struct Estimate {
-  Family family = Family::cells;
+  const Family* family = nullptr;
   std::vector<ModuleEstimate> modules;  ///< In the netlist's order.
   ModuleEstimate stream;                ///< What the stream's interface adds.
   bool checked = false;                 ///< Whether every module is checked.
 
-  // These two are none if any kind lists no parts.
+  // These three are none if any kind lists no parts.
   std::optional<Size> size;
   std::optional<double> reachable_mhz;
+  std::optional<double> safe_mhz;          ///< That, less the target's margin.
   std::optional<double> clock_mhz;         ///< The config's, or else the highest reachable.
   std::optional<double> steps_per_second;  ///< Of the slowest step of recall.
   std::optional<bool> fits;                ///< None for standard cells.

@@ -12,35 +12,6 @@
 namespace tapline {
 namespace {
 
-/// One configuration of an FPGA's RAM primitive. Prices are those of Yosys's libraries, where a flip-flop
-/// costs 1.
-struct RamShape {
-  std::uint64_t words = 0;
-  std::uint64_t width = 0;
-  std::uint64_t byte = 0;  ///< The fewest bits that can be written alone.
-  double price = 0;
-  std::uint64_t blocks = 0;
-  std::uint64_t luts = 0;
-  double shared_price = 0;  ///< The part of the price that is paid only for the bits in use.
-};
-
-std::vector<RamShape> xc7_shapes() {
-  std::vector<RamShape> shapes{{32, 4, 4, 8, 0, 4, 8}, {64, 2, 2, 8, 0, 4, 8}, {128, 1, 1, 8, 0, 4, 8},
-                               {32, 2, 2, 7, 0, 4, 7}, {64, 1, 1, 7, 0, 4, 7}, {32, 6, 6, 8, 0, 4, 7},
-                               {64, 3, 3, 8, 0, 4, 7}};
-  for (const std::uint64_t blocks : {1U, 2U}) {
-    std::uint64_t words = 16384 * blocks;
-    for (const std::uint64_t width : {1U, 2U, 4U, 9U, 18U, 36U, 72U}) {
-      if (width <= 36 * blocks)
-        shapes.push_back(
-            {words, width, std::min<std::uint64_t>(width, 9), blocks == 1 ? 129.0 : 257.0, blocks});
-      words /= 2;
-    }
-  }
-  shapes.push_back({65536, 1, 1, 513, 4});
-  return shapes;
-}
-
 Hardware gearbox_parts(Bits frame, Bits from, Bits to) {
   const Bits chunk{std::gcd(from.count, to.count)};
   const std::uint64_t ins = from.count / chunk.count;
@@ -53,17 +24,19 @@ Hardware gearbox_parts(Bits frame, Bits from, Bits to) {
 
 constexpr std::uint64_t quotient_bits = 25;
 
-void add_ram(const Ram& ram, Family family, ModelInputs& inputs) {
+void add_ram(const Ram& ram, const Family& family, ModelInputs& inputs) {
   if (ram.words == 0) return;
   const auto add = [&](const char* name, std::uint64_t amount) {
     inputs.terms.push_back({name, static_cast<double>(ram.copies) * static_cast<double>(amount)});
   };
   const std::uint64_t width = ram.width.count;
-  if (family == Family::cells) {
+  if (!family.is_fpga) {
     add("ram_port", address_bits(ram.words).count);
     return;
   }
   const RamLayout layout = layout_of(ram, family);
+  inputs.blocks += {.memory_luts = static_cast<double>(ram.copies * layout.luts),
+                    .ram_blocks = static_cast<double>(ram.copies * layout.blocks)};
   if (layout.in_flip_flops()) {
     add("ram_bit", ram.words * width);
     add("ram_word", ram.words * ram.segments);
@@ -89,17 +62,43 @@ void add_dividers(const Dividers& dividers, ModelInputs& inputs) {
   inputs.paths.push_back({"divider", 2 * rounds, rounds * width});
 }
 
+/// Moves as many of the multipliers as it can into DSP blocks, and leaves the rest in `lanes`.
+void add_multipliers(Lanes& lanes, const Family& family, std::uint64_t& free_dsp, ModelInputs& inputs) {
+  const std::uint64_t each = family.dsp_blocks ? family.dsp_blocks(lanes.width) : 0;
+  const std::uint64_t moved = each > 0 ? std::min(lanes.count, free_dsp / each) : 0;
+  lanes.count -= moved;
+  free_dsp -= moved * each;
+  inputs.blocks.dsp_blocks += static_cast<double>(moved * each);
+  const auto width = static_cast<double>(lanes.width.count);
+  if (moved > 0) inputs.paths.push_back({"dsp", 4 + 2 * std::log2(static_cast<double>(each))});
+  if (lanes.count > 0 && width > 0) inputs.paths.push_back({"multiply", 1 + 2 * std::log2(width), width});
+}
+
+ModelInputs module_inputs(const std::string& kind, const Hardware& parts, const Family& family,
+                          std::uint64_t& free_dsp) {
+  ModelInputs inputs{kind, {{"control." + kind, 1}}, parts.paths};
+  inputs.paths.push_back({"control." + kind, 4});
+  for (const Registers& held : parts.registers)
+    inputs.terms.push_back({"register." + held.name, static_cast<double>(held.bits.count)});
+  for (Lanes lanes : parts.lanes) {
+    if (lanes.operation == Operation::multiply) add_multipliers(lanes, family, free_dsp, inputs);
+    inputs.terms.push_back(term_of(lanes));
+  }
+  for (const Dividers& dividers : parts.dividers) add_dividers(dividers, inputs);
+  for (const Term& term : inputs.terms) inputs.rough_gates += term.amount;
+  for (const Ram& ram : parts.rams) add_ram(ram, family, inputs);
+  std::erase_if(inputs.terms, [](const Term& term) { return term.amount == 0; });
+  return inputs;
+}
+
 }  // namespace
 
-RamLayout layout_of(const Ram& ram, Family family) {
-  static const std::vector<RamShape> ice40{
-      {2048, 2, 1, 64, 1}, {1024, 4, 1, 64, 1}, {512, 8, 1, 64, 1}, {256, 16, 1, 64, 1}};
-  static const std::vector<RamShape> xc7 = xc7_shapes();
+RamLayout layout_of(const Ram& ram, const Family& family) {
   const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
   RamLayout best{.banks = ram.words};
   double least = real(ram.words) * real(ram.width.count);
   if (least == 0) return best;
-  for (const RamShape& shape : family == Family::ice40 ? ice40 : xc7) {
+  for (const RamShape& shape : family.ram_shapes) {
     const std::uint64_t banks = ceil_div(ram.words, shape.words);
     // Several banks can share a wide primitive, provided that each field starts on a byte boundary.
     const std::uint64_t padded =
@@ -152,22 +151,16 @@ Term term_of(const Lanes& lanes) {
           static_cast<double>(lanes.count) * width * (lanes.operation == Operation::multiply ? width : 1)};
 }
 
-ModelInputs model_inputs_of(const std::string& kind, const Hardware& parts, Family family) {
-  ModelInputs inputs{kind, {{"control." + kind, 1}}, parts.paths};
-  inputs.paths.push_back({"control." + kind, 4});
-  for (const Registers& held : parts.registers)
-    inputs.terms.push_back({"register." + held.name, static_cast<double>(held.bits.count)});
-  for (const Lanes& lanes : parts.lanes) {
-    inputs.terms.push_back(term_of(lanes));
-    const auto width = static_cast<double>(lanes.width.count);
-    if (lanes.operation == Operation::multiply && width > 0)
-      inputs.paths.push_back({"multiply", 1 + 2 * std::log2(width), width});
+std::vector<ModelInputs> model_inputs_of(const rtl::Design& design, Bits word, const Target& target) {
+  const Family& family = *target.family;
+  std::uint64_t free_dsp = family.spills_multipliers ? target.dsp_blocks : UINT64_MAX;
+  std::vector<ModelInputs> all;
+  for (std::size_t number = 0; number < design.run.modules.size(); ++number) {
+    all.push_back(module_inputs(design.netlist.modules[number].kind->name,
+                                design.run.modules[number].hardware, family, free_dsp));
   }
-  for (const Dividers& dividers : parts.dividers) add_dividers(dividers, inputs);
-  for (const Term& term : inputs.terms) inputs.rough_gates += term.amount;
-  for (const Ram& ram : parts.rams) add_ram(ram, family, inputs);
-  std::erase_if(inputs.terms, [](const Term& term) { return term.amount == 0; });
-  return inputs;
+  all.push_back(module_inputs(stream_kind, stream_parts(design, word), family, free_dsp));
+  return all;
 }
 
 double priced(std::span<const Term> terms, const Coefficients& prices) {

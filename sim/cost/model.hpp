@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "modules/core/hardware.hpp"
-#include "sim/cost/targets/target.hpp"
 #include "sim/rtl/design.hpp"
+#include "sim/targets/target.hpp"
 
 /// The area and delay formulas, whose coefficients `tapline calibrate` fits.
 namespace tapline {
@@ -21,7 +21,7 @@ struct RamLayout {
 };
 
 /// The layout that Yosys would choose.
-RamLayout layout_of(const Ram& ram, Family family);
+RamLayout layout_of(const Ram& ram, const Family& family);
 
 /// The name under which targets and results list what `tapline_stream` adds to a design.
 inline constexpr const char* stream_kind = "stream";
@@ -41,9 +41,11 @@ struct ModelInputs {
   std::vector<Term> terms{};
   std::vector<Path> paths{};
   double rough_gates = 0;  ///< On any target. Wire delay and fan-out grow with it.
+  Size blocks{};           ///< What is counted, and not priced: an FPGA's RAMs and DSP blocks.
 };
 
-ModelInputs model_inputs_of(const std::string& kind, const Hardware& parts, Family family);
+/// For each module, and then for the stream interface.
+std::vector<ModelInputs> model_inputs_of(const rtl::Design& design, Bits word, const Target& target);
 Term term_of(const Lanes& lanes);
 
 double priced(std::span<const Term> terms, const Coefficients& prices);

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "modules/core/state.hpp"
-#include "sim/cost/targets/target.hpp"
 #include "sim/experiment/energy.hpp"
 #include "sim/experiment/script.hpp"
 #include "sim/experiment/settings.hpp"
 #include "sim/patterns/patterns.hpp"
+#include "sim/targets/target.hpp"
 #include "topologies/netlist/topology.hpp"
 
 namespace tapline {

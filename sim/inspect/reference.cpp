@@ -8,7 +8,7 @@
 #include <span>
 
 #include "modules/core/text.hpp"
-#include "sim/cost/targets/target.hpp"
+#include "sim/targets/target.hpp"
 #include "sim/text/columns.hpp"
 
 namespace tapline {

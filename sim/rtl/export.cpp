@@ -37,10 +37,8 @@ void add_modules_used(const std::string& text, Files& files) {
 }
 
 Files design_files(const Design& design, const Hierarchy& hierarchy, Bits word_bits, const Target& target) {
-  // For some microseconds after it is configured, an iCE40's block RAMs read as zeros.
-  const Cycles start{target.family == Family::ice40 ? 1024U : 1U};
   Files written = hierarchy.files;
-  written["tapline_stream.v"] = stream_level(design, word_bits, start);
+  written["tapline_stream.v"] = stream_level(design, word_bits, target.family->start);
   for (const Instance& module : design.netlist.modules) {
     for (const Resource& file : module.kind->verilog->files) written.emplace(file.name, file.text);
   }

@@ -18,19 +18,27 @@ std::string error_in(const std::string& log) {
   return start == std::string::npos ? "" : log.substr(start, log.find('\n', start) - start);
 }
 
-/// It is not if nextpnr stopped before it had counted the cells, or at a cell that no iCE40 has.
-bool is_misfit(const std::string& log) {
+/// It is not if nextpnr stopped before it had counted the cells, or at a cell that the family lacks.
+bool is_misfit(const std::string& log, const Router& router) {
   const std::string error = error_in(log);
-  const auto says = [&](std::string_view words) { return error.find(words) != std::string::npos; };
-  return !error.empty() && number_after(log, "ICESTORM_LC:") &&
-         (!says("type '") || says("type 'ICESTORM_") || says("type 'SB_"));
+  const auto names_cell = [&](const std::string& prefix) {
+    return error.find("type '" + prefix) != std::string::npos;
+  };
+  return !error.empty() && number_after(log, router.logic_cell + ":") &&
+         (!names_cell("") || std::ranges::any_of(router.cell_prefixes, names_cell));
+}
+
+const Router& router_of(const Target& target) {
+  const std::optional<Router>& router = target.family->router;
+  if (!router) throw InputError(fmt::format("no router for {} is known", target.name));
+  return *router;
 }
 
 }  // namespace
 
-Nextpnr::Nextpnr()
-    : program_(find_program("nextpnr-ice40", "nextpnr-ice40")),
-      packer_(find_program("icepack", "fpga-icestorm")) {}
+Nextpnr::Nextpnr(const Target& target)
+    : program_(find_program(router_of(target).program, router_of(target).program)),
+      packer_(find_program(router_of(target).packer, router_of(target).packer_package)) {}
 
 void Nextpnr::run(const std::string& folder, const Target& target,
                   const std::vector<std::string>& arguments) const {
@@ -39,17 +47,18 @@ void Nextpnr::run(const std::string& folder, const Target& target,
   all.insert(all.end(), arguments.begin(), arguments.end());
   const ProcessResult run = run_process(program_, all, {.folder = folder});
   write_file(folder + "/route.log", run.err);
-  if (run.status != 0 && !is_misfit(run.err))
+  if (run.status != 0 && !is_misfit(run.err, router_of(target)))
     throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program_, run.status, run.err));
 }
 
-Routing read_routing(const std::string& folder) {
+Routing read_routing(const std::string& folder, const Target& target) {
   // Lines such as `Info:  ICESTORM_LC:   912/ 1280    71%` are there even if the design does not fit.
   const std::string log = read_text(folder, "route.log");
-  const auto used = [&](std::string_view cell) {
-    return static_cast<std::uint64_t>(number_after(log, cell).value_or(0));
+  const auto used = [&](const std::string& cell) {
+    return static_cast<std::uint64_t>(number_after(log, cell + ":").value_or(0));
   };
-  Routing routing{used("ICESTORM_LC:"), used("ICESTORM_RAM:")};
+  const Router& router = router_of(target);
+  Routing routing{used(router.logic_cell), used(router.ram_block), used(router.dsp_block)};
   routing.failure = error_in(log);
   if (routing.failure.empty())
     routing.clock_mhz = read_report(folder, "route.json").at("fmax").front().at("achieved").get<double>();
@@ -81,7 +90,7 @@ Routing Nextpnr::route(const Export& design, const Target& target, const std::op
   if (wanted) arguments.insert(arguments.end(), {"--freq", fmt::format("{}", *wanted)});
   if (pins) arguments.insert(arguments.end(), {"--pcf", std::filesystem::absolute(pins->path).string()});
   run(design.folder, target, arguments);
-  Routing routing = read_routing(design.folder);
+  Routing routing = read_routing(design.folder, target);
   routing.wanted_mhz = wanted;
   if (!routing.has_bitstream()) return routing;
   const ProcessResult packed = run_process(packer_, {"route.asc"}, {.folder = design.folder});
@@ -93,7 +102,8 @@ Routing Nextpnr::route(const Export& design, const Target& target, const std::op
 std::string Nextpnr::version() const {
   // `nextpnr-ice40 -- Next Generation Place and Route (Version 0.4-1)`
   const std::string line = first_line_of(program_, "--version");
-  return "nextpnr-ice40 " + line.substr(std::min(line.find('('), line.size()));
+  return std::filesystem::path{program_}.filename().string() + " " +
+         line.substr(std::min(line.find('('), line.size()));
 }
 
 CheckResult report_of(const Routing& routing, const Export& design) {

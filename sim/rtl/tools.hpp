@@ -44,15 +44,14 @@ class Verilator {
   std::string program_;
 };
 
-/// The text of synth.ys. With `traceable`, it also writes synth.json for every family, and lists the names of
-/// registers and RAMs in synth_registers.txt.
+/// The text of synth.ys.
 std::string synthesis_script(const Target& target, const std::vector<std::string>& files,
-                             bool traceable = false);
+                             std::string_view top = "tapline_stream");
 
-/// What one of an FPGA's primitives takes. An iCE40's LUT counts as a logic cell.
-Size size_of_primitive(std::string_view type);
+/// The clock period of what synth.ys has made in a folder, for an FPGA that has no router.
+double synthesised_period_ns(const std::string& folder, const Target& target);
 
-/// What synth.ys has made in a folder. For an iCE40, only nextpnr knows how the LUTs and flip-flops pack.
+/// What synth.ys has made in a folder. Only a router knows how the LUTs and flip-flops pack.
 Size synthesised_size(const std::string& folder, const Target& target);
 
 class Yosys {
@@ -75,6 +74,7 @@ class Yosys {
 struct Routing {
   std::uint64_t logic_cells = 0;
   std::uint64_t ram_blocks = 0;
+  std::uint64_t dsp_blocks = 0;
   std::optional<double> clock_mhz{};   ///< None if the design does not fit.
   std::string failure{};               ///< Then, nextpnr's reason.
   std::optional<double> wanted_mhz{};  ///< What the config or the PCF file asks for.
@@ -85,8 +85,8 @@ struct Routing {
 
 class Nextpnr {
  public:
-  /// Throws if a program that it needs is missing, and names the package.
-  Nextpnr();
+  /// The target must have a `device`. Throws if a program is missing, and names the package.
+  explicit Nextpnr(const Target& target);
 
   /// Throws an InputError if nextpnr would refuse the file, as for a pin that the package lacks.
   void check(const Pins& pins, const Target& target, Bits word_bits) const;
@@ -105,7 +105,7 @@ class Nextpnr {
 };
 
 /// What `Nextpnr::run` left in a folder.
-Routing read_routing(const std::string& folder);
+Routing read_routing(const std::string& folder, const Target& target);
 
 /// Why there is no bitstream, or else how long the design's steps take.
 CheckResult report_of(const Routing& routing, const Export& design);

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <sstream>
@@ -90,8 +89,7 @@ std::map<std::string, std::uint64_t> cell_counts(const std::string& folder) {
 }
 
 std::string cells_of(const Export& design, const Target& target) {
-  constexpr std::array headings{"iCE40 cell", "7-series cell", "standard cell"};
-  TextRows rows{{headings.at(static_cast<std::size_t>(target.family)), "count"}};
+  TextRows rows{{target.family->cell_title, "count"}};
   std::uint64_t total = 0;
   for (const auto& [cell, count] : cell_counts(design.folder)) {
     rows.push_back({cell, std::to_string(count)});
@@ -101,103 +99,43 @@ std::string cells_of(const Export& design, const Target& target) {
   return in_columns(rows);
 }
 
-constexpr std::string_view for_ice40 = R"(synth_ice40 -top tapline_stream -run :map_gates
-# A carry chain costs a cell or two at its ends, which a short adder does not repay.
-techmap t:$alu r:Y_WIDTH<=8 %i
-# Eight cells share one enable, so an enable for only a few leaves cells that cannot be used.
-synth_ice40 -top tapline_stream -dffe_min_ce_use 4 -run map_gates:check
-# nextpnr 0.4 never finishes routing a carry that has one wire at two inputs. Its output is just that wire.
-design -push
-read_verilog <<END
-module SB_CARRY (output CO, input I0, I1, CI);
-  parameter _TECHMAP_CONNMAP_I0_ = 0, _TECHMAP_CONNMAP_I1_ = 0, _TECHMAP_CONNMAP_CI_ = 0, _TECHMAP_BITS_CONNMAP_ = 0;
-  localparam I0_TWICE = _TECHMAP_CONNMAP_I0_ == _TECHMAP_CONNMAP_I1_ || _TECHMAP_CONNMAP_I0_ == _TECHMAP_CONNMAP_CI_;
-  wire _TECHMAP_FAIL_ = !I0_TWICE && _TECHMAP_CONNMAP_I1_ != _TECHMAP_CONNMAP_CI_;
-  assign CO = I0_TWICE ? I0 : I1;
-endmodule
-END
-design -stash doubled_carry
-design -pop
-techmap -map %doubled_carry t:SB_CARRY
-opt_clean
-check -assert
-blackbox =A:whitebox
-# Newer versions of Yosys leave these notes, which an older nextpnr would try to place.
-delete t:$scopeinfo
-write_json synth.json
-)";
-
-// This keeps the hierarchy until the end, so that modules which are alike are synthesised once.
-constexpr std::string_view for_xc7 = R"(synth_xilinx -top tapline_stream -run :check
-flatten
-delete t:$scopeinfo
-)";
-
-constexpr std::string_view for_cells =
-    R"(# cells.lib is the target's library, which `--synth` links here. RAMs stay whole.
-# Its flip-flops have no initial values.
-setattr -unset init
-synth -flatten -top tapline_stream -run :fine
-delete t:$scopeinfo
-opt -full
-techmap
-opt -fast
-dfflibmap -liberty cells.lib
-abc -liberty cells.lib -script +strash;&get,-n;&fraig,-x;&put;dc2;strash;&get,-n;&dch,-f;&nf;&put;buffer,-p;upsize;dnsize
-opt_clean
-read_liberty -lib -ignore_miss_func cells.lib
-tee -q -o synth_area.txt stat -liberty cells.lib tapline_stream
-)";
-
-constexpr std::string_view for_opensta = R"(# For OpenSTA, the pins of each RAM become ports with plain names.
-rename -hide t:$mem_v2
-rename -enumerate -pattern ram% t:$mem_v2
-expose -evert -sep _ t:$mem_v2
-delete -output w:ram*_CLK
-setundef -zero
-splitnets -ports -format __
-opt_clean -purge
-rename -hide tapline_stream/w:*
-rename -enumerate
-write_verilog -noattr -noexpr -nohex -nodec synth.v
-)";
-
 }  // namespace
 
-std::string synthesis_script(const Target& target, const std::vector<std::string>& files, bool traceable) {
+std::string synthesis_script(const Target& target, const std::vector<std::string>& files,
+                             std::string_view top) {
   return fmt::format(
       R"(# Written by `tapline rtl`. Run `yosys -s synth.ys` in this folder: the reports go to synth_*.
-read_verilog -defer {}
-hierarchy -check -top tapline_stream
+read_verilog -defer {files}
+hierarchy -check -top {top}
 proc
 design -push-copy
 flatten
 tee -q -o synth_rams.txt dump m:*
 tee -q -o synth_latches.txt select -count t:$*latch* t:$sr
-{}design -pop
-{}tee -q -o synth_cells.json stat -json -top tapline_stream
-{}{})",
-      joined(files, " "),
-      traceable ? "tee -q -o synth_registers.txt select -list t:$dff %co:+[Q] w:* %i m:*\n" : "",
-      std::array{for_ice40, for_xc7, for_cells}.at(static_cast<std::size_t>(target.family)),
-      traceable && target.family != Family::ice40 ? "json -o synth.json tapline_stream\n" : "",
-      target.is_fpga() ? "" : for_opensta);
+tee -q -o synth_registers.txt select -list t:$dff %co:+[Q] w:* %i m:*
+design -pop
+{synthesis}tee -q -o synth_cells.json stat -json -top {top}
+{json}
+)",
+      fmt::arg("files", joined(files, " ")), fmt::arg("top", top),
+      fmt::arg("synthesis", target.family->synthesis(target, top)),
+      // Only a router needs the library's cells beside the design.
+      fmt::arg("json",
+               target.family->router ? "write_json synth.json" : fmt::format("json -o synth.json {}", top)));
 }
 
-Size size_of_primitive(std::string_view type) {
-  const auto is = [&](std::string_view start) { return type.starts_with(start); };
-  if (is("SB_LUT") || is("LUT") || is("SRL")) return {.logic_cells = 1};
-  if (is("SB_DFF") || is("FD")) return {.flip_flops = 1};
-  if (is("SB_RAM") || is("RAMB")) return {.ram_blocks = is("RAMB36") ? 2.0 : 1.0};
-  if (is("RAM")) return {.memory_luts = is("RAM32X1D") || is("RAM64X1D") ? 2.0 : 4.0};
-  return {.dsp_blocks = is("DSP") ? 1.0 : 0.0};
+double synthesised_period_ns(const std::string& folder, const Target& target) {
+  // `Latest arrival time in 'tapline_stream' is 3712:`
+  const std::optional<double> picoseconds = number_after(read_text(folder, "synth_timing.txt"), "' is ");
+  if (!picoseconds) throw std::runtime_error("Yosys found no path to time in " + folder);
+  return *picoseconds / 1000 * target.family->wire_factor;
 }
 
 Size synthesised_size(const std::string& folder, const Target& target) {
   Size size;
   if (target.is_fpga()) {
     for (const auto& [type, count] : cell_counts(folder)) {
-      const Size each = size_of_primitive(type);
+      const Size each = target.family->size_of(type);
       for (std::uint64_t cell = 0; cell < count; ++cell) size += each;
     }
     return size;

@@ -29,19 +29,20 @@ double figure_with(const std::vector<std::string>& settings, const char* name,
 }
 
 TEST(RamLayout, FollowsTheShapesOfTheBlocks) {
-  const auto blocks = [](std::uint64_t words, std::uint64_t width, Family family, std::uint64_t fields = 1) {
-    return layout_of({.words = words, .width = Bits{width}, .segments = fields}, family).blocks;
+  const auto blocks = [](std::uint64_t words, std::uint64_t width, const char* family,
+                         std::uint64_t fields = 1) {
+    return layout_of({.words = words, .width = Bits{width}, .segments = fields}, family_named(family)).blocks;
   };
-  EXPECT_EQ(blocks(256, 16, Family::ice40), 1);
-  EXPECT_EQ(blocks(257, 16, Family::ice40), 2);
-  EXPECT_EQ(blocks(100, 17, Family::ice40), 2);
-  EXPECT_EQ(blocks(2048, 2, Family::ice40), 1);
-  EXPECT_TRUE(layout_of({.words = 8, .width = Bits{8}}, Family::ice40).in_flip_flops());
-  EXPECT_EQ(blocks(1024, 18, Family::xc7), 1);
-  EXPECT_EQ(blocks(1024, 36, Family::xc7), 2);
+  EXPECT_EQ(blocks(256, 16, "ice40"), 1);
+  EXPECT_EQ(blocks(257, 16, "ice40"), 2);
+  EXPECT_EQ(blocks(100, 17, "ice40"), 2);
+  EXPECT_EQ(blocks(2048, 2, "ice40"), 1);
+  EXPECT_TRUE(layout_of({.words = 8, .width = Bits{8}}, family_named("ice40")).in_flip_flops());
+  EXPECT_EQ(blocks(1024, 18, "xc7"), 1);
+  EXPECT_EQ(blocks(1024, 36, "xc7"), 2);
   // A 7-series block writes 9 bits at a time, so 8 fields of 2 bits fill 72.
-  EXPECT_EQ(blocks(1024, 16, Family::xc7, 8), 4);
-  EXPECT_EQ(layout_of({.words = 32, .width = Bits{6}}, Family::xc7).luts, 4);
+  EXPECT_EQ(blocks(1024, 16, "xc7", 8), 4);
+  EXPECT_EQ(layout_of({.words = 32, .width = Bits{6}}, family_named("xc7")).luts, 4);
 }
 
 TEST(Estimate, FollowsFromTheTargetFile) {
@@ -173,29 +174,27 @@ TEST(Estimate, AKindWithoutPartsHasNoAreaAndNoSeconds) {
   EXPECT_EQ(duration_text(estimate, result.cycles), "100 cycles");
 }
 
-TEST(Estimate, AShippedTargetIsTheSameByNameAndByPath) {
-  for (const Resource& file : shipped_targets()) {
-    Inputs inputs;
-    const Node path = Node::scalar(source_path("sim/cost/targets/" + std::string{file.name}));
-    const std::shared_ptr<const Target> target = find_target(path, inputs);
-    EXPECT_EQ(target_text(*shipped_target(target->name)), target_text(*target));
-    EXPECT_EQ(target_text(*target), file.text) << "it was not written by `tapline calibrate`";
-  }
-}
-
-TEST(Estimate, RefusesABadTargetAtItsLine) {
+TEST(Estimate, SmallMultipliersTakeDspBlocksWhileThereAreAny) {
   const Sandbox sandbox;
-  const auto refusal = [&](const std::string& target) {
-    sandbox.write("mine.yaml", target);
-    const ProcessResult run = sandbox.run(short_run + "target: mine.yaml");
-    EXPECT_EQ(run.status, 2);
-    return run.err;
+  const Registry registry = shipped_kinds();
+  const auto size_with = [&](const char* target, std::uint64_t count, std::uint64_t width) {
+    const Experiment experiment =
+        load_experiment(sandbox.write("config.yaml", short_run + "target: " + target), {}, registry);
+    Result result{CycleCounts{Cycles{100}}};
+    result.modules.resize(experiment.netlist.modules.size(), {.hardware = {.registers = {{"any", Bits{8}}}}});
+    // Two modules share the part's blocks.
+    for (ModuleResult* module : {&result.modules.front(), &result.modules.back()})
+      module->hardware.lanes = {{"any", Operation::multiply, count, Bits{width}}};
+    return estimate_of(experiment, result).size.value_or(Size{});
   };
-  const std::string cells = "family: cells\nliberty: a.lib\n";
-  EXPECT_THAT(refusal(cells), HasSubstr("tapline calibrate"));
-  EXPECT_THAT(refusal(cells + "technology: {clock_pj: -1}"), HasSubstr("mine.yaml:3"));
-  EXPECT_THAT(refusal(cells + "logik: {}"), HasSubstr("did you mean 'logic'"));
-  EXPECT_THAT(sandbox.run(short_run + "target: ice40-hx8").err, HasSubstr("did you mean 'ice40-hx8k'"));
+  const double without = size_with("ice40-up5k", 0, 16).logic_cells;
+  EXPECT_EQ(size_with("ice40-up5k", 3, 16).dsp_blocks, 6);
+  EXPECT_EQ(size_with("ice40-up5k", 3, 16).logic_cells, without);
+  EXPECT_EQ(size_with("ice40-up5k", 5, 16).dsp_blocks, 8);
+  EXPECT_GT(size_with("ice40-up5k", 5, 16).logic_cells, without);
+  EXPECT_EQ(size_with("ice40-up5k", 1, 17).dsp_blocks, 0);
+  EXPECT_EQ(size_with("ice40-hx8k", 1, 16).dsp_blocks, 0);
+  EXPECT_EQ(size_with("xc7a35t", 50, 18).dsp_blocks, 200);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "sim/cost/targets/target.hpp"
+#include "sim/targets/target.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tapline::testing {

@@ -141,6 +141,30 @@ TEST(SweepFindings, ADesignWithNoAreaWinsNeitherOnItNorATie) {
   EXPECT_EQ(ruled_out_by(sweep.plan.goal, findings.means[0]), "area");
 }
 
+TEST(SweepFindings, ARateIsMetWithAMarginIfAnyDesignHasOne) {
+  MadeUpSweep sweep;
+  for (const std::uint32_t design : {0U, 1U}) {
+    sweep.add({design, 0, 0}, 1, 10);
+    Measurements& values = sweep.outcomes.back().values;
+    values[area_measure] = 10 + design;
+    values[clock_measure] = values[reachable_measure] = 100;
+    values[safe_measure] = 90;
+    values[rate_measure] = 1000 * (design + 1);
+  }
+  using Choice = std::pair<std::optional<std::size_t>, bool>;
+  const auto choice_at = [&](double rate) {
+    sweep.plan.goal.bounds[rate_measure] = rate;
+    const SweepResults findings = sweep.findings();
+    return Choice{findings.choices[area_measure].overall, findings.lacks_margin};
+  };
+  EXPECT_EQ(choice_at(899), Choice(0, false));
+  EXPECT_EQ(choice_at(901), Choice(1, false));
+  EXPECT_EQ(choice_at(1801), Choice(1, true));
+  EXPECT_EQ(choice_at(2001), Choice(std::nullopt, false));
+  sweep.plan.goal.keeps_margin = false;
+  EXPECT_EQ(choice_at(999), Choice(0, false));
+}
+
 TEST(SweepFindings, TheRoutedClockDecidesWhetherARateIsMet) {
   MadeUpSweep sweep;
   sweep.plan.goal.bounds[rate_measure] = 900;

@@ -64,8 +64,8 @@ TEST(SweepHardware, NamesWhatRulesOutEachDesign) {
   const ProcessResult ran = box.sweep();
   EXPECT_EQ(ruled_out_by(box), (Texts{"steps_per_second", "", "area"}));
   EXPECT_EQ(results_of(box)["cheapest"]["dictionary.lanes"], 8);
-  EXPECT_THAT(ran.out,
-              ::testing::ContainsRegex("dictionary.lanes=1 +[0-9,]+ +steps_per_second is [0-9,]+\n"));
+  EXPECT_THAT(ran.out, ::testing::ContainsRegex(
+                           "dictionary.lanes=1 +[0-9,]+ +steps_per_second is [0-9,]+ at the safe clock\n"));
 
   // The stored plan keeps the requirements, and an option changes one of them.
   EXPECT_THAT(box.tapline({"sweep", "-o", "out", "--collect", "--require", "area=1"}).out,
@@ -190,7 +190,7 @@ TEST(SweepHardware, RefusesRequirementsThatCannotBeJudged) {
 TEST(SweepRouting, MovesOnWhenTheWinnerFailsAndRemembersIt) {
   const SweepBox box;
   // The target file claims room for anything, so only nextpnr can find that sixteen RAM blocks are too few.
-  std::string target = read_file(source_path("sim/cost/targets/ice40-hx1k.yaml"));
+  std::string target = read_file(source_path("sim/targets/ice40-hx1k.yaml"));
   box.write("roomy.yaml", target.replace(target.find("ram_blocks: 16"), 14, "ram_blocks: 99"));
   box.write("base.yaml",
             "topology: coded\nset: {core: tracker, core.vote.counter_lanes: 1}\npatterns: {random: {size: 8, "

@@ -42,17 +42,19 @@ TEST(Search, FindsWhatItsWholeGridDoesWithATenthOfTheSimulations) {
   const std::vector<CsvRow> grid = box.results();
   // Each rate is just above what the previous winner reaches.
   double rate = 0;
+  const double safe_share = std::stod(grid.front().at("safe_mhz")) / std::stod(grid.front().at("clock_mhz"));
   for (int round = 0; round < 3; ++round) {
     double smallest = HUGE_VAL;
     for (const CsvRow& row : grid) {
-      if (row.at("accuracy") == "1" && row.at("fits") == "1" && std::stod(row.at("steps_per_second")) >= rate)
+      if (row.at("accuracy") == "1" && row.at("fits") == "1" &&
+          std::stod(row.at("steps_per_second")) * safe_share >= rate)
         smallest = std::min(smallest, std::stod(row.at("area")));
     }
     const ProcessResult ran = with({"--rate", std::to_string(rate), "--json"});
     const nlohmann::json winner = winner_of(ran.out);
     EXPECT_EQ(winner["area"], smallest) << rate;
     EXPECT_LE(std::stoul(ran.err.substr(ran.err.find(" with ") + 6)), grid.size() / 10) << ran.err;
-    rate = 1.01 * winner["steps_per_second"].get<double>();
+    rate = 1.01 * safe_share * winner["steps_per_second"].get<double>();
   }
 }
 

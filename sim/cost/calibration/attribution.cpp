@@ -13,16 +13,6 @@
 namespace tapline {
 namespace {
 
-/// Yosys numbers the bits of all nets from 2, which leaves 0 and 1 for the constants.
-using YosysBit = std::uint64_t;
-
-struct YosysCell {
-  std::string type;
-  std::vector<YosysBit> inputs{};
-  std::vector<YosysBit> outputs{};
-  std::map<std::string, YosysBit> pins{};  ///< The first bit of each.
-};
-
 YosysBit bit_number(const nlohmann::json& bit) {
   if (bit.is_number()) return bit.get<YosysBit>();
   return bit == "1" ? 1 : 0;
@@ -91,27 +81,6 @@ std::vector<std::size_t> cell_owners(const std::vector<YosysCell>& cells,
   return owners;
 }
 
-/// On an iCE40, a flip-flop shares a logic cell with a LUT that feeds only it, and a carry with a LUT that
-/// has the same inputs. This adds a logic cell for each that cannot share.
-void add_unpacked(const std::vector<YosysCell>& cells, std::vector<Size>& sizes) {
-  std::map<YosysBit, std::size_t> readers;
-  std::set<YosysBit> from_luts;
-  std::set<std::pair<YosysBit, YosysBit>> operands;
-  for (const YosysCell& cell : cells) {
-    for (const YosysBit wire : cell.inputs) ++readers[wire];
-    if (cell.type != "SB_LUT4") continue;
-    from_luts.insert(cell.pins.at("O"));
-    operands.emplace(cell.pins.at("I1"), cell.pins.at("I2"));
-  }
-  for (std::size_t number = 0; number < cells.size(); ++number) {
-    const std::map<std::string, YosysBit>& pins = cells[number].pins;
-    if (sizes[number].flip_flops > 0 && (!from_luts.contains(pins.at("D")) || readers[pins.at("D")] > 1))
-      sizes[number].logic_cells = 1;
-    if (cells[number].type == "SB_CARRY" && !operands.contains({pins.at("I0"), pins.at("I1")}))
-      sizes[number].logic_cells = 1;
-  }
-}
-
 /// From `cell (NAME) { ... area : NUMBER; ...`.
 std::map<std::string, double> liberty_areas(const std::string& folder) {
   std::string text = rtl::read_text(folder, "cells.lib");
@@ -146,11 +115,11 @@ std::vector<Size> sizes_by_module(const std::string& folder, const Target& targe
   const std::vector<YosysCell> cells = cells_in(top);
   std::vector<Size> sizes;
   if (target.is_fpga()) {
-    for (const YosysCell& cell : cells) sizes.push_back(rtl::size_of_primitive(cell.type));
+    for (const YosysCell& cell : cells) sizes.push_back(target.family->size_of(cell.type));
   } else {
     sizes = standard_cell_sizes(folder, top, cells);
   }
-  if (target.family == Family::ice40) add_unpacked(cells, sizes);
+  if (target.family->pack) target.family->pack(cells, sizes);
 
   const std::vector<std::size_t> owners =
       cell_owners(cells, register_owners(folder, top, netlist), netlist.modules.size());

@@ -88,13 +88,14 @@ std::string synthesised(const rtl::Export& design, const Target& target, const s
   rtl::Files files;
   std::istringstream list(rtl::read_text(design.folder, "design.f"));
   for (std::string name; list >> name;) files[name] = rtl::read_text(design.folder, name);
-  const std::string script = rtl::synthesis_script(target, keys_of(files), true);
+  const std::string script = rtl::synthesis_script(target, keys_of(files));
   files["synth.ys"] = script;
   std::error_code none;
   for (const fs::path& image : fs::directory_iterator(design.folder + "/preload", none)) {
     const std::string name = "preload" / image.filename();
     files[name] = rtl::read_text(design.folder, name);
   }
+  files["tapline_codes.vh"] = rtl::read_text(design.folder, "tapline_codes.vh");
   const rtl::Yosys yosys;
   std::string inputs = yosys.version();
   for (const auto& [name, text] : files) inputs += text;
@@ -107,13 +108,16 @@ std::string synthesised(const rtl::Export& design, const Target& target, const s
 }
 
 rtl::Routing routed(const std::string& synthesis, const Target& target, const std::string& cache) {
-  const rtl::Nextpnr nextpnr;
+  const rtl::Nextpnr nextpnr(target);
   const std::string inputs =
       joined({nextpnr.version(), target.device, target.package, fs::path{synthesis}.filename()});
-  return rtl::read_routing(cached(cache, inputs, [&](const std::string& folder) {
-    fs::create_symlink(".." / fs::path{synthesis}.filename() / "synth.json", fs::path{folder} / "synth.json");
-    nextpnr.run(folder, target, {});
-  }));
+  return rtl::read_routing(cached(cache, inputs,
+                                  [&](const std::string& folder) {
+                                    fs::create_symlink(".." / fs::path{synthesis}.filename() / "synth.json",
+                                                       fs::path{folder} / "synth.json");
+                                    nextpnr.run(folder, target, {});
+                                  }),
+                           target);
 }
 
 /// Makes the shares add up to what the tool reports for the whole.
@@ -134,11 +138,13 @@ void measure(const rtl::Export& design, const Netlist& netlist, const Target& ta
     sample.flip_flop_um2 = flip_flop_um2(synthesis);
     return;
   }
-  Inputs none;
-  const Target timed = target.timed_as.empty() ? target : find_device(Node::scalar(target.timed_as), none);
-  const rtl::Routing routing = routed(synthesised(design, timed, cache), timed, cache);
-  if (target.family == Family::ice40)
-    scale_to(sample.sizes, &Size::logic_cells, static_cast<double>(routing.logic_cells));
+  if (!target.family->router) {
+    sample.timing.period_ns = rtl::synthesised_period_ns(synthesis, target);
+    return;
+  }
+  const rtl::Routing routing =
+      routed(synthesis, target.timed_as.empty() ? target : *shipped_target(target.timed_as), cache);
+  scale_to(sample.sizes, &Size::logic_cells, static_cast<double>(routing.logic_cells));
   if (routing.clock_mhz) sample.timing.period_ns = 1e3 / *routing.clock_mhz;
 }
 
@@ -148,19 +154,17 @@ Sample sample_of(const Experiment& experiment, const Target& target, const Sampl
   const ScratchFolder scratch(scratch_prefix);
   const rtl::Export design = rtl::write_export(experiment, target, scratch.path(),
                                                {.untrained = rtl::taught_by_host(netlist) == nullptr});
-  Sample sample;
-  for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
-    sample.model_inputs.push_back(model_inputs_of(netlist.modules[number].kind->name,
-                                                  design.run.modules[number].hardware, target.family));
-  }
-  sample.model_inputs.push_back(model_inputs_of(
-      stream_kind, stream_parts({netlist, design.run, experiment.pixel_bits()}, experiment.word_bits),
-      target.family));
+  Sample sample{
+      model_inputs_of({netlist, design.run, experiment.pixel_bits()}, experiment.word_bits, target)};
+  // Without multipliers, a part that has DSP blocks can share the synthesis of one that has none.
+  Target part = target;
+  const auto uses_dsp = [](const ModelInputs& inputs) { return inputs.blocks.dsp_blocks > 0; };
+  if (std::ranges::none_of(sample.model_inputs, uses_dsp)) part.dsp_blocks = 0;
   const auto is_wanted = [&](const ModelInputs& inputs) {
     return std::ranges::count(options.kinds, inputs.kind) > 0;
   };
   if (options.kinds.empty() || std::ranges::any_of(sample.model_inputs, is_wanted))
-    measure(design, netlist, target, options.cache, sample);
+    measure(design, netlist, part, options.cache, sample);
   return sample;
 }
 
@@ -198,8 +202,10 @@ std::vector<Node> calibration_designs() {
 }
 
 std::string tools_for(const Target& target) {
-  const std::string synthesis = rtl::Yosys{}.version();
-  return joined({synthesis, target.is_fpga() ? rtl::Nextpnr{}.version() : rtl::OpenSta{}.version()});
+  std::vector tools{rtl::Yosys{}.version()};
+  if (target.family->router) tools.push_back(rtl::Nextpnr{target}.version());
+  if (!target.is_fpga()) tools.push_back(rtl::OpenSta{}.version());
+  return joined(tools);
 }
 
 Experiment design_to_sample(const Node& config, const Registry& registry) {

@@ -13,8 +13,8 @@ namespace tapline {
 /// A design, and what synthesis and timing analysis measured for it.
 struct Sample {
   std::vector<ModelInputs> model_inputs;  ///< Of each module, and then of the stream.
-  std::vector<Size> sizes;                ///< In the same order. Empty if the design was skipped.
-  rtl::Timing timing;                     ///< Its period is 0 if the design could not be routed.
+  std::vector<Size> sizes{};              ///< In the same order. Empty if the design was skipped.
+  rtl::Timing timing{};                   ///< Its period is 0 if the design could not be routed.
   double flip_flop_um2 = 0;
 };
 

@@ -69,14 +69,6 @@ std::string PointChecker::check(const std::vector<Setting>& settings, const std:
   return content_hash(joined({base_hash_, joined(texts, "\n"), workload_files_, note_inputs(made.inputs)}));
 }
 
-std::vector<std::string> PointChecker::unroutable() const {
-  std::vector<std::string> names;
-  for (const auto& [name, target] : targets_) {
-    if (target->device.empty()) names.push_back(name);
-  }
-  return names;
-}
-
 void PointChecker::prepare_workload(const std::vector<Setting>& settings,
                                     const std::vector<std::string>& texts) {
   std::string text;

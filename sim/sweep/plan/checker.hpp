@@ -26,9 +26,7 @@ class PointChecker {
   std::uint64_t seed() const;
   bool measures_accuracy() const { return measures_accuracy_; }
   /// The targets of the points checked so far, by name.
-  const std::map<std::string, std::shared_ptr<const Target>>& targets() const { return targets_; }
-  /// The names of those targets that cannot be placed and routed.
-  std::vector<std::string> unroutable() const;
+  const Targets& targets() const { return targets_; }
   const std::map<std::string, std::string>& inputs() const { return inputs_; }
   std::vector<std::string> warnings() const { return {warnings_.begin(), warnings_.end()}; }
 
@@ -50,7 +48,7 @@ class PointChecker {
   Inputs source_inputs_;
 
   bool measures_accuracy_ = false;
-  std::map<std::string, std::shared_ptr<const Target>> targets_;
+  Targets targets_;
   std::map<std::string, std::string> inputs_;
   std::set<std::string> warnings_;
 };

@@ -44,6 +44,8 @@ struct Goal {
   std::size_t cost = area_measure;
   std::map<std::size_t, double> bounds{};  ///< What `require` asks of each measure.
   bool allows_misfits = false;             ///< Whether a design that is too large for its FPGA may win.
+  /// Whether an estimated clock counts only up to `safe_mhz`. It need not if the winner will be routed.
+  bool keeps_margin = true;
 
   /// Whether it says enough for a design to be chosen.
   bool chooses() const { return accuracy || !bounds.empty(); }

@@ -131,7 +131,7 @@ void read_bounds(const Node& require, Goal& goal) {
 
 /// Areas on different families have different units, so their designs must not compete.
 void keep_families_apart(Plan& plan, const PointChecker& checker) {
-  std::set<Family> families;
+  std::set<const Family*> families;
   for (const auto& [name, target] : checker.targets()) families.insert(target->family);
   const auto axis = std::ranges::find(plan.axes, "target", &Axis::key);
   if (families.size() > 1 && axis != plan.axes.end()) axis->role = Axis::Role::condition;
@@ -216,7 +216,7 @@ Sweep load_sweep(const std::string& path, const Node& overrides, const Registry&
   check_goal(plan.goal, checker, file);
   keep_families_apart(plan, checker);
   if (const Node* curves = file.find("curves")) plan.curves = read_curves(*curves, plan.axes);
-  sweep.unroutable = checker.unroutable();
+  sweep.targets = checker.targets();
   plan.inputs = checker.inputs();
   plan.warnings = checker.warnings();
   return sweep;

@@ -11,8 +11,8 @@ namespace tapline::sweeps {
 
 struct Sweep {
   Plan plan;
-  std::vector<std::string> sbatch{};      ///< Options for sbatch.
-  std::vector<std::string> unroutable{};  ///< The targets that have no router.
+  std::vector<std::string> sbatch{};  ///< Options for sbatch.
+  Targets targets{};
 };
 
 /// Reads a sweep file and checks every point, as `tapline check` would. `overrides` holds keys from the

@@ -324,6 +324,10 @@ class Digest {
       text += fmt::format("\n  Estimated on {}{}: {}", printable(first.target),
                           points.size() > 1 ? ", each at its worst" : "", hardware);
     }
+    if (results_.lacks_margin)
+      text +=
+          "\n  No design is fast enough with a margin for the estimate's error, so confirm this one with "
+          "--route.";
     for (const auto& [point, route] : results_.routes) {
       if (plan_.label(plan_.only(plan_.points[point].at, {Axis::Role::design})) == design_of(mean))
         text += "\n  " + routed_text(results_, point);

@@ -174,6 +174,7 @@ class ResultsJson {
     }
     const Mean& winner = results_.means[*choices_.overall];
     add_settings("cheapest", plan_.only(winner.at, {Axis::Role::design}));
+    if (results_.lacks_margin) json_.add("lacks_margin", true);
     json_.add_or_null("export", export_command(plan_, results_, winner));
   }
 

@@ -32,14 +32,18 @@ std::optional<Miss> declined_trials(const Goal& goal, const Measurements& values
                           with_commas(static_cast<std::uint64_t>(trials)))};
 }
 
-std::vector<Miss> unmet_bounds(const Goal& goal, Measurements values, const std::string& misfit) {
-  // A clock that the design cannot reach must not help it to meet a rate.
-  if (values[clock_measure] > values[reachable_measure]) values = at_clock(values, values[reachable_measure]);
+std::vector<Miss> unmet_bounds(const Goal& goal, const Measurements& figures, const std::string& misfit) {
+  // A clock that the design may not reach must not help it to meet a rate.
+  const double highest =
+      std::fmin(figures[reachable_measure], goal.keeps_margin ? figures[safe_measure] : no_number);
+  const Measurements values = figures[clock_measure] > highest ? at_clock(figures, highest) : figures;
   std::vector<Miss> misses;
   for (const auto& [measure, bound] : goal.bounds) {
     const double value = values[measure];
     if (measures[measure].more_is_better ? value >= bound : value <= bound) continue;
     misses.push_back({measures[measure].name, reason_for(measure, value, misfit)});
+    if (highest < figures[reachable_measure] && !std::isnan(value) && value != figures[measure])
+      misses.back().reason += " at the safe clock";
   }
   if (values[fits_measure] == 0 && !goal.allows_misfits && !goal.bounds.contains(fits_measure))
     misses.push_back({measures[fits_measure].name, misfit});
@@ -106,18 +110,19 @@ void average_seeds(SweepResults& results) {
 
 Coordinates design_of(const Plan& plan, const Coordinates& at) { return plan.only(at, {Axis::Role::design}); }
 
-void apply_requirements(const Plan& plan, SweepResults& results) {
+void apply_requirements(const Plan& plan, const Goal& goal, SweepResults& results) {
   std::map<Coordinates, const PointOutcome*> routes;
   for (const auto& [point, route] : results.routes) routes[design_of(plan, plan.points[point].at)] = &route;
   for (Mean& mean : results.means) {
+    mean.misses.clear();
     const auto route = routes.empty() ? routes.end() : routes.find(design_of(plan, mean.at));
     for (const std::size_t point : mean.points) {
       const PointOutcome& outcome = results.outcomes[point];
       if (!outcome.ok()) continue;
-      if (!mean.declines && !plan.goal.bounds.contains(error_measure))
-        mean.declines = declined_trials(plan.goal, outcome.values);
-      for (Miss& miss : route == routes.end() ? misses_of(plan.goal, outcome)
-                                              : misses_when_routed(plan.goal, outcome, *route->second)) {
+      if (!mean.declines && !goal.bounds.contains(error_measure))
+        mean.declines = declined_trials(goal, outcome.values);
+      for (Miss& miss : route == routes.end() ? misses_of(goal, outcome)
+                                              : misses_when_routed(goal, outcome, *route->second)) {
         if (std::ranges::count(mean.misses, miss.name, &Miss::name) == 0)
           mean.misses.push_back(std::move(miss));
       }
@@ -251,6 +256,7 @@ Measurements as_routed(const PointOutcome& outcome, const PointOutcome& route) {
   values[area_measure] += route.values[cells_measure] - values[cells_measure];
   for (const std::size_t measure : {cells_measure, rams_measure, reachable_measure, fits_measure})
     values[measure] = route.values[measure];
+  values[safe_measure] = values[reachable_measure];
   return values;
 }
 
@@ -278,7 +284,16 @@ SweepResults find_choices(const Plan& plan, std::vector<PointOutcome> outcomes, 
   SweepResults results{std::move(outcomes), std::move(routes)};
   group_points(plan, results);
   average_seeds(results);
-  apply_requirements(plan, results);
+  const auto has_winner = [&](bool keeps_margin) {
+    Goal goal = plan.goal;
+    goal.keeps_margin = keeps_margin;
+    apply_requirements(plan, goal, results);
+    return Chooser(plan, results).by(goal.cost).overall.has_value();
+  };
+  if (!has_winner(plan.goal.keeps_margin) && plan.goal.keeps_margin && plan.goal.chooses()) {
+    results.lacks_margin = has_winner(false);
+    if (!results.lacks_margin) apply_requirements(plan, plan.goal, results);
+  }
   const Chooser chooser(plan, results);
   for (std::size_t measure = 0; measure < measures.size(); ++measure) {
     if (measures[measure].is_cost) results.choices[measure] = chooser.by(measure);

@@ -77,6 +77,8 @@ struct SweepResults {
   std::vector<Mean> means;
   std::vector<Coordinates> conditions;
   std::array<Choices, measures.size()> choices;  ///< Empty for a measure that is not a cost.
+  /// No design met the goal at its safe clock, so these choices are made at the estimated clocks.
+  bool lacks_margin = false;
 
   std::size_t succeeded() const;
 };

@@ -129,7 +129,7 @@ PointOutcome routed(const Experiment& experiment, const std::string& scratch) {
   rtl::check_exportable(experiment.netlist);
   const rtl::Export design = trained_if_possible(experiment, scratch);
   rtl::Yosys{}.run(design.folder, target);
-  const rtl::Routing routing = rtl::Nextpnr{}.route(design, target);
+  const rtl::Routing routing = rtl::Nextpnr{target}.route(design, target);
   PointOutcome outcome{.status = "ok", .message = routing.failure};
   outcome.values[cells_measure] = static_cast<double>(routing.logic_cells);
   outcome.values[rams_measure] = static_cast<double>(routing.ram_blocks);

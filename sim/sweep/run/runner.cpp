@@ -153,13 +153,14 @@ void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t 
   journal.sync();
 }
 
-void check_router(const std::vector<std::string>& unroutable) {
-  if (!unroutable.empty()) {
-    throw InputError(fmt::format("--route needs an iCE40 as the `target`, since no router for {} is known",
-                                 unroutable.front()));
+void check_router(const Targets& targets) {
+  for (const auto& [name, target] : targets) {
+    if (target->device.empty())
+      throw InputError(
+          fmt::format("--route needs an iCE40 as the `target`, since no router for {} is known", name));
+    [[maybe_unused]] const rtl::Nextpnr nextpnr(*target);
   }
   [[maybe_unused]] const rtl::Yosys yosys;
-  [[maybe_unused]] const rtl::Nextpnr nextpnr;
 }
 
 PointOutcome route_point(const Plan& plan, const Point& point,

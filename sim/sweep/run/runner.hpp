@@ -34,8 +34,8 @@ void run_each(const std::vector<Point>& points, const PointWork& work, std::size
 void run_points(const Plan& plan, const std::vector<Point>& points, std::size_t jobs,
                 const std::string& store, const Registry& registry, StopSignals& stop);
 
-/// Throws if any target is listed as having no router, or if a tool is missing.
-void check_router(const std::vector<std::string>& unroutable);
+/// Throws if any target has no router, or if a tool is missing.
+void check_router(const Targets& targets);
 
 /// Places and routes one point in a child process, and says so on standard error. `measure` loads the point's
 /// experiment and passes it to its argument. The outcome is pending if a signal came. Throws if a tool itself

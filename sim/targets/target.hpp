@@ -7,25 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/targets/family.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline {
-
-enum class Family : std::uint8_t { ice40, xc7, cells };
-
-/// The resources that some hardware uses. Those that the target lacks are 0.
-struct Size {
-  double logic_cells = 0;
-  double flip_flops = 0;
-  double memory_luts = 0;
-  double ram_blocks = 0;
-  double dsp_blocks = 0;
-  double logic_um2 = 0;
-  double ram_um2 = 0;
-  double area = 0;  ///< The total as one number: µm², or equivalent logic cells on an FPGA.
-
-  Size& operator+=(const Size& other);
-};
 
 /// Fitted numbers by name. `register.frame` is for the registers called `frame`, and `register` for any
 /// other.
@@ -38,11 +23,14 @@ double coefficient_of(const Coefficients& coefficients, std::string_view name);
 struct Target {
   std::string name;
   std::string description;
-  Family family = Family::cells;
+  const Family* family = &family_named("cells");
+  /// The target whose values stand for those that this one's file leaves out: a shipped name or a path.
+  std::string based_on;
+  std::shared_ptr<const Target> base;
   std::string device;  ///< As nextpnr names it; empty if there is no router.
   std::string package;
   std::string liberty;   ///< The path of the library of standard cells.
-  std::string timed_as;  ///< The shipped target whose routes give this one's delays; empty for its own.
+  std::string timed_as;  ///< The shipped target that is routed in its place, to calibrate it.
 
   // An FPGA's resources. With 0 pins, pins are not checked.
   std::uint64_t logic_cells = 0;
@@ -57,9 +45,15 @@ struct Target {
   Coefficients flip_flops;
   Coefficients delay;
   Coefficients technology;
+  /// The share of an estimated clock rate that a choice of design should not count on. This default is for a
+  /// file that gives none.
+  double clock_margin = 0.15;
 
-  bool is_fpga() const { return family != Family::cells; }
+  bool is_fpga() const { return family->is_fpga; }
 };
+
+/// By name.
+using Targets = std::map<std::string, std::shared_ptr<const Target>>;
 
 /// For a config that names none.
 inline constexpr std::string_view default_target = "osu018";

@@ -1,7 +1,6 @@
 # Written by `tapline calibrate`.
 family: xc7
 description: Xilinx Artix-7 200T
-timed_as: ice40-hx8k
 tools: Yosys 0.23 (git sha1 7ce5011c24b), nextpnr-ice40 (Version 0.4-1+b1)
 logic_cells: 134600
 ram_blocks: 730

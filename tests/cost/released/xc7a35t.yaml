@@ -12,14 +12,12 @@ kinds:
   - code_tracker
   - delay_line
   - dictionary
-  - distance_network
   - input_gate
   - mcpn
   - place_comparator
   - place_tracker
   - set_comparator
   - stream
-  - word_delay
 technology:
   clock_pj: 0.02188
   gate_switching_pj: 0.0875
@@ -35,15 +33,13 @@ delay:
   path.control.code_tracker: 1.021
   path.control.delay_line: 0.9524
   path.control.dictionary: 1.052
-  path.control.distance_network: 1
   path.control.input_gate: 0.9532
   path.control.mcpn: 0.9466
   path.control.place_comparator: 0.9638
   path.control.place_tracker: 0.957
   path.control.set_comparator: 1.269
   path.control.stream: 0.952
-  path.control.word_delay: 1
-  path.distance: 1.126
+  path.distance: 0.9452
   path.divider: 0.9862
   path.division: 1.857
   path.equality: 0.9665
@@ -54,50 +50,48 @@ delay:
   path.sum: 0.8769
   path.sweep: 0.9473
   path.threshold: 0.8867
-  path.way in: 1.04
+  path.way in: 1.023
   path.word distance: 0.8205
 logic:
   add: 1.51
   add.addresses: 0
   add.bit distances: 2.467
   add.bit sums: 1.811
-  add.centring: 0
+  add.centring: 0.1655
   add.constant divider: 1.932
-  add.costs: 0.01533
-  add.differences: 1.059
+  add.costs: 0
+  add.differences: 1.008
   add.distances: 1.693
   add.division: 6.621
-  add.means: 2.377
+  add.means: 1.625
   add.pixel count: 1.18
-  add.slopes: 1.308
+  add.slopes: 1.883
   add.sums: 1.538
-  add.tallies: 2.326
-  add.terms: 0.2344
+  add.tallies: 1.624
+  add.terms: 0.4425
   add.threshold factors: 0
   add.votes: 1.442
   add.widened distances: 1.749
   compare: 1.387
-  compare.cheapest: 1.118
+  compare.cheapest: 1.387
   compare.equality: 0.155
   compare.keys: 0.503
-  compare.nearest: 1.553
+  compare.nearest: 1.635
   compare.ranking: 2.008
   compare.ring: 2.964
   compare.thresholds: 0.6468
   compare.ties: 1.798
   control: 43.35
-  control.aligner: 100.5
+  control.aligner: 49.32
   control.code_tracker: 30.8
   control.delay_line: 4.249
   control.dictionary: 76.48
-  control.distance_network: 37.33
   control.input_gate: 17.11
   control.mcpn: 36.2
   control.place_comparator: 29.9
   control.place_tracker: 83.88
   control.set_comparator: 51.84
   control.stream: 53.74
-  control.word_delay: 7.742
   divider: 1.884
   gate: 1.307
   gate.candidates: 1.337
@@ -106,7 +100,7 @@ logic:
   multiply: 0.1646
   multiply.centres: 0.159
   multiply.products: 0.1776
-  multiply.squared differences: 0
+  multiply.squared differences: 0.1189
   multiply.squares: 0.2028
   ram_bank: 0.6051
   ram_bit: 0.3039
@@ -125,9 +119,9 @@ logic:
   register.codes: 0.7238
   register.command: 1.051
   register.constant remainders: 0.5394
-  register.costs: 0.7869
+  register.costs: 0.4678
   register.delayed: 0.4219
-  register.differences: 0.3936
+  register.differences: 0.2033
   register.distances: 0.543
   register.engines: 0.8079
   register.frame: 1.07
@@ -135,8 +129,8 @@ logic:
   register.gearbox: 0.4952
   register.key: 0.4863
   register.links: 0.6605
-  register.mean: 0.07194
-  register.nearest: 0.7784
+  register.mean: 0.4054
+  register.nearest: 0.826
   register.neurons: 0.5718
   register.old row: 0.6639
   register.pairs: 0.8193
@@ -144,7 +138,7 @@ logic:
   register.phases: 0.04307
   register.place count: 0.9706
   register.place lists: 0.5198
-  register.places: 1.339
+  register.places: 0.8295
   register.quotients: 0.0568
   register.remainders: 0
   register.reply: 0.6072
@@ -153,7 +147,7 @@ logic:
   register.search rows: 0.5262
   register.search states: 0.8769
   register.slot: 0.7337
-  register.slots: 0.56
+  register.slots: 0.6798
   register.stages: 0.04644
   register.stream words: 1.03
   register.sums: 0.7232
@@ -173,23 +167,20 @@ logic:
   select.fetched: 0.2327
   select.frame: 0.3178
   select.inputs: 0.6719
-  select.insertion: 0.6192
-  select.paths: 1.033
-  select.voting lane: 0.4393
+  select.insertion: 0.8744
+  select.paths: 0.6626
 flip_flops:
   control: 22.72
-  control.aligner: 39.98
+  control.aligner: 26.82
   control.code_tracker: 25.06
   control.delay_line: 13.11
   control.dictionary: 38.19
-  control.distance_network: 40.68
   control.input_gate: 11.22
   control.mcpn: 19.18
   control.place_comparator: 17.14
   control.place_tracker: 35.39
   control.set_comparator: 19.4
   control.stream: 21.73
-  control.word_delay: 12.28
   ram_bank: 0.006834
   ram_bit: 1.207
   ram_choice: 0
@@ -207,9 +198,9 @@ flip_flops:
   register.codes: 1.244
   register.command: 1.334
   register.constant remainders: 1.365
-  register.costs: 1.299
+  register.costs: 1.308
   register.delayed: 0.5705
-  register.differences: 0.902
+  register.differences: 1.018
   register.distances: 1.101
   register.engines: 1.131
   register.frame: 1.197
@@ -217,8 +208,8 @@ flip_flops:
   register.gearbox: 0.9981
   register.key: 0.8132
   register.links: 0.7858
-  register.mean: 0
-  register.nearest: 1.042
+  register.mean: 0.8779
+  register.nearest: 1.183
   register.neurons: 0.8752
   register.old row: 1.165
   register.pairs: 1.176
@@ -226,7 +217,7 @@ flip_flops:
   register.phases: 0.9705
   register.place count: 1.075
   register.place lists: 1.159
-  register.places: 1.214
+  register.places: 0.7956
   register.quotients: 1.532
   register.remainders: 1.689
   register.reply: 1.112
@@ -235,7 +226,7 @@ flip_flops:
   register.search rows: 1.317
   register.search states: 0.6881
   register.slot: 1.541
-  register.slots: 1.029
+  register.slots: 1.084
   register.stages: 0.03646
   register.stream words: 0.953
   register.sums: 1.416
