@@ -1,20 +1,21 @@
 #include "modules/sound/adaptation.hpp"
 
-#include <algorithm>
-
 namespace tapline::sound {
 
-void Adaptation::apply(std::span<const std::int32_t> levels, std::span<std::uint8_t> bands) {
-  constexpr int fraction_bits = 6;
-  for (std::size_t band = 0; band < floors_.size(); ++band) {
-    const std::int32_t level = levels[band] << fraction_bits;
-    std::int32_t& floor = floors_[band];
-    if (is_new_) floor = level;
-    const std::int32_t above = level - floor;
-    bands[band] = static_cast<std::uint8_t>(std::clamp(above >> fraction_bits, 0, 255));
-    floor += above >> (above < 0 ? 3 : 7);
+// The rates were chosen by cross-validation on wake words in noise.
+std::span<const std::uint8_t> Adaptation::add(std::span<const std::uint32_t> amplitudes) {
+  // About what rounding to 16 bits leaves in a band, so that digital silence is steady noise too.
+  constexpr std::uint32_t least_amplitude = 32;
+  for (std::size_t at = 0; at < bands_.size(); ++at) {
+    const auto amplitude = static_cast<std::int32_t>(amplitudes[at] + least_amplitude);
+    auto& [level, floor] = bands_[at];
+    if (is_new_) level = floor = amplitude;
+    level = (level + amplitude) >> 1;
+    pixels_[at] = static_cast<std::uint8_t>(256 * static_cast<std::uint32_t>(level) / (level + 2 * floor));
+    floor += (level - floor) >> 3;
   }
   is_new_ = false;
+  return pixels_;
 }
 
 }  // namespace tapline::sound

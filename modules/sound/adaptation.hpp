@@ -7,20 +7,29 @@
 
 namespace tapline::sound {
 
-/// A *level* is the logarithm of a band's amplitude, with this many units for each doubling.
-constexpr int levels_per_octave = 32;
+/// Every amplitude is below this.
+constexpr std::uint32_t amplitude_limit = (1U << 24U) - 32;
 
-/// Turns the levels of each hop into bands that depend neither on loudness nor on steady noise.
+/// Compares each band's amplitude with its own recent mean, its *floor*. The result depends neither on
+/// loudness nor on the microphone's colour: 85 for anything steady, up to 255 for an onset, and down to 0
+/// after an end.
 class Adaptation {
  public:
-  explicit Adaptation(std::size_t bands) : floors_(bands) {}
+  explicit Adaptation(std::size_t bands) : bands_(bands), pixels_(bands) {}
 
   /// The next hop begins a new stream.
   void clear() { is_new_ = true; }
-  void apply(std::span<const std::int32_t> levels, std::span<std::uint8_t> bands);
+  /// Takes the amplitudes of one hop. The result is valid until the next call.
+  std::span<const std::uint8_t> add(std::span<const std::uint32_t> amplitudes);
 
  private:
-  std::vector<std::int32_t> floors_;
+  struct Band {
+    std::int32_t level = 0;
+    std::int32_t floor = 0;
+  };
+
+  std::vector<Band> bands_;
+  std::vector<std::uint8_t> pixels_;
   bool is_new_ = true;
 };
 

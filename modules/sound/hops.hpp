@@ -16,6 +16,10 @@ constexpr int hops_per_second = 50;
 constexpr std::size_t hop_samples = sample_rate / hops_per_second;
 constexpr Shape hop_shape{hop_samples, 1, 16};
 
+/// Of a filter bank, and of the host's spectrogram of a stream.
+constexpr std::size_t default_bands = 16;
+constexpr std::size_t default_top_frequency = 6500;
+
 using Hop = std::array<std::int16_t, hop_samples>;
 
 static_assert(std::endian::native == std::endian::little, "a frame has each sample's low byte first");

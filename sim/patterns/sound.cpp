@@ -177,8 +177,8 @@ void add_mel_powers(std::span<const float> window, int rate, const MelOptions& o
   mel_bands(rate, options).measure(window, powers);
 }
 
-MelOptions mel_options(const Node& options) {
-  MelOptions result;
+MelOptions mel_options(const Node& options, const MelOptions& defaults) {
+  MelOptions result = defaults;
   if (const Node* bands = options.find("bands")) result.bands = bands->as_whole(1, 256);
   if (const Node* top = options.find("top_frequency")) result.top_frequency = top->as_real(100, 500'000);
   if (const Node* trim = options.find("trim")) result.trim = trim->as_switch();

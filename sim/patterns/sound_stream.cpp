@@ -31,9 +31,8 @@ std::int16_t nearest_sample(float sample) {
 HopBands::HopBands(const MelOptions& options, const Location& where)
     : options_{options.bands, options.top_frequency},
       window_(mel_window_samples(sound::sample_rate)),
-      levels_(options.bands),
-      adaptation_(options.bands),
-      bands_(options.bands) {
+      amplitudes_(options.bands),
+      adaptation_(options.bands) {
   if (2 * options.top_frequency > sound::sample_rate)
     throw InputError(where, "a stream is heard at 16 kHz, so its 'top_frequency' can be 8000 at most");
 }
@@ -42,13 +41,14 @@ Pixels HopBands::add(const sound::Hop& hop) {
   std::ranges::copy(hop, std::shift_left(window_.begin(), window_.end(), sound::hop_samples));
   powers_.clear();
   add_mel_powers(window_, sound::sample_rate, options_, powers_);
-  // About what rounding to 16 bits leaves in a band, so that digital silence is like any other.
-  constexpr double least_power = 64;
-  std::ranges::transform(powers_, levels_.begin(), [](double power) {
-    return static_cast<std::int32_t>(sound::levels_per_octave * std::log2(power + least_power) / 2);
-  });
-  adaptation_.apply(levels_, bands_);
-  return bands_;
+  // With a share of its neighbours, a band wavers less in noise.
+  for (std::size_t band = 0; band < powers_.size(); ++band) {
+    const double below = powers_[band == 0 ? 0 : band - 1];
+    const double above = powers_[std::min(band + 1, powers_.size() - 1)];
+    amplitudes_[band] = static_cast<std::uint32_t>(
+        std::min(std::sqrt(below + 2 * powers_[band] + above), sound::amplitude_limit - 1.0));
+  }
+  return adaptation_.add(amplitudes_);
 }
 
 SoundFramer::SoundFramer(int rate, std::size_t channels, const std::optional<MelOptions>& bands,

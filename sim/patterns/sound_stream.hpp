@@ -15,6 +15,9 @@
 
 namespace tapline {
 
+/// The defaults of a stream's bands.
+constexpr MelOptions stream_mel{sound::default_bands, sound::default_top_frequency};
+
 /// The host's spectrogram of a stream: mel bands over the last 32 ms, which adapt to loudness and noise as a
 /// filter bank's do. They are pixels already, and need no scale.
 class HopBands {
@@ -29,9 +32,8 @@ class HopBands {
   MelOptions options_;
   std::vector<float> window_;
   std::vector<double> powers_;
-  std::vector<std::int32_t> levels_;
+  std::vector<std::uint32_t> amplitudes_;
   sound::Adaptation adaptation_;
-  std::vector<std::uint8_t> bands_;
 };
 
 /// Turns sound into a frame for every 20 ms, as it comes. Frame k depends only on the samples before

@@ -13,6 +13,21 @@ std::optional<std::uint64_t> module_word_pixels(const Instance& module, const Ne
   return std::min<std::uint64_t>(verilog->word_pixels(module.parameters), net.shape.pixels());
 }
 
+/// Whether no step can end before the module has given its outputs.
+bool ends_steps(const Netlist& netlist, const Instance& module) {
+  std::vector<std::size_t> nets = nets_of(module, Direction::output);
+  for (std::size_t at = 0; at < nets.size(); ++at) {
+    for (const Endpoint& sink : netlist.nets[nets[at]].sinks) {
+      if (!sink.module) return true;
+      if (netlist.modules[*sink.module].kind->delay) continue;
+      for (const std::size_t next : nets_of(netlist.modules[*sink.module], Direction::output)) {
+        if (std::ranges::count(nets, next) == 0) nets.push_back(next);
+      }
+    }
+  }
+  return false;
+}
+
 /// The outside can hold the words of its inputs for one reader each, and only until the step ends. A delay
 /// reads later than that. The stream interface delivers the CS and the US in the same way.
 bool inputs_are_words(const Netlist& netlist) {
@@ -22,7 +37,12 @@ bool inputs_are_words(const Netlist& netlist) {
     const Instance& module = netlist.modules[*net.sinks.front().module];
     return module_word_pixels(module, net) && !module.kind->delay ? &module : nullptr;
   };
-  return reader_of(netlist.cs) != nullptr && reader_of(netlist.cs) == reader_of(netlist.us);
+  const Instance* const cs = reader_of(netlist.cs);
+  const Instance* const us = reader_of(netlist.us);
+  if (cs == nullptr || us == nullptr) return false;
+  // A hop of sound would need thousands of registers.
+  const bool is_wide = netlist.nets[netlist.cs].shape.sample_bits > 8;
+  return cs == us || (is_wide && ends_steps(netlist, *cs) && ends_steps(netlist, *us));
 }
 
 Hardware parts_of_buffer(const Net& net, std::optional<std::uint64_t> from, std::optional<std::uint64_t> to,
