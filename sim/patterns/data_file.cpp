@@ -94,8 +94,8 @@ class DataFileReader {
 
   /// Only `trim` may differ from what was learned, since it does not change what a pixel means.
   const MelOptions& sound_settings() {
-    MelOptions& own = file_.sound.emplace(mel_options(options_));
     const Encoding& before = precedent_.encoding;
+    MelOptions& own = file_.sound.emplace(mel_options(options_, before.stream ? stream_mel : MelOptions{}));
     const std::optional<MelOptions>& learned = before.sound;
     if (!learned && before.legacy > 0) {
       own.version = 1;
