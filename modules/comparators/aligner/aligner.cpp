@@ -255,8 +255,11 @@ Token Aligner::recall(Cycles& cycles) {
 Token Aligner::answer_with(AlignerAnswer reply) const {
   if (reply.source == Source::none) return {Mode::recall, Content::unknown};
   if (reply.source == Source::end) return {Mode::recall, Content::end};
-  return {Mode::recall, Content::frame,
-          (reply.source == Source::frames ? frames_ : labels_).frames()[reply.slot]};
+  if (reply.source == Source::frames) return {Mode::recall, Content::frame, places_.frames[reply.slot]};
+  return {.mode = Mode::recall,
+          .content = Content::frame,
+          .frame = places_.labels[reply.slot],
+          .label = static_cast<LabelNumber>(std::min<Slot>(reply.slot, no_label))};
 }
 
 Token Aligner::with_finding(Token answer, Place place) const {

@@ -78,6 +78,8 @@ module tapline_aligner #(
     output wire                           answer_word_valid,
     input  wire                           answer_word_ready,
     output wire [US_LANES*PIXEL_BITS-1:0] answer_word,
+    output wire [                   15:0] answer_label,
+    output wire [                   31:0] answer_score,  // The label's cost.
     output wire                           full
 );
   localparam [2:0] CLEAR = 0, PRIME = 1, LEARN = 2, SETTLE = 3, RECALL = 4;
@@ -170,7 +172,7 @@ module tapline_aligner #(
   wire [    NETWORKS*REPLY_BITS-1:0] replies;
   wire [     NETWORKS*COST_BITS-1:0] distances, costs;
   wire [             REPLY_BITS-1:0] winner, followed;
-  wire [              COST_BITS-1:0] wrap, allowance;
+  wire [              COST_BITS-1:0] best, wrap, allowance;
   wire [                        2:0] followed_content;
   wire renews, descends, unused_reads, found, accepted, averages, last_frame, unused_empty;
   wire answers = swept && found && (accepted || LABELLED == 0);
@@ -209,7 +211,7 @@ module tapline_aligner #(
       .clk(clk), .rst(rst), .start(chooses_work && ranks), .done(ranked), .top_row(top_row), .top_lanes(top_lanes),
       .allowance(allowance), .descends(descends), .row(ranked_row), .costs(costs), .begins(begins),
       .replies(replies), .track_row(track_row), .is_cheapest(is_cheapest), .found(found), .accepted(accepted),
-      .winner(winner), .wrap(wrap), .peeks(peeks), .averages(averages), .neighbour(neighbour),
+      .winner(winner), .best(best), .wrap(wrap), .peeks(peeks), .averages(averages), .neighbour(neighbour),
       .neighbour_key(neighbour_key), .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || fetches_key)));
 
   // Learning.
@@ -250,6 +252,8 @@ module tapline_aligner #(
   assign out_word_valid = sends && absent && answer_word_ready;
   assign answer_word_valid = sends && out_takes;
   assign out_word = answer_word;
+  assign answer_label = answer_content == FRAME && !from_frames && label_slot[31:16] == 0 ? label_slot[15:0] : 16'hffff;
+  assign answer_score = {{32 - COST_BITS{1'b0}}, best};
 
   always @(posedge clk) begin
     if (rst) answer_content <= BLANK;

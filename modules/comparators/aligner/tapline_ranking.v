@@ -41,6 +41,7 @@ module tapline_ranking #(
     output wire                        found,
     output wire                        accepted,
     output wire [      REPLY_BITS-1:0] winner,
+    output reg  [       COST_BITS-1:0] best,
     output reg  [       COST_BITS-1:0] wrap,  // The least cost of a sequence's last place.
     output wire                        averages,
     output wire [      REPLY_BITS-1:0] neighbour,
@@ -84,7 +85,6 @@ module tapline_ranking #(
   reg [ROW_BITS-1:0] total_row;
   reg [LANES*COST_BITS-1:0] totals;
   reg [LANES*REPLY_BITS-1:0] total_replies;
-  reg [COST_BITS-1:0] best;
   reg [COST_BITS:0] dearest_voter;
   wire [LANES:0] ends_below = {above_begins, begins | ~landed_present};
   wire [LANES-1:0] last_from_top, voters, equals_best;
