@@ -67,7 +67,7 @@ def run(
     files = _options(report=report, vcd=vcd, frames=frames, values=values, save=save, load=load)
     others = _options(json=True, explain=explain, trace=trace, window=window, every_edge=every_edge)
     ok, printed, page = _call("run", config, set, files | others)
-    return _result(Result, json.loads(printed), ok, partial(page_html, page, has_scripts=False))
+    return _result(Result, json.loads(printed), ok, partial(page_html, page))
 
 
 def analyze(
@@ -285,4 +285,4 @@ def _sweep_value(key: str, value: object, inputs: InputFolder) -> object:
 
 def _sweep_report(folder: FilePath, scratch: Path) -> Callable[[], str]:
     page = Path(folder, "report.html").read_text(encoding="utf-8")
-    return partial(page_html, page.replace(f"{scratch}/{INPUTS}/", ""), has_scripts=True)
+    return partial(page_html, page.replace(f"{scratch}/{INPUTS}/", ""))

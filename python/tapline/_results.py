@@ -46,9 +46,9 @@ def text_html(text: str) -> str:
     return f"<pre>{html.escape(text)}</pre>"
 
 
-def page_html(page: str, *, has_scripts: bool) -> str:
+def page_html(page: str) -> str:
     """A whole page in a frame, so that neither its styles nor its scripts reach the notebook."""
-    if has_scripts:
+    if "<script" in page:
         options = 'sandbox="allow-scripts"'
     else:
         fit = "this.style.height = this.contentDocument.documentElement.offsetHeight + 'px'"

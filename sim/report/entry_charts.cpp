@@ -11,6 +11,7 @@
 #include "sim/experiment/data.hpp"
 #include "sim/output/captions.hpp"
 #include "sim/output/place_origins.hpp"
+#include "sim/report/chart_group.hpp"
 #include "sim/report/page.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/text/numbers.hpp"
@@ -18,66 +19,13 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t chart_side = 1000;  ///< In SVG units, on both axes.
 constexpr std::size_t least_charted_steps = 20;
-constexpr std::size_t close_up_steps = 200;
+constexpr std::size_t most_novelty_peaks = 10;
 constexpr std::size_t most_charted_channels = 3;
 constexpr std::size_t most_charted_labels = 32;
 
-/// A value for each step. NaN is a gap.
-using Values = std::vector<double>;
-
-struct Curve {
-  std::string name;
-  std::string style;  ///< A class of run_report.css. `dots` are not joined.
-  Values values;
-};
-
-struct Chart {
-  std::string title;
-  std::vector<Curve> curves;
-  std::string note{};
-  std::size_t first_step = 0;
-  bool starts_at_zero = false;
-  std::size_t rows = 0;    ///< Of the backdrop, numbered from 0 at the bottom.
-  std::string backdrop{};  ///< A `data:` URL.
-};
-
-/// The least and greatest, or +infinity and -infinity if there are only gaps.
-Scale span_of(std::span<const double> values, Scale span = {HUGE_VAL, -HUGE_VAL}) {
-  for (const double value : values) span = {std::fmin(span.low, value), std::fmax(span.high, value)};
-  return span;
-}
-
-/// Where several steps share a column, the path visits their minimum and maximum, so no spike is lost.
-std::string svg_path(const Curve& curve, Scale span) {
-  const std::size_t steps = curve.values.size();
-  const std::size_t columns = std::min(steps, chart_side);
-  const bool dots = curve.style == "dots";
-  std::string path;
-  bool joins = false;
-  for (std::size_t column = 0; column < columns; ++column) {
-    const std::size_t first = column * steps / columns;
-    const Scale own = span_of(std::span{curve.values}.subspan(first, (column + 1) * steps / columns - first));
-    if (own.low > own.high) {
-      joins = false;
-      continue;
-    }
-    const std::size_t x = (2 * column + 1) * chart_side / (2 * columns);
-    const auto visit = [&](double value) {
-      const double y = chart_side * (span.high - value) / (span.high - span.low);
-      // A line of no length shows as a dot.
-      path += fmt::format("{}{} {:.0f}{}", joins ? "L" : "M", x, y, joins ? "" : "h0");
-      joins = !dots;
-    };
-    visit(own.low);
-    if (own.high > own.low) visit(own.high);
-  }
-  return path;
-}
-
-Values running_mean(const Values& values, std::size_t window) {
-  Values means(values.size());
+StepValues running_mean(const StepValues& values, std::size_t window) {
+  StepValues means(values.size());
   double sum = 0;
   for (std::size_t at = 0; at < values.size(); ++at) {
     sum += values[at] - (at >= window ? values[at - window] : 0);
@@ -87,20 +35,40 @@ Values running_mean(const Values& values, std::size_t window) {
 }
 
 template <typename Measure>
-Values for_each_step(std::size_t steps, Measure measure) {
-  Values values(steps);
+StepValues for_each_step(std::size_t steps, Measure measure) {
+  StepValues values(steps);
   for (std::size_t step = 0; step < steps; ++step) values[step] = measure(step);
   return values;
 }
 
-Values novelties_of(const std::vector<Token>& answers) {
+StepValues novelties_of(const std::vector<Token>& answers) {
   return for_each_step(answers.size(), [&](std::size_t step) { return novelty_of(answers[step]); });
 }
 
-Values places_of(const std::vector<Token>& answers) {
+StepValues places_of(const std::vector<Token>& answers) {
   return for_each_step(answers.size(), [&](std::size_t step) {
     return answers[step].place == no_place ? std::nan("") : answers[step].place;
   });
+}
+
+/// The stretches of `window` steps with the highest mean novelty, highest first. Each is marked at its most
+/// novel step.
+std::vector<Mark> novelty_peaks(const StepValues& novelties, StepValues trend, std::size_t window) {
+  std::fill_n(trend.begin(), window - 1, 0);
+  std::vector<Mark> marks;
+  while (marks.size() < most_novelty_peaks) {
+    const std::size_t last = std::ranges::max_element(trend) - trend.begin();
+    if (trend[last] < 1e-9) break;
+    const std::size_t first = last + 1 - window;
+    const auto stretch = std::span{novelties}.subspan(first, window);
+    const std::size_t step = first + (std::ranges::max_element(stretch) - stretch.begin());
+    marks.push_back({"peak of novelty", "trend", step, {first, last},
+                     fmt::format("number {}: a mean of {} over {} steps, and {} here", marks.size() + 1,
+                                 with_three_digits(trend[last]), with_commas(window),
+                                 with_three_digits(novelties[step]))});
+    std::fill_n(&trend[first], std::min(2 * window, trend.size() - first), 0);
+  }
+  return marks;
 }
 
 /// A distance matrix as a picture: a column per frame shown, and a row per frame learned, the first at the
@@ -108,16 +76,16 @@ Values places_of(const std::vector<Token>& answers) {
 std::string distance_picture(const FrameStore& frames, const Sequence& shown, const Sequence& learned) {
   constexpr std::size_t longest_side = 96;
   const Shape shape{std::min(shown.size(), longest_side), std::min(learned.size(), longest_side)};
-  const Values distances = for_each_step(shape.pixels(), [&](std::size_t at) {
+  const StepValues distances = for_each_step(shape.pixels(), [&](std::size_t at) {
     const Pixels a = frames[shown[at % shape.width * shown.size() / shape.width]];
     const Pixels b = frames[learned[(shape.height - 1 - at / shape.width) * learned.size() / shape.height]];
     return std::sqrt(std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus{},
                                            [](int x, int y) { return std::abs(x - y); }));
   });
-  const Scale span = span_of(distances);
+  const auto [least, most] = std::ranges::minmax(distances);
   std::vector<std::uint8_t> greys(distances.size());
   std::ranges::transform(distances, greys.begin(), [&](double distance) {
-    return 255 - Scale{span.low, span.high + 1}.pixel(distance) * 3 / 4;
+    return 255 - Scale{least, most + 1}.pixel(distance) * 3 / 4;
   });
   return png_url(greys, shape);
 }
@@ -160,7 +128,7 @@ class Charts {
                 {trace.positions.begin() + static_cast<std::ptrdiff_t>(lag_), trace.positions.end()}});
   }
 
-  const TemplateData& data() const { return charts_; }
+  const std::string& html() const { return html_; }
 
  private:
   double value_of(FrameId frame, std::size_t pixel, const Truth& truth) const {
@@ -206,10 +174,9 @@ class Charts {
     if (answers.size() < least_charted_steps) return;
     const bool is_in_step = truth.source.set != nullptr && truth.source.size == answers.size();
     std::vector<Chart> charts = forecasts(answers, truth);
-    const std::size_t forecast_count = charts.size();
-    const Values novelties = novelties_of(answers);
+    const StepValues novelties = novelties_of(answers);
     const std::size_t window = std::max<std::size_t>(answers.size() / 100, 5);
-    const Values trend = running_mean(novelties, window);
+    const StepValues trend = running_mean(novelties, window);
     charts.push_back({.title = "Novelty",
                       .curves = {Curve{"at each step", "recorded", novelties},
                                  Curve{"mean of the last " + with_commas(window), "trend", trend}},
@@ -218,25 +185,10 @@ class Charts {
     charts.push_back({"Alignment",
                       {Curve{"the learned place that fits best", "dots", places_of(answers)}},
                       "A rising line means that the input follows one stretch of what was learned."});
-    for (Chart& chart : charts) {
-      chart.first_step = is_in_step ? frames_in(truth.source).first + lag_ : 0;
-      draw(chart);
-    }
-    if (forecast_count == 0 || answers.size() < 3 * close_up_steps) return;
-    const auto peak =
-        std::max_element(trend.begin() + static_cast<std::ptrdiff_t>(window), trend.end()) - trend.begin();
-    draw(close_up(charts.front(), static_cast<std::size_t>(peak) - window / 2));
-  }
-
-  static Chart close_up(Chart chart, std::size_t centre) {
-    const std::size_t steps = chart.curves.front().values.size();
-    const std::size_t first = std::min(centre - std::min(centre, close_up_steps / 2), steps - close_up_steps);
-    chart.title += ", where novelty is highest";
-    chart.first_step += first;
-    for (Curve& curve : chart.curves)
-      curve.values =
-          for_each_step(close_up_steps, [&](std::size_t step) { return curve.values[first + step]; });
-    return chart;
+    html_ += chart_group_html({.steps = answers.size(),
+                               .axis = TimeAxis::of_steps(is_in_step ? frames_in(truth.source).first + lag_ : 0),
+                               .charts = std::move(charts),
+                               .marks = novelty_peaks(novelties, trend, window)});
   }
 
   /// Charts how a recording aligns with the learned one that matched it best.
@@ -263,41 +215,14 @@ class Charts {
       chart.note =
           fmt::format("Rows are the frames of {}. Lighter cells mark more similar frames.", match->name());
     }
-    draw(chart);
-  }
-
-  void draw(const Chart& chart) {
-    Scale span = span_of({});
-    for (const Curve& curve : chart.curves) span = span_of(curve.values, span);
-    if (chart.rows > 0) span = {0, static_cast<double>(chart.rows - 1)};
-    if (span.low > span.high) return;
-    if (chart.starts_at_zero) span.low = 0;
-    const double margin =
-        chart.rows > 0 || span.low == span.high ? std::max(0.5, std::abs(span.low) / 1e6) : 0;
-    TemplateData curves = template_list();
-    for (const Curve& curve : chart.curves)
-      curves.push_back(TemplateObject{{"name", curve.name},
-                                      {"style", curve.style},
-                                      {"path", svg_path(curve, {span.low - margin, span.high + margin})}});
-    constexpr std::size_t parts = 4;
-    TemplateData ticks = template_list();
-    for (std::size_t part = 0; part <= parts; ++part)
-      ticks.push_back(
-          with_commas(chart.first_step + (chart.curves.front().values.size() - 1) * part / parts));
-    charts_.push_back(TemplateObject{{"title", chart.title},
-                                     {"note", text_if(!chart.note.empty(), chart.note)},
-                                     {"backdrop", text_if(chart.rows > 0, chart.backdrop)},
-                                     {"curves", curves},
-                                     {"high", with_four_digits(span.high)},
-                                     {"low", with_four_digits(span.low)},
-                                     {"ticks", ticks}});
+    html_ += chart_group_html({.steps = trace.answers.size(), .charts = {std::move(chart)}});
   }
 
   PlaceOrigins origins_;
   const Workload& workload_;
   Scales scales_;
   std::size_t lag_;
-  TemplateData charts_ = template_list();
+  std::string html_;
 };
 
 /// Each cell is shaded by its share of the row.
@@ -340,7 +265,7 @@ std::string charts_html(const Experiment& experiment, const EntryResult& result,
   return std::string{trimmed(
       render_template("run_charts.html", TemplateObject{{"matrix", matrix_data(confusion)},
                                                         {"mistakes", text_if(!mistakes.empty(), mistakes)},
-                                                        {"charts", charts.data()}}))};
+                                                        {"charts", charts.html()}}))};
 }
 
 }  // namespace tapline

@@ -12,6 +12,7 @@
 #include "sim/output/cost_tables.hpp"
 #include "sim/output/pictures.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/report/chart_group.hpp"
 #include "sim/report/entry_charts.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/timeline.hpp"
@@ -220,6 +221,12 @@ std::vector<std::string> narrowed(std::vector<std::string> row, bool is_heading)
   return row;
 }
 
+std::string page_of(const std::string& title, const TemplateData& data) {
+  Page page{title, render_template("run_report.html", data), {"run_report.css"}};
+  if (page.body.find("<canvas") != std::string::npos) page.scripts = chart_scripts();
+  return render_page(page);
+}
+
 }  // namespace
 
 RunReport::RunReport(const Experiment& experiment, FrameNames& names)
@@ -262,8 +269,7 @@ std::string RunReport::html(const std::string& title, const Result& result, cons
       {"steps", table_html(step_rows(result), 1)},
       {"statistics", table_html(statistics_rows(netlist, result, shown))},
       {"inputs", table_html(input_rows(experiment_.inputs))}};
-  return render_page(
-      {title + " · tapline run", render_template("run_report.html", data), {"run_report.css"}});
+  return page_of(title + " · tapline run", data);
 }
 
 std::string brief_report(const Experiment& experiment, const Result& result, const EntryViews& entries) {
@@ -272,7 +278,7 @@ std::string brief_report(const Experiment& experiment, const Result& result, con
                             {"tiles", tiles_of(experiment, result)},
                             {"key", std::string{frame_legend}},
                             {"script", script_data(experiment, entries, {})}};
-  return render_page({"tapline run", render_template("run_report.html", data), {"run_report.css"}});
+  return page_of("tapline run", data);
 }
 
 }  // namespace tapline

@@ -1,17 +1,8 @@
 // Accuracy against cost, time against area, where the area goes, and a chart for each varied key.
 "use strict";
 
-Chart.defaults.animation = false;
-Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.font.family = "system-ui, sans-serif";
-Chart.defaults.color = "#5d6878";
-Chart.defaults.borderColor = "#e9edf2";
 // A dot at 100% lies on the edge of its chart.
 Chart.defaults.datasets.line.clip = Chart.defaults.datasets.scatter.clip = 14;
-Chart.defaults.layout.padding = { top: 8, right: 8 };
-Chart.defaults.scale.ticks.autoSkipPadding = 14;
-// The legends are HTML, which wraps where a canvas would cut them off.
-Chart.defaults.plugins.legend.display = false;
 
 const INK = "#1c2430";
 const COLOURS = ["#1f5fbf", "#e07b00", "#1a9171", "#b0389a", "#58a9dc", "#c23b22", "#8a7a00", "#4a4f5a"];

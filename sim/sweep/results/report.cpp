@@ -164,7 +164,7 @@ std::string sweep_report(const Plan& plan, const SweepResults& results) {
       {.title = name + ": a tapline " + verb,
        .body = render_template("sweep.html", data) + script,
        .styles = {"sweep.css"},
-       .scripts = {"chart.min.js", "sweep_data.js", "sweep_charts.js", "sweep_table.js", "sweep_page.js"}});
+       .scripts = {"chart.min.js", "chart_style.js", "sweep_data.js", "sweep_charts.js", "sweep_table.js", "sweep_page.js"}});
 }
 
 }  // namespace tapline::sweeps
