@@ -164,6 +164,16 @@ Reply step(SharedSession& shared, const std::optional<py::buffer>& frame) {
   return shared.call([&](Session& session) { return session.step(&view); });
 }
 
+/// Each is its frame, seconds, label and score.
+py::list listen(SharedSession& shared, const py::buffer& chunk, std::optional<int> rate) {
+  const BorrowedArray array(chunk, "chunk");
+  const Listening heard = shared.call([&](Session& session) { return session.listen(array.view(), rate); });
+  py::list events;
+  for (const Detected& event : heard.detections)
+    events.append(py::make_tuple(event.frame, heard.seconds_at(event.frame), to_str(event.label), event.score));
+  return events;
+}
+
 std::string costs(Session& session) {
   const Result result = session.costs();
   FrameNames names(session.experiment());
@@ -314,6 +324,13 @@ void bind_system(py::module_& module) {
       .def("classify", classify)
       .def("origin", origin_of)
       .def("step", step)
+      .def("listen", listen)
+      .def("thresholds", [](SharedSession& shared) { return shared.call(std::mem_fn(&Session::thresholds)); })
+      .def("set_thresholds",
+           [](SharedSession& shared, const std::map<std::string, double>& thresholds) {
+             shared.run([&](Session& session) { session.set_thresholds(thresholds); });
+           })
+      .def("is_empty", [](SharedSession& shared) { return shared.call(std::mem_fn(&Session::is_empty)); })
       .def("clear", [](SharedSession& shared) { shared.run(std::mem_fn(&Session::clear)); })
       .def("costs", [](SharedSession& shared) { return to_str(shared.call(costs)); })
       .def("scales", [](SharedSession& shared) { return shared.call(scales); })

@@ -162,6 +162,7 @@ def search(
     target: FilePath | None = None,
     accuracy: float | str | None = None,
     rate: float | None = None,
+    require: Mapping[str, float | str] | None = None,
     route: bool = False,
     output: FilePath | None = None,
     jobs: int | None = None,
@@ -173,11 +174,13 @@ def search(
         target: The part or library, such as `"ice40-hx8k"`.
         accuracy: The share of trials that must be right; 99% by default.
         rate: The least steps of recall per second.
+        require: Bounds on any measures of a sweep, such as `{"hit_rate": 0.9, "false_alarms_per_hour": 2}`.
         route: Confirms the winner by place and route.
         output: A folder for the results of the designs that were tried.
         jobs: Simulations at a time; by default, one per core.
     """
     options = _options(target=target, accuracy=accuracy, rate=rate, route=route, jobs=jobs)
+    options |= _options(require=[f"{name}={bound}" for name, bound in (require or {}).items()])
     with _scratch_folder() as scratch, _sweep_folder(output, scratch, "") as (folder, inputs):
         options |= _options(output=folder, set=inputs.settings(set))
         ok, printed, _ = run_program("search", inputs.config(config, "config"), options, inputs)

@@ -5,6 +5,7 @@ import json
 import numbers
 import os
 import re
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -15,7 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 from tapline import _core
 from tapline._arrays import headings_of, refuse_newest_first
 from tapline._columns import find_clocks
+from tapline._commands import run
 from tapline._messages import InputError
+from tapline._streams import Events, StreamLesson, Thresholds, checked_rate
+from tapline.detection import Detection
 
 Label = int | str
 Path = str | os.PathLike[str]
@@ -242,6 +246,37 @@ class System:
             self._labels.setdefault(name, label)
         return self
 
+    def learn_stream(
+        self,
+        stream: ArrayLike | Path,
+        events: Events | Path | None = None,
+        *,
+        examples: Mapping[Label, Sequence[ArrayLike]] | Path | None = None,
+        rate: float | None = None,
+        sound: bool = False,
+    ) -> Self:
+        """Learns to find events in a stream, fits the thresholds, and returns the system.
+
+        Args:
+            stream: An array, or a file as in a config's `data`. All but its events is background.
+            events: A file of events, or `(first, last, label)` for each: in rows, or for sound in seconds.
+            examples: Occurrences that were cut out, by label, or a folder of them.
+            rate: The rows or samples per second of the arrays.
+            sound: Whether the arrays are samples of sound, as for `listen`.
+        """
+        topology, settings, scale = self._design
+        with tempfile.TemporaryDirectory(prefix="tapline-") as folder:
+            lesson = StreamLesson(folder, rate, sound, scale)
+            config = {"topology": topology} | lesson.config(stream, events, examples)
+            earlier, memory = (os.path.join(folder, name) for name in ("earlier memory", "memory"))
+            if has_learned := not self._session.is_empty():
+                self.save(earlier)
+            run(config, settings, load=earlier if has_learned else None, save=memory)
+            known = self._labels | lesson.labels
+            self.load(memory)
+        self._labels = {name: known.get(name, label) for name, label in self._labels.items()}
+        return self
+
     def settle(self) -> Self:
         """Simulates the lessons now, and returns the system. Otherwise the next question does."""
         self._session.settle()
@@ -307,8 +342,32 @@ class System:
         shown = None if frame is None else as_numbers(frame, "step", "index")
         return self._answer_of(self._session.step(shown))
 
+    def listen(self, chunk: ArrayLike, rate: int | None = None) -> list[Detection]:
+        """Takes the next part of a stream, and gives the events that the detector reports during it.
+
+        The events do not depend on how the stream is cut into chunks. `clear` starts a new stream.
+
+        Args:
+            chunk: Rows, or samples of sound: floats with a full scale of 1, or integers as in a WAV file.
+            rate: The samples per second of sound; 16,000 unless the stream began with another.
+        """
+        events = self._session.listen(as_numbers(chunk, "chunk"), checked_rate(rate))
+        return [Detection(frame, time, self._labels[name], score) for frame, time, name, score in events]
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """The score that each label must reach. Assign to an item, or a dict or one number to the whole.
+
+        A change makes the design forget its recent frames, so an event that is under way is lost.
+        """
+        return Thresholds(self._labels, self._session.thresholds, self._session.set_thresholds)
+
+    @thresholds.setter
+    def thresholds(self, values: Mapping[Label, float] | float) -> None:
+        self.thresholds.assign(values)
+
     def clear(self) -> None:
-        """Forgets the frames of earlier steps, but nothing that was learned."""
+        """Forgets the frames of earlier steps and chunks, but nothing that was learned."""
         self._session.clear()
 
     def costs(self) -> dict[str, Any]:

@@ -19,13 +19,22 @@ namespace {
 /// The options, as the keys of a sweep file.
 Node goal_from(const Arguments& arguments, const Target& target) {
   Node goal;
-  goal.set("accuracy",
-           Node::scalar(arguments.value("--accuracy").value_or("99%"), Location::in("--accuracy")));
   Node require;
   require.set("has_verilog", Node::scalar("true"));
   if (target.is_fpga()) require.set("fits", Node::scalar("true"));
   if (const auto rate = arguments.value("--rate"))
     require.set("steps_per_second", Node::scalar(*rate, Location::in("--rate")));
+  bool judges_answers = false;
+  for (const std::string& text : arguments.values("--require")) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos)
+      throw InputError(Location::in("--require"), "expected MEASURE=BOUND, such as false_alarms_per_hour=2");
+    const std::string name = text.substr(0, equals);
+    require.set(name, Node::scalar(text.substr(equals + 1), Location::in("--require")));
+    judges_answers = judges_answers || name == "accuracy" || name == "hit_rate" || name == "f1";
+  }
+  if (const auto accuracy = arguments.value("--accuracy"); accuracy || !judges_answers)
+    goal.set("accuracy", Node::scalar(accuracy.value_or("99%"), Location::in("--accuracy")));
   goal.set("require", require);
   return goal;
 }
@@ -104,6 +113,7 @@ tapline::Command tapline::search_command() {
           {{"--target", "The part or library, such as ice40-hx8k (default: the config's)", one_value, "NAME"},
            {"--accuracy", "The share of trials that must be right (default: 99%)", one_value, "SHARE"},
            {"--rate", "The minimum rate, in recall steps per second", one_value, "N"},
+           {"--require", "A bound on any measure of a sweep, such as false_alarms_per_hour=2", a_value_each_time, "MEASURE=BOUND"},
            {"--route", "Confirm the winner by place and route, and search on if it fails", nothing},
            {"-o,--output", "Write a sweep's results and report, of the designs that were tried", one_value,
             "DIR"},

@@ -48,9 +48,7 @@ void write_curve(JsonWriter& json, const Curve& curve, std::size_t most_values) 
     json.key("values").list(kept, [&](std::size_t at) { json.rounded(curve.values[at], charted_digits); });
     if (stride > 1 || !curve.steps.empty())
       json.key("steps").list(kept, [&](std::size_t at) { json.value(curve.steps.empty() ? at : curve.steps[at]); });
-    if (curve.tags.empty()) return;
-    json.key("tags").list(kept, [&](std::size_t at) { json.value(curve.tags[at]); });
-    json.key("tagNames").list(curve.tag_names);
+    if (!curve.tags.empty()) json.key("tags").list(kept, [&](std::size_t at) { json.value(curve.tags[at]); });
   });
 }
 
@@ -81,6 +79,7 @@ void write_group(JsonWriter& json, const ChartGroup& group, std::size_t most_val
   const auto write_chart = [&](const Chart& chart) {
     json.add("startsAtZero", chart.starts_at_zero);
     json.add("rows", chart.rows);
+    json.add("levels", chart.levels);
     json.add("backdrop", chart.backdrop);
     json.key("curves").list(chart.curves, [&](const Curve& curve) { write_curve(json, curve, most_values); });
   };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,7 @@ struct Curve {
   std::string style;  ///< Classes of run_report.css. `dots` are not joined.
   StepValues values;
   std::vector<std::uint64_t> steps{};  ///< Of the values, if there is not one for each step.
-  /// For each value, the number of a name that is shown beside it.
-  std::vector<std::size_t> tags{};
-  std::vector<std::string> tag_names{};
+  std::vector<std::string> tags{};     ///< If there are any, one is shown beside each value.
 };
 
 struct Chart {
@@ -29,6 +28,8 @@ struct Chart {
   bool starts_at_zero = false;
   std::size_t rows = 0;    ///< Of the backdrop, numbered from 0 at the bottom.
   std::string backdrop{};  ///< A `data:` URL.
+  /// Named lines across the chart.
+  std::map<std::string, double> levels{};
 };
 
 /// The first and the last step.

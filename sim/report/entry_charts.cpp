@@ -13,6 +13,7 @@
 #include "sim/output/place_origins.hpp"
 #include "sim/report/chart_group.hpp"
 #include "sim/report/page.hpp"
+#include "sim/report/stream_charts.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/text/numbers.hpp"
 
@@ -185,8 +186,10 @@ class Charts {
     charts.push_back({"Alignment",
                       {Curve{"the learned place that fits best", "dots", places_of(answers)}},
                       "A rising line means that the input follows one stretch of what was learned."});
+    TimeAxis axis = TimeAxis::of_steps(is_in_step ? frames_in(truth.source).first + lag_ : 0);
+    if (is_in_step) axis = axis_of(times_of(truth.source), lag_, axis);
     html_ += chart_group_html({.steps = answers.size(),
-                               .axis = TimeAxis::of_steps(is_in_step ? frames_in(truth.source).first + lag_ : 0),
+                               .axis = std::move(axis),
                                .charts = std::move(charts),
                                .marks = novelty_peaks(novelties, trend, window)});
   }
@@ -257,8 +260,9 @@ std::string charts_html(const Experiment& experiment, const EntryResult& result,
   if (const auto* predict = std::get_if<Predict>(&action))
     charts.add(*predict, static_cast<const PredictionResult&>(result));
   if (const auto* evaluate = std::get_if<Evaluate>(&action)) {
-    for (const Trace& trace : static_cast<const EvaluationResult&>(result).traces)
-      charts.add(*evaluate, trace);
+    const auto& evaluation = static_cast<const EvaluationResult&>(result);
+    if (evaluation.listening) return stream_charts_html(*evaluation.listening);
+    for (const Trace& trace : evaluation.traces) charts.add(*evaluate, trace);
   }
   const std::string mistakes =
       confusion.names.size() > most_charted_labels ? commonest_mistakes(confusion) : "";

@@ -139,7 +139,16 @@ TemplateData tiles_of(const Experiment& experiment, const Result& result) {
   if (const auto error = summary.evaluated.error.mean(); error && !experiment.workload->us_scales().empty())
     add(with_four_digits(*error),
         fmt::format("mean absolute error on {}", data_words(summary.evaluated.seen)));
-  if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
+  if (const auto& listening = summary.evaluated.listening; listening && listening->counts) {
+    const DetectionCounts& counts = *listening->counts;
+    const std::uint64_t events = counts.hits + counts.misses;
+    if (events > 0)
+      add(percent(counts.hits, events),
+          fmt::format("hits, of {} on {}", counted(events, "event"), data_words(summary.evaluated.seen)));
+    const std::optional<double> rate = counts.false_alarms_per_hour_and_label();
+    add(with_commas(counts.false_alarms),
+        rate ? fmt::format("false alarms, {} per hour and label", with_three_digits(*rate)) : "false alarms");
+  } else if (const std::uint64_t trials = summary.evaluated.trials(); trials > 0) {
     add(percent(summary.evaluated.right, trials),
         fmt::format("right, of {} on {}", counted(trials, "trial"), data_words(summary.evaluated.seen)));
     if (summary.evaluated.answered() < trials) add(percent(summary.evaluated.answered(), trials), "answered");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,8 @@
 #include "sim/session/reply.hpp"
 
 namespace tapline {
+
+class Detecting;
 
 /// One sequence to learn, with at most one of `us` and `label`.
 struct ArrayLesson {
@@ -58,7 +61,12 @@ class Session {
   /// the hardware gives in that step: what it expected, from the frames before. A lesson does not end the
   /// loop, and lessons of one frame between its steps form one sequence if the design `learns_during_cues`.
   Reply step(const ArrayView* frame);
-  /// Makes the next `step` start afresh, as any other question does.
+  /// The events that end in this chunk of a stream. `rate` is that of sound, as for a `ChunkFramer`.
+  Listening listen(const ArrayView& chunk, std::optional<int> rate);
+  std::map<std::string, double> thresholds();
+  /// The design forgets its recent frames, but the stream's frames are counted on.
+  void set_thresholds(const std::map<std::string, double>& thresholds);
+  /// Makes the next `step` start afresh, as any other question does, and the next chunk start a new stream.
   void clear();
 
   /// The cycles and each module's cost since the system was last built.
@@ -90,6 +98,8 @@ class Session {
   void add_pending_lessons();
   void simulate_lessons();
   void resume_loop();
+  const Detecting& detector();
+  void refuse_if_listening(const char* call, const char* instead) const;
   void allow_grey(const std::string& cause);
   FrameSource frames_of(const ArrayView& cue, Clipping& clipping) const;
   void prepare(std::span<const ArrayView> cues, OutputTerminal terminal, const char* question);

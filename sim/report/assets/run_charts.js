@@ -13,12 +13,12 @@ function shadeOf(style) {
 
 const numberText = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
 
-function datasetOf({ name, style, values, steps, tags, tagNames }) {
+function datasetOf({ name, style, values, steps, tags }) {
   const isDots = style.includes("dots");
   const shade = shadeOf(style);
   return {
     label: name,
-    allPoints: values.map((y, at) => ({ x: steps?.[at] ?? at, y: y ?? NaN, tag: tagNames?.[tags[at]] })),
+    allPoints: values.map((y, at) => ({ x: steps?.[at] ?? at, y: y ?? NaN, tag: tags?.[at] })),
     isDots,
     borderColor: shade,
     backgroundColor: shade,
@@ -57,6 +57,18 @@ Chart.Interaction.modes.eachNearest = (chart, event) => {
   });
 };
 
+function drawLevels({ ctx: context, chartArea: area, scales }, levels) {
+  context.save();
+  context.setLineDash([4, 4]);
+  Object.assign(context, { strokeStyle: "#1c2430", fillStyle: "#1c2430", lineWidth: 0.7, textBaseline: "bottom" });
+  Object.entries(levels).forEach(([name, level], at, all) => {
+    const y = scales.y.getPixelForValue(level);
+    context.stroke(new Path2D(`M${area.left} ${y}H${area.right}`));
+    context.fillText(name, area.left + 4 + (at * area.width) / all.length, y - 1, area.width / all.length - 8);
+  });
+  context.restore();
+}
+
 class ChartGroup {
   constructor(root) {
     this.root = root;
@@ -70,13 +82,16 @@ class ChartGroup {
     root.querySelector("select")?.addEventListener("change", (event) => this.listMarks(event.target.value));
   }
 
-  chartOn(canvas, { curves, startsAtZero, rows, backdrop }) {
+  chartOn(canvas, { curves, startsAtZero, rows, backdrop, levels }) {
     const picture = backdrop && Object.assign(new Image(), { src: backdrop, onload: () => chart.draw() });
     const fixedRows = picture ? { min: -0.5, max: rows - 0.5, ticks: { precision: 0, includeBounds: false } } : {};
     const chart = new Chart(canvas, {
       type: "line",
       data: { datasets: curves.map(datasetOf).reverse() },
-      plugins: [{ id: "behind", beforeDatasetsDraw: (drawn) => this.drawBehind(drawn, picture) }],
+      plugins: [
+        { id: "behind", beforeDatasetsDraw: (drawn) => this.drawBehind(drawn, picture) },
+        { id: "levels", afterDatasetsDraw: (drawn) => drawLevels(drawn, levels) },
+      ],
       options: {
         parsing: false,
         interaction: { mode: "eachNearest", intersect: false },
@@ -90,7 +105,13 @@ class ChartGroup {
             ticks: { maxRotation: 0, align: "inner", callback: (_, at, ticks) => ticks[at].text },
           },
           // One width for all, so that their steps lie above one another.
-          y: { beginAtZero: startsAtZero, ticks: { maxTicksLimit: 6 }, afterFit: (scale) => (scale.width = 60), ...fixedRows },
+          y: {
+            afterFit: (scale) => (scale.width = 60),
+            beginAtZero: startsAtZero,
+            suggestedMax: Math.max(...Object.values(levels)),
+            ticks: { maxTicksLimit: 6 },
+            ...fixedRows,
+          },
         },
         plugins: {
           tooltip: {
@@ -196,7 +217,7 @@ class ChartGroup {
 /** Hits against false alarms, as all thresholds move together. */
 function drawTradeOff(root) {
   const { curve, fitted, title } = JSON.parse(root.querySelector("script").textContent);
-  const points = (pairs) => pairs.map(([x, y]) => ({ x, y }));
+  const points = (pairs) => pairs.map(([x, y, shift]) => ({ x, y, shift }));
   const style = (name) => ({ borderColor: shadeOf(name), backgroundColor: shadeOf(name), clip: 8 });
   const percent = (share) => `${+(share * 100).toFixed(1)}%`;
   new Chart(root.querySelector("canvas"), {
@@ -210,10 +231,17 @@ function drawTradeOff(root) {
     options: {
       interaction: { mode: "nearest", intersect: false },
       scales: {
-        x: { min: 0, title: { display: true, text: title } },
+        x: { min: 0, max: Math.max(20, 2 * fitted[0]), title: { display: true, text: title } },
         y: { min: 0, max: 1, title: { display: true, text: "hits" }, ticks: { callback: percent } },
       },
-      plugins: { tooltip: { callbacks: { label: ({ raw }) => `${percent(raw.y)} of hits, ${numberText(raw.x)} ${title}` } } },
+      plugins: {
+        tooltip: {
+          callbacks: {
+            title: ([{ raw }]) => (raw.shift ? `with ${numberText(raw.shift)} added to each threshold` : ""),
+            label: ({ raw }) => `${percent(raw.y)} of hits, ${numberText(raw.x)} ${title}`,
+          },
+        },
+      },
     },
   });
 }

@@ -18,16 +18,23 @@ struct Measure {
   bool more_is_better = false;   ///< If so, `require` sets a minimum; otherwise a maximum.
   bool is_yes_or_no = false;     ///< 1 or 0.
   bool of_design = false;        ///< It does not depend on the number of cues in the script.
+  bool of_answers = false;       ///< Designs that give the same answers have the same value.
 };
+
+constexpr Measure answers_measure(std::string_view name, std::string_view title, bool more_is_better,
+                                  bool in_report_table = false) {
+  return {.name = name, .title = title, .is_cost = false, .in_report_table = in_report_table,
+          .more_is_better = more_is_better, .of_answers = true};
+}
 
 constexpr auto measures = std::to_array<Measure>(
     {{.name = "cycles", .title = "total cycles"},
-     {.name = "accuracy", .title = "accuracy", .is_cost = false, .more_is_better = true},
-     {.name = "trials", .title = "trials", .is_cost = false, .more_is_better = true},
-     {.name = "right", .title = "right", .is_cost = false, .more_is_better = true},
-     {.name = "wrong", .title = "wrong", .is_cost = false, .in_report_table = true},
-     {.name = "ambiguous", .title = "ambiguous", .is_cost = false},
-     {.name = "unknown", .title = "unknown", .is_cost = false},
+     answers_measure("accuracy", "accuracy", true),
+     answers_measure("trials", "trials", true),
+     answers_measure("right", "right", true),
+     answers_measure("wrong", "wrong", false, true),
+     answers_measure("ambiguous", "ambiguous", false),
+     answers_measure("unknown", "unknown", false),
      {.name = "stored_bits", .title = "stored bits", .in_report_table = true, .of_design = true},
      {.name = "energy_estimate_pj", .title = "energy estimate (pJ)"},
      {.name = "cycles_per_step", .title = "cycles per recall step", .in_report_table = true},
@@ -41,8 +48,8 @@ constexpr auto measures = std::to_array<Measure>(
      {.name = "bits_written", .title = "bits written"},
      {.name = "adds", .title = "adds"},
      {.name = "multiplies", .title = "multiplies"},
-     {.name = "answer_rate", .title = "answer rate", .is_cost = false, .more_is_better = true},
-     {.name = "mean_absolute_error", .title = "mean absolute error"},
+     answers_measure("answer_rate", "answer rate", true),
+     {.name = "mean_absolute_error", .title = "mean absolute error", .of_answers = true},
      {.name = "area", .title = "area", .in_report_table = true, .of_design = true},
      {.name = "logic_cells", .title = "logic cells", .in_report_table = true, .of_design = true},
      {.name = "ram_blocks", .title = "RAM blocks", .in_report_table = true, .of_design = true},
@@ -90,7 +97,17 @@ constexpr auto measures = std::to_array<Measure>(
       .is_cost = false,
       .more_is_better = true,
       .is_yes_or_no = true,
-      .of_design = true}});
+      .of_design = true},
+     answers_measure("hits", "hits", true),
+     answers_measure("misses", "misses", false),
+     answers_measure("false_alarms", "false alarms", false, true),
+     answers_measure("hit_rate", "hit rate", true),
+     answers_measure("f1", "F1", true, true),
+     {.name = "false_alarms_per_hour", .title = "false alarms per hour", .of_answers = true},
+     {.name = "false_alarms_per_hour_and_label", .title = "false alarms per hour and label", .in_report_table = true, .of_answers = true},
+     answers_measure("mean_latency_frames", "mean latency (frames)", false),
+     answers_measure("mean_latency_seconds", "mean latency (s)", false, true),
+     answers_measure("worst_latency_seconds", "worst latency (s)", false)});
 
 /// The position in `measures`.
 constexpr std::optional<std::size_t> find_measure(std::string_view name) {

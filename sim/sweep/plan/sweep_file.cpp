@@ -122,7 +122,8 @@ void read_bounds(const Node& require, Goal& goal) {
     if (measure == accuracy_measure) {
       goal.accuracy = bound.as_real(0, 1);
     } else if (!measures[measure].is_yes_or_no) {
-      goal.bounds[measure] = bound.as_real(0, 1e18);
+      const bool is_share = bound.key.ends_with("_rate") || bound.key == "f1";
+      goal.bounds[measure] = is_share ? bound.as_real(0, 1) : bound.as_real(0, 1e18);
     } else if (bound.as_switch()) {
       goal.bounds[measure] = 1;
     }

@@ -314,6 +314,8 @@ class Digest {
                     std::isnan(mean.accuracy()) ? "Accuracy was not measured" : accuracy_text(mean));
     const PointOutcome& first = results_.outcomes[mean.points.front()];
     if (!first.evaluated_on.empty()) text += fmt::format(" on {} data", printable(first.evaluated_on));
+    if (const Average& alarms = mean.values[measure_named("false_alarms")]; !std::isnan(alarms.mean))
+      text += ", and false alarms: " + cost_text(alarms);
     if (under_every_condition) text += " at its worst, " + plan_.label(results_.conditions[mean.condition]);
     if (unsure) text += "; the interval reaches below the target, so add seeds to be sure";
     if (choices_.spread == Choices::Spread::equal && !plan_.is_search())

@@ -51,6 +51,18 @@ Measurements measure_run(const Experiment& experiment, const Result& result, con
   if (result.evaluations.empty()) {
     trials.right = summary.expectations_met;
     trials.wrong = result.unmet_expectations;
+  } else if (trials.listening && trials.listening->counts) {
+    const DetectionCounts& counts = *trials.listening->counts;
+    set("hits", counts.hits);
+    set("misses", counts.misses);
+    set("false_alarms", counts.false_alarms);
+    set("hit_rate", counts.hit_rate().value_or(no_number));
+    set("f1", counts.f1().value_or(no_number));
+    set("false_alarms_per_hour", counts.false_alarms_per_hour().value_or(no_number));
+    set("false_alarms_per_hour_and_label", counts.false_alarms_per_hour_and_label().value_or(no_number));
+    set("mean_latency_frames", counts.mean_latency().value_or(no_number));
+    set("mean_latency_seconds", counts.in_seconds(counts.mean_latency()).value_or(no_number));
+    set("worst_latency_seconds", counts.in_seconds(counts.worst_latency).value_or(no_number));
   } else {
     set("wrong", trials.wrong);
     set("ambiguous", trials.ambiguous);

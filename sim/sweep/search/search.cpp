@@ -12,6 +12,7 @@
 #include <tuple>
 #include <utility>
 
+#include "sim/experiment/stream.hpp"
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/search/precisions.hpp"
 #include "sim/sweep/store/folder.hpp"
@@ -28,9 +29,15 @@ constexpr double least_share_later = 0.9;
 void shorten(Script& script) {
   constexpr std::uint64_t cues = 8;
   constexpr std::size_t recordings = 2;
+  constexpr std::size_t stream_frames = 200;
   for (Entry& entry : script) {
     auto* evaluate = std::get_if<Evaluate>(&entry.action);
     if (evaluate == nullptr) continue;
+    if (evaluate->stream) {
+      Excerpt start = evaluate->stream->parts.front().source;
+      start.size = std::min<std::size_t>(start.size, stream_frames);
+      evaluate->stream = std::make_shared<const Stream>(Stream{{StreamPart{start}}});
+    }
     evaluate->samples = std::min(cues, evaluate->samples.value_or(cues));
     if (evaluate->shows_whole && evaluate->given.size() > recordings) evaluate->given.resize(recordings);
   }
@@ -40,6 +47,12 @@ void shorten(Script& script) {
 SearchDesign without_knobs(SearchDesign design) {
   design.knobs.clear();
   return design;
+}
+
+void copy_answers(const Measurements& from, Measurements& to) {
+  for (std::size_t measure = 0; measure < measures.size(); ++measure) {
+    if (measures[measure].of_answers) to[measure] = from[measure];
+  }
 }
 
 class Search {
@@ -116,7 +129,7 @@ class Search {
       return stop_.received() || find_winner(false);
     };
     double highest = 0;
-    for (const auto& [design, accuracy] : accuracies_) highest = std::fmax(highest, accuracy);
+    for (const auto& [design, values] : answered_) highest = std::fmax(highest, values[accuracy_measure]);
     highest = std::min(highest, asked.value_or(1));
     double missed = highest;
     double reached = highest;
@@ -179,28 +192,29 @@ class Search {
     const SearchDesign answers = without_knobs(tried_[point].design);
     if (cues == Cues::all) {
       ++result_.whole_simulations;
-      if (outcome.ok()) share_accuracy(answers, outcome.values[accuracy_measure]);
+      if (outcome.ok()) share_answers(answers, outcome.values);
     } else {
       for (std::size_t measure = 0; measure < measures.size(); ++measure) {
         if (!measures[measure].of_design) outcome.values[measure] = no_number;
       }
-      if (outcome.ok() && accuracies_.contains(answers))
-        outcome.values[accuracy_measure] = accuracies_[answers];
+      if (outcome.ok() && answered_.contains(answers)) copy_answers(answered_[answers], outcome.values);
     }
     outcomes_[point] = std::move(outcome);
   }
 
-  void share_accuracy(const SearchDesign& answers, double accuracy) {
-    accuracies_[answers] = accuracy;
+  void share_answers(const SearchDesign& answers, const Measurements& values) {
+    answered_[answers] = values;
     for (std::size_t point = 0; point < tried_.size(); ++point) {
       if (outcomes_[point].ok() && tried_[point].cues == Cues::few &&
           without_knobs(tried_[point].design) == answers)
-        outcomes_[point].values[accuracy_measure] = accuracy;
+        copy_answers(values, outcomes_[point].values);
     }
   }
 
   bool is_accurate(std::size_t point) const {
-    return outcomes_[point].values[accuracy_measure] >= plan_.goal.accuracy;
+    const auto is_of_answers = [](const Miss& miss) { return measures[measure_named(miss.name)].of_answers; };
+    return outcomes_[point].values[accuracy_measure] >= plan_.goal.accuracy &&
+           std::ranges::none_of(misses_of(plan_.goal, outcomes_[point]), is_of_answers);
   }
 
   std::vector<Miss> misses(std::size_t point) const {
@@ -326,7 +340,7 @@ class Search {
   std::vector<PointOutcome> outcomes_;
 
   std::map<SearchDesign, std::size_t> numbers_;
-  std::map<SearchDesign, double> accuracies_;  ///< Of designs without knobs.
+  std::map<SearchDesign, Measurements> answered_;  ///< Of designs without knobs.
   Routes routes_;
   std::set<QueueEntry> queue_;
   std::set<SearchDesign> turned_to_;  ///< The accurate designs that have been reached.

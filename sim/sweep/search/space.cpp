@@ -83,7 +83,7 @@ void try_lessons(const Experiment& sample) {
   std::set<FrameId> labels;
   for (const Entry& entry : sample.workload->script) {
     const auto* learn = std::get_if<Learn>(&entry.action);
-    if (learn == nullptr || !labels.insert(learn->sequence.label).second) continue;
+    if (learn == nullptr || learn->stream || !labels.insert(learn->sequence.label).second) continue;
     StoredSequence start = learn->sequence;
     for (Sequence* frames : {&start.cs, &start.us}) frames->resize(std::min(frames->size(), most_frames));
     brief.push_back({entry.where, Learn{.sequence = std::move(start), .noise = {}}});
