@@ -170,7 +170,8 @@ py::list listen(SharedSession& shared, const py::buffer& chunk, std::optional<in
   const Listening heard = shared.call([&](Session& session) { return session.listen(array.view(), rate); });
   py::list events;
   for (const Detected& event : heard.detections)
-    events.append(py::make_tuple(event.frame, heard.seconds_at(event.frame), to_str(event.label), event.score));
+    events.append(
+        py::make_tuple(event.frame, heard.seconds_at(event.frame), to_str(event.label), event.score));
   return events;
 }
 

@@ -38,6 +38,7 @@ def run(
     window: str | None = None,
     frames: FilePath | None = None,
     values: FilePath | None = None,
+    detections: FilePath | None = None,
     save: FilePath | None = None,
     load: FilePath | None = None,
     every_edge: bool = False,
@@ -56,6 +57,7 @@ def run(
         window: The waveform's cycles, as `"FROM..TO"`.
         frames: Where to write the output frames: .npy, .csv, .tsv, or else a folder of PNG.
         values: Where to write them in the data's units.
+        detections: Where to write what the last `evaluate` detected, as an Audacity label track.
         save: Where to save what has been learned.
         load: A saved memory to start from.
         every_edge: Wakes every module on every clock edge, which is slower and gives the same result.
@@ -65,6 +67,7 @@ def run(
         OSError: A file cannot be written.
     """
     files = _options(report=report, vcd=vcd, frames=frames, values=values, save=save, load=load)
+    files |= _options(detections=detections)
     others = _options(json=True, explain=explain, trace=trace, window=window, every_edge=every_edge)
     ok, printed, page = _call("run", config, set, files | others)
     return _result(Result, json.loads(printed), ok, partial(page_html, page))

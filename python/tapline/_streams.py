@@ -81,7 +81,9 @@ class StreamLesson:
 
     def config(self, stream: Any, events: Any, examples: Any) -> dict[str, Any]:
         item = self._item(stream, "stream.wav")
-        data = {"stream": item | ({"background": True} if events is None else {"events": self._events(events)})}
+        data = {
+            "stream": item | ({"background": True} if events is None else {"events": self._events(events)})
+        }
         if isinstance(examples, Mapping):
             data["examples"] = self._examples(examples)
         elif examples is not None:
@@ -104,13 +106,16 @@ class StreamLesson:
     def _events(self, events: Any) -> object:
         if _is_path(events):
             return events
-        rows = [tuple(row) for row in (events.itertuples(index=False) if hasattr(events, "itertuples") else events)]
+        rows = [
+            tuple(row)
+            for row in (events.itertuples(index=False) if hasattr(events, "itertuples") else events)
+        ]
         if any(len(row) != 3 for row in rows):
             raise InputError("events: expected (first, last, label) for each")
         path = self._folder / "events.txt"
         with path.open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file)
-            table.writerow(("start_seconds", "end_seconds", "label") if self._is_sound else ("first", "last", "label"))
+            table.writerow(("start_s", "end_s", "label") if self._is_sound else ("first", "last", "label"))
             table.writerows((first, last, self._name_of(label)) for first, last, label in rows)
         return path
 
@@ -140,7 +145,9 @@ class StreamLesson:
             file.setnchannels(1 if samples.ndim == 1 else samples.shape[1])
             file.setsampwidth(4)
             file.setframerate(self._rate or SOUND_RATE)
-            file.writeframes(np.clip(samples.astype(float) * 2**31, -(2**31), 2**31 - 1).astype(np.int32).tobytes())
+            file.writeframes(
+                np.clip(samples.astype(float) * 2**31, -(2**31), 2**31 - 1).astype(np.int32).tobytes()
+            )
         return path
 
 

@@ -37,7 +37,9 @@ std::vector<std::size_t> extremes_of(const StepValues& values, std::size_t strid
 }
 
 /// A thinned value takes about twice the room, since its step is written too.
-std::size_t stride_for(std::size_t values, std::size_t most) { return values <= most ? 1 : 4 * values / most; }
+std::size_t stride_for(std::size_t values, std::size_t most) {
+  return values <= most ? 1 : 4 * values / most;
+}
 
 void write_curve(JsonWriter& json, const Curve& curve, std::size_t most_values) {
   const std::size_t stride = stride_for(curve.values.size(), most_values);
@@ -47,7 +49,8 @@ void write_curve(JsonWriter& json, const Curve& curve, std::size_t most_values) 
     json.add("style", curve.style);
     json.key("values").list(kept, [&](std::size_t at) { json.rounded(curve.values[at], charted_digits); });
     if (stride > 1 || !curve.steps.empty())
-      json.key("steps").list(kept, [&](std::size_t at) { json.value(curve.steps.empty() ? at : curve.steps[at]); });
+      json.key("steps").list(kept,
+                             [&](std::size_t at) { json.value(curve.steps.empty() ? at : curve.steps[at]); });
     if (!curve.tags.empty()) json.key("tags").list(kept, [&](std::size_t at) { json.value(curve.tags[at]); });
   });
 }
@@ -87,7 +90,8 @@ void write_group(JsonWriter& json, const ChartGroup& group, std::size_t most_val
     json.add("steps", group.steps);
     write_axis(json.key("axis"), group.axis, group.steps);
     json.key("bands").list(group.bands, [&](const Band& band) { json.object([&] { write_band(band); }); });
-    json.key("charts").list(group.charts, [&](const Chart& chart) { json.object([&] { write_chart(chart); }); });
+    json.key("charts").list(group.charts,
+                            [&](const Chart& chart) { json.object([&] { write_chart(chart); }); });
   });
 }
 
@@ -111,7 +115,8 @@ TemplateData marks_data(const ChartGroup& group) {
   TemplateData kinds = template_list();
   if (counts.size() > 1) kinds.push_back(TemplateObject{{"kind", ""}, {"text", "anything"}});
   for (const auto& [kind, count] : counts)
-    kinds.push_back(TemplateObject{{"kind", kind}, {"text", fmt::format("{} ({})", kind, with_commas(count))}});
+    kinds.push_back(
+        TemplateObject{{"kind", kind}, {"text", fmt::format("{} ({})", kind, with_commas(count))}});
   const std::string left_out =
       fmt::format("Only the first {} of each kind are listed.", with_commas(most_marks_of_a_kind));
   return TemplateObject{{"kinds", kinds}, {"marks", marks}, {"left_out", text_if(is_cut, left_out)}};

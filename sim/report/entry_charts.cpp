@@ -63,7 +63,10 @@ std::vector<Mark> novelty_peaks(const StepValues& novelties, StepValues trend, s
     const std::size_t first = last + 1 - window;
     const auto stretch = std::span{novelties}.subspan(first, window);
     const std::size_t step = first + (std::ranges::max_element(stretch) - stretch.begin());
-    marks.push_back({"peak of novelty", "trend", step, {first, last},
+    marks.push_back({"peak of novelty",
+                     "trend",
+                     step,
+                     {first, last},
                      fmt::format("number {}: a mean of {} over {} steps, and {} here", marks.size() + 1,
                                  with_three_digits(trend[last]), with_commas(window),
                                  with_three_digits(novelties[step]))});

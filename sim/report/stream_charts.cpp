@@ -46,7 +46,8 @@ class StreamCharts {
     ChartGroup group{.steps = listening_.frames, .axis = axis_of(listening_)};
     Chart chart{"Scores", {scores()}, "A dashed line is a label's threshold.", true};
     if (listening_.frames_per_score > 1)
-      chart.note += fmt::format(" Each point is the highest of {} steps.", with_commas(listening_.frames_per_score));
+      chart.note +=
+          fmt::format(" Each point is the highest of {} steps.", with_commas(listening_.frames_per_score));
     if (listening_.thresholds.size() <= most_charted_thresholds) chart.levels = listening_.thresholds;
     if (listening_.counts) {
       add_detections("hit", "hit", true, chart, group);
@@ -82,8 +83,12 @@ class StreamCharts {
       dots.steps.push_back(step);
       dots.tags.push_back(detected.label);
       const std::uint64_t start = are_hits ? span_of(listening_.events[*detected.event]).front() : step;
-      group.marks.push_back({kind, style, step, {start, step},
-                             fmt::format("{}, with a score of {}", detected.label, with_four_digits(detected.score))});
+      group.marks.push_back(
+          {kind,
+           style,
+           step,
+           {start, step},
+           fmt::format("{}, with a score of {}", detected.label, with_four_digits(detected.score))});
     }
     chart.curves.insert(chart.curves.begin() + 1, std::move(dots));
   }
@@ -95,7 +100,8 @@ class StreamCharts {
       const Event& event = listening_.events[number];
       const bool is_missed = std::ranges::binary_search(listening_.missed, number);
       (is_missed ? missed : found).spans.push_back(span_of(event));
-      if (is_missed) group.marks.push_back({"miss", "miss", span_of(event).front(), span_of(event), event.label});
+      if (is_missed)
+        group.marks.push_back({"miss", "miss", span_of(event).front(), span_of(event), event.label});
     }
     group.bands = {std::move(found), std::move(missed)};
   }
@@ -107,8 +113,9 @@ std::string trade_off_html(const Listening& listening) {
   if (listening.curve.empty() || listening.events.empty()) return "";
   const bool has_rate = listening.rate > 0;
   const auto point_of = [&](const DetectionCounts& counts) {
-    return std::array{counts.false_alarms_per_hour_and_label().value_or(static_cast<double>(counts.false_alarms)),
-                      counts.hit_rate().value_or(0)};
+    return std::array{
+        counts.false_alarms_per_hour_and_label().value_or(static_cast<double>(counts.false_alarms)),
+        counts.hit_rate().value_or(0)};
   };
   const std::string json = json_text([&](JsonWriter& writer) {
     writer.object([&] {

@@ -12,7 +12,7 @@
 namespace tapline {
 namespace {
 
-constexpr std::uint64_t most_scores_kept = 20'000;
+constexpr std::uint64_t most_scores_kept = 200'000;
 /// The curve has this many points on each side of the thresholds, closer together near them.
 constexpr int shifts_each_way = 20;
 constexpr double widest_shift = 0.5;

@@ -55,7 +55,7 @@ struct Listening {
   double rate = 0;
   std::map<std::string, double> thresholds{};  ///< For each learned label.
   std::vector<Detected> detections{};
-  /// The best score in each run of `frames_per_score` frames, or NaN. There are at most 20,000.
+  /// The best score in each run of `frames_per_score` frames, or NaN. There are at most 200,000.
   std::vector<float> scores{};
   std::uint64_t frames_per_score = 1;
 

@@ -53,9 +53,11 @@ void ChunkFramer::add(const ArrayView& chunk, std::optional<int> rate, const Sin
                       std::vector<std::string>& warnings) {
   const Encoding& encoding = converter_.encoding();
   const bool is_sound = encoding.sound || encoding.stream->takes_samples;
-  if (rate && !is_sound) throw InputError("rate: this is for sound, and the system has learned rows; remove it");
+  if (rate && !is_sound)
+    throw InputError("rate: this is for sound, and the system has learned rows; remove it");
   if (chunk.layout.axes.empty())
-    throw InputError(Location::in(chunk.name), "expected an array whose first axis is time, found a single number");
+    throw InputError(Location::in(chunk.name),
+                     "expected an array whose first axis is time, found a single number");
   if (chunk.bytes.empty()) return;
   const Sink counting = [&](Pixels pixels) {
     ++frames_;
@@ -87,15 +89,17 @@ void ChunkFramer::add_samples(const ArrayView& samples, int rate, const Sink& si
   if (samples.layout.axes.size() > 2 || channels > 64)
     throw InputError(where, "expected samples of sound, of shape (time,) or (time, channels)");
   if (sound_ && (rate != rate_ || channels != channels_)) {
-    throw InputError(where, fmt::format("this has a rate of {} and {} channels, and the stream began with {} and "
-                                        "{}; call `clear` to start a new stream",
-                                        rate, channels, rate_, channels_));
+    throw InputError(where,
+                     fmt::format("this has a rate of {} and {} channels, and the stream began with {} and "
+                                 "{}; call `clear` to start a new stream",
+                                 rate, channels, rate_, channels_));
   }
   for_each_block(samples, channels, [&](const std::vector<float>& block) {
     if (!std::ranges::all_of(block, [](float sample) { return std::abs(sample) <= loudest_sample; })) {
-      throw InputError(where,
-                       "a sample is NaN or far beyond full scale, which is 1 for floats; divide 16-bit values by "
-                       "32768, or give them as int16");
+      throw InputError(
+          where,
+          "a sample is NaN or far beyond full scale, which is 1 for floats; divide 16-bit values by "
+          "32768, or give them as int16");
     }
   });
   if (!sound_) {
@@ -109,7 +113,8 @@ void ChunkFramer::add_samples(const ArrayView& samples, int rate, const Sink& si
     frames.clear();
     sound_->add(block, frames);
     const std::size_t size = sound_->shape().bytes();
-    for (std::size_t first = 0; first < frames.size(); first += size) sink(Pixels{frames}.subspan(first, size));
+    for (std::size_t first = 0; first < frames.size(); first += size)
+      sink(Pixels{frames}.subspan(first, size));
   });
 }
 

@@ -21,7 +21,8 @@ class ChunkFramer {
 
   /// A chunk has samples of sound, by default at 16 kHz, or else rows, which take no `rate`. Throws an
   /// InputError, before it gives any frame, if the chunk does not suit.
-  void add(const ArrayView& chunk, std::optional<int> rate, const Sink& sink, std::vector<std::string>& warnings);
+  void add(const ArrayView& chunk, std::optional<int> rate, const Sink& sink,
+           std::vector<std::string>& warnings);
 
   /// The frames given so far.
   std::uint64_t frames() const { return frames_; }

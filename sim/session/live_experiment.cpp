@@ -21,7 +21,8 @@ Experiment with_shapes(Node config, const Registry& registry, std::shared_ptr<Wo
 
 Experiment with_memory(Node config, const Registry& registry, std::shared_ptr<Workload> workload,
                        Inputs inputs, Memory memory, const std::string& name) {
-  const bool labelled = std::ranges::any_of(memory.sequences, &StoredSequence::has_label);
+  workload->stream = memory.cs.encoding.stream;
+  const bool labelled = workload->stream || std::ranges::any_of(memory.sequences, &StoredSequence::has_label);
   const bool has_own_us =
       labelled || memory.us.shape != memory.cs.shape || !memory.us.names.empty() ||
       memory.us.encoding.scales != memory.cs.encoding.scales ||

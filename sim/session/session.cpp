@@ -76,7 +76,8 @@ void Session::start_from(Experiment experiment) {
   const Past& past = experiment.past;
   const Workload& workload = *experiment.workload;
   Answers answers = workload.us_patterns == workload.patterns ? Answers::own_frames : Answers::paired_frames;
-  if (workload.stream || std::ranges::any_of(past.sequences, &StoredSequence::has_label)) answers = Answers::labels;
+  if (workload.stream || std::ranges::any_of(past.sequences, &StoredSequence::has_label))
+    answers = Answers::labels;
   const Shape shape = workload.patterns->shape();
   Converter cs = scale_.is_null() ? Converter::of_memory(shape, past.encoding)
                                   : Converter(shape, stated_encoding(past.encoding, shape));

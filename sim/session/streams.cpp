@@ -13,7 +13,8 @@ void Session::refuse_if_listening(const char* call, const char* instead) const {
 
 const Detecting& Session::detector() {
   if (!live_ || !live_->workload().stream)
-    throw InputError("this system has learned no stream; call `learn_stream`, or `load` a memory that has one");
+    throw InputError(
+        "this system has learned no stream; call `learn_stream`, or `load` a memory that has one");
   return *settled().hardware->simulation.detector();
 }
 
@@ -27,7 +28,8 @@ Listening Session::listen(const ArrayView& chunk, std::optional<int> rate) {
     drive({}, [&](Driver& driver) {
       if (!std::exchange(live.hardware->holds_loop, true)) driver.clear();
       const auto show = [&](Pixels pixels) {
-        const FrameId frame = pixels.empty() ? no_frame : workload.patterns->frames().intern_temporary(pixels);
+        const FrameId frame =
+            pixels.empty() ? no_frame : workload.patterns->frames().intern_temporary(pixels);
         const std::uint64_t number = heard.first + heard.frames++;
         if (auto event = detected_in(driver.show(frame).answer, number, detecting, *workload.us_patterns))
           heard.detections.push_back(std::move(*event));
@@ -48,7 +50,8 @@ std::map<std::string, double> Session::thresholds() {
 
 void Session::set_thresholds(const std::map<std::string, double>& thresholds) {
   const Detecting& detecting = detector();
-  drive({}, [&](Driver& driver) { tapline::set_thresholds(driver, detecting, live_->workload(), thresholds); });
+  drive({},
+        [&](Driver& driver) { tapline::set_thresholds(driver, detecting, live_->workload(), thresholds); });
   live_->hardware->holds_loop = false;
 }
 

@@ -23,8 +23,12 @@ struct Measure {
 
 constexpr Measure answers_measure(std::string_view name, std::string_view title, bool more_is_better,
                                   bool in_report_table = false) {
-  return {.name = name, .title = title, .is_cost = false, .in_report_table = in_report_table,
-          .more_is_better = more_is_better, .of_answers = true};
+  return {.name = name,
+          .title = title,
+          .is_cost = false,
+          .in_report_table = in_report_table,
+          .more_is_better = more_is_better,
+          .of_answers = true};
 }
 
 constexpr auto measures = std::to_array<Measure>(
@@ -104,7 +108,10 @@ constexpr auto measures = std::to_array<Measure>(
      answers_measure("hit_rate", "hit rate", true),
      answers_measure("f1", "F1", true, true),
      {.name = "false_alarms_per_hour", .title = "false alarms per hour", .of_answers = true},
-     {.name = "false_alarms_per_hour_and_label", .title = "false alarms per hour and label", .in_report_table = true, .of_answers = true},
+     {.name = "false_alarms_per_hour_and_label",
+      .title = "false alarms per hour and label",
+      .in_report_table = true,
+      .of_answers = true},
      answers_measure("mean_latency_frames", "mean latency (frames)", false),
      answers_measure("mean_latency_seconds", "mean latency (s)", false, true),
      answers_measure("worst_latency_seconds", "worst latency (s)", false)});

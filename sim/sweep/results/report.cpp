@@ -160,11 +160,11 @@ std::string sweep_report(const Plan& plan, const SweepResults& results) {
   const std::string json = json_text([&](JsonWriter& writer) { write_report_data(writer, plan, results); });
   const std::string script =
       R"(<script id="sweep" type="application/json">)" + json_for_script(json) + "</script>";
-  return render_page(
-      {.title = name + ": a tapline " + verb,
-       .body = render_template("sweep.html", data) + script,
-       .styles = {"sweep.css"},
-       .scripts = {"chart.min.js", "chart_style.js", "sweep_data.js", "sweep_charts.js", "sweep_table.js", "sweep_page.js"}});
+  return render_page({.title = name + ": a tapline " + verb,
+                      .body = render_template("sweep.html", data) + script,
+                      .styles = {"sweep.css"},
+                      .scripts = {"chart.min.js", "chart_style.js", "sweep_data.js", "sweep_charts.js",
+                                  "sweep_table.js", "sweep_page.js"}});
 }
 
 }  // namespace tapline::sweeps

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "sim/experiment/hold_out.hpp"
+#include "sim/experiment/stream.hpp"
+#include "sim/run/judging.hpp"
 
 namespace tapline::sweeps {
 namespace {
@@ -73,12 +75,25 @@ Tested tested_by(const Script& script, const LearnedRecordings& learned) {
   return evaluates ? evaluated : expected;
 }
 
+bool tests_unseen_events(const Experiment& experiment) {
+  const Script& script = experiment.workload->script;
+  std::set<Seen> tested;
+  for (std::size_t entry = 0; entry < script.size(); ++entry) {
+    const auto* evaluate = std::get_if<Evaluate>(&script[entry].action);
+    if (evaluate != nullptr && evaluate->stream->is_marked())
+      tested.insert(seen_of(*evaluate->stream, experiment.learned_streams(entry), experiment.inputs));
+  }
+  return tested.contains(Seen::unseen) && !tested.contains(Seen::mixed);
+}
+
 }  // namespace
 
 bool needs_hold_out(const Experiment& experiment) {
   const Script& script = experiment.workload->script;
+  if (experiment.config.find("hold_out") != nullptr) return false;
+  if (experiment.workload->stream) return !tests_unseen_events(experiment);
   const LearnedRecordings learned(script);
-  if (learned.empty() || experiment.config.find("hold_out") != nullptr) return false;
+  if (learned.empty()) return false;
   const Tested tested = tested_by(script, learned);
   if (tested.unseen && !tested.stored_among_unseen) return false;
   if (can_hold_out(script)) return true;
