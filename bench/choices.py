@@ -6,11 +6,9 @@ python3 -m bench.choices [--cache DIR]. A figure that misses its target is bold,
 
 import argparse
 import csv
-import hashlib
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,9 +21,10 @@ import numpy as np
 
 from bench.harness import ROOT, Bench, require
 from bench.rows import marked, table
+from bench.synthesis import Synthesis
 
 PAGE = ROOT / "docs/search.md"
-CELLS_PER_RAM_BLOCK = 16  # As `area` counts them.
+BLOCK_CELLS = {"RAM blocks": 16, "DSP blocks": 32}  # As `area` counts them.
 MOST_EXCESS = 0.05
 MOST_SIMULATED = 0.1
 OTHER_RATES = 20
@@ -104,40 +103,11 @@ class Routed:
     rate: float  # At the routed clock. 0 if it does not fit, or is not accurate enough.
 
 
-class Router:
-    """Remembers each result by the Verilog and the target, so that new estimates need no new routes."""
-
-    def __init__(self, bench: Bench, cache: Path) -> None:
-        self.bench = bench
-        self.cache = cache
-
-    def report_of(self, options: Sequence[str], target: str) -> str:
-        folder = self.bench.folder / "hardware"
-        shutil.rmtree(folder, ignore_errors=True)
-        self.bench.tapline("rtl", *options, "-o", folder, repeats=1)
-        sources = [folder / name for name in (folder / "design.f").read_text().split()]
-        digest = hashlib.sha256(b"".join([target.encode(), *(path.read_bytes() for path in sources)]))
-        kept = self.cache / digest.hexdigest()
-        if not kept.exists():
-            print("routing", *options, file=sys.stderr)
-            command = [str(self.bench.program), "rtl", *options, "--route"]
-            done = subprocess.run(command, cwd=self.bench.folder, capture_output=True, text=True)
-            require("RAM blocks" in done.stdout, f"nextpnr counts the cells: {done.stderr}")
-            kept.write_text(done.stdout)
-        return kept.read_text()
-
-    def route(self, job: Job, point: Json) -> Routed:
-        report = self.report_of(shlex.split(point["command"])[2:], job.target)
-        cells, blocks, megahertz = (
-            float(found[1].replace(",", ""))
-            if (found := re.search(rf"(?m)^{title} +([\d.,]+)", report))
-            else 0
-            for title in ("logic cells", "RAM blocks", "clock, MHz")
-        )
-        rate = point["steps_per_second"] * megahertz / point["clock_mhz"]
-        return Routed(
-            round(cells + CELLS_PER_RAM_BLOCK * blocks), rate if point["accuracy"] >= job.accuracy else 0
-        )
+def routed(synthesis: Synthesis, bench: Bench, job: Job, point: Json) -> Routed:
+    figures = synthesis.measure(bench.folder, shlex.split(point["command"])[2:], "--route")
+    area = figures["logic cells"] + sum(cells * figures.get(name, 0) for name, cells in BLOCK_CELLS.items())
+    rate = point["steps_per_second"] * figures.get("clock, MHz", 0) / point["clock_mhz"]
+    return Routed(round(area), rate if point["accuracy"] >= job.accuracy else 0)
 
 
 def winner_of(results: Json) -> Json | None:
@@ -153,10 +123,9 @@ def is_good(route: Routed, routes: Sequence[Routed], rate: float) -> bool:
     return route.rate >= rate and excess_of(route, routes, rate) <= MOST_EXCESS
 
 
-def judged(router: Router, job: Job, winner: Json | None, routes: Sequence[Routed]) -> str:
-    if winner is None:
+def judged(route: Routed | None, job: Job, routes: Sequence[Routed]) -> str:
+    if route is None:
         return marked("none", False)
-    route = router.route(job, winner)
     remark = "" if route.rate >= job.rate else f", but only {route.rate:,.0f} steps/s"
     text = f"{route.area:,} ({excess_of(route, routes, job.rate):+.1%}){remark}"
     return marked(text, is_good(route, routes, job.rate))
@@ -181,21 +150,24 @@ def at_other_rates(bench: Bench, job: Job, points: Sequence[Json], routes: Seque
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count > 0)
 
 
-def sweep_row(bench: Bench, router: Router, job: Job, config: str) -> tuple[list[str], list[Routed]]:
+def sweep_row(bench: Bench, synthesis: Synthesis, job: Job, config: str) -> tuple[list[str], list[Routed]]:
     goal = {"accuracy": job.accuracy, "require": {"fits": True, "steps_per_second": job.rate}}
     small = bench.write("small.yaml", {"base": config, "target": job.target, "vary": job.vary, **goal})
     sweep = bench.tapline("sweep", small, "-o", job.name, "--json", repeats=1).json()
-    routes = [router.route(job, point) for point in sweep["points"]]
+    routes = [routed(synthesis, bench, job, point) for point in sweep["points"]]
+    winner = winner_of(sweep)
     return [
         f"{job.name}: {job.accuracy:.0%}, {job.rate:,} steps/s, `{job.target}`",
         str(len(routes)),
         f"{min(route.area for route in routes if route.rate >= job.rate):,}",
-        judged(router, job, winner_of(sweep), routes),
+        judged(routed(synthesis, bench, job, winner) if winner else None, job, routes),
         at_other_rates(bench, job, sweep["points"], routes),
     ], routes
 
 
-def search_row(bench: Bench, router: Router, job: Job, config: str, routes: Sequence[Routed]) -> list[str]:
+def search_row(
+    bench: Bench, synthesis: Synthesis, job: Job, config: str, routes: Sequence[Routed]
+) -> list[str]:
     asked = ["search", config, f"--target={job.target}", f"--accuracy={job.accuracy}", f"--rate={job.rate}"]
     command = [str(bench.program), *asked, "--json"]
     done = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
@@ -213,29 +185,27 @@ def search_row(bench: Bench, router: Router, job: Job, config: str, routes: Sequ
         marked(f"{runs} ({runs / designs:.1%})", runs <= MOST_SIMULATED * designs),
         str(whole),
         marked(f"{area / least - 1:+.1%}" if area and least else "none", area == least),
-        judged(router, job, best, routes),
+        judged(routed(synthesis, bench, job, best) if best else None, job, routes),
     ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench.choices", description=__doc__)
     parser.add_argument(
-        "--cache", type=Path, help="keeps the routes; empty it if the tools or scripts change"
+        "--cache", type=Path, default=ROOT / "build/cost-check", help="keeps the tools' results"
     )
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tapline-choices-") as folder:
         bench = Bench(arguments.program.resolve(), Path(folder))
-        cache = arguments.cache or bench.folder / "routes"
-        cache.mkdir(parents=True, exist_ok=True)
         np.save(bench.folder / "grey.npy", np.random.RandomState(1).randint(0, 256, (8, 2, 4), np.uint8))
-        router = Router(bench, cache)
+        synthesis = Synthesis(bench.program, arguments.cache.resolve())
         sweeps, searches = [], []
         for job in JOBS:
             config = bench.write(f"{job.name}.yaml", {"topology": "mann", **job.config}).name
-            row, routes = sweep_row(bench, router, job, config)
+            row, routes = sweep_row(bench, synthesis, job, config)
             sweeps.append(row)
-            searches.append(search_row(bench, router, job, config, routes))
+            searches.append(search_row(bench, synthesis, job, config, routes))
     of_sweeps = ["job", "designs", "smallest, routed", "the choice, routed", f"at {OTHER_RATES} other rates"]
     of_searches = ["job", "grid", "simulations", "of the whole script", "against the grid's best", "routed"]
     text = f"{table(of_sweeps, sweeps)}\n\n{table(of_searches, searches)}"

@@ -4,30 +4,33 @@ python3 -m bench.cost [--designs 42] [--seed 1] [--targets NAME...] [--cache DIR
 """
 
 import argparse
-import hashlib
+import functools
 import json
 import random
-import re
-import shutil
 import statistics
 import string
 import struct
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import ROOT, Argument, BenchError
+from bench.harness import ROOT
+from bench.synthesis import Synthesis
 
-LIBERTY = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
-DEVICES = {"ice40-hx8k": ("--hx8k", "ct256"), "ice40-up5k": ("--up5k", "sg48")}
-TARGETS = (*DEVICES, "osu018", "xc7a200t")
+TARGETS = {"ice40-hx8k": "--route", "ice40-up5k": "--route", "xc7a200t": "--synth", "osu018": "--synth"}
+# From their names in `tapline rtl` to those in a run's `hardware`.
+FIGURES = {
+    "logic cells": "logic_cells",
+    "RAM blocks": "ram_blocks",
+    "DSP blocks": "dsp_blocks",
+    "clock, MHz": "reachable_mhz",
+    "area of logic, µm²": "logic_area_um2",
+    "power of logic, mW": "logic_power_mw",
+}
 FAMILIES = ("mann", "coded mann", "tracker", "coded tracker", "tagged", "aligner", "coded tagged")
 
 Settings = dict[str, object]
-Figures = dict[str, float]
 
 
 def search_settings(draw: random.Random, prefix: str, *, grey: bool, ratios: bool) -> Settings:
@@ -101,129 +104,37 @@ def write_design(folder: Path, seed: int, number: int) -> str:
     return f"{family}, {pixels} {'grey' if grey else 'binary'} pixels"
 
 
-def output_of(folder: Path, *command: Argument) -> str:
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if run.returncode != 0:
-        raise BenchError(f"{command[0]} failed in {folder}:\n{run.stderr}")
-    return run.stdout
-
-
-def number_after(label: str, text: str) -> float:
-    found = re.search(label + r"\s*([-+.\de]+)", text)
-    if not found:
-        raise BenchError(f"no '{label}' in:\n{text}")
-    return float(found[1])
-
-
-def route(folder: Path, target: str) -> Figures:
-    """A design that does not fit has no clock."""
-    device, package = DEVICES[target]
-    log = folder / f"{target}.log"
-    if not log.exists():
-        command = [
-            "nextpnr-ice40",
-            device,
-            "--package",
-            package,
-            "--json",
-            "synth.json",
-            "--timing-allow-fail",
-        ]
-        run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        log.write_text(run.stderr, encoding="utf-8")
-    text = log.read_text(encoding="utf-8")
-    figures = {
-        "logic_cells": number_after("ICESTORM_LC:", text),
-        "ram_blocks": number_after("ICESTORM_RAM:", text),
+def check(
+    synthesis: Synthesis, seed: int, target: str, number: int
+) -> tuple[str, dict[str, tuple[float, float]]]:
+    """A title, and each figure as estimated and as measured."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        title, options = write_design(folder, seed, number)
+        design = ["config.yaml", "--set", f"target={target}"]
+        estimate = json.loads(synthesis.output_of(folder, "run", *design, "--json"))["hardware"]
+        # Power is measured at the estimated clock and activity.
+        salt = json.dumps(estimate) if estimate["area_um2"] else ""
+        measured = synthesis.measure(folder, design + options, TARGETS[target], salt)
+    return title, {
+        FIGURES[name]: (estimate[FIGURES[name]], value) for name, value in measured.items() if name in FIGURES
     }
-    if "Program finished normally" in text:
-        figures["clock_mhz"] = float(re.findall(r"Max frequency for clock .*: ([\d.]+) MHz", text)[-1])
-    return figures
-
-
-def count_primitives(folder: Path) -> Figures:
-    cells = json.loads((folder / "synth_cells.json").read_text(encoding="utf-8"))["design"][
-        "num_cells_by_type"
-    ]
-    return {
-        "logic_cells": sum(count for name, count in cells.items() if name.startswith(("LUT", "SRL"))),
-        "ram_blocks": cells.get("RAMB18E1", 0) + 2 * cells.get("RAMB36E1", 0),
-    }
-
-
-def time_cells(folder: Path, estimate: Figures) -> Figures:
-    """OpenSTA reads no waveform, so it is given the run's clock and activity."""
-    period = 1000 / estimate["clock_mhz"]
-    (folder / "check.tcl").write_text(
-        f"""read_liberty cells.lib; read_verilog synth.v; link_design tapline_stream
-create_clock -name clk -period {period} [get_ports clk]
-set_input_delay 0 -clock clk [delete_from_list [all_inputs] [get_ports clk]]
-set_output_delay 0 -clock clk [all_outputs]
-report_worst_slack -digits 4
-set_power_activity -global -activity {estimate["activity"]}
-report_power -digits 5
-""",
-        encoding="utf-8",
-    )
-    report = output_of(folder, "sta", "-no_init", "-no_splash", "-exit", "check.tcl")
-    return {
-        "logic_area_um2": number_after(
-            "tapline_stream':", (folder / "synth_area.txt").read_text(encoding="utf-8")
-        ),
-        "clock_mhz": 1000 / (period - number_after("worst slack", report)),
-        "logic_power_mw": 1000 * number_after(r"\nTotal(?: +\S+){3} ", report),
-    }
-
-
-@dataclass(frozen=True)
-class Checker:
-    program: Path
-    cache: Path
-    seed: int
-
-    def synthesised(self, export: Path) -> Path:
-        """The cache's folder for this Verilog and script."""
-        names = [*(export / "design.f").read_text(encoding="utf-8").split(), "synth.ys"]
-        folder = (
-            self.cache / hashlib.sha256(b"".join((export / name).read_bytes() for name in names)).hexdigest()
-        )
-        if not folder.exists():
-            (export / "cells.lib").symlink_to(LIBERTY)
-            output_of(export, "yosys", "-q", "-s", "synth.ys")
-            shutil.move(export, folder)
-        return folder
-
-    def check(self, number: int, target: str) -> tuple[str, dict[str, tuple[float, float]]]:
-        """A title, and each figure as estimated and as measured."""
-        with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
-            folder = Path(scratch)
-            title = write_design(folder, self.seed, number)
-            design = ("config.yaml", "--set", f"target={target}")
-            estimate = json.loads(output_of(folder, self.program, "run", *design, "--json"))["hardware"]
-            output_of(folder, self.program, "rtl", *design, "--untrained", "-o", "export")
-            synthesis = self.synthesised(folder / "export")
-        if target in DEVICES:
-            measured = route(synthesis, target)
-        else:
-            measured = time_cells(synthesis, estimate) if target == "osu018" else count_primitives(synthesis)
-        return title, {name: (estimate[name], value) for name, value in measured.items()}
 
 
 def summary_row(target: str, name: str, pairs: list[tuple[float, float]]) -> str:
-    if name == "ram_blocks":
+    if name.endswith("_blocks"):
         exact = sum(estimated == measured for estimated, measured in pairs)
         return f"| {target} | `{name}` | {len(pairs)} | exact in {exact} | |"
     errors = [abs(estimated / measured - 1) for estimated, measured in pairs]
     return f"| {target} | `{name}` | {len(pairs)} | {statistics.mean(errors):.1%} | {max(errors):.1%} |"
 
 
-def check_target(checker: Checker, target: str, designs: int, jobs: int) -> list[str]:
+def check_target(synthesis: Synthesis, seed: int, target: str, designs: int, jobs: int) -> list[str]:
     """Prints each design, and returns the rows of the summary."""
     pairs: dict[str, list[tuple[float, float]]] = {}
     with ThreadPoolExecutor(jobs) as pool:
-        for number, (title, figures) in enumerate(
-            pool.map(checker.check, range(designs), [target] * designs)
-        ):
+        checks = pool.map(functools.partial(check, synthesis, seed, target), range(designs))
+        for number, (title, figures) in enumerate(checks):
             cells = (
                 f"{name} {estimated:.6g} for {measured:.6g}"
                 for name, (estimated, measured) in figures.items()
@@ -245,11 +156,10 @@ def main() -> None:
     )
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    options.cache.mkdir(parents=True, exist_ok=True)
-    checker = Checker(options.program.resolve(), options.cache.resolve(), options.seed)
+    synthesis = Synthesis(options.program.resolve(), options.cache.resolve())
     rows = ["| target | figure | designs | mean error | worst |", "|---|---|---|---|---|"]
     for target in options.targets:
-        rows += check_target(checker, target, options.designs, options.jobs)
+        rows += check_target(synthesis, options.seed, target, options.designs, options.jobs)
     print("\n".join(rows))
 
 

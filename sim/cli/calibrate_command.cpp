@@ -20,13 +20,15 @@ Target target_to_calibrate(const Arguments& arguments, Inputs& inputs) {
   const std::optional<std::string> liberty = arguments.value("--liberty");
   if (name.has_value() == liberty.has_value())
     throw InputError("give either --liberty FILE for standard cells, or --target NAME; see --help");
+  if (arguments.has("--speed") && arguments.has("--kind")) throw InputError("--speed cannot go with --kind");
+  const bool keeps_prices = arguments.has("--kind") || arguments.has("--speed");
   Target target;
   if (name) {
     const Node choice = Node::scalar(*name, Location::in("--target"));
-    target = arguments.has("--kind") ? *find_target(choice, inputs) : find_device(choice, inputs);
+    target = keeps_prices ? *find_target(choice, inputs) : find_device(choice, inputs);
   } else if (liberty) {
-    if (arguments.has("--kind"))
-      throw InputError("--kind changes a target that exists, so it needs --target");
+    if (keeps_prices)
+      throw InputError("--kind and --speed change a target that exists, so they need --target");
     target.description = "Standard cells from " + stem_of(*liberty);
     target.liberty = std::filesystem::absolute(*liberty);
   }
@@ -60,7 +62,11 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Conso
       arguments.has("--cache") ? arguments.value("--cache").value_or("") : scratch.emplace().path();
   fmt::print(stderr, "measuring with {}\n", printable(target.tools));
   const std::vector<Sample> samples = take_samples(designs, target, options);
-  fit_target(target, samples, options.kinds);
+  if (arguments.has("--speed")) {
+    fit_speed(target, samples);
+  } else {
+    fit_target(target, samples, options.kinds);
+  }
   output.write(target_text(target));
   output.commit();
   console.print(aligned(residuals(target, samples), 0, 1));
@@ -84,6 +90,7 @@ Command calibrate_command() {
        {"--design", "A config to measure beside the shipped designs", several, "CONFIG"},
        {"--only", "Leave out the shipped designs", Option::Takes::nothing},
        {"--kind", "Add or redo this kind, and keep the target's other figures", several, "KIND"},
+       {"--speed", "Fit only how fast this part is, and keep the target's prices", Option::Takes::nothing},
        {"--cache", "Keep the tools' results here, so that none is computed twice", one, "DIR"},
        {"-j,--jobs", "Designs to measure at once (default 1)", one, "N"}},
       calibrate};

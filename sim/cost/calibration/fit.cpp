@@ -3,24 +3,18 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <set>
+#include <optional>
+#include <utility>
 
 #include "modules/core/text.hpp"
+#include "sim/cost/calibration/prices.hpp"
 
 namespace tapline {
 namespace {
 
-using Names = std::set<std::string>;
-
 double logic_of(const Size& size) { return size.logic_cells + size.logic_um2; }
 
 double flip_flops_of(const Size& size) { return size.flip_flops; }
-
-/// A sum of terms with unknown prices, and its measured value.
-struct Equation {
-  std::vector<Term> terms;
-  double value = 0;
-};
 
 /// One equation per module, and one per whole design, where logic attributed to the wrong module cancels out.
 std::vector<Equation> equations_of(std::span<const Sample> samples, double (*measured)(const Size&)) {
@@ -37,76 +31,6 @@ std::vector<Equation> equations_of(std::span<const Sample> samples, double (*mea
   }
   return equations;
 }
-
-/// Fits prices by least squares on relative errors, with coordinate descent. No price is negative. Each is
-/// regularised towards the mean of its category (`add` for `add.sums`), which also prices parts that no
-/// sample had.
-class PriceFit {
- public:
-  /// Prices that are `fixed` keep the values that they have.
-  PriceFit(const std::vector<Equation>& equations, const Coefficients& known, const Names& fixed) {
-    double values = 0;
-    double amounts = 0;
-    for (const Equation& equation : equations) {
-      values += equation.value;
-      for (const Term& term : equation.terms) amounts += term.amount;
-    }
-    unit_ = values / amounts;
-    for (const Equation& equation : equations) {
-      // Small modules count for a little less, since a stray gate is a large share of them.
-      const double weight = 1 / (equation.value + 100 * unit_);
-      double residual = equation.value;
-      for (const Term& term : equation.terms) {
-        if (fixed.contains(term.name)) {
-          residual -= term.amount * coefficient_of(known, term.name);
-        } else {
-          unknowns_[term.name].amounts[residuals_.size()] += weight * term.amount;
-        }
-      }
-      residuals_.push_back(weight * residual);
-    }
-  }
-
-  /// A category's mean is kept if `prices` already has it.
-  void solve(Coefficients& prices) {
-    std::map<std::string, std::vector<Unknown*>> categories;
-    for (auto& [name, unknown] : unknowns_) categories[name.substr(0, name.find('.'))].push_back(&unknown);
-    const Coefficients given = prices;
-    for (int pass = 0; pass < 2000; ++pass) {
-      for (const auto& [category, members] : categories) {
-        double& mean = prices.try_emplace(category, unit_).first->second;
-        double sum = 0;
-        for (Unknown* member : members) sum += improve(*member, mean);
-        if (!given.contains(category)) mean = sum / static_cast<double>(members.size());
-      }
-    }
-    for (const auto& [name, unknown] : unknowns_) prices[name] = unknown.price;
-  }
-
- private:
-  struct Unknown {
-    std::map<std::size_t, double> amounts;  ///< Weighted, by equation.
-    double price = 0;
-  };
-
-  double improve(Unknown& unknown, double mean) {
-    // A price 100% away from its category's mean is penalised as much as an 8% error in one module.
-    const double pull = std::pow(0.08 / (mean + 0.3 * unit_), 2);
-    double slope = pull * (mean - unknown.price);
-    double curvature = pull;
-    for (const auto& [equation, amount] : unknown.amounts) {
-      slope += amount * residuals_[equation];
-      curvature += amount * amount;
-    }
-    const double change = std::max(-unknown.price, slope / curvature);
-    for (const auto& [equation, amount] : unknown.amounts) residuals_[equation] -= change * amount;
-    return unknown.price += change;
-  }
-
-  std::map<std::string, Unknown> unknowns_;
-  std::vector<double> residuals_;
-  double unit_ = 1;  ///< The mean price over all terms.
-};
 
 struct TimedDesign {
   std::vector<Path> paths;
@@ -131,49 +55,84 @@ std::vector<TimedDesign> timed_designs(std::span<const Sample> samples) {
   return designs;
 }
 
+double squared_errors(const std::vector<TimedDesign>& designs, const Coefficients& delay) {
+  double sum = 0;
+  for (const TimedDesign& design : designs) sum += std::pow(std::log(design.error(delay)), 2);
+  return sum;
+}
+
 /// Scales each `free` coefficient up or down, in shrinking steps, while the loss falls. A path's factor is
-/// regularised towards 1, so a path that is never critical keeps its declared length.
-void descend(const std::vector<TimedDesign>& designs, const Names& free, Coefficients& delay) {
+/// penalised by its distance from 1, and is dropped unless it pays for that.
+void descend(const std::vector<TimedDesign>& designs, const TermNames& free, Coefficients& delay) {
+  constexpr double factor_penalty = 0.08;
+  const auto is_factor = [](const std::string& name) { return name.starts_with("path."); };
   const auto loss = [&] {
-    double sum = 0;
-    for (const TimedDesign& design : designs) sum += std::pow(std::log(design.error(delay)), 2);
+    double sum = squared_errors(designs, delay);
     for (const auto& [name, value] : delay)
-      sum += name.starts_with("path.") ? 0.1 * std::pow(std::log(value), 2) : 0;
+      sum += is_factor(name) ? factor_penalty * std::abs(std::log(value)) : 0;
     return sum;
   };
   double least = loss();
-  for (int round = 0; round < 60; ++round) {
-    const double step = 1 + 0.3 * std::pow(0.95, round);
+  for (int round = 0; round < 40; ++round) {
+    const double step = 1 + 0.3 * std::pow(0.9, round);
     for (const std::string& name : free) {
       double& value = delay.try_emplace(name, 1).first->second;
-      for (const double factor : {step, 1 / step}) {
-        const double before = std::exchange(value, value * factor);
+      for (const double other : {value * step, value / step, is_factor(name) ? 1 : value}) {
+        if (other == value) continue;
+        const double before = std::exchange(value, other);
         if (const double now = loss(); now < least) {
           least = now;
-          break;
+        } else {
+          value = before;
         }
-        value = before;
       }
     }
   }
+  std::erase_if(delay, [&](const auto& named) { return is_factor(named.first) && named.second == 1; });
 }
 
-void fit_delays(std::span<const Sample> samples, const Names& fixed, Coefficients& delay) {
-  const std::vector<TimedDesign> designs = timed_designs(samples);
+/// The standard error to be expected on other designs, which is larger than that on those fitted (Akaike's
+/// final prediction error). None if there are too few designs to tell.
+std::optional<double> standard_error(const std::vector<TimedDesign>& designs, const Coefficients& delay,
+                                     std::size_t fitted) {
+  if (designs.size() < 2 * fitted) return std::nullopt;
+  const auto count = static_cast<double>(designs.size());
+  const auto terms = static_cast<double>(fitted);
+  return std::sqrt(squared_errors(designs, delay) / count * (count + terms) / (count - terms));
+}
+
+std::vector<TimedDesign> designs_to_fit(std::span<const Sample> samples) {
+  std::vector<TimedDesign> designs = timed_designs(samples);
   if (designs.empty()) throw std::runtime_error("no design could be routed, so there is no clock to fit");
-  Names free;
-  if (delay.empty()) {
-    const double unit = std::ranges::min(designs, {}, &TimedDesign::period_ns).period_ns / 6;
-    delay = {{"base", 2 * unit}, {"gate", unit}, {"carry", unit / 8}, {"doubling", unit / 2}};
-    free = {"base", "gate", "carry", "doubling"};
-    descend(designs, free, delay);
+  return designs;
+}
+
+/// Fits the delays that all paths share, from a fresh start.
+TermNames fit_shared_delays(const std::vector<TimedDesign>& designs, Coefficients& delay) {
+  const double unit = std::ranges::min(designs, {}, &TimedDesign::period_ns).period_ns / 6;
+  TermNames names;
+  for (const auto& [name, units] :
+       {std::pair{"base", 2.0}, {"gate", 1}, {"carry", 0.125}, {"doubling", 0.5}}) {
+    delay[name] = units * unit;
+    names.insert(name);
   }
+  descend(designs, names, delay);
+  return names;
+}
+
+void fit_delays(std::span<const Sample> samples, const TermNames& fixed, Target& target) {
+  const std::vector<TimedDesign> designs = designs_to_fit(samples);
+  const bool is_fresh = target.delay.empty();
+  TermNames free = is_fresh ? fit_shared_delays(designs, target.delay) : TermNames{};
   for (const TimedDesign& design : designs) {
     for (const Path& path : design.paths) {
       if (!fixed.contains("path." + path.name)) free.insert("path." + path.name);
     }
   }
-  descend(designs, free, delay);
+  descend(designs, free, target.delay);
+  if (is_fresh)
+    target.clock_margin =
+        standard_error(designs, target.delay, target.delay.size()).value_or(target.clock_margin);
 }
 
 /// No tool here gives an FPGA's power. These are Horowitz's 45 nm figures (ISSCC 2014): 0.1 pJ for a 32-bit
@@ -208,8 +167,8 @@ Coefficients cell_technology(std::span<const Sample> samples) {
 }
 
 /// The names of the terms and paths used by kinds that are not in `kinds`.
-Names names_used_beside(std::span<const Sample> samples, const std::vector<std::string>& kinds) {
-  Names names;
+TermNames names_used_beside(std::span<const Sample> samples, const std::vector<std::string>& kinds) {
+  TermNames names;
   for (const Sample& sample : samples) {
     for (const ModelInputs& inputs : sample.model_inputs) {
       if (std::ranges::count(kinds, inputs.kind) > 0) continue;
@@ -223,13 +182,14 @@ Names names_used_beside(std::span<const Sample> samples, const std::vector<std::
 }  // namespace
 
 void fit_target(Target& target, std::span<const Sample> samples, const std::vector<std::string>& kinds) {
-  Names measured;
+  TermNames measured;
   for (const Sample& sample : samples) {
     for (std::size_t number = 0; number < sample.sizes.size(); ++number)
       measured.insert(sample.model_inputs[number].kind);
   }
-  Names fixed;
+  TermNames fixed;
   if (kinds.empty()) {
+    target.base = nullptr;
     target.logic = target.flip_flops = target.delay = {};
     target.technology = target.is_fpga() ? fpga_technology() : cell_technology(samples);
   } else {
@@ -243,7 +203,7 @@ void fit_target(Target& target, std::span<const Sample> samples, const std::vect
   }
   target.kinds = {measured.begin(), measured.end()};
 
-  PriceFit{equations_of(samples, logic_of), target.logic, fixed}.solve(target.logic);
+  fit_prices(equations_of(samples, logic_of), fixed, target.logic);
   std::vector<Equation> clocked = equations_of(samples, flip_flops_of);
   for (Equation& equation : clocked) {
     std::erase_if(equation.terms, [](const Term& term) {
@@ -251,8 +211,14 @@ void fit_target(Target& target, std::span<const Sample> samples, const std::vect
              !term.name.starts_with("ram_");
     });
   }
-  PriceFit{clocked, target.flip_flops, fixed}.solve(target.flip_flops);
-  fit_delays(samples, fixed, target.delay);
+  fit_prices(clocked, fixed, target.flip_flops);
+  fit_delays(samples, fixed, target);
+}
+
+void fit_speed(Target& target, std::span<const Sample> samples) {
+  const std::vector<TimedDesign> designs = designs_to_fit(samples);
+  const TermNames fitted = fit_shared_delays(designs, target.delay);
+  target.clock_margin = standard_error(designs, target.delay, fitted.size()).value_or(target.clock_margin);
 }
 
 TextRows residuals(const Target& target, std::span<const Sample> samples) {
