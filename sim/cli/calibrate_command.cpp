@@ -42,6 +42,8 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Conso
   SamplingOptions options{.kinds = arguments.values("--kind"),
                           .jobs = arguments.whole("--jobs", 1, 1024).value_or(1)};
   std::vector<Node> configs = arguments.has("--only") ? std::vector<Node>{} : calibration_designs();
+  configs.resize(
+      std::min<std::size_t>(configs.size(), arguments.whole("--first", 1, 1000).value_or(configs.size())));
   for (const std::string& path : arguments.values("--design")) configs.push_back(inputs.read_yaml(path, {}));
   if (configs.empty()) throw InputError("--only needs at least one --design");
   std::vector<std::string> read = keys_of(inputs.hashes());
@@ -89,6 +91,7 @@ Command calibrate_command() {
         one, "NAME"},
        {"--design", "A config to measure beside the shipped designs", several, "CONFIG"},
        {"--only", "Leave out the shipped designs", Option::Takes::nothing},
+       {"--first", "Measure only this many of the shipped designs, which is quicker and rougher", one, "N"},
        {"--kind", "Add or redo this kind, and keep the target's other figures", several, "KIND"},
        {"--speed", "Fit only how fast this part is, and keep the target's prices", Option::Takes::nothing},
        {"--cache", "Keep the tools' results here, so that none is computed twice", one, "DIR"},

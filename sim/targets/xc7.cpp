@@ -11,10 +11,9 @@ namespace {
 constexpr std::string_view xc7_commands =
     R"(synth_xilinx -top {} -flatten -abc9 -noiopad -noclkbuf -run :check
 delete t:$scopeinfo
-design -push-copy
+# This brings back the cells' delays.
 read_verilog -lib -specify -overwrite +/xilinx/cells_sim.v
 tee -q -o synth_timing.txt sta
-design -pop
 )";
 
 std::vector<RamShape> xc7_shapes() {

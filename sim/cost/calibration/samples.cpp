@@ -193,11 +193,15 @@ pid_t start_job(const std::string& path, const std::function<Sample()>& work) {
 
 std::vector<Node> calibration_designs() {
   const Node file = parse_yaml(shipped_asset("calibration_designs.yaml"), "<calibration designs>");
-  std::vector<Node> configs;
+  std::multimap<double, Node> by_turn;
   for (const Node& group : file.as_map()) {
-    for (std::uint64_t number = 0; number < group.at("designs").as_whole(1, 1000); ++number)
-      configs.push_back(drawn_design(group, number));
+    const std::uint64_t designs = group.at("designs").as_whole(1, 1000);
+    for (std::uint64_t number = 0; number < designs; ++number)
+      by_turn.emplace(static_cast<double>(number) / static_cast<double>(designs),
+                      drawn_design(group, number));
   }
+  std::vector<Node> configs;
+  for (auto& [turn, config] : by_turn) configs.push_back(std::move(config));
   return configs;
 }
 
