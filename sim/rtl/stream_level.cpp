@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <numeric>
 
 #include "modules/core/resource.hpp"
@@ -10,6 +11,9 @@
 
 namespace tapline::rtl {
 namespace {
+
+/// Between tapline_commands.v and tapline_replies.v.
+constexpr std::array step_wires{"step_begins", "clear_begins", "is_silent", "wants_brief", "is_replying"};
 
 /// The cycles in which tapline_gearbox.v turns a frame from one size of word into another.
 std::uint64_t gearbox_cycles(Bits frame, Bits from, Bits to) {
@@ -30,9 +34,9 @@ std::string commands(const Design& design) {
   std::vector<std::string> parameters{connection("WORD_BITS", "WORD_BITS"),
                                       connection("BY_WORDS", by_words ? 1U : 0U),
                                       connection("CLEARS", std::max<std::size_t>(netlist.delays_in_line, 1))};
-  std::vector<std::string> ports{connection("s_axis_tready", "takes_command")};
-  for (const char* wire : {"s_axis_tvalid", "s_axis_tdata", "begins", "clears", "silent", "replying"})
-    ports.push_back(connection(wire, wire));
+  std::vector<std::string> ports{connection("s_axis_tready", "commands_ready")};
+  for (const char* wire : {"s_axis_tvalid", "s_axis_tdata"}) ports.push_back(connection(wire, wire));
+  for (const char* wire : step_wires) ports.push_back(connection(wire, wire));
   for (const auto& [side, capitals, number] :
        {std::tuple{"cs_", "CS_", netlist.cs}, {"us_", "US_", netlist.us}}) {
     const Net& net = netlist.nets[number];
@@ -56,17 +60,21 @@ std::string replies(const Design& design, const TerminalNet& terminal) {
                                  connection("ready", wire("ready")),
                                  connection("last", net.type == ChannelType::answer ? wire("last") : "1'b1"),
                                  connection("content", wire("content")),
+                                 connection("label", net.scored ? wire("label") : "16'd0"),
+                                 connection("score", net.scored ? wire("score") : "32'd0"),
                                  connection("word_valid", word ? wire("word_valid") : "1'b0"),
                                  connection("word_ready", word ? wire("word_ready") : "unused_word_ready"),
                                  connection("data", wire(word ? "word" : "frame"))};
-  for (const char* name : {"begins", "clears", "silent", "replying", "refuses", "overflows", "m_axis_tvalid",
-                           "m_axis_tready", "m_axis_tdata", "m_axis_tlast", "full", "overflow"})
+  for (const char* name : step_wires) ports.push_back(connection(name, name));
+  for (const char* name : {"design_full", "design_overflow", "m_axis_tvalid", "m_axis_tready", "m_axis_tdata",
+                           "m_axis_tlast", "full", "overflow"})
     ports.push_back(connection(name, name));
   return (word ? "" : "  wire unused_word_ready;\n") +
          stream_part("tapline_replies",
                      {connection("WORD_BITS", "WORD_BITS"), connection("BITS", design.frame_bits(net).count),
                       connection("BY_WORDS", word ? 1U : 0U),
-                      connection("WIDTH", word.value_or(design.frame_bits(net)).count)},
+                      connection("WIDTH", word.value_or(design.frame_bits(net)).count),
+                      connection("SCORED", net.scored ? 1U : 0U)},
                      "replies", std::move(ports));
 }
 
@@ -82,7 +90,8 @@ std::string stream_level(const Design& design, Bits word, Cycles start) {
   const TerminalNet replying = replying_terminal(netlist);
   std::string wires;
   std::vector<std::string> unused{"s_axis_tlast"};
-  std::vector<std::string> ports{connection("full", "refuses"), connection("overflow", "overflows")};
+  std::vector<std::string> ports{connection("full", "design_full"),
+                                 connection("overflow", "design_overflow")};
   for (const TerminalNet& terminal : terminals_of(netlist)) {
     // Any other output is taken as soon as it comes.
     const bool dropped = !terminal.is_input && terminal.name != replying.name;
@@ -91,7 +100,7 @@ std::string stream_level(const Design& design, Bits word, Cycles start) {
       const bool constant = !field.from_driver && (dropped || field.name == "fixate");
       wires += fmt::format("  {}{}{};\n", wire_type(field), name,
                            constant ? fmt::format(" = {:d}", field.name != "fixate") : "");
-      if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode" || is_of_score(field)))
+      if (field.from_driver && !terminal.is_input && (dropped || field.name == "mode"))
         unused.push_back(name);
       ports.push_back(connection(name, name));
     }
@@ -99,12 +108,15 @@ std::string stream_level(const Design& design, Bits word, Cycles start) {
   const std::string body =
       fmt::format("{}  wire unused = &{{{}}};\n\n{}\n{}\n{}", wires, joined(unused), commands(design),
                   stream_part("tapline_top", {}, "top", std::move(ports)), replies(design, replying));
-  return fmt::format(fmt::runtime(shipped_asset("tapline_stream.v.in")), fmt::arg("word_bits", word.count),
-                     fmt::arg("start", start.count),
-                     fmt::arg("cs_bits", design.frame_bits(netlist.nets[netlist.cs]).count),
-                     fmt::arg("us_bits", design.frame_bits(netlist.nets[netlist.us]).count),
-                     fmt::arg("pixel_bits", design.pixel_bits.count),
-                     fmt::arg("primes", netlist.longest_delay.count), fmt::arg("body", body));
+  return fmt::format(
+      fmt::runtime(shipped_asset("tapline_stream.v.in")), fmt::arg("word_bits", word.count),
+      fmt::arg("start", start.count), fmt::arg("cs_bits", design.frame_bits(netlist.nets[netlist.cs]).count),
+      fmt::arg("us_bits", design.frame_bits(netlist.nets[netlist.us]).count),
+      fmt::arg("cs_sample_bits", netlist.nets[netlist.cs].sample_bits(design.pixel_bits).count),
+      fmt::arg("brief", netlist.nets[replying.net].scored ? "This design gives them."
+                                                          : "This design has no scores, and ignores it."),
+      fmt::arg("pixel_bits", design.pixel_bits.count), fmt::arg("primes", netlist.longest_delay.count),
+      fmt::arg("body", body));
 }
 
 StreamCycles stream_cycles(const Design& design, Bits word) {

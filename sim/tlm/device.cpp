@@ -215,6 +215,8 @@ std::uint32_t DeviceBase::read_register(std::uint64_t address, Cycles edge) cons
         return engine_->packing().word_bits.count;
       case registers::pixel_bits:
         return engine_->packing().pixel_bits.count;
+      case registers::cs_sample_bits:
+        return netlist.nets[netlist.cs].sample_bits(engine_->packing().pixel_bits).count;
       case registers::cs_width:
         return netlist.nets[netlist.cs].shape.width;
       case registers::cs_height:

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "modules/core/detection.hpp"
 #include "modules/core/signals.hpp"
 #include "modules/core/units.hpp"
 
@@ -26,7 +27,11 @@ enum class Command : std::uint8_t {
   next = 0x54,
 };
 
-/// None if the header is reserved.
+/// Added to a command's header, it asks for a brief reply: a label's number and its score, in place of any
+/// frame. A design without scores ignores it.
+constexpr std::uint8_t brief_request = 0x80;
+
+/// None if the header is reserved. `brief_request` makes no difference.
 std::optional<Command> command_of(std::uint8_t header);
 
 constexpr Mode mode_of(Command command) { return static_cast<Mode>(static_cast<unsigned>(command) & 7U); }
@@ -41,12 +46,14 @@ struct ReplyHeader {
   bool more = false;  ///< Another reply to the same command follows.
   bool full = false;
   bool overflow = false;
+  bool brief = false;  ///< A label and a score follow, whatever the content is.
 
   static ReplyHeader of(std::uint8_t byte);
   std::uint8_t byte() const;
 };
 
-/// How frames are laid out in words. A word's lowest byte comes first.
+/// How frames are laid out in words. A word's lowest byte comes first. A sample of 16 bits counts as two
+/// pixels of 8.
 struct Packing {
   Bits word_bits{8};
   Bits pixel_bits{8};
@@ -59,6 +66,11 @@ struct Packing {
   /// `packed` has the size that `bytes` gives.
   void pack(Pixels frame, std::span<std::uint8_t> packed) const;
   void unpack(std::span<const std::uint8_t> packed, std::span<std::uint8_t> frame) const;
+
+  // The same for what follows the header of a brief reply.
+  std::size_t brief_bytes() const { return ceil_div(48, word_bits.count) * word_bytes(); }
+  static void pack_brief(Scored scored, std::span<std::uint8_t> packed);
+  static Scored unpack_brief(std::span<const std::uint8_t> packed);
 };
 
 }  // namespace tapline::stream

@@ -30,7 +30,8 @@ inline constexpr std::uint32_t reply_words = 0x44;
 // These two have 64 bits, the low half first.
 inline constexpr std::uint32_t clock_cycles = 0x48;
 inline constexpr std::uint32_t step_cycles = 0x50;
-inline constexpr std::uint32_t end_of_registers = 0x58;
+inline constexpr std::uint32_t cs_sample_bits = 0x58;  ///< It never changes.
+inline constexpr std::uint32_t end_of_registers = 0x5c;
 
 // Every address in a window reaches its FIFO.
 inline constexpr std::uint32_t command_window = 0x1000;

@@ -12,7 +12,7 @@ Bits pixel_bits_of(const Experiment& experiment) {
 }
 
 FrameStore& store_at(const Experiment& experiment, std::size_t net) {
-  return experiment.workload->stores.of_size(experiment.netlist.nets[net].shape.pixels());
+  return experiment.workload->stores.of_size(experiment.netlist.nets[net].shape.bytes());
 }
 
 /// Shares a frame's cycles out among its words.
@@ -44,6 +44,7 @@ StreamEngine::StreamEngine(const sc_core::sc_module_name& name, Experiment exper
       packing_{experiment_.word_bits, pixel_bits_of(experiment_)},
       overhead_(rtl::stream_cycles({netlist(), Result{}, packing_.pixel_bits}, packing_.word_bits)),
       replying_terminal_(rtl::replying_terminal(netlist()).name),
+      is_scored_(netlist().nets[rtl::replying_terminal(netlist()).net].scored),
       cs_store_(store_at(experiment_, netlist().cs)),
       us_store_(store_at(experiment_, netlist().us)),
       replies_store_(store_at(experiment_, rtl::replying_terminal(netlist()).net)),
@@ -172,6 +173,7 @@ bool StreamEngine::run_command() {
     return wait_for(Need::flush);
   }
 
+  const bool brief = (packed_[0] & stream::brief_request) != 0 && is_scored_;
   Token cs{mode_of(*command), cs_content_of(*command)};
   Token us{cs.mode};
   if (cs.is_frame() && !take_frame(cs_store_, overhead_.cs, cs)) return false;
@@ -182,7 +184,7 @@ bool StreamEngine::run_command() {
   }
 
   edge_ += rtl::StreamCycles::start;
-  if (!wait_for(Need::time) || !give_replies(step(cs, us))) return false;
+  if (!wait_for(Need::time) || !give_replies(step(cs, us), brief)) return false;
   in_command_ = false;
   done_on_ = std::min(done_on_, edge_);
   return true;
@@ -260,10 +262,19 @@ bool StreamEngine::give_reply(Content content, FrameId frame, bool more) {
   return true;
 }
 
-bool StreamEngine::give_replies(const Outcome& outcome) {
+bool StreamEngine::give_brief_reply(const Token& token) {
+  packed_.assign(packing_.word_bytes() + packing_.brief_bytes(), 0);
+  packed_[0] = stream::ReplyHeader{.content = token.content, .full = full_, .brief = true}.byte();
+  stream::Packing::pack_brief({token.label, token.best}, std::span{packed_}.subspan(packing_.word_bytes()));
+  if (flushed_on_ || !give(packed_, Cycles{packed_.size() / packing_.word_bytes()})) return false;
+  edge_ += rtl::StreamCycles::turn;
+  return true;
+}
+
+bool StreamEngine::give_replies(const Outcome& outcome, bool brief) {
   if (replying_terminal_ != "sets") {
     const Token& token = replying_terminal_ == "answer" ? outcome.answer : outcome.out;
-    return give_reply(token.content, token.frame, false);
+    return brief ? give_brief_reply(token) : give_reply(token.content, token.frame, false);
   }
   if (outcome.set.empty()) return give_reply(outcome.why_no_set, no_frame, false);
   std::size_t left = outcome.set.size();

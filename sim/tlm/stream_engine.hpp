@@ -75,7 +75,8 @@ class StreamEngine final : public sc_core::sc_module {
   bool take_frame(FrameStore& store, Cycles cycles, Token& token);
   bool give(std::span<const std::uint8_t> bytes, Cycles cycles);
   bool give_reply(Content content, FrameId frame, bool more);
-  bool give_replies(const Outcome& outcome);
+  bool give_brief_reply(const Token& token);
+  bool give_replies(const Outcome& outcome, bool brief);
 
   const Outcome& step(const Token& cs, const Token& us);
   std::uint64_t count_refusals() const;
@@ -84,6 +85,7 @@ class StreamEngine final : public sc_core::sc_module {
   stream::Packing packing_;
   rtl::StreamCycles overhead_;
   std::string replying_terminal_;
+  bool is_scored_;
   FrameStore& cs_store_;
   FrameStore& us_store_;
   FrameStore& replies_store_;

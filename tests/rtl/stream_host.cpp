@@ -180,10 +180,10 @@ std::vector<std::vector<Reply>> StreamHost::read_replies(
   };
   for (std::size_t answered = 0; answered < commands_;) {
     const std::vector<std::uint8_t> header = next_word();
-    const bool has_frame = (header[0] & 7U) == 1;
-    print(header, !has_frame);
-    for (std::size_t word = 1; has_frame && word <= frame_words; ++word)
-      print(next_word(), word == frame_words);
+    std::size_t words = (header[0] & 7U) == 1 ? frame_words : 0;
+    if ((header[0] & 64U) != 0) words = ceil_div(48, experiment_.word_bits.count);
+    print(header, words == 0);
+    for (std::size_t word = 1; word <= words; ++word) print(next_word(), word == words);
     answered += (header[0] & 8U) == 0 ? 1 : 0;
   }
   return replies_in(printed);
@@ -209,7 +209,7 @@ std::vector<std::vector<Reply>> StreamHost::replies_in(const std::string& printe
     std::string frame;
     while (!last && lines >> cycle >> last >> word) frame += word + "\n";
     const auto content = static_cast<Content>(header & 7U);
-    if ((content == Content::frame) == frame.empty())
+    if ((content == Content::frame || (header & 64U) != 0) == frame.empty())
       throw std::runtime_error("tlast is misplaced:\n" + printed);
     if (replies.empty() || !replies.back().back().more) replies.emplace_back();
     replies.back().push_back({content == Content::frame ? names[frame] : std::string{name_of(content)},

@@ -345,7 +345,7 @@ TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
     learn(port);
     port.write(interrupt_enable, 4);
     for (int header = 0; header < 256; ++header) {
-      if (known.contains(header)) continue;
+      if (known.contains(header & 0x7f)) continue;
       port.send({0x00, static_cast<std::uint8_t>(header), 0x00});
       wait(rig.interrupt.posedge_event());
       EXPECT_EQ(port.read(status), 2);
@@ -360,7 +360,7 @@ TEST_F(DeviceTest, AReservedHeaderHaltsItUntilAFlushThatKeepsTheMemory) {
     EXPECT_EQ(recall(port), frame_b);
   });
   sc_start();
-  EXPECT_EQ(sc_core::sc_report_handler::get_count("/tapline/bad command"), 245);
+  EXPECT_EQ(sc_core::sc_report_handler::get_count("/tapline/bad command"), 234);
 }
 
 TEST_F(DeviceTest, AnExceptionInTheDesignIsASystemCErrorAndAStatus) {
@@ -392,9 +392,9 @@ TEST_F(DeviceTest, BadTransactionsGetTheirErrorAndChangeNothing) {
       Bytes data(length);
       return port.transfer(command, address, data, alter);
     };
-    for (const std::uint64_t address : {0x02UL, 0x58UL, 0xffcUL, 0x1ffeUL, 0x2ffeUL, 0x3000UL, ~0UL - 3})
+    for (const std::uint64_t address : {0x02UL, 0x5cUL, 0xffcUL, 0x1ffeUL, 0x2ffeUL, 0x3000UL, ~0UL - 3})
       EXPECT_EQ(response(TLM_READ_COMMAND, address, 4), TLM_ADDRESS_ERROR_RESPONSE) << address;
-    EXPECT_EQ(response(TLM_READ_COMMAND, 0x54, 8), TLM_ADDRESS_ERROR_RESPONSE);
+    EXPECT_EQ(response(TLM_READ_COMMAND, 0x58, 8), TLM_ADDRESS_ERROR_RESPONSE);
     for (const std::uint64_t address : {0x00, 0x2c, 0x40, 0x2000})
       EXPECT_EQ(response(TLM_WRITE_COMMAND, address, 4), TLM_COMMAND_ERROR_RESPONSE) << address;
     EXPECT_EQ(response(TLM_WRITE_COMMAND, 0x3c, 8), TLM_COMMAND_ERROR_RESPONSE);
@@ -447,7 +447,7 @@ TEST_F(DeviceTest, DebugTransportOnlyLooksAndThereIsNoDirectAccess) {
   EXPECT_EQ(debug(tlm::TLM_WRITE_COMMAND, 0x1000, 4), Bytes{});
   EXPECT_EQ(debug(tlm::TLM_READ_COMMAND, 0x1000, 4), Bytes{});
   EXPECT_EQ(debug(tlm::TLM_READ_COMMAND, reply_words, 4), (Bytes{4, 0, 0, 0}));
-  EXPECT_EQ(debug(tlm::TLM_READ_COMMAND, 0, 4096).size(), 0x58);
+  EXPECT_EQ(debug(tlm::TLM_READ_COMMAND, 0, 4096).size(), 0x5c);
   EXPECT_FALSE(sc_core::sc_pending_activity());
 }
 

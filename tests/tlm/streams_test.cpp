@@ -179,6 +179,44 @@ TEST_F(DeviceStreams, RandomCommandsGetTheRepliesOfTheVerilogInAboutItsTime) {
   EXPECT_GE(filled, 4);
 }
 
+TEST_F(DeviceStreams, ABriefReplyHasTheLabelsNumberAndItsScoreIfTheDesignHasScores) {
+  // An exact fit costs the aligner nothing, and `down` is the second label.
+  const std::vector<std::tuple<std::string, std::size_t, std::string>> cases{
+      {"aligner", 0, "01\n00\n00\n00\n00\n00\n"},
+      {"aligner", 3, "0000000000000001\n"},
+      {"classifier", 0, ""}};
+  std::vector<Replies> expected;
+  for (const auto& [topology, seed, brief] : cases) {
+    Random random{seed};
+    sandbox.write("frames.idx", frames_file(random, false));
+    const Experiment& experiment =
+        experiment_of(design_of(topology, seed, false) +
+                      "- {learn: [0, 1, 2], label: up}\n- {learn: [4, 5, 3], label: down}\n");
+    ASSERT_EQ(sandbox.tapline({"rtl", "job.yaml", "--untrained", "-o", "design"}).status, 0);
+    StreamHost host(experiment);
+    for (const Entry& entry : experiment.workload->script) host.learn(std::get<Learn>(entry.action).sequence);
+    host.command(0x03);
+    // A cue with a wrong pixel in each frame, and then an exact one.
+    for (const Sequence& cue :
+         {Sequence{FrameId{8}, FrameId{9}, FrameId{10}}, {FrameId{4}, FrameId{5}, FrameId{3}}}) {
+      host.command(0x80);
+      for (const FrameId frame : cue) host.command(0x94, frame);
+      host.command(0x84);
+    }
+    const Reply& last = expected.emplace_back(host.run(sandbox, "design")).back().back();
+    EXPECT_TRUE(brief.empty() ? last.said == "down" : last.frame == brief) << topology << ": " << last.frame;
+    exchange(experiment, host, 16);
+  }
+  sc_core::sc_start();
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    // The answers to the two cues. A score without a label means nothing.
+    const auto answers = [](const Replies& replies) {
+      return spelled_out({replies.end()[-6], replies.back()});
+    };
+    EXPECT_EQ(answers(exchanges[at].replies), answers(expected[at])) << at;
+  }
+}
+
 TEST_F(DeviceStreams, TheQuantumChangesNoCycle) {
   Random random{7};
   sandbox.write("frames.idx", frames_file(random, true));

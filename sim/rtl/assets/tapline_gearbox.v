@@ -1,6 +1,7 @@
 // Turns a frame of BITS bits from words of FROM bits into words of TO bits, lowest bits first. Bits past the end of
 // the frame are ignored on the way in, and zero on the way out. It moves one chunk per cycle. A chunk is the
 // greatest common divisor of FROM and TO, in bits.
+`default_nettype none
 module tapline_gearbox #(
     parameter integer BITS = 121,
     parameter integer FROM = 8,
@@ -40,27 +41,29 @@ module tapline_gearbox #(
 
   wire [ IN_BITS-1:0] in_phase;
   wire [OUT_BITS-1:0] out_phase;
-  wire in_ends, out_ends;
-  reg  padding;
+  wire at_last_in, at_last_out;
+  reg  past_final;
   wire is_final = out_last && out_phase == FINAL[OUT_BITS-1:0];
-  wire pads = FINAL != OUTS - 1 && padding;
-  wire has_room = !out_ends || out_ready;
-  wire moves = (in_valid || pads) && has_room;
-  wire [CHUNK-1:0] chunk = pads ? 0 : in_word[in_phase*CHUNK+:CHUNK] & (is_final ? FINAL_MASK : {CHUNK{1'b1}});
+  wire is_padding = FINAL != OUTS - 1 && past_final;
+  wire has_room = !at_last_out || out_ready;
+  wire chunk_moves = (in_valid || is_padding) && has_room;
+  wire [CHUNK-1:0] chunk =
+      is_padding ? 0 : in_word[in_phase*CHUNK+:CHUNK] & (is_final ? FINAL_MASK : {CHUNK{1'b1}});
 
-  assign in_ready  = has_room && !pads && (in_ends || is_final);
-  assign out_valid = (in_valid || pads) && out_ends;
+  assign in_ready  = has_room && !is_padding && (at_last_in || is_final);
+  assign out_valid = (in_valid || is_padding) && at_last_out;
 
   always @(posedge clk)
-    if (rst) padding <= 0;
-    else if (moves) padding <= (is_final || padding) && !out_ends;
+    if (rst) past_final <= 0;
+    else if (chunk_moves) past_final <= (is_final || past_final) && !at_last_out;
 
   tapline_counter #(.COUNT(INS), .BITS(IN_BITS)) ins (
-      .clk(clk), .clear(rst || (moves && is_final)), .step(moves && !pads), .value(in_phase), .last(in_ends));
+      .clk(clk), .clear(rst || (chunk_moves && is_final)), .step(chunk_moves && !is_padding), .value(in_phase),
+      .last(at_last_in));
   tapline_counter #(.COUNT(OUTS), .BITS(OUT_BITS)) outs (
-      .clk(clk), .clear(rst), .step(moves), .value(out_phase), .last(out_ends));
+      .clk(clk), .clear(rst), .step(chunk_moves), .value(out_phase), .last(at_last_out));
   tapline_counter #(.COUNT((BITS + TO - 1) / TO), .BITS(INDEX_BITS)) words (
-      .clk(clk), .clear(rst), .step(moves && out_ends), .value(out_index), .last(out_last));
+      .clk(clk), .clear(rst), .step(chunk_moves && at_last_out), .value(out_index), .last(out_last));
 
   generate
     if (OUTS == 1) begin : whole
@@ -68,7 +71,8 @@ module tapline_gearbox #(
     end else begin : gathered
       reg [TO-CHUNK-1:0] earlier;
       assign out_word = {chunk, earlier};
-      always @(posedge clk) if (moves) earlier <= out_word[TO-1:CHUNK];
+      always @(posedge clk) if (chunk_moves) earlier <= out_word[TO-1:CHUNK];
     end
   endgenerate
 endmodule
+`default_nettype wire
