@@ -71,6 +71,7 @@ Command analyze_command();
 Command sweep_command();
 Command search_command();
 Command rtl_command();
+Command emulate_command();
 Command calibrate_command();
 
 }  // namespace tapline

@@ -57,6 +57,7 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry, Console& co
       {sweep_command(), "planning the sweep or gathering its results"},
       {search_command(), "searching"},
       {rtl_command(), "writing the Verilog and its test bench"},
+      {emulate_command(), "emulating"},
       {calibrate_command(), "calibrating"},
       {schema_command(), "writing the schema"}};
   CLI::App app("tapline simulates sequence memories as hardware.", "tapline");
