@@ -26,6 +26,7 @@ namespace tapline {
   KIND(tapped_line_kind)            \
   KIND(competitive_network_kind)    \
   KIND(adding_comparator_kind)      \
+  KIND(window_comparator_kind)      \
   KIND(filter_bank_kind)            \
   KIND(detector_kind)               \
   KIND(aligner_kind)

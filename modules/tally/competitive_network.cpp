@@ -44,23 +44,23 @@ void CompetitiveNetwork::connect(const Drivers& drivers) {
   restart(line_->delay());
 }
 
-void CompetitiveNetwork::join(std::size_t number, std::size_t classes) {
+void CompetitiveNetwork::join(std::size_t number, std::size_t columns) {
   number_ = number;
-  classes_ = classes;
+  columns_ = columns;
   neurons_.set_number(static_cast<std::uint8_t>(2 * number + 1));
   votes_.set_number(static_cast<std::uint8_t>(2 * number + 2));
-  votes_.assign(std::vector<std::uint8_t>(groups_ * classes * group_rows));
+  votes_.assign(std::vector<std::uint8_t>(groups_ * columns * group_rows));
   is_decoded_ = false;
 }
 
-void CompetitiveNetwork::install(const FittedNetwork& fitted, std::size_t classes) {
-  classes_ = classes;
+void CompetitiveNetwork::install(const FittedNetwork& fitted, std::size_t columns) {
+  columns_ = columns;
   neurons_.assign(encode_groups(fitted.groups, line_->frames().pixels()));
-  std::vector<std::uint8_t> words(groups_ * classes * group_rows);
-  for (std::size_t label = 0; label < fitted.votes.size(); ++label) {
+  std::vector<std::uint8_t> words(groups_ * columns * group_rows);
+  for (std::size_t column = 0; column < fitted.votes.size(); ++column) {
     for (std::size_t row = 0; row < groups_ * group_rows; ++row) {
-      words[(row / group_rows * classes + label) * group_rows + row % group_rows] =
-          static_cast<std::uint8_t>(fitted.votes[label][row]);
+      words[(row / group_rows * columns + column) * group_rows + row % group_rows] =
+          static_cast<std::uint8_t>(fitted.votes[column][row]);
     }
   }
   votes_.assign(std::move(words));
@@ -75,12 +75,13 @@ void CompetitiveNetwork::restart(Steps delay) {
 
 void CompetitiveNetwork::decode() {
   counter_->set_groups(decode_groups(neurons_.words(), line_->frames().pixels()));
-  class_votes_.clear();
-  for (std::size_t label = 0; label < classes_; ++label) {
+  column_votes_.clear();
+  vote_table_.reset();
+  for (std::size_t column = 0; column < columns_; ++column) {
     for (std::size_t group = 0; group < groups_; ++group) {
       for (const std::uint8_t word :
-           votes_.words().subspan((group * classes_ + label) * group_rows, group_rows))
-        class_votes_.push_back(static_cast<std::int8_t>(signed_value(word, vote_bits_)));
+           votes_.words().subspan((group * columns_ + column) * group_rows, group_rows))
+        column_votes_.push_back(static_cast<std::int8_t>(signed_value(word, vote_bits_)));
     }
   }
   is_decoded_ = true;
@@ -108,15 +109,21 @@ Cycles CompetitiveNetwork::respond(const Token& window) {
   counter_->add(lessons_->store[frame_], votes);
   if (!votes) return overhead;
   ++windows_searched_;
-  return overhead + groups_ * (gathering + scoring + Cycles{classes_ * group_voters});
+  return overhead + groups_ * (gathering + scoring + Cycles{columns_ * group_voters});
 }
 
 void CompetitiveNetwork::move_votes_to(std::span<std::int64_t> totals) {
   const std::span<std::uint32_t> counts = counter_->counts();
   if (counts.empty()) return;
-  for (std::size_t label = 0; label < classes_; ++label)
-    totals[label] += weighted_count(counts, &class_votes_[label * counts.size()]);
+  for (std::size_t column = 0; column < columns_; ++column)
+    totals[column] += weighted_count(counts, &column_votes_[column * counts.size()]);
   std::ranges::fill(counts, 0);
+}
+
+void CompetitiveNetwork::add_latest_votes(std::int32_t* totals) {
+  if (!vote_table_)
+    vote_table_.emplace(std::vector<std::int16_t>(column_votes_.begin(), column_votes_.end()), columns_);
+  vote_table_->add(0, counter_->latest_rows(1), 1, totals);
 }
 
 Hardware CompetitiveNetwork::hardware(const Capacity& /*upstream*/) const {
@@ -124,8 +131,8 @@ Hardware CompetitiveNetwork::hardware(const Capacity& /*upstream*/) const {
   const std::uint64_t searched = windows_searched_ * groups_;
   const std::uint64_t channels = line_->frames().pixels();
   const Bits sample_address = address_bits(window_rows * channels);
-  const Bits counters = address_bits(neurons_.words().size()) + address_bits(groups_ * classes_) +
-                        counter_bits(classes_) + counter_bits(group_inputs) + counter_bits(group_inputs + 2);
+  const Bits counters = address_bits(neurons_.words().size()) + address_bits(groups_ * columns_) +
+                        counter_bits(columns_) + counter_bits(group_inputs) + counter_bits(group_inputs + 2);
   const Bits outcome = address_bits(group_neurons) + Bits{group_neurons};
   Hardware parts{
       .registers = {{"group inputs", (group_inputs + 1) * input + sample_address},
@@ -134,16 +141,15 @@ Hardware CompetitiveNetwork::hardware(const Capacity& /*upstream*/) const {
       .lanes = {{"group inputs", Operation::add, 1, input, searched * group_inputs},
                 {"group scores", Operation::add, 1, score_bits, searched * group_neurons * group_inputs},
                 {"group scores", Operation::compare, 2, score_bits, 2 * searched * group_neurons},
-                {"group votes", Operation::add, 1, vote_wire_bits, searched * classes_ * group_voters}},
-      .capacity = {.labels = classes_},
+                {"group votes", Operation::add, 1, vote_wire_bits, searched * columns_ * group_voters}},
       .parameters = {{"CHANNELS", channels},
                      {"GROUPS", groups_},
-                     {"CLASSES", classes_},
+                     {"COLUMNS", columns_},
                      {"VOTE_BITS", vote_bits_.count},
                      {"NUMBER", number_}},
       .paths = {{"group score", 4, static_cast<double>(score_bits.count)}}};
   parts += neurons_.hardware(searched * group_bytes);
-  return parts += votes_.hardware(searched * classes_ * group_voters);
+  return parts += votes_.hardware(searched * columns_ * group_voters);
 }
 
 State CompetitiveNetwork::save() const {
@@ -158,12 +164,12 @@ State CompetitiveNetwork::save() const {
 void CompetitiveNetwork::load(const State& state) {
   neurons_.load(state);
   votes_.load(state);
-  classes_ = votes_.words().size() / (groups_ * group_rows);
+  columns_ = votes_.words().size() / (groups_ * group_rows);
   const Steps delay{state.whole("delay", longest_delay.count)};
   const auto& [pixels, frames] = state.get<FrameList>("lessons");
   const auto& starts = state.get<Wholes>("starts");
-  State::require(neurons_.words().size() == groups_ * group_bytes && classes_ > 0 &&
-                 votes_.words().size() == groups_ * classes_ * group_rows);
+  State::require(neurons_.words().size() == groups_ * group_bytes && columns_ > 0 &&
+                 votes_.words().size() == groups_ * columns_ * group_rows);
   State::require(delay > Steps{0} && line_->given_delay().value_or(delay) == delay);
   State::require(pixels == lessons_->store.pixels() && std::ranges::count(frames, no_frame) == 0);
   State::require(std::ranges::adjacent_find(starts, std::greater_equal{}) == starts.end() &&

@@ -10,11 +10,12 @@
 #include "modules/tally/fitting.hpp"
 #include "modules/tally/row_counter.hpp"
 #include "modules/tally/tapped_line.hpp"
+#include "modules/tally/vote_window.hpp"
 
 namespace tapline::tally {
 
 /// Groups of neurons that compete on a line's window. Each winner, and each neuron that passes its threshold,
-/// recalls a vote for every class.
+/// recalls a vote for every *column*: a class, or a part of a class's window.
 class CompetitiveNetwork final : public Behaviour {
  public:
   explicit CompetitiveNetwork(const Setup& setup);
@@ -30,14 +31,16 @@ class CompetitiveNetwork final : public Behaviour {
   std::uint8_t first_sample() const { return lessons_->store[frame_].front(); }
   /// Adds the votes that it has cast since this was last called, or since a clear.
   void move_votes_to(std::span<std::int64_t> totals);
+  /// Adds the latest frame's votes alone, to `VoteTable::stride(columns())` totals.
+  void add_latest_votes(std::int32_t* totals);
 
   // For the comparator, which fits all its networks together.
-  /// `number` counts from 0. It makes room for `classes`, with no votes.
-  void join(std::size_t number, std::size_t classes);
+  /// `number` counts from 0. It makes room for `columns`, with no votes.
+  void join(std::size_t number, std::size_t columns);
   NetworkRequest request() const { return {*lessons_, line_->given_delay(), groups_, vote_bits_, seed_}; }
-  /// `classes` may be more than were fitted. It also empties the line.
-  void install(const FittedNetwork& fitted, std::size_t classes);
-  std::size_t classes() const { return classes_; }
+  /// `columns` may be more than were fitted. It also empties the line.
+  void install(const FittedNetwork& fitted, std::size_t columns);
+  std::size_t columns() const { return columns_; }
 
   void connect(const Drivers& drivers) override;
   Hardware hardware(const Capacity& upstream) const override;
@@ -57,11 +60,12 @@ class CompetitiveNetwork final : public Behaviour {
   Bits vote_bits_;
   std::uint64_t seed_;
   std::size_t number_ = 0;
-  std::size_t classes_ = 1;
+  std::size_t columns_ = 1;
   Table neurons_{"neurons", Bits{8}};
-  Table votes_;  ///< By group, then class, then row.
+  Table votes_;  ///< By group, then column, then row.
   bool is_decoded_ = false;
-  std::vector<std::int8_t> class_votes_;  ///< By class, then group, then row.
+  std::vector<std::int8_t> column_votes_;  ///< By column, then group, then row.
+  std::optional<VoteTable> vote_table_;
 
   TappedLine* line_ = nullptr;
   std::optional<RowCounter> counter_;

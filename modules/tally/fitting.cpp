@@ -16,7 +16,7 @@ namespace tapline::tally {
 namespace {
 
 // These were chosen by cross-validation.
-constexpr double longest_window = 0.5;  ///< As a share of the median example.
+constexpr double longest_span = 0.5;  ///< As a share of the median example.
 constexpr std::size_t halvings = 2;
 constexpr float selection_penalty = 3;
 constexpr float spread_floor = 0.1F;  ///< As a share of the mean spread.
@@ -31,18 +31,6 @@ Numbers first_numbers(std::size_t count) {
   Numbers numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);
   return numbers;
-}
-
-/// The delay at this place in a geometric series that runs from 1 to the longest that is of use.
-Steps fitted_delay(std::span<const Example> examples, std::size_t network, std::size_t networks) {
-  Numbers lengths;
-  for (const Example& example : examples) lengths.push_back(example.end - example.first);
-  const auto median = lengths.begin() + std::ssize(lengths) / 2;
-  std::ranges::nth_element(lengths, median);
-  const double longest = std::clamp(longest_window * static_cast<double>(*median - 1) / (taps - 1), 1.0,
-                                    static_cast<double>(longest_delay.count));
-  const double place = networks == 1 ? 0.5 : static_cast<double>(network) / static_cast<double>(networks - 1);
-  return Steps{static_cast<std::uint64_t>(std::lround(std::pow(longest, place)))};
 }
 
 /// The numbers of up to `most_sampled` examples, in rising order. The classes take turns, so none is missed.
@@ -69,26 +57,6 @@ int value_at(const Lessons& lessons, const Example& example, std::size_t moment,
   };
   const std::size_t age = input.tap * delay.count;
   return level(age) - (input.is_change ? level(age + 1) : middle_level);
-}
-
-/// Random groups. Each neuron's threshold is its score at a random moment of the examples.
-std::vector<Group> candidate_groups(const NetworkRequest& network, Steps delay,
-                                    std::span<const Example> examples) {
-  Random random{network.seed};
-  std::vector<Group> groups(network.groups << halvings);
-  for (Group& group : groups) {
-    group = random_group(network.lessons.store.pixels(), random);
-    for (Neuron& neuron : group.neurons) {
-      const Example& example = examples[random.below(examples.size())];
-      const std::size_t moment = example.first + random.below(example.end - example.first);
-      int score = 0;
-      for (std::size_t input = 0; input < group_inputs; ++input)
-        score +=
-            neuron.weights[input] * value_at(network.lessons, example, moment, group.inputs[input], delay);
-      neuron.threshold = static_cast<std::int16_t>(score);
-    }
-  }
-  return groups;
 }
 
 /// For each chosen example, the share of its frames in which each row of each network votes.
@@ -174,7 +142,8 @@ std::vector<FittedNetwork> chosen_groups(const FitRequest& request, const Number
   for (const NetworkRequest& network : request.networks) {
     const Steps delay =
         network.delay.value_or(fitted_delay(request.examples, networks.size(), request.networks.size()));
-    networks.push_back({delay, candidate_groups(network, delay, request.examples)});
+    networks.push_back(
+        {delay, candidate_groups(network, delay, request.examples, network.groups << halvings)});
   }
   Regression data(row_shares(request, networks, sample), request, sample);
   for (std::size_t round = 0; round < halvings; ++round)
@@ -193,16 +162,11 @@ float best_penalty(const Regression& data, const Numbers& sample) {
   return candidate_penalties[static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin())];
 }
 
-/// The full score at which the votes use their range well: only the rare largest ones are clipped.
 std::int64_t best_full_score(const Regression& data, const Columns& weights, const FitRequest& request) {
-  double squares = 0;
-  double largest = 0;
+  std::vector<float> votes;
   for (std::size_t label = 0; label < weights.size(); ++label) {
-    for (std::size_t row = 0; row < weights.rows(); ++row) {
-      const double vote = weights[label][row] / data.spreads[row];
-      squares += vote * vote;
-      largest = std::max(largest, std::abs(vote));
-    }
+    for (std::size_t row = 0; row < weights.rows(); ++row)
+      votes.push_back(weights[label][row] / data.spreads[row]);
   }
   std::int64_t most = 0;
   Bits bits;
@@ -210,10 +174,7 @@ std::int64_t best_full_score(const Regression& data, const Columns& weights, con
     most += most_votes(network.groups, network.vote_bits);
     bits = std::max(bits, network.vote_bits);
   }
-  const double typical = std::sqrt(squares / static_cast<double>(weights.size() * weights.rows()));
-  const double range = std::min(largest, typical * (static_cast<double>(bits.count) - 0.5));
-  const auto top = static_cast<double>((1U << (bits.count - 1)) - 1);
-  return range > 0 ? std::llround(std::clamp(top / range, 1.0, static_cast<double>(most))) : most;
+  return vote_scale(votes, bits, most);
 }
 
 /// Rounds one class's votes in turn. Each makes up for the errors of the others, as far as the examples show.
@@ -246,8 +207,7 @@ void fit_votes(const FitRequest& request, const Regression& data, float penalty,
   const float ridge = penalty * mean_square(data.features);
   std::vector<float> limits;
   for (const NetworkRequest& network : request.networks) {
-    limits.insert(limits.end(), network.groups * group_rows,
-                  static_cast<float>((1U << (network.vote_bits.count - 1)) - 1));
+    limits.insert(limits.end(), network.groups * group_rows, static_cast<float>(top_vote(network.vote_bits)));
   }
   for (std::size_t label = 0; label < request.classes; ++label) {
     const std::vector<std::int8_t> votes = rounded_votes(data, weights[label], ridge, full_score, limits);
@@ -293,6 +253,53 @@ std::vector<float> impostor_margins(const FitRequest& request, const Regression&
 }
 
 }  // namespace
+
+std::size_t median_length(std::span<const Example> examples) {
+  Numbers lengths;
+  for (const Example& example : examples) lengths.push_back(example.end - example.first);
+  const auto median = lengths.begin() + std::ssize(lengths) / 2;
+  std::ranges::nth_element(lengths, median);
+  return *median;
+}
+
+Steps fitted_delay(std::span<const Example> examples, std::size_t network, std::size_t networks) {
+  const double longest =
+      std::clamp(longest_span * static_cast<double>(median_length(examples) - 1) / (taps - 1), 1.0,
+                 static_cast<double>(longest_delay.count));
+  const double place = networks == 1 ? 0.5 : static_cast<double>(network) / static_cast<double>(networks - 1);
+  return Steps{static_cast<std::uint64_t>(std::lround(std::pow(longest, place)))};
+}
+
+std::vector<Group> candidate_groups(const NetworkRequest& network, Steps delay,
+                                    std::span<const Example> examples, std::size_t count) {
+  Random random{network.seed};
+  std::vector<Group> groups(count);
+  for (Group& group : groups) {
+    group = random_group(network.lessons.store.pixels(), random);
+    for (Neuron& neuron : group.neurons) {
+      const Example& example = examples[random.below(examples.size())];
+      const std::size_t moment = example.first + random.below(example.end - example.first);
+      int score = 0;
+      for (std::size_t input = 0; input < group_inputs; ++input)
+        score +=
+            neuron.weights[input] * value_at(network.lessons, example, moment, group.inputs[input], delay);
+      neuron.threshold = static_cast<std::int16_t>(score);
+    }
+  }
+  return groups;
+}
+
+std::int64_t vote_scale(std::span<const float> votes, Bits bits, std::int64_t most) {
+  double squares = 0;
+  double largest = 0;
+  for (const double vote : votes) {
+    squares += vote * vote;
+    largest = std::max(largest, std::abs(vote));
+  }
+  const double typical = std::sqrt(squares / static_cast<double>(votes.size()));
+  const double range = std::min(largest, typical * (static_cast<double>(bits.count) - 0.5));
+  return range > 0 ? std::llround(std::clamp(top_vote(bits) / range, 1.0, static_cast<double>(most))) : most;
+}
 
 FittedTally fit_tally(const FitRequest& request) {
   const Numbers sample = sampled_examples(request);

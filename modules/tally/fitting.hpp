@@ -28,12 +28,12 @@ struct FitRequest {
 struct FittedNetwork {
   Steps delay;
   std::vector<Group> groups{};
-  std::vector<std::vector<std::int8_t>> votes{};  ///< By class, then group, then row.
+  std::vector<std::vector<std::int8_t>> votes{};  ///< By column, then group, then row.
 };
 
 struct FittedTally {
-  std::vector<FittedNetwork> networks;
-  std::vector<std::int64_t> biases;  ///< What each class gets in every step, besides its votes.
+  std::vector<FittedNetwork> networks{};
+  std::vector<std::int64_t> biases{};  ///< What each class gets in every step, besides its votes.
   /// The total for one step that stands for a perfect fit. A class that does not fit at all has about 0.
   std::int64_t full_score = 1;
   /// How far the best class must lead the runner-up, per step, to meet `false_accepts`.
@@ -48,6 +48,17 @@ constexpr std::size_t classes_to_decline = 3;
 constexpr std::int64_t most_votes(std::size_t groups, Bits vote_bits) {
   return static_cast<std::int64_t>(groups * group_voters << (vote_bits.count - 1));
 }
+
+constexpr int top_vote(Bits vote_bits) { return (1 << (vote_bits.count - 1)) - 1; }
+
+std::size_t median_length(std::span<const Example> examples);
+/// The delay at this place in a geometric series that runs from 1 to the longest that is of use.
+Steps fitted_delay(std::span<const Example> examples, std::size_t network, std::size_t networks);
+/// Random groups. Each neuron's threshold is its score at a random moment of the examples.
+std::vector<Group> candidate_groups(const NetworkRequest& network, Steps delay,
+                                    std::span<const Example> examples, std::size_t count);
+/// The factor, from 1 to `most`, with which votes use their bits well: only the rare largest are clipped.
+std::int64_t vote_scale(std::span<const float> votes, Bits bits, std::int64_t most);
 
 /// docs/tally.md describes the method. It is the same on every CPU.
 FittedTally fit_tally(const FitRequest& request);

@@ -20,6 +20,8 @@ constexpr std::size_t group_inputs = 9;
 constexpr std::size_t group_neurons = 8;
 /// A group's rows of votes: one for each neuron as the winner, then one for each as it passes its threshold.
 constexpr std::size_t group_rows = 2 * group_neurons;
+/// A bit for each row, which is set if it votes.
+using RowSet = std::uint16_t;
 /// The most rows that vote in one step.
 constexpr std::size_t group_voters = 1 + group_neurons;
 constexpr std::size_t group_bytes = 2 * group_inputs + 4 * group_neurons;

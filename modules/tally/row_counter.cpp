@@ -7,8 +7,6 @@
 namespace tapline::tally {
 namespace {
 
-constexpr std::size_t least_batch = 1024;
-
 GroupPlan plan_of(const Group& group, std::size_t channel_stride, std::size_t delay) {
   GroupPlan plan;
   for (std::size_t number = 0; number < group_inputs; ++number) {
@@ -33,11 +31,11 @@ GroupPlan plan_of(const Group& group, std::size_t channel_stride, std::size_t de
 
 }  // namespace
 
-RowCounter::RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups)
+RowCounter::RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups, std::size_t batch)
     : channels_(channels),
       delay_(delay.count),
       history_((taps - 1) * delay_ + 1),
-      capacity_(history_ + std::max(history_, least_batch)),
+      capacity_(history_ + std::max(history_, batch)),
       samples_(channels * capacity_ + samples_overread) {
   set_groups(groups);
 }
@@ -77,6 +75,13 @@ std::span<std::uint32_t> RowCounter::counts() {
     heartbeat();
   }
   return counts_;
+}
+
+std::span<const RowSet> RowCounter::latest_rows(std::size_t frames) {
+  waiting_ = 0;
+  rows_.resize(plans_.size() * frames + samples_overread);
+  mark_rows(plans_, &samples_[end_ - frames], frames, rows_.data());
+  return std::span{rows_}.first(plans_.size() * frames);
 }
 
 }  // namespace tapline::tally

@@ -13,7 +13,8 @@ namespace tapline::tally {
 /// is the sum of each row's vote times its count.
 class RowCounter {
  public:
-  RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups);
+  /// It holds at least `batch` frames before it drops the oldest.
+  RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups, std::size_t batch = 1024);
 
   /// Keeps the recent frames.
   void set_groups(std::span<const Group> groups);
@@ -23,6 +24,9 @@ class RowCounter {
   void add(Pixels frame, bool counts);
   /// For each row of each group. The caller may reset them.
   std::span<std::uint32_t> counts();
+  /// Group by group, the rows that vote in each of the last frames, which are then not counted. They must all
+  /// be of one batch.
+  std::span<const RowSet> latest_rows(std::size_t frames);
 
  private:
   std::size_t channels_;
@@ -34,6 +38,7 @@ class RowCounter {
   std::size_t end_ = 0;                ///< The frames held.
   std::size_t waiting_ = 0;            ///< The last frames, which have yet to be counted.
   std::vector<std::uint32_t> counts_;
+  std::vector<RowSet> rows_;
 };
 
 }  // namespace tapline::tally

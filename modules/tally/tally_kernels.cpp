@@ -15,9 +15,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<std::int16_t, samples_overread>;
 using Samples = hn::Vec<Tag>;
 
-/// Counts up to one vector of frames.
-HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, std::size_t frames,
-                             std::uint32_t* HWY_RESTRICT counts) {
+using Scores = std::array<Samples, group_neurons>;
+
+/// Each neuron's score in one vector of frames.
+HWY_INLINE Scores score_vector(const GroupPlan& group, const std::int16_t* first) {
   const Tag tag;
   std::array<Samples, GroupPlan::nothing + 1> values;
   values[GroupPlan::nothing] = Zero(tag);
@@ -29,7 +30,7 @@ HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, 
     values[GroupPlan::negated + input] = Neg(values[input]);
   }
 
-  std::array<Samples, group_neurons> scores;
+  Scores scores;
 #pragma GCC unroll 8
   for (Samples& score : scores) score = Zero(tag);
   for (std::size_t term = 0; term < group.most_terms; ++term) {
@@ -37,10 +38,22 @@ HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, 
     for (std::size_t neuron = 0; neuron < group_neurons; ++neuron)
       scores[neuron] = Add(scores[neuron], values[group.terms[term][neuron]]);
   }
+  return scores;
+}
 
+HWY_INLINE Samples highest(const Scores& scores) {
   Samples best = scores[0];
 #pragma GCC unroll 8
   for (const Samples& score : scores) best = Max(best, score);
+  return best;
+}
+
+/// Counts up to one vector of frames.
+HWY_INLINE void count_vector(const GroupPlan& group, const std::int16_t* first, std::size_t frames,
+                             std::uint32_t* HWY_RESTRICT counts) {
+  const Tag tag;
+  const Scores scores = score_vector(group, first);
+  const Samples best = highest(scores);
   const auto present = FirstN(tag, frames);
   auto undecided = present;
 #pragma GCC unroll 8
@@ -63,6 +76,31 @@ void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, st
   }
 }
 
+HWY_INLINE Samples mark_vector(const GroupPlan& group, const std::int16_t* first) {
+  const Tag tag;
+  const Scores scores = score_vector(group, first);
+  const Samples best = highest(scores);
+  Samples winner = Zero(tag);
+  Samples passed = Zero(tag);
+#pragma GCC unroll 8
+  for (std::size_t neuron = group_neurons; neuron-- > 0;) {
+    const Samples bit = Set(tag, static_cast<std::int16_t>(1U << neuron));
+    winner = IfThenElse(Eq(scores[neuron], best), bit, winner);
+    passed = Or(passed, IfThenElseZero(Gt(scores[neuron], Set(tag, group.thresholds[neuron])), bit));
+  }
+  return Or(winner, hn::ShiftLeft<group_neurons>(passed));
+}
+
+void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
+               RowSet* rows) {
+  const hn::RebindToUnsigned<Tag> sets;
+  for (const GroupPlan& group : groups) {
+    for (std::size_t done = 0; done < frames; done += Lanes(sets))
+      StoreU(BitCast(sets, mark_vector(group, first + done)), sets, rows + done);
+    rows += frames;
+  }
+}
+
 // The compiler vectorises this by itself, for each instruction set.
 std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes) {
   std::int64_t sum = 0;
@@ -78,7 +116,13 @@ HWY_AFTER_NAMESPACE();
 namespace tapline::tally {
 
 HWY_EXPORT(count_rows);
+HWY_EXPORT(mark_rows);
 HWY_EXPORT(weighted_count);
+
+void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
+               RowSet* rows) {
+  HWY_DYNAMIC_DISPATCH(mark_rows)(groups, first, frames, rows);
+}
 
 std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes) {
   return HWY_DYNAMIC_DISPATCH(weighted_count)(counts, votes);

@@ -30,6 +30,10 @@ struct GroupPlan {
 void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
                 std::uint32_t* counts);
 
+/// The same frames' rows one by one, group after group. It may write `samples_overread` more.
+void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
+               RowSet* rows);
+
 /// The sum of each count times its vote.
 std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes);
 

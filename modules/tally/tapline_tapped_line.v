@@ -21,8 +21,7 @@ module tapline_tapped_line #(
     input  wire        out_word_ready,
     output wire [ 7:0] out_word
 );
-  localparam [2:0] CLEAR = 0;
-  localparam [2:0] BLANK = 0, FRAME = 1;
+  `include "tapline_codes.vh"
   localparam [2:0] START = 0, RECEIVE = 1, BEGIN = 2, WRITE = 3, LAND = 4, READ = 5, FINISH = 6, OFFER = 7;
   localparam integer ROWS = 18, SIZE = (8 * DELAY + 2) * CHANNELS;
   localparam integer ADDRESS_BITS = $clog2(SIZE), CHANNEL_BITS = CHANNELS > 1 ? $clog2(CHANNELS) : 1;
@@ -33,24 +32,24 @@ module tapline_tapped_line #(
   reg                     is_empty;
   reg                     has_wrapped;
   reg  [ADDRESS_BITS-1:0] head;  // The newest frame.
-  reg  [ADDRESS_BITS-1:0] frame;  // The one that is being written or read.
-  reg                     landing;  // The sample that was asked for has come.
-  reg  [ADDRESS_BITS-1:0] landing_address;
+  reg  [ADDRESS_BITS-1:0] frame_address;  // The one that is being written or read.
+  reg                     write_enable;  // The sample that was asked for has come.
+  reg  [ADDRESS_BITS-1:0] write_address;
   wire [CHANNEL_BITS-1:0] channel;
   wire [             4:0] row;
-  wire                    last_channel;
-  wire                    last_row;
+  wire                    is_last_channel;
+  wire                    is_last_row;
 
   wire                    has_frame = in_content == FRAME && in_mode != CLEAR;
-  wire                    stores = state == BEGIN && has_frame;
+  wire                    store_enable = state == BEGIN && has_frame;
   wire                    may_send = !out_word_valid || out_word_ready;
-  wire                    reading = state == READ && may_send;
-  wire                    row_ends = reading && last_channel;
+  wire                    read_enable = state == READ && may_send;
+  wire                    row_done = read_enable && is_last_channel;
   wire [ADDRESS_BITS-1:0] new_head = is_empty || head == 0 ? LAST_FRAME[ADDRESS_BITS-1:0] : head - CHANNELS[ADDRESS_BITS-1:0];
-  wire [ADDRESS_BITS-1:0] address = frame + {{ADDRESS_BITS - CHANNEL_BITS{1'b0}}, channel};
-  wire [  ADDRESS_BITS:0] older = {1'b0, frame} + (row[0] ? JUMP[ADDRESS_BITS:0] : CHANNELS[ADDRESS_BITS:0]);
-  wire [  ADDRESS_BITS:0] wrapped = older - SIZE[ADDRESS_BITS:0];
-  wire                    is_inside = wrapped[ADDRESS_BITS];
+  wire [ADDRESS_BITS-1:0] address = frame_address + {{ADDRESS_BITS - CHANNEL_BITS{1'b0}}, channel};
+  wire [  ADDRESS_BITS:0] older_address = {1'b0, frame_address} + (row[0] ? JUMP[ADDRESS_BITS:0] : CHANNELS[ADDRESS_BITS:0]);
+  wire [  ADDRESS_BITS:0] wrapped_address = older_address - SIZE[ADDRESS_BITS:0];
+  wire                    is_inside = wrapped_address[ADDRESS_BITS];
   wire                    unused = &row;
 
   assign in_ready = state == RECEIVE;
@@ -60,26 +59,26 @@ module tapline_tapped_line #(
   assign out_content = has_frame ? FRAME : BLANK;
 
   tapline_counter #(.COUNT(CHANNELS), .BITS(CHANNEL_BITS)) channels (
-      .clk(clk), .clear(state == BEGIN), .step(state == WRITE || reading), .value(channel), .last(last_channel));
+      .clk(clk), .clear(state == BEGIN), .step(state == WRITE || read_enable), .value(channel), .last(is_last_channel));
   tapline_counter #(.COUNT(ROWS), .BITS(5)) rows (
-      .clk(clk), .clear(state == BEGIN), .step(row_ends), .value(row), .last(last_row));
+      .clk(clk), .clear(state == BEGIN), .step(row_done), .value(row), .last(is_last_row));
   tapline_ram #(.WIDTH(8), .ROWS(SIZE), .ROW_BITS(ADDRESS_BITS)) frames (
-      .clk(clk), .rst(rst), .write(landing), .write_row(landing_address), .write_word(1'b0), .write_data(in_word),
-      .read(reading), .read_row(address), .read_word(1'b0), .read_data(out_word));
+      .clk(clk), .rst(rst), .write(write_enable), .write_row(write_address), .write_word(1'b0), .write_data(in_word),
+      .read(read_enable), .read_row(address), .read_word(1'b0), .read_data(out_word));
 
-  always @(posedge clk) landing <= state == WRITE;
-  always @(posedge clk) landing_address <= address;
-  always @(posedge clk) if (stores) head <= new_head;
-  always @(posedge clk) if (stores) has_wrapped <= !is_empty && (has_wrapped || head == 0);
+  always @(posedge clk) write_enable <= state == WRITE;
+  always @(posedge clk) write_address <= address;
+  always @(posedge clk) if (store_enable) head <= new_head;
+  always @(posedge clk) if (store_enable) has_wrapped <= !is_empty && (has_wrapped || head == 0);
 
   always @(posedge clk)
-    if (stores) frame <= new_head;
-    else if (row_ends && is_inside) frame <= older[ADDRESS_BITS-1:0];
-    else if (row_ends) frame <= has_wrapped ? wrapped[ADDRESS_BITS-1:0] : LAST_FRAME[ADDRESS_BITS-1:0];
+    if (store_enable) frame_address <= new_head;
+    else if (row_done && is_inside) frame_address <= older_address[ADDRESS_BITS-1:0];
+    else if (row_done) frame_address <= has_wrapped ? wrapped_address[ADDRESS_BITS-1:0] : LAST_FRAME[ADDRESS_BITS-1:0];
 
   always @(posedge clk)
     if (rst || (state == BEGIN && in_mode == CLEAR)) is_empty <= 1;
-    else if (stores) is_empty <= 0;
+    else if (store_enable) is_empty <= 0;
 
   always @(posedge clk)
     if (rst) out_word_valid <= 0;
@@ -92,9 +91,9 @@ module tapline_tapped_line #(
         START: state <= RECEIVE;
         RECEIVE: if (in_valid) state <= BEGIN;
         BEGIN: state <= has_frame ? WRITE : FINISH;
-        WRITE: if (last_channel) state <= LAND;
+        WRITE: if (is_last_channel) state <= LAND;
         LAND: state <= READ;
-        READ: if (row_ends && last_row) state <= FINISH;
+        READ: if (row_done && is_last_row) state <= FINISH;
         FINISH: if (may_send) state <= OFFER;
         default: if (out_ready) state <= RECEIVE;
       endcase
