@@ -57,8 +57,6 @@ target_link_libraries(tapline_sim PUBLIC tapline_topologies
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:PkgConfig::RapidJSON>
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-# The FFT meets no infinities, for which each complex product would be checked.
-set_source_files_properties(sim/patterns/sound.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)

@@ -131,6 +131,12 @@ void SoundFile::check_read(std::int64_t got, std::size_t count) {
 
 std::span<const float> SoundFile::read(std::size_t count) {
   reals_.resize(count * channels());
+  if (has_16_bits()) {
+    // libsndfile's own loop gives the same, but is not vectorised.
+    std::ranges::transform(read_16_bits(count), reals_.begin(),
+                           [](std::int16_t sample) { return static_cast<float>(sample) / 32768; });
+    return reals_;
+  }
   check_read(sndfile().sf_readf_float(handle_->file.get(), reals_.data(), static_cast<sf_count_t>(count)),
              count);
   return reals_;

@@ -32,8 +32,9 @@ void check_sample_rate(int rate, const Location& where) {
 }
 
 void check_samples(std::span<const float> samples, const Location& where) {
-  if (std::ranges::count_if(samples, [](float sample) { return !(std::abs(sample) < 1e12F); }) > 0)
-    throw InputError(where, "a sample of this sound is NaN, infinite or absurdly large");
+  int absurd = 0;  // As wide as a sample, so that the loop is vectorised.
+  for (const float sample : samples) absurd |= std::abs(sample) < 1e12F ? 0 : 1;
+  if (absurd != 0) throw InputError(where, "a sample of this sound is NaN, infinite or absurdly large");
 }
 
 void Sound::check_room(int rate, std::uint64_t count) const {

@@ -29,8 +29,8 @@ std::int16_t nearest_sample(float sample) {
 }  // namespace
 
 HopBands::HopBands(const MelOptions& options, const Location& where)
-    : options_{options.bands, options.top_frequency},
-      window_(mel_window_samples(sound::sample_rate)),
+    : plan_(mel_plan(sound::sample_rate, {options.bands, options.top_frequency})),
+      window_(plan_.window.size()),
       amplitudes_(options.bands),
       adaptation_(options.bands) {
   if (2 * options.top_frequency > sound::sample_rate)
@@ -39,14 +39,13 @@ HopBands::HopBands(const MelOptions& options, const Location& where)
 
 Pixels HopBands::add(const sound::Hop& hop) {
   std::ranges::copy(hop, std::shift_left(window_.begin(), window_.end(), sound::hop_samples));
-  powers_.clear();
-  add_mel_powers(window_, sound::sample_rate, options_, powers_);
+  const std::vector<double> powers = band_powers(plan_, window_, std::array<std::size_t, 1>{});
   // With a share of its neighbours, a band wavers less in noise.
-  for (std::size_t band = 0; band < powers_.size(); ++band) {
-    const double below = powers_[band == 0 ? 0 : band - 1];
-    const double above = powers_[std::min(band + 1, powers_.size() - 1)];
+  for (std::size_t band = 0; band < powers.size(); ++band) {
+    const double below = powers[band == 0 ? 0 : band - 1];
+    const double above = powers[std::min(band + 1, powers.size() - 1)];
     amplitudes_[band] = static_cast<std::uint32_t>(
-        std::min(std::sqrt(below + 2 * powers_[band] + above), sound::amplitude_limit - 1.0));
+        std::min(std::sqrt(below + 2 * powers[band] + above), sound::amplitude_limit - 1.0));
   }
   return adaptation_.add(amplitudes_);
 }

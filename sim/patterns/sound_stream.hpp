@@ -10,6 +10,7 @@
 #include "modules/core/error.hpp"
 #include "modules/sound/adaptation.hpp"
 #include "modules/sound/hops.hpp"
+#include "modules/sound/spectrum_kernels.hpp"
 #include "sim/patterns/encoding.hpp"
 #include "sim/patterns/sound_resampler.hpp"
 
@@ -29,9 +30,8 @@ class HopBands {
   Pixels add(const sound::Hop& hop);
 
  private:
-  MelOptions options_;
+  sound::SpectrumPlan plan_;
   std::vector<float> window_;
-  std::vector<double> powers_;
   std::vector<std::uint32_t> amplitudes_;
   sound::Adaptation adaptation_;
 };
