@@ -70,7 +70,10 @@ std::vector<Mark> novelty_peaks(const StepValues& novelties, StepValues trend, s
                      fmt::format("number {}: a mean of {} over {} steps, and {} here", marks.size() + 1,
                                  with_three_digits(trend[last]), with_commas(window),
                                  with_three_digits(novelties[step]))});
-    std::fill_n(&trend[first], std::min(2 * window, trend.size() - first), 0);
+    // Its slopes are no peaks of their own.
+    for (std::size_t at = last - std::min(last, 2 * window); at < std::min(last + 2 * window, trend.size());
+         ++at)
+      trend[at] = 0;
   }
   return marks;
 }

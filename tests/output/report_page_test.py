@@ -1,10 +1,14 @@
 """The page that `tapline run --report` writes."""
 
 import json
+from datetime import datetime, timedelta
 
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from tests.support.browser import PageTest
+from tests.support.streams import gesture_stream
 
 LONG = (
     "topology: mann\nset: {networks: 20}\nscript: [{learn: ABCABDABEABFABGABHABIABJABKABL}, {recall: ABCABD}]"
@@ -29,27 +33,100 @@ class RunPage(PageTest):
             "all('[src], [href]').map((one) => one.getAttribute('src') ?? one.getAttribute('href'))"
         )
         self.assertEqual([address for address in addresses if not address.startswith(("#", "data:"))], [])
-        self.assertEqual(self.texts("script"), [])
+        self.assertEqual(bool(self.texts("script")), bool(self.texts("canvas")))
 
-    def test_a_forecast_lies_over_its_series_and_novelty_peaks_at_the_anomaly(self):
+    def view(self):
+        return self.texts(".controls output")[0]
+
+    def click(self, text):
+        self.browser.find_element(By.XPATH, f"//button[text()='{text}']").click()
+
+    def point_at(self, step):
+        """Moves the pointer to a step of the first chart, and returns the actions to go on with."""
+        canvas = self.find("canvas")
+        self.ask("arguments[0].scrollIntoView({block: 'center'})", canvas)
+        x = self.ask("Chart.getChart(arguments[0]).scales.x.getPixelForValue(arguments[1])", canvas, step)
+        actions = ActionChains(self.browser, duration=0)
+        return actions.move_to_element_with_offset(canvas, round(x - canvas.size["width"] / 2), -20)
+
+    def tooltip_at(self, step):
+        self.point_at(step).perform()
+        tooltip = "Chart.getChart(all('canvas')[0]).tooltip"
+        WebDriverWait(self.browser, 10).until(lambda _: self.ask(f"{tooltip}.opacity"))
+        return self.ask(f"[...{tooltip}.title, ...{tooltip}.body.flatMap((item) => item.lines)]")
+
+    def test_a_dated_series_zooms_gives_values_and_jumps_to_its_anomaly(self):
         values = [0, 255, 51, 102] * 400
         values[1300:1304] = [200] * 4
-        self.write("wave.csv", "v\n" + "\n".join(map(str, values)))
+        # Two days are missing, so that no time can be worked out from the first.
+        hours = [row + (48 if row >= 1000 else 0) for row in range(1600)]
+        times = [f"{datetime(2024, 1, 1) + timedelta(hours=hour):%Y-%m-%d %H:%M}" for hour in hours]
+        self.write("wave.csv", "time,v\n" + "\n".join(map("{},{}".format, times, values)))
         script = "[{learn: {data: wave, range: 0..399}}, {evaluate: {data: wave, range: 400..}}]"
         self.report("wave", f"topology: aligner\ndata: {{wave: {{file: wave.csv}}}}\nscript: {script}")
         self.open("wave.html")
         self.assert_needs_nothing_else()
         self.assert_fits_the_window()
-        titles = ["Forecast", "Novelty", "Alignment", "Forecast, where novelty is highest"]
-        self.assertEqual(self.texts(".chart b"), titles)
-        self.assertEqual(self.texts(".levels span")[:2], ["255", "0"])
-        paths = self.ask("all('.chart path').map((path) => path.getAttribute('d'))")
-        self.assertEqual(paths[0][:1000], paths[1][:1000])
-        self.assertNotEqual(paths[0], paths[1])
-        ticks = [int(tick.replace(",", "")) for tick in self.texts(".chart .ticks span")]
-        self.assertEqual([ticks[0], ticks[4]], [401, 1600])
-        self.assertAlmostEqual(ticks[-3], 1302, delta=12)
+        self.assertEqual(self.texts(".chart b"), ["Forecast", "Novelty", "Alignment"])
         self.assertIn("mean absolute error on unseen data", self.texts(".tile span"))
+        self.assertTrue(self.view().startswith(times[401]))
+        ticks = self.ask(
+            "Chart.getChart(all('canvas')[0]).scales.x.ticks.map((tick) => [tick.value, tick.label])"
+        )
+        for step, label in ticks:
+            if abs(step - 598.5) > 0.5:
+                self.assertEqual(times[401 + round(step)], f"{label} 00:00")
+        self.assertGreater(len(ticks), 3)
+
+        self.assertIn(self.texts(".marks button")[0][:16], times[1300:1308])
+        self.click("Next")
+        first, last = self.view().split(" to ")
+        self.assertTrue(times[1200] < first < times[1300] < last < times[1400], self.view())
+        self.assertEqual(
+            sorted(self.tooltip_at(1300 - 401)), [times[1300], "forecast one step ahead: 0", "recorded: 200"]
+        )
+
+        self.point_at(880).click_and_hold().perform()
+        self.point_at(910).release().perform()
+        first, last = self.view().split(" to ")
+        self.assertIn(first, times[401 + 880 :][:2])
+        self.assertIn(last, times[401 + 909 :][:2])
+        self.click("All")
+        self.assertTrue(self.view().startswith(times[401]))
+        self.assert_printed(self.texts(".marks tr"), self.printed())
+
+    def test_a_stream_lists_its_hits_misses_and_false_alarms_and_has_their_curve(self):
+        rows, events = gesture_stream(seed=1, events=60, labels=["<b>up", "down"])
+        # One event is left unmarked, and another is marked where nothing happens.
+        unmarked, _, label = events.pop(50)
+        events.insert(50, (unmarked - 40, unmarked - 30, label))
+        self.write("arm.csv", "\n".join(",".join(map(str, row)) for row in rows))
+        self.write("arm.txt", "first,last,label\n" + "\n".join(",".join(map(str, event)) for event in events))
+        script = "[{learn: {data: arm, events: 0..39}}, {evaluate: {data: arm, events: 40..}}]"
+        data = "{arm: {file: arm.csv, events: arm.txt, rate: 20}}"
+        result = self.report("arm", f"topology: tally\ndata: {data}\nscript: {script}")["evaluations"][0]
+        self.open("arm.html")
+        self.assert_needs_nothing_else()
+        self.assertEqual(self.texts("option"), ["anything", "false alarm (1)", "hit (19)", "miss (1)"])
+        self.assertEqual(self.texts(".tile b")[:2], ["95.0%", "1"])
+
+        Select(self.find("select")).select_by_value("false alarm")
+        self.click("Next")
+        (alarm,) = [detection for detection in result["detections"] if not detection["hit"]]
+        minutes, seconds = divmod(alarm["seconds"], 60)
+        self.assertEqual(self.texts(".marks [aria-current] button"), [f"{minutes:.0f}:{seconds:05.2f}"])
+        tooltip = self.tooltip_at(alarm["frame"] - result["stream"]["first"])
+        self.assertIn(f"false alarm: {alarm['score']:.6g} ({label})", tooltip)
+        Select(self.find("select")).select_by_value("miss")
+        self.click("Next")
+        self.assertEqual(self.texts(".marks [aria-current] td")[1:], ["miss", label])
+
+        fitted, curve = self.ask(
+            "Chart.getChart(all('.trade-off canvas')[0]).data.datasets.map((set) => set.data)"
+        )
+        hours = result["stream"]["frames"] / 20 / 3600
+        self.assertAlmostEqual(fitted[0]["x"], 1 / hours / 2)
+        self.assertEqual([point["y"] for point in curve], [point["hits"] / 20 for point in result["curve"]])
 
     def test_a_confusion_matrix_keeps_labels_as_text(self):
         self.write("train.csv", "<b>up,0,2,4,9\ndown,9,4,2,0\n")

@@ -102,7 +102,7 @@ class ChartGroup {
             afterBuildTicks: (scale) => {
               scale.ticks = this.axis.ticks(scale.min, scale.max, Math.max(2, scale.chart.width / 130));
             },
-            ticks: { maxRotation: 0, align: "inner", callback: (_, at, ticks) => ticks[at].text },
+            ticks: { maxRotation: 0, callback: (_, at, ticks) => ticks[at].text },
           },
           // One width for all, so that their steps lie above one another.
           y: {
