@@ -41,12 +41,12 @@ class RunPage(PageTest):
     def click(self, text):
         self.browser.find_element(By.XPATH, f"//button[text()='{text}']").click()
 
-    def point_at(self, step):
+    def point_at(self, step, actions=None):
         """Moves the pointer to a step of the first chart, and returns the actions to go on with."""
         canvas = self.find("canvas")
         self.ask("arguments[0].scrollIntoView({block: 'center'})", canvas)
         x = self.ask("Chart.getChart(arguments[0]).scales.x.getPixelForValue(arguments[1])", canvas, step)
-        actions = ActionChains(self.browser, duration=0)
+        actions = actions or ActionChains(self.browser, duration=0)
         return actions.move_to_element_with_offset(canvas, round(x - canvas.size["width"] / 2), -20)
 
     def tooltip_at(self, step):
@@ -86,8 +86,7 @@ class RunPage(PageTest):
             sorted(self.tooltip_at(1300 - 401)), [times[1300], "forecast one step ahead: 0", "recorded: 200"]
         )
 
-        self.point_at(880).click_and_hold().perform()
-        self.point_at(910).release().perform()
+        self.point_at(910, self.point_at(880).click_and_hold()).release().perform()
         first, last = self.view().split(" to ")
         self.assertIn(first, times[401 + 880 :][:2])
         self.assertIn(last, times[401 + 909 :][:2])

@@ -8,6 +8,7 @@
 
 #include "modules/core/text.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "sim/experiment/stream_script.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline::sweeps {
@@ -28,7 +29,7 @@ bool is_scored(const Entry& entry) {
 
 Node without_script(Node config) {
   config.set("script", {.type = Node::Type::list});
-  config.set("sequences", {.type = Node::Type::map});
+  std::erase_if(config.children, [](const Node& child) { return child.key == "sequences"; });
   return config;
 }
 
@@ -92,6 +93,7 @@ void PointChecker::read_workload(const Node& config, const std::string& sources)
   const auto take_script = [&] {
     Inputs inputs = source_inputs_;
     workload_->script = read_script(config, *workload_, inputs);
+    if (workload_->stream) note_stream_labels(*workload_, {});
     workload_files_ = note_inputs(inputs);
     for (const std::string& warning : workload_->warnings()) warnings_.insert(warning);
   };
