@@ -80,10 +80,8 @@ class StreamLesson:
         self.labels: dict[str, Label] = {}
 
     def config(self, stream: Any, events: Any, examples: Any) -> dict[str, Any]:
-        item = self._item(stream, "stream.wav")
-        data = {
-            "stream": item | ({"background": True} if events is None else {"events": self._events(events)})
-        }
+        marks: dict[str, Any] = {"background": True} if events is None else {"events": self._events(events)}
+        data = {"stream": self._item(stream, "stream.wav") | marks}
         if isinstance(examples, Mapping):
             data["examples"] = self._examples(examples)
         elif examples is not None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "modules/sound/hops.hpp"
 #include "sim/memory/memory_file.hpp"
 
 namespace tapline {
@@ -36,6 +37,24 @@ Experiment with_memory(Node config, const Registry& registry, std::shared_ptr<Wo
 }
 
 }  // namespace
+
+std::vector<std::string> check_design(const Node& config, const Registry& registry) {
+  constexpr Shape any_shape{4, 4};
+  try {
+    return experiment_for(config, registry, any_shape).netlist.warnings;
+  } catch (const InputError&) {
+    // The settings may be meant for a stream.
+    for (const Shape shape : {any_shape, sound::hop_shape}) {
+      const auto workload = std::make_shared<Workload>();
+      workload->stream = StreamEncoding{};
+      try {
+        return with_shapes(config, registry, workload, {}, shape, label_shape, true).netlist.warnings;
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the first error is the one to give
+      }
+    }
+    throw;
+  }
+}
 
 Experiment experiment_for(Node config, const Registry& registry, Shape cs, std::optional<Shape> us) {
   return with_shapes(std::move(config), registry, std::make_shared<Workload>(), {}, cs, us, false);

@@ -11,6 +11,9 @@
 // the result. Each function throws InputError.
 namespace tapline {
 
+/// Finds the mistakes in the settings before the frames are known, and returns the warnings.
+std::vector<std::string> check_design(const Node& config, const Registry& registry);
+
 /// Without `us`, the US has the shape and the patterns of the CS.
 Experiment experiment_for(Node config, const Registry& registry, Shape cs, std::optional<Shape> us = {});
 /// The US is a label.

@@ -20,8 +20,7 @@ Session::Session(Node topology, const std::vector<Setting>& settings, const Regi
           "this is a key of a config's data or script; a live system takes its frames from arrays");
     apply_setting(config_, setting);
   }
-  // The shape of the frames is not known yet. Any will do to find the mistakes in the settings.
-  warnings_ = experiment_for(config_, registry_, Shape{4, 4}).netlist.warnings;
+  warnings_ = check_design(config_, registry_);
   if (!scale_.is_null()) stated_scales(scale_, scale_.children.size());
 }
 

@@ -139,17 +139,17 @@ def test_sweeps_and_searches_can_require_detections():
     lines = ["first,last,label", *(",".join(map(str, event)) for event in TRAIN_EVENTS)]
     with open("events.csv", "w") as file:
         file.write("\n".join(lines))
-    data = {"arm": {"file": np.array(TRAIN), "events": "events.csv", "rate": 20}}
+    data = {"arm": {"file": np.array(TRAIN), "events": "events.csv", "rate": 20, "scale": [-2, 2]}}
     script = [{"learn": {"data": "arm", "events": "0..19"}}, {"evaluate": {"data": "arm", "events": "20.."}}]
     base = {"topology": "tally", "data": data, "script": script}
     require = {"hit_rate": "90%", "false_alarms_per_hour": 1, "mean_latency_seconds": 0.5}
     # So long a wait for a higher score makes every detection too late to be a hit.
     swept = tapline.sweep({"base": base, "vary": {"detector.patience": [50, 2]}, "require": require})
     assert [(row["hits"], row["misses"], row["f1"]) for row in swept.rows] == [(0, 10, 0), (10, 0, 1)]
-    assert swept["cheapest"]["set"] == {"detector.patience": 2}
+    assert swept["cheapest"] == {"detector.patience": 2}
 
     found = tapline.search(base, {"topology": "tally"}, target="ice40-up5k", require=require)
     assert found.ok
-    winner = tapline.run(base, found["cheapest"]["set"])["evaluations"][0]
+    winner = tapline.run(base, found["cheapest"])["evaluations"][0]
     assert winner["hits"] >= 9
     assert winner["false_alarms"] == 0

@@ -24,7 +24,7 @@ function datasetOf({ name, style, values, steps, tags }) {
     backgroundColor: shade,
     borderWidth: style === "forecast" ? 1 : 1.5,
     showLine: !isDots,
-    pointRadius: isDots ? (style === "dots" ? 1.5 : 4) : 0,
+    pointRadius: isDots ? ({ dots: 1.5, "dots hit": 2.5 }[style] ?? 4) : 0,
     pointHoverRadius: 4,
   };
 }
@@ -64,7 +64,9 @@ function drawLevels({ ctx: context, chartArea: area, scales }, levels) {
   Object.entries(levels).forEach(([name, level], at, all) => {
     const y = scales.y.getPixelForValue(level);
     context.stroke(new Path2D(`M${area.left} ${y}H${area.right}`));
-    context.fillText(name, area.left + 4 + (at * area.width) / all.length, y - 1, area.width / all.length - 8);
+    const place = [area.left + 4 + (at * area.width) / all.length, y - 1];
+    context.clearRect(...place, context.measureText(name).width, -13);
+    context.fillText(name, ...place);
   });
   context.restore();
 }
@@ -131,14 +133,13 @@ class ChartGroup {
   drawBehind({ ctx: context, chartArea: area, scales: { x } }, picture) {
     const box = (first, last) => {
       const left = x.getPixelForValue(first);
-      return [left, area.top, Math.max(x.getPixelForValue(last) - left, 1), area.height];
+      return [left, area.top, Math.max(x.getPixelForValue(last) - left, 1.5), area.height];
     };
     Chart.helpers.clipArea(context, area);
     context.imageSmoothingEnabled = false;
     if (picture?.complete) context.drawImage(picture, ...box(...this.whole));
-    context.globalAlpha = 0.2;
     for (const { style, spans } of [...this.data.bands, { style: "forecast", spans: this.dragged ? [this.dragged] : [] }]) {
-      context.fillStyle = shadeOf(style);
+      Object.assign(context, { fillStyle: shadeOf(style), globalAlpha: style === "miss" ? 0.5 : 0.15 });
       for (const [first, last] of spans) context.fillRect(...box(first - 0.5, last + 0.5));
     }
     Chart.helpers.unclipArea(context);
