@@ -225,7 +225,7 @@ def save(name, change):
     open(name, "wb").write(body + zlib.crc32(body).to_bytes(4, "little"))
 network = lambda m: next(module for module in m["modules"] if module["name"] == "net_1")
 save("same", lambda m: None)
-save("newer", lambda m: m.update(version=4))
+save("newer", lambda m: m.update(version=5))
 save("frame", lambda m: m["sequences"][0]["cs"].update(data=b"\xff"))
 save("gap", lambda m: m["sequences"][0]["cs"].update(data=b"\0"))
 save("wiring", lambda m: network(m)["inputs"].update(cs="gate.out"))
@@ -235,7 +235,7 @@ save("kind", lambda m: network(m).update(kind="dystal"))
 save("arrays", lambda m: network(m)["arrays"].popitem()))");
   EXPECT_EQ(printed, "(4, 121)\n[0, 0, 0, 0, 255, 255, 255, 0, 0, 0, 0]\n");
   EXPECT_EQ(box.read("same"), box.read("words.memory"));
-  EXPECT_TRUE(load_is_refused(box, ask_ab, "newer", "format version 4, and needs a newer tapline"));
+  EXPECT_TRUE(load_is_refused(box, ask_ab, "newer", "format version 5, and needs a newer tapline"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "frame", "numbers of saved frames"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "gap", "without gaps"));
   EXPECT_TRUE(load_is_refused(box, ask_ab, "wiring", "net_1.cs is driven by gate.out there"));
