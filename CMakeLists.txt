@@ -50,6 +50,7 @@ add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)
 tapline_embed(tapline_sim shipped_configs configs/*.yaml)
 tapline_embed(tapline_sim shipped_targets sim/targets/*.yaml)
+tapline_embed(tapline_sim shipped_boards sim/board/boards/*.yaml)
 tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash

@@ -200,8 +200,10 @@ def rtl(
     *,
     output: FilePath | None = None,
     target: FilePath | None = None,
+    board: FilePath | None = None,
     untrained: bool = False,
     verify: bool = False,
+    all: bool = False,
     synth: bool = False,
     route: bool = False,
     pins: FilePath | None = None,
@@ -214,16 +216,18 @@ def rtl(
         config, set: As for `run`.
         output: The folder to write.
         target: The part or library to build for, in place of the config's.
+        board: The name or the file of a board, for which it writes a bitstream.
         untrained: Leaves out what the script learns; the test bench then teaches it.
         verify: Runs the test bench with Verilator.
+        all: Puts every cue and whole streams into the test bench, in place of a sample.
         synth: Synthesises the design with Yosys.
         route: Places and routes it for an iCE40 with nextpnr, and writes a bitstream.
         pins: With `route`, a PCF file that gives each port its pin.
         load: A saved memory to start from.
         keep_design: Leaves the design and your edits in `output` as they are, to check them.
     """
-    options = _options(output=output, target=target, untrained=untrained, pins=pins, load=load)
-    options |= _options(verify=verify, synth=synth, route=route, keep_design=keep_design)
+    options = _options(output=output, target=target, board=board, untrained=untrained, pins=pins, load=load)
+    options |= _options(verify=verify, all=all, synth=synth, route=route, keep_design=keep_design)
     with _scratch_folder() as scratch:
         inputs = InputFolder(scratch)
         options |= _options(set=inputs.settings(set))

@@ -1,12 +1,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
 
 #include "modules/core/text.hpp"
+#include "sim/board/checks/verdict.hpp"
+#include "sim/cli/board_option.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/scratch_folder.hpp"
+#include "sim/output/progress.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/sweep/plan/plan.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
@@ -18,18 +25,29 @@ namespace {
 void check_rtl_options(const Arguments& arguments) {
   const std::optional<std::string> folder = arguments.value("--output");
   if (folder && folder->empty()) throw InputError("-o needs the name of a folder");
-  if (!folder && arguments.has("--keep-design"))
+  if (!folder && !arguments.has("--board") && arguments.has("--keep-design"))
     throw InputError("--keep-design needs -o DIR, the folder that holds your Verilog");
-  if (!folder && !arguments.has("--verify") && !arguments.has("--synth") && !arguments.has("--route"))
+  if (!folder && std::ranges::none_of(std::array{"--board", "--verify", "--synth", "--route"},
+                                      std::bind_front(&Arguments::has, &arguments))) {
     throw InputError(
-        "give -o DIR to write the Verilog, or --verify, --synth or --route to check it; see --help");
+        "give -o DIR to write the Verilog, --board NAME for a bitstream, or --verify, --synth or --route to "
+        "check it; see --help");
+  }
+  if (arguments.has("--pins") && arguments.has("--board"))
+    throw InputError("a board has its own pins; leave out --pins, or write a board file");
   if (arguments.has("--pins") && !arguments.has("--route")) throw InputError("--pins needs --route");
 }
 
-Experiment experiment_to_export(Arguments arguments, const Registry& registry) {
+Experiment experiment_to_export(Arguments arguments, const std::optional<Board>& board,
+                                const Registry& registry) {
+  for (const std::string& setting : board ? board->settings() : std::vector<std::string>{})
+    arguments.settings.push_back(parse_setting(setting));
   if (const auto name = arguments.value("--target"))
     arguments.settings.push_back({"target", Node::scalar(*name, Location::in("--target"))});
   Experiment experiment = experiment_from(arguments, registry);
+  if (board) experiment.target = board->target;
+  // The hardware must not depend on which cues the test bench samples.
+  experiment.chosen_pixel_bits = experiment.pixel_bits();
   rtl::check_exportable(experiment.netlist);
   if (arguments.has("--route") && experiment.target->device.empty()) {
     throw InputError(
@@ -79,6 +97,11 @@ class RtlOutput {
     figures_ = std::move(figures);
   }
 
+  void add_flash_command(const std::string& command) {
+    add_text(fmt::format("\nTo flash the board:\n  {}\n", printable(command)));
+    flash_command_ = command;
+  }
+
   /// `folder` is none if the Verilog was not kept.
   void finish(const Experiment& experiment, const rtl::Export& design,
               const std::optional<std::string>& folder) {
@@ -92,6 +115,7 @@ class RtlOutput {
     json.key("files").list(folder ? design.sources : std::vector<std::string>{});
     json.add("modules", design.run.modules.size());
     json.add("cycles", design.run.cycles.count);
+    json.add("sampled", design.is_sample);
     for (const char* name : {"verification", "synthesis", "routing"}) write_check(json.key(name), name);
     json.key("figures").list(figures_, [&](const MeasuredFigure& figure) {
       json.object([&] {
@@ -101,6 +125,7 @@ class RtlOutput {
         json.add("estimated", figure.estimated);
       });
     });
+    json.add_or_null("flash", flash_command_);
     json.key("warnings").list(warnings_of(experiment, design.run));
     json.end_object();
     json.finish();
@@ -123,6 +148,7 @@ class RtlOutput {
   bool as_json_;
   std::map<std::string, rtl::CheckResult> checks_;
   std::vector<MeasuredFigure> figures_;
+  std::string flash_command_;
 };
 
 /// `available` is 0 where the target sets no limit.
@@ -191,9 +217,10 @@ struct RtlTools {
 
   RtlTools(const Arguments& arguments, const Target& target) {
     if (arguments.has("--verify")) verilator.emplace();
-    if (arguments.has("--synth") || arguments.has("--route")) yosys.emplace();
+    const bool routes = arguments.has("--route") || arguments.has("--board");
+    if (arguments.has("--synth") || routes) yosys.emplace();
     if (yosys && !target.is_fpga()) opensta.emplace();
-    if (arguments.has("--route")) nextpnr.emplace(target);
+    if (routes) nextpnr.emplace(target);
   }
 };
 
@@ -214,45 +241,112 @@ void describe(const rtl::Export& design, const Experiment& experiment) {
   }
 }
 
+rtl::Export write_design(const Arguments& arguments, const Experiment& experiment,
+                         const std::optional<Board>& board, const std::string& folder) {
+  ProgressBar bar("steps");
+  return rtl::write_export(experiment, *experiment.target, folder,
+                           {.untrained = arguments.has("--untrained"),
+                            .keep_design = arguments.has("--keep-design"),
+                            .board = board ? &*board : nullptr,
+                            .samples = !arguments.has("--all"),
+                            .progress = [&](Steps done, Steps most) { bar.update(done.count, most.count); }});
+}
+
+rtl::CheckResult verify(const rtl::Export& design, const rtl::Verilator& verilator) {
+  fmt::print(stderr, "building the test bench with Verilator, to run {}{}\n",
+             counted(design.run.cycles.count, "cycle"),
+             design.is_sample ? " of a sample of the script; --all runs all of it" : "");
+  ProgressBar bar("cycles");
+  return verilator.verify(design, [&](Cycles done) { bar.update(done.count, design.run.cycles.count); });
+}
+
+/// The command that looks for a design for the same config and board.
+std::string search_for_board(const Arguments& arguments, const Node& config) {
+  std::string command = fmt::format("{} search {} --board {}", program_invocation_short_name,
+                                    sweeps::shell_path(arguments.value("CONFIG").value_or("")),
+                                    sweeps::shell_word(arguments.value("--board").value_or("")));
+  // Settings of the design are the search's to choose, but those of the data still hold.
+  for (const std::string& setting : arguments.values("--set")) {
+    const std::string key = setting.substr(0, setting.find_first_of(".="));
+    if (key != "topology" && config.find(key) != nullptr) command += sweeps::set_option(setting);
+  }
+  return printable(command);
+}
+
+void synthesise(const Experiment& experiment, const rtl::Export& design, const RtlTools& tools, bool reports,
+                RtlOutput& output) {
+  const Target& target = *experiment.target;
+  fmt::print(stderr, "synthesising with Yosys\n");
+  const rtl::CheckResult synthesis = tools.yosys.value().synthesise(experiment.netlist, design, target);
+  if (reports || !synthesis.passed) output.add_check("synthesis", synthesis);
+  if (target.device.empty())
+    add_synthesised_figures(estimate_of(experiment, design.run), design.folder, target, tools.opensta,
+                            output);
+}
+
+rtl::Routing route(const Target& target, const rtl::Export& design, const rtl::Nextpnr& nextpnr,
+                   const std::optional<rtl::Pins>& pins, const Estimate& estimate, RtlOutput& output) {
+  fmt::print(stderr, "placing and routing with nextpnr\n");
+  const rtl::Routing routing = nextpnr.route(design, target, pins);
+  output.add_figures(target, "routed", routed_figures(estimate, routing, target));
+  return routing;
+}
+
+void build_for_board(const Arguments& arguments, const Board& board, const Experiment& experiment,
+                     const rtl::Export& design, const RtlTools& tools, RtlOutput& output) {
+  if (!output.passed()) {
+    output.add_check("routing", {false, "\nIt differs from the simulator, so there is no bitstream.\n"});
+    return;
+  }
+  const BoardVerdict verdict(board, experiment, design, search_for_board(arguments, experiment.config));
+  // The user's edits may have changed what the estimates describe.
+  if (const rtl::CheckResult early = verdict.before_synthesis(); !early.passed && design.kept.empty()) {
+    output.add_check("routing", early);
+    return;
+  }
+  synthesise(experiment, design, tools, arguments.has("--synth"), output);
+  const rtl::Routing routing = route(*experiment.target, design, tools.nextpnr.value(),
+                                     rtl::Pins{design.folder + "/board.pcf"}, verdict.estimate(), output);
+  output.add_check("routing", verdict.after(routing));
+  if (routing.has_bitstream())
+    output.add_flash_command(board.flash + " " +
+                             sweeps::shell_path(std::filesystem::path{design.folder} / "tapline.bin"));
+}
+
 ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, Console& console) {
   check_rtl_options(arguments);
-  const std::optional<std::string> folder = arguments.value("--output");
-  const Experiment experiment = experiment_to_export(arguments, registry);
+  const std::optional<Board> board = board_from(arguments);
+  std::optional<std::string> folder = arguments.value("--output");
+  if (board && !folder) folder = stem_of(arguments.value("CONFIG").value_or("")) + "-" + board->name;
+  const Experiment experiment = experiment_to_export(arguments, board, registry);
   const Target& target = *experiment.target;
   std::optional<rtl::Pins> pins;
   if (const auto path = arguments.value("--pins")) pins = rtl::read_pins(*path, experiment.word_bits);
-  const auto [verilator, yosys, opensta, nextpnr] = RtlTools{arguments, target};
-  if (pins) nextpnr->check(*pins, target, experiment.word_bits);
+  const RtlTools tools{arguments, target};
+  if (tools.nextpnr && pins) tools.nextpnr->check(*pins, target, experiment.word_bits);
+  if (tools.nextpnr && board) check_pins_exist(*board, *tools.nextpnr);
 
   std::optional<ScratchFolder> scratch;
   const rtl::Export design =
-      rtl::write_export(experiment, target, folder ? *folder : scratch.emplace().path(),
-                        {arguments.has("--untrained"), arguments.has("--keep-design")});
+      write_design(arguments, experiment, board, folder ? *folder : scratch.emplace().path());
   console.warn(warnings_of(experiment, design.run));
   if (folder) describe(design, experiment);
 
   RtlOutput output(console, arguments.has("--json"));
-  if (verilator) {
-    fmt::print(stderr, "building the test bench with Verilator, to run {}\n",
-               counted(design.run.cycles.count, "cycle"));
-    output.add_check("verification", verilator->verify(design));
+  if (tools.verilator) output.add_check("verification", verify(design, *tools.verilator));
+  if (board) {
+    build_for_board(arguments, *board, experiment, design, tools, output);
+  } else if (tools.yosys) {
+    synthesise(experiment, design, tools, arguments.has("--synth"), output);
   }
-  if (yosys) {
-    fmt::print(stderr, "synthesising with Yosys\n");
-    const rtl::CheckResult synthesis = yosys->synthesise(experiment.netlist, design, target);
-    if (arguments.has("--synth") || !synthesis.passed) output.add_check("synthesis", synthesis);
-    if (target.device.empty())
-      add_synthesised_figures(estimate_of(experiment, design.run), design.folder, target, opensta, output);
-  }
-  if (nextpnr) {
-    fmt::print(stderr, "placing and routing with nextpnr\n");
-    const rtl::Routing routing = nextpnr->route(design, target, pins);
-    output.add_figures(target, "routed",
-                       routed_figures(estimate_of(experiment, design.run), routing, target));
+  if (tools.nextpnr && !board) {
+    const rtl::Routing routing =
+        route(target, design, *tools.nextpnr, pins, estimate_of(experiment, design.run), output);
     output.add_check("routing", rtl::report_of(routing, design));
     if (folder && routing.has_bitstream()) {
-      fmt::print(stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
-                 pins ? "" : ", on pins that nextpnr chose: give --pins before you load it into a board");
+      fmt::print(
+          stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
+          pins ? "" : ", on pins that nextpnr chose: give --board or --pins before you load it into a board");
     }
   }
   output.finish(experiment, design, folder);
@@ -269,8 +363,11 @@ Command rtl_command() {
           {{"-o,--output", "The folder to write", Option::Takes::one_value, "DIR"},
            {"--target", "The part or library to build for, in place of the config's",
             Option::Takes::one_value, "NAME"},
+           {"--board", "Write a bitstream for " + joined(shipped_board_names()) + " or a board file",
+            Option::Takes::one_value, "NAME"},
            {"--untrained", "Leave out what the script learns; the test bench then teaches it", flag},
            {"--verify", "Run the test bench with Verilator, and report the first difference", flag},
+           {"--all", "Put every cue and whole streams into the test bench, in place of a sample", flag},
            {"--synth", "Synthesise for the target with Yosys, and compare its size with the estimate", flag},
            {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
            {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <sstream>
 
 #include "modules/core/resource.hpp"
@@ -10,6 +11,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/rtl/encoding_file.hpp"
 #include "sim/rtl/folder.hpp"
+#include "sim/rtl/sample.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/rtl/test_bench.hpp"
 #include "sim/rtl/tools.hpp"
@@ -105,21 +107,77 @@ void check_learner(const Experiment& experiment, bool untrained) {
                   learns ? "leave out --untrained" : "add a `learn`, or give --load"));
 }
 
-/// Learns all the script's lessons, and then records its questions on a system that starts with them.
-Result trained_run(const Experiment& experiment, RunOptions bench) {
-  Result lessons = simulate(experiment, {.keep_memory = true, .part = ScriptPart::lessons});
+/// The experiment with a memory of all its script's lessons. Gives the warnings of learning them.
+Experiment with_lessons_learned(const Experiment& experiment, const ExportOptions& options,
+                                std::vector<std::string>& warnings) {
+  Result lessons =
+      simulate(experiment, {.keep_memory = true, .progress = options.progress, .part = ScriptPart::lessons});
   Experiment trained = experiment;
   trained.chosen_pixel_bits = experiment.pixel_bits();
   for (std::size_t number = 0; number < lessons.states.size(); ++number) {
     if (!lessons.states[number].arrays.empty())
       trained.past.modules[experiment.netlist.modules[number].name] = std::move(lessons.states[number]);
   }
-  bench.part = ScriptPart::questions;
-  Result run = simulate(trained, bench);
-  std::erase_if(lessons.warnings,
-                [&](const auto& text) { return std::ranges::count(run.warnings, text) > 0; });
-  run.warnings.insert(run.warnings.begin(), lessons.warnings.begin(), lessons.warnings.end());
-  return run;
+  warnings = std::move(lessons.warnings);
+  return trained;
+}
+
+/// Runs the test bench's part of the script into `design.run`, and records it.
+std::unique_ptr<BenchRecorder> record_bench(const Experiment& experiment, ScriptPart part,
+                                            const ExportOptions& options, Export& design) {
+  // Verilator takes some seconds for these cycles. What a step takes is known only after a first run.
+  constexpr Steps sample_steps{4096};
+  constexpr Cycles sample_cycles{20'000'000};
+  Script& script = experiment.workload->script;
+  std::unique_ptr<BenchRecorder> recorder;
+  const auto record = [&] {
+    recorder = std::make_unique<BenchRecorder>(experiment.netlist, experiment.workload->stores,
+                                               experiment.pixel_bits());
+    design.run = simulate(
+        experiment,
+        {.observers = {recorder.get()}, .preload = true, .progress = options.progress, .part = part});
+  };
+  design.is_sample = options.samples && keep_sample(script, experiment.past.sequences, sample_steps);
+  record();
+  const StepTimes recall = design.run.recalling;
+  if (!options.samples || recall.total <= sample_cycles) return recorder;
+  ask_about_first_lesson(script);
+  if (keep_sample(script, experiment.past.sequences,
+                  Steps{recall.steps.count * sample_cycles.count / recall.total.count})) {
+    design.is_sample = true;
+    record();
+  }
+  return recorder;
+}
+
+Traffic traffic_of(const Experiment& experiment, const Export& design) {
+  const Netlist& netlist = experiment.netlist;
+  Traffic traffic = tapline::traffic_of(experiment);
+  std::uint64_t associations = 1;
+  for (const ModuleResult& module : design.run.modules) {
+    traffic.labels = std::max(traffic.labels, module.hardware.capacity.labels);
+    associations = std::max(associations, module.hardware.capacity.associations);
+  }
+  if (replying_terminal(netlist).net == netlist.sets) traffic.reply_bytes *= associations;
+  // A design that learns on the chip may take longer as it does.
+  if (taught_by_host(netlist) != nullptr && design.stream_recall.steps > Steps{})
+    traffic.step = design.stream_recall.worst;
+  return traffic;
+}
+
+std::string all_text_of(const Files& files) {
+  std::string all;
+  for (const auto& [name, text] : files) all.append(name).append(text);
+  return all;
+}
+
+/// Adds the board's Verilog to `sources`, and its other files to `data`.
+SerialLink add_board(const Board& board, const Traffic& traffic, Files& sources, Files& data) {
+  const SerialLink link = plan_link(board, traffic, all_text_of(sources), all_text_of(data));
+  add_modules_used(sources["tapline_board.v"] = board_level(board, link, traffic), sources);
+  data["board.pcf"] = pin_file(pins_in_use(board, link.has_microphone));
+  data["board.json"] = link_file(board, link);
+  return link;
 }
 
 std::string one_per_line(const Files& files) { return joined(keys_of(files), "\n") + "\n"; }
@@ -133,16 +191,19 @@ const Instance* taught_by_host(const Netlist& netlist) {
 }
 
 Export write_export(const Experiment& experiment, const Target& target, const std::string& folder,
-                    ExportOptions options) {
+                    const ExportOptions& options) {
   const Netlist& netlist = experiment.netlist;
   check_learner(experiment, options.untrained);
   ExportFolder destination(folder, options.keep_design);
-  BenchRecorder recorder(netlist, experiment.workload->stores, experiment.pixel_bits());
   const bool trains = !options.untrained && has_lessons(experiment.workload->script);
-  const RunOptions bench{.observers = {&recorder}, .preload = true};
-  Export result{.folder = folder,
-                .run = trains ? trained_run(experiment, bench) : simulate(experiment, bench),
-                .is_trained = trains || !experiment.past.modules.empty()};
+  Export result{.folder = folder, .is_trained = trains || !experiment.past.modules.empty()};
+  std::vector<std::string> of_lessons;
+  const Experiment tested = trains ? with_lessons_learned(experiment, options, of_lessons) : experiment;
+  const std::unique_ptr<BenchRecorder> recorder =
+      record_bench(tested, trains ? ScriptPart::questions : ScriptPart::all, options, result);
+  std::vector<std::string>& warnings = result.run.warnings;
+  std::erase_if(of_lessons, [&](const auto& text) { return std::ranges::count(warnings, text) > 0; });
+  warnings.insert(warnings.begin(), of_lessons.begin(), of_lessons.end());
   if (experiment.clock_is_set) result.clock_mhz = 1e6 / static_cast<double>(experiment.clock.count);
   check_exportable(netlist, result.run);
   check_sizes(experiment, result.run);
@@ -150,18 +211,23 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   const Design design{netlist, result.run, experiment.pixel_bits()};
   const Hierarchy hierarchy = hierarchy_of(design);
   result.stream_recall =
-      recorder.recall_times(replying_terminal(netlist).net, [&](bool frame_in, bool frame_out) {
+      recorder->recall_times(replying_terminal(netlist).net, [&](bool frame_in, bool frame_out) {
         return stream_overhead(design, experiment.word_bits, frame_in, frame_out);
       });
 
-  const Files sources = design_files(design, hierarchy, experiment.word_bits, target);
-  Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, recorder)},
+  Files sources = design_files(design, hierarchy, experiment.word_bits, target);
+  Files data = preload_files(netlist, result.run);
+  data["encoding.json"] = encoding_file(experiment);
+  if (options.board != nullptr)
+    result.link = add_board(*options.board, traffic_of(experiment, result), sources, data);
+  Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, *recorder)},
                {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
                {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
   others.insert({{"bench.f", one_per_line(others)},
                  {"design.f", one_per_line(sources)},
                  {"bench/main.cpp", std::string{shipped_asset("tapline_bench_main.cpp.in")}},
-                 {"synth.ys", synthesis_script(target, keys_of(sources))}});
+                 {"synth.ys", synthesis_script(target, keys_of(sources),
+                                               result.link ? "tapline_board" : "tapline_stream")}});
   if (!target.is_fpga()) others["timing.tcl"] = timing_script();
   others.insert(sources.begin(), sources.end());
   // The sources include this file, so no list names it.
@@ -172,12 +238,11 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   const Bits cs_bits = design.frame_bits(netlist.nets[netlist.cs]);
   std::string upload = upload_commands(result.run.modules, cs_bits, experiment.word_bits);
   if (!upload.empty()) others["weights.bin"] = std::move(upload);
-  others.merge(preload_files(netlist, result.run));
-  others["encoding.json"] = encoding_file(experiment);
+  others.merge(data);
   for (const auto& [name, text] : others) write_file(destination.add(name), text);
-  recorder.write_steps(destination.add("bench/steps.hex"));
-  recorder.write_transfers(destination.add("bench/transfers.hex"));
-  recorder.write_frames(destination.add("bench/frames.hex"));
+  recorder->write_steps(destination.add("bench/steps.hex"));
+  recorder->write_transfers(destination.add("bench/transfers.hex"));
+  recorder->write_frames(destination.add("bench/frames.hex"));
   result.kept = destination.commit();
   return result;
 }

@@ -60,24 +60,36 @@ Routing read_routing(const std::string& folder, const Target& target) {
   const Router& router = router_of(target);
   Routing routing{used(router.logic_cell), used(router.ram_block), used(router.dsp_block)};
   routing.failure = error_in(log);
-  if (routing.failure.empty())
-    routing.clock_mhz = read_report(folder, "route.json").at("fmax").front().at("achieved").get<double>();
+  if (!routing.failure.empty()) return routing;
+  // Beside the design's clock there may be a board's oscillator, which drives only a divider.
+  const nlohmann::json report = read_report(folder, "route.json");
+  for (const nlohmann::json& clock : report.at("fmax")) {
+    const double mhz = clock.at("achieved").get<double>();
+    routing.clock_mhz = std::min(mhz, routing.clock_mhz.value_or(mhz));
+  }
   return routing;
 }
 
-void Nextpnr::check(const Pins& pins, const Target& target, Bits word_bits) const {
+std::string Nextpnr::refusal(const std::string& pcf, const std::vector<std::string>& ports,
+                             const Target& target) const {
   // A design of nothing but the ports takes no time to pack.
-  nlohmann::json ports;
-  for (const std::string& port : stream_ports(word_bits))
-    ports[port] = {{"direction", "input"}, {"bits", {ports.size() + 2}}};
-  nlohmann::json design;
-  design["modules"]["top"] = {{"attributes", {{"top", 1}}}, {"ports", ports}};
+  nlohmann::json top{{"attributes", {{"top", 1}}}, {"ports", nlohmann::json::object()}};
+  for (std::size_t bit = 2; const std::string& port : ports)
+    top["ports"][port] = {{"direction", "input"}, {"bits", {bit++}}};
   const ScratchFolder scratch;
-  write_file(scratch.path() + "/ports.json", design.dump());
-  const ProcessResult run =
-      run_process(program_, {"--" + target.device, "--package", target.package, "--json",
-                             scratch.path() + "/ports.json", "--pcf", pins.path, "--pack-only"});
-  if (const std::string error = error_in(run.err); !error.empty()) {
+  write_file(scratch.path() + "/ports.json", nlohmann::json{{"modules", {{"top", top}}}}.dump());
+  write_file(scratch.path() + "/ports.pcf", pcf);
+  return error_in(run_process(program_,
+                              {"--" + target.device, "--package", target.package, "--json", "ports.json",
+                               "--pcf", "ports.pcf", "--pack-only"},
+                              {.folder = scratch.path()})
+                      .err);
+}
+
+void Nextpnr::check(const Pins& pins, const Target& target, Bits word_bits) const {
+  const std::string error =
+      refusal(read_text("/", std::filesystem::absolute(pins.path)), stream_ports(word_bits), target);
+  if (!error.empty()) {
     throw InputError(Location::in(pins.path),
                      fmt::format("nextpnr refuses this for the {} in the package {}. {}", target.name,
                                  target.package, error));

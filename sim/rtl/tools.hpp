@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,8 +38,8 @@ class Verilator {
  public:
   /// Throws if a program that it needs is missing, and names the package.
   Verilator();
-  /// Builds the test bench and runs it.
-  CheckResult verify(const Export& design) const;
+  /// Builds the test bench and runs it. Meanwhile it calls `progress` with the cycles so far.
+  CheckResult verify(const Export& design, const std::function<void(Cycles)>& progress) const;
 
  private:
   std::string program_;
@@ -88,6 +89,9 @@ class Nextpnr {
   /// The target must have a `device`. Throws if a program is missing, and names the package.
   explicit Nextpnr(const Target& target);
 
+  /// Why nextpnr would refuse this text of a PCF file for a design with these ports, or else nothing.
+  std::string refusal(const std::string& pcf, const std::vector<std::string>& ports,
+                      const Target& target) const;
   /// Throws an InputError if nextpnr would refuse the file, as for a pin that the package lacks.
   void check(const Pins& pins, const Target& target, Bits word_bits) const;
 

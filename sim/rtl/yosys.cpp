@@ -35,7 +35,10 @@ std::map<std::string, Bits> ram_bits_by_name(const Export& design) {
     for (std::size_t word = 1; word + 2 < words.size(); word += 2) {
       if (words[word] == "width" || words[word] == "size") product *= std::stoull(words[word + 1]);
     }
-    bits[words.back()] = Bits{product};
+    // On a board, the stream is an instance too.
+    constexpr std::string_view on_board = "\\stream.";
+    const std::string& name = words.back();
+    bits[name.starts_with(on_board) ? "\\" + name.substr(on_board.size()) : name] = Bits{product};
   }
   return bits;
 }

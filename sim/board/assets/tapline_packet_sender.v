@@ -16,7 +16,8 @@ module tapline_packet_sender #(
     output wire       tx
 );
   localparam [7:0] FLAG = 8'h7e, ESCAPE = 8'h7d;
-  localparam [2:0] IDLE = 0, OPEN = 1, HEADER = 2, PAYLOAD = 3, CRC_HIGH = 4, CRC_LOW = 5, CLOSE = 6, CLOSE_AGAIN = 7;
+  // The states follow in order. The two after PAYLOAD send the CRC.
+  localparam [2:0] IDLE = 0, OPEN = 1, HEADER = 2, PAYLOAD = 3, CLOSE = 6, CLOSE_AGAIN = 7;
 
   reg  [ 2:0] state;
   reg  [ 7:0] plain;
