@@ -25,7 +25,9 @@ class SetComparator final : public VotingComparator {
     parts.rams[1].spare_words = rows - most_candidates_;
     parts += choice_.input_stage();
     parts += choice_.ram.addressing(rows);
-    parts += {.registers = {{"candidates", 3 * link_bits(rows)}},
+    parts += {.registers = {{"candidates", 3 * link_bits(rows)},
+                            {"cast vote", choice_.wide_stages() *
+                                              (link_bits(rows) + link_bits(choice_.inputs) + Bits{5})}},
               .parameters = {{"LANES", choice_.ram.word_pixels()},
                              {"CANDIDATES", rows},
                              {"CAN_OVERFLOW", codes_ && rows > codes_->capacity() ? 0 : 1}}};
@@ -63,6 +65,17 @@ class SetComparator final : public VotingComparator {
   }
 
   Verdict elect(std::uint32_t voters) override {
+    Verdict verdict = leader(voters);
+    verdict.cycles += waiting();
+    return verdict;
+  }
+
+  Cycles rest(Mode /*mode*/) override { return waiting(); }
+
+  /// For the last vote to reach the leader, and then for the test of confidence.
+  Cycles waiting() const { return Cycles{2 * choice_.wide_stages()}; }
+
+  Verdict leader(std::uint32_t voters) {
     const auto best = std::ranges::max_element(candidates_, {}, &Candidate::votes);
     if (best == candidates_.end()) return judge(no_frame, 0, voters, false, choice_.confidence);
     const bool tied = std::ranges::count(candidates_, best->votes, &Candidate::votes) > 1;

@@ -1,4 +1,5 @@
 // A comparator's inputs. It takes the answers of input 0, then those of input 1, and so on.
+`default_nettype none
 module tapline_answers #(
     parameter integer BITS = 121,
     parameter integer INPUTS = 3,
@@ -12,37 +13,54 @@ module tapline_answers #(
     input  wire [   3*INPUTS-1:0] in_mode,
     input  wire [   3*INPUTS-1:0] in_content,
     input  wire [BITS*INPUTS-1:0] in_frame,
-    // While `listen` is high, `frame` is the frame on offer. After `takes`, `mode`, `content` and `last` are its flags.
+    // While `listen` is high, `frame` is the frame on offer. After `transfer`, the next three are its flags.
     input  wire                   listen,
-    output wire                   takes,
+    output wire                   transfer,
     output wire [       BITS-1:0] frame,
     output reg  [            2:0] mode,
     output reg  [            2:0] content,
     output reg                    last,
-    // `done` says that the comparator has finished with the current answer. `source` is the input that it came from.
+    // `done` says that the comparator has finished with the current answer. `source` is the input that it came from,
+    // and `turn` is the same, one-hot.
     input  wire                   done,
     output wire [ INPUT_BITS-1:0] source,
+    output wire [     INPUTS-1:0] turn,
     output wire                   last_source
 );
   localparam [INPUTS-1:0] FIRST_INPUT = 1;
 
-  // Indexing the flat port by a product would make a shifter as wide as all the frames.
-  wire [BITS+6:0] offers[0:INPUTS-1];
-  wire [     6:0] flags;
+  reg  [         INPUTS-1:0] ring;
+  wire [INPUTS*(BITS+7)-1:0] offers;
+  wire [                2:0] offered_mode, offered_content;
+  wire                       offered_last, unused_last;
 
   genvar number;
   generate
     for (number = 0; number < INPUTS; number = number + 1) begin : each
-      assign offers[number] = {in_mode[3*number+:3], in_content[3*number+:3], in_last[number], in_frame[BITS*number+:BITS]};
+      assign offers[number*(BITS+7)+:BITS+7] =
+          {in_mode[3*number+:3], in_content[3*number+:3], in_last[number], in_frame[BITS*number+:BITS]};
     end
   endgenerate
 
-  assign {flags, frame} = offers[source];
-  assign in_ready = listen ? FIRST_INPUT << source : 0;
-  assign takes = listen && in_valid[source];
+  assign turn = INPUTS == 1 ? FIRST_INPUT : ring;
+  assign last_source = turn[INPUTS-1];
+  assign in_ready = listen ? turn : 0;
+  assign transfer = listen && (in_valid & turn) != 0;
 
-  always @(posedge clk) if (listen) {mode, content, last} <= flags;
-
+  tapline_select #(.FIELDS(INPUTS), .BITS(BITS + 7)) choice (
+      .select(turn), .in(offers), .out({offered_mode, offered_content, offered_last, frame}));
   tapline_counter #(.COUNT(INPUTS), .BITS(INPUT_BITS)) sources (
-      .clk(clk), .clear(rst), .step(done && last), .value(source), .last(last_source));
+      .clk(clk), .clear(rst), .step(done && last), .value(source), .last(unused_last));
+
+  always @(posedge clk)
+    if (listen) begin
+      mode <= offered_mode;
+      content <= offered_content;
+      last <= offered_last;
+    end
+
+  always @(posedge clk)
+    if (rst) ring <= FIRST_INPUT;
+    else if (done && last) ring <= ring << 1 | ring >> INPUTS - 1;
 endmodule
+`default_nettype wire

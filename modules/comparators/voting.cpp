@@ -1,5 +1,7 @@
 #include "modules/comparators/voting.hpp"
 
+#include <cmath>
+
 namespace tapline {
 
 Token Verdict::token(Mode mode) const {
@@ -77,11 +79,14 @@ Hardware FrameChoice::comparing(std::uint64_t pairs) const {
 Hardware FrameChoice::input_stage() const {
   Hardware parts = ram.frame_register();
   return parts +=
-         {.registers = {{"votes", counter_bits(inputs) + 2 * link_bits(inputs)}},
+         {.registers = {{"votes", counter_bits(inputs) + 2 * link_bits(inputs)},
+                        {"turn", Bits{inputs > 1 ? inputs : 0}}},
           .lanes = {{"inputs", Operation::select, inputs - 1, ram.pixels() * ram.pixel_bits() + Bits{7}},
                     {"fetched", Operation::select, 1, ram.word_bits()}},
-          .parameters = {
-              {"PIXELS", ram.pixels()}, {"PIXEL_BITS", ram.pixel_bits().count}, {"INPUTS", inputs}}};
+          .parameters = {{"PIXELS", ram.pixels()},
+                         {"PIXEL_BITS", ram.pixel_bits().count},
+                         {"INPUTS", inputs}},
+          .paths = {{"inputs", 2 + std::log2(static_cast<double>(inputs))}}};
 }
 
 Hardware quorum_parameters(Fraction confidence) {

@@ -74,6 +74,8 @@ struct FrameChoice {
   Hardware comparing(std::uint64_t pairs) const;
   /// tapline_answers.v, which selects one input, and the register that takes its frame.
   Hardware input_stage() const;
+  /// 1 if there are so many inputs that their votes need more pipeline registers, and otherwise 0.
+  std::uint64_t wide_stages() const { return link_bits(inputs) > Bits{3} ? 1 : 0; }
 
   Fraction confidence;
   Likeness agreement;

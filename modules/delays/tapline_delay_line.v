@@ -1,5 +1,6 @@
 // Outputs the frame of STEPS steps ago. The output register holds one frame, and a ring in RAM holds the others.
 // A line too small for a RAM is IN_REGISTERS: a shift register of one-word frames.
+`default_nettype none
 module tapline_delay_line #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1,
@@ -20,8 +21,7 @@ module tapline_delay_line #(
     output wire [                  2:0] out_content,
     output wire [PIXELS*PIXEL_BITS-1:0] out_frame
 );
-  localparam [2:0] CLEAR = 0;
-  localparam [2:0] BLANK = 0, FRAME = 1;
+  `include "tapline_codes.vh"
 
   localparam integer BITS = PIXELS * PIXEL_BITS;
   localparam integer WIDTH = (BUS < PIXELS ? BUS : PIXELS) * PIXEL_BITS;
@@ -32,13 +32,13 @@ module tapline_delay_line #(
   // ends like a step that clears.
   reg                  reading, ending;
   reg  [          2:0] mode;
-  reg                  clears, is_frame, out_is_frame;
+  reg                  is_clear, is_frame, out_is_frame;
   wire [WORD_BITS-1:0] word;
   wire                 last_word;
   wire [    WIDTH-1:0] newest;
   wire                 oldest_is_frame;
   wire [     BITS-1:0] unused_frame;
-  wire                 takes_word;
+  wire                 word_enable;
   wire                 exchanged = (in_ready || out_valid) && (in_valid || !in_ready) && (out_ready || !out_valid);
 
   assign out_content = out_is_frame ? FRAME : BLANK;
@@ -46,7 +46,7 @@ module tapline_delay_line #(
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
       .clk(clk), .clear(rst), .step(reading), .value(word), .last(last_word));
   tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) arriving (
-      .clk(clk), .load(in_ready), .load_frame(in_frame), .shift(WORDS > 1 && takes_word), .shift_word(newest),
+      .clk(clk), .load(in_ready), .load_frame(in_frame), .shift(WORDS > 1 && word_enable), .shift_word(newest),
       .word(newest), .frame(unused_frame));
 
   generate
@@ -57,62 +57,74 @@ module tapline_delay_line #(
       wire [           STEPS:0] next_flags = {flags, is_frame};
       wire                      unused = &{word, next_flags[STEPS]};
 
-      assign {takes_word, oldest_is_frame, out_frame} = {1'b0, next_flags[STEPS-1], next_frames[STEPS*BITS+:BITS]};
-      always @(posedge clk)
-        if (ending) {frames, flags} <= {next_frames[STEPS*BITS-1:0], next_flags[STEPS-1:0] & {STEPS{!clears}}};
+      assign word_enable = 0;
+      assign oldest_is_frame = next_flags[STEPS-1];
+      assign out_frame = next_frames[STEPS*BITS+:BITS];
+
+      always @(posedge clk) if (ending) frames <= next_frames[STEPS*BITS-1:0];
+      always @(posedge clk) if (ending) flags <= next_flags[STEPS-1:0] & {STEPS{!is_clear}};
     end else begin : by_words
-      reg              landing;  // A word has been read: it enters the output, and the new word takes its place.
+      reg              word_valid;  // A word has been read: it enters the output, and the new word takes its place.
       wire [WIDTH-1:0] oldest, unused_word;
 
-      always @(posedge clk) landing <= reading;
+      assign word_enable = word_valid;
+
+      always @(posedge clk) word_valid <= reading;
       tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) leaving (
-          .clk(clk), .load(1'b0), .load_frame(in_frame), .shift(landing), .shift_word(oldest), .word(unused_word),
+          .clk(clk), .load(1'b0), .load_frame(in_frame), .shift(word_valid), .shift_word(oldest), .word(unused_word),
           .frame(out_frame));
 
       if (STEPS == 1) begin : direct
         wire unused = &word;
-        assign {takes_word, oldest, oldest_is_frame} = {landing, newest, is_frame};
+        assign oldest = newest;
+        assign oldest_is_frame = is_frame;
       end else begin : ring
         localparam integer SLOTS = STEPS - 1;
         localparam integer SLOT_BITS = SLOTS > 1 ? $clog2(SLOTS) : 1;
 
-        reg  [WORD_BITS-1:0] landing_word;
+        reg  [WORD_BITS-1:0] write_word;
         wire [SLOT_BITS-1:0] slot;
         wire                 last_slot;
         wire                 flag;
         reg                  full;  // Every slot has been written since the last clear.
 
-        assign {takes_word, oldest_is_frame} = {landing, full && flag};
+        assign oldest_is_frame = full && flag;
 
         tapline_counter #(.COUNT(SLOTS), .BITS(SLOT_BITS)) slots (
-            .clk(clk), .clear(ending && clears), .step(ending), .value(slot), .last(last_slot));
+            .clk(clk), .clear(ending && is_clear), .step(ending), .value(slot), .last(last_slot));
         tapline_ram #(.WIDTH(WIDTH), .ROWS(SLOTS), .WORDS(WORDS), .ROW_BITS(SLOT_BITS), .WORD_BITS(WORD_BITS)) frames (
-            .clk(clk), .rst(rst), .write(landing), .write_row(slot), .write_word(landing_word), .write_data(newest),
+            .clk(clk), .rst(rst), .write(word_valid), .write_row(slot), .write_word(write_word), .write_data(newest),
             .read(reading), .read_row(slot), .read_word(word), .read_data(oldest));
         tapline_ram #(.ROWS(SLOTS), .ROW_BITS(SLOT_BITS)) flags (
             .clk(clk), .rst(rst), .write(ending), .write_row(slot), .write_word(1'b0), .write_data(is_frame),
             .read(reading), .read_row(slot), .read_word(1'b0), .read_data(flag));
 
         always @(posedge clk) begin
-          landing_word <= word;
-          if (ending) full <= !clears && (full || last_slot);
+          write_word <= word;
+          if (ending) full <= !is_clear && (full || last_slot);
         end
       end
     end
   endgenerate
 
-  always @(posedge clk) begin
-    if (in_ready) {mode, clears, is_frame} <= {in_mode, in_mode == CLEAR, in_content == FRAME};
-    if (ending) {out_mode, out_is_frame} <= {mode, !clears && oldest_is_frame};
-
-    if (rst) begin
-      {reading, ending, in_ready, out_valid} <= 4'b0100;
-      {mode, clears} <= {CLEAR, 1'b1};
-    end else begin
-      reading <= exchanged || (reading && !last_word);
-      ending <= reading && last_word;
-      in_ready <= ending || (in_ready && !in_valid);
-      out_valid <= ending || (out_valid && !out_ready);
+  always @(posedge clk)
+    if (rst || in_ready) begin
+      mode <= rst ? CLEAR : in_mode;
+      is_clear <= rst || in_mode == CLEAR;
+      is_frame <= in_content == FRAME;
     end
+
+  always @(posedge clk)
+    if (ending) begin
+      out_mode <= mode;
+      out_is_frame <= !is_clear && oldest_is_frame;
+    end
+
+  always @(posedge clk) begin
+    reading <= !rst && (exchanged || (reading && !last_word));
+    ending <= rst || (reading && last_word);
+    in_ready <= !rst && (ending || (in_ready && !in_valid));
+    out_valid <= !rst && (ending || (out_valid && !out_ready));
   end
 endmodule
+`default_nettype wire

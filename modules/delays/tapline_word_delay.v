@@ -21,13 +21,12 @@ module tapline_word_delay #(
     input  wire             out_word_ready,
     output wire [WIDTH-1:0] out_word
 );
-  localparam [2:0] CLEAR = 0;
-  localparam [2:0] BLANK = 0, FRAME = 1;
+  `include "tapline_codes.vh"
 
   reg  was_reset, is_frame;
   wire passing, passed;
   wire exchanged = (in_ready || out_valid) && (in_valid || !in_ready) && (out_ready || !out_valid);
-  wire offers = passed || was_reset;
+  wire offer_next = passed || was_reset;
 
   assign out_content = is_frame ? FRAME : BLANK;
   assign out_word_valid = passing && is_frame;
@@ -39,8 +38,8 @@ module tapline_word_delay #(
 
   always @(posedge clk) begin
     was_reset <= rst;
-    in_ready <= !rst && (offers || (in_ready && !in_valid));
-    out_valid <= !rst && (offers || (out_valid && !out_ready));
+    in_ready <= !rst && (offer_next || (in_ready && !in_valid));
+    out_valid <= !rst && (offer_next || (out_valid && !out_ready));
     if (rst) begin
       out_mode <= CLEAR;
       is_frame <= 0;

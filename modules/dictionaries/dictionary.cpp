@@ -89,7 +89,7 @@ Cycles Dictionary::decode(Token& out, Token& answer) {
   const std::uint64_t passes =
       (answer.is_frame() ? 1 : 0) + (out.is_frame() && out.frame != answer.frame ? 1 : 0);
   fetched_ += passes;
-  return Cycles{1} + passes * (port_.pass() + Cycles{1});
+  return Cycles{1} + passes * (port_.pass() + engines_.fetch_latency());
 }
 
 Hardware Dictionary::hardware(const Capacity& /*upstream*/) const {

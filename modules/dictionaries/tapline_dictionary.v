@@ -3,6 +3,7 @@
 //
 // No register is a frame wide. Until the step ends, an input must hold its mode and content, and its `word` must be
 // the one that its `index` named in the cycle before. An output's words come before its token.
+`default_nettype none
 module tapline_dictionary #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1,
@@ -42,7 +43,7 @@ module tapline_dictionary #(
     input  wire                        us_code_ready,
     output wire [                 2:0] us_code_mode,
     output wire [                 2:0] us_code_content,
-    output wire [       CODE_BITS-1:0] us_code_frame,
+    output reg  [       CODE_BITS-1:0] us_code_frame,
     input  wire                        out_code_valid,
     output reg                         out_code_ready,
     input  wire [                 2:0] out_code_mode,
@@ -69,134 +70,150 @@ module tapline_dictionary #(
     output wire [LANES*PIXEL_BITS-1:0] answer_word,
     output wire                        full
 );
-  localparam [2:0] PRIME = 1, LEARN = 2;
-  localparam [2:0] FRAME = 1, UNKNOWN = 3;
+  `include "tapline_codes.vh"
   localparam [3:0] RECEIVE = 0, BEGIN = 1, SEARCH = 2, JUDGE = 3, STORE = 4, COMMIT = 5, EXCHANGE = 6, CHOOSE = 7;
   localparam [3:0] READ = 8, LAND = 9, OFFER = 10;
   localparam [CODE_BITS-1:0] FOREIGN = FRAMES[CODE_BITS-1:0];
-  localparam integer LAST = FRAMES - 1;
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES;
   localparam integer WORD_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
+  localparam integer ROWS = (FRAMES + ENGINES - 1) / ENGINES;
+  localparam integer ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1;
 
   reg  [          3:0] state;
-  reg                  learns;
-  wire [CODE_BITS-1:0] top, winner, unused_row;  // `top` is the newest code, or all ones.
-  wire                 empty;
+  wire [CODE_BITS-1:0] next_code, winner;
+  wire [ ROW_BITS-1:0] next_row, top_row, unused_row;
+  wire [  ENGINES-1:0] next_lane, top_lanes;
   wire [WORD_BITS-1:0] word;
-  wire last_word, takes_query, searched, found, unused_finds, unused_more;
+  wire is_empty, is_full, last_word, query_ready, search_done, found, fetch_ready, fetched_valid, fetched_last;
+  wire unused_match, unused_more;
   wire unused = &{cs_mode, out_code_mode, answer_code_mode};
 
   // Encoding: the CS, and then the US unless it is the same frame.
-  reg  on_us, cs_is_frame, us_is_frame, differs, cs_refused, us_refused;
-  wire needs_code = on_us ? differs : cs_is_frame;
-  wire stores = !found && learns && top != LAST[CODE_BITS-1:0];
-  wire encoded = (state == BEGIN && !needs_code) || (state == JUDGE && !stores) || state == COMMIT;
-  wire us_follows = us_is_frame && !on_us;
-  wire exchanges = encoded && !us_follows;
+  reg                  learning, on_us, cs_is_frame, us_is_frame, us_differs, cs_refused, us_refused;
+  wire [CODE_BITS-1:0] code = found ? winner : learning ? next_code : FOREIGN;
+  wire needs_code = on_us ? us_differs : cs_is_frame;
+  wire must_store = !found && learning && !is_full;
+  wire frame_encoded = (state == BEGIN && !needs_code) || (state == JUDGE && !must_store) || state == COMMIT;
+  wire us_is_next = us_is_frame && !on_us;
+  wire encode_done = frame_encoded && !us_is_next;
 
   // Decoding: the answer, and then `out` unless it is the same frame.
-  reg  [CODE_BITS-1:0] out_code, answer_code;
-  reg                  to_out, to_answer, out_follows, landing;
+  reg  [CODE_BITS-1:0] out_code, fetch_code;
+  reg                  to_out, to_answer, out_is_next;
   wire out_is_frame = out_content == FRAME, answer_is_frame = answer_content == FRAME;
-  wire out_takes = !to_out || out_word_ready, answer_takes = !to_answer || answer_word_ready;
-  wire moves = !landing || (out_takes && answer_takes);
-  wire offers = (state == CHOOSE && !out_is_frame && !answer_is_frame) || (state == LAND && moves && !out_follows);
+  wire out_has_room = !to_out || out_word_ready, answer_has_room = !to_answer || answer_word_ready;
+  wire frame_decoded = state == LAND && fetched_last && out_has_room && answer_has_room;
+  wire decode_done = (state == CHOOSE && !out_is_frame && !answer_is_frame) || (frame_decoded && !out_is_next);
 
   wire exchanged = (cs_code_ready || !cs_code_valid) && (us_code_ready || !us_code_valid) &&
       (out_code_valid || !out_code_ready) && (answer_code_valid || !answer_code_ready);
   wire delivered = (out_ready || !out_valid) && (answer_ready || !answer_valid);
   wire restart = state == OFFER && delivered;
 
-  assign {cs_index, us_index} = {2{{32 - WORD_BITS{1'b0}}, word}};
-  assign {cs_code_mode, us_code_mode, out_mode, answer_mode} = {4{us_mode}};
-  assign us_code_frame = found ? winner : learns ? top : FOREIGN;
+  assign cs_index = {{32 - WORD_BITS{1'b0}}, word};
+  assign us_index = cs_index;
+  assign cs_code_mode = us_mode;
+  assign us_code_mode = us_mode;
+  assign out_mode = us_mode;
+  assign answer_mode = us_mode;
   // A frame that did not fit has no code, so the core must not learn it.
   assign cs_code_content = cs_refused ? cs_content & ~FRAME : cs_content;
   assign us_code_content = us_refused ? us_content | UNKNOWN : us_content;
-  assign out_word_valid = landing && to_out && answer_takes;
-  assign answer_word_valid = landing && to_answer && out_takes;
+  assign out_word_valid = fetched_valid && to_out && answer_has_room;
+  assign answer_word_valid = fetched_valid && to_answer && out_has_room;
   assign answer_word = out_word;
-  assign full = state == JUDGE && !found && learns && !stores;
+  assign full = state == JUDGE && !found && learning && is_full;
 
-  tapline_kept #(.BITS(CODE_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED - 1)) newest (
-      .clk(clk), .rst(rst), .write(state == JUDGE && stores), .next(top + 1'b1), .value(top));
-  tapline_kept #(.BITS(1), .PRELOADED(PRELOADED), .LOADED(LOADED == 0 ? 1 : 0)) none (
-      .clk(clk), .rst(rst), .write(state == COMMIT), .next(1'b0), .value(empty));
+  tapline_slots #(
+      .SLOTS(FRAMES), .LANES(ENGINES), .SLOT_BITS(CODE_BITS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)
+  ) slots (
+      .clk(clk), .rst(rst), .add(state == COMMIT), .count(next_code), .empty(is_empty), .full(is_full),
+      .next_row(next_row), .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lanes));
   tapline_search #(
       .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .ENGINES(ENGINES),
-      .SLOTS(FRAMES), .SLOT_BITS(CODE_BITS), .WORD_BITS(WORD_BITS), .SIMILARITY(SIMILARITY),
+      .SLOTS(FRAMES), .SLOT_BITS(CODE_BITS), .ROW_BITS(ROW_BITS), .WORD_BITS(WORD_BITS), .SIMILARITY(SIMILARITY),
       .LEARN_THRESHOLD(LEARN_THRESHOLD), .RECALL_THRESHOLD(RECALL_THRESHOLD), .PIPELINE(PIPELINE), .ALL_TIES(0),
       .PRELOADED(PRELOADED), .PRELOAD(PRELOAD)
   ) engines (
-      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .takes_query(takes_query),
-      .query(on_us ? us_word : cs_word), .search(state == BEGIN && needs_code && !empty), .learning(learns), .top(top),
-      .ranked_row(unused_row), .usable({ENGINES{1'b1}}), .searched(searched), .finds(unused_finds), .found(found),
-      .winner(winner), .pick(1'b0), .more(unused_more), .slot(top), .write(state == STORE),
-      .fetch(state == READ && moves), .fetched_slot(answer_code), .fetched(out_word));
+      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query_ready(query_ready),
+      .query(on_us ? us_word : cs_word), .search(state == BEGIN && needs_code && !is_empty), .learning(learning),
+      .top_row(top_row), .top_lanes(top_lanes), .masked_row(unused_row), .usable_lanes({ENGINES{1'b1}}),
+      .search_done(search_done), .has_match(unused_match), .found(found), .winner(winner), .next_winner(1'b0),
+      .more_winners(unused_more), .write(state == STORE), .write_row(next_row), .write_lane(next_lane),
+      .fetch(state == READ), .fetch_slot(fetch_code), .fetch_ready(fetch_ready), .fetched_valid(fetched_valid),
+      .fetched_ready(out_has_room && answer_has_room), .fetched_last(fetched_last), .fetched(out_word));
 
   always @(posedge clk) begin
-    {cs_is_frame, us_is_frame} <= {cs_content == FRAME, us_content == FRAME};
-    learns <= us_mode == LEARN || us_mode == PRIME;
-    if (state == RECEIVE) {on_us, differs} <= 0;
-    else if (encoded) on_us <= 1;
-    if ((takes_query && cs_word != us_word) || (state == BEGIN && !cs_is_frame)) differs <= 1;
-    if (!on_us) cs_code_frame <= us_code_frame;
-    if (state == RECEIVE) {cs_refused, us_refused} <= 0;
-    else begin
-      if (full && !on_us) cs_refused <= 1;
-      if (on_us && (full || (state == BEGIN && !differs && cs_refused))) us_refused <= 1;
-    end
+    cs_is_frame <= cs_content == FRAME;
+    us_is_frame <= us_content == FRAME;
+    learning <= us_mode == LEARN || us_mode == PRIME;
+    if (state == JUDGE) us_code_frame <= code;
+    if (state == JUDGE && !on_us) cs_code_frame <= code;
   end
+
+  always @(posedge clk)
+    if (state == RECEIVE) begin
+      on_us <= 0;
+      us_differs <= 0;
+      cs_refused <= 0;
+      us_refused <= 0;
+    end else begin
+      if (frame_encoded) on_us <= 1;
+      if ((query_ready && cs_word != us_word) || (state == BEGIN && !cs_is_frame)) us_differs <= 1;
+      if (full && !on_us) cs_refused <= 1;
+      if (on_us && (full || (state == BEGIN && !us_differs && cs_refused))) us_refused <= 1;
+    end
 
   always @(posedge clk) begin
     if (out_code_ready) begin
       out_code <= out_code_frame;
       out_content <= out_code_content == FRAME && out_code_frame == FOREIGN ? UNKNOWN : out_code_content;
     end
-    if (answer_code_ready) begin
-      answer_code <= answer_code_frame;
+    if (answer_code_ready)
       answer_content <= answer_code_content == FRAME && answer_code_frame == FOREIGN ? UNKNOWN : answer_code_content;
-    end
-    if (state == CHOOSE) begin
-      to_answer <= answer_is_frame;
-      to_out <= out_is_frame && (!answer_is_frame || out_code == answer_code);
-      out_follows <= out_is_frame && answer_is_frame && out_code != answer_code;
-      if (!answer_is_frame) answer_code <= out_code;
-    end
-    if (state == LAND && moves) {to_answer, to_out, out_follows, answer_code} <= {3'b010, out_code};
-    if (rst) landing <= 0;
-    else if (moves) landing <= state == READ;
   end
 
   always @(posedge clk)
-    if (rst) begin
-      {cs_ready, us_ready, out_valid, answer_valid} <= 0;
-      {cs_code_valid, us_code_valid, out_code_ready, answer_code_ready} <= 0;
-    end else begin
-      cs_ready <= restart || (cs_ready && !cs_valid);
-      us_ready <= restart || (us_ready && !us_valid);
-      cs_code_valid <= exchanges || (cs_code_valid && !cs_code_ready);
-      us_code_valid <= exchanges || (us_code_valid && !us_code_ready);
-      out_code_ready <= exchanges || (out_code_ready && !out_code_valid);
-      answer_code_ready <= exchanges || (answer_code_ready && !answer_code_valid);
-      out_valid <= offers || (out_valid && !out_ready);
-      answer_valid <= offers || (answer_valid && !answer_ready);
+    if (frame_decoded || (state == CHOOSE && !answer_is_frame)) fetch_code <= out_code;
+    else if (answer_code_ready) fetch_code <= answer_code_frame;
+
+  always @(posedge clk)
+    if (frame_decoded) begin
+      to_answer <= 0;
+      to_out <= 1;
+      out_is_next <= 0;
+    end else if (state == CHOOSE) begin
+      to_answer <= answer_is_frame;
+      to_out <= out_is_frame && (!answer_is_frame || out_code == fetch_code);
+      out_is_next <= out_is_frame && answer_is_frame && out_code != fetch_code;
     end
+
+  always @(posedge clk) begin
+    cs_ready <= !rst && (restart || (cs_ready && !cs_valid));
+    us_ready <= !rst && (restart || (us_ready && !us_valid));
+    cs_code_valid <= !rst && (encode_done || (cs_code_valid && !cs_code_ready));
+    us_code_valid <= !rst && (encode_done || (us_code_valid && !us_code_ready));
+    out_code_ready <= !rst && (encode_done || (out_code_ready && !out_code_valid));
+    answer_code_ready <= !rst && (encode_done || (answer_code_ready && !answer_code_valid));
+    out_valid <= !rst && (decode_done || (out_valid && !out_ready));
+    answer_valid <= !rst && (decode_done || (answer_valid && !answer_ready));
+  end
 
   always @(posedge clk)
     if (rst) state <= OFFER;
     else
       case (state)
         RECEIVE: if ((cs_valid || !cs_ready) && (us_valid || !us_ready)) state <= BEGIN;
-        BEGIN: state <= !needs_code ? (us_follows ? BEGIN : EXCHANGE) : empty ? JUDGE : SEARCH;
-        SEARCH: if (searched) state <= JUDGE;
-        JUDGE: state <= stores ? STORE : us_follows ? BEGIN : EXCHANGE;
+        BEGIN: state <= !needs_code ? (us_is_next ? BEGIN : EXCHANGE) : is_empty ? JUDGE : SEARCH;
+        SEARCH: if (search_done) state <= JUDGE;
+        JUDGE: state <= must_store ? STORE : us_is_next ? BEGIN : EXCHANGE;
         STORE: if (last_word) state <= COMMIT;
-        COMMIT: state <= us_follows ? BEGIN : EXCHANGE;
+        COMMIT: state <= us_is_next ? BEGIN : EXCHANGE;
         EXCHANGE: if (exchanged) state <= CHOOSE;
         CHOOSE: state <= out_is_frame || answer_is_frame ? READ : OFFER;
-        READ: if (last_word && moves) state <= LAND;
-        LAND: if (moves) state <= out_follows ? READ : OFFER;
+        READ: if (last_word && fetch_ready) state <= LAND;
+        LAND: if (frame_decoded) state <= out_is_next ? READ : OFFER;
         default: if (delivered) state <= RECEIVE;
       endcase
 endmodule
+`default_nettype wire

@@ -1,4 +1,5 @@
 // Passes the outside token, unless it is `absent`, and otherwise the feedback.
+`default_nettype none
 module tapline_input_gate #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1
@@ -21,40 +22,35 @@ module tapline_input_gate #(
     output reg  [                  2:0] out_content,
     output reg  [PIXELS*PIXEL_BITS-1:0] out_frame
 );
-  localparam [2:0] ABSENT = 5;
+  `include "tapline_codes.vh"
 
   reg  running;
-  reg  holds_external;
+  reg  has_external;
   wire unused = &feedback_mode;
 
-  wire takes_external = external_valid && external_ready;
-  wire takes_feedback = feedback_valid && feedback_ready;
+  wire external_transfer = external_valid && external_ready;
+  wire feedback_transfer = feedback_valid && feedback_ready;
   wire restart = !running || (out_valid && out_ready);
 
   always @(posedge clk) begin
     running <= !rst;
-    if (rst) begin
-      {external_ready, feedback_ready, out_valid} <= 3'b000;
-    end else if (restart) begin
-      {external_ready, feedback_ready, out_valid} <= 3'b110;
-    end else begin
-      if (external_valid) external_ready <= 0;
-      if (feedback_valid) feedback_ready <= 0;
-      out_valid <= (external_valid || !external_ready) && (feedback_valid || !feedback_ready);
-    end
+    external_ready <= !rst && (restart || (external_ready && !external_valid));
+    feedback_ready <= !rst && (restart || (feedback_ready && !feedback_valid));
+    out_valid <= !rst && !restart && (external_valid || !external_ready) && (feedback_valid || !feedback_ready);
   end
 
   // Whichever comes first goes straight into the output register, and an outside token overwrites the feedback.
   always @(posedge clk) begin
-    if (restart) holds_external <= 0;
-    if (takes_external) out_mode <= external_mode;
-    if (takes_external && external_content != ABSENT) begin
-      holds_external <= 1;
+    if (restart) has_external <= 0;
+    if (external_transfer) out_mode <= external_mode;
+    if (external_transfer && external_content != ABSENT) begin
+      has_external <= 1;
       out_content <= external_content;
       out_frame <= external_frame;
-    end else if (takes_feedback && !holds_external) begin
+    end else if (feedback_transfer && !has_external) begin
       out_content <= feedback_content;
       out_frame <= feedback_frame;
     end
   end
 endmodule
+`default_nettype wire

@@ -159,13 +159,6 @@ void FramePort::write_frame(RamImage& image, FrameId frame) const {
   }
 }
 
-Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divisor) {
-  if (std::has_single_bit(divisor) || link_bits(divisor) > number) return {};
-  const std::uint64_t rounds = (number - link_bits(divisor)).count + 1;
-  return {.lanes = {{"division", Operation::add, count * rounds, number}},
-          .paths = {{"division", 2 + 2 * static_cast<double>(rounds)}}};
-}
-
 void require_room(std::uint64_t saved, std::uint64_t capacity, std::string_view parameter) {
   if (capacity > 0 && saved > capacity)
     throw InputError(

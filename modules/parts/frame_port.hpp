@@ -67,9 +67,6 @@ class FramePort {
 /// The width of a counter of `count` values. A single value needs no counter.
 constexpr Bits counter_bits(std::uint64_t count) { return count > 1 ? address_bits(count) : Bits{}; }
 
-/// `count` circuits that divide a number by a constant, which takes no logic for a power of two.
-Hardware constant_division(std::uint64_t count, Bits number, std::uint64_t divisor);
-
 inline ParameterSpec lanes_parameter() {
   return searched(free_on_load(whole_parameter("lanes", 16, 1, limits::frame_pixels, "pixels",
                                                "Pixels compared per cycle.")),

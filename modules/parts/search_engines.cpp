@@ -3,7 +3,20 @@
 #include <bit>
 #include <cmath>
 
+#include "modules/parts/slots.hpp"
+
 namespace tapline {
+
+SearchEngines::SearchEngines(const Parameters& parameters)
+    : engines_(parameters.whole("engines")), pipeline_(parameters.whole("pipeline")) {
+  // One cycle to reach the engines, the rounds of their tournament, and two to work out the winner's slot.
+  if (engines_ > 1) ranking_ = Cycles{1 + address_bits(engines_).count + 2};
+}
+
+Cycles SearchEngines::fetch_latency() const {
+  // Several RAMs have a register before them and one after them.
+  return Cycles{engines_ > 1 ? 3U : 1U} + locating_cycles(engines_);
+}
 
 Hardware SearchEngines::scorers(const FramePort& port, std::optional<Metric> metric) const {
   return metric ? port.scoring(*metric, engines_, pipeline_, compared_) : port.equality(engines_, compared_);
@@ -17,23 +30,34 @@ Hardware SearchEngines::hardware(const FramePort& port, std::optional<Metric> me
   parts.rams = {frames};
   const Bits row = address_bits(rows_for(slots));
   const Bits score = metric ? port.score_bits(*metric) : Bits{};
-  const auto chain = static_cast<double>(engines_);
   parts += port.addressing(rows_for(slots));
   parts += port.shades(metric ? engines_ + 1 : 0);
-  const Hardware division = constant_division(2, link_bits(slots), engines_);
-  // A division tells which engines are in use in the last row, and the ranking must wait for it.
-  const double present = division.paths.empty() ? 0 : division.paths.front().gates;
-  parts += division;
+  parts += slot_counter(slots, engines_);
   parts += {.registers = {{"search rows", 3 * row},
                           {"word", 2 * counter_bits(port.pass().count)},
                           {"stages", Bits{metric ? 0 : (engines_ + 1) * pipeline_.count}},
-                          {"engines", Bits{4 * (engines_ - 1)}},
                           {"best", score}},
-            .lanes = {{"ranking", Operation::compare, 3 * (engines_ - 1), score}},
-            .paths = {{"ranking", present + (metric ? 2 + 3 * chain : 4),
-                       chain * static_cast<double>(score.count)}}};
+            .paths = {{"ranking", metric ? 5.0 : 4.0, static_cast<double>(score.count)}}};
+  if (engines_ > 1) parts += parallel_parts(port, score, slots);
   parts.parameters = {{"LANES", port.word_pixels()}, {"ENGINES", engines_}, {"PIPELINE", pipeline_.count}};
   return parts;
+}
+
+Hardware SearchEngines::parallel_parts(const FramePort& port, Bits score, std::uint64_t slots) const {
+  const Bits row = address_bits(rows_for(slots));
+  const Bits engine = address_bits(engines_);
+  Bits rounds;
+  for (std::uint64_t groups = engines_; groups > 1;) {
+    groups = ceil_div(groups, 2);
+    rounds += groups * (score + Bits{1}) + Bits{engines_};
+  }
+  return {.registers = {{"broadcast", port.word_bits() + 2 * (row + counter_bits(port.pass().count))},
+                        {"engines", Bits{3 * engines_} + row},
+                        {"tournament", rounds},
+                        {"winner", 3 * link_bits(slots) + engine}},
+          .lanes = {{"tournament", Operation::compare, engines_ - 1, score},
+                    {"lowest engine", Operation::gate, engines_, Bits{2}}},
+          .paths = {{"broadcast", 3 + static_cast<double>(engine.count) / 2}}};
 }
 
 Hardware SearchEngines::threshold(const FramePort& port, Metric metric, Score least) const {
@@ -53,8 +77,10 @@ Hardware SearchEngines::threshold(const FramePort& port, Metric metric, Score le
 }
 
 Hardware SearchEngines::fetching(const FramePort& port, std::uint64_t slots) const {
-  Hardware parts = constant_division(1, link_bits(slots), engines_);
-  return parts += {.lanes = {{"engines", Operation::select, engines_ - 1, port.word_bits()}}};
+  if (engines_ == 1) return {};
+  Hardware parts = slot_locator(slots, engines_);
+  return parts += {.registers = {{"fetched", 2 * port.word_bits() + Bits{engines_ + 4}}},
+                   .lanes = {{"engines", Operation::select, engines_, port.word_bits()}}};
 }
 
 void SearchEngines::preload(Preload& preload, const FramePort& port, std::span<const FrameId> frames) const {

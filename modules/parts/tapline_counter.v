@@ -1,4 +1,5 @@
 // Counts from 0 to COUNT - 1, then wraps around: the words of a frame, or the slots of a ring.
+`default_nettype none
 module tapline_counter #(
     parameter integer COUNT = 2,
     parameter integer BITS  = 1
@@ -21,3 +22,4 @@ module tapline_counter #(
     if (clear || (step && last && COUNT != 2 ** BITS)) count <= 0;
     else if (step) count <= count + 1'b1;
 endmodule
+`default_nettype wire

@@ -1,5 +1,6 @@
 // The Manhattan distance of two frames as their words stream past, and whether it meets a threshold. It needs no
 // multiplier or divider. `done` is high PIPELINE cycles after `last`.
+`default_nettype none
 module tapline_distance #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1,
@@ -18,7 +19,7 @@ module tapline_distance #(
     input  wire [LANES*PIXEL_BITS-1:0] x,
     input  wire [LANES*PIXEL_BITS-1:0] y,
     output wire                        done,
-    output wire                        meets,
+    output wire                        meets_threshold,
     output wire [   DISTANCE_BITS-1:0] distance
 );
   localparam [63:0] FARTHEST = PIXELS * (2 ** PIXEL_BITS - 64'd1);
@@ -55,13 +56,12 @@ module tapline_distance #(
     shared <= firsts[1] ? {{TOTAL_BITS - WORD_BITS{1'b0}}, word_shared} : shared + {{TOTAL_BITS - WORD_BITS{1'b0}}, word_shared};
   end
 
-  wire [1:0] near;  // For recall, and for learning.
+  wire [1:0] is_near;  // For recall, and for learning.
   genvar number;
   generate
-    for (number = 0; number < PAIRS; number = number + 1) begin : pair
-      wire [PIXEL_BITS-1:0] x0, x1, y0, y1;
-      assign {x1, x0} = xs[2*number*PIXEL_BITS+:2*PIXEL_BITS];
-      assign {y1, y0} = ys[2*number*PIXEL_BITS+:2*PIXEL_BITS];
+    for (number = 0; number < PAIRS; number = number + 1) begin : each_pair
+      wire [PIXEL_BITS-1:0] x0 = xs[2*number*PIXEL_BITS+:PIXEL_BITS], x1 = xs[(2*number+1)*PIXEL_BITS+:PIXEL_BITS];
+      wire [PIXEL_BITS-1:0] y0 = ys[2*number*PIXEL_BITS+:PIXEL_BITS], y1 = ys[(2*number+1)*PIXEL_BITS+:PIXEL_BITS];
       if (PIXEL_BITS == 1) begin : binary
         always @(posedge clk) begin
           pairs_apart[2*number+:2]  <= {(x0 ^ y0) & (x1 ^ y1), x0 ^ y0 ^ x1 ^ y1};
@@ -83,7 +83,7 @@ module tapline_distance #(
     for (number = 0; number < 2; number = number + 1) begin : threshold
       localparam integer SLACK = 256 - (number == 1 ? LEARN_THRESHOLD : RECALL_THRESHOLD) / 2 ** 16;
       if (SLACK == 0) begin : equal
-        assign near[number] = apart == 0;
+        assign is_near[number] = apart == 0;
       end else begin : alike
         localparam integer P = SLACK / (SLACK & -SLACK), Q = 256 / (SLACK & -SLACK);
         localparam [63:0] MOST_APART = P * FARTHEST / (2 * Q), MOST_INK = 2 * P * FARTHEST;
@@ -93,7 +93,7 @@ module tapline_distance #(
         wire [BITS-1:0] d = {{BITS - APART_BITS{1'b0}}, apart[APART_BITS-1:0]};
         wire [BITS-1:0] c = {{BITS - TOTAL_BITS{1'b0}}, shared} << 1;
         wire [BITS-1:0] p = P[BITS-1:0], q = Q[BITS-1:0];
-        assign near[number] = (q - p) * d <= p * c && (q + p) * d + p * c <= MOST_INK[BITS-1:0] &&
+        assign is_near[number] = (q - p) * d <= p * c && (q + p) * d + p * c <= MOST_INK[BITS-1:0] &&
             apart <= MOST_APART[TOTAL_BITS-1:0];
       end
     end
@@ -101,6 +101,7 @@ module tapline_distance #(
 
   wire unused = &shared;
   tapline_stages #(.BITS(1 + DISTANCE_BITS), .STAGES(PIPELINE - 3)) stages (
-      .clk(clk), .rst(rst), .in_valid(lasts[2]), .in({near[learning], apart[DISTANCE_BITS-1:0]}), .out_valid(done),
-      .out({meets, distance}));
+      .clk(clk), .rst(rst), .in_valid(lasts[2]), .in({is_near[learning], apart[DISTANCE_BITS-1:0]}), .out_valid(done),
+      .out({meets_threshold, distance}));
 endmodule
+`default_nettype wire

@@ -1,5 +1,6 @@
 // quotient = floor(2^24 part / whole), for part <= whole. Restoring division: the 25 bits are spread evenly over
 // STAGES stages, from 1 to 25. It takes a new pair in every cycle, and two bits of `tag` travel with it.
+`default_nettype none
 module tapline_divider #(
     parameter integer BITS   = 8,
     parameter integer STAGES = 5
@@ -21,7 +22,8 @@ module tapline_divider #(
     reg     [BITS+1:0] difference;
     integer            round;
     begin
-      {digits, remainder} = so_far;
+      digits = so_far[BITS+25:BITS+1];
+      remainder = so_far[BITS:0];
       for (round = 0; round < rounds; round = round + 1) begin
         difference = {1'b0, remainder} - {2'b00, by};
         digits = {digits[23:0], !difference[BITS+1]};
@@ -68,3 +70,4 @@ module tapline_divider #(
   assign quotient = stage[STAGES-1].state[BITS+25:BITS+1];
   assign done_tag = stage[STAGES-1].tag;
 endmodule
+`default_nettype wire

@@ -1,6 +1,7 @@
 // A register between a channel, which is a whole frame wide, and a RAM port, which is one word wide.
 // It loads a frame at once, and shows the first word. Each `shift` drops that word and appends `shift_word`, so a
 // pass that appends `word` itself leaves the frame as it was. Zeros fill the last word.
+`default_nettype none
 module tapline_frame #(
     parameter integer BITS = 1,
     parameter integer WIDTH = 1
@@ -29,3 +30,4 @@ module tapline_frame #(
       held[PADDED-1-:WIDTH] <= shift_word;
     end
 endmodule
+`default_nettype wire

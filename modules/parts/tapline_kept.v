@@ -1,5 +1,6 @@
 // A register that is part of what a module has learned, such as the number of frames in a RAM. A reset empties it,
 // unless the design is PRELOADED: it then starts at LOADED, and a reset leaves it alone, as it does the RAMs.
+`default_nettype none
 module tapline_kept #(
     parameter integer BITS = 1,
     parameter integer PRELOADED = 0,
@@ -22,3 +23,4 @@ module tapline_kept #(
     end
   endgenerate
 endmodule
+`default_nettype wire

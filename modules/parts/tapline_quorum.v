@@ -1,4 +1,5 @@
 // Whether `votes` are at least NUMERATOR / DENOMINATOR of `voters`, and not 0.
+`default_nettype none
 module tapline_quorum #(
     parameter integer BITS = 2,
     parameter integer NUMERATOR = 2,
@@ -27,3 +28,4 @@ module tapline_quorum #(
     end
   endgenerate
 endmodule
+`default_nettype wire

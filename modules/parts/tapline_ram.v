@@ -2,6 +2,7 @@
 // holds until the next read. No module uses a word that it read on the edge which wrote it.
 // A word has FIELDS parts of WIDTH bits, each with its own bit of `write`.
 // If PRELOADED, it starts with the words in the file {PRELOAD, NAME, "_", COPY in four digits, ".hex"}.
+`default_nettype none
 module tapline_ram #(
     parameter integer WIDTH = 1,
     parameter integer FIELDS = 1,
@@ -43,16 +44,16 @@ module tapline_ram #(
       assign read_data = 0;
     end else begin : array
       (* no_rw_check *) reg [FIELDS*WIDTH-1:0] words[0:ROWS*WORDS-1];
-      reg [FIELDS*WIDTH-1:0] latest;
+      reg [FIELDS*WIDTH-1:0] read_register;
       // Before the first edge of a reset, `write` may hold anything.
-      wire guarded = PRELOADED != 0 && rst;
+      wire write_blocked = PRELOADED != 0 && rst;
 
       for (number = 0; number < FIELDS; number = number + 1) begin : field
         always @(posedge clk)
-          if (write[number] && !guarded) words[address(write_row, write_word)][number*WIDTH+:WIDTH] <= write_data;
+          if (write[number] && !write_blocked) words[address(write_row, write_word)][number*WIDTH+:WIDTH] <= write_data;
       end
-      always @(posedge clk) if (read) latest <= words[address(read_row, read_word)];
-      assign read_data = latest;
+      always @(posedge clk) if (read) read_register <= words[address(read_row, read_word)];
+      assign read_data = read_register;
 
       if (PRELOADED != 0) begin : preloaded
         initial $readmemh({PRELOAD, NAME, "_", DIGITS, ".hex"}, words);
@@ -62,3 +63,4 @@ module tapline_ram #(
     end
   endgenerate
 endmodule
+`default_nettype wire

@@ -1,4 +1,5 @@
 // Converts each pixel of a word from FROM bits to the nearest shade of TO bits. Both span black to white evenly.
+`default_nettype none
 module tapline_shades #(
     parameter integer PIXELS = 1,
     parameter integer FROM = 8,
@@ -30,3 +31,4 @@ module tapline_shades #(
     end
   endgenerate
 endmodule
+`default_nettype wire

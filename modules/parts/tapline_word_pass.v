@@ -18,19 +18,19 @@ module tapline_word_pass #(
   reg  [WORD_BITS-1:0] last_index;
   wire [WORD_BITS-1:0] next_word;
   wire                 last_word;
-  wire                 moves = !word_valid || word_ready;
+  wire                 advance = !word_valid || word_ready;
 
   // A word that must wait is read again.
-  assign index = {{32 - WORD_BITS{1'b0}}, moves ? next_word : last_index};
+  assign index = {{32 - WORD_BITS{1'b0}}, advance ? next_word : last_index};
   assign done = word_valid && word_ready && !reading;
 
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
-      .clk(clk), .clear(rst), .step(reading && moves), .value(next_word), .last(last_word));
+      .clk(clk), .clear(rst), .step(reading && advance), .value(next_word), .last(last_word));
 
   always @(posedge clk) begin
     last_index <= index[WORD_BITS-1:0];
-    reading <= !rst && (start || (reading && !(moves && last_word)));
-    word_valid <= !rst && (reading || !moves);
+    reading <= !rst && (start || (reading && !(advance && last_word)));
+    word_valid <= !rst && (reading || !advance);
   end
 endmodule
 `default_nettype wire

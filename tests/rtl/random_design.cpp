@@ -76,7 +76,7 @@ class RandomDesign {
     std::vector<std::string> settings{
         "similarity: " + any_of({"pearson", "cosine", "euclidean", "manhattan", "manhattan"}),
         "recall_threshold: " + any_of({"0", "0.2", "0.5", "0.8", "1"}), "lanes: " + word_width(),
-        "engines: " + any_of({"1", "1", "2", "3", "5"}), fmt::format("pipeline: {}", between(4, 28))};
+        "engines: " + any_of({"1", "1", "2", "3", "6"}), fmt::format("pipeline: {}", between(4, 28))};
     if (one_in(3)) settings.push_back(fmt::format("capacity: {}", between(1, 8)));
     if (one_in(3)) settings.push_back(fmt::format("weight_bits: {}", between(1, 7)));
     return settings;
@@ -103,7 +103,7 @@ class RandomDesign {
     if (core > 0)
       config_ += fmt::format("  core.{}.place_capacity: {}\n", core == 1 ? "net" : "vote", place_capacity_);
     if (core == 2) return;
-    config_ += "  delays: " + any_of({"[1]", "[1, 2]", "[1, 2, 3]", "[2, 30]"}) + "\n";
+    config_ += "  delays: " + any_of({"[1]", "[1, 2]", "[1, 2, 3]", "[2, 30]", "1..9"}) + "\n";
     if (one_in(3)) config_ += fmt::format("  core.net.association_capacity: {}\n", between(1, 12));
   }
 
@@ -131,7 +131,7 @@ class RandomDesign {
     connections_ = {"cs -> gate.external", "vote.out -> gate.feedback", "gate.out -> out",
                     "vote.out -> answer"};
     std::string tap = "gate.out";
-    for (std::uint64_t number = 1, networks = between(1, 4); number <= networks; ++number) {
+    for (std::uint64_t number = 1, networks = one_in(8) ? 8 : between(1, 4); number <= networks; ++number) {
       const std::string line = fmt::format("line{}", number);
       const std::uint64_t steps =
           layout_ == chained_lines ? between(1, 2) : number + random_.below(3) / 2 * 2;

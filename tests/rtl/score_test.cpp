@@ -80,7 +80,8 @@ void expect_host_scores(const Scorer& scorer, Metric metric) {
   sandbox.write("words.txt", words);
   const ProcessResult built = run_process(
       find_program("iverilog", "iverilog"),
-      {"-y", source_path("modules/parts"), fmt::format("-Pbench.PIXELS={}", scorer.pixels),
+      {"-y", source_path("modules/parts"), "-I", source_path("modules/parts"),
+       fmt::format("-Pbench.PIXELS={}", scorer.pixels),
        fmt::format("-Pbench.PIXEL_BITS={}", scorer.pixel_bits.count),
        fmt::format("-Pbench.LANES={}", scorer.lanes),
        fmt::format("-Pbench.SIMILARITY={}", static_cast<int>(metric)),

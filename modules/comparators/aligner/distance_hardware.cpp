@@ -1,4 +1,5 @@
 #include "modules/comparators/aligner/distance_network.hpp"
+#include "modules/parts/slots.hpp"
 
 namespace tapline {
 
@@ -12,7 +13,7 @@ Hardware DistanceNetwork::hardware(const Capacity& /*upstream*/) const {
   const Bits key = link_bits(frames_->built());
   const Bits entry = key + Bits{settings.slope > 0 ? 1U : 0U};
   Hardware parts{.rams = {{"keys", rows, entry, rows_swept_ * entry, own_places() * entry}},
-                 .registers = {{"places", address_bits(rows) + key}, {"place count", 2 * link_bits(places)}},
+                 .registers = {{"places", address_bits(rows) + key}},
                  .parameters = {{"NETWORKS", networks()},
                                 {"INDEX", index_},
                                 {"PIXELS", port.pixels()},
@@ -32,7 +33,7 @@ Hardware DistanceNetwork::hardware(const Capacity& /*upstream*/) const {
                                 {"LEFT_SHIFT", rule.left},
                                 {"MEAN_FACTOR", mean.factor},
                                 {"MEAN_SHIFT", mean.shift}}};
-  parts += constant_division(2, link_bits(places), networks());
+  parts += slot_counter(places, networks());
   parts += frames_->hardware("");
   return parts += meter_hardware();
 }

@@ -78,7 +78,6 @@ Hardware FrameBank::hardware(const std::string& prefix) const {
   Hardware parts = engine_.hardware(port_, metric, built(), fetched_, size() - loaded_);
   parts.parameters.clear();
   parts += engine_.threshold(port_, Metric::manhattan, all_.vigilance());
-  parts.registers.push_back({"slots", 2 * link_bits(built())});
   for (Ram& ram : parts.rams) ram.name.insert(0, prefix);
   return parts;
 }

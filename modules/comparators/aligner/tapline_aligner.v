@@ -191,10 +191,10 @@ module tapline_aligner #(
       .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
       .clk(clk), .rst(rst), .step(state == TRACK && tracks), .mode(shows ? CLEAR : mode), .pattern(reply),
-      .heard(swept && found && accepted), .known(1'b1), .adds(adds_place), .next_row(next_row), .top_row(top_row),
+      .has_frame(swept && found && accepted), .is_known(1'b1), .add_lanes(adds_place), .next_row(next_row), .top_row(top_row),
       .top_lanes(top_lanes), .empty(unused_empty), .full(refuses_place), .peek(renews || descends),
-      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .reads(unused_reads), .read_row(track_row),
-      .fits(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
+      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .read_enable(unused_reads), .read_row(track_row),
+      .fitting_lanes(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
   tapline_alignment #(
       .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .LABELLED(LABELLED), .WARP(WARP),
       .EDGE(EDGE), .FORGET(FORGET), .SHARE(SHARE), .LIMIT(LIMIT)

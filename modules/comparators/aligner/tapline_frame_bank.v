@@ -1,4 +1,5 @@
 // Holds each frame once. The slot FRAMES stands for a frame that it had no room for.
+`default_nettype none
 module tapline_frame_bank #(
     parameter integer PIXELS = 24,
     parameter integer PIXEL_BITS = 8,
@@ -31,33 +32,36 @@ module tapline_frame_bank #(
     output wire [LANES*WEIGHT_BITS-1:0] fetched_levels  // The same pixels, with WEIGHT_BITS each.
 );
   localparam [2:0] IDLE = 0, SEARCH = 1, JUDGE = 2, STORE = 3, COMMIT = 4;
-  localparam [SLOT_BITS-1:0] NO_SLOT = FRAMES[SLOT_BITS-1:0];
 
   reg  [          2:0] state;
-  wire [SLOT_BITS-1:0] count, top, winner, unused_row;
-  wire searched, found, unused_takes, unused_finds, unused_more;
-  wire empty = FRAMES == 0 || count == 0;
-  wire found_one = found && !empty;
-  wire stores = FRAMES != 0 && !found_one && count != NO_SLOT;
+  wire [SLOT_BITS-1:0] count, next_row, top_row, winner, unused_row;
+  wire is_empty, is_full, next_lane, top_lane, search_done, has_winner;
+  wire unused_query, unused_match, unused_more, unused_ready, unused_valid, unused_last;
+  wire found = FRAMES != 0 && has_winner;
+  wire must_store = FRAMES != 0 && !found && !is_full;
 
   assign adds = FRAMES != 0 && state == COMMIT;
-  assign refuses = state == JUDGE && !found_one && !stores;
-  assign done = adds || (state == JUDGE && !stores);
-  assign slot = found_one ? winner : count;
+  assign refuses = state == JUDGE && !found && !must_store;
+  assign done = adds || (state == JUDGE && !must_store);
+  assign slot = found ? winner : count;
 
-  tapline_kept #(.BITS(SLOT_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) frames (
-      .clk(clk), .rst(rst), .write(adds), .next(count + 1'b1), .value(count));
-  tapline_kept #(.BITS(SLOT_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED == 0 ? 0 : LOADED - 1)) newest (
-      .clk(clk), .rst(rst), .write(adds), .next(count), .value(top));
+  tapline_slots #(
+      .SLOTS(FRAMES), .LANES(1), .SLOT_BITS(SLOT_BITS), .ROW_BITS(SLOT_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)
+  ) slots (
+      .clk(clk), .rst(rst), .add(adds), .count(count), .empty(is_empty), .full(is_full), .next_row(next_row),
+      .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lane));
   tapline_search #(
       .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .SLOTS(FRAMES),
-      .SLOT_BITS(SLOT_BITS), .WORD_BITS(WORD_BITS), .SIMILARITY(3), .LEARN_THRESHOLD(VIGILANCE),
+      .SLOT_BITS(SLOT_BITS), .ROW_BITS(SLOT_BITS), .WORD_BITS(WORD_BITS), .SIMILARITY(3), .LEARN_THRESHOLD(VIGILANCE),
       .RECALL_THRESHOLD(VIGILANCE), .PIPELINE(4), .ALL_TIES(0), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD)
   ) engine (
-      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .takes_query(unused_takes), .query(query),
-      .search(state == IDLE && learn && !empty), .learning(1'b1), .top(top), .ranked_row(unused_row), .usable(1'b1),
-      .searched(searched), .finds(unused_finds), .found(found), .winner(winner), .pick(1'b0), .more(unused_more),
-      .slot(count), .write(state == STORE), .fetch(fetch), .fetched_slot(fetched_slot), .fetched(fetched));
+      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query_ready(unused_query), .query(query),
+      .search(state == IDLE && learn && FRAMES != 0 && !is_empty), .learning(1'b1), .top_row(top_row),
+      .top_lanes(top_lane), .masked_row(unused_row), .usable_lanes(1'b1), .search_done(search_done),
+      .has_match(unused_match), .found(has_winner), .winner(winner), .next_winner(1'b0), .more_winners(unused_more),
+      .write(state == STORE), .write_row(next_row), .write_lane(next_lane), .fetch(fetch), .fetch_slot(fetched_slot),
+      .fetch_ready(unused_ready), .fetched_valid(unused_valid), .fetched_ready(1'b1), .fetched_last(unused_last),
+      .fetched(fetched));
 
   // The high bits of a stored pixel are its rounded value.
   genvar pixel;
@@ -71,10 +75,11 @@ module tapline_frame_bank #(
     if (rst) state <= IDLE;
     else
       case (state)
-        IDLE: if (learn) state <= empty ? JUDGE : SEARCH;
-        SEARCH: if (searched) state <= JUDGE;
-        JUDGE: state <= stores ? STORE : IDLE;
+        IDLE: if (learn) state <= FRAMES == 0 || is_empty ? JUDGE : SEARCH;
+        SEARCH: if (search_done) state <= JUDGE;
+        JUDGE: state <= must_store ? STORE : IDLE;
         STORE: if (last_word) state <= COMMIT;
         default: state <= IDLE;
       endcase
 endmodule
+`default_nettype wire

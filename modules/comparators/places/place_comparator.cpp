@@ -3,6 +3,7 @@
 
 #include "modules/comparators/places/place_map.hpp"
 #include "modules/comparators/places/vote_tree.hpp"
+#include "modules/parts/slots.hpp"
 
 namespace tapline {
 namespace {
@@ -29,12 +30,14 @@ class PlaceComparator final : public VotingComparator {
     // To test equality, it compares each frame with the leader's as it arrives. To score, it must keep all.
     Hardware parts = vote_.hardware();
     parts.capacity.places = places;
-    parts += constant_division(3, link_bits(places), lanes_);
+    parts += slot_counter(places, lanes_);
+    parts += slot_locator(places, lanes_);
     parts +=
         {.rams = {vote_.held_frames(choice.agreement.exact() ? 1 : vote_.most_held()),
                   {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
                    (places_offered_ + wiped_) * counter, 1, 0, lanes_}},
-         .registers = {{"place count", 2 * link_bits(places)}, {"voted place", link_bits(places)}},
+         .registers = {{"voted place", link_bits(places)},
+                       {"cast vote", choice.wide_stages() * (2 * link_bits(places) + counter + Bits{6})}},
          .lanes = {{"counter", Operation::select, lanes_, counter},
                    {"inputs", Operation::select, choice.inputs - 1, link_bits(places)},
                    {"lane", Operation::gate, lanes_, Bits{1}},
@@ -76,20 +79,22 @@ class PlaceComparator final : public VotingComparator {
     }
     step_votes_ += answer.places.size();
     free_votes_ += free_offer_votes;
-    return Cycles{answer.places.size()} + vote_.hold_frame();
+    return Cycles{answer.places.size() + 2 * stages()} + locating_cycles(lanes_) + vote_.hold_frame();
   }
 
   Verdict elect(std::uint32_t voters) override {
     Verdict verdict = vote_.decide(most_votes(), voters);
-    verdict.cycles += Cycles{ceil_div(places_, lanes_)};
+    verdict.cycles += Cycles{stages() + ceil_div(places_, lanes_)};
     wiped_ += places_;
     return verdict;
   }
 
   Cycles rest(Mode mode) override {
     if (mode == Mode::learn) ++(capacity_ == 0 || places_ < capacity_ ? places_ : refused_);
-    return {};
+    return Cycles{stages()};
   }
+
+  std::uint64_t stages() const { return vote_.choice().wide_stages(); }
 
   void clear_votes() override {
     vote_.end_step();

@@ -16,6 +16,7 @@ class PlacePatterns {
 
   /// Finds or stores the pattern of a learning step's US, and returns the cycles.
   Cycles learn(const Answer& us);
+  Cycles fetch_latency() const { return engines_.fetch_latency(); }
   /// Gives that pattern to the next place.
   void add_place() { numbers_.push_back(latest_); }
 

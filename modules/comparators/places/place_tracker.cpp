@@ -3,6 +3,7 @@
 #include "modules/comparators/places/place_patterns.hpp"
 #include "modules/comparators/places/place_vote.hpp"
 #include "modules/comparators/places/track.hpp"
+#include "modules/parts/slots.hpp"
 
 namespace tapline {
 namespace {
@@ -14,11 +15,11 @@ class PlaceTracker final : public VotingComparator {
         patterns_(setup, vote_.choice()),
         track_(setup.parameters, [this](Place place) { return patterns_.number_at(place); }) {
     const std::vector<Steps>& delays = setup.ports.at("in").delays;
-    heard_input_ = static_cast<std::size_t>(std::ranges::min_element(delays) - delays.begin());
+    tracked_input_ = static_cast<std::size_t>(std::ranges::min_element(delays) - delays.begin());
   }
 
   Cycles take(std::size_t input, const Answer& answer) override {
-    return input == heard_input_ ? VotingComparator::take(input, answer) : Cycles{1};
+    return input == tracked_input_ ? VotingComparator::take(input, answer) : Cycles{1};
   }
 
   Hardware hardware(const Capacity& upstream) const override {
@@ -30,13 +31,13 @@ class PlaceTracker final : public VotingComparator {
     parts += vote_.hardware();
     if (!exact()) parts.rams.push_back(vote_.held_frames(vote_.most_held()));
     parts.capacity.frames = patterns;
-    parts += constant_division(1, link_bits(parts.capacity.places), track_.lanes());
+    parts += slot_locator(parts.capacity.places, track_.lanes());
     return parts +=
            {.rams = {{"marks", rows, Bits{track_.lanes()}, Bits{track_.rows_swept() * track_.lanes()},
                       Bits{places_offered_}, 1, 0, track_.lanes()}},
-            .registers = {{"patterns", 2 * link_bits(patterns + 1)}},
+            .registers = {{"patterns", link_bits(patterns + 1)}},
             .lanes = {{"lane", Operation::gate, 2 * track_.lanes(), Bits{1}}},
-            .parameters = {{"HEARD", heard_input_}}};
+            .parameters = {{"TRACKED", tracked_input_}}};
   }
 
   Statistics statistics() const override {
@@ -97,7 +98,7 @@ class PlaceTracker final : public VotingComparator {
     // The hardware marks each place on offer, and must then wipe the marks.
     if (known) cycles += Cycles{track_.rows()};
     Verdict verdict = vote();
-    verdict.cycles += cycles + Cycles{verdict.content == Content::frame ? 1U : 0U};
+    verdict.cycles += cycles + (verdict.content == Content::frame ? patterns_.fetch_latency() : Cycles{});
     return verdict;
   }
 
@@ -135,7 +136,7 @@ class PlaceTracker final : public VotingComparator {
   PlacePatterns patterns_;
   Offers offers_;
   Track track_;
-  std::size_t heard_input_ = 0;
+  std::size_t tracked_input_ = 0;
   std::uint64_t places_offered_ = 0;
 };
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "modules/comparators/voting.hpp"
+#include "modules/parts/slots.hpp"
 
 namespace tapline {
 
@@ -102,13 +104,10 @@ Hardware Track::hardware(std::uint64_t patterns) const {
   const Bits place = pattern + Bits{2};
   const std::uint64_t swept = rows_swept_ * lanes_;
   const std::uint64_t built = built_places();
-  const Hardware division = constant_division(2, link_bits(built), lanes_);
-  const double top_lane = division.paths.empty() ? 0 : division.paths.front().gates;
   Hardware parts{
       .rams = {{"places", built_rows(), lanes_ * place, swept * place, places() * place, 1, 0, lanes_},
                {"candidates", 2 * built_rows(), Bits{lanes_}, Bits{swept}, Bits{swept}}},
       .registers = {{"sweep", 7 * address_bits(built_rows())},
-                    {"place count", 2 * link_bits(built)},
                     {"agreed", 2 * pattern},
                     {"old row", Bits{lanes_}},
                     {"window", Bits{window_} + 2 * link_bits(window_)}},
@@ -120,9 +119,9 @@ Hardware Track::hardware(std::uint64_t patterns) const {
                      {"WINDOW", window_},
                      {"RECOVERS", recovers_ ? 1 : 0}},
       // The longest path carries the bit of a cyclic sequence's last place down through all the lanes.
-      .paths = {{"sweep", top_lane + 3 + 0.7 * static_cast<double>(lanes_)}}};
+      .paths = {{"sweep", 5 + std::log2(static_cast<double>(lanes_)) / 2, static_cast<double>(lanes_)}}};
   parts += quorum_parameters(confidence_);
-  return parts += division;
+  return parts += slot_counter(built, lanes_);
 }
 
 std::vector<StatisticSpec> Track::statistic_specs() {

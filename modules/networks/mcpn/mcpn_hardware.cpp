@@ -113,12 +113,15 @@ Hardware McpnHardware::neuron_hardware(std::uint64_t neurons) const {
               .lanes = {{"ties", Operation::compare, 1, neurons_.score_bits(metric_)}}};
   }
   if (evicts_) {
-    parts += {.registers = {{"ring", 3 * link_bits(neurons) + Bits{4}}},
-              .lanes = {{"ring", Operation::compare, 2 * engines_.engines(), link_bits(neurons)}}};
+    // Its two ends are counted as rows and lanes too.
+    const Bits row = address_bits(engines_.rows_for(neurons));
+    const Bits end = engines_.engines() > 1 ? row + Bits{engines_.engines() - 1} : Bits{};
+    parts += {.registers = {{"ring", 3 * link_bits(neurons) + 2 * end + row + Bits{4}}},
+              .lanes = {{"ring", Operation::compare, 3, row}}};
   }
   parts += engines_.threshold(neurons_, metric_, recall_threshold_);
   parts += neurons_.frame_register();
-  return parts += {.registers = {{"neurons", link_bits(neurons)}, {"search states", Bits{16}}},
+  return parts += {.registers = {{"search states", Bits{16}}},
                    .parameters = {{"CS_WEIGHT_BITS", neurons_.pixel_bits().count},
                                   {"SIMILARITY", static_cast<std::uint64_t>(metric_)},
                                   {"RECALL_THRESHOLD", static_cast<std::uint64_t>(recall_threshold_)}}};

@@ -1,5 +1,6 @@
 // An MCPN's outgoing weights: for each neuron, a linked list of US frames, oldest first.
 // The register that takes the US also gathers a fetched association, and is the network's output.
+`default_nettype none
 module tapline_associations #(
     parameter integer PIXELS = 121,
     parameter integer PIXEL_BITS = 1,
@@ -54,33 +55,33 @@ module tapline_associations #(
   wire [     LINK-1:0] used, head, next, tail;
   reg                  at_head;
   wire [WORD_BITS-1:0] word;
-  reg                  landing, landing_first;
+  reg                  word_valid, word_is_first;
   wire [    WIDTH-1:0] us_word, pixels;
   wire [  WEIGHTS-1:0] us_weights, weights;
   reg                  equal_before;
-  wire                 equal = (WORDS == 1 || landing_first || equal_before) && weights == us_weights;
-  wire                 attaches = begin_list || extend_list;
-  wire                 reuses;
+  wire                 equal = (WORDS == 1 || word_is_first || equal_before) && weights == us_weights;
+  wire                 attach = begin_list || extend_list;
+  wire                 has_freed;
 
   assign current = at_head ? head : followed;
-  assign full = used == ASSOCIATIONS[LINK-1:0] && !reuses;
+  assign full = used == ASSOCIATIONS[LINK-1:0] && !has_freed;
   assign has_next = next != NO_LINK;
   assign equals_us = is_end ? us_is_end : !us_is_end && equal;
 
   always @(posedge clk) begin
-    landing <= read;
-    landing_first <= word == 0;
+    word_valid <= read;
+    word_is_first <= word == 0;
     equal_before <= equal;
     if (open || follow) at_head <= open;
     if (follow) followed <= next;
   end
 
   tapline_kept #(.BITS(LINK), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
-      .clk(clk), .rst(rst), .write(attaches && !reuses), .next(used + 1'b1), .value(used));
+      .clk(clk), .rst(rst), .write(attach && !has_freed), .next(used + 1'b1), .value(used));
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
       .clk(clk), .clear(rst), .step(read || write), .value(word), .last(last_word));
   tapline_frame #(.BITS(PIXELS * PIXEL_BITS), .WIDTH(WIDTH)) buffer (
-      .clk(clk), .load(load), .load_frame(us), .shift(WORDS == 1 ? landing && gather : landing || write),
+      .clk(clk), .load(load), .load_frame(us), .shift(WORDS == 1 ? word_valid && gather : word_valid || write),
       .shift_word(WORDS == 1 || gather ? pixels : us_word), .word(us_word), .frame(frame));
   tapline_shades #(.PIXELS(WORD_PIXELS), .FROM(PIXEL_BITS), .TO(WEIGHT_BITS)) narrow (.in(us_word), .out(us_weights));
   tapline_shades #(.PIXELS(WORD_PIXELS), .FROM(WEIGHT_BITS), .TO(PIXEL_BITS)) widen (.in(weights), .out(pixels));
@@ -124,18 +125,22 @@ module tapline_associations #(
       reg  [LINK-1:0] last_read;
       wire [LINK-1:0] depth, freed;
 
-      assign {reuses, tail} = {depth != 0, last_read};
-      assign fresh = reuses ? freed : used;
+      assign has_freed = depth != 0;
+      assign tail = last_read;
+      assign fresh = has_freed ? freed : used;
       always @(posedge clk) if (read) last_read <= current;
 
       tapline_kept #(.BITS(LINK), .PRELOADED(PRELOADED)) height (
-          .clk(clk), .rst(rst), .write(free || (attaches && reuses)), .next(free ? depth + 1'b1 : depth - 1'b1),
+          .clk(clk), .rst(rst), .write(free || (attach && has_freed)), .next(free ? depth + 1'b1 : depth - 1'b1),
           .value(depth));
       tapline_ram #(.WIDTH(LINK), .ROWS(ASSOCIATIONS), .ROW_BITS(LINK)) stack (
           .clk(clk), .rst(rst), .write(free), .write_row(depth), .write_word(1'b0), .write_data(current),
-          .read(reuses), .read_row(depth - 1'b1), .read_word(1'b0), .read_data(freed));
+          .read(has_freed), .read_row(depth - 1'b1), .read_word(1'b0), .read_data(freed));
     end else begin : appended
-      assign {reuses, tail, fresh} = {1'b0, current, used};
+      assign has_freed = 0;
+      assign tail = current;
+      assign fresh = used;
     end
   endgenerate
 endmodule
+`default_nettype wire

@@ -1,5 +1,6 @@
 // An MCPN's memory when both its inputs are codes. The CS is the address of a linked list of US codes, newest first,
 // so nothing is searched. The ports are as in tapline_associations.
+`default_nettype none
 module tapline_code_lists #(
     parameter integer CODES = 30,
     parameter integer CS_BITS = 5,
@@ -42,8 +43,8 @@ module tapline_code_lists #(
 
   // A RAM cannot be reset, so the lists are emptied one in each cycle after a reset. That stays ahead of the
   // dictionary, which takes several cycles to make a code.
-  reg  [CS_BITS-1:0] emptied;
-  wire               empties = PRELOADED == 0 && emptied != CODES[CS_BITS-1:0] && !attach;
+  reg  [CS_BITS-1:0] wipe_row;
+  wire               wipe = PRELOADED == 0 && wipe_row != CODES[CS_BITS-1:0] && !attach;
 
   assign is_foreign = code == CODES[CS_BITS-1:0];
   assign list_is_empty = is_foreign || head == NO_LINK;
@@ -56,8 +57,8 @@ module tapline_code_lists #(
     if (load_cs) code <= cs;
     if (load_us || gather) frame <= load_us ? us : stored;
     if (open || read) at_head <= open;
-    if (rst) emptied <= 0;
-    else if (empties) emptied <= emptied + 1'b1;
+    if (rst) wipe_row <= 0;
+    else if (wipe) wipe_row <= wipe_row + 1'b1;
   end
 
   tapline_kept #(.BITS(LINK), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
@@ -65,7 +66,7 @@ module tapline_code_lists #(
   tapline_ram #(
       .WIDTH(LINK), .ROWS(CODES), .ROW_BITS(CS_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("heads")
   ) heads (
-      .clk(clk), .rst(rst), .write(attach || empties), .write_row(attach ? code : emptied), .write_word(1'b0),
+      .clk(clk), .rst(rst), .write(attach || wipe), .write_row(attach ? code : wipe_row), .write_word(1'b0),
       .write_data(attach ? fresh : NO_LINK), .read(open), .read_row(code), .read_word(1'b0), .read_data(head));
   tapline_ram #(
       .WIDTH(US_BITS + 1 + LINK), .ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
@@ -74,3 +75,4 @@ module tapline_code_lists #(
       .clk(clk), .rst(rst), .write(attach), .write_row(fresh), .write_word(1'b0), .write_data({head, us_is_end, frame}),
       .read(read), .read_row(current), .read_word(1'b0), .read_data({next, is_end, stored}));
 endmodule
+`default_nettype wire

@@ -1,4 +1,5 @@
 // The places where each association occurred: a linked list, newest first. A place is used as the address of its link.
+`default_nettype none
 module tapline_place_lists #(
     parameter integer PLACES = 32,
     parameter integer ASSOCIATIONS = 32,
@@ -27,33 +28,35 @@ module tapline_place_lists #(
   localparam integer BITS = PLACES > 0 ? $clog2(PLACES + 1) : 1;
   localparam [BITS-1:0] NO_PLACE = {BITS{1'b1}};
 
-  wire [BITS-1:0] now, newest, earlier;
+  wire [BITS-1:0] this_place, newest, earlier;
   reg  [LINK-1:0] last_read, chosen;
-  reg  [BITS-1:0] held;
+  reg  [BITS-1:0] newest_held;
   reg             at_newest, walking;
 
-  assign full = now == PLACES[BITS-1:0];
+  assign full = this_place == PLACES[BITS-1:0];
   assign place_valid = at_newest || (walking && earlier != NO_PLACE);
-  assign place = {{32 - BITS{1'b0}}, at_newest ? held : earlier};
+  assign place = {{32 - BITS{1'b0}}, at_newest ? newest_held : earlier};
 
   always @(posedge clk) begin
-    {at_newest, walking} <= rst ? 2'b00 : {walk, place_valid};
+    at_newest <= !rst && walk;
+    walking <= !rst && place_valid;
     if (read) last_read <= current;
     if (keep || make) chosen <= make ? fresh : last_read;
-    if (keep || make || walk) held <= make ? NO_PLACE : newest;
+    if (keep || make || walk) newest_held <= make ? NO_PLACE : newest;
   end
 
   tapline_kept #(.BITS(BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
-      .clk(clk), .rst(rst), .write(advance && !full), .next(now + 1'b1), .value(now));
+      .clk(clk), .rst(rst), .write(advance && !full), .next(this_place + 1'b1), .value(this_place));
   tapline_ram #(
       .WIDTH(BITS), .ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
       .NAME("newest_places")
   ) heads (
-      .clk(clk), .rst(rst), .write(tag), .write_row(chosen), .write_word(1'b0), .write_data(now), .read(read),
+      .clk(clk), .rst(rst), .write(tag), .write_row(chosen), .write_word(1'b0), .write_data(this_place), .read(read),
       .read_row(current), .read_word(1'b0), .read_data(newest));
   tapline_ram #(
       .WIDTH(BITS), .ROWS(PLACES), .ROW_BITS(BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("earlier_places")
   ) links (
-      .clk(clk), .rst(rst), .write(tag), .write_row(now), .write_word(1'b0), .write_data(held), .read(place_valid),
+      .clk(clk), .rst(rst), .write(tag), .write_row(this_place), .write_word(1'b0), .write_data(newest_held), .read(place_valid),
       .read_row(place[BITS-1:0]), .read_word(1'b0), .read_data(earlier));
 endmodule
+`default_nettype wire
