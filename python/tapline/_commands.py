@@ -163,6 +163,7 @@ def search(
     set: Settings = None,
     *,
     target: FilePath | None = None,
+    board: FilePath | None = None,
     accuracy: float | str | None = None,
     rate: float | None = None,
     require: Mapping[str, float | str] | None = None,
@@ -175,6 +176,7 @@ def search(
     Args:
         config, set: As for `run`.
         target: The part or library, such as `"ice40-hx8k"`.
+        board: A board, whose part, clock and serial link the design must suit.
         accuracy: The share of trials that must be right; 99% by default.
         rate: The least steps of recall per second.
         require: Bounds on any measures of a sweep, such as `{"hit_rate": 0.9, "false_alarms_per_hour": 2}`.
@@ -182,7 +184,7 @@ def search(
         output: A folder for the results of the designs that were tried.
         jobs: Simulations at a time; by default, one per core.
     """
-    options = _options(target=target, accuracy=accuracy, rate=rate, route=route, jobs=jobs)
+    options = _options(target=target, board=board, accuracy=accuracy, rate=rate, route=route, jobs=jobs)
     options |= _options(require=[f"{name}={bound}" for name, bound in (require or {}).items()])
     with _scratch_folder() as scratch, _sweep_folder(output, scratch, "") as (folder, inputs):
         options |= _options(output=folder, set=inputs.settings(set))

@@ -252,6 +252,25 @@ rtl::Export write_design(const Arguments& arguments, const Experiment& experimen
                             .progress = [&](Steps done, Steps most) { bar.update(done.count, most.count); }});
 }
 
+/// Learns and exports again with lower defaults, while that helps the design to fit its board.
+void shrink_to_fit(Arguments arguments, const Registry& registry, const Board& board, Experiment& experiment,
+                   rtl::Export& design) {
+  const Node users_config = experiment.config;
+  std::map<std::string, std::string> lowered;
+  for (std::string setting;
+       !(setting = BoardVerdict(board, experiment, design, "").smaller_setting(users_config)).empty();) {
+    lowered[arguments.settings.emplace_back(parse_setting(setting)).key] = setting;
+    experiment = experiment_to_export(arguments, board, registry);
+    design = write_design(arguments, experiment, board, design.folder);
+  }
+  for (const auto& [key, setting] : lowered) {
+    design.run.warnings.push_back(fmt::format(
+        "the default design needs more RAM than the board has, so this one has {0}; to see how accurate it "
+        "is, give `tapline run`{1}",
+        setting, sweeps::set_option(setting)));
+  }
+}
+
 rtl::CheckResult verify(const rtl::Export& design, const rtl::Verilator& verilator) {
   fmt::print(stderr, "building the test bench with Verilator, to run {}{}\n",
              counted(design.run.cycles.count, "cycle"),
@@ -318,8 +337,8 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
   const std::optional<Board> board = board_from(arguments);
   std::optional<std::string> folder = arguments.value("--output");
   if (board && !folder) folder = stem_of(arguments.value("CONFIG").value_or("")) + "-" + board->name;
-  const Experiment experiment = experiment_to_export(arguments, board, registry);
-  const Target& target = *experiment.target;
+  Experiment experiment = experiment_to_export(arguments, board, registry);
+  const Target target = *experiment.target;
   std::optional<rtl::Pins> pins;
   if (const auto path = arguments.value("--pins")) pins = rtl::read_pins(*path, experiment.word_bits);
   const RtlTools tools{arguments, target};
@@ -327,8 +346,10 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
   if (tools.nextpnr && board) check_pins_exist(*board, *tools.nextpnr);
 
   std::optional<ScratchFolder> scratch;
-  const rtl::Export design =
+  rtl::Export design =
       write_design(arguments, experiment, board, folder ? *folder : scratch.emplace().path());
+  if (board && !arguments.has("--keep-design"))
+    shrink_to_fit(arguments, registry, *board, experiment, design);
   console.warn(warnings_of(experiment, design.run));
   if (folder) describe(design, experiment);
 

@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <filesystem>
 
+#include "sim/board/link.hpp"
+#include "sim/cli/board_option.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/sweep/plan/sweep_file.hpp"
 #include "sim/sweep/results/digest.hpp"
@@ -16,10 +20,26 @@
 namespace tapline::sweeps {
 namespace {
 
-/// The options, as the keys of a sweep file.
-Node goal_from(const Arguments& arguments, const Target& target) {
-  Node goal;
+/// A design must leave room for the board's link, and keep up with its stream.
+Node bounds_on_board(const Board& board, const Experiment& sample) {
+  // The estimate may be this far off.
+  constexpr double usable_cells = 0.95;
+  const Traffic traffic = traffic_of(sample);
+  const Size link = plan_link(board, traffic, "", "").size();
   Node require;
+  const auto add = [&](const char* name, double bound) {
+    require.set(name, Node::scalar(fmt::format("{}", std::max(bound, 0.0)), Location::in("--board")));
+  };
+  add("logic_cells",
+      std::floor(usable_cells * static_cast<double>(board.target->logic_cells)) - link.logic_cells);
+  add("ram_blocks", static_cast<double>(board.target->ram_blocks) - link.ram_blocks);
+  if (traffic.steps_per_second > 0) add("steps_per_second", traffic.steps_per_second);
+  return require;
+}
+
+/// The options, as the keys of a sweep file.
+Node goal_from(const Arguments& arguments, const Target& target, Node require) {
+  Node goal;
   require.set("has_verilog", Node::scalar("true"));
   if (target.is_fpga()) require.set("fits", Node::scalar("true"));
   if (const auto rate = arguments.value("--rate"))
@@ -72,9 +92,14 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry, Cons
     find_target(name, inputs);  // So that an error names this option.
     settings.push_back("target=" + emit_yaml(name, true));
   }
+  const std::optional<Board> board = board_from(arguments);
+  if (board) std::ranges::copy(board->settings(), std::back_inserter(settings));
   SearchSpace space(config, settings, registry);
   Plan plan = plan_for(config, space);
-  const Node goal = goal_from(arguments, space.target());
+  plan.board = arguments.value("--board").value_or("");
+  const Node goal = goal_from(
+      arguments, space.target(),
+      board ? bounds_on_board(*board, space.experiment(space.settings_of(space.first_of(0)))) : Node{});
   read_goal(goal, plan);
   check_goal(plan.goal, space.checker(), goal);
   if (options.routes) check_router(space.checker().targets());
@@ -111,6 +136,7 @@ tapline::Command tapline::search_command() {
       "search", "Find the smallest design for a target, an accuracy and a rate",
       with_config_options(
           {{"--target", "The part or library, such as ice40-hx8k (default: the config's)", one_value, "NAME"},
+           {"--board", "A board, whose part, clock and serial link the design must suit", one_value, "NAME"},
            {"--accuracy", "The share of trials that must be right (default: 99%)", one_value, "SHARE"},
            {"--rate", "The minimum rate, in recall steps per second", one_value, "N"},
            {"--require", "A bound on any measure of a sweep, such as false_alarms_per_hour=2",

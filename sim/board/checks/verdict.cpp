@@ -11,6 +11,7 @@
 #include "modules/sound/hops.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/netlist/settings.hpp"
 
 namespace tapline {
 namespace {
@@ -26,6 +27,8 @@ constexpr std::array part_resources{PartResource{"RAM blocks", &Size::ram_blocks
 
 /// An estimate must be this many times too large before synthesis is thought a waste of time.
 constexpr double certain_excess = 1.25;
+/// Fewer are not worth building without being asked.
+constexpr double least_count = 4;
 /// A rough bound on the logic that takes the place of a DSP block.
 constexpr double cells_for_a_multiplier = 800;
 
@@ -47,6 +50,20 @@ std::string greatest_group(const Netlist& netlist, const auto& amount) {
   for (std::size_t number = 0; number < netlist.modules.size(); ++number)
     sums[netlist.modules[number].group] += amount(number);
   return std::ranges::max_element(sums, {}, [](const auto& sum) { return sum.second; })->first;
+}
+
+bool is_count_for_accuracy(const ParameterSpec& spec) {
+  return spec.searched == Searched::accuracy && std::holds_alternative<std::uint64_t>(spec.fallback) &&
+         spec.unit != "bits";
+}
+
+bool is_users_choice(const Instance& module, const std::string& parameter, const Node& config) {
+  if (module.defaulted.contains(parameter)) return false;
+  const Node* topology = config.find("topology");
+  if (topology != nullptr && !is_shipped_topology(topology->text)) return true;
+  const Node* set = config.find("set");
+  const auto names_it = [&](const Node& value) { return ("." + value.key).ends_with("." + parameter); };
+  return set != nullptr && std::ranges::any_of(Settings{*set}.all(), names_it);
 }
 
 std::string excess_of(const PartResource& resource, const Size& size, const Target& target, const char* how) {
@@ -96,6 +113,27 @@ double BoardVerdict::cycles_per_step() const {
 
 double BoardVerdict::load_at(double hertz) const { return cycles_per_step() * rate_ / hertz; }
 
+std::string BoardVerdict::smaller_setting(const Node& users_config) const {
+  const Netlist& netlist = experiment_.netlist;
+  const Size size = estimate_.size.value_or(Size{});
+  const double excess = size.ram_blocks - static_cast<double>(board_.target->ram_blocks);
+  if (excess <= 0 || !experiment_.past.modules.empty()) return "";
+  for (const Instance& module : netlist.modules) {
+    const auto spec = std::ranges::find_if(module.kind->parameters, is_count_for_accuracy);
+    if (spec == module.kind->parameters.end() || is_users_choice(module, spec->name, users_config)) continue;
+    double blocks = 0;
+    for (std::size_t number = 0; number < netlist.modules.size(); ++number) {
+      if (netlist.modules[number].group == module.group)
+        blocks += estimate_.modules[number].size.value_or(Size{}).ram_blocks;
+    }
+    const double count =
+        std::floor(static_cast<double>(module.parameters.whole(spec->name)) * (1 - excess / blocks));
+    if (count >= std::max(spec->minimum, least_count))
+      return fmt::format("{}.{}={}", module.group, spec->name, count);
+  }
+  return "";
+}
+
 rtl::CheckResult BoardVerdict::before_synthesis() const {
   const Size size = estimate_.size.value_or(Size{});
   if (const PartResource* resource = lacking(size, *board_.target, certain_excess))
@@ -122,14 +160,15 @@ rtl::CheckResult BoardVerdict::too_large(const Size& size, const std::string& ex
     });
     text += fmt::format(" The largest share is that of `{}`.", printable(group));
   }
+  std::vector<std::string> larger;
   for (const std::string& name : shipped_board_names()) {
     const Target other = *find_board(Node::scalar(name)).target;
     Size there = size;
     if (other.dsp_blocks == 0) there.logic_cells += cells_for_a_multiplier * size.dsp_blocks;
     there.logic_cells *= certain_excess;
-    if (other.name != board_.target->name && lacking(there, other) == nullptr)
-      text += fmt::format("\nThere is room for it with --board {}.", name);
+    if (other.name != board_.target->name && lacking(there, other) == nullptr) larger.push_back(name);
   }
+  if (!larger.empty()) text += fmt::format("\nThere is room for it with --board {}.", joined(larger, " or "));
   return {false, fmt::format("{}\nTo find a smaller design:\n  {}\n", text, search_)};
 }
 

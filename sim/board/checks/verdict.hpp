@@ -20,6 +20,9 @@ class BoardVerdict {
 
   /// With the link.
   const Estimate& estimate() const { return estimate_; }
+  /// If it has too few RAM blocks: `KEY=VALUE` for a count that trades accuracy for size, and that the user
+  /// has left at its default. The design comes closer to fitting with it. Otherwise empty.
+  std::string smaller_setting(const Node& users_config) const;
   /// What is certain without synthesis. If it passes, the report is empty.
   rtl::CheckResult before_synthesis() const;
   rtl::CheckResult after(const rtl::Routing& routing) const;

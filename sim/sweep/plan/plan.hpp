@@ -70,6 +70,7 @@ struct Plan {
   std::string curves;                ///< The key for each of whose values the report draws a curve, if any.
   /// In a search, how many of the first axes name a design's topology. 0 in a sweep.
   std::size_t topology_axes = 0;
+  std::string board;  ///< As a search's `--board` named it. It is not saved.
 
   /// A search measures only what its own goal needs, so its results answer no other.
   bool is_search() const { return topology_axes > 0; }

@@ -344,7 +344,8 @@ std::size_t point_to_route(const Plan& plan, const SweepResults& results, const 
 
 std::string export_command(const Plan& plan, const SweepResults& results, const Mean& mean) {
   if (mean.values[verilog_measure].mean != 1) return "";
-  return plan.command(plan.points[point_to_route(plan, results, mean)].at, "rtl") + " -o hardware";
+  return plan.command(plan.points[point_to_route(plan, results, mean)].at, "rtl") +
+         (plan.board.empty() ? "" : " --board " + shell_word(plan.board)) + " -o hardware";
 }
 
 std::string ruled_out_by(const Goal& goal, const Mean& mean) {
