@@ -53,7 +53,7 @@ tapline_embed(tapline_sim shipped_targets sim/targets/*.yaml)
 tapline_embed(tapline_sim shipped_boards sim/board/boards/*.yaml)
 tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
-  PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG ZLIB::ZLIB PkgConfig::divsufsort PkgConfig::xxHash
+  PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG PkgConfig::divsufsort PkgConfig::xxHash
           PkgConfig::isal PkgConfig::cbor PkgConfig::utf8proc Threads::Threads ${TAPLINE_LIBCSV}
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:PkgConfig::RapidJSON>

@@ -36,7 +36,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libsndfile1, libavformat${avformat_m
 # Only building against the library needs these: what taplineConfig.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
        g++ cmake make pkg-config libsystemc-dev libfmt-dev libyaml-cpp-dev libhwy-dev libxxhash-dev
-       libboost-filesystem-dev libfreetype-dev libpng-dev zlib1g-dev libcsv-dev libdivsufsort-dev
+       libboost-filesystem-dev libfreetype-dev libpng-dev libcsv-dev libdivsufsort-dev
        libisal-dev libcbor-dev libutf8proc-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, gtkwave, verilator, yosys, slurm-client")
 include(CPack)

@@ -14,7 +14,6 @@ find_dependency(Freetype)
 find_dependency(hwy)
 find_dependency(PNG)
 find_dependency(Threads)
-find_dependency(ZLIB)
 
 include("${CMAKE_CURRENT_LIST_DIR}/taplineTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Embed.cmake")

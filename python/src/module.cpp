@@ -4,7 +4,7 @@
 
 #include "modules/core/version.hpp"
 #include "python/src/binding.hpp"
-#include "sim/cli/console.hpp"
+#include "sim/text/messages.hpp"
 
 /// The SystemC library refers to this, though only its own `main` would call it.
 extern "C" [[gnu::visibility("default")]] int sc_main(int /*argc*/, char** /*argv*/) { return 1; }

@@ -1,7 +1,6 @@
 """Runs the commands that fork or start outside tools, which is not safe in a process that has threads."""
 
 import contextlib
-import errno
 import fcntl
 import json
 import os
@@ -146,7 +145,7 @@ def run_program(
             notes, error = _follow(process.stderr, inputs)
             status = process.wait()
         if status not in (0, 1):
-            raise _exception_for(status, inputs.in_message(error))
+            raise _exception_for(status, inputs.in_message(error["text"] or notes), error["errno"])
         output.seek(0)
         return status == 0, json.loads(inputs.in_json(output.read().decode())), notes
 
@@ -175,52 +174,53 @@ def _started(
                 process.kill()
 
 
-def _lines_of(stream: IO[bytes]) -> Iterator[str | None]:
-    """Gives None when nothing has come for a while. A drawing of the progress bar is a line too."""
+def _events_of(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+    """The messages of sim/text/messages.hpp, and a kind of "silence" when nothing has come for a while."""
     unread = b""
     while True:
         if not select.select([stream], [], [], 0.1)[0]:
-            yield None
+            yield {"kind": "silence"}
         elif piece := os.read(stream.fileno(), 1 << 16):
-            *lines, unread = re.split(rb"\n|\x1b\[K", unread + piece)
-            yield from (line.decode(errors="backslashreplace") for line in lines)
+            *lines, unread = (unread + piece).split(b"\n")
+            for line in lines:
+                try:
+                    yield dict(json.loads(line))
+                except (TypeError, ValueError):  # From a library or a tool.
+                    yield {"kind": "note", "text": line.decode(errors="backslashreplace")}
         else:
             return
 
 
-def _follow(stream: IO[bytes], inputs: InputFolder) -> tuple[str, str]:
+def _follow(stream: IO[bytes], inputs: InputFolder) -> tuple[str, dict[str, Any]]:
     """Shows the program's progress and warnings as they come. Returns its other notes, and its error."""
     progress = ProgressLine()
     show_from = time.monotonic() + QUIET_SECONDS
     notes: list[str] = []
-    error: list[str] = []
+    error = {"text": "", "errno": 0}
     latest = ""
     try:
-        for line in _lines_of(stream):
-            if line is None:
-                pass
-            elif error or line.startswith("error: "):
-                error.append(line)
-            elif line.startswith("warning: "):
-                progress.show("")
-                warn(inputs.in_message(line.removeprefix("warning: ")))
-            elif line.startswith("\r"):
-                latest = line[1:]
-            else:
-                notes.append(latest := line)
+        for event in _events_of(stream):
+            match event:
+                case {"kind": "error"}:
+                    error = event
+                case {"kind": "warning", "text": text}:
+                    progress.show("")
+                    warn(inputs.in_message(text))
+                case {"kind": "progress", "text": text}:
+                    latest = text
+                case {"kind": "note", "text": text}:
+                    notes.append(text)
+                    latest = text.rpartition("\n")[2]
             if time.monotonic() > show_from:
                 progress.show(latest)
     finally:
         progress.show("")
-    return "\n".join(notes), "\n".join(error).removeprefix("error: ")
+    return "\n".join(notes), error
 
 
-def _exception_for(status: int, message: str) -> Exception:
+def _exception_for(status: int, message: str, error_number: int) -> Exception:
     if status == 2:
         return InputError(message)
     if status < 0:
         return RuntimeError(f"the tapline program was ended by a signal: {signal.strsignal(-status)}")
-    for code in errno.errorcode:
-        if message.endswith(f": {os.strerror(code)}"):
-            return OSError(code, message)
-    return RuntimeError(message)
+    return OSError(error_number, message) if error_number else RuntimeError(message)

@@ -3,11 +3,9 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
-#include <sstream>
 
 #include "sim/io/atomic_file.hpp"
-#include "sim/text/printable.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline {
 
@@ -21,28 +19,20 @@ Terminal StandardConsole::terminal() const { return Terminal::of(STDOUT_FILENO);
 void StandardConsole::outlive_reader() { std::signal(SIGPIPE, SIG_IGN); }
 
 void StandardConsole::warn(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) print_message("warning: " + printable(warning));
+  if (!warnings.empty()) bar_.clear();
+  for (const std::string& warning : warnings) tell::warning(warning);
 }
 
 void StandardConsole::report_unmet(const std::vector<std::string>& lines) {
-  for (const std::string& line : lines) print_message(line);
-}
-
-void StandardConsole::report_error(const std::string& message) {
-  print_message("error: " + printable_lines(message));
-}
-
-void StandardConsole::print_message(const std::string& line) {
   bar_.clear();
-  // Unlike fmt::print, this cannot throw if the stream is closed.
-  std::fputs((line + "\n").c_str(), stderr);
+  for (const std::string& line : lines) tell::note(line);
 }
 
-std::string printable_lines(const std::string& message) {
-  std::string text;
-  std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) text += (text.empty() ? "" : "\n") + printable(line);
-  return text;
+void StandardConsole::report_error(const std::string& message) { report_error(message, 0); }
+
+void StandardConsole::report_error(const std::string& message, int error_number) {
+  bar_.clear();
+  tell::error(message, error_number);
 }
 
 }  // namespace tapline

@@ -43,15 +43,11 @@ class StandardConsole final : public Console {
   void warn(const std::vector<std::string>& warnings) override;
   void report_unmet(const std::vector<std::string>& lines) override;
   void report_error(const std::string& message) override;
+  void report_error(const std::string& message, int error_number);
   void show_steps(std::uint64_t done, std::uint64_t total) override { bar_.update(done, total); }
 
  private:
-  void print_message(const std::string& line);
-
   ProgressBar bar_{"steps"};
 };
-
-/// A message with its control characters escaped, except for line feeds.
-std::string printable_lines(const std::string& message);
 
 }  // namespace tapline

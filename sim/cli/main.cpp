@@ -8,12 +8,14 @@
 #include <cstdlib>
 #include <ranges>
 #include <sstream>
+#include <system_error>
 
 #include "modules/core/error.hpp"
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/version.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/io/process.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline {
 namespace {
@@ -39,10 +41,10 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.hidden) declared->group("");
 }
 
-/// For a command that Python has started: it ends when Python does, and Python shows its progress.
+/// For a command that Python has started: it ends when Python does, and Python shows its messages.
 void serve_caller(pid_t caller) {
   start_as_child_of(caller);
-  ProgressBar::always_draw();
+  tell::as_events();
 }
 
 ExitStatus dispatch(int argc, char** argv, const Registry& registry, Console& console) {
@@ -87,7 +89,7 @@ ExitStatus dispatch(int argc, char** argv, const Registry& registry, Console& co
     if (app.got_subcommand(entry.first.name))
       return while_doing(entry.second, [&] { return entry.first.run(arguments, registry, console); });
   }
-  fmt::print(stderr, "{}", app.help());
+  tell::note(app.help());
   return ExitStatus::bad_input;
 }
 
@@ -107,6 +109,9 @@ int main(int argc, char** argv, const Registry& registry) {
   } catch (const InputError& error) {
     console.report_error(error.what());
     return static_cast<int>(ExitStatus::bad_input);
+  } catch (const std::system_error& error) {
+    console.report_error(error.what(), error.code().value());
+    return static_cast<int>(ExitStatus::failure);
   } catch (const std::exception& error) {
     console.report_error(error.what());
     return static_cast<int>(ExitStatus::failure);

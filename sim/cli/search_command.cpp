@@ -14,6 +14,7 @@
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/search/search.hpp"
 #include "sim/sweep/store/journal.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 #include "topologies/config/yaml.hpp"
 
@@ -116,8 +117,9 @@ ExitStatus run_search(const Arguments& arguments, const Registry& registry, Cons
   const auto [results, simulations, whole] = search(space, plan, options, stop);
   stop.release();
   stop.pass_on();
-  fmt::print(stderr, "searched {} with {}, {} of them of the whole script\n", counted(space.size(), "design"),
-             counted(simulations, "simulation"), with_commas(whole));
+  tell::note(fmt::format("searched {} with {}, {} of them of the whole script",
+                         counted(space.size(), "design"), counted(simulations, "simulation"),
+                         with_commas(whole)));
   if (folder) {
     store(plan, results, *folder);
     publish(plan, results, *folder);

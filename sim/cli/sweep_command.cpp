@@ -10,6 +10,7 @@
 #include "sim/sweep/run/slurm_client.hpp"
 #include "sim/sweep/store/folder.hpp"
 #include "sim/sweep/store/journal.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 #include "topologies/config/yaml.hpp"
@@ -143,8 +144,8 @@ ExitStatus run_sweep(const Arguments& arguments, const Registry& registry, Conso
   const SweepFolder folder(*arguments.value("--output"), plan.is_search() ? Maker::search : Maker::sweep);
   const std::vector<Point> missing = unfinished_points(folder.store(), plan.points);
   if (arguments.has("SWEEP")) write_plan(folder.plan(), plan, plan.points);
-  fmt::print(stderr, "{}: {} done already, {} to run\n", counted(plan.points.size(), "point"),
-             with_commas(plan.points.size() - missing.size()), with_commas(missing.size()));
+  tell::note(fmt::format("{}: {} done already, {} to run", counted(plan.points.size(), "point"),
+                         with_commas(plan.points.size() - missing.size()), with_commas(missing.size())));
   StopSignals stop;
   bool left_to_slurm = false;
   if (!missing.empty() && !arguments.has("--collect")) {

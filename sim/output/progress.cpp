@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
 #include "sim/output/terminal.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -32,14 +32,13 @@ std::string time_left(double seconds) {
 
 void draw_on_standard_error(std::string_view line) {
   // A line that wrapped could not be erased.
-  const std::string fitted = cut_to(line, Terminal::of(STDERR_FILENO).columns - 1);
-  std::fputs(fmt::format("\r{}\x1b[K", fitted).c_str(), stderr);
+  tell::progress(cut_to(line, Terminal::of(STDERR_FILENO).columns - 1));
 }
 
 }  // namespace
 
 ProgressBar::ProgressBar(std::string unit) : unit_(std::move(unit)) {
-  if (always_draws || Terminal::of(STDERR_FILENO).interactive) draw_ = draw_on_standard_error;
+  if (tell::are_events() || Terminal::of(STDERR_FILENO).interactive) draw_ = draw_on_standard_error;
 }
 
 ProgressBar::ProgressBar(std::string unit, Draw draw) : unit_(std::move(unit)), draw_(std::move(draw)) {}

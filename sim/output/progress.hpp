@@ -23,9 +23,6 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  /// Makes all later bars draw on standard error, for a program that reads it and shows them itself.
-  static void always_draw() { always_draws = true; }
-
   /// Cheap enough to call often. The time left follows from the work done since the first call.
   void update(std::uint64_t done, std::uint64_t total, std::string_view note = "");
   /// Erases the line, so that a message can be printed. The next update draws it again.
@@ -33,8 +30,6 @@ class ProgressBar {
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  static inline bool always_draws = false;
 
   std::string unit_;
   Draw draw_;  ///< Empty if nothing is shown.

@@ -10,6 +10,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/store/records.hpp"
 #include "sim/text/json.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline::sweeps {
@@ -236,7 +237,7 @@ std::string publish(const Plan& plan, const SweepResults& results, const SweepFo
   std::string json_results = results_json(plan, results);
   write_file(folder.file(json), json_results);
   write_file(folder.file(report), sweep_report(plan, results));
-  fmt::print(stderr, "wrote {}, {}, {} and {}\n", printable(folder.file(points)), means, json, report);
+  tell::note(fmt::format("wrote {}, {}, {} and {}", printable(folder.file(points)), means, json, report));
   return json_results;
 }
 

@@ -20,6 +20,7 @@
 #include "sim/output/progress.hpp"
 #include "sim/rtl/tools.hpp"
 #include "sim/sweep/store/journal.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -165,7 +166,7 @@ void check_router(const Targets& targets) {
 
 PointOutcome route_point(const Plan& plan, const Point& point,
                          const std::function<PointOutcome(const Measurer&)>& measure, StopSignals& stop) {
-  fmt::print(stderr, "placing and routing {}\n", plan.label(point.at));
+  tell::note(fmt::format("placing and routing {}", plan.label(point.at)));
   // The parent owns the folder, so that it is removed even if the child is killed.
   const ScratchFolder scratch;
   const Measurer route = [&](const Experiment& experiment) { return routed(experiment, scratch.path()); };

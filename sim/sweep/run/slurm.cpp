@@ -13,6 +13,7 @@
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/run/submission.hpp"
 #include "sim/sweep/store/journal.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 
 namespace tapline::sweeps {
@@ -30,8 +31,8 @@ void adopt_jobs(const std::string& store, PointHashes& wanted, std::vector<Submi
     }
     std::size_t held = 0;
     for (const Point& point : read_plan(submission.plan_file()).points) held += wanted.erase(point.hash);
-    fmt::print(stderr, "Slurm job {} is still queued, with {} of this sweep to do\n", submission.job().id,
-               counted(held, "point"));
+    tell::note(fmt::format("Slurm job {} is still queued, with {} of this sweep to do", submission.job().id,
+                           counted(held, "point")));
     if (held > 0) jobs.push_back(std::move(submission));
   }
 }
@@ -59,8 +60,8 @@ Submission submit_points(const Plan& plan, const std::vector<Point>& points, con
   Submission submission(folder, {.tag = fresh_name(), .clusters = clusters});
   write_plan(submission.plan_file(), plan, points);
   submission.submit(job_script(submission.plan_file(), tasks), arguments, stop);
-  fmt::print(stderr, "submitted Slurm job {}: {} in {}\n", submission.job().id,
-             counted(points.size(), "point"), counted(tasks, "task"));
+  tell::note(fmt::format("submitted Slurm job {}: {} in {}", submission.job().id,
+                         counted(points.size(), "point"), counted(tasks, "task")));
   return submission;
 }
 
@@ -71,7 +72,7 @@ void drop_ended_jobs(std::vector<Submission>& jobs, ProgressBar& bar, StopSignal
     // The controller may be restarting, which jobs survive.
     if (queued.exists == slurm::JobStatus::Exists::unknown && !stop.wait({})) {
       bar.clear();
-      fmt::print(stderr, "warning: {}; still waiting\n", queued.reason);
+      tell::warning(fmt::format("{}; still waiting", queued.reason));
     }
     return queued.exists == slurm::JobStatus::Exists::no;
   });
@@ -101,8 +102,8 @@ void await_jobs(std::vector<Submission>& jobs, const Plan& plan, PointHashes awa
   for (int look = 0; look < 4 && !awaited.empty() && !stop.wait(std::chrono::milliseconds{500}); ++look)
     follow();
   if (!awaited.empty()) {
-    fmt::print(stderr, "warning: Slurm left {} undone; its logs are in the results' sweep-store folder\n",
-               counted(awaited.size(), "point"));
+    tell::warning(fmt::format("Slurm left {} undone; its logs are in the results' sweep-store folder",
+                              counted(awaited.size(), "point")));
   }
 }
 
@@ -137,12 +138,12 @@ bool run_on_slurm(const Plan& plan, const std::vector<Point>& points, const std:
   } catch (const std::exception& error) {
     // After Ctrl-C the results so far are still written.
     if (!stop.wait({})) throw;
-    fmt::print(stderr, "stopped: {}\n", error.what());
+    tell::note(fmt::format("stopped: {}", error.what()));
   }
   for (const Submission& submission : jobs) {
-    fmt::print(stderr,
-               "Slurm job {} is still queued or running: the same command collects it, and `{}` cancels it\n",
-               submission.job().id, submission.job().cancel_command());
+    tell::note(fmt::format(
+        "Slurm job {} is still queued or running: the same command collects it, and `{}` cancels it",
+        submission.job().id, submission.job().cancel_command()));
   }
   return !jobs.empty();
 }

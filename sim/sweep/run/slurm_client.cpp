@@ -12,6 +12,7 @@
 #include "modules/core/error.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline::sweeps::slurm {
 namespace {
@@ -34,7 +35,7 @@ ProcessResult call(const std::string& command, std::vector<std::string> argument
   std::optional slow_after = std::chrono::steady_clock::now() + 3s;
   const auto keep_waiting = [&](const std::string& err) {
     if (slow_after && std::chrono::steady_clock::now() > *slow_after) {
-      fmt::print(stderr, "waiting for {}; Ctrl-C stops it\n{}", command, err);
+      tell::note(fmt::format("waiting for {}; Ctrl-C stops it\n{}", command, err));
       slow_after.reset();
     }
     return !stop.wait(200ms);
@@ -168,7 +169,7 @@ JobStatus submit(Job& job, std::vector<std::string> arguments, const std::string
   if (result.status != 0 && job.id.empty())
     return {lost_contact(result) ? JobStatus::Exists::unknown : JobStatus::Exists::no,
             std::string{trimmed(result.err)}};
-  fmt::print(stderr, "{}", result.err);
+  tell::note(result.err);
   return {job.id.empty() ? JobStatus::Exists::unknown : JobStatus::Exists::yes, "sbatch printed no id"};
 }
 

@@ -10,6 +10,7 @@
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/store/folder.hpp"
+#include "sim/text/messages.hpp"
 #include "topologies/config/inputs.hpp"
 
 namespace tapline::sweeps {
@@ -96,7 +97,7 @@ bool Submission::is_known_to_slurm(StopSignals& stop) {
       return known.exists == Exists::yes;
     reason = known.reason.empty() ? "" : " (" + known.reason + ")";
     if (pause.count() == 0)
-      fmt::print(stderr, "asking Slurm again whether it has {}{}\n", job_.name(), reason);
+      tell::note(fmt::format("asking Slurm again whether it has {}{}", job_.name(), reason));
     pause = std::min(pause + std::chrono::milliseconds{250}, std::chrono::milliseconds{3000});
     // The first wait consumes the signal that squeue has exited, which would cut the pause short.
     stop.wait({});

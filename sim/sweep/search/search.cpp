@@ -16,6 +16,7 @@
 #include "sim/sweep/run/runner.hpp"
 #include "sim/sweep/search/precisions.hpp"
 #include "sim/sweep/store/folder.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline::sweeps {
 namespace {
@@ -350,7 +351,7 @@ class Search {
 }  // namespace
 
 SearchResult search(SearchSpace& space, Plan& plan, const SearchOptions& options, StopSignals& stop) {
-  fmt::print(stderr, "{}", space.notes());
+  tell::note(space.notes());
   return Search(space, plan, options, stop).run();
 }
 
