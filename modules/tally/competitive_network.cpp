@@ -100,6 +100,8 @@ Cycles CompetitiveNetwork::respond(const Token& window) {
 
   if (window.mode == Mode::learn) {
     if (!std::exchange(is_in_lesson_, true)) lessons_->starts.push_back(lessons_->frames.size());
+    // Listing it instead would also hold the frame with this handle in every other store.
+    lessons_->store.keep(frame_);
     lessons_->frames.push_back(frame_);
   } else if (window.mode == Mode::prime) {
     for (Table* table : {&neurons_, &votes_}) is_decoded_ = !table->receive(first_sample()) && is_decoded_;
@@ -186,10 +188,7 @@ Preload CompetitiveNetwork::preload(const State& state, const Capacity& /*upstre
   return preload;
 }
 
-void CompetitiveNetwork::list_frames(HeldFrames& held) const {
-  held.add(lessons_->frames);
-  held.add(frame_);
-}
+void CompetitiveNetwork::list_frames(HeldFrames& held) const { held.add(frame_); }
 
 std::vector<ChannelWire> vote_wires() {
   return {{"vote_valid"}, {"vote", vote_wire_bits}, {"vote_wait", Bits{1}, false}};

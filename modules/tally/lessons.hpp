@@ -11,7 +11,7 @@ namespace tapline::tally {
 
 /// The frames that reached a network in learning. The host keeps them to fit from; the hardware does not.
 struct Lessons {
-  const FrameStore& store;
+  FrameStore& store;
   Sequence frames{};
   std::vector<std::size_t> starts{};  ///< The first frame of each recording, in rising order.
 };

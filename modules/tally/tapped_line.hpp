@@ -20,7 +20,7 @@ class TappedLine final : public Behaviour {
   FrameId window();
 
   // For its networks. The host runs them on the frames themselves, and makes a window only for others.
-  const FrameStore& frames() const { return frames_; }
+  FrameStore& frames() const { return frames_; }
   FrameId newest() const { return ring_[head_]; }
   void add_network() { ++networks_; }
   std::size_t networks() const { return networks_; }
@@ -36,7 +36,7 @@ class TappedLine final : public Behaviour {
   void list_frames(HeldFrames& held) const override;
 
  private:
-  const FrameStore& frames_;
+  FrameStore& frames_;
   FrameStore& windows_;
   std::optional<Steps> given_delay_;
   Steps delay_;

@@ -38,6 +38,9 @@ ExitStatus analyze_config(const Arguments& arguments, const Registry& registry, 
   request.effort = arguments.whole("--effort", 1, 1'000'000).value_or(request.effort);
   request.examples = arguments.whole("--examples", 0, 1000).value_or(request.examples);
   const Experiment experiment = experiment_from(arguments, registry);
+  if (experiment.workload->stream)
+    experiment.config.at("data").fail(
+        "streams have no sequences to analyze; `evaluate` them with `tapline run`");
   AnalysisReport report{*experiment.workload, describe_design(experiment.netlist, request)};
   bool inexact = std::ranges::any_of(experiment.netlist.modules, learns_inexactly);
   for (const Entry& entry : experiment.workload->script) {

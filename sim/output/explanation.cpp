@@ -40,6 +40,8 @@ std::string in_blocks(const TextRows& rows) {
 }  // namespace
 
 std::string_view step_legend(const Netlist& netlist) {
+  if (const auto last = answering_module(netlist); last && netlist.modules[*last].kind->detects)
+    return "The comparator gives the best label and its raw score. The detector gives each event.";
   if (VotingModules::of(netlist).networks.empty())
     return "Each answer follows from the earlier frames. The runner-up is the best of the other answers.";
   return "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is "
@@ -50,7 +52,8 @@ StepTable::StepTable(const Experiment& experiment, FrameNames& names)
     : netlist_(experiment.netlist),
       names_(names),
       voters_(VotingModules::of(netlist_)),
-      origins_(experiment) {}
+      origins_(experiment),
+      stream_labels_(experiment.learned_streams().labels) {}
 
 std::vector<std::string> StepTable::headings(Mode mode) const {
   std::vector<std::string> cells{"step", "cs"};
@@ -82,6 +85,11 @@ std::string StepTable::token_cell(const StepRecord& step, std::size_t net) const
 std::string StepTable::vote_cell(const StepRecord& step, const VotingModules::Comparator& comparator) const {
   const NetRecord& out = step.nets[comparator.out];
   std::string cell = token_cell(step, comparator.out);
+  if (out.token.label < stream_labels_.size() && !out.token.is_frame()) {
+    // Between its events, a detector only repeats the comparator's score.
+    if (comparator.out == netlist_.answer) return cell;
+    cell = shown_name(stream_labels_[out.token.label]);
+  }
   if (comparator.votes_on_places && out.winner) cell += fmt::format("@{}", *out.winner);
   if (out.token.voters > 0) cell += fmt::format(", {}/{}", out.token.votes, out.token.voters);
   const std::string scores = score_words(score_on(netlist_, comparator.out), out.token);

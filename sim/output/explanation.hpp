@@ -36,6 +36,7 @@ class StepTable {
   FrameNames& names_;
   VotingModules voters_;
   PlaceOrigins origins_;
+  std::vector<std::string> stream_labels_;  ///< By number.
 };
 
 /// Prints `--explain` while the simulation runs, one table at a time, so memory does not grow with the run.

@@ -9,7 +9,8 @@ StepJson::StepJson(JsonWriter& json, const Experiment& experiment, FrameNames& n
       netlist_(experiment.netlist),
       names_(names),
       voters_(VotingModules::of(netlist_)),
-      origins_(experiment) {}
+      origins_(experiment),
+      stream_labels_(experiment.learned_streams().labels) {}
 
 void StepJson::write(const StepRecord& step) {
   json_.begin_object();
@@ -87,6 +88,7 @@ void StepJson::add_comparator(const StepRecord& step, const VotingModules::Compa
     add_field(ChannelSignal::votes, {.token = out.token});
     add_field(ChannelSignal::voters, {.token = out.token});
     json_.add("winner", out.winner);
+    if (out.token.label < stream_labels_.size()) json_.add("label", stream_labels_[out.token.label]);
     add_scores(json_, score_on(netlist_, comparator.out), out.token);
     origins_.write(json_.key("origin"), out.token.place);
   });

@@ -28,6 +28,7 @@ class StepJson {
   FrameNames& names_;
   VotingModules voters_;
   PlaceOrigins origins_;
+  std::vector<std::string> stream_labels_;  ///< By number.
 };
 
 }  // namespace tapline

@@ -97,7 +97,7 @@ VotingModules VotingModules::of(const Netlist& netlist) {
       const std::string& name = outputs.size() == 1 ? module.name : netlist.nets[out].name;
       if (netlist.nets[out].type == ChannelType::answer) {
         if (netlist.nets[out].has_frames()) voters.networks.push_back({name, inputs, out});
-      } else if (is_comparator(*module.kind)) {
+      } else if (is_comparator(*module.kind) || module.kind->detects) {
         voters.comparators.push_back({name, out, module.kind->needs == Extra::places});
       }
     }

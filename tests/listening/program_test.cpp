@@ -86,7 +86,7 @@ TEST_F(Gestures, ScoresFollowFromTheDetections) {
     const std::uint64_t frame = detection["frame"];
     // Half a second is 10 rows, which is more than half an event.
     const auto mark = std::ranges::find_if(marks, [&](const Event& event) {
-      return event.label == detection["label"] && event.first <= frame && frame <= event.last + 10;
+      return detection["label"] == event.label && event.first <= frame && frame <= event.last + 10;
     });
     const bool is_hit = mark != marks.end() && hit.insert(&*mark).second;
     EXPECT_EQ(detection["hit"], is_hit);
@@ -177,9 +177,24 @@ TEST_F(Gestures, CutExamplesAndBackgroundMakeAStream) {
   EXPECT_TRUE(holds(run(text).out, {"12 examples, 2 labels", "40 of 40 events hit", "0 false alarms"}));
 }
 
+TEST_F(Gestures, AnExplanationShowsEachEvent) {
+  result(config(lesson), {"--save", "m"});
+  const std::string text = config("{evaluate: {data: arm, events: 21}}");
+  const json all = result(text, {"--load", "m", "--explain"});
+  const json& heard = all["evaluations"][0];
+  const std::size_t step =
+      heard["detections"][0]["frame"].get<std::size_t>() - heard["stream"]["first"].get<std::size_t>();
+  EXPECT_EQ(all["explanation"][step]["comparators"]["detector"]["name"], "right");
+  EXPECT_EQ(all["explanation"][step - 1]["comparators"]["detector"]["content"], "blank");
+  EXPECT_TRUE(
+      holds(run(text, {"--load", "m", "--explain", "--vcd", "w.vcd"}).out, {"right, votes", "right, score"}));
+}
+
 TEST_F(Gestures, MistakesAreExplained) {
   const std::string learned = std::string{lesson} + ", ";
-  EXPECT_TRUE(is_refused(config(test), {"no event has been learned"}));
+  EXPECT_TRUE(is_refused(
+      config("{learn: {data: idle}}, " + std::string{test}, "  idle: {file: arm.csv, background: true}\n"),
+      {"no event has been learned"}));
   EXPECT_TRUE(is_refused(config(learned + "{classify: {data: arm}}"), {"`evaluate` gives what it detects"}));
   EXPECT_TRUE(is_refused(config(learned + "{thresholds: {lef: 1}}"), {"'lef' was not learned", "'left'"}));
   EXPECT_TRUE(is_refused(config("{learn: {data: arm, events: 0..40}}"), {"numbered 0..39"}));
@@ -190,7 +205,22 @@ TEST_F(Gestures, MistakesAreExplained) {
   for (const char* topology : {"topology=mann", "topology=classifier"})
     EXPECT_TRUE(holds(run(config(lesson), {"--set", topology}).err, {"ends in a detector"}));
   write("config.yaml", config("{learn: {data: arm, classes: left}}, {evaluate: {data: arm}}"));
+  EXPECT_TRUE(holds(tapline({"analyze", "config.yaml"}).err, {"streams have no sequences"}));
   EXPECT_TRUE(holds(tapline({"check", "config.yaml"}).err, {"'right' was not learned", "`classes`"}));
+}
+
+std::string wav_holding(const std::string& samples) {
+  // The format: integers, one channel, 16 kHz, 16 bits.
+  std::vector<std::uint8_t> header;
+  for (const std::uint64_t word : {std::uint64_t{16}, std::uint64_t{0x10001}, std::uint64_t{16'000},
+                                   std::uint64_t{32'000}, std::uint64_t{0x100002}})
+    append_bytes(header, word, 4);
+  const auto sized = [](const std::string& tag, const std::string& body) {
+    std::vector<std::uint8_t> size;
+    append_bytes(size, body.size(), 4);
+    return tag + std::string(size.begin(), size.end()) + body;
+  };
+  return sized("RIFF", "WAVEfmt " + std::string(header.begin(), header.end()) + sized("data", samples));
 }
 
 /// Rising and falling whistles of 0.4 s in faint noise, one every 1.5 s, with their label track.
@@ -213,19 +243,29 @@ void write_whistles(const Sandbox& box, const std::string& name, std::size_t cou
     const double seconds = static_cast<double>(number * period + start) / 16'000;
     track += fmt::format("{:.6f}\t{:.6f}\t{}\n", seconds, seconds + 0.4, rises ? "up" : "down");
   }
-  // The format: integers, one channel, 16 kHz, 16 bits.
-  std::vector<std::uint8_t> header;
-  for (const std::uint64_t word : {std::uint64_t{16}, std::uint64_t{0x10001}, std::uint64_t{16'000},
-                                   std::uint64_t{32'000}, std::uint64_t{0x100002}})
-    append_bytes(header, word, 4);
-  const auto sized = [](const std::string& tag, const std::string& body) {
-    std::vector<std::uint8_t> size;
-    append_bytes(size, body.size(), 4);
-    return tag + std::string(size.begin(), size.end()) + body;
-  };
-  box.write(name + ".wav", sized("RIFF", "WAVEfmt " + std::string(header.begin(), header.end()) +
-                                             sized("data", {samples.begin(), samples.end()})));
+  box.write(name + ".wav", wav_holding({samples.begin(), samples.end()}));
   box.write(name + ".txt", track);
+}
+
+TEST(SoundStreams, MemoryDoesNotGrowWithTheStream) {
+  const Sandbox box;
+  write_whistles(box, "short", 12, 1);
+  // Silence would be one frame over and over, so this is noise: 6 minutes, in 11.5 MB.
+  std::string noise(std::size_t{360} * 32'000, '\0');
+  Random random{3};
+  for (std::size_t at = 0; at < noise.size(); at += 16) noise[at] = static_cast<char>(random.next());
+  box.write("long.wav", wav_holding(noise));
+  const std::string data =
+      "topology: listener\ndata:\n  short: {file: short.wav, events: short.txt}\n  long: {file: long.wav, "
+      "background: true}\n";
+  box.result(data + "script: [{learn: {data: short}}, {learn: {data: long}}]", {"--save", "m"});
+  const auto peak = [&](const std::string& seconds) {
+    box.write("config.yaml", data + "script: [{evaluate: {data: long, seconds: " + seconds + "}}]");
+    const MeasuredRun run = box.measure({"run", "config.yaml", "--load", "m"});
+    EXPECT_EQ(run.status, 0) << run.err;
+    return run.peak_bytes;
+  };
+  EXPECT_LT(peak("0.."), peak("0..60") + (sanitized ? 400'000'000 : 3'000'000));
 }
 
 TEST(SoundStreams, EitherFrontEndFindsWhistlesAndItsMemoryHoldsNoSound) {
@@ -236,8 +276,9 @@ TEST(SoundStreams, EitherFrontEndFindsWhistlesAndItsMemoryHoldsNoSound) {
     const std::string data = "topology: " + topology +
                              "\ndata:\n  train: {file: train.wav, events: train.txt}\n  test: {file: "
                              "test.wav, events: test.txt}\n";
-    const json fresh = box.result(data + "script: [{learn: {data: train}}, {evaluate: {data: test}}]",
-                                  {"--save", "m"})["evaluations"][0];
+    const json fresh =
+        box.result(data + "script: [{learn: {data: train}}, {thresholds: 0.7}, {evaluate: {data: test}}]",
+                   {"--save", "m"})["evaluations"][0];
     EXPECT_EQ(fresh["hits"], 10) << topology;
     EXPECT_EQ(fresh["false_alarms"], 0) << topology;
     EXPECT_EQ(fresh["stream"], json::parse(R"({"first": 0, "frames": 750, "rate": 50, "seconds": 15})"));
