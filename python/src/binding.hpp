@@ -21,6 +21,7 @@ namespace py = pybind11;
 // Each adds its part to the module `tapline._core`.
 void bind_commands(py::module_& module);
 void bind_system(py::module_& module);
+void bind_codec(py::module_& module);
 
 /// A `str`, `bytes` or `Path` as the bytes that the file system uses. Throws an InputError at a NUL.
 std::string to_path(py::handle path);

@@ -96,4 +96,5 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = to_str(tapline::version());
   bind_commands(module);
   bind_system(module);
+  bind_codec(module);
 }

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "python/src/binding.hpp"
+#include "python/src/borrowed_array.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/output/json_result.hpp"
 #include "sim/output/place_origins.hpp"
@@ -18,39 +18,6 @@
 
 namespace tapline::python {
 namespace {
-
-/// Keeps a Python buffer exported while C++ reads it. Make and destroy it with the GIL held.
-class BorrowedArray {
- public:
-  BorrowedArray(const py::buffer& array, std::string name) : info_(array.request()) {
-    if (PyBuffer_IsContiguous(info_.view(), 'C') == 0) throw py::value_error("expected a contiguous array");
-    view_ = {{type_of(info_), {info_.shape.begin(), info_.shape.end()}},
-             {static_cast<const char*>(info_.ptr), static_cast<std::size_t>(info_.size * info_.itemsize)},
-             std::move(name)};
-    if (!py::hasattr(array, "headings")) return;
-    view_.layout.headings = array.attr("headings").cast<std::vector<std::string>>();
-    if (info_.shape.empty() || std::ssize(view_.layout.headings) != info_.shape.back() || info_.ndim > 2)
-      throw py::value_error("expected a heading for each column");
-  }
-
-  const ArrayView& view() const { return view_; }
-
- private:
-  static NumberType type_of(const py::buffer_info& info) {
-    for (const auto& [kind, codes] :
-         {std::pair<char, std::string_view>{'b', "?"}, {'u', "BHILQ"}, {'i', "bhilq"}, {'f', "efd"}}) {
-      if (info.format.size() == 1 && codes.find(info.format) != std::string_view::npos)
-        return {kind, static_cast<std::size_t>(info.itemsize)};
-    }
-    throw py::value_error("expected an aligned array of numbers in the native byte order");
-  }
-
-  py::buffer_info info_;
-  ArrayView view_;
-};
-
-/// As NumPy spells it, such as `f8`.
-std::string type_name(NumberType type) { return type.kind + std::to_string(type.bytes); }
 
 /// A session that several Python threads may call. They take turns, with the GIL released.
 class SharedSession {
@@ -181,12 +148,6 @@ std::string costs(Session& session) {
   std::string json;
   JsonResult(session.experiment(), names, false, [&](std::string_view text) { json += text; }).finish(result);
   return json;
-}
-
-std::vector<std::pair<double, double>> scales(Session& session) {
-  std::vector<std::pair<double, double>> pairs;
-  for (const Scale& scale : session.encoding().scales) pairs.emplace_back(scale.lowest(), scale.highest());
-  return pairs;
 }
 
 void save(SharedSession& shared, const py::object& target) {
@@ -334,7 +295,10 @@ void bind_system(py::module_& module) {
       .def("is_empty", [](SharedSession& shared) { return shared.call(std::mem_fn(&Session::is_empty)); })
       .def("clear", [](SharedSession& shared) { shared.run(std::mem_fn(&Session::clear)); })
       .def("costs", [](SharedSession& shared) { return to_str(shared.call(costs)); })
-      .def("scales", [](SharedSession& shared) { return shared.call(scales); })
+      .def("scales",
+           [](SharedSession& shared) {
+             return shared.call([](Session& session) { return ends_of(session.encoding().scales); });
+           })
       .def("channels",
            [](SharedSession& shared) {
              return shared.call([](Session& session) { return session.encoding().channels; });

@@ -4,14 +4,18 @@ from typing import TYPE_CHECKING
 
 from tapline import _core
 from tapline._commands import analyze, check, rtl, run, search, sweep
+from tapline._link import BoardError
 from tapline._messages import InputError, TaplineWarning
 from tapline._results import Result, SweepResult
+from tapline.board import Board
 from tapline.detection import Detection
 from tapline.system import Answer, Associations, Origin, Prediction, Recall, System
 
 __all__ = [
     "Answer",
     "Associations",
+    "Board",
+    "BoardError",
     "Detection",
     "InputError",
     "Origin",

@@ -75,6 +75,31 @@ def as_numbers(values: Any, name: str, axis: str = "columns") -> NDArray[Any]:
     return array
 
 
+def checked_label(label: Label | None, cyclic: bool, end: str) -> Label | None:
+    """Checks the options of a lesson."""
+    if end not in ("marker", "open"):
+        raise InputError(f"end: expected 'marker' or 'open', found {end!r}")
+    if cyclic and end == "open":
+        raise InputError("a cyclic sequence has no end; remove `end` or `cyclic`")
+    if isinstance(label, np.generic):
+        label = label.item()
+    if not isinstance(label, int | str | None):
+        raise InputError(f"label: expected an int or a str, found a {type(label).__name__}")
+    return label
+
+
+def checked_steps(steps: object) -> int:
+    if not (isinstance(steps, numbers.Integral) and 0 <= int(steps) < 2**63):
+        raise InputError(f"steps: expected a whole number from 0, found {steps!r}")
+    return int(steps)
+
+
+def labels_named(names: list[str]) -> dict[str, Label]:
+    """They are `int` if they are all whole numbers, and otherwise `str`."""
+    are_whole = all(re.fullmatch("0|-?[1-9][0-9]*", name) for name in names)
+    return {name: int(name) if are_whole else name for name in names}
+
+
 def _frames_of(reply: Any, form: tuple[str, list[int]] | None) -> NDArray[Any] | None:
     """The reply's own buffer, without a copy."""
     return None if form is None else np.ndarray(form[1], form[0], reply)
@@ -82,10 +107,10 @@ def _frames_of(reply: Any, form: tuple[str, list[int]] | None) -> NDArray[Any] |
 
 @dataclass(frozen=True, eq=False)
 class _Pictured:
-    _picture: _core.Reply | str = field(repr=False)
+    _picture: _core.Reply | str | None = field(repr=False)
 
-    def _repr_html_(self) -> str:
-        return self._picture if isinstance(self._picture, str) else self._picture.html()
+    def _repr_html_(self) -> str | None:
+        return self._picture.html() if isinstance(self._picture, _core.Reply) else self._picture
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_picture": self._repr_html_()}
@@ -225,14 +250,7 @@ class System:
             cyclic: Whether the first frame follows the last.
             end: What follows the last frame otherwise: an end "marker", or nothing ("open").
         """
-        if end not in ("marker", "open"):
-            raise InputError(f"end: expected 'marker' or 'open', found {end!r}")
-        if cyclic and end == "open":
-            raise InputError("a cyclic sequence has no end; remove `end` or `cyclic`")
-        if isinstance(label, np.generic):
-            label = label.item()
-        if not isinstance(label, int | str | None):
-            raise InputError(f"label: expected an int or a str, found a {type(label).__name__}")
+        label = checked_label(label, cyclic, end)
         text = None if label is None else str(label)
         if text in self._labels and isinstance(self._labels[text], str) != isinstance(label, str):
             raise InputError(f"label: {label!r} and {self._labels[text]!r} would be one class; use one type")
@@ -290,9 +308,8 @@ class System:
             steps: The most frames to give. By default, as many as have been learned. If it is given, an
                 aligner that has learned a series forecasts the frames that it cannot recall.
         """
-        if steps is not None and not (isinstance(steps, numbers.Integral) and 0 <= steps < 2**63):
-            raise InputError(f"steps: expected a whole number from 0, found {steps!r}")
-        reply = self._session.recall(as_numbers(cue, "cue"), steps)
+        most = None if steps is None else checked_steps(steps)
+        reply = self._session.recall(as_numbers(cue, "cue"), most)
         return Recall(reply, *self._output_of(reply), reply.stop(), reply.cycles())
 
     def predict(self, cue: ArrayLike) -> Prediction:
@@ -395,9 +412,7 @@ class System:
 
         Its labels come back as `int` if they are all whole numbers, and otherwise as `str`.
         """
-        names = self._session.load(path)
-        are_whole = all(re.fullmatch("0|-?[1-9][0-9]*", name) for name in names)
-        self._labels = {name: int(name) if are_whole else name for name in names}
+        self._labels = labels_named(self._session.load(path))
         return self
 
     def __getstate__(self) -> dict[str, Any]:

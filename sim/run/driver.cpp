@@ -57,6 +57,8 @@ class DistinctOutputs {
 
 }  // namespace
 
+std::size_t answer_lag(const Netlist& netlist) { return lag_of(netlist) + us_delay_of(netlist).count; }
+
 void Driver::free_unheld_frames(FrameStores& stores, std::vector<const FrameHolder*> holders) {
   stores_ = &stores;
   holders_ = std::move(holders);
@@ -149,7 +151,7 @@ std::vector<Token> Driver::predict(const FrameSource& cue, Reads reads) {
     outputs.list(held, answers, &Token::frame);
   });
   clear();
-  const std::size_t lag = lag_of(netlist_) + us_delay_of(netlist_).count;
+  const std::size_t lag = answer_lag(netlist_);
   for (std::size_t position = 0; position < cue.size() + lag; ++position) {
     ignores_outputs_ = reads == Reads::last && position + 1 < cue.size() + lag;
     const Outcome& outcome = show(position < cue.size() ? cue[position] : no_frame);

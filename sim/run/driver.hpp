@@ -16,6 +16,9 @@ namespace tapline {
 /// it is answered in the next step. A design without delays answers in the same step.
 inline std::size_t lag_of(const Netlist& netlist) { return netlist.longest_delay > Steps{0} ? 1 : 0; }
 
+/// The same, with any delay of the US that the answering module is taught.
+std::size_t answer_lag(const Netlist& netlist);
+
 enum class Reads : std::uint8_t { all, last };
 
 /// Teaches a system, recalls from it or takes it through single steps, and counts the cycles. It needs no
