@@ -9,7 +9,7 @@
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/rtl/encoding_file.hpp"
+#include "sim/rtl/c_driver.hpp"
 #include "sim/rtl/folder.hpp"
 #include "sim/rtl/sample.hpp"
 #include "sim/rtl/stream_level.hpp"
@@ -199,6 +199,7 @@ Export write_export(const Experiment& experiment, const Target& target, const st
   Export result{.folder = folder, .is_trained = trains || !experiment.past.modules.empty()};
   std::vector<std::string> of_lessons;
   const Experiment tested = trains ? with_lessons_learned(experiment, options, of_lessons) : experiment;
+  const HostView host = host_view(tested, trains);
   const std::unique_ptr<BenchRecorder> recorder =
       record_bench(tested, trains ? ScriptPart::questions : ScriptPart::all, options, result);
   std::vector<std::string>& warnings = result.run.warnings;
@@ -217,9 +218,11 @@ Export write_export(const Experiment& experiment, const Target& target, const st
 
   Files sources = design_files(design, hierarchy, experiment.word_bits, target);
   Files data = preload_files(netlist, result.run);
-  data["encoding.json"] = encoding_file(experiment);
-  if (options.board != nullptr)
+  data["encoding.json"] = encoding_file(host);
+  if (options.board != nullptr) {
     result.link = add_board(*options.board, traffic_of(experiment, result), sources, data);
+    data.merge(c_driver(host, *result.link));
+  }
   Files others{{"bench/tapline_bench.v", bench_level(design, hierarchy, *recorder)},
                {"bench/tapline_driver.v", std::string{shipped_asset("tapline_driver.v")}},
                {"bench/tapline_checker.v", std::string{shipped_asset("tapline_checker.v")}}};
