@@ -56,7 +56,9 @@ void expect_same_as_unbroken(const std::string& head, const std::vector<std::str
 std::vector<std::string> topology_names() {
   std::vector<std::string> names;
   for (const Resource& file : shipped_topologies()) names.push_back(stem_of(file.name));
-  std::erase(names, "tally");  // It learns only labels, and has a test of its own below.
+  // These learn only labels, and have tests of their own.
+  std::erase(names, "tally");
+  std::erase(names, "listener");
   return names;
 }
 

@@ -11,6 +11,7 @@
 #include "modules/core/random.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recordings.hpp"
+#include "tests/sound/samples.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/sandbox.hpp"
 #include "topologies/config/yaml.hpp"
@@ -18,22 +19,8 @@
 namespace tapline::testing {
 namespace {
 
-using Samples = std::vector<double>;
-
 /// The frames in this many milliseconds: a window of 32, and one more every 20.
 constexpr double frames_in(int milliseconds) { return 1 + std::floor((milliseconds - 32) / 20.0); }
-
-Samples operator+(Samples first, const Samples& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-Samples tone(double hertz, double amplitude, int milliseconds = 500, int rate = 8000) {
-  Samples samples(static_cast<std::size_t>(rate) * milliseconds / 1000);
-  for (std::size_t at = 0; at < samples.size(); ++at)
-    samples[at] = amplitude * std::cos(2 * std::numbers::pi * hertz * static_cast<double>(at) / rate);
-  return samples;
-}
 
 /// At 8 kHz, and this many decibels below a tone of amplitude 9000.
 Samples hiss(double decibels, int milliseconds, Random& random) {
@@ -50,32 +37,6 @@ Samples shaped(Samples samples, const auto& gain) {
 }
 
 Samples reversed(const Samples& samples) { return {samples.rbegin(), samples.rend()}; }
-
-/// A WAV file of 16 bits, with a channel for each of `gains`.
-std::string wav_of(const Samples& wave, int rate = 8000, const std::vector<double>& gains = {1}) {
-  const auto append = [](std::string& bytes, std::int64_t number, int width) {
-    for (int byte = 0; byte < width; ++byte) bytes += static_cast<char>(number >> (8 * byte));
-  };
-  std::string samples;
-  for (const double sample : wave) {
-    for (const double gain : gains) append(samples, std::lround(gain * sample), 2);
-  }
-  const auto channels = static_cast<int>(gains.size());
-  std::string bytes = "RIFF";
-  append(bytes, 36 + std::ssize(samples), 4);
-  bytes += "WAVEfmt ";
-  for (const auto& [number, width] : {std::pair{16, 4},
-                                      {1, 2},
-                                      {channels, 2},
-                                      {rate, 4},
-                                      {rate * channels * 2, 4},
-                                      {channels * 2, 2},
-                                      {16, 2}})
-    append(bytes, number, width);
-  bytes += "data";
-  append(bytes, std::ssize(samples), 4);
-  return bytes + samples;
-}
 
 Samples numbers_in(const DecodedArray& array) {
   Samples numbers(array.bytes.size() / array.layout.type.bytes);
