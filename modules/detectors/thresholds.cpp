@@ -1,12 +1,11 @@
-// Half an hour of training data holds no false alarm of those that come once an hour. So each threshold is
-// first lowered until it lets some through, and an exponential tail is fitted to their scores.
+// Half an hour of training data holds no false alarm of those that come once an hour. So an exponential tail
+// is fitted to each label's highest false peaks, and its threshold is read off that tail.
 #include "modules/detectors/thresholds.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <numeric>
 #include <optional>
 
 namespace tapline {
@@ -18,6 +17,8 @@ constexpr std::size_t alarms_in_tail = 12;
 constexpr std::size_t fewest_peaks = 3;
 /// The slope that all labels share counts as this many alarms of each label's own.
 constexpr double shared_slope_weight = 4;
+/// New events may be this much weaker than any in the rehearsal.
+constexpr double share_of_weakest = 0.7;
 
 std::int32_t as_threshold(double score) {
   constexpr double most = std::numeric_limits<std::int32_t>::max();
@@ -30,17 +31,26 @@ struct LabelPeaks {
   std::vector<std::int32_t> elsewhere;      ///< Highest first.
 };
 
-/// The false alarms of one label at a lowered threshold.
+/// The highest false peaks of one label.
 struct Tail {
+  double start = 0;  ///< Just above the next lower peak.
   double alarms = 0;
-  double excess = 0;  ///< Of all their scores over that threshold.
+  double excess = 0;  ///< Of all their scores over the start.
+};
+
+/// What some settings give in the rehearsal.
+struct Outcome {
+  DetectorSettings settings;
+  std::vector<std::int64_t> hits_by_label;
+  std::int64_t hits = 0;
+  std::int64_t alarms = 0;
 };
 
 class ThresholdFit {
  public:
-  ThresholdFit(const Rehearsal& rehearsal, const DetectorGoal& goal, const std::vector<std::int32_t>& earlier)
+  ThresholdFit(const Rehearsal& rehearsal, const DetectorGoal& goal)
       : rehearsal_(rehearsal),
-        earlier_(earlier),
+        goal_(goal),
         typical_(typical_steps(rehearsal.occurrences)),
         grace_(grace_steps(rehearsal.occurrences, goal.steps_per_second)),
         peaks_(rehearsal.labels.size()) {
@@ -49,69 +59,94 @@ class ThresholdFit {
     find_peaks();
   }
 
-  /// A share of a typical event, as a setting.
-  std::uint16_t steps_of(std::uint64_t parts) const {
-    return static_cast<std::uint16_t>(std::clamp<std::uint64_t>(typical_ / parts, 1, UINT16_MAX));
-  }
-
-  DetectorSettings settings_for(std::uint16_t patience, std::uint16_t rest) const {
-    DetectorSettings settings{{}, patience, rest};
-    for (std::size_t label = 0; label < peaks_.size(); ++label) settings.thresholds.push_back(lowered(label));
-    const std::vector<Tail> tails = tails_at(settings);
+  /// The lowest that meet the rate.
+  std::vector<std::int32_t> thresholds(const std::vector<std::int32_t>& earlier) const {
+    std::vector<Tail> tails;
     Tail all;
-    for (const Tail& tail : tails) all = {all.alarms + tail.alarms, all.excess + tail.excess};
+    for (const LabelPeaks& peaks : peaks_) {
+      tails.push_back(tail_of(peaks.elsewhere));
+      all = {0, all.alarms + tails.back().alarms, all.excess + tails.back().excess};
+    }
     const double shared_slope = all.excess / std::max(all.alarms, 1.0);
+    std::vector<std::int32_t> thresholds;
     for (std::size_t label = 0; label < peaks_.size(); ++label) {
-      if (!has_tail(label)) continue;
+      if (peaks_[label].elsewhere.size() < fewest_peaks) {
+        thresholds.push_back(label < earlier.size() ? earlier[label] : halfway(label));
+        continue;
+      }
       const Tail& tail = tails[label];
       const double slope =
           (tail.excess + shared_slope_weight * shared_slope) / (tail.alarms + shared_slope_weight);
       const double too_many = std::max(std::max(tail.alarms, 1.0) / allowed_, 1.0);
-      settings.thresholds[label] = as_threshold(settings.thresholds[label] + slope * std::log(too_many));
+      thresholds.push_back(as_threshold(tail.start + slope * std::log(too_many)));
     }
-    return settings;
+    return thresholds;
   }
 
-  /// By label, and then the false alarms of all.
-  std::pair<std::vector<std::int64_t>, std::int64_t> hits_and_alarms(const DetectorSettings& settings) const {
-    std::vector<std::int64_t> hits(peaks_.size());
-    std::int64_t alarms = 0;
-    for_each_detection(settings, [&](Scored peak, bool is_hit) { ++(is_hit ? hits[peak.label] : alarms); });
-    return {hits, alarms};
+  /// The rate alone may allow thresholds far below every event. A change of background would then bring false
+  /// alarms, so each is raised towards half of its label's usual score, as far as `share` of its weakest.
+  std::vector<std::int32_t> raised(std::vector<std::int32_t> thresholds, std::optional<double> share) const {
+    for (std::size_t label = 0; label < thresholds.size(); ++label) {
+      const std::vector<std::int32_t>& own = peaks_[label].in_own_events;
+      if (own.empty() || peaks_[label].elsewhere.size() < fewest_peaks) continue;
+      const double half = usual_score(label) / 2;
+      thresholds[label] = std::max(thresholds[label], as_threshold(share ? std::min(half, *share * own.front()) : half));
+    }
+    return thresholds;
+  }
+
+  /// With the patience and the rest that give the most hits less false alarms.
+  Outcome best_timing(const std::vector<std::int32_t>& thresholds) const {
+    std::optional<Outcome> best;
+    // A tie goes to the shorter wait, and then to the longer rest, which guards against a second detection.
+    for (const std::uint64_t patience_parts : {8U, 4U}) {
+      for (const std::uint64_t rest_parts : {2U, 4U, 8U}) {
+        const Outcome outcome =
+            outcome_of({thresholds, steps_of(goal_.patience, patience_parts), steps_of(goal_.rest, rest_parts)});
+        if (!best || outcome.hits - outcome.alarms > best->hits - best->alarms) best = outcome;
+      }
+    }
+    return *best;
   }
 
  private:
-  bool has_tail(std::size_t label) const { return peaks_[label].elsewhere.size() >= fewest_peaks; }
-
-  std::int32_t lowered(std::size_t label) const {
-    const LabelPeaks& peaks = peaks_[label];
-    if (has_tail(label)) {
-      const auto wanted = std::max(alarms_in_tail, static_cast<std::size_t>(std::ceil(2 * allowed_)));
-      // Scores may tie, and a threshold at the tie would let all of them through.
-      return as_threshold(peaks.elsewhere[std::min(wanted, peaks.elsewhere.size() - 1)] + 1.0);
-    }
-    if (label < earlier_.size()) return earlier_[label];
-    const double own = peaks.in_own_events.empty() ? rehearsal_.full_score
-                                                   : peaks.in_own_events[peaks.in_own_events.size() / 2];
-    const double other = peaks.elsewhere.empty() ? 0 : peaks.elsewhere.front();
-    return as_threshold(std::max((own + other) / 2, other + 1));
+  /// A share of a typical event, unless a number is given.
+  std::uint16_t steps_of(std::uint16_t given, std::uint64_t parts) const {
+    if (given > 0) return given;
+    return static_cast<std::uint16_t>(std::clamp<std::uint64_t>(typical_ / parts, 1, UINT16_MAX));
   }
 
-  void for_each_detection(const DetectorSettings& settings,
-                          const std::function<void(Scored, bool is_hit)>& visit) const {
+  Tail tail_of(const std::vector<std::int32_t>& peaks) const {
+    if (peaks.size() < fewest_peaks) return {};
+    const auto wanted = std::max(alarms_in_tail, static_cast<std::size_t>(std::ceil(allowed_)));
+    // Scores may tie, and a threshold at the tie would let all of them through.
+    Tail tail{peaks[std::min(wanted, peaks.size() - 1)] + 1.0};
+    for (std::size_t at = 0; peaks[at] >= tail.start; ++at) {
+      tail.alarms += 1;
+      tail.excess += peaks[at] - tail.start + 1;
+    }
+    return tail;
+  }
+
+  double usual_score(std::size_t label) const {
+    const std::vector<std::int32_t>& own = peaks_[label].in_own_events;
+    return own.empty() ? rehearsal_.full_score : own[own.size() / 2];
+  }
+
+  std::int32_t halfway(std::size_t label) const {
+    const double other = peaks_[label].elsewhere.empty() ? 0 : peaks_[label].elsewhere.front();
+    return as_threshold(std::max((usual_score(label) + other) / 2, other + 1));
+  }
+
+  Outcome outcome_of(const DetectorSettings& settings) const {
+    Outcome outcome{settings, std::vector<std::int64_t>(peaks_.size())};
     const std::vector<Detection> detections = detect(rehearsal_.steps, settings);
     const auto hits = match_detections(detections, rehearsal_.occurrences, grace_);
-    for (std::size_t at = 0; at < detections.size(); ++at) visit(detections[at].peak, hits[at].has_value());
-  }
-
-  std::vector<Tail> tails_at(const DetectorSettings& settings) const {
-    std::vector<Tail> tails(peaks_.size());
-    for_each_detection(settings, [&](Scored peak, bool is_hit) {
-      if (is_hit || !has_tail(peak.label)) return;
-      tails[peak.label].alarms += 1;
-      tails[peak.label].excess += static_cast<double>(peak.score) - settings.thresholds[peak.label] + 1;
-    });
-    return tails;
+    for (std::size_t at = 0; at < detections.size(); ++at) {
+      ++(hits[at] ? outcome.hits : outcome.alarms);
+      if (hits[at]) ++outcome.hits_by_label[detections[at].peak.label];
+    }
+    return outcome;
   }
 
   void find_peaks() {
@@ -119,7 +154,9 @@ class ThresholdFit {
     std::vector<bool> is_own(steps.size());
     for (const Occurrence& occurrence : rehearsal_.occurrences) {
       std::optional<std::int32_t> best;
-      const std::uint64_t end = std::min<std::uint64_t>(occurrence.last + grace_ + 1, steps.size());
+      // An event's own score needs some time to die away.
+      const std::uint64_t end =
+          std::min<std::uint64_t>(occurrence.last + grace_ + typical_ / 2 + 1, steps.size());
       for (std::uint64_t step = occurrence.first; step < end && occurrence.label < peaks_.size(); ++step) {
         if (steps[step].label != occurrence.label) continue;
         is_own[step] = true;
@@ -144,7 +181,7 @@ class ThresholdFit {
   }
 
   const Rehearsal& rehearsal_;
-  const std::vector<std::int32_t>& earlier_;
+  const DetectorGoal& goal_;
   std::uint64_t typical_;
   std::uint64_t grace_;
   double allowed_ = 0;  ///< The false alarms that each label may have in the whole rehearsal.
@@ -155,33 +192,18 @@ class ThresholdFit {
 
 FittedDetector fit_detector(const Rehearsal& rehearsal, const DetectorGoal& goal,
                             const std::vector<std::int32_t>& earlier) {
-  const ThresholdFit fit{rehearsal, goal, earlier};
-  FittedDetector best;
-  std::vector<std::int64_t> best_hits;
-  std::optional<std::int64_t> best_merit;
-  // A tie goes to the shorter wait, and then to the longer rest, which guards against a second detection.
-  for (const std::uint64_t patience_parts : {8, 4}) {
-    for (const std::uint64_t rest_parts : {2, 4, 8}) {
-      const DetectorSettings settings =
-          fit.settings_for(goal.patience > 0 ? goal.patience : fit.steps_of(patience_parts),
-                           goal.rest > 0 ? goal.rest : fit.steps_of(rest_parts));
-      const auto [hits, alarms] = fit.hits_and_alarms(settings);
-      const std::int64_t merit = std::reduce(hits.begin(), hits.end()) - alarms;
-      if (best_merit >= merit) continue;
-      best.settings = settings;
-      best_hits = hits;
-      best_merit = merit;
-    }
+  const ThresholdFit fit{rehearsal, goal};
+  const std::vector<std::int32_t> lowest = fit.thresholds(earlier);
+  Outcome best = fit.best_timing(fit.raised(lowest, share_of_weakest));
+  // With a low threshold, a stray score may also take the place of the event that follows it.
+  if (const Outcome higher = fit.best_timing(fit.raised(lowest, std::nullopt)); higher.hits > best.hits)
+    best = higher;
+  FittedDetector fitted{best.settings};
+  for (LabelNumber label = 0; label < best.hits_by_label.size(); ++label) {
+    if (2 * best.hits_by_label[label] < std::ranges::count(rehearsal.occurrences, label, &Occurrence::label))
+      fitted.mostly_missed.push_back(label);
   }
-  std::vector<std::int64_t> occurrences(best_hits.size());
-  for (const Occurrence& occurrence : rehearsal.occurrences) {
-    if (occurrence.label < occurrences.size()) ++occurrences[occurrence.label];
-  }
-  for (std::size_t label = 0; label < occurrences.size(); ++label) {
-    if (2 * best_hits[label] < occurrences[label])
-      best.mostly_missed.push_back(static_cast<LabelNumber>(label));
-  }
-  return best;
+  return fitted;
 }
 
 }  // namespace tapline
