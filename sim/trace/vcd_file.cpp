@@ -148,7 +148,9 @@ void VcdFile::frame(Pixels pixels, Bits pixel_bits, std::string_view code) {
            return static_cast<char>('0' + (pixel >> 7U));
          }).out;
   } else {
-    for (const std::uint8_t pixel : pixels) at = std::ranges::copy(binary_digits[pixel], at).out;
+    const std::size_t swap = pixel_bits == Bits{16} ? 1 : 0;  // A sample's low byte is stored first.
+    for (std::size_t byte = 0; byte < pixels.size(); ++byte)
+      at = std::ranges::copy(binary_digits[pixels[byte ^ swap]], at).out;
   }
   keep(end_vector(at, code));
 }

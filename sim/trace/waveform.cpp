@@ -278,7 +278,7 @@ void Waveform::write_frame(const TracedWire& wire) {
   } else if (frame == no_frame) {
     file_.number(0, wire.code);
   } else {
-    file_.frame(store[frame], pixel_bits_, wire.code);
+    file_.frame(store[frame], experiment_.netlist.nets[wire.owner].sample_bits(pixel_bits_), wire.code);
   }
 }
 

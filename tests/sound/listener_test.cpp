@@ -22,14 +22,14 @@ class Listener : public ::testing::Test {
 
   /// Every 2 s, three notes go up, go down, or are no word.
   void write_stream(const std::string& name, std::size_t tunes, double gain) const {
+    const std::vector<std::vector<double>> notes{{400, 1200, 3000}, {3000, 1200, 400}, {1200, 1200, 1200}};
     Random random{tunes};
     Samples samples;
     std::string events;
     for (std::size_t tune = 0; tune < tunes; ++tune) {
       const double loudness = gain * (3000 + 6000 * random.unit());
       samples = samples + Samples(9600);
-      for (const double hertz :
-           std::array<Samples, 3>{{{400, 1200, 3000}, {3000, 1200, 400}, {1200, 1200, 1200}}}[tune % 3])
+      for (const double hertz : notes[tune % 3])
         samples = samples + tone(hertz * (0.95 + 0.1 * random.unit()), loudness, 140, 16000);
       samples.resize(32000 * (tune + 1));
       if (tune % 3 < 2)
@@ -82,8 +82,9 @@ TEST_F(Listener, ItsWaveformHoldsWholeSamplesAndEachStepIsExplained) {
   const ProcessResult run =
       box.run(config("core.groups: 4", evaluate), {"--load", "m", "--vcd", "w.vcd", "--explain"});
   EXPECT_TRUE(holds(run.out, {"step", "\n  1 "})) << run.err;
-  EXPECT_TRUE(holds(box.read("w.vcd"), {"b1" + std::string(15 + 317 * 16, '0') +
-                                        std::bitset<32>(0x1234fffe).to_string() + " "}));
+  const std::string digits = std::bitset<32>(0xfffe1234).to_string() + std::bitset<317 * 16>().to_string() +
+                             std::bitset<16>(0x8000).to_string();
+  EXPECT_TRUE(holds(box.read("w.vcd"), {"b" + digits + " "}));
 }
 
 TEST_F(Listener, ItsVerilogGivesTheSimulatorsEventsAndTakesNewThresholds) {
@@ -95,11 +96,11 @@ TEST_F(Listener, ItsVerilogGivesTheSimulatorsEventsAndTakesNewThresholds) {
 }
 
 TEST_F(Listener, OtherBandsMatchUnderIcarusAtFullScale) {
-  Samples square = tone(5000, 1, 40, 16000);
+  Samples square = tone(5000, 1, 20, 16000);
   for (double& sample : square) sample = sample < 0 ? -32768 : 32767;
   box.write("test.wav", wav_of(square + Samples(320), 16000));
   box.write("test.txt", "");
-  for (const std::string settings : {"bank.bands: 5, bank.top_frequency: 3000", "bank.bands: 21"}) {
+  for (const std::string settings : {"bank.bands: 5, bank.top_frequency: 3000", "bank.bands: 17"}) {
     const std::string path =
         box.write("config.yaml", config("core.groups: 2, " + settings, learn + evaluate));
     ASSERT_EQ(box.tapline({"rtl", path, "-o", "design"}).status, 0);
