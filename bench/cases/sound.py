@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import signal  # type: ignore[import-untyped]
-from scipy.io import wavfile  # type: ignore[import-untyped]
+from scipy import signal
+from scipy.io import wavfile
 
 from bench.harness import Bench, require
 from bench.rows import Limit, Ratio, Row
