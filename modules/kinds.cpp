@@ -29,6 +29,7 @@ namespace tapline {
   KIND(window_comparator_kind)      \
   KIND(filter_bank_kind)            \
   KIND(detector_kind)               \
+  KIND(spotter_kind)                \
   KIND(aligner_kind)
 
 #define TAPLINE_DECLARE_KIND(function) Kind function();

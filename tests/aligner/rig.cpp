@@ -16,7 +16,7 @@ std::uint8_t nudged(Random& random, int pixel, int most) {
 
 AlignerRig::AlignerRig(std::size_t pixels, bool labelled, const Changes& changes, std::size_t networks)
     : cs_(stores_.of_size(pixels)), us_(stores_.of_size(labelled ? label_pixels : pixels)) {
-  const Setup setup{Parameters::of(Aligner::parameters(), {changes}),
+  const Setup setup{Parameters::of(aligner_kind().parameters, {changes}),
                     {{"cs", {&cs_, {pixels, 1}, {}}},
                      {"us", {&us_, {us_.pixels(), 1}, {}}},
                      {"in", {.delays = std::vector<Steps>(networks)}},

@@ -5,26 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "modules/core/error.hpp"
-
 namespace tapline {
 namespace {
 
 using Source = AlignerAnswer::Source;
-
-/// In recall the track only moves its candidates on, and answers while they agree.
-Parameters track_parameters(const Setup& setup) {
-  return {{{"confidence", Fraction{1, 1}},
-           {"counter_lanes", std::uint64_t{setup.ports.at("in").delays.size()}},
-           {"window", std::uint64_t{1}},
-           {"recovers", false},
-           {"place_capacity", setup.parameters.at("place_capacity")}}};
-}
-
-FramePort port_of(const Setup& setup, const std::string& port, Bits bits) {
-  return FramePort{setup.ports.at(port), setup.parameters.whole("lanes"), bits}.rounded_from(
-      setup.pixel_bits);
-}
 
 Cycles read_out(FrameBank& bank, std::uint64_t frames = 1) {
   bank.count_fetches(frames);
@@ -42,41 +26,12 @@ Token shown_of(const Token& cs, Mode mode) {
 }  // namespace
 
 Aligner::Aligner(const Setup& setup)
-    : answers_(*setup.ports.at("us").frames),
+    : AligningComparator(setup, aligner_settings),
+      answers_(*setup.ports.at("us").frames),
       answer_port_(setup.ports.at("answer")),
-      pixel_bits_(setup.pixel_bits),
-      cost_bits_(setup.parameters.whole("cost_bits")),
-      request_{GivenSettings{setup.parameters}, setup.parameters.real("false_accepts"),
-               setup.parameters.real("false_recalls"), setup.parameters.real("vigilance") < 1,
-               setup.ports.at("cs").shape.height > 1},
-      frames_(setup, "cs", weight_bits_of(setup), setup.parameters.real("vigilance"), "capacity"),
-      labels_(setup, "us", setup.pixel_bits, 1, "label_capacity"),
-      reply_bank_(frames_, port_of(setup, "cs", weight_bits_of(setup))),
-      label_bank_(labels_, port_of(setup, "us", setup.pixel_bits)),
-      track_(track_parameters(setup)),
-      places_{*setup.ports.at("cs").frames,
-              frames_.frames(),
-              labels_.frames(),
-              track_.map(),
-              weight_bits_of(setup),
-              (PathCost{1} << cost_bits_.count) - 1},
-      settings_(request_.given.over({})),
-      view_{places_, frames_, track_, settings_} {
-  places_.label_store = &answers_;
-}
-
-void Aligner::connect(const Drivers& drivers) {
-  networks_.clear();
-  for (Behaviour* driver : drivers.at("in")) {
-    auto* network = dynamic_cast<DistanceNetwork*>(driver);
-    if (network == nullptr) throw InputError("only distance_network modules can drive `in`");
-    network->join(view_, networks_.size());
-    networks_.push_back(network);
-    if (!network->keeps_step_with(*networks_.front()))
-      throw InputError(
-          "its networks work in step, so they need the same `lanes`, and one delay line for all");
-  }
-}
+      request_{given_, setup.parameters.real("false_accepts"), setup.parameters.real("false_recalls"),
+               setup.parameters.real("vigilance") < 1, setup.ports.at("cs").shape.height > 1},
+      reply_bank_(frames_, frame_port_) {}
 
 WholeTracker::Step Aligner::step(const Token& cs, const Token& us) {
   // The networks have just measured the frame of the last step.
@@ -87,7 +42,7 @@ WholeTracker::Step Aligner::step(const Token& cs, const Token& us) {
   }
   view_.shown = shown_of(cs, us.mode);
   Cycles cycles{4};
-  if (view_.shown.is_frame()) cycles += reply_bank_.port().pass() + Cycles{1};
+  if (view_.shown.is_frame()) cycles += frame_port_.pass() + Cycles{1};
   const Token answer = respond(cs, us, cycles);
   recalled_ = us.mode == Mode::recall && cs.content == Content::absent;
   return {.out = cs.content == Content::absent ? answer : Token{answer.mode},
@@ -132,35 +87,29 @@ void Aligner::end_cue() {
 
 void Aligner::learn(const Token& cs, const Token& us, Cycles& cycles) {
   has_cue() ? cue_->expect_more_places() : cue_.reset();
-  const Slot key = std::exchange(view_.slot, cs.is_frame() ? frames_.learn(cs.frame) : no_slot);
+  const Slot frame = cs.is_frame() ? frames_.learn(cs.frame) : no_slot;
   const bool may_reply = cs.is_frame() && &answers_ == &places_.store;
   const bool is_own = may_reply && us.mode == Mode::learn && us.frame == cs.frame;
   // A frame that primes may stand in for a later reply.
   if (is_own || (may_reply && us.mode == Mode::prime)) {
-    cycles += reply_bank_.learn(view_.slot);
+    cycles += reply_bank_.learn(frame);
   } else if (cs.is_frame()) {
     bank_missed_frames_ = true;
   }
 
   AlignerAnswer reply{us.content == Content::end ? Source::end : Source::none};
   if (us.mode == Mode::learn && us.is_frame()) {
-    const Slot slot = is_own ? view_.slot : labels_.learn(us.frame);
+    const Slot slot = is_own ? frame : labels_.learn(us.frame);
     if (!is_own) cycles += label_bank_.learn(slot);
     if (slot != no_slot) reply = {is_own ? Source::frames : Source::labels, slot};
   }
-  if (track_.observe(us.mode)) add_place(key, reply);
-}
-
-void Aligner::add_place(Slot key, AlignerAnswer reply) {
-  if (places_.size() % track_.lanes() != 0 && reply != places_.replies.back()) ++reply_changes_;
-  places_.keys.push_back(key);
-  places_.replies.push_back(reply);
+  learn_place(us.mode, frame, reply);
 }
 
 void Aligner::refit() {
   const std::pair before{settings_, labelled_};
-  settings_ = fit_settings(places_, request_);
   labelled_ = places_.are_labelled();
+  settings_ = labelled_ ? fitting::for_labels(places_, request_) : fitting::for_series(places_, request_);
   fitted_places_ = places_.size();
   cue_.reset();
   if (places_renewed_ > 0 && before != std::pair{settings_, labelled_}) answered_by_other_settings_ = true;
@@ -175,7 +124,7 @@ Cycles Aligner::ranking_cycles() {
   places_ranked_ += places_.size();
   const std::uint64_t lanes = track_.lanes();
   const std::uint64_t levels = counter_bits(lanes).count;
-  const std::uint64_t pass = track_.rows() + levels + 4;
+  const std::uint64_t pass = track_.rows() + levels + 6;
   const std::uint64_t merging = settings_.finds_nearest() ? settings_.neighbours * (levels + 1) : 0;
   if (votes_by_runs()) return Cycles{2 * (pass + reply_changes_) + merging};
   const std::span<const Place> voters = cue_->alignment().voters();
@@ -292,7 +241,7 @@ std::string Aligner::why_declined() const {
   }
   if (saturated_ > declined_) return "no learned place is within their reach. Lower `edge` and `warp`.";
   if (declined_ == 0) return "";
-  const bool given = request_.given.has(&AlignerSettings::limit);
+  const bool given = given_.has(&AlignerSettings::limit);
   const char* rate = labelled_ ? "false_accepts" : "false_recalls";
   return fmt::format(
       "they fit no stored place well enough. If they should be known, learn more like them, or raise `{}`.{}",
@@ -300,23 +249,15 @@ std::string Aligner::why_declined() const {
 }
 
 Statistics Aligner::statistics() const {
-  Statistics statistics{{"places", places_.size()},
-                        {"frames", frames_.frames().size()},
-                        {"labels", labels_.frames().size()},
-                        {"declined", declined_}};
-  for (const SettingSpec& setting : aligner_settings)
-    statistics.emplace(setting.name, settings_.*setting.member);
+  Statistics statistics = AligningComparator::statistics();
+  statistics.emplace("declined", declined_);
   return statistics;
 }
 
 std::vector<std::string> Aligner::warnings() const {
-  std::vector<std::string> warnings = track_.warnings();
-  if (frames_.refused() > 0)
-    warnings.push_back(fmt::format("full, so it refused {} frames", frames_.refused()));
-  if (labels_.refused() > 0)
-    warnings.push_back(fmt::format("full, so it refused {} labels", labels_.refused()));
+  std::vector<std::string> warnings = AligningComparator::warnings();
   if (labelled_ && labels_.frames().size() == 1 && request_.false_accepts < 1 &&
-      !request_.given.has(&AlignerSettings::limit)) {
+      !given_.has(&AlignerSettings::limit)) {
     warnings.emplace_back(
         "`false_accepts` needs two classes to be fitted, so only exact cues are accepted; set `limit` "
         "instead");
@@ -325,10 +266,30 @@ std::vector<std::string> Aligner::warnings() const {
 }
 
 void Aligner::list_frames(HeldFrames& held) const {
-  places_.frames.list_frames(held);
-  places_.labels.list_frames(held);
-  held.add(view_.shown.frame);
+  AligningComparator::list_frames(held);
   if (cue_) cue_->list_frames(held);
+}
+
+Reals Aligner::conditions() const {
+  return {request_.false_accepts, request_.false_recalls, static_cast<double>(places_.bits.count),
+          static_cast<double>(cost_bits_.count)};
+}
+
+State Aligner::save() const {
+  State state = AligningComparator::save();
+  state.arrays.insert({{"fitted_places", Wholes{fitted_places_}}, {"fitted_for", conditions()}});
+  return state;
+}
+
+void Aligner::load(const State& state) {
+  AligningComparator::load(state);
+  if (std::ranges::count(places_.replies, Source::frames, &AlignerAnswer::source) > 0) reply_bank_.load_all();
+  bank_missed_frames_ = reply_bank_.size() < places_.frames.size();
+  fitted_places_ = state.whole("fitted_places", places_.size());
+  labelled_ = places_.are_labelled();
+  if (given_.over(settings_) == settings_ && state.get<Reals>("fitted_for") == conditions()) return;
+  settings_ = given_.over(settings_);
+  if (places_.size() > 0) refit();
 }
 
 }  // namespace tapline

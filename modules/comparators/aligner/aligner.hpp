@@ -1,34 +1,25 @@
 #pragma once
 
-#include <optional>
-
 #include "modules/comparators/aligner/aligned_cue.hpp"
-#include "modules/comparators/aligner/distance_network.hpp"
+#include "modules/comparators/aligner/aligning_comparator.hpp"
 #include "modules/comparators/aligner/fitting.hpp"
-#include "modules/comparators/whole_tracker.hpp"
 
 namespace tapline {
 
-/// The comparator that aligns a cue with the learned places and votes, by the rules in docs/aligner.md. Its
-/// networks measure behind a delay line, so it answers in each step from the frames of the steps before.
-/// Cycles are those of tapline_aligner.v.
-class Aligner final : public WholeTracker {
+/// The comparator that aligns a cue with the learned places and votes, by the rules in docs/aligner.md. Cycles
+/// are those of tapline_aligner.v.
+class Aligner final : public AligningComparator {
  public:
   explicit Aligner(const Setup& setup);
-  static std::vector<ParameterSpec> parameters();
-  static std::vector<StatisticSpec> statistic_specs();
 
   Step step(const Token& cs, const Token& us) override;
 
-  void connect(const Drivers& drivers) override;
   std::vector<LabelScore> scores() override;
   Forecasts forecasts() const override;
   std::string why_declined() const override;
   Hardware hardware(const Capacity& upstream) const override;
   Statistics statistics() const override;
-  std::uint64_t refusals() const override {
-    return track_.refusals() + reply_bank_.refused() + label_bank_.refused();
-  }
+  std::uint64_t refusals() const override { return AligningComparator::refusals() + reply_bank_.refused(); }
   std::vector<std::string> warnings() const override;
   void list_frames(HeldFrames& held) const override;
   State save() const override;
@@ -39,7 +30,6 @@ class Aligner final : public WholeTracker {
   /// Returns the answer. This and the others add their work to `cycles`.
   Token respond(const Token& cs, const Token& us, Cycles& cycles);
   void learn(const Token& cs, const Token& us, Cycles& cycles);
-  void add_place(Slot key, AlignerAnswer reply);
   void refit();
   /// What the fitted settings depend on, beside the places and the given settings.
   Reals conditions() const;
@@ -69,22 +59,10 @@ class Aligner final : public WholeTracker {
 
   FrameStore& answers_;
   PortSetup answer_port_;
-  Bits pixel_bits_;
-  Bits cost_bits_;
   FitRequest request_;
-  FrameSlots frames_;
-  FrameSlots labels_;
   FrameBank reply_bank_;  ///< The keys are in the networks' banks.
-  FrameBank label_bank_;
-  Track track_;
-  LearnedPlaces places_;
-  std::uint64_t reply_changes_ = 0;  ///< Between neighbours in one row.
-
-  AlignerSettings settings_;
   bool labelled_ = false;
   std::uint64_t fitted_places_ = 0;
-  AlignerView view_;
-  std::vector<DistanceNetwork*> networks_;
 
   std::unique_ptr<AlignedCue> cue_;  ///< Null until it is needed, and after any learning.
   CueFinding finding_;
@@ -92,13 +70,13 @@ class Aligner final : public WholeTracker {
   std::vector<std::uint8_t> mean_;
   std::vector<std::uint8_t> last_frame_;  ///< Of the cue, for a forecast by changes. Empty before the first.
 
-  std::uint64_t places_renewed_ = 0;
   std::uint64_t places_ranked_ = 0;
   std::uint64_t frames_averaged_ = 0;
   std::uint64_t declined_ = 0;
   std::uint64_t saturated_ = 0;
-  bool answered_by_other_settings_ = false;
   bool bank_missed_frames_ = false;  ///< Some were learned with another reply than themselves.
 };
+
+Kind aligner_kind();
 
 }  // namespace tapline

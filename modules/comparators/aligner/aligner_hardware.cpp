@@ -11,34 +11,21 @@ std::uint64_t Aligner::frame_replies() const {
 
 Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
   const std::uint64_t replies = frame_replies() + label_bank_.built();
-  Hardware parts = track_.hardware(replies);
-  parts.rams.front().read +=
-      (places_renewed_ + 2 * places_ranked_) * (Track::pattern_bits(replies) + Bits{2});
-  parts.capacity.frames = std::max<std::uint64_t>(frames_.capacity(), places_.frames.size());
-  parts.capacity.labels = label_bank_.built();
-  const FramePort& port = reply_bank_.port();
-  const auto ceiling = static_cast<std::uint64_t>(places_.ceiling);
-  parts.parameters = {{"NETWORKS", track_.lanes()},
-                      {"PIXELS", port.pixels()},
-                      {"LANES", port.word_pixels()},
-                      {"US_PIXELS", label_bank_.port().pixels()},
-                      {"US_LANES", label_bank_.port().word_pixels()},
-                      {"PIXEL_BITS", pixel_bits_.count},
-                      {"WEIGHT_BITS", places_.bits.count},
-                      {"COST_BITS", cost_bits_.count},
+  Hardware parts = shared_hardware();
+  parts.rams.front().read += 2 * places_ranked_ * cost_bits_;
+  Hardware track = track_.hardware(replies);
+  track.rams.front().read += (places_renewed_ + 2 * places_ranked_) * (Track::pattern_bits(replies) + Bits{2});
+  track.parameters = {{"WEIGHT_BITS", places_.bits.count},
                       {"FRAME_REPLIES", frame_replies()},
-                      {"LABELS", label_bank_.built()},
-                      {"PLACES", track_.built_places()},
                       {"VIGILANCE", static_cast<std::uint64_t>(frames_.vigilance())},
                       {"LABELLED", labelled_ ? 1 : 0},
-                      {"WARP", std::min(settings_.warp, ceiling)},
-                      {"EDGE", std::min(settings_.edge, ceiling)},
                       {"FORGET", settings_.forget},
                       {"SLACK", settings_.slack},
                       {"NEIGHBOURS", settings_.neighbours},
                       {"FORECAST", settings_.forecast},
                       {"SHARE", settings_.share},
-                      {"LIMIT", std::min(settings_.limit, ceiling)}};
+                      {"LIMIT", at_most(settings_.limit, places_.ceiling)}};
+  parts += track;
   // The bank of replies would choose other stand-ins than the networks' banks, or refuse other frames.
   const bool merges_or_refuses = frames_.vigilance() != Score::identical || frames_.refused() > 0;
   if (bank_missed_frames_ && frame_replies() > 0 && merges_or_refuses) {
@@ -46,13 +33,7 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
         "merged or refused frames, where some steps learn their own frame and others a label or another US; "
         "leave `vigilance` and `capacity` unset";
   }
-  if (answered_by_other_settings_) {
-    parts.lacks =
-        "settings that change: it answered, learned more and was fitted again; put all the learning first, "
-        "or give each setting with --set";
-  }
   if (frame_replies() > 0) parts += reply_bank_.hardware("");
-  parts += label_bank_.hardware("label_");
   parts += ranking_hardware(replies);
   return parts += mean_hardware(Track::pattern_bits(replies));
 }
@@ -78,9 +59,7 @@ Hardware Aligner::ranking_hardware(std::uint64_t replies) const {
   const std::uint64_t comparisons = (3 + slack) * lanes + 2 + branches + judges + rivals;
   const std::uint64_t choices = (4 + halves + rivals) * lanes + halves + branches;
   return {
-      .rams = {{"costs", rows, lanes * cost_bits_, (places_renewed_ + 2 * places_ranked_) * cost_bits_,
-                places_renewed_ * cost_bits_},
-               {"leaders", rows, Bits{lanes}, Bits{}, Bits{2 * places_ranked_}},
+      .rams = {{"leaders", rows, Bits{lanes}, Bits{}, Bits{2 * places_ranked_}},
                {"votes", replies + 2, votes, places_ranked_ * votes, places_ranked_ * votes}},
       .registers = {{"costs", registers * cost_bits_},
                     {"places", 4 * address_bits(rows) + (2 * lanes + 4) * reply + 2 * votes}},
@@ -127,7 +106,6 @@ Hardware Aligner::mean_hardware(Bits reply) const {
 Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const {
   // Learning only appends, so the saved frames and places are the first ones.
   const Sequence frames = reply_bank_.loaded();
-  const Sequence labels = label_bank_.loaded();
   const std::uint64_t first_label = frame_replies();
   const std::uint64_t replies = first_label + label_bank_.built();
   const std::array<std::uint64_t, 4> first_of{replies, replies + 1, 0, first_label};
@@ -137,9 +115,8 @@ Preload Aligner::preload(const State& state, const Capacity& /*upstream*/) const
         first_of[static_cast<std::size_t>(places_.replies[place].source)] + places_.replies[place].slot;
 
   Preload preload = track_.preload(state, numbers, replies);
-  preload.parameters.insert(preload.parameters.end(),
-                            {{"LOADED_FRAMES", frames.size()}, {"LOADED_LABELS", labels.size()}});
-  for (const FrameId label : labels) label_bank_.port().write_frame(preload.image("label_frames"), label);
+  preload.parameters.emplace_back("LOADED_FRAMES", frames.size());
+  preload_labels(preload);
   for (const FrameId frame : frames) reply_bank_.port().write_frame(preload.image("frames"), frame);
   return preload;
 }

@@ -153,6 +153,7 @@ void renew_chunks(std::span<std::int32_t> costs, const std::int32_t* distances, 
   const Costs ceiling = Set(as_costs, rule.ceiling);
   const Costs warp = Set(as_costs, rule.warp);
   const Costs wrap = Set(as_costs, rule.wrap);
+  const Costs keyless = Set(as_costs, rule.keyless);
   for (std::size_t at = costs.size(); at > 0;) {
     const std::size_t chunk = (at - 1) / chunk_places;
     Costs least = ceiling;
@@ -168,7 +169,7 @@ void renew_chunks(std::span<std::int32_t> costs, const std::int32_t* distances, 
       }
       if (Forgets) old = Sub(old, ShiftRightSame(old, rule.forget));
       const Costs cost =
-          IfThenElse(has(keyless_place), ceiling, Min(Add(old, LoadU(as_costs, distances + at)), ceiling));
+          IfThenElse(has(keyless_place), keyless, Min(Add(old, LoadU(as_costs, distances + at)), ceiling));
       StoreU(cost, as_costs, here);
       least = Min(least, total_of(cost, shape));
     }

@@ -205,11 +205,12 @@ std::uint64_t Distances::motion() const {
   return std::min<std::uint64_t>(cue_.motion(), places_.ceiling) * (cue_.held() == 2 ? 2 : 1);
 }
 
-Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& settings)
+Alignment::Alignment(const LearnedPlaces& places, const AlignerSettings& settings, bool free_start)
     : places_(places),
       rule_{.warp = at_most(settings.warp, places.ceiling),
             .forget = static_cast<int>(settings.forget),
-            .ceiling = places.ceiling},
+            .ceiling = places.ceiling,
+            .keyless = free_start ? 0 : places.ceiling},
       slack_(static_cast<PathCost>(settings.slack)),
       edge_(settings.edge),
       needs_changes_(settings.forecast == by_changes) {

@@ -176,7 +176,8 @@ class ReplyVote {
 /// places that follow in the same sequence.
 class Alignment {
  public:
-  Alignment(const LearnedPlaces& places, const AlignerSettings& settings);
+  /// With a `free_start`, a place without a key costs nothing, so a path can begin there in any step.
+  Alignment(const LearnedPlaces& places, const AlignerSettings& settings, bool free_start = false);
 
   /// Takes in the places that have been added since. The cue goes on, and they start at the ceiling.
   void grow();

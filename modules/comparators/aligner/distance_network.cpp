@@ -98,6 +98,14 @@ State DistanceNetwork::save() const {
   return {{{"places", Wholes{aligner_->places.size()}}}};
 }
 
+Verilog verilog_with_distances(std::string module) {
+  return {.module = std::move(module),
+          .lacks = [](const Parameters& values, bool) { return beyond_verilog(values, "lanes"); },
+          .reports_full = true,
+          .extra_wires = {{"due"}, {"keyless"}, {"held", Bits{2}}, {"distance", Bits{most_cost_bits}}},
+          .word_pixels = [](const Parameters& values) { return values.whole("lanes"); }};
+}
+
 Kind distance_network_kind() {
   return {
       .name = "distance_network",
@@ -112,12 +120,7 @@ Kind distance_network_kind() {
       .keeps_binary = always_binary,
       .provides = [](const Parameters&) { return Extra::distances; },
       .stores_exactly = [](const Parameters&) { return true; },
-      .verilog =
-          Verilog{.module = "tapline_distance_network",
-                  .lacks = [](const Parameters& values, bool) { return beyond_verilog(values, "lanes"); },
-                  .reports_full = true,
-                  .extra_wires = distance_wires(),
-                  .word_pixels = [](const Parameters& values) { return values.whole("lanes"); }},
+      .verilog = verilog_with_distances("tapline_distance_network"),
       .free_on_load = true};
 }
 

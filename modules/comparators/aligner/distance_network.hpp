@@ -16,10 +16,8 @@ struct AlignerView {
   Slot slot = no_slot;  ///< Of the frame that the last step of learning stored.
 };
 
-/// The wires on which a network sends its distances in Verilog.
-inline std::vector<ChannelWire> distance_wires() {
-  return {{"due"}, {"keyless"}, {"held", Bits{2}}, {"distance", Bits{most_cost_bits}}};
-}
+/// For a module that sends or takes distances, which have wires of their own.
+Verilog verilog_with_distances(std::string module);
 
 /// Holds every Nth place of an aligner with N networks, and measures the distance of a frame from each of
 /// their keys. Cycles are those of tapline_distance_network.v.

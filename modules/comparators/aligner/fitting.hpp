@@ -12,8 +12,11 @@ struct FitRequest {
   bool are_pictures = false;   ///< The frames have several rows.
 };
 
-/// Chooses the settings that are not given, by cross-validation: it leaves out one recording or stretch at a
-/// time, and shows it as a cue to the rest. docs/aligner.md has the rules.
-AlignerSettings fit_settings(const LearnedPlaces& places, const FitRequest& request);
+/// These choose the settings that are not given, by cross-validation: they leave out one recording or stretch
+/// at a time, and show it as a cue to the rest. docs/aligner.md has the rules.
+namespace fitting {
+AlignerSettings for_labels(const LearnedPlaces& places, const FitRequest& request);
+AlignerSettings for_series(const LearnedPlaces& places, const FitRequest& request);
+}  // namespace fitting
 
 }  // namespace tapline

@@ -7,6 +7,7 @@ namespace tapline {
 
 GivenSettings::GivenSettings(const Parameters& parameters) {
   for (const SettingSpec& setting : aligner_settings) {
+    if (!parameters.values.contains(setting.name)) continue;
     const auto* value = std::get_if<std::uint64_t>(&parameters.at(setting.name));
     if (value == nullptr) continue;
     members_.push_back(setting.member);
@@ -14,14 +15,14 @@ GivenSettings::GivenSettings(const Parameters& parameters) {
   }
 }
 
-std::vector<ParameterSpec> GivenSettings::parameters() {
+std::vector<ParameterSpec> GivenSettings::parameters(SettingSpecs settings) {
   std::vector<ParameterSpec> parameters;
-  for (const SettingSpec& setting : aligner_settings) {
+  for (const SettingSpec& setting : settings) {
     ParameterSpec spec = whole_parameter(std::string{setting.name}, 0, setting.minimum, setting.maximum,
                                          std::string{setting.unit}, std::string{setting.description});
     spec.choices = {"fit"};
     spec.fallback = spec.choices.front();
-    parameters.push_back(free_on_load(std::move(spec)));
+    parameters.push_back(std::move(spec));
   }
   return parameters;
 }

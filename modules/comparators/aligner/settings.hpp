@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -81,11 +82,15 @@ inline constexpr std::array aligner_settings{
                 "What an accepted cue may cost beyond `share`, per frame."},
 };
 
+using SettingSpecs = std::span<const SettingSpec>;
+/// Those of a spotter: from `power` to `edge`.
+inline constexpr SettingSpecs matching_settings = std::span{aligner_settings}.first<6>();
+
 /// The settings that the user gave, and so are not fitted.
 class GivenSettings {
  public:
   explicit GivenSettings(const Parameters& parameters);
-  static std::vector<ParameterSpec> parameters();
+  static std::vector<ParameterSpec> parameters(SettingSpecs settings);
   /// For `Kind::conflict`.
   static std::string conflict(const Parameters& parameters);
 

@@ -82,8 +82,7 @@ module tapline_aligner #(
     output wire [                   31:0] answer_score,  // The label's cost.
     output wire                           full
 );
-  localparam [2:0] CLEAR = 0, PRIME = 1, LEARN = 2, SETTLE = 3, RECALL = 4;
-  localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3, ABSENT = 5;
+  `include "tapline_codes.vh"
   localparam [3:0] RECEIVE = 0, BEGIN = 1, PASS = 2, RANK = 3, STORE = 4, LABEL = 5, TRACK = 6, WAIT = 7, CHOOSE = 8;
   localparam [3:0] READ = 9, LAND = 10, OFFER = 11;
   localparam integer WORDS = (PIXELS + LANES - 1) / LANES, US_WORDS = (US_PIXELS + US_LANES - 1) / US_LANES;
@@ -95,35 +94,35 @@ module tapline_aligner #(
 
   reg  [3:0] state;
   reg  [2:0] mode, cs_kind, us_kind;
-  reg        recalled;      // The last step had no CS, so the track has taken over from the costs.
-  reg        differed;      // Some word of the US was not that of the CS.
-  wire       swept, passed, ranked, frame_done, label_done, track_done, words_differ;
-  wire       recalls = mode == RECALL, absent = cs_kind == ABSENT;
-  wire       learns = mode == LEARN || mode == PRIME;
-  wire       shows = recalls && !absent;
-  wire       peeks = shows && cs_kind == END;
-  wire       takes = cs_kind == FRAME && (recalls || learns);
-  wire       differs = differed || (shown_word_valid && words_differ);
-  wire       is_own = mode == LEARN && us_kind == FRAME && takes && !differs;  // The reply is the CS itself.
+  reg        was_absent;      // The last step had no CS, so the track has taken over from the costs.
+  reg        has_differed;      // Some word of the US was not that of the CS.
+  wire       has_cue, pass_done, rank_done, frame_done, label_done, track_done, words_differ;
+  wire       is_recall = mode == RECALL, is_absent = cs_kind == ABSENT;
+  wire       is_learning = mode == LEARN || mode == PRIME;
+  wire       is_cue_step = is_recall && !is_absent;
+  wire       is_peek = is_cue_step && cs_kind == END;
+  wire       has_frame = cs_kind == FRAME && (is_recall || is_learning);
+  wire       is_different = has_differed || (shown_word_valid && words_differ);
+  wire       is_own = mode == LEARN && us_kind == FRAME && has_frame && !is_different;  // The reply is the CS itself.
   wire       has_label = mode == LEARN && us_kind == FRAME && !is_own;
-  wire       stores = PIXELS == US_PIXELS && takes && (is_own || mode == PRIME);
-  wire       ranks = recalls && swept;
-  wire       tracks = !shows || recalled;
-  wire       decided = state == WAIT && (track_done || !tracks);
-  wire       chooses_work = (state == BEGIN && !takes) || passed;
-  wire [3:0] work = ranks ? RANK : stores ? STORE : has_label ? LABEL : TRACK;
+  wire       needs_store = PIXELS == US_PIXELS && has_frame && (is_own || mode == PRIME);
+  wire       needs_rank = is_recall && has_cue;
+  wire       needs_track = !is_cue_step || was_absent;
+  wire       is_decided = state == WAIT && (track_done || !needs_track);
+  wire       work_start = (state == BEGIN && !has_frame) || pass_done;
+  wire [3:0] work = needs_rank ? RANK : needs_store ? STORE : has_label ? LABEL : TRACK;
 
   // The networks forget the cue on `clear`, and do nothing on `settle`.
   wire [31:0] pass_index;
 
-  assign shown_mode = peeks ? SETTLE : shows || learns ? mode : CLEAR;
-  assign shown_content = takes ? FRAME : BLANK;
+  assign shown_mode = is_peek ? SETTLE : is_cue_step || is_learning ? mode : CLEAR;
+  assign shown_content = has_frame ? FRAME : BLANK;
   assign shown_word = cs_word;
   assign in_fixate = 0;
 
   tapline_word_pass #(.WORDS(WORDS)) pass (
-      .clk(clk), .rst(rst), .start(state == BEGIN && takes), .index(pass_index), .word_valid(shown_word_valid),
-      .word_ready(shown_word_ready), .done(passed));
+      .clk(clk), .rst(rst), .start(state == BEGIN && has_frame), .index(pass_index), .word_valid(shown_word_valid),
+      .word_ready(shown_word_ready), .done(pass_done));
 
   // The banks of the frames and the labels that places reply with.
   wire [          WORD_BITS-1:0] word;
@@ -136,16 +135,16 @@ module tapline_aligner #(
   reg  [         REPLY_BITS-1:0] reply;
   wire [         REPLY_BITS-1:0] neighbour, neighbour_key;
   wire [                    1:0] unused_adds;
-  wire last_word, last_label_word, refuses_frame, refuses_label, refuses_place, moves;
-  wire fetches_key;
-  reg  averaging, from_frames;
-  wire fetches = state == READ && moves;
-  wire [31:0] frame_slot = {{32 - REPLY_BITS{1'b0}}, !averaging ? reply : fetches_key ? neighbour_key : neighbour};
+  wire last_word, last_label_word, frame_refused, label_refused, place_refused, advance;
+  wire is_key_turn;
+  reg  is_mean, from_frames;
+  wire fetch_enable = state == READ && advance;
+  wire [31:0] frame_slot = {{32 - REPLY_BITS{1'b0}}, !is_mean ? reply : is_key_turn ? neighbour_key : neighbour};
   wire [31:0] label_slot = {{32 - REPLY_BITS{1'b0}}, reply} - FRAME_REPLIES;
 
   assign cs_index = state == PASS ? pass_index : {{32 - WORD_BITS{1'b0}}, word};
   assign us_index = state == PASS && PIXELS == US_PIXELS ? pass_index : {{32 - US_WORD_BITS{1'b0}}, us_word_number};
-  assign full = (refuses_frame && (is_own || FRAME_REPLIES > 0)) || refuses_label || refuses_place;
+  assign full = (frame_refused && (is_own || FRAME_REPLIES > 0)) || label_refused || place_refused;
 
   tapline_frame_bank #(
       .PIXELS(PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(WEIGHT_BITS), .LANES(LANES), .FRAMES(FRAME_REPLIES),
@@ -153,7 +152,7 @@ module tapline_aligner #(
       .LOADED(LOADED_FRAMES)
   ) frames (
       .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query(cs_word), .learn(state == STORE),
-      .done(frame_done), .slot(new_frame), .adds(unused_adds[0]), .refuses(refuses_frame), .fetch(fetches && from_frames),
+      .done(frame_done), .slot(new_frame), .adds(unused_adds[0]), .refuses(frame_refused), .fetch(fetch_enable && from_frames),
       .fetched_slot(frame_slot[SLOT_BITS-1:0]), .fetched(stored), .fetched_levels(stored_levels));
   tapline_frame_bank #(
       .PIXELS(US_PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(PIXEL_BITS), .LANES(US_LANES), .FRAMES(LABELS),
@@ -161,28 +160,27 @@ module tapline_aligner #(
       .LOADED(LOADED_LABELS)
   ) labels (
       .clk(clk), .rst(rst), .word(us_word_number), .last_word(last_label_word), .query(us_word), .learn(state == LABEL),
-      .done(label_done), .slot(new_label), .adds(unused_adds[1]), .refuses(refuses_label),
-      .fetch(fetches && !from_frames), .fetched_slot(label_slot[LABEL_BITS-1:0]), .fetched(label_word),
+      .done(label_done), .slot(new_label), .adds(unused_adds[1]), .refuses(label_refused),
+      .fetch(fetch_enable && !from_frames), .fetched_slot(label_slot[LABEL_BITS-1:0]), .fetched(label_word),
       .fetched_levels(unused_levels));
 
   // The places, in rows with a lane for each network.
-  wire [               ROW_BITS-1:0] next_row, top_row, renewed_row, ranked_row, track_row;
-  wire [               NETWORKS-1:0] adds_place, top_lanes, begins, is_cheapest;
+  wire [               ROW_BITS-1:0] next_row, top_row, sweep_row, rank_row, cost_row, track_row, unused_row;
+  wire [               NETWORKS-1:0] add_lanes, top_lanes, is_first, is_cheapest, unused_keyless;
   wire [NETWORKS*(REPLY_BITS+2)-1:0] places;
   wire [    NETWORKS*REPLY_BITS-1:0] replies;
-  wire [     NETWORKS*COST_BITS-1:0] distances, costs;
+  wire [     NETWORKS*COST_BITS-1:0] costs, unused_renewed;
   wire [             REPLY_BITS-1:0] winner, followed;
   wire [              COST_BITS-1:0] best, wrap, allowance;
   wire [                        2:0] followed_content;
-  wire renews, descends, unused_reads, found, accepted, averages, last_frame, unused_empty;
-  wire answers = swept && found && (accepted || LABELLED == 0);
+  wire sweep_read, rank_read, cost_read, unused_write, unused_read, found, accepted, use_neighbours, last_frame, unused_empty;
+  wire has_answer = has_cue && found && (accepted || LABELLED == 0);
 
   genvar number;
   generate
     for (number = 0; number < NETWORKS; number = number + 1) begin : network
       assign replies[number*REPLY_BITS+:REPLY_BITS] = places[number*(REPLY_BITS+2)+:REPLY_BITS];
-      assign begins[number] = places[number*(REPLY_BITS+2)+REPLY_BITS];
-      assign distances[number*COST_BITS+:COST_BITS] = in_distance[number*28+:COST_BITS];
+      assign is_first[number] = places[number*(REPLY_BITS+2)+REPLY_BITS];
     end
   endgenerate
 
@@ -190,29 +188,31 @@ module tapline_aligner #(
       .PLACES(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS), .WINDOW(1),
       .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
   ) track (
-      .clk(clk), .rst(rst), .step(state == TRACK && tracks), .mode(shows ? CLEAR : mode), .pattern(reply),
-      .has_frame(swept && found && accepted), .is_known(1'b1), .add_lanes(adds_place), .next_row(next_row), .top_row(top_row),
-      .top_lanes(top_lanes), .empty(unused_empty), .full(refuses_place), .peek(renews || descends),
-      .peek_row(renews ? renewed_row : ranked_row), .fields(places), .read_enable(unused_reads), .read_row(track_row),
+      .clk(clk), .rst(rst), .step(state == TRACK && needs_track), .mode(is_cue_step ? CLEAR : mode), .pattern(reply),
+      .has_frame(has_cue && found && accepted), .is_known(1'b1), .add_lanes(add_lanes), .next_row(next_row), .top_row(top_row),
+      .top_lanes(top_lanes), .empty(unused_empty), .full(place_refused), .peek(sweep_read || rank_read),
+      .peek_row(sweep_read ? sweep_row : rank_row), .fields(places), .read_enable(unused_read), .read_row(track_row),
       .fitting_lanes(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
   tapline_alignment #(
       .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .LABELLED(LABELLED), .WARP(WARP),
       .EDGE(EDGE), .FORGET(FORGET), .SHARE(SHARE), .LIMIT(LIMIT)
   ) alignment (
-      .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR), .swept(swept), .due(in_due[0]),
-      .keyless(in_keyless), .held(in_held[1:0]), .distances(distances), .top_row(top_row), .peek(renews),
-      .row(renewed_row), .begins(begins), .wrap(wrap), .adds_row(adds_place[0]), .next_row(next_row),
-      .read(descends), .read_row(ranked_row), .costs(costs), .allowance(allowance));
+      .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR), .has_cue(has_cue), .due(in_due[0]),
+      .keyless(in_keyless), .held(in_held[1:0]), .distances(in_distance), .top_row(top_row), .peek(sweep_read),
+      .row(sweep_row), .is_first(is_first), .wrap(wrap), .is_renewed(unused_write), .renewed_row(unused_row),
+      .renewed_keyless(unused_keyless), .renewed(unused_renewed), .add_row(add_lanes[0]), .next_row(next_row),
+      .read(cost_read), .read_row(cost_row), .costs(costs), .allowance(allowance));
   tapline_ranking #(
       .LANES(NETWORKS), .PLACES(PLACES), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLIES(NO_REPLY + 2),
       .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .EDGE(EDGE), .SLACK(SLACK),
       .NEIGHBOURS(NEIGHBOURS), .FORECAST(FORECAST), .SHARE(SHARE), .LIMIT(LIMIT)
   ) ranking (
-      .clk(clk), .rst(rst), .start(chooses_work && ranks), .done(ranked), .top_row(top_row), .top_lanes(top_lanes),
-      .allowance(allowance), .descends(descends), .row(ranked_row), .costs(costs), .begins(begins),
-      .replies(replies), .track_row(track_row), .is_cheapest(is_cheapest), .found(found), .accepted(accepted),
-      .winner(winner), .best(best), .wrap(wrap), .peeks(peeks), .averages(averages), .neighbour(neighbour),
-      .neighbour_key(neighbour_key), .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || fetches_key)));
+      .clk(clk), .rst(rst), .start(work_start && needs_rank), .done(rank_done), .top_row(top_row), .top_lanes(top_lanes),
+      .allowance(allowance), .place_read(rank_read), .place_row(rank_row), .is_first(is_first), .replies(replies),
+      .cost_read(cost_read), .cost_row(cost_row), .costs(costs), .track_row(track_row), .is_cheapest(is_cheapest),
+      .found(found), .accepted(accepted), .winner(winner), .best(best), .wrap(wrap), .is_peek(is_peek),
+      .use_neighbours(use_neighbours), .neighbour(neighbour), .neighbour_key(neighbour_key),
+      .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || is_key_turn)));
 
   // Learning.
   wire [31:0] frame_reply = {{32 - SLOT_BITS{1'b0}}, new_frame};
@@ -224,55 +224,63 @@ module tapline_aligner #(
       mode <= us_mode;
       us_kind <= us_content;
     end
-    differed <= state == RECEIVE ? PIXELS != US_PIXELS : differs;
-    recalled <= !rst && (state == CHOOSE ? recalls && absent : recalled);
+    has_differed <= state == RECEIVE ? PIXELS != US_PIXELS : is_different;
+    was_absent <= !rst && (state == CHOOSE ? is_recall && is_absent : was_absent);
 
     if (state == BEGIN) reply <= us_kind == END ? END_REPLY[REPLY_BITS-1:0] : NO_REPLY[REPLY_BITS-1:0];
-    else if (frame_done && !refuses_frame) reply <= frame_reply[REPLY_BITS-1:0];
+    else if (frame_done && !frame_refused) reply <= frame_reply[REPLY_BITS-1:0];
     else if (label_done) reply <= label_reply[REPLY_BITS-1:0];
-    else if (decided) reply <= shows ? winner : followed;
+    else if (is_decided) reply <= is_cue_step ? winner : followed;
   end
 
   // Answering. A mean is summed in a RAM, and leaves as its last frame is read. A cue among labelled recordings
   // reads a label even if it gives none, so that each of its steps takes the same time.
   reg  landing;
-  wire reads = answer_content == FRAME || (LABELLED != 0 && shows && swept);
-  wire out_takes = !absent || out_word_ready;
-  wire sends = landing && last_frame && answer_content == FRAME;
-  wire offers = (state == CHOOSE && !reads) || (state == LAND && moves && last_frame);
-  wire delivered = (out_ready || !out_valid) && (answer_ready || !answer_valid) && (shown_ready || !shown_valid);
-  wire received = (cs_valid || !cs_ready) && (us_valid || !us_ready) && &(in_valid | ~in_ready);
-  wire restart = state == OFFER && delivered;
-  wire unused = &{cs_mode, in_mode, in_content, in_last, in_due, in_held, in_distance, places, adds_place, frame_slot,
+  wire needs_read = answer_content == FRAME || (LABELLED != 0 && is_cue_step && has_cue);
+  wire out_may_move = !is_absent || out_word_ready;
+  wire is_sending = landing && last_frame && answer_content == FRAME;
+  wire offer_enable = (state == CHOOSE && !needs_read) || (state == LAND && advance && last_frame);
+  wire is_delivered = (out_ready || !out_valid) && (answer_ready || !answer_valid) && (shown_ready || !shown_valid);
+  wire is_received = (cs_valid || !cs_ready) && (us_valid || !us_ready) && &(in_valid | ~in_ready);
+  wire restart = state == OFFER && is_delivered;
+  wire unused = &{cs_mode, in_mode, in_content, in_last, in_due, in_held, places, add_lanes, frame_slot,
                   label_slot, frame_reply, label_reply, stored, stored_levels};
 
-  assign moves = !sends || (out_takes && answer_word_ready);
-  assign {out_mode, answer_mode} = {mode, mode};
-  assign out_content = absent ? answer_content : BLANK;
-  assign out_word_valid = sends && absent && answer_word_ready;
-  assign answer_word_valid = sends && out_takes;
+  assign advance = !is_sending || (out_may_move && answer_word_ready);
+  assign out_mode = mode;
+  assign answer_mode = mode;
+  assign out_content = is_absent ? answer_content : BLANK;
+  assign out_word_valid = is_sending && is_absent && answer_word_ready;
+  assign answer_word_valid = is_sending && out_may_move;
   assign out_word = answer_word;
   assign answer_label = answer_content == FRAME && !from_frames && label_slot[31:16] == 0 ? label_slot[15:0] : 16'hffff;
   assign answer_score = {{32 - COST_BITS{1'b0}}, best};
 
   always @(posedge clk) begin
     if (rst) answer_content <= BLANK;
-    else if (decided)
-      answer_content <= !shows ? followed_content : !answers ? UNKNOWN : averages ? FRAME :
+    else if (is_decided)
+      answer_content <= !is_cue_step ? followed_content : !has_answer ? UNKNOWN : use_neighbours ? FRAME :
           winner == NO_REPLY[REPLY_BITS-1:0] ? UNKNOWN : winner == END_REPLY[REPLY_BITS-1:0] ? END : FRAME;
-    if (decided) averaging <= shows && answers && averages;
-    if (state == CHOOSE) from_frames <= FRAME_REPLIES > 0 && (LABELS == 0 || averaging || label_slot[31]);
+    if (is_decided) is_mean <= is_cue_step && has_answer && use_neighbours;
+    if (state == CHOOSE) from_frames <= FRAME_REPLIES > 0 && (LABELS == 0 || is_mean || label_slot[31]);
     if (rst) landing <= 0;
-    else if (moves) landing <= state == READ;
+    else if (advance) landing <= state == READ;
   end
 
   generate
-    if (PIXELS != US_PIXELS) begin : two_sizes
-      assign {words_differ, last_frame, answer_word} = {2'b11, label_word};
-      assign fetches_key = 0;
+    if (PIXELS == US_PIXELS) begin : comparable
+      assign words_differ = cs_word != us_word;
+    end else begin : incomparable
+      assign words_differ = 1;
+    end
+
+    if (PIXELS != US_PIXELS) begin : only_labels
+      assign is_key_turn = 0;
+      assign last_frame = 1;
+      assign answer_word = label_word;
     end else if (FORECAST == 2) begin : changes
       // The forecast stands in for a gap.
-      wire fills_gap = !takes && !peeks && answer_word_valid && answer_word_ready;
+      wire gap_word_valid = !has_frame && !is_peek && answer_word_valid && answer_word_ready;
       wire last_turn;
       wire [LANES*PIXEL_BITS-1:0] forecast;
 
@@ -280,17 +288,17 @@ module tapline_aligner #(
           .LANES(LANES), .WORDS(WORDS), .WORD_BITS(WORD_BITS), .PIXEL_BITS(PIXEL_BITS), .NEIGHBOURS(NEIGHBOURS)
       ) change (
           .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR),
-          .cue_word_valid(shows && (fills_gap || (shown_word_valid && shown_word_ready))),
-          .cue_word(takes ? cs_word : answer_word), .step_ends(restart), .start(state == CHOOSE),
-          .next_turn(state == LAND && !last_frame), .fetches_key(fetches_key), .last_turn(last_turn), .fetch(fetches),
-          .word(word), .adds(landing && !last_frame), .stored(stored), .forecast(forecast));
+          .cue_word_valid(is_cue_step && (gap_word_valid || (shown_word_valid && shown_word_ready))),
+          .cue_word(has_frame ? cs_word : answer_word), .step_done(restart), .start(state == CHOOSE),
+          .next_turn(state == LAND && !last_frame), .is_key_turn(is_key_turn), .last_turn(last_turn), .fetch(fetch_enable),
+          .word(word), .sum_enable(landing && !last_frame), .stored(stored), .forecast(forecast));
 
-      assign words_differ = cs_word != us_word;
-      assign last_frame = last_turn || !averaging;
-      assign answer_word = averaging ? forecast : from_frames ? stored : label_word;
+      assign last_frame = last_turn || !is_mean;
+      assign answer_word = is_mean ? forecast : from_frames ? stored : label_word;
     end else if (NEIGHBOURS == 1) begin : one_frame
-      assign fetches_key = 0;
-      assign {words_differ, last_frame, answer_word} = {cs_word != us_word, 1'b1, from_frames ? stored : label_word};
+      assign is_key_turn = 0;
+      assign last_frame = 1;
+      assign answer_word = from_frames ? stored : label_word;
     end else begin : mean
       localparam integer HALVINGS = $clog2(NEIGHBOURS), SUM_BITS = WEIGHT_BITS + HALVINGS, HALF = NEIGHBOURS / 2;
       wire [         HALVINGS-1:0] turn;
@@ -305,7 +313,7 @@ module tapline_aligner #(
           .clk(clk), .clear(state == CHOOSE), .step(state == LAND && !last_frame), .value(turn), .last(last_turn));
       tapline_ram #(.WIDTH(LANES * SUM_BITS), .WORDS(WORDS), .WORD_BITS(WORD_BITS)) ram (
           .clk(clk), .rst(rst), .write(landing && !last_frame), .write_row(1'b0), .write_word(landing_word),
-          .write_data(new_sums), .read(fetches), .read_row(1'b0), .read_word(word), .read_data(old_sums));
+          .write_data(new_sums), .read(fetch_enable), .read_row(1'b0), .read_word(word), .read_data(old_sums));
       for (number = 0; number < LANES; number = number + 1) begin : lane
         assign new_sums[number*SUM_BITS+:SUM_BITS] = (turn == 0 ? HALF[SUM_BITS-1:0] : old_sums[number*SUM_BITS+:SUM_BITS]) +
             {{HALVINGS{1'b0}}, stored_levels[number*WEIGHT_BITS+:WEIGHT_BITS]};
@@ -313,9 +321,9 @@ module tapline_aligner #(
       end
       tapline_shades #(.PIXELS(LANES), .FROM(WEIGHT_BITS), .TO(PIXEL_BITS)) widen (.in(levels), .out(shades));
 
-      assign fetches_key = 0;
-      assign {words_differ, last_frame} = {cs_word != us_word, last_turn || !averaging};
-      assign answer_word = averaging ? shades : from_frames ? stored : label_word;
+      assign is_key_turn = 0;
+      assign last_frame = last_turn || !is_mean;
+      assign answer_word = is_mean ? shades : from_frames ? stored : label_word;
     end
   endgenerate
 
@@ -323,27 +331,27 @@ module tapline_aligner #(
     cs_ready <= !rst && (restart || (cs_ready && !cs_valid));
     us_ready <= !rst && (restart || (us_ready && !us_valid));
     in_ready <= rst ? 0 : {NETWORKS{restart}} | (in_ready & ~in_valid);
-    shown_valid <= !rst && (offers || (shown_valid && !shown_ready));
-    out_valid <= !rst && (offers || (out_valid && !out_ready));
-    answer_valid <= !rst && (offers || (answer_valid && !answer_ready));
+    shown_valid <= !rst && (offer_enable || (shown_valid && !shown_ready));
+    out_valid <= !rst && (offer_enable || (out_valid && !out_ready));
+    answer_valid <= !rst && (offer_enable || (answer_valid && !answer_ready));
   end
 
   always @(posedge clk)
     if (rst) state <= OFFER;
     else
       case (state)
-        RECEIVE: if (received) state <= BEGIN;
-        BEGIN: state <= takes ? PASS : work;
-        PASS: if (passed) state <= work;
-        RANK: if (ranked) state <= TRACK;
+        RECEIVE: if (is_received) state <= BEGIN;
+        BEGIN: state <= has_frame ? PASS : work;
+        PASS: if (pass_done) state <= work;
+        RANK: if (rank_done) state <= TRACK;
         STORE: if (frame_done) state <= TRACK;
         LABEL: if (label_done) state <= TRACK;
         TRACK: state <= WAIT;
-        WAIT: if (decided) state <= CHOOSE;
-        CHOOSE: state <= reads ? READ : OFFER;
-        READ: if (moves && (from_frames ? last_word : last_label_word)) state <= LAND;
-        LAND: if (moves) state <= last_frame ? OFFER : READ;
-        default: if (delivered) state <= RECEIVE;
+        WAIT: if (is_decided) state <= CHOOSE;
+        CHOOSE: state <= needs_read ? READ : OFFER;
+        READ: if (advance && (from_frames ? last_word : last_label_word)) state <= LAND;
+        LAND: if (advance) state <= last_frame ? OFFER : READ;
+        default: if (is_delivered) state <= RECEIVE;
       endcase
 endmodule
 `default_nettype wire

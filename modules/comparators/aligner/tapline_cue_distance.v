@@ -1,6 +1,7 @@
 // Holds the last frames of a cue, and measures the newest against stored frames as their words stream past. The
 // inputs from `word` to `row` are valid in the cycle that addresses a word; its data arrives in the next.
 // A frame's `distance` is ready six cycles after its last word was addressed.
+`default_nettype none
 module tapline_cue_distance #(
     parameter integer PIXELS = 24,
     parameter integer LANES = 16,
@@ -28,18 +29,18 @@ module tapline_cue_distance #(
     input  wire                  rst,
     input  wire [ WORD_BITS-1:0] word,
     input  wire                  last_word,
-    input  wire                  sums,       // A first pass over an outside frame finds its mean,
-    input  wire                  holds,      // and a second makes it the cue's newest.
-    input  wire                  measures,
-    input  wire                  remembers,  // Unless ALL_PLACES: a pass over each frame that is learned.
-    input  wire                  of_motion,  // The frame to measure against is the cue's last but one.
-    input  wire                  has_slope,  // Two keys of its sequence came just before this one.
+    input  wire                  sum_enable,       // A first pass over an outside frame finds its mean,
+    input  wire                  hold_enable,      // and a second makes it the cue's newest.
+    input  wire                  measure_enable,
+    input  wire                  remember_enable,  // Unless ALL_PLACES: a pass over each frame that is learned.
+    input  wire                  is_motion,        // The frame to measure against is the cue's last but one.
+    input  wire                  has_slope,        // Two keys of its sequence came just before this one.
     input  wire [ SLOT_BITS-1:0] key,
     input  wire [  ROW_BITS-1:0] row,
     input  wire [LANES*BITS-1:0] outside,
     input  wire [LANES*BITS-1:0] stored,
     input  wire [           1:0] held,       // The frames since the cue began or had a gap, up to 3.
-    input  wire                  adds,       // The outside frame is stored, in `new_slot`.
+    input  wire                  is_stored,  // The outside frame is stored, in `new_slot`.
     input  wire [ SLOT_BITS-1:0] new_slot,
     input  wire                  is_next,    // That frame may become the key of `next_row`.
     input  wire [  ROW_BITS-1:0] next_row,
@@ -55,13 +56,17 @@ module tapline_cue_distance #(
   localparam integer SLOPE_FACTOR = POWER == 2 ? SLOPE * SLOPE : SLOPE;
 
   reg [WORD_BITS-1:0] landing_word;
-  reg [          3:0] firsts;
-  reg summing, holding, landing_last, motion, slope_known;
+  reg [          3:0] is_first_word;
+  reg landing_sum, landing_hold, landing_last, landing_motion, landing_slope;
 
   always @(posedge clk) begin
-    {summing, holding} <= rst ? 2'b00 : {sums, holds};
-    {landing_word, landing_last, motion, slope_known} <= {word, last_word, of_motion, has_slope};
-    firsts <= {firsts[2:0], word == 0};
+    landing_sum <= !rst && sum_enable;
+    landing_hold <= !rst && hold_enable;
+    landing_word <= word;
+    landing_last <= last_word;
+    landing_motion <= is_motion;
+    landing_slope <= has_slope;
+    is_first_word <= {is_first_word[2:0], word == 0};
   end
 
   // Each frame minus its mean. A stored frame's mean was found when it was learned.
@@ -71,8 +76,8 @@ module tapline_cue_distance #(
   wire [    3*ROW-1:0] padded_cue = {{(3 - DEPTH) * ROW{1'b0}}, cue};
 
   tapline_ram #(.WIDTH(DEPTH * ROW), .WORDS(WORDS), .WORD_BITS(WORD_BITS)) history (
-      .clk(clk), .rst(rst), .write(holding), .write_row(1'b0), .write_word(landing_word),
-      .write_data({cue[(DEPTH-1)*ROW-1:0], outside_values}), .read(holds || measures), .read_row(1'b0),
+      .clk(clk), .rst(rst), .write(landing_hold), .write_row(1'b0), .write_word(landing_word),
+      .write_data({cue[(DEPTH-1)*ROW-1:0], outside_values}), .read(hold_enable || measure_enable), .read_row(1'b0),
       .read_word(word), .read_data(cue));
 
   genvar number;
@@ -87,12 +92,12 @@ module tapline_cue_distance #(
       integer each;
 
       always @* begin
-        next_total = firsts[0] ? 0 : {{32 - TOTAL_BITS{1'b0}}, total};
+        next_total = is_first_word[0] ? 0 : {{32 - TOTAL_BITS{1'b0}}, total};
         for (each = 0; each < LANES; each = each + 1)
           next_total = next_total + {{32 - BITS{1'b0}}, outside[each*BITS+:BITS]};
       end
       always @(posedge clk) begin
-        if (summing) total <= next_total[TOTAL_BITS-1:0];
+        if (landing_sum) total <= next_total[TOTAL_BITS-1:0];
         mean <= product[MEAN_SHIFT+:BITS];
       end
       assign outside_mean = mean;
@@ -100,29 +105,31 @@ module tapline_cue_distance #(
       tapline_ram #(
           .WIDTH(BITS), .ROWS(FRAMES), .ROW_BITS(SLOT_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("means")
       ) means (
-          .clk(clk), .rst(rst), .write(adds), .write_row(new_slot), .write_word(1'b0), .write_data(mean),
-          .read(measures || remembers), .read_row(key), .read_word(1'b0), .read_data(stored_mean));
+          .clk(clk), .rst(rst), .write(is_stored), .write_row(new_slot), .write_word(1'b0), .write_data(mean),
+          .read(measure_enable || remember_enable), .read_row(key), .read_word(1'b0), .read_data(stored_mean));
     end else begin : plain
-      wire unused = &{summing, adds, new_slot, key, FRAMES, MEAN_FACTOR, MEAN_SHIFT, PRELOADED, PRELOAD};
-      assign {outside_mean, stored_mean} = 0;
+      wire unused = &{landing_sum, is_stored, new_slot, key, FRAMES, MEAN_FACTOR, MEAN_SHIFT, PRELOADED, PRELOAD};
+      assign outside_mean = 0;
+      assign stored_mean = 0;
     end
 
     // A ring of two frames gives the key from two places back, as the keys are measured. A network that lacks those
     // places passes the frames through the ring as they are learned, and keeps what comes out for each of its own.
     if (SLOPE != 0) begin : sloped
-      wire               turns = ALL_PLACES != 0 ? measures : remembers;
-      wire [WORD_BITS:0] at;
-      reg  [WORD_BITS:0] landed_at;
-      reg                landing;
+      wire               ring_step = ALL_PLACES != 0 ? measure_enable : remember_enable;
+      wire [WORD_BITS:0] ring_address;
+      reg  [WORD_BITS:0] written_address;
+      reg                ring_write;
       wire [    ROW-1:0] two_back;
       wire               unused_last;
 
-      always @(posedge clk) {landing, landed_at} <= {turns && !rst, at};
+      always @(posedge clk) ring_write <= !rst && ring_step;
+      always @(posedge clk) written_address <= ring_address;
       tapline_counter #(.COUNT(2 * WORDS), .BITS(WORD_BITS + 1)) turn (
-          .clk(clk), .clear(rst), .step(turns), .value(at), .last(unused_last));
+          .clk(clk), .clear(rst), .step(ring_step), .value(ring_address), .last(unused_last));
       tapline_ram #(.WIDTH(ROW), .ROWS(2 * WORDS), .ROW_BITS(WORD_BITS + 1)) ring (
-          .clk(clk), .rst(rst), .write(landing), .write_row(landed_at), .write_word(1'b0),
-          .write_data(ALL_FRAMES != 0 ? stored_values : outside_values), .read(turns), .read_row(at), .read_word(1'b0),
+          .clk(clk), .rst(rst), .write(ring_write), .write_row(written_address), .write_word(1'b0),
+          .write_data(ALL_FRAMES != 0 ? stored_values : outside_values), .read(ring_step), .read_row(ring_address), .read_word(1'b0),
           .read_data(two_back));
 
       if (ALL_PLACES != 0) begin : from_ring
@@ -133,11 +140,11 @@ module tapline_cue_distance #(
             .WIDTH(ROW), .ROWS(ROWS), .WORDS(WORDS), .ROW_BITS(ROW_BITS), .WORD_BITS(WORD_BITS), .PRELOADED(PRELOADED),
             .PRELOAD(PRELOAD), .NAME("earlier_keys")
         ) earlier_keys (
-            .clk(clk), .rst(rst), .write(landing && is_next), .write_row(next_row), .write_word(landing_word),
-            .write_data(two_back), .read(measures), .read_row(row), .read_word(word), .read_data(earlier));
+            .clk(clk), .rst(rst), .write(ring_write && is_next), .write_row(next_row), .write_word(landing_word),
+            .write_data(two_back), .read(measure_enable), .read_row(row), .read_word(word), .read_data(earlier));
       end
     end else begin : level_only
-      wire unused = &{remembers, row, is_next, next_row, ALL_FRAMES, ALL_PLACES, ROWS};
+      wire unused = &{remember_enable, row, is_next, next_row, ALL_FRAMES, ALL_PLACES, ROWS};
       assign earlier = 0;
     end
   endgenerate
@@ -145,8 +152,8 @@ module tapline_cue_distance #(
   // Each lane takes a cycle for its differences, and another for their absolute values or squares.
   wire [LANES*LEVEL_BITS-1:0] level_sizes;
   wire [LANES*SLOPE_BITS-1:0] slope_sizes;
-  wire counts_levels = LEVEL != 0 && held > {1'b0, motion};
-  wire counts_slopes = SLOPE != 0 && held == 3 && !motion;
+  wire use_levels = LEVEL != 0 && held > {1'b0, landing_motion};
+  wire use_slopes = SLOPE != 0 && held == 3 && !landing_motion;
 
   function [BITS+2:0] wide(input [VALUE-1:0] value);
     wide = {{2{value[BITS]}}, value};
@@ -157,8 +164,8 @@ module tapline_cue_distance #(
       wire present = number < LAST_LANES || !landing_last;
       wire [VALUE-1:0] value = {1'b0, stored[number*BITS+:BITS]} - {1'b0, stored_mean};
       wire [BITS+2:0] now = wide(padded_cue[number*VALUE+:VALUE]);
-      wire [BITS+2:0] level = now - wide(motion ? padded_cue[ROW+number*VALUE+:VALUE] : value);
-      wire [BITS+2:0] stored_slope = slope_known ? wide(value) - wide(earlier[number*VALUE+:VALUE]) : 0;
+      wire [BITS+2:0] level = now - wide(landing_motion ? padded_cue[ROW+number*VALUE+:VALUE] : value);
+      wire [BITS+2:0] stored_slope = landing_slope ? wide(value) - wide(earlier[number*VALUE+:VALUE]) : 0;
       wire [BITS+2:0] slope = now - wide(padded_cue[2*ROW+number*VALUE+:VALUE]) - stored_slope;
       wire unused = &{level, slope};
       reg [  LEVEL_BITS:0] level_apart;
@@ -172,8 +179,8 @@ module tapline_cue_distance #(
       assign slope_sizes[number*SLOPE_BITS+:SLOPE_BITS] = slope_size;
 
       always @(posedge clk) begin
-        level_apart <= present && counts_levels ? level[LEVEL_BITS:0] : 0;
-        slope_apart <= present && counts_slopes ? slope[SLOPE_BITS:0] : 0;
+        level_apart <= present && use_levels ? level[LEVEL_BITS:0] : 0;
+        slope_apart <= present && use_slopes ? slope[SLOPE_BITS:0] : 0;
         level_size <= level_apart[LEVEL_BITS] ? -level_apart[LEVEL_BITS-1:0] : level_apart[LEVEL_BITS-1:0];
         slope_size <= slope_apart[SLOPE_BITS] ? -slope_apart[SLOPE_BITS-1:0] : slope_apart[SLOPE_BITS-1:0];
       end
@@ -187,7 +194,8 @@ module tapline_cue_distance #(
   integer term;
 
   always @* begin
-    {levels, slopes} = 0;
+    levels = 0;
+    slopes = 0;
     for (term = 0; term < LANES; term = term + 1) begin
       level_term = {{64 - LEVEL_BITS{1'b0}}, level_sizes[term*LEVEL_BITS+:LEVEL_BITS]};
       slope_term = {{64 - SLOPE_BITS{1'b0}}, slope_sizes[term*SLOPE_BITS+:SLOPE_BITS]};
@@ -203,7 +211,8 @@ module tapline_cue_distance #(
 
   always @(posedge clk) begin
     part <= terms[PART_BITS-1:0];
-    sum <= (firsts[3] ? 0 : sum) + {{SUM_BITS - PART_BITS{1'b0}}, part};
+    sum <= (is_first_word[3] ? 0 : sum) + {{SUM_BITS - PART_BITS{1'b0}}, part};
     distance <= scaled[63:COST_BITS] != 0 ? {COST_BITS{1'b1}} : scaled[COST_BITS-1:0];
   end
 endmodule
+`default_nettype wire

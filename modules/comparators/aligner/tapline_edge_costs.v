@@ -1,4 +1,4 @@
-// Counts EDGE costs along the places, a row of LANES in each cycle of `step`, from lane 0 up. A place that `restarts`
+// Counts EDGE costs along the places, a row of LANES in each cycle of `step`, from lane 0 up. A place with `restart`
 // has none, and any other has one EDGE more than the place before it.
 `default_nettype none
 module tapline_edge_costs #(
@@ -8,7 +8,7 @@ module tapline_edge_costs #(
 ) (
     input  wire                       clk,
     input  wire                       step,
-    input  wire [          LANES-1:0] restarts,
+    input  wire [          LANES-1:0] restart,
     output reg  [LANES*COST_BITS-1:0] costs
 );
   localparam [COST_BITS-1:0] CEILING = {COST_BITS{1'b1}};
@@ -31,7 +31,7 @@ module tapline_edge_costs #(
       sum = {1'b0, carried} + {1'b0, edges(lane + 1)};
       costs[lane*COST_BITS+:COST_BITS] = EDGE == 0 ? 0 : sum[COST_BITS] ? CEILING : sum[COST_BITS-1:0];
       for (earlier = 0; earlier <= lane; earlier = earlier + 1)
-        if (restarts[earlier]) costs[lane*COST_BITS+:COST_BITS] = edges(lane - earlier);
+        if (restart[earlier]) costs[lane*COST_BITS+:COST_BITS] = edges(lane - earlier);
     end
 
   always @(posedge clk) if (step) carried <= costs[LANES*COST_BITS-1-:COST_BITS];

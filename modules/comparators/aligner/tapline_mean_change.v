@@ -10,19 +10,19 @@ module tapline_mean_change #(
 ) (
     input  wire                        clk,
     input  wire                        rst,
-    // A frame of the cue comes word by word. It counts as the last one from the `step_ends` that follows.
+    // A frame of the cue comes word by word. It counts as the last one from the `step_done` that follows.
     input  wire                        new_cue,
     input  wire                        cue_word_valid,
     input  wire [LANES*PIXEL_BITS-1:0] cue_word,
-    input  wire                        step_ends,
+    input  wire                        step_done,
     // A `word` is `stored` from the cycle after `fetch`. In the `last_turn`, `forecast` is ready with it.
     input  wire                        start,
     input  wire                        next_turn,
-    output wire                        fetches_key,
+    output wire                        is_key_turn,
     output wire                        last_turn,
     input  wire                        fetch,
     input  wire [       WORD_BITS-1:0] word,
-    input  wire                        adds,
+    input  wire                        sum_enable,
     input  wire [LANES*PIXEL_BITS-1:0] stored,
     output wire [LANES*PIXEL_BITS-1:0] forecast
 );
@@ -38,12 +38,12 @@ module tapline_mean_change #(
   wire [  LANES*SUM_BITS-1:0] old_sums, new_sums;
   wire                        unused_last_word;
 
-  assign fetches_key = turn[0];
+  assign is_key_turn = turn[0];
 
   always @(posedge clk) begin
-    has_next <= !rst && !step_ends && (has_next || cue_word_valid);
-    has_last <= !rst && !new_cue && (has_last || (step_ends && has_next));
-    last_row <= !rst && last_row != (step_ends && has_next);
+    has_next <= !rst && !step_done && (has_next || cue_word_valid);
+    has_last <= !rst && !new_cue && (has_last || (step_done && has_next));
+    last_row <= !rst && last_row != (step_done && has_next);
     landing_word <= word;
   end
 
@@ -55,7 +55,7 @@ module tapline_mean_change #(
   tapline_counter #(.COUNT(2 * NEIGHBOURS), .BITS(HALVINGS + 1)) turns (
       .clk(clk), .clear(start), .step(next_turn), .value(turn), .last(last_turn));
   tapline_ram #(.WIDTH(LANES * SUM_BITS), .WORDS(WORDS), .WORD_BITS(WORD_BITS)) sums (
-      .clk(clk), .rst(rst), .write(adds), .write_row(1'b0), .write_word(landing_word), .write_data(new_sums),
+      .clk(clk), .rst(rst), .write(sum_enable), .write_row(1'b0), .write_word(landing_word), .write_data(new_sums),
       .read(fetch), .read_row(1'b0), .read_word(word), .read_data(old_sums));
 
   genvar lane;
@@ -63,7 +63,7 @@ module tapline_mean_change #(
     for (lane = 0; lane < LANES; lane = lane + 1) begin : each
       wire [  SUM_BITS-1:0] old_sum = turn == 0 ? HALF[SUM_BITS-1:0] : old_sums[lane*SUM_BITS+:SUM_BITS];
       wire [  SUM_BITS-1:0] pixel = {{HALVINGS + 1{1'b0}}, stored[lane*PIXEL_BITS+:PIXEL_BITS]};
-      wire [  SUM_BITS-1:0] sum = !fetches_key ? old_sum + pixel : has_last ? old_sum - pixel : old_sum;
+      wire [  SUM_BITS-1:0] sum = !is_key_turn ? old_sum + pixel : has_last ? old_sum - pixel : old_sum;
       wire [PIXEL_BITS-1:0] base = has_last ? last[lane*PIXEL_BITS+:PIXEL_BITS] : 0;
       wire [PIXEL_BITS+1:0] level = {sum[SUM_BITS-1], sum[SUM_BITS-1:HALVINGS]} + {2'b0, base};
       wire                  is_negative = level[PIXEL_BITS+1];

@@ -13,15 +13,15 @@ module tapline_nearest #(
     input  wire                        clk,
     input  wire                        rst,
     input  wire                        start,
-    input  wire                        inserts,
+    input  wire                        insert,
     input  wire [           LANES-1:0] usable,
     input  wire [ LANES*COST_BITS-1:0] totals,
     input  wire [LANES*REPLY_BITS-1:0] replies,
     // `merge` is high for one cycle before the merging, and `merged` in its last.
     input  wire                        merge,
     output wire                        merged,
-    // If there were `enough` such places, each `next_neighbour` gives one more of their replies.
-    output reg                         enough,
+    // If it `has_enough` such places, each `next_neighbour` gives one more of their replies.
+    output reg                         has_enough,
     output wire [      REPLY_BITS-1:0] neighbour,
     input  wire                        next_neighbour
 );
@@ -30,18 +30,18 @@ module tapline_nearest #(
   localparam [ENTRY-1:0] EMPTY = {ENTRY{1'b1}};
 
   reg  [             ROW_BITS-1:0] age;  // Of the row: 0 for the newest.
-  reg                              offers_heads;
+  reg                              heads_valid;
   reg  [NEIGHBOURS*REPLY_BITS-1:0] chosen;
   wire [           LANES*HEAD-1:0] heads;
   wire [                 HEAD-1:0] pick;
   wire [            PICK_BITS-1:0] unused_picks;
-  wire                             picks, last_pick;
-  wire                             removes_pick = picks && pick[HEAD-1-:COST_BITS] != 0;
+  wire                             pick_valid, last_pick;
+  wire                             remove_pick = pick_valid && pick[HEAD-1-:COST_BITS] != 0;
 
   wire [(NEIGHBOURS+1)*REPLY_BITS-1:0] with_pick = {pick[LANE_BITS+:REPLY_BITS], chosen};
   wire unused = &{pick, with_pick};
 
-  assign merged = picks && last_pick;
+  assign merged = pick_valid && last_pick;
   assign neighbour = chosen[REPLY_BITS-1:0];
 
   genvar lane;
@@ -67,23 +67,23 @@ module tapline_nearest #(
 
       always @(posedge clk)
         if (start) list <= {NEIGHBOURS{EMPTY}};
-        else if (removes_pick && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= padded[ENTRY+:NEIGHBOURS*ENTRY];
-        else if (inserts && usable[lane])
+        else if (remove_pick && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= padded[ENTRY+:NEIGHBOURS*ENTRY];
+        else if (insert && usable[lane])
           for (entry = 0; entry < NEIGHBOURS; entry = entry + 1)
             if (beaten[entry+1]) list[entry*ENTRY+:ENTRY] <= beaten[entry] ? lengthened[entry*ENTRY+:ENTRY] : lengthened[ENTRY-1:0];
     end
   endgenerate
 
   tapline_least #(.COUNT(LANES), .BITS(HEAD), .KEY_BITS(KEY_BITS)) cheapest_head (
-      .clk(clk), .rst(rst), .in_valid(offers_heads), .entries(heads), .out_valid(picks), .least(pick));
+      .clk(clk), .rst(rst), .in_valid(heads_valid), .entries(heads), .out_valid(pick_valid), .least(pick));
   tapline_counter #(.COUNT(NEIGHBOURS), .BITS(PICK_BITS)) picked (
-      .clk(clk), .clear(start), .step(picks), .value(unused_picks), .last(last_pick));
+      .clk(clk), .clear(start), .step(pick_valid), .value(unused_picks), .last(last_pick));
 
   always @(posedge clk) begin
-    age <= start ? 0 : age + {{ROW_BITS - 1{1'b0}}, inserts};
-    offers_heads <= !rst && (merge || (picks && !last_pick));
-    if (picks) enough <= pick[HEAD-1-:COST_BITS] != {COST_BITS{1'b1}};
-    if (picks || next_neighbour) chosen <= with_pick[REPLY_BITS+:NEIGHBOURS*REPLY_BITS];
+    age <= start ? 0 : age + {{ROW_BITS - 1{1'b0}}, insert};
+    heads_valid <= !rst && (merge || (pick_valid && !last_pick));
+    if (pick_valid) has_enough <= pick[HEAD-1-:COST_BITS] != {COST_BITS{1'b1}};
+    if (pick_valid || next_neighbour) chosen <= with_pick[REPLY_BITS+:NEIGHBOURS*REPLY_BITS];
   end
 endmodule
 `default_nettype wire

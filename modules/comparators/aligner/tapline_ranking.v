@@ -1,6 +1,6 @@
 // Chooses an answer from the costs, in passes down the rows. The first finds the least total, and in the last the
-// places is_cheap_enough SLACK of it vote. A place's total is its cost plus the EDGE costs of the later places of its sequence.
-// A pass takes a cycle for each row, log2(LANES) + 4 more, and those in which the vote is busy.
+// places within SLACK of it vote. A place's total is its cost plus the EDGE costs of the later places of its sequence.
+// A pass takes a cycle for each row, log2(LANES) + 6 more, and those in which the vote is busy.
 `default_nettype none
 module tapline_ranking #(
     parameter integer LANES = 1,
@@ -26,24 +26,26 @@ module tapline_ranking #(
     input  wire [        ROW_BITS-1:0] top_row,
     input  wire [           LANES-1:0] top_lanes,
     input  wire [       COST_BITS-1:0] allowance,
-    // The row that it reads is there from the cycle after `descends`.
-    output wire                        descends,
-    output reg  [        ROW_BITS-1:0] row,
-    input  wire [ LANES*COST_BITS-1:0] costs,
-    input  wire [           LANES-1:0] begins,
+    // A row lands in the cycle after it is read. It reads the costs one row behind the places.
+    output wire                        place_read,
+    output reg  [        ROW_BITS-1:0] place_row,
+    input  wire [           LANES-1:0] is_first,
     input  wire [LANES*REPLY_BITS-1:0] replies,
+    output wire                        cost_read,
+    output reg  [        ROW_BITS-1:0] cost_row,
+    input  wire [ LANES*COST_BITS-1:0] costs,
     // Afterwards it says which places of `track_row` are cheapest, in the next cycle.
     input  wire [        ROW_BITS-1:0] track_row,
     output wire [           LANES-1:0] is_cheapest,
-    // What it found. If it `averages`, each `next_neighbour` gives one more of the nearest replies, and
-    // for a FORECAST by changes that place's key. A step that `peeks` wants a frame, even where an end fits exactly.
-    input  wire                        peeks,
+    // What it found. With `use_neighbours`, each `next_neighbour` gives one more of the nearest replies, and for a
+    // FORECAST by changes that place's key. A peek wants a frame, even where an end fits exactly.
+    input  wire                        is_peek,
     output wire                        found,
     output wire                        accepted,
     output wire [      REPLY_BITS-1:0] winner,
     output reg  [       COST_BITS-1:0] best,
     output reg  [       COST_BITS-1:0] wrap,  // The least cost of a sequence's last place.
-    output wire                        averages,
+    output wire                        use_neighbours,
     output wire [      REPLY_BITS-1:0] neighbour,
     output wire [      REPLY_BITS-1:0] neighbour_key,
     input  wire                        next_neighbour
@@ -60,52 +62,60 @@ module tapline_ranking #(
     is_frame = {1'b0, reply} + 1'b1 <= FRAME_REPLIES[REPLY_BITS:0];
   endfunction
 
-  reg  [         2:0] state;
-  reg                 descending;
-  wire                busy, passed, merged, unused_flag;
-  wire                moves = !busy;
-  wire                begins_pass = start || (passed && state != VOTE);
+  // The stages of a row: its places land, its costs land, it has totals, and the vote takes it and then holds it.
+  localparam integer PLACED = 0, TOTALLED = 2, HELD = 4;
 
-  assign descends = descending && moves;
-  assign done = FINDS_NEAREST ? merged : passed && state == VOTE;
+  reg  [       2:0] state;
+  reg               started;  // Many registers are emptied, so they take `start` a cycle late.
+  reg               is_reading;
+  reg  [TOTALLED:0] has_row;  // By stage.
+  reg  [    HELD:0] has_bottom_row;
+  wire              busy, pass_done, merged, unused_flag;
+  wire              advance = !busy;
+  wire              pass_start = start || (pass_done && state != VOTE);
+  wire              has_totals = has_row[TOTALLED];
+
+  assign place_read = is_reading && advance;
+  assign cost_read = has_row[PLACED] && advance;
+  assign done = FINDS_NEAREST ? merged : pass_done && state == VOTE;
 
   always @(posedge clk) begin
-    row <= begins_pass ? top_row : row - {{ROW_BITS - 1{1'b0}}, descends};
-    descending <= !rst && (begins_pass || (descending && !(moves && row == 0)));
+    started <= start;
+    if (pass_start || place_read) place_row <= pass_start ? top_row : place_row - 1'b1;
+    is_reading <= !rst && (pass_start || (is_reading && !(advance && place_row == 0)));
+    if (rst || advance) has_row <= rst ? 0 : {has_row[TOTALLED-1:0], is_reading};
+    if (rst || advance) has_bottom_row <= rst ? 0 : {has_bottom_row[HELD-1:0], is_reading && place_row == 0};
 
     if (rst || done) state <= IDLE;
     else if (start) state <= RANK;
-    else if (passed) state <= state == VOTE ? MERGE : state == RANK && !RUNS ? EMPTY : VOTE;
+    else if (pass_done) state <= state == VOTE ? MERGE : state == RANK && !RUNS ? EMPTY : VOTE;
   end
 
-  // A row lands, is totalled in the next cycle, and is with the vote in the third.
-  reg landing, above_begins, totalled;
-  reg [2:0] at_bottom;  // By stage.
-  reg [LANES-1:0] landed_present, present, is_last;
-  reg [ROW_BITS-1:0] total_row;
-  reg [LANES*COST_BITS-1:0] totals;
-  reg [LANES*REPLY_BITS-1:0] total_replies;
-  reg [COST_BITS:0] dearest_voter;
-  wire [LANES:0] ends_below = {above_begins, begins | ~landed_present};
-  wire [LANES-1:0] last_from_top, voters, equals_best;
-  wire [LANES*COST_BITS-1:0] tails_from_top, landed_totals;
-  wire [LANES*ENTRY-1:0] entries;
+  reg                         above_is_first;
+  reg  [           LANES-1:0] placed_present, costed_present, present, costed_is_last, is_last;
+  reg  [        ROW_BITS-1:0] total_row;
+  reg  [ LANES*COST_BITS-1:0] tails_from_top, totals;
+  reg  [LANES*REPLY_BITS-1:0] costed_replies, total_replies;
+  reg  [         COST_BITS:0] dearest_voter;
+  wire [             LANES:0] has_end_below = {above_is_first, is_first | ~placed_present};
+  wire [           LANES-1:0] is_last_from_top, voters, equals_best;
+  wire [ LANES*COST_BITS-1:0] next_tails, next_totals;
+  wire [     LANES*ENTRY-1:0] entries;
 
   tapline_edge_costs #(.LANES(LANES), .COST_BITS(COST_BITS), .EDGE(EDGE)) edges_after (
-      .clk(clk), .step(moves), .restarts(last_from_top), .costs(tails_from_top));
+      .clk(clk), .step(advance), .restart(is_last_from_top), .costs(next_tails));
   tapline_stages #(.STAGES($clog2(LANES) + 1)) drain (
-      .clk(clk), .rst(rst), .in_valid(at_bottom[2] && moves), .in(1'b0), .out_valid(passed), .out(unused_flag));
+      .clk(clk), .rst(rst), .in_valid(has_bottom_row[HELD] && advance), .in(1'b0), .out_valid(pass_done), .out(unused_flag));
 
   genvar lane;
   generate
     for (lane = 0; lane < LANES; lane = lane + 1) begin : each
       wire [  COST_BITS:0] sum =
           {1'b0, costs[lane*COST_BITS+:COST_BITS]} + {1'b0, tails_from_top[(LANES-1-lane)*COST_BITS+:COST_BITS]};
-      wire [COST_BITS-1:0] landed_total = sum[COST_BITS] ? CEILING : sum[COST_BITS-1:0];
       wire [COST_BITS-1:0] total = totals[lane*COST_BITS+:COST_BITS];
 
-      assign last_from_top[LANES-1-lane] = ends_below[lane+1];
-      assign landed_totals[lane*COST_BITS+:COST_BITS] = landed_total;
+      assign is_last_from_top[LANES-1-lane] = has_end_below[lane+1];
+      assign next_totals[lane*COST_BITS+:COST_BITS] = sum[COST_BITS] ? CEILING : sum[COST_BITS-1:0];
       assign equals_best[lane] = total == best;
       assign voters[lane] = total != CEILING && (SLACK == 0 ? equals_best[lane] : {1'b0, total} <= dearest_voter);
       // After the first pass, the tree finds `wrap`.
@@ -114,61 +124,58 @@ module tapline_ranking #(
     end
   endgenerate
 
-  always @(posedge clk) begin
-    if (rst) begin
-      landing   <= 0;
-      totalled  <= 0;
-      at_bottom <= 0;
-    end else if (moves) begin
-      landing   <= descending;
-      totalled  <= landing;
-      at_bottom <= {at_bottom[1:0], descending && row == 0};
+  always @(posedge clk)
+    if (advance) begin
+      cost_row <= place_row;
+      placed_present <= has_row[PLACED] ? {LANES{1'b1}} : top_lanes;
+      above_is_first <= !has_row[PLACED] || has_end_below[0];
+
+      costed_present <= placed_present;
+      costed_is_last <= has_end_below[LANES:1];
+      costed_replies <= replies;
+      tails_from_top <= next_tails;
+
+      present <= costed_present;
+      is_last <= costed_is_last;
+      total_replies <= costed_replies;
+      totals <= next_totals;
+      total_row <= has_totals ? total_row - 1'b1 : top_row;
     end
-    if (moves) begin
-      landed_present <= landing ? {LANES{1'b1}} : top_lanes;
-      above_begins <= !landing || ends_below[0];
-      present <= landed_present;
-      is_last <= ends_below[LANES:1];
-      totals <= landed_totals;
-      total_replies <= replies;
-      total_row <= totalled ? total_row - 1'b1 : top_row;
-    end
-  end
 
   // The last pass leaves these bits right.
   tapline_ram #(.WIDTH(LANES), .ROWS((PLACES + LANES - 1) / LANES), .ROW_BITS(ROW_BITS)) leaders (
-      .clk(clk), .rst(rst), .write(totalled), .write_row(total_row), .write_word(1'b0), .write_data(equals_best),
+      .clk(clk), .rst(rst), .write(has_totals), .write_row(total_row), .write_word(1'b0), .write_data(equals_best),
       .read(1'b1), .read_row(track_row), .read_word(1'b0), .read_data(is_cheapest));
 
   reg  [REPLY_BITS-1:0] best_reply;  // Of the newest place whose total is `best`.
   wire [ COST_BITS-1:0] row_best;
   wire [REPLY_BITS-1:0] row_reply;
-  wire                  ranked;
+  wire                  has_row_best;
   wire [ COST_BITS+2:0] slack = {3'b0, best} * SLACK[2:0];
   wire                  unused = &slack[1:0];
 
   assign found = best != CEILING;
 
   tapline_least #(.COUNT(LANES), .BITS(ENTRY), .KEY_BITS(COST_BITS)) cheapest (
-      .clk(clk), .rst(rst), .in_valid(totalled), .entries(entries), .out_valid(ranked), .least({row_best, row_reply}));
+      .clk(clk), .rst(rst), .in_valid(has_totals), .entries(entries), .out_valid(has_row_best), .least({row_best, row_reply}));
   tapline_reply_vote #(
       .LANES(LANES), .RUNS(RUNS ? 1 : 0), .PLACES(PLACES), .REPLIES(REPLIES), .REPLY_BITS(REPLY_BITS)
   ) vote (
-      .clk(clk), .rst(rst), .start(start), .clears(state != VOTE),
-      .visited(!totalled ? {LANES{1'b0}} : RUNS ? present : state == RANK ? {LANES{1'b0}} : voters), .voters(voters),
+      .clk(clk), .rst(rst), .start(started), .clear(state != VOTE),
+      .visited(!has_totals ? {LANES{1'b0}} : RUNS ? present : state == RANK ? {LANES{1'b0}} : voters), .voters(voters),
       .replies(total_replies), .busy(busy), .winner(winner));
 
   always @(posedge clk) begin
     dearest_voter <= {1'b0, best} + slack[COST_BITS+2:2];
-    if (start) begin
+    if (started) begin
       best <= CEILING;
       best_reply <= 0;
-    end else if (ranked && state == RANK && row_best < best) begin
+    end else if (has_row_best && state == RANK && row_best < best) begin
       best <= row_best;
       best_reply <= row_reply;
     end
-    if (start) wrap <= CEILING;
-    else if (ranked && state == VOTE && row_best < wrap) wrap <= row_best;
+    if (started) wrap <= CEILING;
+    else if (has_row_best && state == VOTE && row_best < wrap) wrap <= row_best;
   end
 
   generate
@@ -188,7 +195,7 @@ module tapline_ranking #(
       wire [      COST_BITS+4:0] shared = {5'b0, rival} * SHARE[4:0];
       reg  [        COST_BITS:0] bound;
       reg                        is_cheap_enough;
-      wire                       unused_ranked;
+      wire                       unused_valid;
       wire                       unused_bits = &shared[3:0];
 
       for (lane = 0; lane < LANES; lane = lane + 1) begin : each
@@ -196,11 +203,11 @@ module tapline_ranking #(
             total_replies[lane*REPLY_BITS+:REPLY_BITS] != best_reply ? totals[lane*COST_BITS+:COST_BITS] : CEILING;
       end
       tapline_least #(.COUNT(LANES), .BITS(COST_BITS), .KEY_BITS(COST_BITS)) cheapest_other (
-          .clk(clk), .rst(rst), .in_valid(totalled), .entries(others), .out_valid(unused_ranked), .least(row_rival));
+          .clk(clk), .rst(rst), .in_valid(has_totals), .entries(others), .out_valid(unused_valid), .least(row_rival));
 
       always @(posedge clk) begin
-        if (start) rival <= CEILING;
-        else if (ranked && state == VOTE && row_rival < rival) rival <= row_rival;
+        if (started) rival <= CEILING;
+        else if (has_row_best && state == VOTE && row_rival < rival) rival <= row_rival;
         bound  <= {1'b0, allowance} + shared[COST_BITS+4:4];
         is_cheap_enough <= {1'b0, best} <= bound;
       end
@@ -208,38 +215,39 @@ module tapline_ranking #(
     end
 
     if (FINDS_NEAREST) begin : means
-      // A place's key is the reply of the place before. For lane 0 that is in the row below, which is landing.
+      // A place's key is the reply of the place before. For lane 0 that is in the row below, one stage behind.
       localparam integer KEPT_BITS = BY_CHANGES ? 2 * REPLY_BITS : REPLY_BITS;
-      wire [(LANES+1)*REPLY_BITS-1:0] keys = {total_replies, replies[LANES*REPLY_BITS-1-:REPLY_BITS]};
-      reg  [               LANES-1:0] total_begins;
+      wire [(LANES+1)*REPLY_BITS-1:0] keys = {total_replies, costed_replies[LANES*REPLY_BITS-1-:REPLY_BITS]};
+      reg  [               LANES-1:0] costed_is_first, total_is_first;
       wire [               LANES-1:0] usable;
       wire [     LANES*KEPT_BITS-1:0] kept;
       wire [           KEPT_BITS-1:0] chosen;
-      wire                            enough;
-      wire                            needs_them = is_frame(winner) ? BY_CHANGES : best != 0 || peeks;
+      wire                            has_enough;
+      wire                            is_needed = is_frame(winner) ? BY_CHANGES : best != 0 || is_peek;
 
-      always @(posedge clk) if (moves) total_begins <= begins;
+      always @(posedge clk) if (advance) costed_is_first <= is_first;
+      always @(posedge clk) if (advance) total_is_first <= costed_is_first;
       for (lane = 0; lane < LANES; lane = lane + 1) begin : each
         wire [REPLY_BITS-1:0] key = keys[lane*REPLY_BITS+:REPLY_BITS], reply = keys[(lane+1)*REPLY_BITS+:REPLY_BITS];
         wire [2*REPLY_BITS-1:0] both = {key, reply};
         wire unused_key = &both;
 
-        assign usable[lane] = is_frame(reply) && (!BY_CHANGES || (!total_begins[lane] && is_frame(key)));
+        assign usable[lane] = is_frame(reply) && (!BY_CHANGES || (!total_is_first[lane] && is_frame(key)));
         assign kept[lane*KEPT_BITS+:KEPT_BITS] = both[KEPT_BITS-1:0];
       end
       tapline_nearest #(
           .LANES(LANES), .NEIGHBOURS(NEIGHBOURS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .REPLY_BITS(KEPT_BITS)
       ) nearest (
-          .clk(clk), .rst(rst), .start(start), .inserts(totalled && moves && state == RANK), .usable(usable),
-          .totals(totals), .replies(kept), .merge(passed && state == VOTE), .merged(merged), .enough(enough),
+          .clk(clk), .rst(rst), .start(started), .insert(has_totals && advance && state == RANK), .usable(usable),
+          .totals(totals), .replies(kept), .merge(pass_done && state == VOTE), .merged(merged), .has_enough(has_enough),
           .neighbour(chosen), .next_neighbour(next_neighbour));
       assign neighbour = chosen[REPLY_BITS-1:0];
       assign neighbour_key = chosen[KEPT_BITS-1-:REPLY_BITS];
-      assign averages = FRAME_REPLIES > 0 && enough && ((NEIGHBOURS > 1 && best != 0) || (FORECAST != 0 && needs_them));
+      assign use_neighbours = FRAME_REPLIES > 0 && has_enough && ((NEIGHBOURS > 1 && best != 0) || (FORECAST != 0 && is_needed));
     end else begin : only_votes
-      wire unused_neighbours = &{next_neighbour, peeks, FRAME_REPLIES, BY_CHANGES};
+      wire unused_neighbours = &{next_neighbour, is_peek, FRAME_REPLIES, BY_CHANGES};
       assign merged = 0;
-      assign averages = 0;
+      assign use_neighbours = 0;
       assign neighbour = 0;
       assign neighbour_key = 0;
     end
