@@ -6,8 +6,8 @@
 
 namespace tapline {
 
-/// The comparator that aligns a cue with the learned places and votes, by the rules in docs/aligner.md. Cycles
-/// are those of tapline_aligner.v.
+/// The comparator that aligns a cue with the learned places and votes, by the rules in docs/aligner.md.
+/// Cycles are those of tapline_aligner.v.
 class Aligner final : public AligningComparator {
  public:
   explicit Aligner(const Setup& setup);
@@ -54,7 +54,10 @@ class Aligner final : public AligningComparator {
   bool votes_by_runs() const { return labelled_ || track_.lanes() == 1; }
   /// The hardware numbers the frames that places reply with, if any do, and then the labels.
   std::uint64_t frame_replies() const;
+  /// What an aligner adds to the shared parts of tapline_alignment.v.
+  Hardware renewal_hardware() const;
   Hardware ranking_hardware(std::uint64_t replies) const;
+  Hardware vote_hardware(std::uint64_t replies) const;
   Hardware mean_hardware(Bits reply) const;
 
   FrameStore& answers_;

@@ -14,7 +14,8 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
   Hardware parts = shared_hardware();
   parts.rams.front().read += 2 * places_ranked_ * cost_bits_;
   Hardware track = track_.hardware(replies);
-  track.rams.front().read += (places_renewed_ + 2 * places_ranked_) * (Track::pattern_bits(replies) + Bits{2});
+  track.rams.front().read +=
+      (places_renewed_ + 2 * places_ranked_) * (Track::pattern_bits(replies) + Bits{2});
   track.parameters = {{"WEIGHT_BITS", places_.bits.count},
                       {"FRAME_REPLIES", frame_replies()},
                       {"VIGILANCE", static_cast<std::uint64_t>(frames_.vigilance())},
@@ -34,43 +35,68 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
         "leave `vigilance` and `capacity` unset";
   }
   if (frame_replies() > 0) parts += reply_bank_.hardware("");
+  parts += renewal_hardware();
   parts += ranking_hardware(replies);
+  parts += vote_hardware(replies);
   return parts += mean_hardware(Track::pattern_bits(replies));
+}
+
+Hardware Aligner::renewal_hardware() const {
+  const std::uint64_t lanes = track_.lanes();
+  const auto bits = static_cast<double>(cost_bits_.count);
+  Hardware parts = edge_hardware(places_renewed_);
+  parts.lanes.push_back({"wrap", Operation::select, lanes, cost_bits_});
+  if (settings_.forget > 0) {
+    parts += {.lanes = {{"forgetting", Operation::add, lanes, cost_bits_, places_renewed_}},
+              .paths = {{"forgetting", 4, bits + static_cast<double>(settings_.forget)}}};
+  }
+  if (cost_bits_.count == most_cost_bits)
+    parts +=
+        {.lanes = {{"halving", Operation::select, lanes + 1, cost_bits_}}, .paths = {{"halving", 7, bits}}};
+  if (labelled_ && !declines_labels()) return parts;
+  return parts += {.registers = {{"allowance", (labelled_ || settings_.share == 0 ? 1 : 2) * cost_bits_}},
+                   .lanes = {{"allowance", Operation::add, settings_.forget > 0 ? 3U : 2U, cost_bits_},
+                             {"acceptance", Operation::compare, 1, cost_bits_}}};
 }
 
 Hardware Aligner::ranking_hardware(std::uint64_t replies) const {
   const std::uint64_t lanes = track_.lanes();
-  const std::uint64_t rows = track_.built_rows();
+  const Bits reply = Track::pattern_bits(replies);
+  Hardware parts{.rams = {{"leaders", track_.built_rows(), Bits{lanes}, Bits{}, Bits{2 * places_ranked_}}},
+                 .registers = {{"totals", lanes * (cost_bits_ + 2 * reply + Bits{5})},
+                               {"cheapest", (lanes - 1) * (cost_bits_ + reply)},
+                               {"best and wrap", 2 * cost_bits_},
+                               {"ranked rows", 3 * address_bits(track_.built_rows())}},
+                 .lanes = {{"leaders", Operation::gate, 2 * lanes, cost_bits_},
+                           {"cheapest", Operation::compare, lanes + 1, cost_bits_, 3 * places_ranked_},
+                           {"cheapest", Operation::select, lanes - 1, cost_bits_ + reply}}};
+  if (settings_.edge > 0) {
+    parts += edge_hardware(2 * places_ranked_);
+    parts += {.registers = {{"tails", lanes * cost_bits_}},
+              .lanes = {{"totals", Operation::add, lanes, cost_bits_, 2 * places_ranked_}}};
+  }
+  if (settings_.slack > 0) {
+    parts += {.registers = {{"dearest voter", cost_bits_}},
+              .lanes = {{"slack", Operation::add, 1, cost_bits_},
+                        {"voters", Operation::compare, lanes, cost_bits_}}};
+  }
+  if (!declines_labels() || settings_.share == 0) return parts;
+  return parts += {.registers = {{"rival", (lanes + 1) * cost_bits_}},
+                   .lanes = {{"rival", Operation::compare, lanes, cost_bits_, places_ranked_},
+                             {"rival", Operation::select, 2 * lanes - 1, cost_bits_},
+                             {"bound", Operation::add, 1, cost_bits_}}};
+}
+
+Hardware Aligner::vote_hardware(std::uint64_t replies) const {
+  const std::uint64_t lanes = track_.lanes();
   const Bits reply = Track::pattern_bits(replies);
   const Bits votes = link_bits(track_.built_places());
-  const std::uint64_t edges = settings_.edge > 0 ? 1 : 0;
-  const std::uint64_t slack = settings_.slack > 0 ? 1 : 0;
-  const std::uint64_t forgets = settings_.forget > 0 ? 1 : 0;
-  const std::uint64_t halves = cost_bits_.count == most_cost_bits ? 1 : 0;
-  const std::uint64_t judges = declines_labels() || !labelled_ ? 1 : 0;
-  const std::uint64_t rivals = declines_labels() && settings_.share > 0 ? 1 : 0;
-  const std::uint64_t branches = (1 + rivals) * (lanes - 1);
-
-  // Each lane has a way in, a renewed cost and a total. All share two earlier costs, the best and the wrap.
-  const std::uint64_t registers = 3 * lanes + 4 + branches + 2 * edges + slack + 3 * judges + rivals;
-  // Each lane adds the warp and the distance, and with edges a head, a tail and a total.
-  const std::uint64_t adders = (2 + 3 * edges + forgets) * lanes + slack + (2 + forgets) * judges + rivals;
-  // Each lane compares twice for its way in, and once to find the cheapest. With slack it also does to vote.
-  const std::uint64_t comparisons = (3 + slack) * lanes + 2 + branches + judges + rivals;
-  const std::uint64_t choices = (4 + halves + rivals) * lanes + halves + branches;
-  return {
-      .rams = {{"leaders", rows, Bits{lanes}, Bits{}, Bits{2 * places_ranked_}},
-               {"votes", replies + 2, votes, places_ranked_ * votes, places_ranked_ * votes}},
-      .registers = {{"costs", registers * cost_bits_},
-                    {"places", 4 * address_bits(rows) + (2 * lanes + 4) * reply + 2 * votes}},
-      .lanes = {{"costs", Operation::add, adders, cost_bits_,
-                 (2 + edges + forgets) * places_renewed_ + 3 * edges * places_ranked_},
-                {"cheapest", Operation::compare, comparisons, cost_bits_,
-                 2 * places_renewed_ + 3 * places_ranked_},
-                {"paths", Operation::select, choices, cost_bits_},
-                {"voting lane", Operation::select, lanes - 1, 2 * reply + Bits{8}},
-                {"tallies", Operation::add, 2, votes}},
-      .paths = {{"way in", 5 + 2 * static_cast<double>(halves), 3 * static_cast<double>(cost_bits_.count)}}};
+  return {.rams = {{"votes", replies + 2, votes, places_ranked_ * votes, places_ranked_ * votes}},
+          .registers = {{"voting rows", lanes * (2 * reply + Bits{6})}, {"tallies", 3 * reply + 2 * votes}},
+          .lanes = {{"voting lane", Operation::select, lanes - 1, reply + Bits{8}},
+                    {"tallies", Operation::add, 1, votes},
+                    {"tallies", Operation::compare, 1, votes}},
+          .paths = {{"tally", 7, static_cast<double>(votes.count)}}};
 }
 
 Hardware Aligner::mean_hardware(Bits reply) const {

@@ -49,8 +49,8 @@ struct CostRule {
   int forget = 0;
   std::int32_t ceiling = 0;
   std::int32_t keyless = 0;  ///< The cost of a place without a key.
-  std::int32_t wrap = 0;  ///< The old cost that leads into a first place.
-  bool moves = true;      ///< Otherwise each place follows its own old cost, as for a cue's first frame.
+  std::int32_t wrap = 0;     ///< The old cost that leads into a first place.
+  bool moves = true;         ///< Otherwise each place follows its own old cost, as for a cue's first frame.
 };
 
 /// Two readable values must lie before `costs`.

@@ -6,7 +6,8 @@ Kind aligner_kind() {
   std::vector<ParameterSpec> parameters = GivenSettings::parameters(aligner_settings);
   parameters.insert(
       parameters.begin(),
-      {real_parameter("false_accepts", 1, 0, 1, "The share of recordings of no known class that may get a label."),
+      {real_parameter("false_accepts", 1, 0, 1,
+                      "The share of recordings of no known class that may get a label."),
        real_parameter("false_recalls", 0.01, 0, 1, "The share of unseen cues that may be recalled from.")});
   for (ParameterSpec& parameter : parameters) parameter.free_on_load = true;
   return aligning_kind(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "modules/core/error.hpp"
@@ -100,7 +101,8 @@ State AligningComparator::save() const {
                {"labels", labels_.save()},
                {"keys", Wholes(places_.keys.begin(), places_.keys.end())},
                {"replies", std::move(replies)}}};
-  for (const SettingSpec& setting : specs_) state.arrays.emplace(setting.name, Wholes{settings_.*setting.member});
+  for (const SettingSpec& setting : specs_)
+    state.arrays.emplace(setting.name, Wholes{settings_.*setting.member});
   track_.save(state);
   return state;
 }
@@ -112,8 +114,8 @@ void AligningComparator::load(const State& state) {
   const auto& replies = state.get<Wholes>("replies");
   State::require(keys.size() == replies.size());
   track_.load(state, keys.size());
-  const std::array<std::size_t, 4> slots{1, 1, places_.label_store == &places_.store ? places_.frames.size() : 0,
-                                         places_.labels.size()};
+  const std::array<std::size_t, 4> slots{
+      1, 1, places_.label_store == &places_.store ? places_.frames.size() : 0, places_.labels.size()};
   for (std::size_t place = 0; place < keys.size(); ++place) {
     const AlignerAnswer reply = AlignerAnswer::of(replies[place]);
     State::require((keys[place] == no_slot || keys[place] < places_.frames.size()) &&
@@ -139,12 +141,13 @@ Hardware AligningComparator::shared_hardware() const {
   const Bits renewed = places_renewed_ * cost_bits_;
   Hardware parts{
       .rams = {{"costs", rows, lanes * cost_bits_, renewed, renewed}},
-      .registers = {{"ways in", lanes * cost_bits_},
+      .registers = {{"advanced and unwarped", 2 * lanes * cost_bits_},
+                    {"ways in", lanes * cost_bits_},
                     {"renewed costs", lanes * cost_bits_},
                     {"earlier costs", 2 * cost_bits_},
-                    {"sweep", 2 * address_bits(rows) + Bits{2 * lanes}}},
-      .lanes = {{"warp and distance", Operation::add, (settings_.warp > 0 ? 2 : 1) * lanes, cost_bits_,
-                 2 * places_renewed_},
+                    {"sweep", 2 * address_bits(rows) + Bits{3 * lanes}}},
+      .lanes = {{"warp", Operation::add, settings_.warp > 0 ? lanes : 0, cost_bits_, places_renewed_},
+                {"distance", Operation::add, lanes, cost_bits_, places_renewed_},
                 {"ways in", Operation::compare, 2 * lanes, cost_bits_, 2 * places_renewed_},
                 {"ways in", Operation::select, 3 * lanes, cost_bits_}},
       .capacity = {.frames = std::max<std::uint64_t>(frames_.capacity(), places_.frames.size()),
@@ -161,13 +164,23 @@ Hardware AligningComparator::shared_hardware() const {
                      {"PLACES", track_.built_places()},
                      {"WARP", std::min(settings_.warp, ceiling)},
                      {"EDGE", std::min(settings_.edge, ceiling)}},
-      .paths = {{"way in", 5, 3 * static_cast<double>(cost_bits_.count)}}};
+      .paths = {{"way in", 5, static_cast<double>(cost_bits_.count)}}};
   if (answered_by_other_settings_) {
     parts.lacks =
         "settings that change: it answered, learned more and was fitted again; put all the learning first, "
         "or give each setting with --set";
   }
   return parts += label_bank_.hardware("label_");
+}
+
+Hardware AligningComparator::edge_hardware(std::uint64_t uses) const {
+  if (settings_.edge == 0) return {};
+  const std::uint64_t lanes = track_.lanes();
+  return {.registers = {{"carried edges", cost_bits_}},
+          .lanes = {{"edges", Operation::add, lanes, cost_bits_, uses},
+                    {"edges", Operation::select, lanes, cost_bits_}},
+          .paths = {{"edges", 4 + std::log2(static_cast<double>(lanes)) / 2,
+                     static_cast<double>(cost_bits_.count)}}};
 }
 
 void AligningComparator::preload_labels(Preload& preload) const {
@@ -190,7 +203,8 @@ Kind aligning_kind(Kind kind, SettingSpecs settings, WholeTrackerFactory make) {
   kind.parameters.insert(
       kind.parameters.begin(),
       {searched(free_on_load(threshold_parameter(
-                    "vigilance", 1, "The `manhattan` similarity at which a stored frame stands in for a new one.")),
+                    "vigilance", 1,
+                    "The `manhattan` similarity at which a stored frame stands in for a new one.")),
                 Searched::accuracy, {"0.6", "0.7", "0.8", "0.85", "0.9", "0.95", "1"}),
        weight_bits_parameter(),
        searched(free_on_load(

@@ -24,6 +24,8 @@ class AligningComparator : public WholeTracker {
   void learn_place(Mode mode, Slot frame, AlignerAnswer reply);
   /// The bank of labels, and the parts of tapline_alignment.v that every design has.
   Hardware shared_hardware() const;
+  /// One tapline_edge_costs.v.
+  Hardware edge_hardware(std::uint64_t uses) const;
   /// Adds the labels that came from a saved memory.
   void preload_labels(Preload& preload) const;
 

@@ -12,8 +12,8 @@ void SpottedStreams::add(Pixels frame, LabelNumber label) {
   pixels_.insert(pixels_.end(), frame.begin(), frame.end());
   begins_stream_.push_back(std::exchange(restarts_, false));
   if (label == no_label) return;
-  const bool goes_on = !begins_stream_.back() && !occurrences_.empty() && occurrences_.back().label == label &&
-                       occurrences_.back().last + 1 == step;
+  const bool goes_on = !begins_stream_.back() && !occurrences_.empty() &&
+                       occurrences_.back().label == label && occurrences_.back().last + 1 == step;
   if (!goes_on) occurrences_.push_back({step, step, label});
   occurrences_.back().last = step;
 }
@@ -27,7 +27,8 @@ std::uint64_t SpottedStreams::mean_distance(const AlignerSettings& settings) con
     heartbeat();
     const std::size_t step = sample * steps() / samples;
     distances.restart();
-    for (std::size_t at = step - std::min(step, slope_steps); at <= step; ++at) distances.measure(frame_at(at));
+    for (std::size_t at = step - std::min(step, slope_steps); at <= step; ++at)
+      distances.measure(frame_at(at));
     for (Place place = 0; place < places_.size(); ++place) {
       if (places_.keys[place] == no_slot) continue;
       sum += distances.values()[place];
@@ -48,7 +49,8 @@ Rehearsal SpottedStreams::rehearse(const AlignerSettings& settings) const {
     if (begins_stream_[step]) matcher.restart();
     while (take != takes_.end() && occurrences_[take->first].last < step) ++take;
     const bool is_stored = take != takes_.end() && occurrences_[take->first].first <= step;
-    const Scored scored = matcher.add(frame_at(step), is_stored ? places_.map.run_of(take->second) : PlaceRun{});
+    const Scored scored =
+        matcher.add(frame_at(step), is_stored ? places_.map.run_of(take->second) : PlaceRun{});
     if (!begins_stream_[step + 1]) rehearsal.steps[step + 1] = scored;
   }
   return rehearsal;

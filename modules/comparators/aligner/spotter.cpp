@@ -72,7 +72,7 @@ Token Spotter::show(const Token& cs, Mode mode, LabelNumber label) {
 void Spotter::fit() {
   if (keeps_settings_ || std::exchange(fitted_steps_, streams_.steps()) == streams_.steps()) return;
   const std::uint64_t distance = std::min(streams_.mean_distance(settings_), most_cost);
-  const AlignerSettings fitted = given_.over({.power = 1, .warp = distance, .edge = distance / 2});
+  const AlignerSettings fitted = given_.over({.power = 1, .warp = distance, .edge = distance * 2 / 3});
   if (std::exchange(settings_, fitted) != fitted) {
     answered_by_other_settings_ = answered_by_other_settings_ || places_renewed_ > 0;
     matcher_.reset();
@@ -98,9 +98,10 @@ Statistics Spotter::statistics() const {
 
 std::vector<std::string> Spotter::warnings() const {
   std::vector<std::string> warnings = AligningComparator::warnings();
-  // A poor match costs about twice the full score.
+  // A poor match costs well above the full score.
   if (full_score_ > places_.ceiling / 2) {
-    warnings.push_back(fmt::format("the cost of a take may not fit in {} bits; {}lower `weight_bits`", cost_bits_.count,
+    warnings.push_back(fmt::format("the cost of a take may not fit in {} bits; {}lower `weight_bits`",
+                                   cost_bits_.count,
                                    cost_bits_.count < most_cost_bits ? "raise `cost_bits`, or " : ""));
   }
   return warnings;
@@ -132,22 +133,24 @@ Kind spotter_kind() {
   std::vector<ParameterSpec> parameters = GivenSettings::parameters(matching_settings);
   std::ranges::find(parameters, "edge", &ParameterSpec::name)->description =
       "What each frame of a take adds to its score.";
-  parameters.push_back(searched(
-      free_on_load(whole_parameter("takes", 16, 1, UINT16_MAX, "events",
-                                   "It stores this many events of each label. Later ones only serve to fit.")),
-      Searched::accuracy, {"1", "2", "3", "5", "8", "16", "32"}));
-  return aligning_kind({.name = "spotter",
-                        .description = "Scores an endless stream against a few stored takes of each label, at any speed.",
-                        .ports = {{.name = "out",
-                                   .direction = Direction::output,
-                                   .description = "The take that ends best in the frame of the step before.",
-                                   .size = "",
-                                   .half = "answers",
-                                   .scored = true}},
-                        .parameters = std::move(parameters),
-                        .statistics = {{"takes", "events", "Events stored."}},
-                        .score = "score"},
-                       matching_settings, [](const Setup& setup) { return std::make_unique<Spotter>(setup); });
+  parameters.push_back(
+      searched(free_on_load(whole_parameter(
+                   "takes", 16, 1, UINT16_MAX, "events",
+                   "It stores this many events of each label. Later ones only serve to fit.")),
+               Searched::accuracy, {"1", "2", "3", "5", "8", "16", "32"}));
+  return aligning_kind(
+      {.name = "spotter",
+       .description = "Scores an endless stream against a few stored takes of each label, at any speed.",
+       .ports = {{.name = "out",
+                  .direction = Direction::output,
+                  .description = "The take that ends best in the frame of the step before.",
+                  .size = "",
+                  .half = "answers",
+                  .scored = true}},
+       .parameters = std::move(parameters),
+       .statistics = {{"takes", "events", "Events stored."}},
+       .score = "score"},
+      matching_settings, [](const Setup& setup) { return std::make_unique<Spotter>(setup); });
 }
 
 }  // namespace tapline

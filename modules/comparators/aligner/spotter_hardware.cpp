@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "modules/comparators/aligner/spotter.hpp"
+#include "modules/parts/slots.hpp"
 
 namespace tapline {
 
@@ -12,21 +13,19 @@ Hardware Spotter::hardware(const Capacity& /*upstream*/) const {
   const Bits shortfall = cost_bits_ + Bits{1};
   Hardware parts = shared_hardware();
   parts += slot_counter(track_.built_places(), lanes);
-  return parts += {
-      .rams = {{"ends", track_.built_rows(), lanes * label, places_renewed_ * label, places_.size() * label, 1, 0, lanes},
-               {"takes", labels, takes}},
-      .registers = {{"shortfalls", lanes * shortfall},
-                    {"best take", lanes * (shortfall + label)},
-                    {"edges", cost_bits_},
-                    {"score and label", shortfall + label},
-                    {"take", 2 * label}},
-      .lanes = {{"edges", Operation::add, lanes, cost_bits_, places_renewed_},
-                {"edges", Operation::select, lanes, cost_bits_},
-                {"shortfalls", Operation::add, lanes + 1, cost_bits_, places_renewed_},
-                {"best take", Operation::compare, lanes, shortfall, places_renewed_},
-                {"best take", Operation::select, lanes, shortfall + label},
-                {"takes", Operation::add, 1, takes}},
-      .parameters = {{"TAKES", most_takes_}}};
+  parts += edge_hardware(places_renewed_);
+  return parts += {.rams = {{"ends", track_.built_rows(), lanes * label, places_renewed_ * label,
+                             places_.size() * label, 1, 0, lanes},
+                            {"takes", labels, takes}},
+                   .registers = {{"shortfalls", lanes * shortfall},
+                                 {"best take", lanes * (shortfall + label)},
+                                 {"score and label", shortfall + label},
+                                 {"take", 2 * label}},
+                   .lanes = {{"shortfalls", Operation::add, lanes + 1, cost_bits_, places_renewed_},
+                             {"best take", Operation::compare, lanes, shortfall, places_renewed_},
+                             {"best take", Operation::select, lanes, shortfall + label},
+                             {"takes", Operation::add, 1, takes}},
+                   .parameters = {{"TAKES", most_takes_}}};
 }
 
 Preload Spotter::preload(const State& state, const Capacity& /*upstream*/) const {
@@ -37,7 +36,8 @@ Preload Spotter::preload(const State& state, const Capacity& /*upstream*/) const
   preload_labels(preload);
   for (Place place = 0; place < places; ++place) {
     const AlignerAnswer reply = places_.replies[place];
-    preload.image("ends").append(reply.source == AlignerAnswer::Source::labels ? reply.slot : no_end, link_bits(no_end));
+    preload.image("ends").append(reply.source == AlignerAnswer::Source::labels ? reply.slot : no_end,
+                                 link_bits(no_end));
     if ((place + 1) % track_.lanes() == 0) preload.image("ends").end_word();
   }
   for (const std::uint64_t takes : count_takes(places))

@@ -22,7 +22,8 @@ void TakeMatcher::grow() {
     frames = places_.keys[place] == no_slot ? 0 : frames + 1;
     const AlignerAnswer reply = places_.replies[place];
     if (frames > 0 && reply.source == AlignerAnswer::Source::labels)
-      takes_.push_back({place, static_cast<LabelNumber>(reply.slot), at_most(frames * settings_.edge, places_.ceiling)});
+      takes_.push_back(
+          {place, static_cast<LabelNumber>(reply.slot), at_most(frames * settings_.edge, places_.ceiling)});
   }
 }
 
@@ -33,7 +34,8 @@ Scored TakeMatcher::add(Pixels frame, PlaceRun left_out) {
   Scored best;
   for (const Take& take : takes_) {
     const PathCost cost = alignment_->total(take.last);
-    if (cost < places_.ceiling && take.full_score - cost >= best.score) best = {take.label, take.full_score - cost};
+    if (cost < places_.ceiling && take.full_score - cost >= best.score)
+      best = {take.label, take.full_score - cost};
   }
   return best;
 }

@@ -94,8 +94,8 @@ module tapline_aligner #(
 
   reg  [3:0] state;
   reg  [2:0] mode, cs_kind, us_kind;
-  reg        was_absent;      // The last step had no CS, so the track has taken over from the costs.
-  reg        has_differed;      // Some word of the US was not that of the CS.
+  reg        was_absent;    // The last step had no CS, so the track has taken over from the costs.
+  reg        has_differed;  // Some word of the US was not that of the CS.
   wire       has_cue, pass_done, rank_done, frame_done, label_done, track_done, words_differ;
   wire       is_recall = mode == RECALL, is_absent = cs_kind == ABSENT;
   wire       is_learning = mode == LEARN || mode == PRIME;
@@ -152,8 +152,9 @@ module tapline_aligner #(
       .LOADED(LOADED_FRAMES)
   ) frames (
       .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query(cs_word), .learn(state == STORE),
-      .done(frame_done), .slot(new_frame), .adds(unused_adds[0]), .refuses(frame_refused), .fetch(fetch_enable && from_frames),
-      .fetched_slot(frame_slot[SLOT_BITS-1:0]), .fetched(stored), .fetched_levels(stored_levels));
+      .done(frame_done), .slot(new_frame), .adds(unused_adds[0]), .refuses(frame_refused),
+      .fetch(fetch_enable && from_frames), .fetched_slot(frame_slot[SLOT_BITS-1:0]), .fetched(stored),
+      .fetched_levels(stored_levels));
   tapline_frame_bank #(
       .PIXELS(US_PIXELS), .PIXEL_BITS(PIXEL_BITS), .WEIGHT_BITS(PIXEL_BITS), .LANES(US_LANES), .FRAMES(LABELS),
       .SLOT_BITS(LABEL_BITS), .WORD_BITS(US_WORD_BITS), .PRELOADED(PRELOADED), .PRELOAD({PRELOAD, "label_"}),
@@ -173,7 +174,8 @@ module tapline_aligner #(
   wire [             REPLY_BITS-1:0] winner, followed;
   wire [              COST_BITS-1:0] best, wrap, allowance;
   wire [                        2:0] followed_content;
-  wire sweep_read, rank_read, cost_read, unused_write, unused_read, found, accepted, use_neighbours, last_frame, unused_empty;
+  wire sweep_read, rank_read, cost_read, found, accepted, use_neighbours, last_frame;
+  wire unused_write, unused_read, unused_empty;
   wire has_answer = has_cue && found && (accepted || LABELLED == 0);
 
   genvar number;
@@ -185,14 +187,16 @@ module tapline_aligner #(
   endgenerate
 
   tapline_track #(
-      .PLACES(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS), .WINDOW(1),
-      .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .LOADED(LOADED)
+      .PLACES(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS),
+      .WINDOW(1), .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
+      .LOADED(LOADED)
   ) track (
       .clk(clk), .rst(rst), .step(state == TRACK && needs_track), .mode(is_cue_step ? CLEAR : mode), .pattern(reply),
-      .has_frame(has_cue && found && accepted), .is_known(1'b1), .add_lanes(add_lanes), .next_row(next_row), .top_row(top_row),
-      .top_lanes(top_lanes), .empty(unused_empty), .full(place_refused), .peek(sweep_read || rank_read),
-      .peek_row(sweep_read ? sweep_row : rank_row), .fields(places), .read_enable(unused_read), .read_row(track_row),
-      .fitting_lanes(is_cheapest), .done(track_done), .content(followed_content), .answer(followed));
+      .has_frame(has_cue && found && accepted), .is_known(1'b1), .add_lanes(add_lanes), .next_row(next_row),
+      .top_row(top_row), .top_lanes(top_lanes), .empty(unused_empty), .full(place_refused),
+      .peek(sweep_read || rank_read), .peek_row(sweep_read ? sweep_row : rank_row), .fields(places),
+      .read_enable(unused_read), .read_row(track_row), .fitting_lanes(is_cheapest), .done(track_done),
+      .content(followed_content), .answer(followed));
   tapline_alignment #(
       .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .LABELLED(LABELLED), .WARP(WARP),
       .EDGE(EDGE), .FORGET(FORGET), .SHARE(SHARE), .LIMIT(LIMIT)
@@ -207,11 +211,11 @@ module tapline_aligner #(
       .FRAME_REPLIES(FRAME_REPLIES), .REPLY_BITS(REPLY_BITS), .LABELLED(LABELLED), .EDGE(EDGE), .SLACK(SLACK),
       .NEIGHBOURS(NEIGHBOURS), .FORECAST(FORECAST), .SHARE(SHARE), .LIMIT(LIMIT)
   ) ranking (
-      .clk(clk), .rst(rst), .start(work_start && needs_rank), .done(rank_done), .top_row(top_row), .top_lanes(top_lanes),
-      .allowance(allowance), .place_read(rank_read), .place_row(rank_row), .is_first(is_first), .replies(replies),
-      .cost_read(cost_read), .cost_row(cost_row), .costs(costs), .track_row(track_row), .is_cheapest(is_cheapest),
-      .found(found), .accepted(accepted), .winner(winner), .best(best), .wrap(wrap), .is_peek(is_peek),
-      .use_neighbours(use_neighbours), .neighbour(neighbour), .neighbour_key(neighbour_key),
+      .clk(clk), .rst(rst), .start(work_start && needs_rank), .done(rank_done), .top_row(top_row),
+      .top_lanes(top_lanes), .allowance(allowance), .place_read(rank_read), .place_row(rank_row), .is_first(is_first),
+      .replies(replies), .cost_read(cost_read), .cost_row(cost_row), .costs(costs), .track_row(track_row),
+      .is_cheapest(is_cheapest), .found(found), .accepted(accepted), .winner(winner), .best(best), .wrap(wrap),
+      .is_peek(is_peek), .use_neighbours(use_neighbours), .neighbour(neighbour), .neighbour_key(neighbour_key),
       .next_neighbour(state == LAND && !last_frame && (FORECAST != 2 || is_key_turn)));
 
   // Learning.
@@ -290,8 +294,8 @@ module tapline_aligner #(
           .clk(clk), .rst(rst), .new_cue(state == CHOOSE && shown_mode == CLEAR),
           .cue_word_valid(is_cue_step && (gap_word_valid || (shown_word_valid && shown_word_ready))),
           .cue_word(has_frame ? cs_word : answer_word), .step_done(restart), .start(state == CHOOSE),
-          .next_turn(state == LAND && !last_frame), .is_key_turn(is_key_turn), .last_turn(last_turn), .fetch(fetch_enable),
-          .word(word), .sum_enable(landing && !last_frame), .stored(stored), .forecast(forecast));
+          .next_turn(state == LAND && !last_frame), .is_key_turn(is_key_turn), .last_turn(last_turn),
+          .fetch(fetch_enable), .word(word), .sum_enable(landing && !last_frame), .stored(stored), .forecast(forecast));
 
       assign last_frame = last_turn || !is_mean;
       assign answer_word = is_mean ? forecast : from_frames ? stored : label_word;
@@ -315,7 +319,8 @@ module tapline_aligner #(
           .clk(clk), .rst(rst), .write(landing && !last_frame), .write_row(1'b0), .write_word(landing_word),
           .write_data(new_sums), .read(fetch_enable), .read_row(1'b0), .read_word(word), .read_data(old_sums));
       for (number = 0; number < LANES; number = number + 1) begin : lane
-        assign new_sums[number*SUM_BITS+:SUM_BITS] = (turn == 0 ? HALF[SUM_BITS-1:0] : old_sums[number*SUM_BITS+:SUM_BITS]) +
+        assign new_sums[number*SUM_BITS+:SUM_BITS] =
+            (turn == 0 ? HALF[SUM_BITS-1:0] : old_sums[number*SUM_BITS+:SUM_BITS]) +
             {{HALVINGS{1'b0}}, stored_levels[number*WEIGHT_BITS+:WEIGHT_BITS]};
         assign levels[number*WEIGHT_BITS+:WEIGHT_BITS] = new_sums[number*SUM_BITS+HALVINGS+:WEIGHT_BITS];
       end

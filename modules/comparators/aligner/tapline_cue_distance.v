@@ -51,7 +51,8 @@ module tapline_cue_distance #(
   localparam integer VALUE = BITS + 1, ROW = LANES * VALUE, DEPTH = SLOPE != 0 ? 3 : 2;
   localparam integer LEVEL_BITS = BITS + CENTRE, SLOPE_BITS = LEVEL_BITS + 1;
   localparam integer MOST_LEVEL = LEVEL * (2 ** LEVEL_BITS - 1), MOST_SLOPE = SLOPE * (2 ** SLOPE_BITS - 1);
-  localparam integer TERM_BITS = $clog2(POWER == 2 ? MOST_LEVEL ** 2 + MOST_SLOPE ** 2 + 1 : MOST_LEVEL + MOST_SLOPE + 1);
+  localparam integer TERM_BITS =
+      $clog2(POWER == 2 ? MOST_LEVEL ** 2 + MOST_SLOPE ** 2 + 1 : MOST_LEVEL + MOST_SLOPE + 1);
   localparam integer PART_BITS = TERM_BITS + $clog2(LANES), SUM_BITS = TERM_BITS + $clog2(PIXELS);
   localparam integer SLOPE_FACTOR = POWER == 2 ? SLOPE * SLOPE : SLOPE;
 
@@ -129,8 +130,8 @@ module tapline_cue_distance #(
           .clk(clk), .clear(rst), .step(ring_step), .value(ring_address), .last(unused_last));
       tapline_ram #(.WIDTH(ROW), .ROWS(2 * WORDS), .ROW_BITS(WORD_BITS + 1)) ring (
           .clk(clk), .rst(rst), .write(ring_write), .write_row(written_address), .write_word(1'b0),
-          .write_data(ALL_FRAMES != 0 ? stored_values : outside_values), .read(ring_step), .read_row(ring_address), .read_word(1'b0),
-          .read_data(two_back));
+          .write_data(ALL_FRAMES != 0 ? stored_values : outside_values), .read(ring_step), .read_row(ring_address),
+          .read_word(1'b0), .read_data(two_back));
 
       if (ALL_PLACES != 0) begin : from_ring
         wire unused = &{row, is_next, next_row, ROWS};

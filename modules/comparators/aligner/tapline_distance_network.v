@@ -87,8 +87,8 @@ module tapline_distance_network #(
 
   wire [(PLACES > 0 ? $clog2(PLACES + 1) : 1)-1:0] unused_count;
   tapline_slots #(.SLOTS(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
-      .clk(clk), .rst(rst), .add(add_place), .count(unused_count), .empty(no_places), .full(places_full), .next_row(next_row),
-      .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lanes));
+      .clk(clk), .rst(rst), .add(add_place), .count(unused_count), .empty(no_places), .full(places_full),
+      .next_row(next_row), .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lanes));
 
   always @(posedge clk) begin
     if (key_done) last_key <= new_key;
@@ -143,8 +143,9 @@ module tapline_distance_network #(
       .LOADED(LOADED_FRAMES)
   ) frames (
       .clk(clk), .rst(rst), .word(word), .last_word(last_word), .query(cs_word), .learn(state == KEY), .done(key_done),
-      .slot(new_key), .adds(key_is_new), .refuses(full), .fetch(sum_enable || hold_enable || measure_enable || remember_enable),
-      .fetched_slot(key), .fetched(stored), .fetched_levels(stored_levels));
+      .slot(new_key), .adds(key_is_new), .refuses(full),
+      .fetch(sum_enable || hold_enable || measure_enable || remember_enable), .fetched_slot(key), .fetched(stored),
+      .fetched_levels(stored_levels));
   tapline_shades #(.PIXELS(LANES), .FROM(PIXEL_BITS), .TO(WEIGHT_BITS)) narrow (.in(cs_word), .out(outside_levels));
   tapline_cue_distance #(
       .PIXELS(PIXELS), .LANES(LANES), .BITS(WEIGHT_BITS), .WORD_BITS(WORD_BITS), .FRAMES(FRAMES), .SLOT_BITS(KEY_BITS),
@@ -153,10 +154,11 @@ module tapline_distance_network #(
       .LEFT_SHIFT(LEFT_SHIFT), .MEAN_FACTOR(MEAN_FACTOR), .MEAN_SHIFT(MEAN_SHIFT), .PRELOADED(PRELOADED),
       .PRELOAD(PRELOAD)
   ) meter (
-      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .sum_enable(sum_enable), .hold_enable(hold_enable), .measure_enable(measure_enable),
-      .remember_enable(remember_enable), .is_motion(is_motion), .has_slope(entry[ENTRY_BITS-1]), .key(key), .row(measured_row),
-      .outside(outside_levels), .stored(stored_levels), .held(out_held), .is_stored(key_is_new), .new_slot(new_key),
-      .is_next(is_next), .next_row(next_row), .distance(distance));
+      .clk(clk), .rst(rst), .word(word), .last_word(last_word), .sum_enable(sum_enable), .hold_enable(hold_enable),
+      .measure_enable(measure_enable), .remember_enable(remember_enable), .is_motion(is_motion),
+      .has_slope(entry[ENTRY_BITS-1]), .key(key), .row(measured_row), .outside(outside_levels), .stored(stored_levels),
+      .held(out_held), .is_stored(key_is_new), .new_slot(new_key), .is_next(is_next), .next_row(next_row),
+      .distance(distance));
 
   wire       restart = state == OFFER && (out_ready || !out_valid);
   wire [3:0] to_measure = is_recall && !no_places ? MEASURE : FINISH;

@@ -70,7 +70,8 @@ module tapline_nearest #(
         else if (remove_pick && pick[LANE_BITS-1:0] == NUMBER[LANE_BITS-1:0]) list <= padded[ENTRY+:NEIGHBOURS*ENTRY];
         else if (insert && usable[lane])
           for (entry = 0; entry < NEIGHBOURS; entry = entry + 1)
-            if (beaten[entry+1]) list[entry*ENTRY+:ENTRY] <= beaten[entry] ? lengthened[entry*ENTRY+:ENTRY] : lengthened[ENTRY-1:0];
+            if (beaten[entry+1]) list[entry*ENTRY+:ENTRY] <=
+                beaten[entry] ? lengthened[entry*ENTRY+:ENTRY] : lengthened[ENTRY-1:0];
     end
   endgenerate
 

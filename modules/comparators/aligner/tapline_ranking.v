@@ -105,7 +105,8 @@ module tapline_ranking #(
   tapline_edge_costs #(.LANES(LANES), .COST_BITS(COST_BITS), .EDGE(EDGE)) edges_after (
       .clk(clk), .step(advance), .restart(is_last_from_top), .costs(next_tails));
   tapline_stages #(.STAGES($clog2(LANES) + 1)) drain (
-      .clk(clk), .rst(rst), .in_valid(has_bottom_row[HELD] && advance), .in(1'b0), .out_valid(pass_done), .out(unused_flag));
+      .clk(clk), .rst(rst), .in_valid(has_bottom_row[HELD] && advance), .in(1'b0), .out_valid(pass_done),
+      .out(unused_flag));
 
   genvar lane;
   generate
@@ -157,7 +158,8 @@ module tapline_ranking #(
   assign found = best != CEILING;
 
   tapline_least #(.COUNT(LANES), .BITS(ENTRY), .KEY_BITS(COST_BITS)) cheapest (
-      .clk(clk), .rst(rst), .in_valid(has_totals), .entries(entries), .out_valid(has_row_best), .least({row_best, row_reply}));
+      .clk(clk), .rst(rst), .in_valid(has_totals), .entries(entries), .out_valid(has_row_best),
+      .least({row_best, row_reply}));
   tapline_reply_vote #(
       .LANES(LANES), .RUNS(RUNS ? 1 : 0), .PLACES(PLACES), .REPLIES(REPLIES), .REPLY_BITS(REPLY_BITS)
   ) vote (
@@ -243,7 +245,8 @@ module tapline_ranking #(
           .neighbour(chosen), .next_neighbour(next_neighbour));
       assign neighbour = chosen[REPLY_BITS-1:0];
       assign neighbour_key = chosen[KEPT_BITS-1-:REPLY_BITS];
-      assign use_neighbours = FRAME_REPLIES > 0 && has_enough && ((NEIGHBOURS > 1 && best != 0) || (FORECAST != 0 && is_needed));
+      assign use_neighbours =
+          FRAME_REPLIES > 0 && has_enough && ((NEIGHBOURS > 1 && best != 0) || (FORECAST != 0 && is_needed));
     end else begin : only_votes
       wire unused_neighbours = &{next_neighbour, is_peek, FRAME_REPLIES, BY_CHANGES};
       assign merged = 0;

@@ -124,7 +124,8 @@ module tapline_spotter #(
       .done(label_done), .slot(found_label), .adds(label_is_new), .refuses(label_refused), .fetch(1'b0),
       .fetched_slot(NO_LABEL), .fetched(unused_word), .fetched_levels(unused_levels));
   tapline_ram #(
-      .WIDTH(TAKE_BITS), .ROWS(LABELS), .ROW_BITS(ROW_LABEL_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("takes")
+      .WIDTH(TAKE_BITS), .ROWS(LABELS), .ROW_BITS(ROW_LABEL_BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
+      .NAME("takes")
   ) take_counts (
       .clk(clk), .rst(rst), .write(label_is_new || (state == CHOOSE && is_take_start)),
       .write_row(label_is_new ? found_label[ROW_LABEL_BITS-1:0] : label[ROW_LABEL_BITS-1:0]), .write_word(1'b0),
@@ -161,11 +162,12 @@ module tapline_spotter #(
       .LANES(NETWORKS), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .COST_BITS(COST_BITS), .FREE_START(1), .WARP(WARP),
       .EDGE(CEILING), .FORGET(0)
   ) alignment (
-      .clk(clk), .rst(rst), .new_cue(offer_enable && shown_mode != RECALL && shown_mode != SETTLE), .has_cue(unused_cue),
-      .due(in_due[0]), .keyless(in_keyless), .held(in_held[1:0]), .distances(in_distance), .top_row(top_row),
-      .peek(unused_peek), .row(unused_row), .is_first(landed_keyless), .wrap({COST_BITS{1'b0}}), .is_renewed(is_renewed),
-      .renewed_row(renewed_row), .renewed_keyless(renewed_keyless), .renewed(renewed), .add_row(1'b0), .next_row(next_row),
-      .read(1'b0), .read_row(next_row), .costs(unused_costs), .allowance(unused_allowance));
+      .clk(clk), .rst(rst), .new_cue(offer_enable && shown_mode != RECALL && shown_mode != SETTLE),
+      .has_cue(unused_cue), .due(in_due[0]), .keyless(in_keyless), .held(in_held[1:0]), .distances(in_distance),
+      .top_row(top_row), .peek(unused_peek), .row(unused_row), .is_first(landed_keyless), .wrap({COST_BITS{1'b0}}),
+      .is_renewed(is_renewed), .renewed_row(renewed_row), .renewed_keyless(renewed_keyless), .renewed(renewed),
+      .add_row(1'b0), .next_row(next_row), .read(1'b0), .read_row(next_row), .costs(unused_costs),
+      .allowance(unused_allowance));
   tapline_edge_costs #(.LANES(NETWORKS), .COST_BITS(COST_BITS), .EDGE(EDGE)) edges (
       .clk(clk), .step(is_renewed), .restart(renewed_keyless), .costs(full_scores));
   tapline_least #(.COUNT(NETWORKS), .BITS(ENTRY_BITS), .KEY_BITS(COST_BITS + 1)) best_of_row (
@@ -198,7 +200,8 @@ module tapline_spotter #(
   // A step of `prime` passes its first byte on to the detector.
   always @(posedge clk)
     if (offer_enable) begin
-      out_label <= out_mode == PRIME && cs_is_frame ? 0 : out_mode == RECALL && !(&best_shortfall) ? best_label[15:0] : 16'hffff;
+      out_label <=
+          out_mode == PRIME && cs_is_frame ? 0 : out_mode == RECALL && !(&best_shortfall) ? best_label[15:0] : 16'hffff;
       out_score <= out_mode == PRIME ? {24'b0, cs_word[7:0]} : CEILING - {{31 - COST_BITS{1'b0}}, best_shortfall};
     end
 
