@@ -86,7 +86,9 @@ module tapline_distance_network #(
   wire [KEY_BITS:0] new_entry = {keyed_places == 2'b11, next_has_key ? last_key : NO_KEY};
 
   wire [(PLACES > 0 ? $clog2(PLACES + 1) : 1)-1:0] unused_count;
-  tapline_slots #(.SLOTS(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) count (
+  tapline_slots #(
+      .SLOTS(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)
+  ) places (
       .clk(clk), .rst(rst), .add(add_place), .count(unused_count), .empty(no_places), .full(places_full),
       .next_row(next_row), .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lanes));
 

@@ -131,7 +131,9 @@ module tapline_spotter #(
       .write_row(label_is_new ? found_label[ROW_LABEL_BITS-1:0] : label[ROW_LABEL_BITS-1:0]), .write_word(1'b0),
       .write_data(label_is_new ? {TAKE_BITS{1'b0}} : takes + 1'b1), .read(state == COUNT),
       .read_row(label[ROW_LABEL_BITS-1:0]), .read_word(1'b0), .read_data(takes));
-  tapline_slots #(.SLOTS(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)) places (
+  tapline_slots #(
+      .SLOTS(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)
+  ) places (
       .clk(clk), .rst(rst), .add(place_enable), .count(unused_count), .empty(no_places), .full(places_full),
       .next_row(next_row), .next_lane(next_lane), .top_row(top_row), .top_lanes(unused_lanes));
   tapline_ram #(
