@@ -104,8 +104,10 @@ class EventReader {
 
   void read_row(const CsvRows& row, char separator) {
     // Audacity puts a label's frequencies on a line of their own.
-    if (row[0].starts_with('\\') || row[0].starts_with('#') || row[0].starts_with("sep=")) return;
-    if (positions_in(row) == 0 && (read_header(row) || written_.empty())) {
+    if (row[0].starts_with('\\') || row[0].starts_with("sep=")) return;
+    const bool lacks_start =
+        start_ < row.size() && !row[start_].empty() && read_cell(row[start_], '.').kind == CellKind::missing;
+    if (positions_in(row) == 0 && (read_header(row) || (written_.empty() && !lacks_start))) {
       has_title_ = true;
       return;
     }

@@ -77,6 +77,7 @@ TEST_F(EventFiles, MistakesNameTheirLineAndCause) {
   EXPECT_TRUE(refused("1.0\t2.0\ta\n5.0\t4.0\ta\n", {"events.txt:2", "ends before it starts"}));
   EXPECT_TRUE(refused("1.0\t2.0\ta\n3.0\t4.0\n", {"events.txt:2", "no label"}));
   EXPECT_TRUE(refused("1.0\t2.0\ta\n3.O\t4.0\ta\n", {"events.txt:2", "column 1 holds '3.O'"}));
+  EXPECT_TRUE(refused("first,last,label\n#REF!,#REF!,a\n1,2,a\n", {"events.txt:2", "'#REF!'"}));
   EXPECT_TRUE(refused("wave\ntap\n", {"expected an Audacity label track"}));
   EXPECT_TRUE(refuses([&] { marked("1.5\t3.0\ta\n", ""); }, {"no rate", "`rate`"}));
 }
