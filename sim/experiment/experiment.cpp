@@ -267,6 +267,7 @@ Experiment make_experiment(Node config, std::shared_ptr<Workload> workload, Inpu
   experiment.topology = find_topology(node.at("topology"), experiment.inputs);
   experiment.netlist = experiment.workload->stream ? build_listening_design(experiment, registry)
                                                    : build_design(experiment, registry);
+  refuse_detector_for_recordings(experiment);
   check_host_memory(experiment.netlist);
   check_places_in_step(experiment.netlist);
   check_script(experiment);

@@ -99,4 +99,12 @@ void refuse_design_for_samples(Experiment& experiment, const Registry& registry)
           "true`");
 }
 
+void refuse_detector_for_recordings(const Experiment& experiment) {
+  const Workload& workload = *experiment.workload;
+  if (workload.stream || !workload.data || !has_detector(experiment.netlist)) return;
+  experiment.config.at("data").fail(
+      "the design has a detector, so it needs streams; give the data `events`, or add an item with "
+      "`background: true`");
+}
+
 }  // namespace tapline

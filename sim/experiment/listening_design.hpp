@@ -9,5 +9,7 @@ namespace tapline {
 Netlist build_listening_design(Experiment& experiment, const Registry& registry);
 /// For a config with `data` but no streams: throws an InputError if the topology takes samples.
 void refuse_design_for_samples(Experiment& experiment, const Registry& registry);
+/// The same if its netlist has a detector, which cannot classify recordings.
+void refuse_detector_for_recordings(const Experiment& experiment);
 
 }  // namespace tapline

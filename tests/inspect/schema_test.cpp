@@ -92,7 +92,9 @@ TEST_F(InspectTest, TheSchemaHasTheKeysThatTheReadersTake) {
       write("c.yaml", is_sweep ? text : "<<: {topology: mann, script: []}\n" + text);
       const std::string refusal =
           is_sweep ? refusal_of({"sweep", "c.yaml", "-o", "out"}) : refusal_of({"check", "c.yaml"});
-      std::istringstream keys{refusal.substr(refusal.rfind(':') + 1)};
+      // A lone key is not listed after a colon.
+      std::istringstream keys{
+          refusal.substr(refusal.find_last_of(refusal.find(',') < refusal.size() ? ":" : " ") + 1)};
       for (std::string key; keys >> key;) taken.insert(key.substr(0, key.find(',')));
     }
     std::set<std::string> listed;

@@ -202,6 +202,9 @@ TEST_F(Gestures, MistakesAreExplained) {
   EXPECT_TRUE(
       is_refused(config(lesson, "  fast: {file: arm.csv, rate: 50}\n"), {"50 rows per second", "have 20"}));
   EXPECT_TRUE(is_refused("topology: tally\nscript: [{thresholds: 1}]", {"only a design that listens"}));
+  EXPECT_TRUE(is_refused(
+      "topology: tally\nset: {detect: 1}\ndata: {a: {file: arm.csv}}\nscript: [{learn: {data: a}, label: x}]",
+      {"needs streams"}));
   for (const char* topology : {"topology=mann", "topology=classifier"})
     EXPECT_TRUE(holds(run(config(lesson), {"--set", topology}).err, {"ends in a detector"}));
   write("config.yaml", config("{learn: {data: arm, classes: left}}, {evaluate: {data: arm}}"));
