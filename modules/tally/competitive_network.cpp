@@ -125,7 +125,7 @@ void CompetitiveNetwork::move_votes_to(std::span<std::int64_t> totals) {
 void CompetitiveNetwork::add_latest_votes(std::int32_t* totals) {
   if (!vote_table_)
     vote_table_.emplace(std::vector<std::int16_t>(column_votes_.begin(), column_votes_.end()), columns_);
-  vote_table_->add(0, counter_->latest_rows(1), 1, totals);
+  vote_table_->add(0, counter_->newest_rows(), 1, totals);
 }
 
 Hardware CompetitiveNetwork::hardware(const Capacity& /*upstream*/) const {

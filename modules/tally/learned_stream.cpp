@@ -73,9 +73,7 @@ std::vector<StreamGroup> draw_stream_groups(const FitRequest& request, std::span
     for (const FrameId frame : lessons.frames) counter.add(lessons.store[frame], false);
     for (const Group& group :
          candidate_groups(network, delays[number], request.examples, multiple * network.groups)) {
-      counter.set_groups({&group, 1});
-      const std::span<const RowSet> rows = counter.latest_rows(lessons.frames.size());
-      all.push_back({number, group, {rows.begin(), rows.end()}});
+      all.push_back({number, group, counter.rows_of(group)});
       heartbeat();
     }
   }

@@ -29,6 +29,20 @@ GroupPlan plan_of(const Group& group, std::size_t channel_stride, std::size_t de
   return plan;
 }
 
+/// `middle` is the offset of a sample at the middle level.
+void place(const Group& group, const GroupPlan& plan, std::ptrdiff_t middle, GroupBlock& block,
+           std::size_t lane) {
+  for (std::size_t input = 0; input < group_inputs; ++input) {
+    block.offsets[input][lane] = plan.offsets[input];
+    block.references[input][lane] = plan.is_change[input] ? plan.offsets[input] - 1 : middle;
+  }
+  for (std::size_t neuron = 0; neuron < group_neurons; ++neuron) {
+    block.thresholds[neuron][lane] = group.neurons[neuron].threshold;
+    for (std::size_t input = 0; input < group_inputs; ++input)
+      block.weights[neuron][input][lane] = std::int16_t{group.neurons[neuron].weights[input]};
+  }
+}
+
 }  // namespace
 
 RowCounter::RowCounter(std::size_t channels, Steps delay, std::span<const Group> groups, std::size_t batch)
@@ -36,14 +50,20 @@ RowCounter::RowCounter(std::size_t channels, Steps delay, std::span<const Group>
       delay_(delay.count),
       history_((taps - 1) * delay_ + 1),
       capacity_(history_ + std::max(history_, batch)),
-      samples_(channels * capacity_ + samples_overread) {
+      samples_((channels + 1) * capacity_ + samples_overread, middle_level) {
   set_groups(groups);
 }
 
 void RowCounter::set_groups(std::span<const Group> groups) {
   counts();
   plans_.clear();
-  for (const Group& group : groups) plans_.push_back(plan_of(group, capacity_, delay_));
+  blocks_.assign(ceil_div(groups.size(), GroupBlock::groups), {});
+  for (std::size_t number = 0; number < groups.size(); ++number) {
+    plans_.push_back(plan_of(groups[number], capacity_, delay_));
+    place(groups[number], plans_.back(), static_cast<std::ptrdiff_t>(channels_ * capacity_),
+          blocks_[number / GroupBlock::groups], number % GroupBlock::groups);
+  }
+  rows_.resize(blocks_.size() * GroupBlock::groups);
   counts_.resize(groups.size() * group_rows);
 }
 
@@ -77,11 +97,18 @@ std::span<std::uint32_t> RowCounter::counts() {
   return counts_;
 }
 
-std::span<const RowSet> RowCounter::latest_rows(std::size_t frames) {
+std::span<const RowSet> RowCounter::newest_rows() {
   waiting_ = 0;
-  rows_.resize(plans_.size() * frames + samples_overread);
-  mark_rows(plans_, &samples_[end_ - frames], frames, rows_.data());
-  return std::span{rows_}.first(plans_.size() * frames);
+  mark_frame(blocks_, &samples_[end_ - 1], rows_.data());
+  return std::span{rows_}.first(plans_.size());
+}
+
+std::vector<RowSet> RowCounter::rows_of(const Group& group) const {
+  const std::size_t frames = end_ - history_;
+  std::vector<RowSet> rows(frames + samples_overread);
+  mark_rows(plan_of(group, capacity_, delay_), &samples_[history_], frames, rows.data());
+  rows.resize(frames);
+  return rows;
 }
 
 }  // namespace tapline::tally

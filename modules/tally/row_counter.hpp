@@ -24,9 +24,10 @@ class RowCounter {
   void add(Pixels frame, bool counts);
   /// For each row of each group. The caller may reset them.
   std::span<std::uint32_t> counts();
-  /// Group by group, the rows that vote in each of the last frames, which are then not counted. They must all
-  /// be of one batch.
-  std::span<const RowSet> latest_rows(std::size_t frames);
+  /// For each group, the rows that vote in the newest frame, which is then not counted.
+  std::span<const RowSet> newest_rows();
+  /// Any group's rows in each frame since the clear. There must have been no more than a batch.
+  std::vector<RowSet> rows_of(const Group& group) const;
 
  private:
   std::size_t channels_;
@@ -34,7 +35,8 @@ class RowCounter {
   std::size_t history_;   ///< The frames that a window needs before its newest.
   std::size_t capacity_;  ///< The frames in `samples_`.
   std::vector<GroupPlan> plans_;
-  std::vector<std::int16_t> samples_;  ///< Channel by channel.
+  std::vector<GroupBlock> blocks_;
+  std::vector<std::int16_t> samples_;  ///< Channel by channel, and then one that stays at the middle level.
   std::size_t end_ = 0;                ///< The frames held.
   std::size_t waiting_ = 0;            ///< The last frames, which have yet to be counted.
   std::vector<std::uint32_t> counts_;

@@ -17,9 +17,9 @@ class Separator {
   struct Point {
     std::vector<std::int8_t> features;  ///< A multiple of `feature_multiple`.
     bool is_positive = false;
-    float importance = 1;
     std::size_t step = 0;  ///< Where it came from.
-    float square = 0;      ///< Of its features.
+    float importance = 1;
+    float square = 0;  ///< Of its features.
     float dual = 0;
   };
 

@@ -22,10 +22,11 @@ constexpr double most_stretch = 0.15;    ///< How much longer or shorter a posit
 constexpr std::size_t usual_parts = 4;
 constexpr std::size_t selection_rounds = 4;
 constexpr std::size_t mining_rounds = 3;
-constexpr std::size_t positives = 1000;
+constexpr std::size_t most_positives = 1000;
 constexpr std::size_t first_negatives = 500;
 constexpr std::size_t mined_negatives = 1000;
-constexpr float importance = 1;
+/// Each negative weighs 1, and a class's positives weigh this much together.
+constexpr float positive_importance = 1000;
 constexpr std::size_t folds = 3;
 
 /// The votes with which negatives are mined are all but exact.
@@ -180,13 +181,13 @@ class StreamFit {
     const std::vector<bool> is_negative = negative_steps(label);
     for (std::size_t draw = 0; draw < first_negatives; ++draw) {
       if (const std::size_t step = random_.below(steps()); is_negative[step])
-        separator.add({window_features(groups, window_, step, 1), false, importance, step});
+        separator.add({window_features(groups, window_, step, 1), false, step});
     }
     separator.solve(random_);
     for (std::size_t round = 0; round < minings; ++round) {
       separator.drop_easy_negatives();
       for (const std::size_t step : hardest_steps(separator, groups, is_negative))
-        separator.add({window_features(groups, window_, step, 1), false, importance, step});
+        separator.add({window_features(groups, window_, step, 1), false, step});
       separator.solve(random_);
     }
     return separator;
@@ -199,13 +200,13 @@ class StreamFit {
     for (const Example& event : request_.examples) {
       if (event.label == label && is_usable_[event.end - 1]) ends.push_back(event.end - 1);
     }
-    const std::size_t views = std::min(positives, most_views * ends.size());
+    const std::size_t views = std::min(most_positives, most_views * ends.size());
     const auto about = [&](double middle, double reach) { return middle + reach * (2 * random_.unit() - 1); };
     for (std::size_t view = 0; view < views; ++view) {
       const std::size_t lag = share_of(typical_, about(usual_lag, lag_jitter));
       const std::size_t step = std::min(ends[view * ends.size() / views] + lag, steps() - 1);
-      separator.add({window_features(groups, window_, step, about(1, most_stretch)), true,
-                     importance * 1000.F / static_cast<float>(views), step});
+      separator.add({window_features(groups, window_, step, about(1, most_stretch)), true, step,
+                     positive_importance / static_cast<float>(views)});
     }
   }
 

@@ -41,10 +41,11 @@ HWY_INLINE Scores score_vector(const GroupPlan& group, const std::int16_t* first
   return scores;
 }
 
-HWY_INLINE Samples highest(const Scores& scores) {
-  Samples best = scores[0];
+template <typename Vector>
+HWY_INLINE Vector highest(const std::array<Vector, group_neurons>& scores) {
+  Vector best = scores[0];
 #pragma GCC unroll 8
-  for (const Samples& score : scores) best = Max(best, score);
+  for (const Vector& score : scores) best = Max(best, score);
   return best;
 }
 
@@ -76,28 +77,57 @@ void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, st
   }
 }
 
-HWY_INLINE Samples mark_vector(const GroupPlan& group, const std::int16_t* first) {
-  const Tag tag;
-  const Scores scores = score_vector(group, first);
-  const Samples best = highest(scores);
-  Samples winner = Zero(tag);
-  Samples passed = Zero(tag);
+template <typename AnyTag, typename Vector>
+HWY_INLINE void store_rows(AnyTag tag, const std::array<Vector, group_neurons>& scores,
+                           const std::array<Vector, group_neurons>& thresholds, RowSet* rows) {
+  const Vector best = highest(scores);
+  Vector winner = Zero(tag);
+  Vector passed = Zero(tag);
 #pragma GCC unroll 8
-  for (std::size_t neuron = group_neurons; neuron-- > 0;) {
-    const Samples bit = Set(tag, static_cast<std::int16_t>(1U << neuron));
+  for (std::size_t done = 1; done <= group_neurons; ++done) {
+    const std::size_t neuron = group_neurons - done;
+    const Vector bit = Set(tag, static_cast<std::int16_t>(1U << neuron));
     winner = IfThenElse(Eq(scores[neuron], best), bit, winner);
-    passed = Or(passed, IfThenElseZero(Gt(scores[neuron], Set(tag, group.thresholds[neuron])), bit));
+    passed = Or(passed, IfThenElseZero(Gt(scores[neuron], thresholds[neuron]), bit));
   }
-  return Or(winner, hn::ShiftLeft<group_neurons>(passed));
+  const hn::RebindToUnsigned<AnyTag> sets;
+  StoreU(BitCast(sets, Or(winner, hn::ShiftLeft<group_neurons>(passed))), sets, rows);
 }
 
-void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
-               RowSet* rows) {
-  const hn::RebindToUnsigned<Tag> sets;
-  for (const GroupPlan& group : groups) {
-    for (std::size_t done = 0; done < frames; done += Lanes(sets))
-      StoreU(BitCast(sets, mark_vector(group, first + done)), sets, rows + done);
-    rows += frames;
+void mark_rows(const GroupPlan& group, const std::int16_t* first, std::size_t frames, RowSet* rows) {
+  const Tag tag;
+  Scores thresholds;
+  for (std::size_t neuron = 0; neuron < group_neurons; ++neuron)
+    thresholds[neuron] = Set(tag, group.thresholds[neuron]);
+  for (std::size_t done = 0; done < frames; done += hn::Lanes(tag))
+    store_rows(tag, score_vector(group, first + done), thresholds, rows + done);
+}
+
+void mark_frame(std::span<const GroupBlock> blocks, const std::int16_t* frame, RowSet* rows) {
+  const hn::CappedTag<std::int16_t, GroupBlock::groups> tag;
+  for (const GroupBlock& block : blocks) {
+    GroupBlock::ByInput<std::int16_t> inputs;
+    for (std::size_t input = 0; input < group_inputs; ++input) {
+#pragma GCC unroll 16
+      for (std::size_t group = 0; group < GroupBlock::groups; ++group) {
+        inputs[input][group] = static_cast<std::int16_t>(frame[block.offsets[input][group]] -
+                                                         frame[block.references[input][group]]);
+      }
+    }
+    for (std::size_t group = 0; group < GroupBlock::groups; group += hn::Lanes(tag), rows += hn::Lanes(tag)) {
+      std::array<hn::Vec<decltype(tag)>, group_neurons> scores;
+      std::array<hn::Vec<decltype(tag)>, group_neurons> thresholds;
+      for (std::size_t neuron = 0; neuron < group_neurons; ++neuron) {
+        auto score = Zero(tag);
+#pragma GCC unroll 9
+        for (std::size_t input = 0; input < group_inputs; ++input)
+          score = Add(score, Mul(LoadU(tag, &inputs[input][group]),
+                                 LoadU(tag, &block.weights[neuron][input][group])));
+        scores[neuron] = score;
+        thresholds[neuron] = LoadU(tag, &block.thresholds[neuron][group]);
+      }
+      store_rows(tag, scores, thresholds, rows);
+    }
   }
 }
 
@@ -117,11 +147,15 @@ namespace tapline::tally {
 
 HWY_EXPORT(count_rows);
 HWY_EXPORT(mark_rows);
+HWY_EXPORT(mark_frame);
 HWY_EXPORT(weighted_count);
 
-void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
-               RowSet* rows) {
-  HWY_DYNAMIC_DISPATCH(mark_rows)(groups, first, frames, rows);
+void mark_rows(const GroupPlan& group, const std::int16_t* first, std::size_t frames, RowSet* rows) {
+  HWY_DYNAMIC_DISPATCH(mark_rows)(group, first, frames, rows);
+}
+
+void mark_frame(std::span<const GroupBlock> blocks, const std::int16_t* frame, RowSet* rows) {
+  HWY_DYNAMIC_DISPATCH(mark_frame)(blocks, frame, rows);
 }
 
 std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes) {

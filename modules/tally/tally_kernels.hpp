@@ -25,14 +25,29 @@ struct GroupPlan {
   std::array<std::int16_t, group_neurons> thresholds{};
 };
 
+/// Several groups side by side, for the kernel that works on one frame.
+struct GroupBlock {
+  static constexpr std::size_t groups = 16;
+  template <typename Number>
+  using ByInput = std::array<std::array<Number, groups>, group_inputs>;
+
+  /// An input is the sample at its offset, less that at its reference.
+  ByInput<std::ptrdiff_t> offsets{};
+  ByInput<std::ptrdiff_t> references{};
+  std::array<ByInput<std::int16_t>, group_neurons> weights{};
+  std::array<std::array<std::int16_t, groups>, group_neurons> thresholds{};
+};
+
 /// For each row of each group, adds the number of these frames in which it votes. Each channel's samples lie
 /// in the order of time, and `first` is channel 0 of the first frame.
 void count_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
                 std::uint32_t* counts);
 
-/// The same frames' rows one by one, group after group. It may write `samples_overread` more.
-void mark_rows(std::span<const GroupPlan> groups, const std::int16_t* first, std::size_t frames,
-               RowSet* rows);
+/// Writes the rows that vote in each of those frames, and may write `samples_overread` more.
+void mark_rows(const GroupPlan& group, const std::int16_t* first, std::size_t frames, RowSet* rows);
+
+/// Writes the rows that vote in one frame, for each group of each block.
+void mark_frame(std::span<const GroupBlock> blocks, const std::int16_t* frame, RowSet* rows);
 
 /// The sum of each count times its vote.
 std::int64_t weighted_count(std::span<const std::uint32_t> counts, const std::int8_t* votes);

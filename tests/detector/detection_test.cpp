@@ -88,13 +88,22 @@ TEST(Thresholds, MeetARateTooLowToBeSeenInTheRehearsal) {
   for (const double rate : {0.2, 1.0, 100.0}) {
     double sum = 0;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-      const FittedDetector fitted = fit_detector(rehearsal_of(seed, 0.5, 2000), {rate, rehearsed_rate});
+      Rehearsal rehearsal = rehearsal_of(seed, 0.5, 2000);
+      rehearsal.steps[19].score = 100;  // With one weak event, the rate alone decides.
+      const FittedDetector fitted = fit_detector(rehearsal, {rate, rehearsed_rate});
       EXPECT_THAT(fitted.mostly_missed, ElementsAre());
       sum += fitted.settings.thresholds.at(0);
     }
     // One fit is off by about one slope, so the mean of 16 is off by a quarter of that.
     EXPECT_NEAR(sum / seeds, tail_slope * std::log(false_peaks_per_hour / rate), 0.7 * tail_slope) << rate;
   }
+}
+
+TEST(Thresholds, RiseTowardsHalfTheUsualScoreButStayBelowTheWeakestEvent) {
+  Rehearsal rehearsal = rehearsal_of(1, 0.5, 10'000);
+  EXPECT_THAT(fit_detector(rehearsal, {1, rehearsed_rate}).settings.thresholds, ElementsAre(5000));
+  rehearsal.steps[19].score = 3000;
+  EXPECT_THAT(fit_detector(rehearsal, {1, rehearsed_rate}).settings.thresholds, ElementsAre(2100));
 }
 
 TEST(Thresholds, NameALabelThatTheRateLeavesUnheard) {

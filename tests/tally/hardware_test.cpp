@@ -33,15 +33,52 @@ class TallyHardware : public ::testing::Test {
     Waves waves{.seed = seed, .classes = 1 + random.below(5), .channels = 1 + random.below(5), .longest = 60};
     box.write("train.ts", waves.text());
     box.write("test.ts", Waves{seed + 1, waves.classes + 1, waves.channels, 1, 1, 14}.text());
-    std::string settings = "delays: " + any_of({"[1]", "[2]", "[fit, fit]", "[3, 1]", "[1, 2, 7]"});
+    std::string settings =
+        "delays: " + any_of({"[1]", "[2]", "[fit, fit]", "[3, 1]", "[1, 2, 7]", "fit * 5"});
     settings += fmt::format(", net: {{groups: {}, vote_bits: {}}}", 1 + random.below(3), 2 + random.below(7));
     settings += any_of({"", ", net_1.groups: 4"}) + any_of({"", ", vote.label_capacity: 7"});
-    settings += any_of({"", ", vote.horizon: 2", ", vote.horizon: 5", ", vote.horizon: 8"});
+    settings += any_of(
+        {"", ", vote.horizon: 2", ", vote.horizon: 5", ", vote.horizon: 8", ", vote.horizon: 16777216"});
     settings += any_of({"", ", vote.false_accepts: 0.5"});
     return fmt::format(
         "topology: tally\nseed: {}\nset: {{{}}}\n{}script: [learn: {{data: train}}, "
         "{{evaluate: {{data: test}}, gap_rate: 0.2}}]\n",
         seed, settings, wave_data);
+  }
+
+  /// The same for a design that listens.
+  std::string random_listener(std::uint64_t seed) const {
+    Random random{seed};
+    const auto any_of = [&](const Names& words) { return words[random.below(words.size())]; };
+    const std::uint64_t classes = 1 + random.below(4);
+    box.write("train.csv", Strokes{seed, classes, 6 * classes, 3}.text());
+    box.write("test.csv", Strokes{seed + 1, classes, 2, 3}.text());
+    std::string settings = "delays: " + any_of({"[1]", "[fit]", "[3, 1]", "[1, 2, 7]"});
+    settings += fmt::format(", net: {{groups: {}, vote_bits: {}}}", 1 + random.below(2), 2 + random.below(7));
+    settings += any_of({"", ", net_1.groups: 3"}) + any_of({"", "", ", vote.label_capacity: 5"});
+    settings += any_of({"", ", vote.parts: 1", ", vote.parts: 3"});
+    settings += any_of({"", "", ", vote.window: 1", ", vote.window: 16"});
+    // The new threshold lets stray peaks through, and its upload must cross every module.
+    return fmt::format(
+        "topology: tally\nseed: {}\nset: {{{}}}\n{}script: [learn: {{data: train}}, "
+        "thresholds: {{c0: 0.05}}, evaluate: {{data: test}}]\n",
+        seed, settings, stroke_data);
+  }
+
+  void expect_match_under_icarus(const std::string& config) const {
+    SCOPED_TRACE(config);
+    write_export(config, "design");
+    ASSERT_EQ(
+        tool("iverilog", "iverilog", {"-g2005", "-o", "bench.vvp", "-c", "design.f", "-c", "bench.f"}).err,
+        "");
+    EXPECT_THAT(tool("vvp", "iverilog", {"bench.vvp"}).out, HasSubstr("PASS"));
+    const ProcessResult lint = tool("verilator", "verilator", {"--lint-only", "-Wall", "-f", "design.f"});
+    EXPECT_EQ(lint.out + lint.err, "");
+  }
+
+  static std::uint64_t designs(std::uint64_t usual) {
+    const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
+    return wanted != nullptr ? std::stoull(wanted) : usual;
   }
 
   /// Exports one task to `design`, and queues the weights and the test recordings of another. Returns the
@@ -86,18 +123,11 @@ class TallyHardware : public ::testing::Test {
 };
 
 TEST_F(TallyHardware, RandomDesignsMatchUnderIcarus) {
-  const char* wanted = std::getenv("TAPLINE_RTL_DESIGNS");
-  for (std::uint64_t seed = 1; seed <= (wanted ? std::stoull(wanted) : 12); ++seed) {
-    const std::string config = random_design(seed);
-    SCOPED_TRACE(config);
-    write_export(config, "design");
-    ASSERT_EQ(
-        tool("iverilog", "iverilog", {"-g2005", "-o", "bench.vvp", "-c", "design.f", "-c", "bench.f"}).err,
-        "");
-    EXPECT_THAT(tool("vvp", "iverilog", {"bench.vvp"}).out, HasSubstr("PASS"));
-    const ProcessResult lint = tool("verilator", "verilator", {"--lint-only", "-Wall", "-f", "design.f"});
-    EXPECT_EQ(lint.out + lint.err, "");
-  }
+  for (std::uint64_t seed = 1; seed <= designs(12); ++seed) expect_match_under_icarus(random_design(seed));
+}
+
+TEST_F(TallyHardware, RandomListenersMatchUnderIcarus) {
+  for (std::uint64_t seed = 1; seed <= designs(4); ++seed) expect_match_under_icarus(random_listener(seed));
 }
 
 // There, registers start with random bits.

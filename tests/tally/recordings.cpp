@@ -31,4 +31,25 @@ std::string Waves::text() const {
   return file;
 }
 
+std::string Strokes::text() const {
+  Random random{seed};
+  std::string file = "x,y,label\n";
+  const auto add = [&](std::uint64_t steps, std::uint64_t channel, int height, const std::string& label) {
+    for (; steps > 0; --steps) {
+      for (std::uint64_t own = 0; own < 2; ++own)
+        file += fmt::format("{},", 118 + static_cast<int>(random.below(20)) + (own == channel ? height : 0));
+      file += label + '\n';
+    }
+  };
+  const auto pause = [&] { add(2 * stroke_steps + random.below(3 * stroke_steps), 0, 0, ""); };
+  for (std::uint64_t event = 0; event < events; ++event) {
+    pause();
+    const std::uint64_t label = event % classes;
+    for (const std::uint64_t channel : {label % 2, 1 - label % 2})
+      add(stroke_steps + random.below(2), channel, label < 2 ? 80 : -80, fmt::format("c{}", label));
+  }
+  pause();
+  return file;
+}
+
 }  // namespace tapline::testing
