@@ -6,10 +6,12 @@
 
 #include "modules/core/text.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/cost/calibration/designs.hpp"
 #include "sim/cost/calibration/fit.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/output/destinations.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/printable.hpp"
 
 namespace tapline {
@@ -38,10 +40,13 @@ Target target_to_calibrate(const Arguments& arguments, Inputs& inputs) {
 
 ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Console& console) {
   Inputs inputs;
+  const ScratchFolder scratch;
   Target target = target_to_calibrate(arguments, inputs);
-  SamplingOptions options{.kinds = arguments.values("--kind"),
+  SamplingOptions options{.cache = arguments.value("--cache").value_or(scratch.path()),
+                          .kinds = arguments.values("--kind"),
                           .jobs = arguments.whole("--jobs", 1, 1024).value_or(1)};
-  std::vector<Node> configs = arguments.has("--only") ? std::vector<Node>{} : calibration_designs();
+  std::vector<Node> configs =
+      arguments.has("--only") ? std::vector<Node>{} : calibration_designs(scratch.path());
   configs.resize(
       std::min<std::size_t>(configs.size(), arguments.whole("--first", 1, 1000).value_or(configs.size())));
   for (const std::string& path : arguments.values("--design")) configs.push_back(inputs.read_yaml(path, {}));
@@ -59,10 +64,7 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Conso
   target.tools = tools_for(target);
   AtomicFile output(path);
 
-  std::optional<ScratchFolder> scratch;
-  options.cache =
-      arguments.has("--cache") ? arguments.value("--cache").value_or("") : scratch.emplace().path();
-  fmt::print(stderr, "measuring with {}\n", printable(target.tools));
+  tell::note(fmt::format("measuring with {}", printable(target.tools)));
   const std::vector<Sample> samples = take_samples(designs, target, options);
   if (arguments.has("--speed")) {
     fit_speed(target, samples);
@@ -72,7 +74,7 @@ ExitStatus calibrate(const Arguments& arguments, const Registry& registry, Conso
   output.write(target_text(target));
   output.commit();
   console.print(aligned(residuals(target, samples), 0, 1));
-  fmt::print(stderr, "wrote {}\n", printable(path));
+  tell::note(fmt::format("wrote {}", printable(path)));
   return ExitStatus::done;
 }
 

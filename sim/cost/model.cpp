@@ -141,6 +141,8 @@ Hardware stream_parts(const rtl::Design& design, Bits word) {
   const std::optional<Bits> width = design.word_bits(out);
   parts += gearbox_parts(design.frame_bits(out), width.value_or(word), word);
   if (!width) parts.registers.push_back({"reply frame", design.frame_bits(out)});
+  // A brief reply chooses among the words of a label and a score.
+  if (out.scored) parts.lanes.push_back({"brief reply", Operation::select, 1, Bits{48}});
   return parts;
 }
 

@@ -2,10 +2,10 @@
 # item of its list, or a number from its range. A key is one that `--set` takes, or `script`, or `pixels` for the size
 # of the frames. Keys that share a line get the same value. Capacities set the sizes, so the script can be short.
 plain: &plain
-  designs: 10
+  designs: 7
   topology: [mann]
   script: [[{learn: ABC}]]
-  pixels: 6..64
+  pixels: 6..48
   pixel_bits: [1]
   word_bits: [8, 8, 8, 16]
   delays: [[1], [2], [7], [1, 2], [3, 12]]
@@ -22,8 +22,8 @@ plain: &plain
   vote.confidence: [1/2, 2/3, 1]
 ratios: &ratios
   <<: *plain
-  designs: 11
-  pixels: 6..40
+  designs: 6
+  pixels: 6..30
   delays: [[1]]
   net.engines: [1]
   net.pipeline: [4, 6, 8, 8, 8, 12, 16, 28]
@@ -31,7 +31,7 @@ ratios: &ratios
   net.recall_threshold: [0.3, 0.5, 0.8]
 grey: &grey
   <<: *plain
-  designs: 5
+  designs: 3
   pixels: 4..8
   pixel_bits: [8]
   delays: [[1], [2]]
@@ -50,13 +50,13 @@ tagged: &tagged
   vote.counter_lanes: [1, 2, 4, 5, 8, 16, 16, 32]
 tracker: &tracker
   <<: *tagged
-  designs: 6
+  designs: 5
   topology: [tracker]
   delays: [[1]]
   vote.window: [1, 3, 16, 16, 40]
   vote.engines: [1, 1, 2]
 coded: &coded
-  designs: 7
+  designs: 6
   topology: [coded]
   script: [[{learn: ABC}]]
   pixels: 8..500
@@ -69,15 +69,23 @@ coded: &coded
   dictionary.vigilance: [1, 1, 0.9]
   dictionary.recall_threshold: [0.5, 0.5, 0.6, 0.75, 1]
   dictionary.capacity core.net.association_capacity: 5..200
+coded engines:
+  <<: *coded
+  designs: 3
+  pixels: 16..200
+  delays: [[1]]
+  dictionary.lanes: [2, 4, 8]
+  dictionary.engines: [6, 8, 12, 16]
+  dictionary.capacity core.net.association_capacity: 40..400
 grey coded: &grey_coded
   <<: *coded
   designs: 5
-  pixels: 8..100
+  pixels: 6..100
   pixel_bits: [8]
   delays: [[1], [1, 2]]
   dictionary.lanes: [1, 2, 3, 4, 8]
   dictionary.engines: [1, 1, 2]
-  dictionary.weight_bits: [8, 8, 8, 8, 4, 1]
+  dictionary.weight_bits: [8, 8, 8, 4, 2, 1]
 coded tagged:
   <<: *coded
   designs: 4
@@ -86,18 +94,29 @@ coded tagged:
   core.net.place_capacity core.vote.place_capacity: 8..1000
   core.vote.counter_lanes: [1, 2, 4, 6, 8, 16]
 coded tracker: &coded_tracker
-  designs: 8
+  designs: 7
   topology: [coded]
   script: [[{learn: ABC}]]
   core: [tracker]
   pixels: 8..500
   pixel_bits: [1]
-  dictionary.lanes: [1, 2, 4, 8, 11, 16, 16, 32, 64]
+  dictionary.lanes: [1, 2, 4, 8, 11, 16, 16, 32]
+  dictionary.engines: [1, 1, 2]
   dictionary.recall_threshold: [0.5, 0.5, 0.6, 0.75, 1]
   dictionary.capacity: 5..200
-  core.vote.place_capacity: 16..4000
+  core.vote.place_capacity: 10..4000
   core.vote.counter_lanes: [1, 2, 4, 5, 8, 16, 16, 32]
   core.vote.window: [1, 3, 16, 16, 40]
+grey coded tracker:
+  <<: *coded_tracker
+  designs: 4
+  pixels: 4..40
+  pixel_bits: [8]
+  dictionary.lanes: [1, 2, 3, 4]
+  dictionary.weight_bits: [8, 4, 2, 1]
+  dictionary.capacity: 5..60
+  core.vote.place_capacity: 8..200
+  core.vote.counter_lanes: [1, 2, 4]
 coded ratios:
   <<: *coded_tracker
   designs: 1
@@ -108,7 +127,7 @@ coded ratios:
   dictionary.pipeline: [8, 16, 28]
   core.vote.counter_lanes: [2]
 aligner: &aligner
-  designs: 6
+  designs: 5
   topology: [aligner]
   script: [[{learn: ABC}]]
   pixels: 4..32
@@ -137,14 +156,14 @@ labelled aligner:
   align.label_capacity: 2..10
 aligner networks:
   <<: *aligner
-  designs: 4
+  designs: 3
   networks: [2, 2, 4]
   pixels: 2..12
   align.lanes: [1, 1, 2]
   align.cost_bits: [10, 14, 20]
   align.forecast: [0, 0, 2]
 tally:
-  designs: 5
+  designs: 4
   topology: [tally]
   script: [[{learn: ABC, label: a}, {learn: CBA, label: b}, {learn: DEF, label: c}]]
   pixels: 4..24
@@ -153,3 +172,21 @@ tally:
   net.vote_bits: [2, 4, 4, 6, 8]
   vote.label_capacity: 3..20
   vote.false_accepts: [1, 1, 0.1]
+listening tally: &listening
+  designs: 4
+  topology: [tally]
+  data: [{tones: {file: tones.wav, events: tones.txt}}]
+  script: [[{learn: {data: tones}}]]
+  networks: [1, 1, 2]
+  net.groups: 2..40
+  net.vote_bits: [2, 4, 6, 8]
+  vote.parts: [1, 2, 3, 4, 8]
+  vote.window: 8..100
+  vote.label_capacity: 3..12
+listener:
+  designs: 2
+  topology: [listener]
+  data: [{tones: {file: tones.wav, events: tones.txt}}]
+  script: [[{learn: {data: tones}}]]
+  bank.bands: 4..32
+  core.groups: 2..20

@@ -5,11 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <filesystem>
 #include <sstream>
 
-#include "modules/core/random.hpp"
 #include "modules/core/text.hpp"
 #include "sim/cost/calibration/attribution.hpp"
 #include "sim/cost/model.hpp"
@@ -19,6 +17,7 @@
 #include "sim/io/system_call.hpp"
 #include "sim/rtl/tools.hpp"
 #include "sim/rtl/top_level.hpp"
+#include "sim/text/messages.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -39,34 +38,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, model_inputs, sizes, timing, flip_flo
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A random item of a list, or a log-uniform random number from a range.
-Node drawn_from(const Node& choices, Random random) {
-  if (choices.is_list()) return choices.children[random.below(choices.children.size())];
-  const Range range = choices.as_range(1, UINT32_MAX);
-  const auto first = static_cast<double>(range.first);
-  const double drawn = first * std::pow(static_cast<double>(range.last + 1) / first, random.unit());
-  return Node::scalar(std::to_string(static_cast<std::uint64_t>(drawn)), choices.where);
-}
-
-Node drawn_design(const Node& group, std::uint64_t number) {
-  Node config;
-  for (const Node& choices : group.as_map()) {
-    Node value = drawn_from(choices, {text_key(group.key), number, text_key(choices.key)});
-    std::istringstream keys(choices.key);
-    for (std::string key; keys >> key;) {
-      if (key == "script") {
-        config.set(key, value);
-      } else if (key == "pixels") {
-        config.set("patterns", parse_yaml(fmt::format("{{random: {{size: {}}}}}", value.text), key));
-      } else if (key != "designs") {
-        if (config.is_null()) config.type = Node::Type::map;
-        apply_setting(config, {key, value});
-      }
-    }
-  }
-  return config;
-}
 
 /// Returns the cache folder for these inputs. If it is missing, `work` fills it, and it appears atomically.
 std::string cached(const std::string& cache, const std::string& inputs,
@@ -191,20 +162,6 @@ pid_t start_job(const std::string& path, const std::function<Sample()>& work) {
 
 }  // namespace
 
-std::vector<Node> calibration_designs() {
-  const Node file = parse_yaml(shipped_asset("calibration_designs.yaml"), "<calibration designs>");
-  std::multimap<double, Node> by_turn;
-  for (const Node& group : file.as_map()) {
-    const std::uint64_t designs = group.at("designs").as_whole(1, 1000);
-    for (std::uint64_t number = 0; number < designs; ++number)
-      by_turn.emplace(static_cast<double>(number) / static_cast<double>(designs),
-                      drawn_design(group, number));
-  }
-  std::vector<Node> configs;
-  for (auto& [turn, config] : by_turn) configs.push_back(std::move(config));
-  return configs;
-}
-
 std::string tools_for(const Target& target) {
   std::vector tools{rtl::Yosys{}.version()};
   if (target.family->router) tools.push_back(rtl::Nextpnr{target}.version());
@@ -248,7 +205,7 @@ std::vector<Sample> take_samples(const std::vector<Experiment>& designs, const T
     }
     samples[number] = reply.get<Sample>();
     if (const std::size_t done = started - running.size(); done % 10 == 0)
-      fmt::print(stderr, "{} of {} designs\n", done, designs.size());
+      tell::note(fmt::format("{} of {} designs", done, designs.size()));
   }
   return samples;
 }

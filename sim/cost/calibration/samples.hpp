@@ -24,9 +24,6 @@ struct SamplingOptions {
   std::uint64_t jobs = 1;
 };
 
-/// The configs of calibration_designs.yaml. The groups take turns, so the first few cover them all.
-std::vector<Node> calibration_designs();
-
 /// The versions of the programs that a target needs. Throws if one is missing.
 std::string tools_for(const Target& target);
 
