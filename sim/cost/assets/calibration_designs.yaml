@@ -190,3 +190,18 @@ listener:
   script: [[{learn: {data: tones}}]]
   bank.bands: 4..32
   core.groups: 2..20
+listening aligner:
+  designs: 4
+  topology: [aligner]
+  data: [{tones: {file: tones.wav, events: tones.txt}}]
+  script: [[{learn: {data: tones}}]]
+  networks: [1, 1, 2]
+  align.takes: [1, 2]
+  align.lanes: [1, 1, 2]
+  align.weight_bits: [8, 8, 4]
+  align.cost_bits: [14, 20, 28]
+  align.power: [1, 1, 2]
+  align.level: [1]
+  align.slope: [0, 0, 1]
+  align.centre: [0, 0, 1]
+  align.capacity align.place_capacity: 70..300
