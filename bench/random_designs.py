@@ -47,7 +47,7 @@ def design_settings(draw: random.Random, family: str, *, grey: bool) -> Settings
         return {"bank.bands": draw.randint(8, 24), "core.groups": draw.randint(4, 48)}
     if family.endswith("tally"):
         return {
-            "networks": draw.randint(1, 3),
+            "networks": draw.choice([1, 1, 2]),
             "net.groups": draw.randint(3, 32),
             "net.vote_bits": draw.randint(3, 8),
         }
@@ -76,7 +76,7 @@ def design_settings(draw: random.Random, family: str, *, grey: bool) -> Settings
 
 
 def write_stream(folder: Path, draw: random.Random, *, sound: bool) -> tuple[Settings, str]:
-    """Noise with events of a few labels, each a slow wave of its own. Returns its `data` item, and a title."""
+    """Noise with events of a few labels, each a wave of its own. Returns its `data` item and a title."""
     labels, channels, length = draw.randint(2, 6), 1 if sound else draw.randint(3, 16), draw.randint(6, 24)
     step = SOUND_RATE // 50 if sound else 1
     noise = np.random.RandomState(draw.getrandbits(32))
@@ -102,8 +102,8 @@ def write_stream(folder: Path, draw: random.Random, *, sound: bool) -> tuple[Set
 def write_frames(folder: Path, draw: random.Random, family: str, number: int) -> tuple[Settings, str]:
     """Sequences of random frames. Returns a config that learns them, and a title."""
     grey = number % 3 == 1 or (family == "aligner" and number % 3 == 2)
-    by_words = family.startswith("coded") or family in ("aligner", "tally")
-    binary_pixels, grey_pixels = ((20, 300), (8, 50)) if by_words else ((10, 50), (4, 8))
+    by_words = family.startswith("coded") or family == "aligner"
+    binary_pixels, grey_pixels = ((20, 150), (8, 40)) if by_words else ((10, 50), (4, 8))
     pixels = draw.randint(*(grey_pixels if grey else binary_pixels))
     frames = draw.randint(8, 60)
     shades = range(256) if grey else (0, 255)
@@ -127,7 +127,7 @@ def write_frames(folder: Path, draw: random.Random, family: str, number: int) ->
 
 
 def write_design(folder: Path, seed: int, number: int) -> tuple[str, list[str]]:
-    """Writes config.yaml, and returns a title and its options for `tapline rtl`. Sizes follow from what it learns."""
+    """Writes config.yaml. Returns a title, and its options for `tapline rtl`."""
     draw = random.Random(f"{seed} {number}")
     family = FAMILIES[number % len(FAMILIES)]
     if family.startswith("listen"):
