@@ -25,7 +25,7 @@ class SetComparator final : public VotingComparator {
     parts.rams[1].spare_words = rows - most_candidates_;
     parts += choice_.input_stage();
     parts += choice_.ram.addressing(rows);
-    parts += {.registers = {{"candidates", 3 * link_bits(rows)},
+    parts += {.registers = {{"candidates", 3 * link_bits(rows) + counter_bits(choice_.inputs)},
                             {"cast vote", choice_.wide_stages() *
                                               (link_bits(rows) + link_bits(choice_.inputs) + Bits{5})}},
               .parameters = {{"LANES", choice_.ram.word_pixels()},

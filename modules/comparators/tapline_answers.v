@@ -13,23 +13,26 @@ module tapline_answers #(
     input  wire [   3*INPUTS-1:0] in_mode,
     input  wire [   3*INPUTS-1:0] in_content,
     input  wire [BITS*INPUTS-1:0] in_frame,
-    // While `listen` is high, `frame` is the frame on offer. After `transfer`, the next three are its flags.
+    // While `listen` is high, `frame` is the frame on offer. It must fall for a cycle or more after `transfer`.
     input  wire                   listen,
     output wire                   transfer,
     output wire [       BITS-1:0] frame,
+    // These then describe that answer. `source` is the input that it came from, and `turn` is the same, one-hot.
     output reg  [            2:0] mode,
     output reg  [            2:0] content,
     output reg                    last,
-    // `done` says that the comparator has finished with the current answer. `source` is the input that it came from,
-    // and `turn` is the same, one-hot.
-    input  wire                   done,
-    output wire [ INPUT_BITS-1:0] source,
-    output wire [     INPUTS-1:0] turn,
+    output reg  [ INPUT_BITS-1:0] source,
+    output reg  [     INPUTS-1:0] turn,
     output wire                   last_source
 );
   localparam [INPUTS-1:0] FIRST_INPUT = 1;
 
+  // The ring moves on while the comparator is still at work, so the end of that work need not reach it.
   reg  [         INPUTS-1:0] ring;
+  reg                        was_listening;
+  wire                       step = was_listening && !listen && last;
+  wire [         INPUTS-1:0] next_turn = INPUTS == 1 ? FIRST_INPUT : ring;
+  wire [     INPUT_BITS-1:0] next_source;
   wire [INPUTS*(BITS+7)-1:0] offers;
   wire [                2:0] offered_mode, offered_content;
   wire                       offered_last, unused_last;
@@ -42,25 +45,28 @@ module tapline_answers #(
     end
   endgenerate
 
-  assign turn = INPUTS == 1 ? FIRST_INPUT : ring;
   assign last_source = turn[INPUTS-1];
-  assign in_ready = listen ? turn : 0;
-  assign transfer = listen && (in_valid & turn) != 0;
+  assign in_ready = listen ? next_turn : 0;
+  assign transfer = listen && (in_valid & next_turn) != 0;
 
   tapline_select #(.FIELDS(INPUTS), .BITS(BITS + 7)) choice (
-      .select(turn), .in(offers), .out({offered_mode, offered_content, offered_last, frame}));
+      .select(next_turn), .in(offers), .out({offered_mode, offered_content, offered_last, frame}));
   tapline_counter #(.COUNT(INPUTS), .BITS(INPUT_BITS)) sources (
-      .clk(clk), .clear(rst), .step(done && last), .value(source), .last(unused_last));
+      .clk(clk), .clear(rst), .step(step), .value(next_source), .last(unused_last));
 
   always @(posedge clk)
     if (listen) begin
       mode <= offered_mode;
       content <= offered_content;
       last <= offered_last;
+      source <= next_source;
+      turn <= next_turn;
     end
+
+  always @(posedge clk) was_listening <= !rst && listen;
 
   always @(posedge clk)
     if (rst) ring <= FIRST_INPUT;
-    else if (done && last) ring <= ring << 1 | ring >> INPUTS - 1;
+    else if (step) ring <= ring << 1 | ring >> INPUTS - 1;
 endmodule
 `default_nettype wire

@@ -89,7 +89,8 @@ module tapline_set_comparator #(
   reg  was_deciding;
   wire leader_is_final = STAGES == 0 || was_deciding;
   wire has_quorum, is_confident, verdict_valid;
-  wire [2:0] verdict = !is_recall ? BLANK : overflow || !is_confident ? UNKNOWN : is_tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
+  wire [2:0] verdict = !is_recall ? BLANK : overflow || !is_confident ? UNKNOWN :
+      is_tied ? AMBIGUOUS : leader_is_end ? END : FRAME;
 
   wire streaming = state == COMPARE || state == READ_OUT;
   wire read = (state == DECODE && is_association && count != 0) || (state == COMPARE && !compared) ||
@@ -103,7 +104,7 @@ module tapline_set_comparator #(
   tapline_answers #(.BITS(BITS), .INPUTS(INPUTS), .INPUT_BITS(INPUT_BITS)) answers (
       .clk(clk), .rst(rst), .in_valid(in_valid), .in_ready(in_ready), .in_last(in_last), .in_mode(in_mode),
       .in_content(in_content), .in_frame(in_frame), .listen(state == RECEIVE), .transfer(transfer), .frame(frame),
-      .mode(out_mode), .content(content), .last(last), .done(answer_done), .source(source), .turn(unused_turn),
+      .mode(out_mode), .content(content), .last(last), .source(source), .turn(unused_turn),
       .last_source(last_source));
   tapline_quorum #(.BITS(VOTE_BITS), .NUMERATOR(CONFIDENCE_NUMERATOR), .DENOMINATOR(CONFIDENCE_DENOMINATOR)) quorum (
       .votes(leader_votes), .voters(voters), .met(has_quorum));

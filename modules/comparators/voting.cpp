@@ -79,7 +79,7 @@ Hardware FrameChoice::comparing(std::uint64_t pairs) const {
 Hardware FrameChoice::input_stage() const {
   Hardware parts = ram.frame_register();
   return parts +=
-         {.registers = {{"votes", counter_bits(inputs) + 2 * link_bits(inputs)},
+         {.registers = {{"votes", counter_bits(inputs) + 2 * link_bits(inputs) + Bits{1}},
                         {"turn", Bits{inputs > 1 ? inputs : 0}}},
           .lanes = {{"inputs", Operation::select, inputs - 1, ram.pixels() * ram.pixel_bits() + Bits{7}},
                     {"fetched", Operation::select, 1, ram.word_bits()}},

@@ -125,7 +125,8 @@ module tapline_dictionary #(
   assign full = state == JUDGE && !found && learning && is_full;
 
   tapline_slots #(
-      .SLOTS(FRAMES), .LANES(ENGINES), .SLOT_BITS(CODE_BITS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED), .LOADED(LOADED)
+      .SLOTS(FRAMES), .LANES(ENGINES), .SLOT_BITS(CODE_BITS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED),
+      .LOADED(LOADED)
   ) slots (
       .clk(clk), .rst(rst), .add(state == COMMIT), .count(next_code), .empty(is_empty), .full(is_full),
       .next_row(next_row), .next_lane(next_lane), .top_row(top_row), .top_lanes(top_lanes));

@@ -44,6 +44,8 @@ module tapline_distance #(
   reg  [   PAIRS*PAIR_BITS-1:0] pairs_apart, pairs_shared;
   reg  [         WORD_BITS-1:0] word_apart, word_shared;
   reg  [        TOTAL_BITS-1:0] apart, shared;
+  wire [        TOTAL_BITS-1:0] added_apart = {{TOTAL_BITS - WORD_BITS{1'b0}}, word_apart};
+  wire [        TOTAL_BITS-1:0] added_shared = {{TOTAL_BITS - WORD_BITS{1'b0}}, word_shared};
   reg  [                   1:0] firsts;
   reg  [                   2:0] lasts;
 
@@ -52,8 +54,8 @@ module tapline_distance #(
     lasts <= rst ? 0 : {lasts[1:0], valid && last};
     word_apart <= sum_of(pairs_apart);
     word_shared <= sum_of(pairs_shared);
-    apart <= firsts[1] ? {{TOTAL_BITS - WORD_BITS{1'b0}}, word_apart} : apart + {{TOTAL_BITS - WORD_BITS{1'b0}}, word_apart};
-    shared <= firsts[1] ? {{TOTAL_BITS - WORD_BITS{1'b0}}, word_shared} : shared + {{TOTAL_BITS - WORD_BITS{1'b0}}, word_shared};
+    apart <= firsts[1] ? added_apart : apart + added_apart;
+    shared <= firsts[1] ? added_shared : shared + added_shared;
   end
 
   wire [1:0] is_near;  // For recall, and for learning.

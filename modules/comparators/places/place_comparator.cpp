@@ -36,7 +36,7 @@ class PlaceComparator final : public VotingComparator {
         {.rams = {vote_.held_frames(choice.agreement.exact() ? 1 : vote_.most_held()),
                   {"votes", ceil_div(places, lanes_), lanes_ * counter, places_offered_ * counter,
                    (places_offered_ + wiped_) * counter, 1, 0, lanes_}},
-         .registers = {{"voted place", link_bits(places)},
+         .registers = {{"voted place", link_bits(places) + Bits{choice.inputs - 1}},
                        {"cast vote", choice.wide_stages() * (2 * link_bits(places) + counter + Bits{6})}},
          .lanes = {{"counter", Operation::select, lanes_, counter},
                    {"inputs", Operation::select, choice.inputs - 1, link_bits(places)},

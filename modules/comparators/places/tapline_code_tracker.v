@@ -70,8 +70,8 @@ module tapline_code_tracker #(
       .WIDTH(CODE_BITS), .FIELDS(COUNTER_LANES), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED),
       .PRELOAD(PRELOAD), .NAME("keys")
   ) ram (
-      .clk(clk), .rst(rst), .write(add_lanes), .write_row(next_row), .write_word(1'b0), .write_data(code), .read(read_keys),
-      .read_row(read_row), .read_word(1'b0), .read_data(keys));
+      .clk(clk), .rst(rst), .write(add_lanes), .write_row(next_row), .write_word(1'b0), .write_data(code),
+      .read(read_keys), .read_row(read_row), .read_word(1'b0), .read_data(keys));
 
   genvar number;
   generate

@@ -100,8 +100,8 @@ module tapline_place_comparator #(
 
   tapline_stages #(.BITS(1 + ROW_BITS + LANE_BITS + VOTE_BITS), .STAGES(STAGES)) vote_stage (
       .clk(clk), .rst(rst), .in_valid(votes_read),
-      .in({state == WALK && is_located && !has_place, row, lane, counters[lane*VOTE_BITS+:VOTE_BITS]}), .out_valid(vote),
-      .out({walk_ends, vote_row, vote_lane, old_votes}));
+      .in({state == WALK && is_located && !has_place, row, lane, counters[lane*VOTE_BITS+:VOTE_BITS]}),
+      .out_valid(vote), .out({walk_ends, vote_row, vote_lane, old_votes}));
 
   // `most` is the highest count among the places of this association, and `best` among all so far.
   reg  [VOTE_BITS-1:0] most, best, voters;
@@ -128,7 +128,7 @@ module tapline_place_comparator #(
   tapline_answers #(.BITS(BITS), .INPUTS(INPUTS), .INPUT_BITS(INPUT_BITS)) answers (
       .clk(clk), .rst(rst), .in_valid(in_valid), .in_ready(in_ready), .in_last(in_last), .in_mode(in_mode),
       .in_content(in_content), .in_frame(in_frame), .listen(state == RECEIVE), .transfer(transfer), .frame(frame),
-      .mode(out_mode), .content(content), .last(last), .done(answer_done), .source(unused_source), .turn(turn),
+      .mode(out_mode), .content(content), .last(last), .source(unused_source), .turn(turn),
       .last_source(last_source));
   tapline_counter #(.COUNT(WORDS), .BITS(WORD_BITS)) words (
       .clk(clk), .clear(rst), .step(streaming), .value(word), .last(last_word));
@@ -148,14 +148,16 @@ module tapline_place_comparator #(
       .WIDTH(VOTE_BITS), .FIELDS(COUNTER_LANES), .ROWS(ROWS), .ROW_BITS(ROW_BITS), .PRELOADED(PRELOADED),
       .PRELOAD(PRELOAD), .NAME("votes")
   ) tallies (
-      .clk(clk), .rst(rst), .write({COUNTER_LANES{zero_row}} | (vote ? FIRST_LANE << vote_lane : {COUNTER_LANES{1'b0}})),
+      .clk(clk), .rst(rst),
+      .write({COUNTER_LANES{zero_row}} | (vote ? FIRST_LANE << vote_lane : {COUNTER_LANES{1'b0}})),
       .write_row(state == DECIDE ? next_row : state == WIPE ? row : vote_row), .write_word(1'b0),
       .write_data(vote ? votes : {VOTE_BITS{1'b0}}), .read(read_votes), .read_row(place_row), .read_word(1'b0),
       .read_data(counters));
   tapline_quorum #(.BITS(VOTE_BITS), .NUMERATOR(CONFIDENCE_NUMERATOR), .DENOMINATOR(CONFIDENCE_DENOMINATOR)) quorum (
       .votes(best), .voters(voters), .met(has_quorum));
   tapline_stages #(.STAGES(STAGES)) quorum_stage (
-      .clk(clk), .rst(state != DECIDE), .in_valid(1'b1), .in(has_quorum), .out_valid(verdict_valid), .out(is_confident));
+      .clk(clk), .rst(state != DECIDE), .in_valid(1'b1), .in(has_quorum), .out_valid(verdict_valid),
+      .out(is_confident));
 
   always @(posedge clk) begin
     votes_read <= !rst && read_votes;

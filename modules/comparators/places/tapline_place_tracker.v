@@ -90,8 +90,6 @@ module tapline_place_tracker #(
   wire is_cue = is_own_input && out_mode == RECALL && content != BLANK;
   wire place_valid = is_cue && content != UNKNOWN && in_place_valid[TRACKED];
   wire must_store = !found && !patterns_full;
-  wire answer_done =
-      (state == DECODE && !is_lesson && !place_valid) || (state == JUDGE && !must_store) || state == COMMIT;
   wire [3:0] after_answer = last && last_source ? STEP : RECEIVE;
   wire unused = &{in_place, in_place_valid, turn};
 
@@ -102,7 +100,7 @@ module tapline_place_tracker #(
   tapline_answers #(.BITS(BITS), .INPUTS(INPUTS), .INPUT_BITS(INPUT_BITS)) answers (
       .clk(clk), .rst(rst), .in_valid(in_valid), .in_ready(in_ready), .in_last(in_last), .in_mode(in_mode),
       .in_content(in_content), .in_frame(in_frame), .listen(state == RECEIVE), .transfer(transfer), .frame(frame),
-      .mode(out_mode), .content(content), .last(last), .done(answer_done), .source(unused_source), .turn(turn),
+      .mode(out_mode), .content(content), .last(last), .source(unused_source), .turn(turn),
       .last_source(last_source));
   tapline_frame #(.BITS(BITS), .WIDTH(WIDTH)) buffer (
       .clk(clk), .load(state == RECEIVE), .load_frame(frame), .shift(query_ready || fetched_valid),

@@ -106,8 +106,8 @@ module tapline_track #(
       .NAME("places")
   ) places (
       .clk(clk), .rst(rst), .write(add_lanes), .write_row(next_row), .write_word(1'b0),
-      .write_data({now_cyclic, opens_sequence, pattern}), .read(read_enable || peek), .read_row(peek ? peek_row : read_row),
-      .read_word(1'b0), .read_data(fields));
+      .write_data({now_cyclic, opens_sequence, pattern}), .read(read_enable || peek),
+      .read_row(peek ? peek_row : read_row), .read_word(1'b0), .read_data(fields));
   tapline_ram #(.WIDTH(LANES), .ROWS(ROWS), .WORDS(2), .ROW_BITS(ROW_BITS)) candidates (
       .clk(clk), .rst(rst), .write(sweeping), .write_row(row), .write_word(!bank), .write_data(kept), .read(1'b1),
       .read_row(ahead_row), .read_word(bank), .read_data(read_bits));

@@ -115,7 +115,9 @@ module tapline_associations #(
       ) frames (
           .clk(clk), .rst(rst), .write(write), .write_row(fresh), .write_word(word), .write_data(us_weights),
           .read(read), .read_row(current), .read_word(word), .read_data(weights));
-      tapline_ram #(.ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("ends")) ends (
+      tapline_ram #(
+          .ROWS(ASSOCIATIONS), .ROW_BITS(LINK), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("ends")
+      ) ends (
           .clk(clk), .rst(rst), .write(write), .write_row(fresh), .write_word(1'b0), .write_data(us_is_end),
           .read(read), .read_row(current), .read_word(1'b0), .read_data(is_end));
     end

@@ -58,7 +58,8 @@ module tapline_mcpn #(
   localparam [3:0] RETRY = 15;
   // A code is read or written in one cycle, so several states are skipped.
   localparam [3:0] FIRST = BY_ADDRESS != 0 ? READ : OPEN, NEXT = BY_ADDRESS != 0 ? READ : FOLLOW;
-  localparam [3:0] GROW = BY_ADDRESS != 0 ? ATTACH : WRITE_NEURON, EXTEND = BY_ADDRESS != 0 ? ATTACH : WRITE_ASSOCIATION;
+  localparam [3:0] GROW = BY_ADDRESS != 0 ? ATTACH : WRITE_NEURON;
+  localparam [3:0] EXTEND = BY_ADDRESS != 0 ? ATTACH : WRITE_ASSOCIATION;
 
   localparam integer LINK = ASSOCIATIONS > 0 ? $clog2(ASSOCIATIONS + 1) : 1;
   localparam MAY_EVICT = EVICTS != 0 && NEURONS > 0 && ASSOCIATIONS > 0;
@@ -92,7 +93,8 @@ module tapline_mcpn #(
   assign out_valid = state == OFFER;
   // A foreign code has no neuron, whatever the room.
   wire lacks_room = BY_ADDRESS != 0 ? neuron_room && associations_full : !neuron_room || associations_full;
-  wire refusal = (unmatched && must_learn && lacks_room) || (list_compared && !us_is_known && !equals_us && associations_full) ||
+  wire refusal = (unmatched && must_learn && lacks_room) ||
+      (list_compared && !us_is_known && !equals_us && associations_full) ||
       (state == DECODE && cs_is_frame && us_is_lesson && places_full);
 
   generate
@@ -139,9 +141,10 @@ module tapline_mcpn #(
           .PRELOAD(PRELOAD), .LOADED_SLOTS(LOADED_SLOTS), .LOADED_NEURONS(LOADED_NEURONS), .LOADED_OLDEST(LOADED_OLDEST)
       ) neurons (
           .clk(clk), .rst(rst), .load(cs_ready), .cs(cs_frame), .can_search(can_search), .has_room(neuron_room),
-          .search(state == DECODE && must_search), .learning(!is_recall), .search_done(search_done), .has_match(has_match),
-          .winner(winner), .next_winner(state == OPEN && is_recall), .more_winners(more_winners), .write(state == WRITE_NEURON),
-          .written(neuron_written), .commit(state == ATTACH && needs_neuron), .newest(newest), .evict(evict), .oldest(oldest));
+          .search(state == DECODE && must_search), .learning(!is_recall), .search_done(search_done),
+          .has_match(has_match), .winner(winner), .next_winner(state == OPEN && is_recall),
+          .more_winners(more_winners), .write(state == WRITE_NEURON), .written(neuron_written),
+          .commit(state == ATTACH && needs_neuron), .newest(newest), .evict(evict), .oldest(oldest));
       tapline_associations #(
           .PIXELS(US_PIXELS), .PIXEL_BITS(US_PIXEL_BITS), .WEIGHT_BITS(US_WEIGHT_BITS), .BUS(BUS),
           .ASSOCIATIONS(ASSOCIATIONS), .LINK(LINK), .LISTS(LISTS), .LIST_BITS(NEURON_BITS), .EVICTS(EVICTS),
@@ -151,8 +154,9 @@ module tapline_mcpn #(
           .open(state == OPEN || evict), .opened_list(evict ? oldest : winner),
           .follow(state == FOLLOW || (MAY_EVICT && state == FREED)), .current(current), .read(state == READ),
           .gather(is_recall), .last_word(last_us_word), .is_end(is_end), .has_next(has_next), .equals_us(equals_us),
-          .write(state == WRITE_ASSOCIATION), .fresh(fresh), .begin_list(state == ATTACH && needs_neuron), .new_list(newest),
-          .extend_list(state == ATTACH && !needs_neuron), .full(associations_full), .free(MAY_EVICT && state == FREE));
+          .write(state == WRITE_ASSOCIATION), .fresh(fresh), .begin_list(state == ATTACH && needs_neuron),
+          .new_list(newest), .extend_list(state == ATTACH && !needs_neuron), .full(associations_full),
+          .free(MAY_EVICT && state == FREE));
     end
 
     if (TAGS_PLACES != 0) begin : tagging

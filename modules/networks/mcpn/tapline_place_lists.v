@@ -56,7 +56,7 @@ module tapline_place_lists #(
   tapline_ram #(
       .WIDTH(BITS), .ROWS(PLACES), .ROW_BITS(BITS), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD), .NAME("earlier_places")
   ) links (
-      .clk(clk), .rst(rst), .write(tag), .write_row(this_place), .write_word(1'b0), .write_data(newest_held), .read(place_valid),
-      .read_row(place[BITS-1:0]), .read_word(1'b0), .read_data(earlier));
+      .clk(clk), .rst(rst), .write(tag), .write_row(this_place), .write_word(1'b0), .write_data(newest_held),
+      .read(place_valid), .read_row(place[BITS-1:0]), .read_word(1'b0), .read_data(earlier));
 endmodule
 `default_nettype wire
