@@ -38,7 +38,8 @@ HopBands::HopBands(const MelOptions& options, const Location& where)
 }
 
 Pixels HopBands::add(const sound::Hop& hop) {
-  std::ranges::copy(hop, std::shift_left(window_.begin(), window_.end(), sound::hop_samples));
+  window_.erase(window_.begin(), window_.begin() + std::ssize(hop));
+  window_.insert(window_.end(), hop.begin(), hop.end());
   const std::vector<double> powers = band_powers(plan_, window_, std::array<std::size_t, 1>{});
   // With a share of its neighbours, a band wavers less in noise.
   for (std::size_t band = 0; band < powers.size(); ++band) {

@@ -82,8 +82,8 @@ TEST_F(Listener, ItsWaveformHoldsWholeSamplesAndEachStepIsExplained) {
   const ProcessResult run =
       box.run(config("core.groups: 4", evaluate), {"--load", "m", "--vcd", "w.vcd", "--explain"});
   EXPECT_TRUE(holds(run.out, {"step", "\n  1 "})) << run.err;
-  const std::string digits = std::bitset<32>(0xfffe1234).to_string() + std::bitset<317 * 16>().to_string() +
-                             std::bitset<16>(0x8000).to_string();
+  const std::string digits = std::bitset<32>(0xfffe1234).to_string() +
+                             std::string(std::size_t{317} * 16, '0') + std::bitset<16>(0x8000).to_string();
   EXPECT_TRUE(holds(box.read("w.vcd"), {"b" + digits + " "}));
 }
 
