@@ -24,7 +24,7 @@ struct Board {
   std::uint64_t baud = 1'000'000;
   std::vector<Pin> pins{};
   std::vector<Pin> microphone_pins{};  ///< Empty if it has none.
-  std::uint64_t microphone_gain = 8;   ///< A power of two.
+  std::uint64_t microphone_gain = 1;   ///< A power of two.
   std::uint64_t leds = 0;
   bool leds_active_low = false;
   std::string flash = "iceprog";  ///< The command that the bitstream's path completes.

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -19,7 +20,6 @@
 namespace tapline::testing {
 namespace {
 
-using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using Bytes = std::vector<int>;
@@ -290,7 +290,7 @@ TEST_F(BoardLink, ReportsEventsFromItsMicrophoneUntilAHostTakesOver) {
   wait(hop_cycles * 7 / 4);
   await_silence(1);
   // Neither a request nor noise may cost a sample. Each waits for the hop that is under way.
-  send(on_the_line(hello + 1, {}) + Bytes{});
+  send(on_the_line(hello + 1, {}));
   wait(hop_cycles);
   send({0x33, flag});
   wait(hop_cycles / 4);
