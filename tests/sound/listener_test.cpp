@@ -57,7 +57,7 @@ class Listener : public ::testing::Test {
 };
 
 TEST_F(Listener, EitherCoreFindsWordsThatAreTenTimesQuieterAndSoDoesItsMemory) {
-  for (const std::string core : {"core: tally", "core: aligner"}) {
+  for (const std::string core : {"core: tally", "core: aligner, false_alarms_per_hour: 30"}) {
     const nlohmann::json heard =
         box.result(config(core, learn + evaluate), {"--save", "m"})["evaluations"][0];
     EXPECT_EQ(heard["hits"], 4) << core;
@@ -100,9 +100,9 @@ TEST_F(Listener, OtherBandsMatchUnderIcarusAtFullScale) {
   for (double& sample : square) sample = sample < 0 ? -32768 : 32767;
   box.write("test.wav", wav_of(square + Samples(320), 16000));
   box.write("test.txt", "");
-  for (const std::string settings : {"bank.bands: 5, bank.top_frequency: 3000", "bank.bands: 17"}) {
-    const std::string path =
-        box.write("config.yaml", config("core.groups: 2, " + settings, learn + evaluate));
+  for (const std::string settings : {"core.groups: 2, bank.bands: 5, bank.top_frequency: 3000",
+                                     "core: aligner, core.align.takes: 1, bank.bands: 7"}) {
+    const std::string path = box.write("config.yaml", config(settings, learn + evaluate));
     ASSERT_EQ(box.tapline({"rtl", path, "-o", "design"}).status, 0);
     ASSERT_EQ(tool("iverilog", {"-g2005", "-o", "bench.vvp", "-c", "design.f", "-c", "bench.f"}).err, "");
     EXPECT_TRUE(holds(tool("vvp", {"bench.vvp"}).out, {"PASS"})) << settings;
