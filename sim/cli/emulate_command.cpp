@@ -10,6 +10,7 @@
 #include "sim/emulator/microphone.hpp"
 #include "sim/emulator/serial_line.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline {
 namespace {
@@ -58,7 +59,7 @@ void show_leds(const EmulatedBoard& board, unsigned pins, double seconds) {
   std::string leds;
   for (unsigned led = 0; led < board.leds; ++led)
     leds += ((pins >> led & 1U) == 0) == board.leds_active_low ? '*' : '.';
-  fmt::print(stderr, "{:.2f} s: LEDs {}\n", seconds, leds);
+  tell::note(fmt::format("{:.2f} s: LEDs {}", seconds, leds));
 }
 
 /// The board's time stands still while it has nothing to do.
@@ -99,7 +100,7 @@ ExitStatus emulate(const Arguments& arguments, const Registry& /*registry*/, Con
   }
   const emulator::Chip chip(folder, board.package);
   emulator::SerialLine line(board.bit_cycles, faults);
-  fmt::print(stderr, "the board runs until Ctrl-C, on this port:\n");
+  tell::note("the board runs until Ctrl-C, on this port:");
   console.print(line.port() + "\n");
   run_board(board, chip, line, microphone);
 }

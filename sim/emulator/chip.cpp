@@ -13,6 +13,7 @@
 #include "sim/patterns/loaded_library.hpp"
 #include "sim/rtl/tools.hpp"
 #include "topologies/config/inputs.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline::emulator {
 namespace {
@@ -47,31 +48,11 @@ std::string build_library(const Sources& sources, const std::string& package) {
                 {"to_verilog.py", find_program("icebox_vlog", "fpga-icestorm"), package, "chip.pcf",
                  "chip.asc", "chip.v"},
                 scratch.path());
+  // g++ takes far longer over a few huge functions, and over many files.
   rtl::run_tool(verilator,
-                {"--cc",
-                 "--exe",
-                 "--build",
-                 "-j",
-                 "0",
-                 "-O3",
-                 "-Wno-fatal",
-                 "-Wno-lint",
-                 "--no-timing",
-                 "--no-MMD",
-                 "-DNO_ICE40_DEFAULT_ASSIGNMENTS",
-                 "-CFLAGS",
-                 "-fPIC -fvisibility=hidden",
-                 "-LDFLAGS",
-                 "-shared",
-                 "-MAKEFLAGS",
-                 "OPT_GLOBAL=-O0 OPT_FAST=-O1",
-                 "--top-module",
-                 "chip",
-                 "-o",
-                 "chip.so",
-                 "chip.v",
-                 "-v",
-                 cells,
+                {"--cc", "--exe", "--build", "-j", "0", "-O3", "--output-split-cfuncs", "500", "-Wno-fatal", "-Wno-lint", "--no-timing", "--no-MMD",
+                 "-DNO_ICE40_DEFAULT_ASSIGNMENTS", "-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared",
+                 "-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_GLOBAL=-O0 OPT_FAST=-O1", "--top-module", "chip", "-o", "chip.so", "chip.v", "-v", cells,
                  "chip.cpp"},
                 scratch.path());
   return rtl::read_text(scratch.path(), "obj_dir/chip.so");
@@ -87,7 +68,7 @@ std::string cached_library(const std::string& folder, const std::string& package
   const fs::path library = cache_folder() / fmt::format("chip-{}.so", content_hash(all));
   if (!fs::exists(library)) {
     fs::create_directories(library.parent_path());
-    fmt::print(stderr, "turning the bitstream back into Verilog, and building it with Verilator\n");
+    tell::note("turning the bitstream back into Verilog, and building it with Verilator");
     write_file(library, build_library(sources, package));
   }
   return library;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sim/io/system_call.hpp"
+#include "sim/text/messages.hpp"
 
 namespace tapline::emulator {
 
@@ -51,11 +52,11 @@ void SerialLine::exchange(bool wait) {
 void SerialLine::enqueue(Wire& wire, std::uint8_t byte) const {
   const auto happens = [&](std::uint64_t one_in) { return one_in > 0 && wire.faults.below(one_in) == 0; };
   if (happens(faults_.drop)) {
-    fmt::print(stderr, "dropped a byte {}\n", wire.name);
+    tell::note(fmt::format("dropped a byte {}", wire.name));
     return;
   }
   if (happens(faults_.damage)) {
-    fmt::print(stderr, "damaged a byte {}\n", wire.name);
+    tell::note(fmt::format("damaged a byte {}", wire.name));
     byte ^= static_cast<std::uint8_t>(1U << wire.faults.below(8));
   }
   wire.queue.push_back(byte);

@@ -14,7 +14,8 @@ namespace {
 std::string c_literal(std::string_view text) {
   std::string literal = "\"";
   for (const unsigned char byte : text) {
-    const bool is_plain = byte >= ' ' && byte <= '~' && std::string_view{"\"\\?*"}.find(static_cast<char>(byte)) == std::string_view::npos;
+    const bool is_plain = byte >= ' ' && byte <= '~' &&
+                          std::string_view{"\"\\?*"}.find(static_cast<char>(byte)) == std::string_view::npos;
     literal += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
   }
   return literal + '"';
@@ -29,8 +30,8 @@ std::string c_names(std::string_view array, std::span<const std::string> names) 
 std::string c_scales(std::string_view array, const Scales& scales) {
   std::string text = fmt::format("static const channel_scale {}[] = {{\n", array);
   for (const Scale& scale : scales.empty() ? Scales{Scale{}} : scales) {
-    text += fmt::format("    {{{:#}, {:#}, {:#}, {:#}, {:#}, {:#}}},\n", scale.low, scale.high, scale.middle, scale.knee,
-                        scale.lowest(), scale.highest());
+    text += fmt::format("    {{{:#}, {:#}, {:#}, {:#}, {:#}, {:#}}},\n", scale.low, scale.high, scale.middle,
+                        scale.knee, scale.lowest(), scale.highest());
   }
   return text + "};\n";
 }
@@ -42,7 +43,8 @@ std::size_t packed_bytes(const HostView& design, Shape shape) {
 std::string c_constants(const HostView& design, const SerialLink& link) {
   std::string text;
   const auto define = [&](std::string_view name, std::uint64_t value, std::string_view meaning = "") {
-    text += fmt::format("#define TAPLINE_{} {}{}\n", name, value, meaning.empty() ? "" : fmt::format(" /* {} */", meaning));
+    text += fmt::format("#define TAPLINE_{} {}{}\n", name, value,
+                        meaning.empty() ? "" : fmt::format(" /* {} */", meaning));
   };
   const auto define_whether = [&](std::string_view name, bool truth) { define(name, truth ? 1 : 0); };
   define("BAUD", link.baud);
@@ -67,29 +69,36 @@ std::string c_labels(const HostView& design) {
     names.push_back(label.name);
     std::vector<unsigned> packed(packed_bytes(design, design.us.shape));
     const std::size_t bits = design.pixel_bits.count;
-    for (std::size_t at = 0; at < label.pixels.size(); ++at) packed[at * bits / 8] |= label.pixels[at] >> (8 - bits) << at * bits % 8;
+    for (std::size_t at = 0; at < label.pixels.size(); ++at)
+      packed[at * bits / 8] |= label.pixels[at] >> (8 - bits) << at * bits % 8;
     frames += fmt::format("    {},\n", fmt::join(packed, ", "));
   }
   // C has no empty arrays.
-  return fmt::format("{}static const uint8_t label_frames[] = {{\n{}}};\n", c_names("tapline_label_names", names),
-                     frames.empty() ? "0" : frames);
+  return fmt::format("{}static const uint8_t label_frames[] = {{\n{}}};\n",
+                     c_names("tapline_label_names", names), frames.empty() ? "0" : frames);
 }
 
 std::string c_tables(const HostView& design, const SerialLink& link) {
-  const auto is_straight = [](const HostView::Input& input) { return std::ranges::all_of(input.encoding.scales, &Scale::is_straight); };
+  const auto is_straight = [](const HostView::Input& input) {
+    return std::ranges::all_of(input.encoding.scales, &Scale::is_straight);
+  };
   const double full_score = design.detector ? design.detector->full_score : 1;
   std::string text = fmt::format(
       "enum {{ PIXEL_BITS = {}, IS_BENT = {:d}, IS_SCORED = {:d}, LAG = {} }};\n#define FULL_SCORE {:#}\n"
       "static const uint8_t identity[] = {{",
-      design.pixel_bits.count, !is_straight(design.cs) || !is_straight(design.us), design.is_scored, design.lag, full_score);
-  for (std::size_t digit = 0; digit < link.identity.size(); digit += 2) text += fmt::format("0x{}, ", link.identity.substr(digit, 2));
+      design.pixel_bits.count, !is_straight(design.cs) || !is_straight(design.us), design.is_scored,
+      design.lag, full_score);
+  for (std::size_t digit = 0; digit < link.identity.size(); digit += 2)
+    text += fmt::format("0x{}, ", link.identity.substr(digit, 2));
   text += "};\n" + c_labels(design) + c_names("tapline_channel_names", design.cs.encoding.channels) +
           c_scales("cs_scales", design.cs.encoding.scales);
   if (!design.has_labels()) text += c_scales("us_scales", design.us.encoding.scales);
   if (!design.detector) return text;
-  return text + fmt::format("static const uint8_t upload_start[] = {{{}}};\nconst double tapline_thresholds[] = {{\n    {} / FULL_SCORE}};\n",
-                            fmt::join(design.detector->upload_start, ", "),
-                            fmt::join(design.detector->thresholds, " / FULL_SCORE,\n    "));
+  return text + fmt::format(
+                    "static const uint8_t upload_start[] = {{{}}};\nconst double tapline_thresholds[] = {{\n "
+                    "   {} / FULL_SCORE}};\n",
+                    fmt::join(design.detector->upload_start, ", "),
+                    fmt::join(design.detector->thresholds, " / FULL_SCORE,\n    "));
 }
 
 std::string filled(std::string_view asset, std::string_view mark, const std::string& text) {

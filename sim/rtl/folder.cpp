@@ -60,9 +60,9 @@ std::map<std::string, std::string> sums_in(const fs::path& folder) {
 }
 
 bool is_of_design(const std::string& name) {
-  return name == "design.f" || name == "encoding.json" || name == "weights.bin" || name == "tapline.h" || name == "tapline.c" ||
-         name.starts_with("board.") || name.starts_with("preload/") || name.ends_with(".vh") ||
-         (name.ends_with(".v") && !name.starts_with("bench/"));
+  return name == "design.f" || name == "encoding.json" || name == "weights.bin" || name == "tapline.h" ||
+         name == "tapline.c" || name.starts_with("board.") || name.starts_with("preload/") ||
+         name.ends_with(".vh") || (name.ends_with(".v") && !name.starts_with("bench/"));
 }
 
 [[noreturn]] void refuse_to_replace(const std::string& folder, const std::vector<std::string>& names,
