@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, Self
 from tapline._link import BoardError, Link
 from tapline._messages import InputError
 
-HELLO_SECONDS = 3.0
-
 
 class Export(NamedTuple):
     """What a host needs from a folder that `tapline rtl --board` wrote."""
@@ -39,7 +37,7 @@ def connect(port: str, folder: str | os.PathLike[str] | None, timeout: float) ->
     for baud in dict.fromkeys(export.board["baud"] for export in exports):
         link = Link(port, baud, timeout)
         try:
-            identity = link.hello(min(timeout, HELLO_SECONDS))
+            identity = link.hello()
         except BoardError as error:
             link.close()
             failure = error

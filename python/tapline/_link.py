@@ -60,7 +60,7 @@ class Link:
         self._port = serial.Serial(
             port, baud, timeout=FIRST_SILENCE / 4, write_timeout=timeout, exclusive=True
         )
-        self.timeout = timeout
+        self._timeout = timeout
         self.repeats = 0
         self.events: deque[bytes] = deque()
         self._received = b""
@@ -70,13 +70,13 @@ class Link:
     def close(self) -> None:
         self._port.close()
 
-    def hello(self, timeout: float) -> str:
+    def hello(self) -> str:
         """Returns the design's identity."""
-        return self._request(Kind.HELLO, b"", timeout).hex()
+        return self._request(Kind.HELLO, b"").hex()
 
     def commands(self, commands: bytes) -> bytes:
         self._event_count = None
-        return self._request(Kind.COMMANDS, commands, self.timeout)
+        return self._request(Kind.COMMANDS, commands)
 
     def listen(self) -> None:
         """Starts the microphone if need be, and waits a moment for an event."""
@@ -85,7 +85,7 @@ class Link:
         elif (packet := self._receive(time.monotonic() + FIRST_SILENCE)) and packet.kind == Kind.EVENT:
             return
         # This finds an event that was lost, and a board that has stopped.
-        self._note_event(self._request(Kind.LISTEN, b"", self.timeout))
+        self._note_event(self._request(Kind.LISTEN, b""))
 
     def _note_event(self, event: bytes) -> None:
         if len(event) != EVENT_BYTES or self._event_count is None or event[-1] == self._event_count:
@@ -96,13 +96,13 @@ class Link:
         if lost:
             warn(f"{self._port.port}: the line has lost {lost} of the board's events")
 
-    def _request(self, kind: Kind, payload: bytes, timeout: float) -> bytes:
+    def _request(self, kind: Kind, payload: bytes) -> bytes:
         self._number = (self._number + 1) % 16
         if self._number == self._answered_number:  # The board would take it for a repeat.
             self._number = (self._number + 1) % 16
         request = Packet(kind, self._number, payload).on_line()
         silence = FIRST_SILENCE + 10 * len(request) / self._port.baudrate
-        deadline = time.monotonic() + timeout + silence
+        deadline = time.monotonic() + self._timeout + silence
         is_damaged = False
         while (now := time.monotonic()) < deadline:
             self._port.write(request)
@@ -124,8 +124,8 @@ class Link:
         if is_damaged or self._received:
             raise BoardError(f"{line} gives only damaged packets; check the wires, and what the board holds")
         raise BoardError(
-            f"{line} has been silent for {timeout:g} s; check that the board is powered and flashed, and "
-            "that this is its serial port: on a board with two, it is the second"
+            f"{line} has been silent for {self._timeout:g} s; check that the board is powered and flashed, "
+            "and that this is its serial port: on a board with two, it is the second"
         )
 
     def _await_answer(self, deadline: float) -> Packet | None:

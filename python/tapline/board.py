@@ -116,7 +116,8 @@ class Board:
                 f"the US has {len(taught)} frames and the CS {len(shown)}; they pair up one to one"
             )
 
-        commands = [command(Header.CLEAR)]
+        # A design that listens stays adapted to the stream that it was hearing.
+        commands = [] if self._detector else [command(Header.CLEAR)]
         if cyclic:
             commands += (
                 command(Header.PRIME, shown[at % len(shown)])

@@ -12,8 +12,8 @@
 #include "sim/io/scratch_folder.hpp"
 #include "sim/patterns/loaded_library.hpp"
 #include "sim/rtl/tools.hpp"
-#include "topologies/config/inputs.hpp"
 #include "sim/text/messages.hpp"
+#include "topologies/config/inputs.hpp"
 
 namespace tapline::emulator {
 namespace {
@@ -50,9 +50,32 @@ std::string build_library(const Sources& sources, const std::string& package) {
                 scratch.path());
   // g++ takes far longer over a few huge functions, and over many files.
   rtl::run_tool(verilator,
-                {"--cc", "--exe", "--build", "-j", "0", "-O3", "--output-split-cfuncs", "500", "-Wno-fatal", "-Wno-lint", "--no-timing", "--no-MMD",
-                 "-DNO_ICE40_DEFAULT_ASSIGNMENTS", "-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared",
-                 "-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_GLOBAL=-O0 OPT_FAST=-O1", "--top-module", "chip", "-o", "chip.so", "chip.v", "-v", cells,
+                {"--cc",
+                 "--exe",
+                 "--build",
+                 "-j",
+                 "0",
+                 "-O3",
+                 "--output-split-cfuncs",
+                 "500",
+                 "-Wno-fatal",
+                 "-Wno-lint",
+                 "--no-timing",
+                 "--no-MMD",
+                 "-DNO_ICE40_DEFAULT_ASSIGNMENTS",
+                 "-CFLAGS",
+                 "-fPIC -fvisibility=hidden",
+                 "-LDFLAGS",
+                 "-shared",
+                 "-MAKEFLAGS",
+                 "VM_PARALLEL_BUILDS=0 OPT_GLOBAL=-O0 OPT_FAST=-O1",
+                 "--top-module",
+                 "chip",
+                 "-o",
+                 "chip.so",
+                 "chip.v",
+                 "-v",
+                 cells,
                  "chip.cpp"},
                 scratch.path());
   return rtl::read_text(scratch.path(), "obj_dir/chip.so");

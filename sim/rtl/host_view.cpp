@@ -1,11 +1,11 @@
 #include "sim/rtl/host_view.hpp"
 
+#include <algorithm>
 #include <array>
 #include <set>
 #include <variant>
 
 #include "modules/core/detection.hpp"
-#include "sim/rtl/export.hpp"
 #include "sim/rtl/stream_level.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/run/simulation.hpp"
@@ -32,6 +32,13 @@ void add_lessons(HostView& view, const Experiment& experiment, bool has_lessons,
   for (const Entry& entry : experiment.workload->script) {
     if (const auto* learn = std::get_if<Learn>(&entry.action)) add(learn->sequence, has_lessons);
   }
+}
+
+/// A detector cannot fit itself, but it has a threshold ready for each label that is learned later.
+bool learns_on_chip(const Netlist& netlist) {
+  return std::ranges::all_of(netlist.modules, [](const Instance& module) {
+    return module.kind->verilog->learns || module.kind->detects;
+  });
 }
 
 void write_input(JsonWriter& json, const HostView::Input& input) {
@@ -77,7 +84,7 @@ HostView host_view(const Experiment& experiment, bool has_lessons) {
                 .longest_delay = netlist.longest_delay,
                 .lag = answer_lag(netlist),
                 .is_scored = netlist.nets[replying_terminal(netlist).net].scored,
-                .learns = taught_by_host(netlist) == nullptr,
+                .learns = learns_on_chip(netlist),
                 .forecasts = simulation.forecasts()};
   add_lessons(view, experiment, has_lessons, simulation.detector());
   if (const Detecting* detector = simulation.detector()) {
