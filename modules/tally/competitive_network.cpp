@@ -139,7 +139,8 @@ Hardware CompetitiveNetwork::hardware(const Capacity& /*upstream*/) const {
   Hardware parts{
       .registers = {{"group inputs", (group_inputs + 1) * input + sample_address},
                     {"group scores", 2 * score_bits + outcome + vote_wire_bits},
-                    {"group counters", counters}},
+                    {"group counters", counters},
+                    {"mode", Bits{4}}},
       .lanes = {{"group inputs", Operation::add, 1, input, searched * group_inputs},
                 {"group scores", Operation::add, 1, score_bits, searched * group_neurons * group_inputs},
                 {"group scores", Operation::compare, 2, score_bits, 2 * searched * group_neurons},

@@ -22,7 +22,7 @@ module tapline_competitive_network #(
     input  wire [ 7:0] in_word,
     output wire        out_valid,
     input  wire        out_ready,
-    output wire [ 2:0] out_mode,
+    output reg  [ 2:0] out_mode,
     output wire [ 2:0] out_content,
     output wire        out_last,
     input  wire        out_fixate,
@@ -38,6 +38,7 @@ module tapline_competitive_network #(
   localparam integer COLUMN_BITS = COLUMNS > 1 ? $clog2(COLUMNS) : 1, SAMPLE_BITS = $clog2(18 * CHANNELS);
 
   reg  [2:0] state;
+  reg        has_frame;
   reg  [3:0] tick;  // The cycle within an input, a neuron or a column.
   reg  [3:0] item;  // The input or the neuron.
   wire       is_gathering = state == GATHER;
@@ -48,15 +49,16 @@ module tapline_competitive_network #(
   wire       column_done = is_voting && tick == 8;
   wire       gathering_done = input_done && item == 8;
   wire       scoring_done = neuron_done && item == 7;
-  wire       clear = state == BEGIN && in_mode == CLEAR;
-  wire       has_byte = state == FINISH && in_mode == PRIME && in_content == FRAME;
+  wire       clear = state == BEGIN && out_mode == CLEAR;
+  wire       has_byte = state == FINISH && out_mode == PRIME && has_frame;
 
   assign in_ready = state == RECEIVE;
   assign out_valid = state == OFFER;
-  assign out_mode = in_mode;
   assign out_content = BLANK;
   assign out_last = 1;
 
+  always @(posedge clk) out_mode <= in_mode;
+  always @(posedge clk) has_frame <= in_content == FRAME;
   always @(posedge clk) tick <= state == BEGIN || input_done || neuron_done || column_done ? 0 : tick + 1'b1;
 
   always @(posedge clk)
@@ -92,7 +94,9 @@ module tapline_competitive_network #(
 
   always @(posedge clk) if (code_read) earlier_code <= code;
   always @(posedge clk) newer_sample <= in_word;
-  always @(posedge clk) if (input_done || add_enable) inputs <= {is_gathering ? difference : inputs[8:0], inputs[9*9-1:9]};
+
+  always @(posedge clk)
+    if (input_done || add_enable) inputs <= {is_gathering ? difference : inputs[8:0], inputs[9*9-1:9]};
 
   // Scoring.
   reg signed  [13:0] score;
@@ -149,7 +153,7 @@ module tapline_competitive_network #(
       case (state)
         START: state <= RECEIVE;
         RECEIVE: if (in_valid) state <= BEGIN;
-        BEGIN: if (!out_vote_wait) state <= in_mode == RECALL && in_content == FRAME ? GATHER : FINISH;
+        BEGIN: if (!out_vote_wait) state <= out_mode == RECALL && has_frame ? GATHER : FINISH;
         GATHER: if (gathering_done) state <= SCORE;
         SCORE: if (scoring_done) state <= VOTE;
         VOTE: if (column_done && is_last_column) state <= is_last_sum ? FINISH : GATHER;

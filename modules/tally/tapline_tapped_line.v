@@ -15,7 +15,7 @@ module tapline_tapped_line #(
     input  wire [ 7:0] in_word,
     output wire        out_valid,
     input  wire        out_ready,
-    output wire [ 2:0] out_mode,
+    output reg  [ 2:0] out_mode,
     output wire [ 2:0] out_content,
     output reg         out_word_valid,
     input  wire        out_word_ready,
@@ -29,6 +29,7 @@ module tapline_tapped_line #(
   localparam integer LAST_FRAME = SIZE - CHANNELS, JUMP = (DELAY - 1) * CHANNELS;
 
   reg  [             2:0] state;
+  reg                     has_frame;
   reg                     is_empty;
   reg                     has_wrapped;
   reg  [ADDRESS_BITS-1:0] head;  // The newest frame.
@@ -40,14 +41,15 @@ module tapline_tapped_line #(
   wire                    is_last_channel;
   wire                    is_last_row;
 
-  wire                    has_frame = in_content == FRAME && in_mode != CLEAR;
   wire                    store_enable = state == BEGIN && has_frame;
   wire                    may_send = !out_word_valid || out_word_ready;
   wire                    read_enable = state == READ && may_send;
   wire                    row_done = read_enable && is_last_channel;
-  wire [ADDRESS_BITS-1:0] new_head = is_empty || head == 0 ? LAST_FRAME[ADDRESS_BITS-1:0] : head - CHANNELS[ADDRESS_BITS-1:0];
+  wire [ADDRESS_BITS-1:0] new_head =
+      is_empty || head == 0 ? LAST_FRAME[ADDRESS_BITS-1:0] : head - CHANNELS[ADDRESS_BITS-1:0];
   wire [ADDRESS_BITS-1:0] address = frame_address + {{ADDRESS_BITS - CHANNEL_BITS{1'b0}}, channel};
-  wire [  ADDRESS_BITS:0] older_address = {1'b0, frame_address} + (row[0] ? JUMP[ADDRESS_BITS:0] : CHANNELS[ADDRESS_BITS:0]);
+  wire [  ADDRESS_BITS:0] older_address =
+      {1'b0, frame_address} + (row[0] ? JUMP[ADDRESS_BITS:0] : CHANNELS[ADDRESS_BITS:0]);
   wire [  ADDRESS_BITS:0] wrapped_address = older_address - SIZE[ADDRESS_BITS:0];
   wire                    is_inside = wrapped_address[ADDRESS_BITS];
   wire                    unused = &row;
@@ -55,7 +57,6 @@ module tapline_tapped_line #(
   assign in_ready = state == RECEIVE;
   assign in_index = {{32 - CHANNEL_BITS{1'b0}}, channel};
   assign out_valid = state == OFFER;
-  assign out_mode = in_mode;
   assign out_content = has_frame ? FRAME : BLANK;
 
   tapline_counter #(.COUNT(CHANNELS), .BITS(CHANNEL_BITS)) channels (
@@ -66,6 +67,9 @@ module tapline_tapped_line #(
       .clk(clk), .rst(rst), .write(write_enable), .write_row(write_address), .write_word(1'b0), .write_data(in_word),
       .read(read_enable), .read_row(address), .read_word(1'b0), .read_data(out_word));
 
+  // The input reaches many lines, so no logic waits for it.
+  always @(posedge clk) out_mode <= in_mode;
+  always @(posedge clk) has_frame <= in_content == FRAME && in_mode != CLEAR;
   always @(posedge clk) write_enable <= state == WRITE;
   always @(posedge clk) write_address <= address;
   always @(posedge clk) if (store_enable) head <= new_head;
@@ -77,7 +81,7 @@ module tapline_tapped_line #(
     else if (row_done) frame_address <= has_wrapped ? wrapped_address[ADDRESS_BITS-1:0] : LAST_FRAME[ADDRESS_BITS-1:0];
 
   always @(posedge clk)
-    if (rst || (state == BEGIN && in_mode == CLEAR)) is_empty <= 1;
+    if (rst || (state == BEGIN && out_mode == CLEAR)) is_empty <= 1;
     else if (store_enable) is_empty <= 0;
 
   always @(posedge clk)

@@ -122,14 +122,15 @@ module tapline_window_comparator #(
   reg  [TICK_BITS-1:0] last_filled_tick;  // The one that reads the oldest slot since the clear.
   reg                  is_warm;  // PART_STEPS frames have come since the clear.
   reg                  is_first_round;
+  wire                 is_filled = last_filled_tick == LAST_SLOT_TICK[TICK_BITS-1:0];
 
   always @(posedge clk)
     if (clear) last_filled_tick <= FIRST_SLOT_TICK[TICK_BITS-1:0];
-    else if (ranking_done && last_filled_tick != LAST_SLOT_TICK[TICK_BITS-1:0]) last_filled_tick <= last_filled_tick + 1'b1;
+    else if (ranking_done && !is_filled) last_filled_tick <= last_filled_tick + 1'b1;
 
   always @(posedge clk)
     if (clear) is_warm <= 0;
-    else if (ranking_done) is_warm <= last_filled_tick == LAST_SLOT_TICK[TICK_BITS-1:0];
+    else if (ranking_done) is_warm <= is_filled;
 
   always @(posedge clk) is_first_round <= restart || (is_first_round && !round_done);
 

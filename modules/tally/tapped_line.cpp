@@ -51,7 +51,8 @@ Hardware TappedLine::hardware(const Capacity& /*upstream*/) const {
   const Bits address = address_bits(ring_.size() * channels);
   return {.rams = {{"frames", ring_.size() * channels, sample, shifts_ * window_rows * channels * sample,
                     shifts_ * channels * sample}},
-          .registers = {{"ring pointers", 3 * address + counter_bits(channels) + counter_bits(window_rows)}},
+          .registers = {{"ring pointers", 3 * address + counter_bits(channels) + counter_bits(window_rows)},
+                        {"mode", Bits{4}}},
           .lanes = {{"ring pointers", Operation::add, 4, address, shifts_ * window_rows * channels}},
           .parameters = {{"CHANNELS", channels}, {"DELAY", delay_.count}},
           .paths = {{"ring", 4, static_cast<double>(address.count)}}};
