@@ -79,6 +79,7 @@ std::string similar_labels_warning(const std::map<std::string, DataSet>& sets) {
   std::map<std::string, std::string> spellings;
   for (const auto& [name, set] : sets) {
     std::vector<std::pair<const std::string*, const std::string*>> labels;
+    labels.reserve(set.recordings.items.size());
     for (const Recording& recording : set.recordings.items)
       labels.emplace_back(&recording.label, &recording.origin);
     if (const auto& events = set.recordings.events) {

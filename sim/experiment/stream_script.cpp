@@ -14,9 +14,9 @@
 namespace tapline {
 namespace {
 
-void extend(Stream& stream, const Stream& more) {
-  stream.parts.insert(stream.parts.end(), more.parts.begin(), more.parts.end());
-  stream.examples.insert(stream.examples.end(), more.examples.begin(), more.examples.end());
+void extend(Stream& whole, const Stream& more) {
+  whole.parts.insert(whole.parts.end(), more.parts.begin(), more.parts.end());
+  whole.examples.insert(whole.examples.end(), more.examples.begin(), more.examples.end());
 }
 
 bool has_only_examples_and_background(const Stream& stream) {
