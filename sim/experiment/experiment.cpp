@@ -236,7 +236,7 @@ void fill_workload(Workload& workload, const Node& config, Inputs& inputs, const
     const bool takes_samples = workload.stream && workload.stream->takes_samples;
     workload.patterns = std::make_shared<Patterns>(takes_samples ? sound::hop_shape : workload.data->shape(),
                                                    workload.stores);
-  } else {
+  } else if (!workload.patterns) {
     workload.patterns = load(patterns, past.encoding);
   }
   workload.us_patterns = workload.patterns;

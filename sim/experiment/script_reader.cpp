@@ -251,7 +251,7 @@ class ScriptReader {
   Script script_;
 };
 
-Script read_stream_script(const Node& config, Data& data) {
+Script read_stream_script(const Node& config, Data* data) {
   if (const Node* sequences = config.find("sequences"))
     sequences->fail("a stream cannot be sliced; choose its parts with `range`, `seconds` or `events`");
   Script script;
@@ -286,7 +286,7 @@ const std::vector<Verb>& script_verbs() {
 Script read_script(const Node& config, const Workload& workload, Inputs& inputs) {
   check_written_size(config, *workload.patterns, *workload.us_patterns);
   if (workload.data) workload.data->fit(config);
-  if (workload.stream) return read_stream_script(config, *workload.data);
+  if (workload.stream) return read_stream_script(config, workload.data.get());
   ScriptReader reader(workload, inputs);
   if (const Node* sequences = config.find("sequences")) {
     for (const Node& sequence : sequences->as_map()) reader.define(sequence);

@@ -64,7 +64,7 @@ std::vector<std::string> not_among(std::vector<std::string> labels, const std::s
 
 }  // namespace
 
-void read_stream_entry(Script& script, const Node& entry, const std::string& verb, Data& data) {
+void read_stream_entry(Script& script, const Node& entry, const std::string& verb, Data* data) {
   if (verb == "thresholds") {
     script.push_back({entry.where, read_thresholds(entry.at(verb))});
     return;
@@ -76,8 +76,10 @@ void read_stream_entry(Script& script, const Node& entry, const std::string& ver
   for (const Node& value : entry.children) {
     if (value.key != verb && value.key != "label") value.fail("a stream is taken as it comes; remove this");
   }
+  if (data == nullptr)
+    entry.at(verb).fail("the memory learned streams, so the config needs `data: {NAME: {file: PATH}}`");
   Stream stream;
-  add_to_stream(stream, entry.at(verb), entry.find("label"), data);
+  add_to_stream(stream, entry.at(verb), entry.find("label"), *data);
   if (verb == "learn") {
     add_lesson(script, entry, std::move(stream));
   } else {

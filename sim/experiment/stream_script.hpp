@@ -6,8 +6,8 @@
 namespace tapline {
 
 /// Adds an entry whose keys have been checked. Examples and background that successive entries learn become
-/// one stream.
-void read_stream_entry(Script& script, const Node& entry, const std::string& verb, Data& data);
+/// one stream. `data` is null if the config has none.
+void read_stream_entry(Script& script, const Node& entry, const std::string& verb, Data* data);
 /// The last `share` of all that the script learns is learned last, and until then each `evaluate` tests that.
 Script hold_out_streams(Script script, const Node& share);
 /// Whether that would leave any event to test.

@@ -110,6 +110,14 @@ Experiment load_with_memory(Node config, Inputs inputs, const Registry& registry
   // First, since its encoding and its labels decide how the config's patterns are read.
   Memory memory = read_memory(memory_path, inputs, workload->stores);
   Past past = take_past(memory, memory_path);
+  // A config that shows no frames, as one for an export may, needs no source of them.
+  const Node* script = config.is_map() ? config.find("script") : nullptr;
+  const bool shows_nothing = script != nullptr && (script->children.empty() || past.encoding.stream);
+  if (shows_nothing && !config.find("data") && !config.find("patterns") &&
+      (past.encoding.stream || !past.encoding.scales.empty())) {
+    workload->patterns = std::make_shared<Patterns>(memory.cs.shape, workload->stores);
+    workload->stream = past.encoding.stream;
+  }
   fill_workload(*workload, config, inputs, past);
   if (!memory.us.names.empty() && workload->us_patterns == workload->patterns) {
     throw InputError(Location::in(memory_path),

@@ -145,6 +145,17 @@ TEST_F(Gestures, AMemoryListensAsBeforeAndNothingLooksAhead) {
   EXPECT_EQ(loaded[2]["data"], "stored");
 }
 
+TEST_F(Gestures, AMemoryNeedsNoDataToBeChanged) {
+  result(config(lesson), {"--save", "m"});
+  result("topology: tally\nscript: [{thresholds: {left: 100}}]", {"--load", "m", "--save", "m"});
+  EXPECT_EQ(result(config(test), {"--load", "m"})["evaluations"][0]["hits"], 10);
+  write("takes/a/1.csv", "x,y\n" + readings("left", gesture_rows));
+  write("takes/b/1.csv", "x,y\n" + readings("right", gesture_rows));
+  result("topology: tally\ndata: {t: {file: takes}}\nscript: [{learn: {data: t}}]", {"--save", "cut"});
+  EXPECT_EQ(result("topology: tally\nscript: []", {"--load", "cut"})["total"]["frames_learned"],
+            2 * gesture_rows);
+}
+
 TEST_F(Gestures, RangesNeverCutAnEvent) {
   const json all = result(config(fmt::format(
       "{}, {}, {{evaluate: {{data: arm, range: {}..{}}}}}, {{evaluate: {{data: arm, seconds: 0..1.5}}}}",
