@@ -1,5 +1,6 @@
 #include "sim/board/board.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -49,7 +50,8 @@ Node with_base(Node file) {
 
 std::uint64_t read_hertz(const Node& node) {
   const std::map<std::string, double, std::less<>> units{{"mhz", 1e6}, {"khz", 1e3}, {"hz", 1}};
-  const std::string text = lower_case(node.as_text());
+  // A figure from a data sheet may have a no-break space.
+  const std::string text = boost::erase_all_copy(lower_case(node.as_text()), "\u00a0");
   const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto unit = units.find(trimmed(std::string_view{text}.substr(end)));
   const double hertz =

@@ -16,6 +16,7 @@
 #include "sim/sweep/plan/plan.hpp"
 #include "sim/text/columns.hpp"
 #include "sim/text/json.hpp"
+#include "sim/text/messages.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
 
@@ -226,18 +227,18 @@ struct RtlTools {
 
 void describe(const rtl::Export& design, const Experiment& experiment) {
   const Target& target = *experiment.target;
-  fmt::print(stderr, "wrote {}: {} for {}, {}, and a test bench of {}\n{}", printable(design.folder),
-             counted(design.run.modules.size(), "module"), printable(target.name),
-             design.is_trained ? "trained" : "empty", counted(design.run.cycles.count, "cycle"),
-             rtl::capacities_of(experiment.netlist, design.run));
+  tell::note(fmt::format("wrote {}: {} for {}, {}, and a test bench of {}\n{}", printable(design.folder),
+                         counted(design.run.modules.size(), "module"), printable(target.name),
+                         design.is_trained ? "trained" : "empty", counted(design.run.cycles.count, "cycle"),
+                         rtl::capacities_of(experiment.netlist, design.run)));
   if (!design.kept.empty()) {
-    fmt::print(stderr, "kept, although this export's would differ: {}\n",
-               printable(joined(at_most(8, design.kept))));
+    tell::note(fmt::format("kept, although this export's would differ: {}",
+                           printable(joined(at_most(8, design.kept)))));
   }
   if (design.is_trained && !target.is_fpga() && rtl::taught_by_host(experiment.netlist) == nullptr) {
-    fmt::print(stderr,
-               "only a simulator or an FPGA starts with what was learned. Name an FPGA with --target, or "
-               "give --untrained for a chip that you will teach\n");
+    tell::note(
+        "only a simulator or an FPGA starts with what was learned. Name an FPGA with --target, or "
+        "give --untrained for a chip that you will teach");
   }
 }
 
@@ -272,9 +273,9 @@ void shrink_to_fit(Arguments arguments, const Registry& registry, const Board& b
 }
 
 rtl::CheckResult verify(const rtl::Export& design, const rtl::Verilator& verilator) {
-  fmt::print(stderr, "building the test bench with Verilator, to run {}{}\n",
-             counted(design.run.cycles.count, "cycle"),
-             design.is_sample ? " of a sample of the script; --all runs all of it" : "");
+  tell::note(fmt::format("building the test bench with Verilator, to run {}{}",
+                         counted(design.run.cycles.count, "cycle"),
+                         design.is_sample ? " of a sample of the script; --all runs all of it" : ""));
   ProgressBar bar("cycles");
   return verilator.verify(design, [&](Cycles done) { bar.update(done.count, design.run.cycles.count); });
 }
@@ -295,7 +296,7 @@ std::string search_for_board(const Arguments& arguments, const Node& config) {
 void synthesise(const Experiment& experiment, const rtl::Export& design, const RtlTools& tools, bool reports,
                 RtlOutput& output) {
   const Target& target = *experiment.target;
-  fmt::print(stderr, "synthesising with Yosys\n");
+  tell::note("synthesising with Yosys");
   const rtl::CheckResult synthesis = tools.yosys.value().synthesise(experiment.netlist, design, target);
   if (reports || !synthesis.passed) output.add_check("synthesis", synthesis);
   if (target.device.empty())
@@ -305,7 +306,7 @@ void synthesise(const Experiment& experiment, const rtl::Export& design, const R
 
 rtl::Routing route(const Target& target, const rtl::Export& design, const rtl::Nextpnr& nextpnr,
                    const std::optional<rtl::Pins>& pins, const Estimate& estimate, RtlOutput& output) {
-  fmt::print(stderr, "placing and routing with nextpnr\n");
+  tell::note("placing and routing with nextpnr");
   const rtl::Routing routing = nextpnr.route(design, target, pins);
   output.add_figures(target, "routed", routed_figures(estimate, routing, target));
   return routing;

@@ -139,6 +139,13 @@ std::unique_ptr<BenchRecorder> record_bench(const Experiment& experiment, Script
   };
   design.is_sample = options.samples && keep_sample(script, experiment.past.sequences, sample_steps);
   record();
+  if (options.board != nullptr && experiment.encoding().stream && design.run.recalling.steps == Steps{}) {
+    // Only a step of recall shows whether the design keeps up.
+    FrameStore& frames = experiment.workload->patterns->frames();
+    const FrameId zeros = frames.intern(std::vector<std::uint8_t>(frames.pixels()));
+    script.push_back({experiment.config.where, Predict{Cue{Sequence(2, zeros)}}});
+    record();
+  }
   const StepTimes recall = design.run.recalling;
   if (!options.samples || recall.total <= sample_cycles) return recorder;
   ask_about_first_lesson(script);

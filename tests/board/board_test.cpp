@@ -120,14 +120,18 @@ TEST_F(Boards, ADesignThatCannotKeepUpWithItsStreamGetsNoBitstream) {
   for (int first = 0; first < 600; first += 60) events += fmt::format("{},{},ramp\n", first, first + 9);
   write("stream.csv", stream);
   write("events.csv", events);
-  const ProcessResult run =
-      rtl("topology: tally\ndata: {s: {file: stream.csv, events: events.csv, rate: 10000}}\nscript: [learn: "
-          "{data: s}]\n",
-          "icebreaker");
+  const std::string config =
+      "topology: tally\ndata: {s: {file: stream.csv, events: events.csv, rate: 10000}}\n";
+  const ProcessResult run = rtl(config + "script: [learn: {data: s}]\n", "icebreaker");
   EXPECT_EQ(run.status, 1) << run.err;
   EXPECT_THAT(run.out, AllOf(HasSubstr("cannot keep up"), HasSubstr("at 12 MHz a frame comes every 1,200."),
                              HasSubstr("that of `net`")));
   EXPECT_FALSE(has("config-icebreaker/tapline.bin"));
+
+  // A saved memory needs no script to be judged.
+  ASSERT_EQ(tapline({"run", "config.yaml", "--save", "ramp.memory"}).status, 0);
+  const ProcessResult loaded = rtl(config + "script: []\n", "icebreaker", {"--load", "ramp.memory"});
+  EXPECT_THAT(loaded.out, HasSubstr("cannot keep up")) << loaded.err;
 }
 
 TEST_F(Boards, TheRemedyForAMissedClockGivesABitstreamAndItsFlashCommand) {
