@@ -1,4 +1,5 @@
 // The Hamming network in hardware. It is built from tapline's own RAMs, counters and frame registers.
+`default_nettype none
 module hamming_network #(
     parameter integer CS_PIXELS = 121,
     parameter integer US_PIXELS = 121,
@@ -28,8 +29,7 @@ module hamming_network #(
     output wire [US_PIXELS*PIXEL_BITS-1:0] out_frame,
     output wire                            full
 );
-  localparam [2:0] LEARN = 2, RECALL = 4;
-  localparam [2:0] BLANK = 0, FRAME = 1, END = 2, UNKNOWN = 3;
+  `include "tapline_codes.vh"
   localparam [3:0] START = 0, RECEIVE = 1, DECODE = 2, WRITE_KEY = 3, WRITE_VALUE = 4, SEARCH = 5, RANK = 6, PICK = 7;
   localparam [3:0] READ = 8, LAND = 9, OFFER = 10;
 
@@ -41,7 +41,7 @@ module hamming_network #(
   localparam [MARKS-1:0] FIRST_MARK = 1;
 
   reg  [                       3:0] state;
-  reg                               carries, searching, key_ends, fetching;
+  reg                               cs_is_frame, searching, key_ends, fetching;
   reg  [             PAIR_BITS-1:0] count, pair, searched_pair, nearest;
   reg  [            APART_BITS-1:0] so_far, apart, least;
   reg  [                 MARKS-1:0] marks;  // The pairs that are `least` apart from the CS.
@@ -54,12 +54,12 @@ module hamming_network #(
   wire unused = &cs_mode;
   integer lane, mark;
 
-  wire lesson = carries && out_mode == LEARN && (out_content == FRAME || out_content == END);
-  wire joins = searching && key_ends && apart <= least;
+  wire is_lesson = cs_is_frame && out_mode == LEARN && (out_content == FRAME || out_content == END);
+  wire is_nearest = searching && key_ends && apart <= least;
   wire restart = state == START || (out_valid && out_ready && (out_last || out_fixate));
 
   assign out_valid = state == OFFER;
-  assign full = state == DECODE && lesson && count == PAIRS[PAIR_BITS-1:0];
+  assign full = state == DECODE && is_lesson && count == PAIRS[PAIR_BITS-1:0];
 
   tapline_counter #(.COUNT(KEY_WORDS), .BITS(KEY_BITS)) key_words (
       .clk(clk), .clear(rst), .step(state == WRITE_KEY || state == SEARCH), .value(key_word), .last(last_key_word));
@@ -95,37 +95,66 @@ module hamming_network #(
 
   // A word of a RAM arrives in the cycle after it was asked for.
   always @(posedge clk) begin
-    {searching, key_ends, searched_pair, fetching} <= {state == SEARCH, last_key_word, pair, state == READ};
+    searching <= state == SEARCH;
+    key_ends <= last_key_word;
+    searched_pair <= pair;
+    fetching <= state == READ;
     so_far <= searching && !key_ends ? apart : 0;
-    if (state == DECODE) {pair, marks, least} <= {{PAIR_BITS + MARKS{1'b0}}, RADIUS[APART_BITS-1:0]};
-    if (state == SEARCH && last_key_word) pair <= pair + 1'b1;
-    if (joins) {least, marks} <= {apart, (apart == least ? marks : {MARKS{1'b0}}) | FIRST_MARK << searched_pair};
-    if (state == PICK) {pair, marks} <= {nearest, marks & (marks - 1'b1)};
-
-    if (cs_ready) carries <= cs_content == FRAME;
-    if (us_ready) {out_mode, out_content, out_last} <= {us_mode, us_content, 1'b1};
-    if (state == DECODE && out_mode == RECALL) out_content <= carries ? UNKNOWN : BLANK;
-    if (state == LAND) {out_content, out_last} <= {is_end ? END : FRAME, marks == 0};
   end
 
   always @(posedge clk)
-    if (rst) begin
-      {state, count, cs_ready, us_ready} <= 0;
-    end else if (restart) begin
-      {state, cs_ready, us_ready} <= {RECEIVE, 2'b11};
-    end else begin
-      {cs_ready, us_ready} <= {cs_ready && !cs_valid, us_ready && !us_valid};
+    if (state == DECODE) pair <= 0;
+    else if (state == PICK) pair <= nearest;
+    else if (state == SEARCH && last_key_word) pair <= pair + 1'b1;
+
+  always @(posedge clk)
+    if (state == DECODE) begin
+      marks <= 0;
+      least <= RADIUS[APART_BITS-1:0];
+    end else if (is_nearest) begin
+      marks <= (apart == least ? marks : {MARKS{1'b0}}) | FIRST_MARK << searched_pair;
+      least <= apart;
+    end else if (state == PICK) begin
+      marks <= marks & (marks - 1'b1);
+    end
+
+  always @(posedge clk) begin
+    if (cs_ready) cs_is_frame <= cs_content == FRAME;
+    if (us_ready) begin
+      out_mode <= us_mode;
+      out_content <= us_content;
+      out_last <= 1;
+    end
+    if (state == DECODE && out_mode == RECALL) out_content <= cs_is_frame ? UNKNOWN : BLANK;
+    if (state == LAND) out_content <= is_end ? END : FRAME;
+    if (state == LAND) out_last <= marks == 0;
+  end
+
+  always @(posedge clk) begin
+    cs_ready <= !rst && (restart || (cs_ready && !cs_valid));
+    us_ready <= !rst && (restart || (us_ready && !us_valid));
+  end
+
+  always @(posedge clk)
+    if (rst) count <= 0;
+    else if (state == WRITE_VALUE && last_value_word) count <= count + 1'b1;
+
+  always @(posedge clk)
+    if (rst) state <= START;
+    else if (restart) state <= RECEIVE;
+    else
       case (state)
         RECEIVE: if ((cs_valid || !cs_ready) && (us_valid || !us_ready)) state <= DECODE;
-        DECODE: state <= lesson && !full ? WRITE_KEY : carries && out_mode == RECALL && count != 0 ? SEARCH : OFFER;
+        DECODE:
+          state <= is_lesson && !full ? WRITE_KEY : cs_is_frame && out_mode == RECALL && count != 0 ? SEARCH : OFFER;
         WRITE_KEY: if (last_key_word) state <= WRITE_VALUE;
-        WRITE_VALUE: if (last_value_word) {state, count} <= {OFFER, count + 1'b1};
+        WRITE_VALUE: if (last_value_word) state <= OFFER;
         SEARCH: if (last_key_word && pair + 1'b1 == count) state <= RANK;
-        RANK: state <= joins || marks != 0 ? PICK : OFFER;
+        RANK: state <= is_nearest || marks != 0 ? PICK : OFFER;
         PICK: state <= READ;
         READ: if (last_value_word) state <= LAND;
         LAND: state <= OFFER;
         default: if (out_ready) state <= PICK;
       endcase
-    end
 endmodule
+`default_nettype wire

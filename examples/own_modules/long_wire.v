@@ -1,4 +1,5 @@
 // A registered link: it offers each token LATENCY cycles after it took it.
+`default_nettype none
 module long_wire #(
     parameter integer BITS = 121,
     parameter integer LATENCY = 4
@@ -19,16 +20,18 @@ module long_wire #(
   reg        holding;
   reg  [9:0] waited;
   wire       has_token = holding || (in_valid && in_ready);
-  wire       offers = has_token && waited == LATENCY[9:0];
+  wire       is_due = has_token && waited == LATENCY[9:0];
 
   always @(posedge clk) begin
-    if (in_ready) {out_mode, out_content, out_frame} <= {in_mode, in_content, in_frame};
-    waited <= has_token && !offers && !rst ? waited + 1'b1 : 0;
-    if (rst) {in_ready, holding, out_valid} <= 0;
-    else begin
-      in_ready  <= !has_token && (!out_valid || out_ready);
-      holding   <= has_token && !offers;
-      out_valid <= offers || (out_valid && !out_ready);
+    if (in_ready) begin
+      out_mode <= in_mode;
+      out_content <= in_content;
+      out_frame <= in_frame;
     end
+    waited <= has_token && !is_due && !rst ? waited + 1'b1 : 0;
+    in_ready <= !rst && !has_token && (!out_valid || out_ready);
+    holding <= !rst && has_token && !is_due;
+    out_valid <= !rst && (is_due || (out_valid && !out_ready));
   end
 endmodule
+`default_nettype wire

@@ -36,16 +36,47 @@ TEST(Timing, OneNetworkWithDefaults) {
 
 TEST(Timing, FollowsLanesEnginesBusAndPipeline) {
   // The network has L = 4 and B = 2, the line B = 11 and the comparator L = 1. Two engines search two neurons
-  // at once.
+  // at once, and take 1 + 1 + 2 more cycles to rank them.
   constexpr int idle = 16 + 1 + 2;
-  constexpr int learning = (idle - 12) + idle + (idle + 4 + 3) + (idle + (4 + 5) + (4 + 3)) + idle;
-  constexpr int lookup = (4 + 5) + 4 + 1;
+  constexpr int learning = (idle - 12) + idle + (idle + 4 + 3) + (idle + (4 + 5 + 4) + (4 + 3)) + idle;
+  constexpr int lookup = (4 + 5 + 4) + 4 + 1;
   constexpr int recalling = idle + idle + (idle + lookup + 1) + (idle + lookup);
   const auto result = Sandbox{}.result(
       one_network, {"--set", "net.lanes=32", "--set", "net.bus=64", "--set", "net.engines=2", "--set",
                     "net.pipeline=5", "--set", "line.bus=11", "--set", "vote.lanes=121"});
   EXPECT_EQ(result["recalls"][0]["cycles"], recalling);
   EXPECT_EQ(result["cycles"], learning + recalling);
+}
+
+/// Of the first recall, or of the whole run if there is none.
+int cycles_of(const std::string& config, const std::string& setting) {
+  const auto result = Sandbox{}.result(config, {"--set", setting});
+  return result["recalls"].empty() ? result["cycles"] : result["recalls"][0]["cycles"];
+}
+
+TEST(Timing, ADictionarysEnginesAddCyclesToItsSearchesAndReads) {
+  // The recall has one search of two frames, with L = 8, and reads out A and B. Three or four engines save a
+  // row, and take 1 + 2 + 2 cycles to rank it.
+  const std::string config = "topology: coded\nscript: [learn: AB, recall: A]";
+  const int search = cycles_of(config, "dictionary.engines=1") - 8 + 5;
+  EXPECT_EQ(cycles_of(config, "dictionary.engines=4"), search + 2 * 2);
+  EXPECT_EQ(cycles_of(config, "dictionary.engines=3"), search + 2 * 4);
+}
+
+TEST(Timing, FindingAPlacesLaneTakesTwoCyclesUnlessTheLanesAreAPowerOfTwo) {
+  // One network offers B and then the end marker. The three places fit in one row.
+  const std::string config = "topology: tagged\nset: {networks: 1}\nscript: [learn: AB, recall: A]";
+  EXPECT_EQ(cycles_of(config, "vote.counter_lanes=6"), cycles_of(config, "vote.counter_lanes=8") + 2 * 2);
+}
+
+TEST(Timing, EightInputsTakeLongerToDecide) {
+  // Learning AB takes five steps. In each, one more answer crosses and is decoded.
+  for (const auto& [topology, deciding] : {std::pair{"mann", 2}, {"tagged", 1}}) {
+    const std::string config = std::string{"script: [learn: AB]\ntopology: "} + topology;
+    const int seven = cycles_of(config, "networks=7");
+    EXPECT_EQ(seven, cycles_of(config, "networks=6") + 5 * 2);
+    EXPECT_EQ(cycles_of(config, "networks=8"), seven + 5 * (2 + deciding));
+  }
 }
 
 TEST(Timing, ALoneNetworkOffersOneAssociationAtATime) {

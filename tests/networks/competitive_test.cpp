@@ -144,17 +144,18 @@ TEST(Dystal, AgreesWithSeparateLiteralNeurons) {
 }
 
 TEST(Dystal, ChargesEveryNeuronForItsOwnPatches) {
-  // 9 neurons with the flag. L = 8 / 4 = 2, there are 2 engines, and the pipeline is 8.
+  // 9 neurons with the flag. L = 8 / 4 = 2, there are 2 engines, and the pipeline is 8. Ranking two engines
+  // takes 4 more.
   Rig rig({8, 1});
   const auto network =
       make_dystal(rig.setup("dystal", {{{"lanes", std::uint64_t{4}}, {"engines", std::uint64_t{2}}}}));
   const FrameId a = rig.id({255, 0, 0, 0, 0, 0, 0, 0});
   const FrameId b = rig.id({0, 255, 0, 0, 0, 0, 0, 0});
   EXPECT_EQ(network->learn(a, b, 0).cycles.count, 5 * 3) << "9 patches are written";
-  EXPECT_EQ(network->learn(a, a, 1).cycles.count, (5 * 2 + 8) + 1 * 3)
+  EXPECT_EQ(network->learn(a, a, 1).cycles.count, (5 * 2 + 8 + 4) + 1 * 3)
       << "9 are searched, and 2 neurons differ";
   Response response;
-  EXPECT_EQ(network->recall(a, response).count, 6 * 2 + 8);
+  EXPECT_EQ(network->recall(a, response).count, 6 * 2 + 8 + 4);
   EXPECT_EQ(rig.pixels(response.associations.at(0).frame), (Image{127, 127, 0, 0, 0, 0, 0, 0}));
   EXPECT_EQ(network->statistics().at("shared_patches"), 2);
   EXPECT_EQ(network->cost().stored.count, 11 * (8 + 1));

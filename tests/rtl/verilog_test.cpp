@@ -331,6 +331,21 @@ TEST_F(Verilog, YosysFindsThePartsOfEveryKindInBothFamilies) {
   }
 }
 
+TEST_F(Verilog, CountsThatAreNoPowerOfTwoNeedNoDivider) {
+  for (const std::string design :
+       {"tagged\nset: {networks: 1, vote.counter_lanes: 6, net: {engines: 3, recall_threshold: 1, when_full: "
+        "evict}}",
+        "tracker\nset: {vote: {engines: 3, counter_lanes: 6}, net.recall_threshold: 1}"}) {
+    write_export("topology: " + design +
+                 "\npatterns: {random: {size: 8, active: 3}}\nscript: [learn: ABCDEFG]");
+    const ProcessResult run = tool("yosys", "yosys",
+                                   {"-q", "-p",
+                                    "read_verilog -defer *.v; hierarchy -top tapline_top; proc; opt_expr; "
+                                    "select -assert-any t:$add; select -assert-none t:$div t:$mod"});
+    EXPECT_EQ(run.status, 0) << design << run.err;
+  }
+}
+
 TEST_F(Verilog, YosysReportsALatchOrOtherBits) {
   write_export(R"(topology:
   modules: {line: {kind: delay_line, steps: 4}}

@@ -2,6 +2,7 @@
 // The channel's lines of transfers.hex begin at FIRST, and end with one whose edge never comes.
 // A line is the edge, a digit for `last`, and a token as in steps.hex. On a scored channel, a label and its score
 // come before those.
+`default_nettype none
 module tapline_checker #(
     parameter NAME = "channel",
     parameter integer PIXELS = 1,
@@ -22,7 +23,7 @@ module tapline_checker #(
     input  wire [PIXELS*PIXEL_BITS-1:0] frame,
     output reg                          differs
 );
-  localparam [2:0] FRAME = 1;
+  `include "tapline_codes.vh"
   localparam [15:0] NO_LABEL = 16'hffff;
 
   integer        line;
@@ -31,20 +32,20 @@ module tapline_checker #(
   task show(input is_last, input [2:0] its_mode, input [2:0] its_content);
     begin
       case (its_mode)
-        0: $write("clear");
-        1: $write("prime");
-        2: $write("learn");
-        3: $write("settle");
-        4: $write("recall");
+        CLEAR: $write("clear");
+        PRIME: $write("prime");
+        LEARN: $write("learn");
+        SETTLE: $write("settle");
+        RECALL: $write("recall");
         default: $write("mode %0d", its_mode);
       endcase
       case (its_content)
-        0: $write(" blank");
-        1: $write(" frame");
-        2: $write(" end");
-        3: $write(" unknown");
-        4: $write(" ambiguous");
-        5: $write(" absent");
+        BLANK: $write(" blank");
+        FRAME: $write(" frame");
+        END: $write(" end");
+        UNKNOWN: $write(" unknown");
+        AMBIGUOUS: $write(" ambiguous");
+        ABSENT: $write(" absent");
         default: $write(" content %0d", its_content);
       endcase
       if (is_last !== 1) $write(" with more to follow");
@@ -106,3 +107,4 @@ module tapline_checker #(
       else $display("the Verilog transfers, and the simulator not until edge %0d", due);
     end
 endmodule
+`default_nettype wire

@@ -1,6 +1,7 @@
 // Plays the script. It offers each step on the edge where the hardware ends the one before, so it needs no timing.
 // A line of steps.hex is the CS, the US and the association to fixate on (from 1; 0 for none).
 // A token is a digit for its mode, a digit for its content and its line in frames.hex.
+`default_nettype none
 module tapline_driver #(
     parameter integer STEPS = 1,
     parameter integer CS_BITS = 1,
@@ -39,11 +40,19 @@ module tapline_driver #(
 
   always @(posedge clk)
     if (rst) begin
-      {cs_valid, us_valid, outputs_ready, step, until_fixate} <= 0;
+      cs_valid <= 0;
+      us_valid <= 0;
+      outputs_ready <= 0;
+      step <= 0;
+      until_fixate <= 0;
     end else if (step_ends && !script_ends) begin
-      {cs_valid, us_valid, outputs_ready} <= {2'b11, OUTPUTS};
-      {cs_mode, cs_content} <= {steps[step][110:108], steps[step][106:104]};
-      {us_mode, us_content} <= {steps[step][70:68], steps[step][66:64]};
+      cs_valid <= 1;
+      us_valid <= 1;
+      outputs_ready <= OUTPUTS;
+      cs_mode <= steps[step][110:108];
+      cs_content <= steps[step][106:104];
+      us_mode <= steps[step][70:68];
+      us_content <= steps[step][66:64];
       cs_frame <= tapline_bench.frames[steps[step][103:72]][CS_BITS-1:0];
       us_frame <= tapline_bench.frames[steps[step][63:32]][US_BITS-1:0];
       until_fixate <= steps[step][31:0];
@@ -55,3 +64,4 @@ module tapline_driver #(
       if (outputs_valid[0] && until_fixate > 1) until_fixate <= until_fixate - 1;
     end
 endmodule
+`default_nettype wire
