@@ -64,7 +64,7 @@ TEST_F(Boards, AFaultInAFileIsNamedWithItsLineBeforeAnyWork) {
            {"pins: {tx: 6}", "rx and tx are both on pin 6"},
            {"pins: {rx: 47}", "rx and mic_sd are both on pin 47"},
            {"pins: {tx: 99}", "has no pin 99 in the package sg48"},
-           {"pins: {tx: \"9\\nset_io clk 4\"}", "expected a name such as 35"},
+           {R"(pins: {tx: "9\nset_io clk 4"})", "expected a name such as 35"},
            {"package: tq144", "nextpnr refuses"},
            {"target: xc7a35t", "needs an iCE40"},
            {"microphone: {gain: 3}", "power of two"}}) {
