@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench.accuracy import labelled, recogniser, speed, streams, tally
+from bench.accuracy import labelled, listening, recogniser, speed, streams, tally
 from bench.accuracy.trial import Figure, Trial
 from bench.harness import ROOT, Bench, BenchError, cpu_seconds
 from bench.rows import line, table
@@ -24,6 +24,8 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "tally-ice40": tally.on_up5k,
     "tally-speed": tally.against_minirocket,
     "tally-growth": tally.growth,
+    "words": listening.words,
+    "gestures": listening.gestures,
 }
 
 
