@@ -237,12 +237,12 @@ TEST(AlignerRule, CyclesFollowTheFormulas) {
     EXPECT_EQ(rig.network_cycles(0).count, 2 + pass + (networks == 1 ? store_third : words + 6 + 2 * pass));
 
     const std::uint64_t rows = 4 / networks;
-    const std::uint64_t ranking = networks == 1 ? 2 * (rows + 6) : 3 * (rows + 7);
+    const std::uint64_t ranking = networks == 1 ? 2 * (rows + 7) : 3 * (rows + 8);
     rig.predict({frames[0]});
     EXPECT_EQ(rig.network_cycles(0).count, 2 + 2 * pass + (rows + 1) * words + 4);
     EXPECT_EQ(rig.last_cycles().count, 4 + ranking + pass);
     rig.recall({frames[0]}, 1);
-    EXPECT_EQ(rig.last_cycles().count, 4 + ranking + (rows + 3) + pass);
+    EXPECT_EQ(rig.last_cycles().count, 4 + ranking + (rows + (networks == 1 ? 3 : 4)) + pass);
   }
 }
 

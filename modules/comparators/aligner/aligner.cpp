@@ -124,7 +124,7 @@ Cycles Aligner::ranking_cycles() {
   places_ranked_ += places_.size();
   const std::uint64_t lanes = track_.lanes();
   const std::uint64_t levels = counter_bits(lanes).count;
-  const std::uint64_t pass = track_.rows() + levels + 6;
+  const std::uint64_t pass = track_.rows() + levels + 7;
   const std::uint64_t merging = settings_.finds_nearest() ? settings_.neighbours * (levels + 1) : 0;
   if (votes_by_runs()) return Cycles{2 * (pass + reply_changes_) + merging};
   const std::span<const Place> voters = cue_->alignment().voters();
@@ -188,7 +188,10 @@ Token Aligner::recall(Cycles& cycles) {
     rank();
     winner = finding_.winner;
   }
-  cycles += winner != no_place && accepts() ? track_.start_at(cue_->alignment().leaders()) : track_.move_on();
+  const Cycles sweep =
+      winner != no_place && accepts() ? track_.start_at(cue_->alignment().leaders()) : track_.move_on();
+  // A track of several lanes is pipelined.
+  cycles += sweep + Cycles{sweep.count > 0 && track_.lanes() > 1 ? 1U : 0U};
 
   const std::span<const Place> candidates = track_.candidates().listed();
   if (candidates.empty()) return with_finding({Mode::recall, Content::unknown}, winner);

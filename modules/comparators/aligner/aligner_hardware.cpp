@@ -26,6 +26,11 @@ Hardware Aligner::hardware(const Capacity& /*upstream*/) const {
                       {"FORECAST", settings_.forecast},
                       {"SHARE", settings_.share},
                       {"LIMIT", at_most(settings_.limit, places_.ceiling)}};
+  if (track_.lanes() > 1) {
+    track.registers.push_back(
+        {"track's stages", track_.lanes() * (2 * Track::pattern_bits(replies) + Bits{3})});
+    track.paths.front().gates -= 2;
+  }
   parts += track;
   // The bank of replies would choose other stand-ins than the networks' banks, or refuse other frames.
   const bool merges_or_refuses = frames_.vigilance() != Score::identical || frames_.refused() > 0;
@@ -63,7 +68,7 @@ Hardware Aligner::ranking_hardware(std::uint64_t replies) const {
   const std::uint64_t lanes = track_.lanes();
   const Bits reply = Track::pattern_bits(replies);
   Hardware parts{.rams = {{"leaders", track_.built_rows(), Bits{lanes}, Bits{}, Bits{2 * places_ranked_}}},
-                 .registers = {{"totals", lanes * (cost_bits_ + 2 * reply + Bits{5})},
+                 .registers = {{"totals", lanes * (cost_bits_ + 3 * reply + Bits{6})},
                                {"cheapest", (lanes - 1) * (cost_bits_ + reply)},
                                {"best and wrap", 2 * cost_bits_},
                                {"ranked rows", 3 * address_bits(track_.built_rows())}},

@@ -179,8 +179,7 @@ Hardware AligningComparator::edge_hardware(std::uint64_t uses) const {
   return {.registers = {{"carried edges", cost_bits_}},
           .lanes = {{"edges", Operation::add, lanes, cost_bits_, uses},
                     {"edges", Operation::select, lanes, cost_bits_}},
-          .paths = {{"edges", 4 + std::log2(static_cast<double>(lanes)) / 2,
-                     static_cast<double>(cost_bits_.count)}}};
+          .paths = {{"edges", 2 + std::log2(static_cast<double>(lanes))}}};
 }
 
 void AligningComparator::preload_labels(Preload& preload) const {

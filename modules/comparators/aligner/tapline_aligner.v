@@ -189,7 +189,7 @@ module tapline_aligner #(
   tapline_track #(
       .PLACES(PLACES), .LANES(NETWORKS), .ROW_BITS(ROW_BITS), .PATTERNS(NO_REPLY), .PATTERN_BITS(REPLY_BITS),
       .WINDOW(1), .CONFIDENCE_NUMERATOR(1), .CONFIDENCE_DENOMINATOR(1), .PRELOADED(PRELOADED), .PRELOAD(PRELOAD),
-      .LOADED(LOADED)
+      .LOADED(LOADED), .PIPELINED(NETWORKS > 1 ? 1 : 0)
   ) track (
       .clk(clk), .rst(rst), .step(state == TRACK && needs_track), .mode(is_cue_step ? CLEAR : mode), .pattern(reply),
       .has_frame(has_cue && found && accepted), .is_known(1'b1), .add_lanes(add_lanes), .next_row(next_row),

@@ -44,7 +44,7 @@ module tapline_alignment #(
 );
   localparam [COST_BITS-1:0] CEILING = {COST_BITS{1'b1}};
   // The stages of a row: its old costs land, its ways in are chosen, its distances land, and it is written.
-  localparam integer OLD = 0, MEASURED = 2, WRITTEN = 3;
+  localparam integer OLD = 0, CHOSEN = 1, MEASURED = 2, WRITTEN = 3;
 
   function [COST_BITS-1:0] plus(input [COST_BITS-1:0] a, input [COST_BITS-1:0] b);
     reg [COST_BITS:0] sum;
@@ -76,7 +76,8 @@ module tapline_alignment #(
   reg  [        2*COST_BITS-1:0] earlier_costs;
   reg                            earlier_is_first;
   reg                            earlier_keyless;
-  reg  [              LANES-1:0] old_keyless, chosen_keyless, measured_keyless;
+  reg  [              LANES-1:0] old_keyless, chosen_keyless, measured_keyless, is_head;
+  reg                            had_cue;
   wire [(LANES+2)*COST_BITS-1:0] old_costs;
   wire [                LANES:0] all_first = {is_first, earlier_is_first};
   wire [                LANES:0] all_keyless = {old_keyless, earlier_keyless};
@@ -86,7 +87,7 @@ module tapline_alignment #(
   assign old_costs[2*COST_BITS-1:0] = earlier_costs;
 
   tapline_edge_costs #(.LANES(LANES), .COST_BITS(COST_BITS), .EDGE(EDGE)) edges_before (
-      .clk(clk), .step(has_row[OLD]), .restart(is_first | all_keyless[LANES-1:0]), .costs(heads));
+      .clk(clk), .step(has_row[CHOSEN]), .restart(is_head), .costs(heads));
   tapline_ram #(.WIDTH(LANES * COST_BITS), .ROWS(ROWS), .ROW_BITS(ROW_BITS)) ram (
       .clk(clk), .rst(rst), .write(is_renewed || add_row), .write_row(add_row ? next_row : renewed_row),
       .write_word(1'b0), .write_data(renewed), .read(peek || read), .read_row(read ? read_row : row), .read_word(1'b0),
@@ -96,7 +97,6 @@ module tapline_alignment #(
   generate
     for (lane = 0; lane < LANES; lane = lane + 1) begin : each
       reg  [COST_BITS-1:0] advanced, unwarped, way_in, new_cost;
-      reg                  may_warp;
       wire [COST_BITS-1:0] here = halved_if(halve, costs[lane*COST_BITS+:COST_BITS]);
       wire [COST_BITS-1:0] below = is_first[lane] ? halved_if(halve, wrap) : old_costs[(lane+1)*COST_BITS+:COST_BITS];
       wire [COST_BITS-1:0] two_below = old_costs[lane*COST_BITS+:COST_BITS];
@@ -108,10 +108,10 @@ module tapline_alignment #(
       assign is_high[lane] = new_cost[COST_BITS-1];
 
       always @(posedge clk) begin
-        advanced <= has_cue ? below : heads[lane*COST_BITS+:COST_BITS];
+        advanced <= below;
         unwarped <= may_skip && two_below < here ? two_below : here;
-        may_warp <= has_cue;
-        way_in <= may_warp && warped < {1'b0, advanced} ? warped[COST_BITS-1:0] : advanced;
+        if (!had_cue) way_in <= heads[lane*COST_BITS+:COST_BITS];
+        else way_in <= warped < {1'b0, advanced} ? warped[COST_BITS-1:0] : advanced;
       end
 
       // Between sweeps it is the ceiling, at which a new row starts.
@@ -131,6 +131,8 @@ module tapline_alignment #(
     all_high <= sweep_start || (all_high && &is_high);
     if (sweep_start) halve <= has_cue && all_high;
 
+    had_cue <= has_cue;
+    is_head <= is_first | all_keyless[LANES-1:0];
     old_keyless <= keyless;
     chosen_keyless <= old_keyless;
     measured_keyless <= chosen_keyless;

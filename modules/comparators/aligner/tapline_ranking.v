@@ -1,6 +1,6 @@
 // Chooses an answer from the costs, in passes down the rows. The first finds the least total, and in the last the
 // places within SLACK of it vote. A place's total is its cost plus the EDGE costs of the later places of its sequence.
-// A pass takes a cycle for each row, log2(LANES) + 6 more, and those in which the vote is busy.
+// A pass takes a cycle for each row, log2(LANES) + 7 more, and those in which the vote is busy.
 `default_nettype none
 module tapline_ranking #(
     parameter integer LANES = 1,
@@ -26,7 +26,7 @@ module tapline_ranking #(
     input  wire [        ROW_BITS-1:0] top_row,
     input  wire [           LANES-1:0] top_lanes,
     input  wire [       COST_BITS-1:0] allowance,
-    // A row lands in the cycle after it is read. It reads the costs one row behind the places.
+    // A row lands in the cycle after it is read. It reads the costs two rows behind the places.
     output wire                        place_read,
     output reg  [        ROW_BITS-1:0] place_row,
     input  wire [           LANES-1:0] is_first,
@@ -62,8 +62,9 @@ module tapline_ranking #(
     is_frame = {1'b0, reply} + 1'b1 <= FRAME_REPLIES[REPLY_BITS:0];
   endfunction
 
-  // The stages of a row: its places land, its costs land, it has totals, and the vote takes it and then holds it.
-  localparam integer PLACED = 0, TOTALLED = 2, HELD = 4;
+  // The stages of a row: its places land and are placed in registers, its costs land, it has totals, and the vote takes
+  // it and then holds it.
+  localparam integer PLACED = 1, TOTALLED = 3, HELD = 5;
 
   reg  [       2:0] state;
   reg               started;  // Many registers are emptied, so they take `start` a cycle late.
@@ -92,12 +93,12 @@ module tapline_ranking #(
   end
 
   reg                         above_is_first;
-  reg  [           LANES-1:0] placed_present, costed_present, present, costed_is_last, is_last;
+  reg  [           LANES-1:0] placed_is_first, placed_present, costed_present, present, costed_is_last, is_last;
   reg  [        ROW_BITS-1:0] total_row;
   reg  [ LANES*COST_BITS-1:0] tails_from_top, totals;
-  reg  [LANES*REPLY_BITS-1:0] costed_replies, total_replies;
+  reg  [LANES*REPLY_BITS-1:0] placed_replies, costed_replies, total_replies;
   reg  [         COST_BITS:0] dearest_voter;
-  wire [             LANES:0] has_end_below = {above_is_first, is_first | ~placed_present};
+  wire [             LANES:0] has_end_below = {above_is_first, placed_is_first | ~placed_present};
   wire [           LANES-1:0] is_last_from_top, voters, equals_best;
   wire [ LANES*COST_BITS-1:0] next_tails, next_totals;
   wire [     LANES*ENTRY-1:0] entries;
@@ -127,13 +128,15 @@ module tapline_ranking #(
 
   always @(posedge clk)
     if (advance) begin
-      cost_row <= place_row;
+      cost_row <= has_row[PLACED] ? cost_row - 1'b1 : top_row;
+      placed_is_first <= is_first;
+      placed_replies <= replies;
       placed_present <= has_row[PLACED] ? {LANES{1'b1}} : top_lanes;
       above_is_first <= !has_row[PLACED] || has_end_below[0];
 
       costed_present <= placed_present;
       costed_is_last <= has_end_below[LANES:1];
-      costed_replies <= replies;
+      costed_replies <= placed_replies;
       tails_from_top <= next_tails;
 
       present <= costed_present;
@@ -227,7 +230,7 @@ module tapline_ranking #(
       wire                            has_enough;
       wire                            is_needed = is_frame(winner) ? BY_CHANGES : best != 0 || is_peek;
 
-      always @(posedge clk) if (advance) costed_is_first <= is_first;
+      always @(posedge clk) if (advance) costed_is_first <= placed_is_first;
       always @(posedge clk) if (advance) total_is_first <= costed_is_first;
       for (lane = 0; lane < LANES; lane = lane + 1) begin : each
         wire [REPLY_BITS-1:0] key = keys[lane*REPLY_BITS+:REPLY_BITS], reply = keys[(lane+1)*REPLY_BITS+:REPLY_BITS];

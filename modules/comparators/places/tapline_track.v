@@ -10,6 +10,7 @@ module tapline_track #(
     parameter integer ROW_BITS = 1,
     parameter integer PATTERNS = 30,  // Number PATTERNS means no pattern, and PATTERNS + 1 the end marker.
     parameter integer PATTERN_BITS = 5,
+    parameter integer PIPELINED = 0,  // 1: registers before and after the lanes. A sweep takes a cycle more.
     parameter integer WINDOW = 16,
     parameter integer RECOVERS = 1,
     parameter integer CONFIDENCE_NUMERATOR = 2,
@@ -48,7 +49,7 @@ module tapline_track #(
     output wire [PATTERN_BITS-1:0] answer
 );
   `include "tapline_codes.vh"
-  localparam [2:0] IDLE = 0, FILL = 1, ALIGN = 2, SWEEP = 3, JUDGE = 4, VERDICT = 5;
+  localparam [2:0] IDLE = 0, FILL = 1, ALIGN = 2, SWEEP = 3, JUDGE = 4, VERDICT = 5, DRAIN = 6;
   // A sweep keeps the candidates that fit, or adds every place that does, or just moves them on.
   localparam [1:0] NARROW = 0, WIDEN = 1, MOVE = 2;
   localparam integer ROWS = (PLACES + LANES - 1) / LANES;
@@ -97,7 +98,10 @@ module tapline_track #(
   wire [      LANES-1:0] below = ahead_is_valid ? read_bits : 0;
   reg  [      LANES-1:0] old;
   wire [      LANES-1:0] kept;
+  wire [LANES*FIELD-1:0] row_fields;
   wire                   sweeping = state == SWEEP;
+  wire                   read_ahead = PIPELINED != 0 && state == FILL;
+  wire                   unused_valid;
 
   assign read_enable = state == ALIGN || sweeping;
 
@@ -106,8 +110,10 @@ module tapline_track #(
       .NAME("places")
   ) places (
       .clk(clk), .rst(rst), .write(add_lanes), .write_row(next_row), .write_word(1'b0),
-      .write_data({now_cyclic, opens_sequence, pattern}), .read(read_enable || peek),
-      .read_row(peek ? peek_row : read_row), .read_word(1'b0), .read_data(fields));
+      .write_data({now_cyclic, opens_sequence, pattern}), .read(read_enable || read_ahead || peek),
+      .read_row(peek ? peek_row : PIPELINED != 0 ? ahead_row : read_row), .read_word(1'b0), .read_data(fields));
+  tapline_stages #(.BITS(LANES * FIELD), .STAGES(PIPELINED)) before_lanes (
+      .clk(clk), .rst(rst), .in_valid(1'b0), .in(fields), .out_valid(unused_valid), .out(row_fields));
   tapline_ram #(.WIDTH(LANES), .ROWS(ROWS), .WORDS(2), .ROW_BITS(ROW_BITS)) candidates (
       .clk(clk), .rst(rst), .write(sweeping), .write_row(row), .write_word(!bank), .write_data(kept), .read(1'b1),
       .read_row(ahead_row), .read_word(bank), .read_data(read_bits));
@@ -115,7 +121,7 @@ module tapline_track #(
   // One row. A cyclic sequence's last place hands its bit down to the first, through all the lanes between. That is
   // the carry of an addition whose lowest bit is the highest lane, so it runs on the FPGA's carry chain.
   reg              at_top, above_is_first, wrap_above;
-  wire [LANES-1:0] present = at_top ? top_lanes : {LANES{1'b1}};
+  reg  [LANES-1:0] present;
   wire [  LANES:0] present_above = {!at_top, present};
   wire [  LANES:0] shifted = {old, row != 0 && below[LANES-1]};
   wire [  LANES:0] is_first;
@@ -129,10 +135,10 @@ module tapline_track #(
   genvar number;
   generate
     for (number = 0; number < LANES; number = number + 1) begin : lane
-      wire is_cyclic = fields[number*FIELD+PATTERN_BITS+1] && !(cut_short && !present_above[number+1]);
+      wire is_cyclic = row_fields[number*FIELD+PATTERN_BITS+1] && !(cut_short && !present_above[number+1]);
       wire moved = present[number] && (is_first[number] ? wraps[LANES-number] : shifted[number]);
 
-      assign is_first[number] = !present[number] || fields[number*FIELD+PATTERN_BITS];
+      assign is_first[number] = !present[number] || row_fields[number*FIELD+PATTERN_BITS];
       assign starts_wrap[LANES-1-number] = is_first[number+1] && present[number] && shifted[number+1] && is_cyclic;
       assign passes_wrap[LANES-1-number] = !is_first[number+1];
       assign fitting[number] = present[number] && sweep != MOVE && fitting_lanes[number];
@@ -149,12 +155,21 @@ module tapline_track #(
   reg any_kept, any_fitting;
   integer each;
 
+  wire [LANES*FIELD-1:0] swept_fields;
+  wire [      LANES-1:0] swept_kept;
+  wire [   ROW_BITS-1:0] swept_row;
+  wire                   is_swept, swept_fits;
+
+  tapline_stages #(.BITS(LANES * (FIELD + 1) + ROW_BITS + 1), .STAGES(PIPELINED)) after_lanes (
+      .clk(clk), .rst(rst), .in_valid(sweeping), .in({row_fields, kept, row, fitting != 0}), .out_valid(is_swept),
+      .out({swept_fields, swept_kept, swept_row, swept_fits}));
+
   always @* begin
     row_ones  = 0;
     row_zeros = 0;
     for (each = 0; each < LANES; each = each + 1) begin
-      row_ones  = row_ones | (fields[each*FIELD+:PATTERN_BITS] & {PATTERN_BITS{kept[each]}});
-      row_zeros = row_zeros | (~fields[each*FIELD+:PATTERN_BITS] & {PATTERN_BITS{kept[each]}});
+      row_ones  = row_ones | (swept_fields[each*FIELD+:PATTERN_BITS] & {PATTERN_BITS{swept_kept[each]}});
+      row_zeros = row_zeros | (~swept_fields[each*FIELD+:PATTERN_BITS] & {PATTERN_BITS{swept_kept[each]}});
     end
   end
 
@@ -175,26 +190,26 @@ module tapline_track #(
     row <= read_row;
     old <= below;
     at_top <= read_row == top_row;
+    present <= read_row == top_row ? top_lanes : {LANES{1'b1}};
     if (first_sweep || retry) sweep <= next_sweep;
   end
 
+  always @(posedge clk) if (state == FILL || sweeping) above_is_first <= !sweeping || is_first[0];
+  always @(posedge clk) if (state == FILL || sweeping) wrap_above <= sweeping && wraps[LANES];
+
   always @(posedge clk)
     if (state == FILL) begin
-      above_is_first <= 1;
-      wrap_above <= 0;
       ones <= 0;
       zeros <= 0;
       any_kept <= 0;
       any_fitting <= 0;
-    end else if (sweeping) begin
-      above_is_first <= is_first[0];
-      wrap_above <= wraps[LANES];
+    end else if (is_swept) begin
       ones <= ones | row_ones;
       zeros <= zeros | row_zeros;
-      any_kept <= any_kept || kept != 0;
-      any_fitting <= any_fitting || fitting != 0;
-      if (!any_kept) new_high <= row;
-      if (kept != 0) new_low <= row;
+      any_kept <= any_kept || swept_kept != 0;
+      any_fitting <= any_fitting || swept_fits;
+      if (!any_kept) new_high <= swept_row;
+      if (swept_kept != 0) new_low <= swept_row;
     end
 
   always @(posedge clk)
@@ -249,7 +264,8 @@ module tapline_track #(
         IDLE: if (step) state <= first_sweep ? FILL : VERDICT;
         FILL: state <= ALIGN;
         ALIGN: state <= SWEEP;
-        SWEEP: if (last_row) state <= JUDGE;
+        SWEEP: if (last_row) state <= PIPELINED != 0 ? DRAIN : JUDGE;
+        DRAIN: state <= JUDGE;
         JUDGE: state <= retry ? FILL : VERDICT;
         default: state <= IDLE;
       endcase
