@@ -29,9 +29,10 @@ namespace fs = std::filesystem;
 constexpr const char* sums_file = "tapline.sums";
 
 /// What the tools make of an export, whoever runs them. None of it is true of the next one.
-constexpr std::array tool_products{"tapline.bin",    "route.asc",        "route.json",     "route.log",
-                                   "synth.json",     "synth.v",          "synth_area.txt", "synth_cells.json",
-                                   "synth_rams.txt", "synth_latches.txt"};
+constexpr std::array tool_products{"tapline.bin",       "route.asc",           "route.json",
+                                   "route.log",         "synth.json",          "synth.v",
+                                   "synth_area.txt",    "synth_cells.json",    "synth_rams.txt",
+                                   "synth_latches.txt", "synth_registers.txt", "synth_timing.txt"};
 
 bool is_present(const fs::path& path) {
   std::error_code absent;
