@@ -265,7 +265,9 @@ bool StreamEngine::give_reply(Content content, FrameId frame, bool more) {
 bool StreamEngine::give_brief_reply(const Token& token) {
   packed_.assign(packing_.word_bytes() + packing_.brief_bytes(), 0);
   packed_[0] = stream::ReplyHeader{.content = token.content, .full = full_, .brief = true}.byte();
-  stream::Packing::pack_brief({token.label, token.best}, std::span{packed_}.subspan(packing_.word_bytes()));
+  const bool has_score = token.is_frame() || token.label != no_label;
+  stream::Packing::pack_brief({token.label, has_score ? token.best : 0},
+                              std::span{packed_}.subspan(packing_.word_bytes()));
   if (flushed_on_ || !give(packed_, Cycles{packed_.size() / packing_.word_bytes()})) return false;
   edge_ += rtl::StreamCycles::turn;
   return true;

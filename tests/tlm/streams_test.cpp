@@ -209,11 +209,11 @@ TEST_F(DeviceStreams, ABriefReplyHasTheLabelsNumberAndItsScoreIfTheDesignHasScor
   }
   sc_core::sc_start();
   for (std::size_t at = 0; at < cases.size(); ++at) {
-    // The answers to the two cues. A score without a label means nothing.
-    const auto answers = [](const Replies& replies) {
-      return spelled_out({replies.end()[-6], replies.back()});
+    // The Verilog was built with the fitted settings, which the device finds only when it settles.
+    const auto to_cues = [](const Replies& replies) {
+      return spelled_out({replies.end() - 10, replies.end()});
     };
-    EXPECT_EQ(answers(exchanges[at].replies), answers(expected[at])) << at;
+    EXPECT_EQ(to_cues(exchanges[at].replies), to_cues(expected[at])) << at;
   }
 }
 

@@ -38,6 +38,7 @@ module tapline_replies #(
   localparam integer FROM = BY_WORDS != 0 ? WIDTH : WORD_BITS;
   localparam integer WORDS = (BITS + WORD_BITS - 1) / WORD_BITS;
   localparam integer INDEX_BITS = WORDS > 1 ? $clog2(WORDS) : 1;
+  localparam [15:0] NO_LABEL = 16'hffff;
   localparam integer BRIEF_BITS = 48;
   localparam integer BRIEF_WORDS = (BRIEF_BITS + WORD_BITS - 1) / WORD_BITS;
   localparam integer BRIEF_INDEX_BITS = BRIEF_WORDS > 1 ? $clog2(BRIEF_WORDS) : 1;
@@ -81,7 +82,8 @@ module tapline_replies #(
   endgenerate
 
   wire [BRIEF_INDEX_BITS-1:0] brief_index;
-  wire [WORD_BITS+BRIEF_BITS-1:0] padded_brief = {{WORD_BITS{1'b0}}, score, label};
+  wire has_score = content == FRAME || label != NO_LABEL;
+  wire [WORD_BITS+BRIEF_BITS-1:0] padded_brief = {{WORD_BITS{1'b0}}, has_score ? score : 32'd0, label};
   assign brief_word = padded_brief[brief_index*WORD_BITS+:WORD_BITS];
   tapline_counter #(.COUNT(BRIEF_WORDS), .BITS(BRIEF_INDEX_BITS)) brief_words (
       .clk(clk), .clear(!in_body), .step(has_room), .value(brief_index), .last(at_last_brief_word));
