@@ -108,18 +108,16 @@ def test_wake_words(command):
         noisy.writeframes(samples.tobytes())
     (event,) = system.listen(samples, 8000)
     assert event.label == "tango"
-    system.thresholds = {"alpha": 0.05, "tango": 0.02}
+    system.thresholds = -9
     system.clear()
     hasty_event = system.listen(samples, 8000)[0]
     assert hasty_event.frame < event.frame
 
-    with emulator("wake", "--play", "noisy.wav", "--drop", "1000") as port:
+    with emulator("wake", "--play", "noisy.wav", "--drop", "2000") as port:
         with tapline.Board(port, timeout=PATIENT) as board:
             assert next(board.hear(300)) == event
-        (heard,) = c_host("wake")(port, ("thresholds", [0.05, 0.02]), ("hear",))
-        assert (heard.step, heard.label, heard.score) == (
-            hasty_event.frame,
-            hasty_event.label,
-            hasty_event.score,
-        )
+        heard = c_host("wake")(port, ("hear",), ("thresholds", [-9, -9]), ("hear",))
+        assert [(each.step, each.label, each.score) for each in heard] == [
+            (each.frame, each.label, each.score) for each in (event, hasty_event)
+        ]
         assert logged("dropped") > 0
