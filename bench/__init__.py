@@ -1,4 +1,4 @@
-"""Times tapline against its peers. docs/speed.md gives the methods."""
+"""Times tapline against its peers. docs/figures.md gives the methods."""
 
 import os
 

@@ -14,7 +14,7 @@ from bench import cases
 from bench.harness import ROOT, Bench, BenchError, cpu_seconds
 from bench.rows import Ratio, Row, line, tables
 
-PAGE = ROOT / "docs/speed.md"
+PAGE = ROOT / "docs/figures.md"
 # The cases that have rows in the page's table, in its order.
 PAGE_CASES = ["predict", "vigilance", "topologies", "dystal", "verilator", "recall", "startup"]
 
@@ -36,11 +36,11 @@ def parse_arguments() -> argparse.Namespace:
         help="another build of tapline, for `predict` to compare with",
     )
     parser.add_argument(
-        "--page", action="store_true", help="run the cases of docs/speed.md, and rewrite its table"
+        "--page", action="store_true", help="run the cases of docs/figures.md, and rewrite its table"
     )
     arguments = parser.parse_args()
-    if arguments.page and (arguments.cases or not arguments.against):
-        parser.error("--page needs --against, and takes no cases")
+    if arguments.page and (arguments.cases or arguments.against):
+        parser.error("--page takes no cases, and no --against")
     for program in (arguments.program, arguments.against):
         if program and not program.is_file():
             parser.error(f"there is no program {program}")
@@ -52,9 +52,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def rewrite_page(rows: list[Row]) -> None:
     table = tables([row for row in rows if isinstance(row, Ratio) and row.on_page])
-    before, after = re.split(r"(?:^\|.*\n)+", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    before, after = re.split(
+        r"(?s)(?<=<!-- speed -->).*(?=<!-- /speed -->)", PAGE.read_text(encoding="utf-8")
+    )
     draft = PAGE.with_suffix(".partial")
-    draft.write_text(f"{before}{table}\n{after}", encoding="utf-8")
+    draft.write_text(f"{before}\n\n{table}\n\n{after}", encoding="utf-8")
     draft.replace(PAGE)
 
 

@@ -29,7 +29,7 @@ class Ratio:
     peer: str
     peer_seconds: float
     target: float | None = None
-    on_page: bool = False  # Whether the table of docs/speed.md shows it.
+    on_page: bool = False  # Whether the table of docs/figures.md shows it.
 
     @property
     def met(self) -> bool | None:

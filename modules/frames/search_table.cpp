@@ -1,3 +1,6 @@
+// A search gives the answer of scoring every row, but reads few of them. A scan of the screen's compact rows
+// gives each an upper bound on how well it can match. The row that looks best is read at once, and then only
+// the rows whose bound reaches the best match so far. Poor bounds cost time, and never change the answer.
 #include "modules/frames/search_table.hpp"
 
 #include <algorithm>

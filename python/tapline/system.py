@@ -1,4 +1,4 @@
-"""A live system that learns from arrays. The manual is docs/python-systems.md."""
+"""A live system that learns from arrays. The manual is docs/python.md."""
 
 import copy
 import json

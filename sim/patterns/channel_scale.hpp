@@ -19,7 +19,7 @@ bool is_white_noise(std::vector<double> values);
 
 /// The scale of one channel, which holds all its values. Rare values that would flatten the others go to the
 /// tails, unless `peaks` show that they tell the labels apart. With `may_curve`, the scale is curved if a
-/// straight one would leave most values only a few levels. docs/recordings.md has the rules.
+/// straight one would leave most values only a few levels. docs/data.md lists the cases.
 Scale channel_scale(std::vector<double> values, bool may_curve, std::span<const Peaks> peaks = {});
 
 }  // namespace tapline

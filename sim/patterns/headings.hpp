@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// What the headings of a table's columns say. docs/data.md lists the words. Their case never matters.
+// What the headings of a table's columns say. Their case never matters.
 namespace tapline {
 
 /// Whether a heading, such as `Time (s)` or `id`, marks a column that describes the row and is not data.

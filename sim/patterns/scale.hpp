@@ -9,7 +9,7 @@
 namespace tapline {
 
 /// How numbers become pixels: `low` becomes 0, and `high`, which is greater, 255, unless a tail takes the
-/// levels at that end. docs/recordings.md has the formulas.
+/// levels at that end. docs/data.md has the formulas.
 struct Scale {
   static constexpr double tail_levels = 16;
 

@@ -20,7 +20,7 @@ struct Material {
   bool has_labels = false;
 };
 
-/// The one rule by which numbers get their scales: "Scaling" in docs/recordings.md. It sees each number once,
+/// The one rule by which numbers get their scales: "Scaling" in docs/data.md. It sees each number once,
 /// and keeps only a sample.
 class ScaleFitter {
  public:

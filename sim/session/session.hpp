@@ -27,7 +27,7 @@ struct ArrayLesson {
   Ending ending = Ending::marker;
 };
 
-/// A live system that learns from arrays of numbers and answers in the same units. docs/python-systems.md
+/// A live system that learns from arrays of numbers and answers in the same units. docs/python.md
 /// describes it. Lessons are held back until the next question, so that their scale can be fitted to them
 /// all. Use a session from one thread at a time. Bad input throws an InputError, and changes nothing.
 class Session {
