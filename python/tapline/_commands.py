@@ -24,7 +24,7 @@ SomeResult = TypeVar("SomeResult", bound=Result)
 INPUTS = "python-inputs"  # The part of a sweep's folder that holds its dicts and arrays.
 # The options that take no value.
 FLAGS = {"json", "explain", "every_edge", "resolved"} | {"collect", "slurm", "no_wait"}
-FLAGS |= {"verify", "synth", "route", "keep_design", "untrained"}
+FLAGS |= {"verify", "all", "synth", "route", "keep_design", "untrained"}
 
 
 def run(
