@@ -14,7 +14,7 @@
 namespace tapline {
 namespace {
 
-std::vector<double> column_of(const Table& table, std::size_t index) {
+std::vector<double> column_of(const CsvTable& table, std::size_t index) {
   std::vector<double> values(table.rows.lines.size());
   for (std::size_t row = 0; row < values.size(); ++row)
     values[row] = number_at(table.array, row * table.columns.size() + index);
@@ -23,7 +23,7 @@ std::vector<double> column_of(const Table& table, std::size_t index) {
 
 /// The step by which a column rises in every row, or 0 if it does not. Steps may differ by 5%, since times
 /// are often rounded.
-double step_of(const Table& table, std::size_t index) {
+double step_of(const CsvTable& table, std::size_t index) {
   const auto at = [&](std::size_t row) { return number_at(table.array, row * table.columns.size() + index); };
   const std::size_t last = table.rows.lines.size() - 1;
   const double step = last < 2 ? 0 : (at(last) - at(0)) / static_cast<double>(last);
@@ -39,7 +39,7 @@ bool is_whole(const std::vector<double>& values) {
 
 /// Whether a column may hold class labels: it has small whole numbers that vary, and the other columns either
 /// all have fractions or are as many as the pixels of a square picture.
-bool may_be_class(const Table& table, std::size_t index) {
+bool may_be_class(const CsvTable& table, std::size_t index) {
   const std::vector<double> values = column_of(table, index);
   const auto [low, high] = std::ranges::minmax(values);
   const std::size_t others = table.columns.size() - 1;
@@ -51,7 +51,7 @@ bool may_be_class(const Table& table, std::size_t index) {
   return true;
 }
 
-void leave_out(Table& table, std::size_t index) {
+void leave_out(CsvTable& table, std::size_t index) {
   std::vector<std::size_t> kept(table.columns.size());
   std::iota(kept.begin(), kept.end(), 0);
   const auto offset = static_cast<std::ptrdiff_t>(index);
@@ -63,7 +63,7 @@ void leave_out(Table& table, std::size_t index) {
 }
 
 /// `index` must be the first or the last column of numbers.
-[[noreturn]] void refuse_column(const Table& table, std::size_t index, std::string_view reason,
+[[noreturn]] void refuse_column(const CsvTable& table, std::size_t index, std::string_view reason,
                                 const Location& file) {
   const std::size_t first = table.columns.front() + 1;
   const std::string others = index == 0 ? fmt::format("{}..", table.columns[1] + 1)
@@ -74,7 +74,7 @@ void leave_out(Table& table, std::size_t index) {
 }
 
 /// If the other columns rise by the same step, the data is a ramp.
-void question_first_column(const Table& table, const Location& file) {
+void question_first_column(const CsvTable& table, const Location& file) {
   const bool leads = table.left_out.empty() || *table.left_out.begin() > table.columns[0];
   const double step = step_of(table, 0);
   const std::size_t last = table.columns.size() - 1;
@@ -97,7 +97,7 @@ bool are_numbered(const std::vector<std::string>& headings) {
   return std::ranges::adjacent_find(headings, std::not_equal_to{}, word_of) == headings.end();
 }
 
-void reverse_rows(Table& table, std::size_t first, std::size_t end) {
+void reverse_rows(CsvTable& table, std::size_t first, std::size_t end) {
   const std::size_t size = table.columns.size() * table.array.layout.type.bytes;
   for (; first + 1 < end; ++first) {
     char* const row = &table.array.bytes[first * size];
@@ -109,13 +109,13 @@ void reverse_rows(Table& table, std::size_t first, std::size_t end) {
   }
 }
 
-bool has_width(const Table& table, const CsvOptions& options) {
+bool has_width(const CsvTable& table, const CsvOptions& options) {
   return table.columns.size() == 1 || table.columns.size() == options.pixels.value_or(options.learned_pixels);
 }
 
 }  // namespace
 
-void leave_out_clocks(Table& table, const CsvOptions& options) {
+void leave_out_clocks(CsvTable& table, const CsvOptions& options) {
   // Where what was learned has no headings, as in an old memory, its width must decide.
   const bool goes_by_width = options.learned_channels.empty() && options.learned_pixels > 0 && !options.label;
   const auto leave_out_each = [&](const auto& counts) {
@@ -140,7 +140,7 @@ void leave_out_clocks(Table& table, const CsvOptions& options) {
       [&](std::size_t index) { return index == 0 ? step_of(table, 0) > 0 : step_of(table, index) == 1; });
 }
 
-bool rows_are_recordings(const Table& table, const CsvOptions& options, const Location& file) {
+bool rows_are_recordings(const CsvTable& table, const CsvOptions& options, const Location& file) {
   if (options.rows_are_recordings) return *options.rows_are_recordings;
   const std::size_t width = table.columns.size();
   if (options.pixels) return true;
@@ -162,13 +162,13 @@ bool rows_are_recordings(const Table& table, const CsvOptions& options, const Lo
                                width, labels.size(), runs));
 }
 
-void keep_steps(Table& table, const CsvOptions& options) {
+void keep_steps(CsvTable& table, const CsvOptions& options) {
   if (options.follows_old_memory || options.pixels == table.columns.size()) return;
   const std::vector<std::size_t> others = beside_numbered_run(table.headings);
   for (std::size_t left = others.size(); left > 0; --left) leave_out(table, others[left - 1]);
 }
 
-void put_oldest_first(Table& table, RowOrder::Verdict order, const CsvOptions& options,
+void put_oldest_first(CsvTable& table, RowOrder::Verdict order, const CsvOptions& options,
                       const Location& file) {
   if (!options.newest_first.value_or(order != RowOrder::Verdict::forwards)) return;
   if (!options.newest_first) {
@@ -195,7 +195,7 @@ void put_oldest_first(Table& table, RowOrder::Verdict order, const CsvOptions& o
   }
 }
 
-void question_columns(Table& table, const CsvOptions& options, const Location& file) {
+void question_columns(CsvTable& table, const CsvOptions& options, const Location& file) {
   if (has_width(table, options)) return;
   if (table.headings.empty()) {
     question_first_column(table, file);

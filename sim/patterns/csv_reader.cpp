@@ -76,7 +76,7 @@ class TableReader {
     table_.has_times = std::ranges::count(usual_kinds_, CellKind::date) > 0;
   }
 
-  Table read(const Location& file) {
+  CsvTable read(const Location& file) {
     while (rows_.next()) {
       if (!usual_kinds_.empty() && !numbers_.empty()) read_row();
     }
@@ -489,12 +489,12 @@ class TableReader {
   DateColumn dates_;
   std::optional<std::size_t> clock_column_;
   std::vector<double> clock_;
-  Table table_;
+  CsvTable table_;
 };
 
 }  // namespace
 
-Table read_csv(std::string_view text, const CsvOptions& options, const Location& file) {
+CsvTable read_csv(std::string_view text, const CsvOptions& options, const Location& file) {
   CsvDialect dialect = find_dialect(text, options, file);
   if (options.rows_are_recordings.value_or(options.label.has_value())) add_longer_rows(text, dialect, file);
   return TableReader(text, dialect, options, file).read(file);

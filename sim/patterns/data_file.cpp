@@ -132,7 +132,8 @@ class DataFileReader {
     options.caller_seeks_clocks = precedent_.seeks_clocks;
     options.follows_old_memory = precedent_.encoding.legacy > 0;
     options.follows_same_item = precedent_.is_same_item;
-    Table table = read_csv(read_characters(inputs_, path_, named_at_, limits::data_bytes), options, where_);
+    CsvTable table =
+        read_csv(read_characters(inputs_, path_, named_at_, limits::data_bytes), options, where_);
     std::vector<std::string> left_out;
     left_out.reserve(table.left_out.size());
     for (const std::size_t column : table.left_out) left_out.push_back(std::to_string(column + 1));
