@@ -140,8 +140,8 @@ Columns drop_weaker_half(std::span<FittedNetwork> networks, const Columns& featu
 std::vector<FittedNetwork> chosen_groups(const FitRequest& request, const Numbers& sample) {
   std::vector<FittedNetwork> networks;
   for (const NetworkRequest& network : request.networks) {
-    const Steps delay =
-        network.delay.value_or(fitted_delay(request.examples, networks.size(), request.networks.size()));
+    const Steps delay = network.delay.value_or(
+        fitted_delay(length_at(request.examples, 0.5), networks.size(), request.networks.size()));
     networks.push_back(
         {delay, candidate_groups(network, delay, request.examples, network.groups << halvings)});
   }
@@ -254,18 +254,18 @@ std::vector<float> impostor_margins(const FitRequest& request, const Regression&
 
 }  // namespace
 
-std::size_t median_length(std::span<const Example> examples) {
+std::size_t length_at(std::span<const Example> examples, double share) {
   Numbers lengths;
   for (const Example& example : examples) lengths.push_back(example.end - example.first);
-  const auto median = lengths.begin() + std::ssize(lengths) / 2;
-  std::ranges::nth_element(lengths, median);
-  return *median;
+  const auto place =
+      lengths.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(lengths.size()));
+  std::ranges::nth_element(lengths, place);
+  return *place;
 }
 
-Steps fitted_delay(std::span<const Example> examples, std::size_t network, std::size_t networks) {
-  const double longest =
-      std::clamp(longest_span * static_cast<double>(median_length(examples) - 1) / (taps - 1), 1.0,
-                 static_cast<double>(longest_delay.count));
+Steps fitted_delay(std::size_t length, std::size_t network, std::size_t networks) {
+  const double longest = std::clamp(longest_span * static_cast<double>(length - 1) / (taps - 1), 1.0,
+                                    static_cast<double>(longest_delay.count));
   const double place = networks == 1 ? 0.5 : static_cast<double>(network) / static_cast<double>(networks - 1);
   return Steps{static_cast<std::uint64_t>(std::lround(std::pow(longest, place)))};
 }

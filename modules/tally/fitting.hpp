@@ -51,9 +51,10 @@ constexpr std::int64_t most_votes(std::size_t groups, Bits vote_bits) {
 
 constexpr int top_vote(Bits vote_bits) { return (1 << (vote_bits.count - 1)) - 1; }
 
-std::size_t median_length(std::span<const Example> examples);
-/// The delay at this place in a geometric series that runs from 1 to the longest that is of use.
-Steps fitted_delay(std::span<const Example> examples, std::size_t network, std::size_t networks);
+/// The length that this share of the examples fall short of.
+std::size_t length_at(std::span<const Example> examples, double share);
+/// The delay at this place in a geometric series that runs from 1 to the longest that suits `length`.
+Steps fitted_delay(std::size_t length, std::size_t network, std::size_t networks);
 /// Random groups. Each neuron's threshold is its score at a random moment of the examples.
 std::vector<Group> candidate_groups(const NetworkRequest& network, Steps delay,
                                     std::span<const Example> examples, std::size_t count);

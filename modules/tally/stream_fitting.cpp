@@ -36,6 +36,12 @@ std::size_t share_of(std::size_t steps, double share) {
   return static_cast<std::size_t>(std::lround(share * static_cast<double>(steps)));
 }
 
+/// The median, unless many events are much shorter: a window would then hold more of their neighbours than of
+/// them, while the end of a long event is enough to know it by.
+std::size_t typical_length(std::span<const Example> events) {
+  return std::min(length_at(events, 0.5), share_of(length_at(events, 0.1), 1.5));
+}
+
 /// One class's score, before it is rounded: 0 is no fit, and 1 is a perfect one.
 struct ExactVotes {
   std::vector<float> votes;  ///< By part, then group, then row. They count from their rows' means.
@@ -107,7 +113,7 @@ class StreamFit {
       : request_(request),
         window_(window),
         candidates_(candidates),
-        typical_(median_length(request.examples)),
+        typical_(typical_length(request.examples)),
         is_usable_(candidates.front().rows.size(), true),
         random_{request.networks.front().seed} {
     for (const Stretch& stretch : held_out)
@@ -210,12 +216,13 @@ class StreamFit {
     }
   }
 
-  /// A score may be high or low from the middle of the class's own event until just after it.
+  /// A score may be high or low from when the class's own event is well under way until just after it.
   std::vector<bool> negative_steps(std::size_t label) const {
     std::vector<bool> is_negative = is_usable_;
     for (const Example& event : request_.examples) {
-      if (event.label == label)
-        rule_out(is_negative, {(event.first + event.end) / 2, event.end + typical_ / 2});
+      if (event.label != label) continue;
+      const std::size_t lead = std::min(event.end - event.first, typical_) / 2;
+      rule_out(is_negative, {event.first + lead, event.end + typical_ / 2});
     }
     return is_negative;
   }
@@ -297,7 +304,7 @@ FittedTally as_tally(const StreamModel& model, Window window, std::span<const St
 }  // namespace
 
 Window fitted_window(std::span<const Example> examples, std::size_t steps, std::size_t parts) {
-  if (steps == 0) steps = std::min(share_of(median_length(examples), window_length), longest_window);
+  if (steps == 0) steps = std::min(share_of(typical_length(examples), window_length), longest_window);
   if (parts == 0) parts = std::min(usual_parts, steps);
   return {parts, std::clamp<std::size_t>((steps + parts / 2) / parts, 1, longest_window / parts)};
 }
@@ -308,7 +315,7 @@ FittedStream fit_stream(const FitRequest& request, Window window) {
     // A single line does best with the longest delay.
     const std::size_t lines = std::max<std::size_t>(request.networks.size(), 2);
     const std::size_t place = lines - request.networks.size() + delays.size();
-    delays.push_back(network.delay.value_or(fitted_delay(request.examples, place, lines)));
+    delays.push_back(network.delay.value_or(fitted_delay(typical_length(request.examples), place, lines)));
   }
   const std::vector<StreamGroup> candidates =
       draw_stream_groups(request, delays, window, selection_rounds + 1);
