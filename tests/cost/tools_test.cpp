@@ -1,4 +1,6 @@
 // Estimates against the real tools, on designs that the shipped targets were not fitted to.
+#include "sim/rtl/tools.hpp"
+
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -69,7 +71,26 @@ TEST(CostCheck, StandardCellsAreAsEstimated) {
 }
 
 TEST(CostCheck, A7SeriesPartIsAsEstimated) {
-  EXPECT_LT(Measured(coded_design, "xc7a35t", {"--synth"}).error("logic cells"), 0.2);
+  const Measured synthesised(coded_design, "xc7a35t", {"--synth"});
+  EXPECT_LT(synthesised.error("logic cells"), 0.2);
+  EXPECT_LT(synthesised.error("clock, MHz"), 0.3);
+}
+
+TEST(CostCheck, OnlyProductsOfSignalsTakeDspBlocksAndNoMoreThanThereAre) {
+  const Sandbox sandbox;
+  sandbox.write("products.v", R"(module products (input [5:0] a, b, c, output [11:0] ab, bc, scaled);
+  assign ab = a * b;
+  assign bc = b * c;
+  assign scaled = a * 6'd37;
+endmodule
+)");
+  Target part = *shipped_target("ice40-up5k");
+  for (const std::uint64_t blocks : {8U, 1U}) {
+    part.dsp_blocks = blocks;
+    sandbox.write("synth.ys", rtl::synthesis_script(part, {"products.v"}, "products"));
+    rtl::Yosys{}.run(sandbox.path(""), part);
+    EXPECT_EQ(rtl::synthesised_size(sandbox.path(""), part).dsp_blocks, std::min<std::uint64_t>(blocks, 2));
+  }
 }
 
 TEST(Calibrate, MakesATargetFromALibertyFileAndCachesTheTools) {
@@ -98,6 +119,13 @@ TEST(Calibrate, MakesATargetFromALibertyFileAndCachesTheTools) {
   const nlohmann::json after = sandbox.result(coded_design + "target: redone.yaml")["modules"];
   EXPECT_NE(after["dictionary"]["hardware"]["area"], before["dictionary"]["hardware"]["area"]);
   EXPECT_EQ(after["core.net_1"]["hardware"]["area"], before["core.net_1"]["hardware"]["area"]);
+
+  // A part that keeps its family's prices gets a file of only what differs.
+  sandbox.write("part.yaml", "based_on: osu018\ndelay: {base: 100}\n");
+  ASSERT_EQ(calibrate({"--target", "part.yaml", "--speed", "-o", "part.yaml"}).status, 0);
+  EXPECT_THAT(read_file(sandbox.path("part.yaml")), ::testing::Not(HasSubstr("logic:")));
+  EXPECT_NEAR(sandbox.result(coded_design + "target: part.yaml")["hardware"]["clock_mhz"],
+              sandbox.result(coded_design + "target: mine.yaml")["hardware"]["clock_mhz"].get<double>(), 5);
 
   EXPECT_THAT(calibrate({"--target", "osu018", "--kind", "aligner", "-o", "no.yaml"}).err,
               HasSubstr("no design has the kind 'aligner'"));
