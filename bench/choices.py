@@ -1,4 +1,4 @@
-"""Holds the choices of `tapline sweep` and `tapline search` against place and route, for docs/search.md.
+"""Holds the choices of `tapline sweep` and `tapline search` against place and route.
 
 Every design of three small sweeps is routed, which takes about ten minutes. Run it from the repository:
 python3 -m bench.choices [--cache DIR]. A figure that misses its target is bold, and gives exit status 1.
@@ -23,7 +23,6 @@ from bench.harness import ROOT, Bench, require
 from bench.rows import marked, table
 from bench.synthesis import Synthesis
 
-PAGE = ROOT / "docs/search.md"
 BLOCK_CELLS = {"RAM blocks": 16, "DSP blocks": 32}  # As `area` counts them.
 MOST_EXCESS = 0.05
 MOST_SIMULATED = 0.1
@@ -210,9 +209,6 @@ def main() -> int:
     of_searches = ["job", "grid", "simulations", "of the whole script", "against the grid's best", "routed"]
     text = f"{table(of_sweeps, sweeps)}\n\n{table(of_searches, searches)}"
     print(text)
-    before, _, rest = PAGE.read_text(encoding="utf-8").partition("<!-- choices -->")
-    after = rest[rest.index("<!-- /choices -->") :]
-    PAGE.write_text(f"{before}<!-- choices -->\n\n{text}\n\n{after}", encoding="utf-8")
     return int("**" in text)
 
 
