@@ -152,7 +152,6 @@ void expect_like_alignment(Drawn& drawn) {
       ASSERT_EQ(match.best, plain.best());
       ASSERT_EQ(match.winner, plain.winner());
       ASSERT_EQ(match.voters, listed(plain.voters()));
-      ASSERT_EQ(match.leaders, listed(plain.leaders()));
       ASSERT_EQ(match.rival, ranked == 0 || match.winner == no_place ? places.ceiling : plain.rival());
       std::vector<PathCost> totals = plain.label_totals();
       const PathCost last = cheapest(totals, std::min(ranked, totals.size()) + 1).back();

@@ -20,10 +20,9 @@ CueMatch CueMatcher::match(std::span<const FrameId> cue, std::size_t ranked) {
   CueMatch match{.best = places_.ceiling, .rival = places_.ceiling};
   CueCosts costs = search_ ? search_->match(cue, settings_, labels) : CueCosts{};
   if (!search_ || !RecordingSearch::stands(costs.label_totals)) costs = align_plainly(cue, match.halvings);
-  for (const auto& [place, total] : costs.voters) match.best = std::min(match.best, total);
   for (const auto& [place, total] : costs.voters) {
     match.voters.push_back(place);
-    if (total == match.best) match.leaders.push_back(place);
+    match.best = std::min(match.best, total);
   }
   match.winner = vote_.winner(places_, match.voters);
   if (ranked > 0) match.rival = costs.rival;

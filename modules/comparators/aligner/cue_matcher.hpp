@@ -15,7 +15,6 @@ struct CueMatch {
   Place winner = no_place;
   PathCost rival = 0;  ///< The ceiling if there is none, or if it was not asked for.
   std::vector<Place> voters{};
-  std::vector<Place> leaders{};
   std::vector<PathCost> label_totals{};  ///< The ceiling for a label that was not asked for.
   std::vector<std::size_t> halvings{};   ///< The frames of the cue before which the costs were halved.
 };

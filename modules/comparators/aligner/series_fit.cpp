@@ -60,7 +60,6 @@ class SeriesFit {
   /// reading like any other, and a near miss is better than a far one.
   static bool labels_are_symbols(const LearnedPlaces& places) {
     if (places.labels.size() == 0) return false;
-    if (!places.label_store) return true;
     if (places.label_store->pixels() > 8 && 8 * places.labels.size() <= places.size()) return true;
     for (Slot slot = 0; slot < places.labels.size(); ++slot) {
       if (has_grey(places.pixels_of({AlignerAnswer::Source::labels, slot}))) return false;

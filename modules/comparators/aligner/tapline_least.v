@@ -35,15 +35,11 @@ module tapline_least #(
       always @(posedge clk) chosen <= low[BITS-1-:KEY_BITS] < high[BITS-1-:KEY_BITS] ? low : high;
       assign node[number] = chosen;
     end
-
-    if (LEVELS == 0) begin : at_once
-      wire unused = &{clk, rst, KEY_BITS};
-      assign out_valid = in_valid;
-    end else begin : delayed
-      wire unused;
-      tapline_stages #(.STAGES(LEVELS)) levels (
-          .clk(clk), .rst(rst), .in_valid(in_valid), .in(1'b0), .out_valid(out_valid), .out(unused));
-    end
   endgenerate
+
+  wire unused_flag;
+  wire unused = &{KEY_BITS};
+  tapline_stages #(.STAGES(LEVELS)) levels (
+      .clk(clk), .rst(rst), .in_valid(in_valid), .in(1'b0), .out_valid(out_valid), .out(unused_flag));
 endmodule
 `default_nettype wire
