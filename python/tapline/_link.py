@@ -64,6 +64,7 @@ class Link:
         self.repeats = 0
         self.events: deque[bytes] = deque()
         self._received = b""
+        self._usual_silence = 0.0  # Needless repeats would make a slow board, or the emulator, slower still.
         self._number = self._answered_number = 0
         self._event_count: int | None = None  # None unless we have started the microphone.
 
@@ -101,8 +102,9 @@ class Link:
         if self._number == self._answered_number:  # The board would take it for a repeat.
             self._number = (self._number + 1) % 16
         request = Packet(kind, self._number, payload).on_line()
-        silence = FIRST_SILENCE + 10 * len(request) / self._port.baudrate
-        deadline = time.monotonic() + self._timeout + silence
+        silence = max(FIRST_SILENCE + 10 * len(request) / self._port.baudrate, self._usual_silence)
+        start = time.monotonic()
+        deadline = start + self._timeout + silence
         is_damaged = False
         while (now := time.monotonic()) < deadline:
             self._port.write(request)
@@ -111,6 +113,7 @@ class Link:
                 silence *= 2  # The board may still be at work.
             elif answer.kind == kind:
                 self._answered_number = self._number
+                self._usual_silence = min(2 * (time.monotonic() - start), self._timeout / 4)
                 return answer.payload
             elif answer.kind == Kind.HELLO:
                 raise BoardError(
