@@ -10,6 +10,7 @@ from bench.configs import frames_from
 from bench.data import fashion_file
 from bench.harness import ROOT, Bench, cpu_seconds, require
 from bench.papers import FONT
+from bench.parallel_designs import parallel_designs
 from bench.rows import table
 
 Figure = tuple[str, str]
@@ -79,8 +80,17 @@ def large(bench: Bench) -> Iterator[Figure]:
         yield f"2,000 grey frames on {topology}, 7-series", f"{run.seconds:.0f} s of CPU; {totals}"
 
 
+def parallel(bench: Bench) -> Iterator[Figure]:
+    for design in parallel_designs(bench):
+        for count in design.counts:
+            settings = ("--set", f"{design.counted}={count}", "--target", "ice40-hx8k")
+            report = bench.tapline("rtl", *design.arguments, *settings, "--route", repeats=1).stdout
+            cells, clock = after("logic cells", report), after("clock, MHz", report)
+            yield f"{design.name}, {design.counted}: {count}", f"{cells} logic cells, {clock} MHz"
+
+
 def main() -> None:
-    jobs: list[Callable[[Bench], Iterator[Figure]]] = [paper, bits, preloaded, large]
+    jobs: list[Callable[[Bench], Iterator[Figure]]] = [paper, bits, preloaded, large, parallel]
     with tempfile.TemporaryDirectory(prefix="tapline-bench-") as folder:
         bench = Bench(ROOT / "build/release/bin/tapline", Path(folder), cpu_seconds)
         wanted = [job for job in jobs if job.__name__ in sys.argv[1:] or len(sys.argv) == 1]
