@@ -1,4 +1,4 @@
-"""Measures the figures of docs/coded.md, with Yosys, nextpnr and Verilator."""
+"""Measures the hardware of docs/figures.md, with Yosys, nextpnr and Verilator."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""Designs so small that many engines or networks fit an HX8K, for the table of clocks in docs/coded.md."""
+"""Designs so small that many engines or networks fit an HX8K, for the table of clocks in docs/figures.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The aligner on public recordings, against baselines that it computes. docs/aligner.md gives the methods."""
+"""The aligner on public recordings, against baselines that it computes. docs/figures.md gives the methods."""

@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
         description="Measure tapline on recordings. The exit status is 1 if a target is missed, "
         "and 3 if a part fails to run.",
     )
-    parser.add_argument("data", type=Path, metavar="FOLDER", help="the data; docs/aligner.md has its layout")
+    parser.add_argument("data", type=Path, metavar="FOLDER", help="the data; docs/figures.md has its layout")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
     parser.add_argument("--aeon", type=Path, metavar="PYTHON", help="a Python that has aeon")
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")

@@ -301,6 +301,9 @@ std::int64_t vote_scale(std::span<const float> votes, Bits bits, std::int64_t mo
   return range > 0 ? std::llround(std::clamp(top_vote(bits) / range, 1.0, static_cast<double>(most))) : most;
 }
 
+// Ridge regression predicts each example's class from the share of its frames in which each row votes, with
+// the penalty that has the least leave-one-out error. The neurons stay random, since learned ones did no
+// better in cross-validation. Nor did exact votes do better than votes of 4 bits.
 FittedTally fit_tally(const FitRequest& request) {
   const Numbers sample = sampled_examples(request);
   const Numbers all = first_numbers(request.examples.size());

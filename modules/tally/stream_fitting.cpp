@@ -309,6 +309,9 @@ Window fitted_window(std::span<const Example> examples, std::size_t steps, std::
   return {parts, std::clamp<std::size_t>((steps + parts / 2) / parts, 1, longest_window / parts)};
 }
 
+// Nearly all of a stream is background, so each class has a linear support vector machine, which separates
+// the windows just after its events from the hardest of the others. For the detector's thresholds, each fold
+// is then scored by a model that was fitted without it.
 FittedStream fit_stream(const FitRequest& request, Window window) {
   std::vector<Steps> delays;
   for (const NetworkRequest& network : request.networks) {

@@ -1,4 +1,4 @@
-"""The stream's commands and replies, over a board's link. docs/stream.md describes them."""
+"""The stream's commands and replies, over a board's link. docs/verilog.md describes them."""
 
 import struct
 import time

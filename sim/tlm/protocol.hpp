@@ -8,7 +8,7 @@
 #include "modules/core/signals.hpp"
 #include "modules/core/units.hpp"
 
-/// The headers and frames of `tapline_stream`, as docs/stream.md gives them. None of this needs SystemC, so
+/// The headers and frames of `tapline_stream`, as docs/verilog.md gives them. None of this needs SystemC, so
 /// the software of a platform can use it too.
 namespace tapline::stream {
 

@@ -275,7 +275,7 @@ TEST_F(Exports, TellVivadoTheClockAndThePolarityOfTheReset) {
             "ASSOCIATED_BUSIF s_axis:m_axis, ASSOCIATED_RESET rst");
 }
 
-// By docs/stream.md, 00 clears, 11 primes, and a frame of 24 bits fills two words of 16.
+// By docs/verilog.md, 00 clears, 11 primes, and a frame of 24 bits fills two words of 16.
 TEST(Uploads, AreCommandsOfTheStream) {
   using namespace std::string_literals;
   std::vector<ModuleResult> modules(3);

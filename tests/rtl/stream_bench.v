@@ -1,4 +1,4 @@
-// Knows only what docs/stream.md says. It sends the words of commands.hex and prints every word of the replies, while
+// Knows only what docs/verilog.md says. It sends the words of commands.hex and prints every word of the replies, while
 // both sides stall at random. Each line has the cycle, `tlast` and the word.
 module stream_bench;
   parameter WORD_BITS = 8, WORDS = 1, STALLS = 1, RESETS_FIRST = 1, RESET_AT = -1;

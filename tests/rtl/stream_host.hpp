@@ -27,7 +27,7 @@ std::string frames_file(Random& random, bool grey);
 /// Entries that learn, recall and predict those frames.
 std::string random_script(Random& random);
 
-/// Writes commands and reads replies by docs/stream.md alone.
+/// Writes commands and reads replies by docs/verilog.md alone.
 class StreamHost {
  public:
   /// The experiment gives the frames, the width of a word and the longest delay.

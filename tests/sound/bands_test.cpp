@@ -55,7 +55,7 @@ struct BankRig {
   sound::FilterBank bank;
 };
 
-/// The rule of docs/listener.md for one band, in numbers too wide to overflow.
+/// The rule of docs/listening.md for one band, in numbers too wide to overflow.
 struct LiteralBand {
   LiteralBand(std::size_t band, std::size_t bands, double top) {
     const double width =

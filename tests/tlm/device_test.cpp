@@ -150,7 +150,7 @@ TEST_F(DeviceTest, ACommandTakesItsStepAndTheCyclesOfTheStream) {
     wait(rig.interrupt.posedge_event());
     const sc_core::sc_time took = sc_time_stamp() - start;
     const auto step = static_cast<double>(port.read<std::uint64_t>(step_cycles) - before);
-    // The FIFO, the 6 cycles of docs/stream.md, and one word of frame each way.
+    // The FIFO, the 6 cycles of docs/verilog.md, and one word of frame each way.
     EXPECT_EQ(took, ns(10 * (step + 1 + 6 + 2)));
     EXPECT_EQ(port.read(status), 0);
     EXPECT_EQ(port.receive(2), (Bytes{1, frame_b}));

@@ -155,6 +155,8 @@ class LabelFit {
 
 }  // namespace
 
+// Each candidate is judged by how much cheaper a left-out recording's own class is than the others. The worse
+// half drops out whenever the number of cues has doubled.
 AlignerSettings for_labels(const LearnedPlaces& places, const FitRequest& request) {
   return LabelFit{places, request}.settings();
 }

@@ -285,6 +285,7 @@ class SeriesFit {
 
 }  // namespace
 
+// Each candidate is judged by the error of its forecasts over stretches that are left out.
 AlignerSettings for_series(const LearnedPlaces& places, const FitRequest& request) {
   return SeriesFit{places, request}.settings();
 }
