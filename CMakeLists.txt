@@ -44,7 +44,8 @@ set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD
 add_library(tapline_topologies STATIC)
 tapline_add_folder(tapline_topologies topologies)
 tapline_embed(tapline_topologies shipped_topologies topologies/library/*.yaml)
-target_link_libraries(tapline_topologies PUBLIC tapline_modules PRIVATE PkgConfig::yaml PkgConfig::xxHash)
+target_link_libraries(tapline_topologies PUBLIC tapline_modules PRIVATE PkgConfig::yaml PkgConfig::xxHash
+                                                                PkgConfig::utf8proc)
 
 add_library(tapline_sim STATIC)
 tapline_add_folder(tapline_sim sim)
@@ -54,10 +55,10 @@ tapline_embed(tapline_sim shipped_boards sim/board/boards/*.yaml)
 tapline_embed(tapline_sim shipped_assets sim/*/assets/* "${TAPLINE_CHART_JS}")
 target_link_libraries(tapline_sim PUBLIC tapline_topologies
   PRIVATE Boost::filesystem Freetype::Freetype PNG::PNG PkgConfig::divsufsort PkgConfig::xxHash
-          PkgConfig::isal PkgConfig::cbor PkgConfig::utf8proc Threads::Threads ${TAPLINE_LIBCSV}
+          PkgConfig::isal PkgConfig::cbor Threads::Threads ${TAPLINE_LIBCSV}
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:PkgConfig::RapidJSON>
-          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+          $<BUILD_INTERFACE:CLI11::CLI11>)
 
 add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(TAPLINE_RAPIDCHECK rapidcheck REQUIRED)
 include(GoogleTest)

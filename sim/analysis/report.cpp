@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <utf8.h>
 
 #include <algorithm>
 
@@ -11,6 +10,7 @@
 #include "sim/text/json.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -19,9 +19,7 @@ constexpr std::size_t most_rows = 10;
 constexpr std::size_t most_names = 8;
 constexpr std::size_t most_letters = 24;
 
-bool is_letter(const std::string& name) {
-  return utf8::is_valid(name.begin(), name.end()) && utf8::distance(name.begin(), name.end()) == 1;
-}
+bool is_letter(const std::string& name) { return is_utf8(name) && characters_of(name).size() == 1; }
 
 /// A network comes with a delay line, and they share a gate and a comparator.
 std::string networks_for(std::string_view design, Distance networks) {

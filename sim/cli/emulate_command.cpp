@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include "sim/emulator/microphone.hpp"
 #include "sim/emulator/serial_line.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/text/json_reader.hpp"
 #include "sim/text/messages.hpp"
 
 namespace tapline {
@@ -34,25 +34,26 @@ EmulatedBoard board_in(const std::string& folder) {
           fmt::format("there is no {}; write this folder with `tapline rtl CONFIG --board NAME -o DIR`",
                       name));
   }
+  const Location where = Location::in(folder + "/board.json");
   try {
-    const auto file = nlohmann::json::parse(rtl::read_text(folder, "board.json"));
-    const std::uint64_t clock = file.at("clock_hz");
-    const std::uint64_t divisor = file.at("divide_clock");
-    const std::uint64_t divided_baud = divisor * file.at("baud").get<std::uint64_t>();
-    const nlohmann::json& microphone = file.at("microphone");
+    const Node file = parse_json(rtl::read_text(folder, "board.json"), where).value_or(Node{});
+    const std::uint64_t clock = any_whole(file.at("clock_hz"));
+    const std::uint64_t divisor = any_whole(file.at("divide_clock"));
+    const std::uint64_t divided_baud = divisor * any_whole(file.at("baud"));
+    const Node& microphone = file.at("microphone");
     if (divided_baud > 0 && divided_baud < clock) {
-      return {.package = file.at("package"),
-              .clock_hz = clock,
-              .clock_divisor = divisor,
-              .bit_cycles = (clock + divided_baud / 2) / divided_baud * divisor,
-              .leds = std::min(file.at("leds").get<unsigned>(), 16U),
-              .leds_active_low = file.at("leds_active_low"),
-              .gain = microphone.is_null() ? 0 : microphone.at("gain").get<std::uint32_t>()};
+      return {
+          .package = file.at("package").as_text(),
+          .clock_hz = clock,
+          .clock_divisor = divisor,
+          .bit_cycles = (clock + divided_baud / 2) / divided_baud * divisor,
+          .leds = std::min(static_cast<unsigned>(any_whole(file.at("leds"))), 16U),
+          .leds_active_low = file.at("leds_active_low").as_switch(),
+          .gain = microphone.is_null() ? 0 : static_cast<std::uint32_t>(any_whole(microphone.at("gain")))};
     }
-  } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch): it is reported below
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is reported below
   }
-  throw InputError(Location::in(folder + "/board.json"),
-                   "this is not as `tapline rtl` wrote it; export again");
+  throw InputError(where, "this is not as `tapline rtl` wrote it; export again");
 }
 
 void show_leds(const EmulatedBoard& board, unsigned pins, double seconds) {

@@ -12,7 +12,7 @@
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/data_file.hpp"
 #include "sim/patterns/numbers.hpp"
-#include "sim/patterns/text_files.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {

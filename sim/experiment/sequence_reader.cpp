@@ -1,7 +1,6 @@
 #include "sim/experiment/sequence_reader.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +15,7 @@
 #include "sim/experiment/data.hpp"
 #include "sim/patterns/name_table.hpp"
 #include "sim/patterns/text_files.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -30,10 +30,10 @@ void move_past(char letter, Location& where) {
 /// One frame per character. With `follow`, errors give the character's own line and column.
 void append_characters(Sequence& sequence, std::string_view text, Patterns& patterns, Location where,
                        bool follow) {
-  for (const char* next = text.begin(); next != text.end();) {
-    const char* first = next;
-    utf8::next(next, text.end());
-    sequence.push_back(patterns.frame_of({first, next}, where));
+  while (!text.empty()) {
+    const char* first = text.data();
+    take_character(text);
+    sequence.push_back(patterns.frame_of({first, text.data()}, where));
     if (follow) move_past(*first, where);
   }
 }
@@ -163,9 +163,9 @@ class WrittenSize {
       frames = 1;
       if (node.is_scalar()) names.add(node.text);
     } else if (node.is_scalar()) {
-      for (const char32_t letter : utf8::utf8to32(composed(node.text))) {
+      for (const char32_t letter : characters_of(composed(node.text))) {
         ++frames;
-        names.add(utf8::utf32to8(std::u32string(1, letter)));
+        names.add(utf8_of(letter));
       }
     } else if (const Node* range = node.find("range"); range && !node.find("slice") && !names_data(node)) {
       const Range numbers = range->as_range(0, last_number);
@@ -296,7 +296,7 @@ void SequenceReader::append_text_file(Sequence& sequence, const Node& node, Patt
   try {
     append_text(sequence, text, white_space, patterns, Location::in(path.as_path(), 1, 1));
   } catch (const InputError& error) {
-    const auto letters = static_cast<std::size_t>(utf8::distance(text.begin(), text.end()));
+    const std::size_t letters = characters_of(text).size();
     if (white_space != WhiteSpace::keep || !text.ends_with('\n') || sequence.size() - before + 1 != letters)
       throw;
     throw InputError(fmt::format("{}. To drop the last line ending, add `white_space: trim`", error.what()));

@@ -8,8 +8,8 @@
 #include "modules/core/text.hpp"
 #include "sim/experiment/data.hpp"
 #include "sim/experiment/stream.hpp"
-#include "sim/patterns/text_files.hpp"
 #include "sim/text/numbers.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {

@@ -1,7 +1,6 @@
 #include "sim/inspect/drawing.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <map>
@@ -11,6 +10,7 @@
 
 #include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -39,7 +39,7 @@ using BlockArrays = std::map<std::string, std::vector<const Block*>>;
 /// For one of Graphviz's HTML-like labels, where a backslash starts an escape too.
 std::string label_text(const std::string& text) {
   std::string result;
-  for (const char letter : utf8::replace_invalid(text)) {
+  for (const char letter : as_utf8(text)) {
     if (letter == '&' || letter == '<' || letter == '>' || letter == '"' || letter == ']') {
       result += fmt::format("&#{};", int{letter});
     } else {

@@ -1,131 +1,169 @@
 #include "sim/inspect/schema.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+
+#include <functional>
+#include <utility>
 
 #include "modules/core/resource.hpp"
 #include "modules/core/text.hpp"
 #include "sim/experiment/script_reader.hpp"
+#include "sim/text/json.hpp"
+#include "sim/text/json_reader.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
 namespace {
 
-using Json = nlohmann::json;
-
-Json json_of(const Node& node) {
-  if (node.is_null()) return nullptr;
-  if (node.is_scalar())
-    return !node.quoted && Json::accept(node.text) ? Json::parse(node.text) : Json(node.text);
-  Json result = node.is_map() ? Json::object() : Json::array();
-  for (const Node& child : node.children)
-    (node.is_map() ? result[child.key] : result.emplace_back()) = json_of(child);
-  return result;
+Node quoted_text(std::string text) {
+  return {.type = Node::Type::scalar, .text = std::move(text), .quoted = true};
 }
 
-Json reference_to(const std::string& definition) { return {{"$ref", "#/definitions/" + definition}}; }
-
-Json closed_object(Json properties) {
-  return {{"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
+Node list_of_texts(const std::vector<std::string>& texts) {
+  Node list{.type = Node::Type::list};
+  for (const std::string& text : texts) list.children.push_back(quoted_text(text));
+  return list;
 }
 
-Json value_schema(const ParameterSpec& spec) {
+/// A part of a schema, in YAML in which `$0`, `$1`... stand for the values.
+Node schema_part(std::string_view yaml, const std::vector<Node>& values) {
+  const std::function<void(Node&)> fill = [&](Node& node) {
+    for (Node& child : node.children) fill(child);
+    if (!node.text.starts_with('$')) return;
+    const std::string key = node.key;
+    node = values.at(node.text.at(1) - '0');
+    node.key = key;
+  };
+  Node part = parse_yaml(yaml, "schema");
+  fill(part);
+  return part;
+}
+
+/// Adds an item to the list under a key, which may be new.
+void append_under(Node& map, const std::string& key, Node item) {
+  if (map.find(key) == nullptr) map.set(key, {.type = Node::Type::list});
+  map.find(key)->children.push_back(std::move(item));
+}
+
+Node reference_to(const std::string& definition) {
+  Node reference;
+  reference.set("$ref", quoted_text("#/definitions/" + definition));
+  return reference;
+}
+
+Node closed_object(const Node& properties) {
+  return schema_part("{type: object, additionalProperties: false, properties: $0}", {properties});
+}
+
+Node value_schema(const ParameterSpec& spec) {
   if (std::holds_alternative<bool>(spec.fallback)) return reference_to("switch");
   const bool has_words = std::holds_alternative<std::string>(spec.fallback);
-  Json words{{"enum", spec.choices}};
+  Node words = schema_part("enum: $0", {list_of_texts(spec.choices)});
   if (has_words && spec.maximum == 0) return words;
   const bool whole = has_words || std::holds_alternative<std::uint64_t>(spec.fallback);
-  const Json number{{"allOf", Json::array({reference_to(whole ? "count" : "number")})},
-                    {"minimum", spec.minimum},
-                    {"maximum", spec.maximum}};
-  return has_words ? Json{{"anyOf", Json::array({words, number})}} : number;
+  const Node number =
+      schema_part(fmt::format("{{allOf: [$0], minimum: {}, maximum: {}}}", spec.minimum, spec.maximum),
+                  {reference_to(whole ? "count" : "number")});
+  return has_words ? schema_part("anyOf: [$0, $1]", {words, number}) : number;
 }
 
 /// Defines `KIND.PARAMETER` for each parameter, and `module`.
-void define_kinds(Json& definitions, const Registry& registry) {
-  definitions["kind"]["anyOf"] =
-      Json::array({{{"enum", keys_of(registry.kinds())}}, reference_to("formula")});
-  Json& module = definitions["module"];
+void define_kinds(Node& definitions, const Registry& registry) {
+  const Node formula = reference_to("formula");
+  definitions.set(
+      "kind", schema_part("anyOf: [{enum: $0}, $1]", {list_of_texts(keys_of(registry.kinds())), formula}));
   for (const auto& [name, kind] : registry.kinds()) {
-    Json properties{{"kind", {{"description", kind.description}}},
-                    {"for_each", reference_to("members")},
-                    {"if", reference_to("condition")}};
+    Node properties =
+        schema_part("{kind: {description: $0}, for_each: $1, if: $2}",
+                    {quoted_text(kind.description), reference_to("members"), reference_to("condition")});
     for (const ParameterSpec& spec : kind.parameters) {
       const std::string definition = name + "." + spec.name;
-      definitions[definition] = {{"description", spec.description},
-                                 {"anyOf", Json::array({value_schema(spec), reference_to("formula")})}};
-      properties[spec.name] = reference_to(definition);
+      definitions.set(definition, schema_part("{description: $0, anyOf: [$1, $2]}",
+                                              {quoted_text(spec.description), value_schema(spec), formula}));
+      properties.set(spec.name, reference_to(definition));
     }
-    Json rule{{"then", closed_object(properties)}};
-    rule["if"]["properties"]["kind"]["const"] = name;
-    rule["if"]["required"].push_back("kind");
-    module["allOf"].push_back(rule);
+    append_under(*definitions.find("module"), "allOf",
+                 schema_part("{if: {properties: {kind: {const: $0}}, required: [kind]}, then: $1}",
+                             {quoted_text(name), closed_object(properties)}));
   }
 }
 
-Json settings_schema(const Node& topology, const Registry& registry) {
-  Json settings = closed_object(Json::object());
-  settings["type"] = Json::array({"object", "null"});
+Node settings_schema(const Node& topology, const Registry& registry) {
+  Node properties{.type = Node::Type::map};
+  Node patterns{.type = Node::Type::map};
   if (const Node* parameters = topology.find("parameters")) {
-    for (const Node& parameter : parameters->children)
-      settings["properties"][parameter.key] = reference_to("members");
+    for (const Node& parameter : parameters->children) properties.set(parameter.key, reference_to("members"));
   }
   for (const Node& module : topology.at("modules").children) {
     const std::string owners = "^" + module.key + (module.find("for_each") ? "(_[0-9]+)?" : "");
     const Kind* kind = module.find("kind") ? registry.find(module.at("kind").text) : nullptr;
     if (kind == nullptr) {
       // A topology parameter with the module's name would forbid a map of settings under that name.
-      settings["properties"].erase(module.key);
-      settings["patternProperties"][owners + "(\\.|$)"] = true;
+      std::erase_if(properties.children, [&](const Node& old) { return old.key == module.key; });
+      patterns.set(owners + "(\\.|$)", Node::scalar("true"));
       continue;
     }
-    Json values{{"for_each", reference_to("members")}};
+    Node values = schema_part("for_each: $0", {reference_to("members")});
     for (const ParameterSpec& spec : kind->parameters)
-      values[spec.name] = reference_to(kind->name + "." + spec.name);
-    settings["patternProperties"][owners + "$"] = closed_object(values);
-    for (const auto& [name, value] : values.items()) {
-      settings["properties"][module.key + "." + name] = value;
-      if (module.find("for_each"))
-        settings["patternProperties"][fmt::format("{}\\.{}$", owners, name)] = value;
+      values.set(spec.name, reference_to(kind->name + "." + spec.name));
+    patterns.set(owners + "$", closed_object(values));
+    for (const Node& value : values.children) {
+      properties.set(module.key + "." + value.key, value);
+      if (module.find("for_each")) patterns.set(fmt::format("{}\\.{}$", owners, value.key), value);
     }
   }
-  return settings;
+  return schema_part(
+      "{type: [object, 'null'], additionalProperties: false, properties: $0, patternProperties: $1}",
+      {properties, patterns});
 }
 
-void define_shipped_topologies(Json& schema, const Registry& registry) {
+void define_shipped_topologies(Node& schema, const Registry& registry) {
+  Node shipped;
   for (const Resource& file : shipped_topologies()) {
-    schema["definitions"]["shipped"]["enum"].push_back(stem_of(file.name));
-    Json rule;
-    rule["if"]["properties"] = {{"topology", {{"const", stem_of(file.name)}}},
-                                {"set", reference_to("same_kinds")}};
-    rule["then"]["properties"]["set"] =
-        settings_schema(parse_yaml(file.text, std::string{file.name}), registry);
-    schema["allOf"].push_back(rule);
+    const Node name = quoted_text(stem_of(file.name));
+    append_under(shipped, "enum", name);
+    const Node settings = settings_schema(parse_yaml(file.text, std::string{file.name}), registry);
+    append_under(
+        schema, "allOf",
+        schema_part("{if: {properties: {topology: {const: $0}, set: $1}}, then: {properties: {set: $2}}}",
+                    {name, reference_to("same_kinds"), settings}));
   }
+  schema.find("definitions")->set("shipped", shipped);
 }
 
-void define_entries(Json& entry) {
-  for (const auto& [verb, keys] : script_verbs()) {
-    Json form;
-    form["required"].push_back(verb);
-    form["propertyNames"]["enum"] = keys;
-    entry["anyOf"].push_back(form);
+void write_schema(JsonWriter& json, const Node& node) {
+  constexpr auto layout = JsonWriter::Layout::line_per_item;
+  if (node.is_map()) {
+    json.begin_object(layout);
+    for (const Node& member : node.children) write_schema(json.key(member.key), member);
+    json.end_object();
+  } else if (node.is_list()) {
+    json.list(node.children, [&](const Node& item) { write_schema(json, item); }, layout);
+  } else if (node.is_null()) {
+    json.null();
+  } else {
+    !node.quoted&& parse_json(node.text) ? json.verbatim(node.text) : json.value(node.text);
   }
 }
 
 }  // namespace
 
 std::string json_schema(const Registry& registry, SchemaOf file) {
-  Json schema = json_of(parse_yaml(shipped_asset("schema.yaml"), "schema.yaml"));
-  define_kinds(schema["definitions"], registry);
-  define_entries(schema["definitions"]["entry"]);
+  Node schema = parse_yaml(shipped_asset("schema.yaml"), "schema.yaml");
+  Node& definitions = *schema.find("definitions");
+  define_kinds(definitions, registry);
+  for (const auto& [verb, keys] : script_verbs()) {
+    append_under(
+        *definitions.find("entry"), "anyOf",
+        schema_part("{required: [$0], propertyNames: {enum: $1}}", {quoted_text(verb), list_of_texts(keys)}));
+  }
   define_shipped_topologies(schema, registry);
   if (file != SchemaOf::config) {
-    Json part = schema["definitions"][file == SchemaOf::sweep ? "sweep" : "topology"];
-    for (const char* key : {"$schema", "definitions"}) part[key] = schema[key];
+    Node part = schema.at("definitions").at(file == SchemaOf::sweep ? "sweep" : "topology");
+    for (const char* key : {"$schema", "definitions"}) part.set(key, schema.at(key));
     schema = part;
   }
-  return schema.dump(1) + "\n";
+  return json_text([&](JsonWriter& json) { write_schema(json, schema); });
 }
 
 }  // namespace tapline

@@ -3,9 +3,10 @@
 #include <cbor.h>
 #include <fmt/format.h>
 #include <isa-l/crc.h>
-#include <utf8.h>
 
 #include <array>
+
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 
@@ -78,7 +79,7 @@ std::size_t CborReader::map() { return next(Type::map, "a map").number; }
 
 std::string_view CborReader::text() {
   const Item item = next(Type::text, "text");
-  require(utf8::is_valid(item.content, item.content + item.number), "UTF-8");
+  require(is_utf8({item.content, item.number}), "UTF-8");
   return {item.content, item.number};
 }
 

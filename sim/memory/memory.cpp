@@ -1,7 +1,6 @@
 #include "sim/memory/memory.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/sound/hops.hpp"
 #include "sim/patterns/headings.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -83,7 +83,7 @@ class MemoryEncoder {
     for (const std::string& label : memory_.streams.labels) out_.text(label);
     out_.text("parts").list(memory_.streams.parts.size());
     for (const auto& [source, frames] : memory_.streams.parts) {
-      out_.map(3).text("source").text(utf8::replace_invalid(source));
+      out_.map(3).text("source").text(as_utf8(source));
       out_.text("first").whole(frames.first).text("last").whole(frames.last);
     }
   }
@@ -109,7 +109,7 @@ class MemoryEncoder {
     out_.text("label");
     arrays_.write_frames(memory_.us.shape.pixels(), {sequence.label});
     const Origin& origin = sequence.origin;
-    out_.text("file").text(utf8::replace_invalid(origin.file)).text("first").whole(origin.first);
+    out_.text("file").text(as_utf8(origin.file)).text("first").whole(origin.first);
     out_.text("presentations").whole(origin.presentations);
   }
 

@@ -41,7 +41,7 @@ std::string in_blocks(const TextRows& rows) {
 
 std::string_view step_legend(const Netlist& netlist) {
   if (const auto last = answering_module(netlist); last && netlist.modules[*last].kind->detects)
-    return "The comparator gives the best label and its raw score. The detector gives each event.";
+    return "The comparator gives the best label and its score. The detector gives each event.";
   if (VotingModules::of(netlist).networks.empty())
     return "Each answer follows from the earlier frames. The runner-up is the best of the other answers.";
   return "Each network shows its input → what it learns (#neuron) or recalls (@places). A vote is "
@@ -92,7 +92,7 @@ std::string StepTable::vote_cell(const StepRecord& step, const VotingModules::Co
   }
   if (comparator.votes_on_places && out.winner) cell += fmt::format("@{}", *out.winner);
   if (out.token.voters > 0) cell += fmt::format(", {}/{}", out.token.votes, out.token.voters);
-  const std::string scores = score_words(score_on(netlist_, comparator.out), out.token);
+  const std::string scores = score_words(score_on(netlist_, comparator.out), out.token, step.full_score);
   if (scores.empty()) return cell;
   const std::optional<Moment> moment = origins_.of(out.token.place);
   return fmt::format("{}, {}{}", cell, scores, moment ? ", from " + moment->text() : "");

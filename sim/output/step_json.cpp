@@ -89,7 +89,7 @@ void StepJson::add_comparator(const StepRecord& step, const VotingModules::Compa
     add_field(ChannelSignal::voters, {.token = out.token});
     json_.add("winner", out.winner);
     if (out.token.label < stream_labels_.size()) json_.add("label", stream_labels_[out.token.label]);
-    add_scores(json_, score_on(netlist_, comparator.out), out.token);
+    add_scores(json_, score_on(netlist_, comparator.out), out.token, step.full_score);
     origins_.write(json_.key("origin"), out.token.place);
   });
 }

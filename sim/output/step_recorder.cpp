@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "modules/core/detection.hpp"
+
 namespace tapline {
 
 StepRecorder::StepRecorder(const Netlist& netlist, Sink sink)
@@ -43,6 +45,7 @@ void StepRecorder::step(Cycles edge, std::size_t script_entry, const Token& /*cs
   record.position = position_;
   record.mode = us.mode;
   record.start = edge;
+  if (detector != nullptr) record.full_score = detector->full_score();
 }
 
 void StepRecorder::finish(Cycles edge) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "modules/core/observer.hpp"
+#include "sim/run/score_observer.hpp"
 #include "topologies/netlist/netlist.hpp"
 
 namespace tapline {
@@ -33,11 +33,12 @@ struct StepRecord {
   Cycles start;
   Cycles cycles;
   std::vector<NetRecord> nets{};
+  std::int32_t full_score = 0;  ///< In a design that listens, users see scores divided by this. Otherwise 0.
 };
 
 /// Groups the transfers on all channels by step, and passes each learning or recall step to the sink once it
 /// is complete.
-class StepRecorder final : public Observer {
+class StepRecorder final : public ScoreObserver {
  public:
   using Sink = std::function<void(const StepRecord&)>;
 

@@ -14,26 +14,17 @@
 namespace tapline {
 namespace {
 
-std::vector<double> column_of(const DecodedArray& array, std::size_t column) {
-  const std::size_t width = array.layout.type.bytes;
-  std::string bytes;
-  for (std::size_t at = column * width; at < array.bytes.size(); at += array.layout.headings.size() * width)
-    bytes.append(array.bytes, at, width);
-  std::vector<double> values;
-  decode_numbers(array.layout.type, bytes, values);
-  return values;
-}
-
 bool describes_rows(const DecodedArray& array, std::size_t column) {
   const std::string& heading = array.layout.headings[column];
-  return is_metadata_heading(heading) || is_clock(heading, column_of(array, column));
+  return is_metadata_heading(heading) ||
+         is_clock(heading, column_of(array, array.layout.headings.size(), column));
 }
 
 /// The caller pairs rows with answers and other arrays by position, so they cannot be reversed here.
 void refuse_newest_first(const DecodedArray& array, const Location& where) {
   const std::vector<std::string>& headings = array.layout.headings;
   for (std::size_t column = 0; headings.size() > 1 && column < headings.size(); ++column) {
-    if (!runs_backwards(headings[column], column_of(array, column))) continue;
+    if (!runs_backwards(headings[column], column_of(array, array.layout.headings.size(), column))) continue;
     throw InputError(where,
                      fmt::format("the times in {} fall, so the newest row comes first; sort the rows by "
                                  "that column, or drop it to keep their order",

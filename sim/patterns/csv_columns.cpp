@@ -14,13 +14,6 @@
 namespace tapline {
 namespace {
 
-std::vector<double> column_of(const CsvTable& table, std::size_t index) {
-  std::vector<double> values(table.rows.lines.size());
-  for (std::size_t row = 0; row < values.size(); ++row)
-    values[row] = number_at(table.array, row * table.columns.size() + index);
-  return values;
-}
-
 /// The step by which a column rises in every row, or 0 if it does not. Steps may differ by 5%, since times
 /// are often rounded.
 double step_of(const CsvTable& table, std::size_t index) {
@@ -33,20 +26,16 @@ double step_of(const CsvTable& table, std::size_t index) {
   return step;
 }
 
-bool is_whole(const std::vector<double>& values) {
-  return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
-}
-
 /// Whether a column may hold class labels: it has small whole numbers that vary, and the other columns either
 /// all have fractions or are as many as the pixels of a square picture.
 bool may_be_class(const CsvTable& table, std::size_t index) {
-  const std::vector<double> values = column_of(table, index);
+  const std::vector<double> values = column_of(table.array, table.columns.size(), index);
   const auto [low, high] = std::ranges::minmax(values);
   const std::size_t others = table.columns.size() - 1;
-  if (others < 4 || low == high || low < -1 || high >= 100 || !is_whole(values)) return false;
-  if (others >= 64 && is_whole({std::sqrt(static_cast<double>(others))})) return true;
+  if (others < 4 || low == high || low < -1 || high >= 100 || !are_whole(values)) return false;
+  if (others >= 64 && are_whole({std::sqrt(static_cast<double>(others))})) return true;
   for (std::size_t other = 0; other <= others; ++other) {
-    if (other != index && is_whole(column_of(table, other))) return false;
+    if (other != index && are_whole(column_of(table.array, table.columns.size(), other))) return false;
   }
   return true;
 }
@@ -82,7 +71,7 @@ void question_first_column(const CsvTable& table, const Location& file) {
   if (step == 1 || (leads && step > 0 && !table.rows.are_recordings))
     refuse_column(table, 0, "only counts the rows, and no header says what it is", file);
   if (!leads || table.rows.are_recordings || table.rows.lines.size() < 10) return;
-  const std::vector<double> first = column_of(table, 0);
+  const std::vector<double> first = column_of(table.array, table.columns.size(), 0);
   if (std::ranges::is_sorted(first) &&
       *std::ranges::upper_bound(first.begin(), first.end() - 1, first[0]) < first.back())
     refuse_column(table, 0, "never falls, so it may be a time, and no header says what it is", file);
@@ -133,7 +122,7 @@ void leave_out_clocks(CsvTable& table, const CsvOptions& options) {
     return (may_be_clock(table.headings[index]) ||
             (!options.follows_old_memory && number_at(table.array, index) >= 1e9 &&
              !are_numbered(table.headings))) &&
-           is_clock(table.headings[index], column_of(table, index));
+           is_clock(table.headings[index], column_of(table.array, table.columns.size(), index));
   });
   if (!goes_by_width || options.pixels || table.columns.size() != options.learned_pixels + 1) return;
   leave_out_each(

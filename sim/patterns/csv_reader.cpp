@@ -1,7 +1,6 @@
 #include "sim/patterns/csv_reader.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -12,8 +11,8 @@
 #include "sim/patterns/csv_rows.hpp"
 #include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
-#include "sim/patterns/text_files.hpp"
 #include "sim/text/numbers.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -302,7 +301,7 @@ class TableReader {
   void read_header() {
     std::vector<std::string> row(rows_.size());
     for (std::size_t column = 0; column < row.size(); ++column)
-      row[column] = composed(utf8::replace_invalid(trimmed(without_stamp(rows_[column]))));
+      row[column] = composed(as_utf8(trimmed(without_stamp(rows_[column]))));
     const std::vector<std::string>& wanted =
         options_.headings.empty() ? options_.learned_channels : options_.headings;
     const bool is_known = (label_ && rows_.line() == label_->header_line) ||
@@ -505,7 +504,7 @@ std::string plain_label(std::string_view text, char decimal) {
   const Cell cell = text.find(decimal) == std::string_view::npos ? Cell{} : read_cell(text, decimal);
   if (cell.kind == CellKind::number && cell.value == std::floor(cell.value))
     return fmt::format("{}", cell.value);
-  return composed(utf8::replace_invalid(text));
+  return composed(as_utf8(text));
 }
 
 }  // namespace tapline

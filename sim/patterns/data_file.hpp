@@ -10,15 +10,7 @@ namespace tapline {
 
 struct TableRows;
 
-/// `series` is the `.ts` of the UCR and UEA archives.
-enum class FileKind : std::uint8_t { array, table, pictures, sound, video, series };
-
-/// By the path's extension. Any folder is taken for pictures, and an unknown extension for an array.
-FileKind kind_of_file(const std::string& path);
-/// The options that a file of this kind takes.
-std::vector<std::string> keys_for(FileKind kind);
-
-/// The numbers of a file of any kind but `series`, before they are scaled.
+/// The numbers of a file, before they are scaled.
 struct DataFile {
   ArrayLayout layout;
   std::shared_ptr<const std::string> bytes{};  ///< What `numbers` reads, unless that is on disk.

@@ -13,6 +13,7 @@
 
 #include "modules/core/text.hpp"
 #include "sim/patterns/byte_stream.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/loaded_library.hpp"
 #include "sim/patterns/sound_samples.hpp"
 
@@ -334,6 +335,11 @@ std::uint64_t count_pictures(const std::string& path) {
   }
   if (pictures == 0) throw InputError(where, "this file holds no pictures");
   return pictures;
+}
+
+bool is_named_as_video(const std::string& path) {
+  return has_extension(path, {".gif", ".avi", ".mp4", ".m4v", ".mkv", ".mov", ".webm", ".mpg", ".mpeg",
+                              ".ogv", ".wmv", ".y4m"});
 }
 
 bool holds_only_sound(const std::string& path) {

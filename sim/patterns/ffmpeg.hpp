@@ -17,6 +17,8 @@ class Sound;
 void decode_with_ffmpeg(std::string_view file, Sound& sound);
 /// Reads through a video without decoding it. Throws an InputError if it has no pictures, or is damaged.
 std::uint64_t count_pictures(const std::string& path);
+bool is_named_as_video(const std::string& path);
+
 /// Whether a file in a format for video has a sound track and no pictures. Throws an InputError if its header
 /// is unreadable.
 bool holds_only_sound(const std::string& path);

@@ -65,6 +65,12 @@ std::string extension_of(const std::string& path) {
   return dot != std::string::npos && path[dot] == '.' ? lower_case(path.substr(dot)) : "";
 }
 
+bool has_extension(const std::string& path, std::initializer_list<std::string_view> extensions,
+                   bool may_be_packed) {
+  const bool is_packed = may_be_packed && extension_of(path) == ".gz";
+  return std::ranges::count(extensions, extension_of(is_packed ? stem_of(path) : path)) > 0;
+}
+
 void sort_naturally(std::vector<std::string>& paths) {
   std::vector<std::string> stems(paths.size());
   std::ranges::transform(paths, stems.begin(), stem_of);

@@ -1,14 +1,13 @@
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "modules/core/out_of_memory.hpp"
 #include "modules/core/text.hpp"
-#include "sim/patterns/data_file.hpp"
+#include "sim/patterns/file_format.hpp"
 #include "sim/patterns/source.hpp"
-#include "sim/patterns/text_files.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -17,7 +16,7 @@ class FileSource final : public PatternSource {
  public:
   FileSource(const Node& options, const Encoding& kept, FrameStores& stores, Inputs& inputs, NameTable& names)
       : path_(options.at("file").as_path()), names_(names) {
-    options.allow_keys(keys_for(kind_of_file(path_)));
+    options.allow_keys(format_of(path_).keys);
     const Node* stated = options.find("scale");
     if (stated) stated_scales(*stated, stated->children.size());  // A mistake is found before a long read.
     if (kept.stream) options.fail("the memory learned streams, so name this file under `data`");
@@ -31,7 +30,7 @@ class FileSource final : public PatternSource {
     encoding_ = {array_.shape.pixels(), std::move(file.channels), array_.scales, file.sound};
     if (file.pictures.empty()) names_.add_numbered(std::move(array_.frames));
     for (std::size_t i = 0; i < file.pictures.size(); ++i) {
-      const std::string name = composed(utf8::replace_invalid(stem_of(file.pictures[i])));
+      const std::string name = composed(as_utf8(stem_of(file.pictures[i])));
       if (names_.find(name) != no_frame)
         throw InputError(Location::in(path_), fmt::format("two pictures are named '{}'", name));
       names_.add(name, array_.frames[i]);

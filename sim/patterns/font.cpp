@@ -2,7 +2,6 @@
 #include <ft2build.h>
 #include FT_FREETYPE_H
 #include FT_MODULE_H
-#include <utf8.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +13,7 @@
 #include "sim/patterns/source.hpp"
 #include "sim/text/numbers.hpp"
 #include "sim/text/printable.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -99,7 +99,7 @@ class Font final : public PatternSource {
 
   std::string name_at(std::uint64_t number, const Location& where) override {
     if (printable_.empty()) list_printable();
-    if (number < printable_.size()) return utf8::utf32to8(printable_.substr(number, 1));
+    if (number < printable_.size()) return utf8_of(printable_[number]);
     throw InputError(where, fmt::format("there is no pattern number {}: {} has {} printable characters",
                                         number, path_, printable_.size()));
   }
@@ -127,7 +127,7 @@ class Font final : public PatternSource {
   }
 
   std::vector<InkDot> draw(std::string_view name, const Location& where) {
-    const std::u32string codes = utf8::utf8to32(utf8::replace_invalid(std::string{name}));
+    const std::u32string codes = characters_of(name);
     if (codes.size() != 1) {
       throw InputError(where, fmt::format("no pattern is named {}: a font's names are single characters",
                                           in_quotes(name)));
@@ -153,9 +153,9 @@ class Font final : public PatternSource {
     FT_UInt glyph = 0;
     for (FT_ULong code = FT_Get_First_Char(face_, &glyph); glyph != 0;
          code = FT_Get_Next_Char(face_, code, &glyph)) {
-      const bool is_character = code < 0xd800 || (code >= 0xe000 && code <= 0x10ffff);
       const auto character = static_cast<char32_t>(code);
-      if (is_character && character != ' ' && !is_control(character)) printable_.push_back(character);
+      if (!utf8_of(character).empty() && character != ' ' && !is_control(character))
+        printable_.push_back(character);
     }
   }
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,9 +6,10 @@
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
 #include "sim/patterns/csv_rows.hpp"
-#include "sim/patterns/data_file.hpp"
+#include "sim/patterns/file_format.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "sim/patterns/text_files.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -22,11 +22,9 @@ std::string numpy_text(std::string bytes, NumberType type, const Location& file)
     if (type.order == std::endian::big) std::reverse(letter, letter + 4);
     letters += static_cast<char32_t>(little_endian({letter, letter + 4}));
   }
-  try {
-    return utf8::utf32to8(letters.substr(0, letters.find(U'\0')));
-  } catch (const utf8::exception&) {
-    throw InputError(file, "a label is not Unicode text");
-  }
+  const std::optional<std::string> text = utf8_of(letters.substr(0, letters.find(U'\0')));
+  if (!text) throw InputError(file, "a label is not Unicode text");
+  return *text;
 }
 
 std::vector<std::string> labels_in_array(const Node& path, Inputs& inputs) {
@@ -78,7 +76,7 @@ std::vector<std::string> read_labels(const Node& path, std::size_t count, Inputs
   const std::string name = path.as_path();
   const Location file = Location::in(name);
   std::vector<std::string> labels =
-      kind_of_file(name) == FileKind::table
+      format_of(name).holds == FileFormat::Holds::table
           ? labels_in_text(read_text(inputs, name, path.where, limits::data_bytes), count, file)
           : labels_in_array(path, inputs);
   if (labels.size() != count)

@@ -88,6 +88,16 @@ double number_at(const DecodedArray& array, std::size_t position) {
   return value;
 }
 
+std::vector<double> column_of(const DecodedArray& array, std::size_t width, std::size_t column) {
+  const std::size_t size = array.layout.type.bytes;
+  std::string bytes;
+  for (std::size_t at = column * size; at < array.bytes.size(); at += width * size)
+    bytes.append(array.bytes, at, size);
+  std::vector<double> values;
+  decode_numbers(array.layout.type, bytes, values);
+  return values;
+}
+
 void keep_columns(DecodedArray& array, std::size_t width, std::span<const std::size_t> columns) {
   const std::size_t bytes = array.layout.type.bytes;
   std::size_t kept = 0;
@@ -97,6 +107,10 @@ void keep_columns(DecodedArray& array, std::size_t width, std::span<const std::s
     for (const std::size_t column : columns) kept += row.copy(&array.bytes[kept], bytes, column * bytes);
   }
   array.bytes.resize(kept);
+}
+
+bool are_whole(const std::vector<double>& values) {
+  return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
 }
 
 void Extent::add(const std::vector<double>& values) {

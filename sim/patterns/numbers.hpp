@@ -16,8 +16,12 @@ void decode_numbers(NumberType type, std::string_view bytes, std::vector<double>
 void append_number(DecodedArray& array, double value);
 void append_numbers(DecodedArray& array, std::span<const double> values);
 double number_at(const DecodedArray& array, std::size_t position);
+/// One number from each row of `width`.
+std::vector<double> column_of(const DecodedArray& array, std::size_t width, std::size_t column);
 /// Of each row of `width` numbers, keeps those at `columns`, in that order. There are at most `width`.
 void keep_columns(DecodedArray& array, std::size_t width, std::span<const std::size_t> columns);
+
+bool are_whole(const std::vector<double>& values);
 
 /// The range of some values, and their scale if they are pixels.
 class Extent {

@@ -8,8 +8,8 @@
 #include "modules/core/text.hpp"
 #include "modules/frames/frame_index.hpp"
 #include "sim/patterns/source.hpp"
-#include "sim/patterns/text_files.hpp"
 #include "sim/text/numbers.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {

@@ -1,7 +1,6 @@
 #include "sim/patterns/recording_folder.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,25 +8,22 @@
 #include <set>
 
 #include "modules/core/text.hpp"
-#include "sim/patterns/data_file.hpp"
+#include "sim/patterns/file_format.hpp"
 #include "sim/patterns/file_names.hpp"
-#include "sim/patterns/text_files.hpp"
 #include "sim/text/numbers.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
 
 std::string file_name_of(const std::string& path) {
-  return composed(utf8::replace_invalid(std::filesystem::path(path).filename().string()));
+  return composed(as_utf8(std::filesystem::path(path).filename().string()));
 }
 
 bool is_png(const std::string& path) { return extension_of(path) == ".png"; }
 
-/// In a folder, a file of unknown kind is more likely a note than an array.
-bool holds_frames(const std::string& path, FileKind kind) {
-  const std::string extension = extension_of(extension_of(path) == ".gz" ? stem_of(path) : path);
-  if (lower_case(stem_of(path)) == "readme" || lower_case(stem_of(path)) == "license") return false;
-  return kind != FileKind::array || extension == ".npy" || extension == ".idx";
+bool is_about_folder(const std::string& path) {
+  return lower_case(stem_of(path)) == "readme" || lower_case(stem_of(path)) == "license";
 }
 
 /// `walk` of `walk.1.csv`, `walk_02.csv` or `walk (3).csv`, and `7` of `7_1.csv`.
@@ -67,21 +63,24 @@ class FolderLister {
   }
 
  private:
-  void skip(const std::string& path) { skipped_.push_back(utf8::replace_invalid(path)); }
+  void skip(const std::string& path) { skipped_.push_back(as_utf8(path)); }
 
   /// A table that is named after a sound or a video holds notes on it, such as a track of labels.
   std::vector<std::string> files_in(const std::string& folder) {
     const std::vector<std::string> all = list_folder(folder, named_at_);
-    std::vector<FileKind> kinds;
+    using Holds = FileFormat::Holds;
+    std::vector<const FileFormat*> formats;
     std::set<std::string> media;
     for (const std::string& path : all) {
-      const FileKind kind = kinds.emplace_back(kind_of_file(path));
-      if (kind == FileKind::sound || kind == FileKind::video) media.insert(stem_of(path));
+      const FileFormat* format = formats.emplace_back(find_format(path));
+      if (format && (format->holds == Holds::sound || format->holds == Holds::video))
+        media.insert(stem_of(path));
     }
     std::vector<std::string> paths;
     for (std::size_t at = 0; at < all.size(); ++at) {
-      if (holds_frames(all[at], kinds[at]) &&
-          (kinds[at] != FileKind::table || !media.contains(stem_of(all[at])))) {
+      // Here, a file of no known format is more likely a note than an array.
+      if (formats[at] && !is_about_folder(all[at]) &&
+          (formats[at]->holds != Holds::table || !media.contains(stem_of(all[at])))) {
         paths.push_back(all[at]);
       } else {
         skip(all[at]);

@@ -14,14 +14,18 @@
 #include "sim/patterns/array_channels.hpp"
 #include "sim/patterns/clocks.hpp"
 #include "sim/patterns/csv_reader.hpp"
-#include "sim/patterns/data_file.hpp"
+#include "sim/patterns/file_format.hpp"
 #include "sim/patterns/headings.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recording_folder.hpp"
-#include "sim/patterns/text_files.hpp"
 
 namespace tapline {
 namespace {
+
+bool are_tables(const std::set<const FileFormat*>& formats) {
+  return std::ranges::all_of(
+      formats, [](const FileFormat* format) { return format->holds == FileFormat::Holds::table; });
+}
 
 class RecordingReader {
  public:
@@ -39,17 +43,17 @@ class RecordingReader {
   }
 
   Recordings read() {
-    const FileKind kind = kind_of_file(path_);
+    const FileFormat& format = format_of(path_);
     const Node* labels = options_.find("labels");
     if (const SuppliedArrays* supplied = inputs_.supplied_arrays(path_); supplied && supplied->is_list) {
       read_list(*supplied);
     } else if (is_folder(path_)) {
       read_folder();
-    } else if (kind == FileKind::series) {
-      allow_keys({kind}, false);
-      result_ = read_series(read_characters(inputs_, path_, named_at_, limits::data_bytes), path_);
+    } else if (format.read_recordings) {
+      allow_keys({&format});
+      result_ = format.read_recordings({path_, options_, inputs_, precedent_});
     } else {
-      allow_keys({kind}, kind == FileKind::table);
+      allow_keys({&format});
       DataFile file = read_data_file(path_, options_, inputs_, precedent_);
       if (has_label_for_each_row(options_, file.rows != nullptr)) {
         read_rows(std::move(file), path_);
@@ -73,13 +77,14 @@ class RecordingReader {
     std::size_t files = 0;
   };
 
-  void allow_keys(const std::set<FileKind>& kinds, bool takes_label) const {
+  void allow_keys(const std::set<const FileFormat*>& formats) const {
     std::set<std::string> keys{"labels", "events", "background"};
-    if (!kinds.contains(FileKind::sound)) keys.insert("rate");
-    if (takes_label) keys.insert("label");
-    if (kinds.contains(FileKind::table)) keys.insert({"rows", "blank_lines"});
-    if (kinds.contains(FileKind::array)) keys.insert("channels_first");
-    for (const FileKind kind : kinds) std::ranges::copy(keys_for(kind), std::inserter(keys, keys.end()));
+    if (is_folder(path_)) keys.insert("label");
+    for (const FileFormat* format : formats) {
+      keys.insert(format->keys.begin(), format->keys.end());
+      keys.insert(format->data_keys.begin(), format->data_keys.end());
+      if (format->holds != FileFormat::Holds::sound) keys.insert("rate");
+    }
     options_.allow_keys({keys.begin(), keys.end()});
     if (options_.find("label") && options_.find("labels"))
       options_.at("labels").fail("remove `label` or `labels`");
@@ -90,7 +95,7 @@ class RecordingReader {
     if (events->is_null()) events->fail("expected the path of a file of events, or {column: NAME}");
     if (is_folder(path_))
       events->fail("this needs one file, not a folder; name each stream by itself under `data`");
-    if (events->is_map() && !kinds.contains(FileKind::table))
+    if (events->is_map() && !are_tables(formats))
       events->fail("only a table has columns; give the path of a file of events");
   }
 
@@ -178,21 +183,22 @@ class RecordingReader {
 
   void read_folder() {
     const RecordingFolder folder = list_recordings(options_);
-    std::set<FileKind> kinds;
+    std::set<const FileFormat*> formats;
+    const auto is_sound = [](const FileFormat* format) { return format->holds == FileFormat::Holds::sound; };
     std::size_t pictures = 0;
     for (const auto& item : folder.items) {
-      const FileKind kind = kind_of_file(item.path);
-      if (!kinds.empty() && kinds.contains(FileKind::sound) != (kind == FileKind::sound)) {
+      const FileFormat* format = &format_of(item.path);
+      if (!formats.empty() && is_sound(*formats.begin()) != is_sound(format)) {
         throw InputError(named_at_,
                          fmt::format("only one of {} and {} is a sound; move the other out of the folder",
                                      folder.items.front().path, item.path));
       }
-      kinds.insert(kind);
+      formats.insert(format);
       pictures += item.pictures;
     }
-    if (const Node* label = options_.find("label"); label != nullptr && kinds != std::set{FileKind::table})
+    if (const Node* label = options_.find("label"); label != nullptr && !are_tables(formats))
       label->as_choice({"file_name", "file_prefix"});
-    allow_keys(kinds, true);
+    allow_keys(formats);
     for (const auto& item : folder.items) {
       precedent_.other_pictures = pictures - item.pictures;
       read_file(read_data_file(item.path, options_, inputs_, precedent_), item.path, item.label);
@@ -201,7 +207,7 @@ class RecordingReader {
   }
 
   void read_list(const SuppliedArrays& list) {
-    allow_keys({FileKind::array}, false);
+    allow_keys({&format_of(".npy")});
     for (const SuppliedArrays::Array& array : list.arrays) {
       const std::string name = fmt::format("{}[{}]", path_, result_.items.size());
       read_file(read_supplied_array(array, name, options_), name, "");

@@ -46,8 +46,6 @@ bool is_background(const Node& options);
 /// `options` is one value of a config's `data`. It follows the channels and the sound's settings of
 /// `learned`, and leaves sound unread if that is a stream's. These throw InputError.
 Recordings read_recordings(const Node& options, Inputs& inputs, const Encoding& learned = {});
-/// The text of a `.ts` file, with lines that end in a line feed.
-Recordings read_series(std::string_view text, const std::string& path);
 /// A label for each of `count` recordings, from an array or a text with one on each line.
 std::vector<std::string> read_labels(const Node& path, std::size_t count, Inputs& inputs);
 

@@ -20,10 +20,6 @@ bool shares_one_scale(const Material& material) {
   return material.are_pictures || (material.may_be_pixels && material.frames <= material.pixels);
 }
 
-bool are_whole(const std::vector<double>& values) {
-  return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
-}
-
 /// Whether a channel is only noise, faint beside its own level or beside the width of another channel.
 /// Stretched to 256 levels, it would drown the others.
 bool is_idle(const Scale& span, const std::vector<double>& sample, double other_width) {

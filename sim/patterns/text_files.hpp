@@ -14,9 +14,4 @@ std::string read_characters(Inputs& inputs, const std::string& path, const Locat
 /// The same, refused unless it is UTF-8, and composed.
 std::string read_text(Inputs& inputs, const std::string& path, const Location& named_at, std::uint64_t limit);
 
-/// In Unicode's NFC, where a letter and its accent are one character. Text that is not UTF-8 stays as it is.
-std::string composed(std::string text);
-/// Without what people vary as they type a word: case, the width of letters, and punctuation at the end.
-std::string folded(const std::string& text);
-
 }  // namespace tapline

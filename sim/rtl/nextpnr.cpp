@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -8,6 +7,8 @@
 #include "sim/io/process.hpp"
 #include "sim/io/scratch_folder.hpp"
 #include "sim/rtl/tools.hpp"
+#include "sim/text/json.hpp"
+#include "sim/text/json_reader.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -62,9 +63,9 @@ Routing read_routing(const std::string& folder, const Target& target) {
   routing.failure = error_in(log);
   if (!routing.failure.empty()) return routing;
   // Beside the design's clock there may be a board's oscillator, which drives only a divider.
-  const nlohmann::json report = read_report(folder, "route.json");
-  for (const nlohmann::json& clock : report.at("fmax")) {
-    const double mhz = clock.at("achieved").get<double>();
+  const Node report = read_report(folder, "route.json");
+  for (const Node& clock : report.at("fmax").children) {
+    const double mhz = any_real(clock.at("achieved"));
     routing.clock_mhz = std::min(mhz, routing.clock_mhz.value_or(mhz));
   }
   return routing;
@@ -73,11 +74,15 @@ Routing read_routing(const std::string& folder, const Target& target) {
 std::string Nextpnr::refusal(const std::string& pcf, const std::vector<std::string>& ports,
                              const Target& target) const {
   // A design of nothing but the ports takes no time to pack.
-  nlohmann::json top{{"attributes", {{"top", 1}}}, {"ports", nlohmann::json::object()}};
-  for (std::size_t bit = 2; const std::string& port : ports)
-    top["ports"][port] = {{"direction", "input"}, {"bits", {bit++}}};
+  const std::string port_list = json_text([&](JsonWriter& json) {
+    json.object([&] {
+      for (std::size_t bit = 2; const std::string& port : ports)
+        json.key(port).verbatim(fmt::format(R"({{"direction": "input", "bits": [{}]}})", bit++));
+    });
+  });
   const ScratchFolder scratch;
-  write_file(scratch.path() + "/ports.json", nlohmann::json{{"modules", {{"top", top}}}}.dump());
+  write_file(scratch.path() + "/ports.json",
+             R"({"modules": {"top": {"attributes": {"top": 1}, "ports": )" + port_list + "}}}");
   write_file(scratch.path() + "/ports.pcf", pcf);
   return error_in(run_process(program_,
                               {"--" + target.device, "--package", target.package, "--json", "ports.json",

@@ -1,13 +1,13 @@
 #include "sim/rtl/tools.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
 
 #include "sim/io/process.hpp"
+#include "sim/text/json_reader.hpp"
 
 namespace tapline::rtl {
 
@@ -42,10 +42,10 @@ std::string read_text(const std::string& folder, const std::string& name) {
   return text.str();
 }
 
-nlohmann::json read_report(const std::string& folder, const std::string& name) {
-  nlohmann::json report = nlohmann::json::parse(read_text(folder, name), nullptr, false);
-  if (report.is_discarded()) throw std::runtime_error(fmt::format("{}/{} is not JSON", folder, name));
-  return report;
+Node read_report(const std::string& folder, const std::string& name) {
+  std::optional<Node> report = parse_json(read_text(folder, name), Location::in(folder + "/" + name));
+  if (!report) throw std::runtime_error(fmt::format("{}/{} is not JSON", folder, name));
+  return std::move(*report);
 }
 
 }  // namespace tapline::rtl

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include "sim/rtl/export.hpp"
 #include "sim/rtl/pins.hpp"
+#include "topologies/config/node.hpp"
 
 namespace tapline::rtl {
 
@@ -32,7 +31,7 @@ std::optional<double> number_after(const std::string& report, std::string_view l
 /// A file that a tool wrote.
 std::string read_text(const std::string& folder, const std::string& name);
 /// The same, for JSON.
-nlohmann::json read_report(const std::string& folder, const std::string& name);
+Node read_report(const std::string& folder, const std::string& name);
 
 class Verilator {
  public:

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 #include <map>
@@ -10,6 +9,7 @@
 #include "sim/rtl/tools.hpp"
 #include "sim/rtl/top_level.hpp"
 #include "sim/text/columns.hpp"
+#include "sim/text/json_reader.hpp"
 
 namespace tapline::rtl {
 namespace {
@@ -82,12 +82,11 @@ CheckResult storage_of(const Netlist& netlist, const Export& design) {
 }
 
 std::map<std::string, std::uint64_t> cell_counts(const std::string& folder) {
-  auto counts = read_report(folder, "synth_cells.json")
-                    .at("design")
-                    .at("num_cells_by_type")
-                    .get<std::map<std::string, std::uint64_t>>();
-  // These are RAMs left whole.
-  std::erase_if(counts, [](const auto& count) { return count.first.starts_with('$'); });
+  const Node report = read_report(folder, "synth_cells.json");
+  std::map<std::string, std::uint64_t> counts;
+  for (const Node& count : report.at("design").at("num_cells_by_type").children) {
+    if (!count.key.starts_with('$')) counts[count.key] = any_whole(count);  // The others are RAMs left whole.
+  }
   return counts;
 }
 

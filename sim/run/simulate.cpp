@@ -2,6 +2,7 @@
 
 #include "modules/core/out_of_memory.hpp"
 #include "sim/experiment/script_checks.hpp"
+#include "sim/run/score_observer.hpp"
 #include "sim/run/script_player.hpp"
 #include "sim/run/simulation.hpp"
 
@@ -15,6 +16,9 @@ Result build_and_play(const Experiment& experiment, const RunOptions& options) {
   };
   Simulation simulation(experiment, options, [&] { report({}); });
   const Kernel::Turn turn(simulation.kernel(), [&] { report(simulation.steps_taken()); });
+  for (Observer* observer : options.observers) {
+    if (auto* scores = dynamic_cast<ScoreObserver*>(observer)) scores->detector = simulation.detector();
+  }
   Result result =
       while_doing("simulating", [&] { return play_script(experiment, simulation, options.part); });
   for (Observer* observer : options.observers) observer->finish(result.cycles);

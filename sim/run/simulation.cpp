@@ -22,10 +22,15 @@ struct Simulation::Parts {
         meter(bench, system, experiment.netlist.modules.size()),
         loaded(experiment.netlist.modules.size()) {
     system.load(experiment.past.modules, experiment.past.file);
-    if (!options.preload || experiment.past.modules.empty()) return;
-    for (std::size_t number = 0; number < loaded.size(); ++number) {
-      if (Module* module = system.module(number)) loaded[number] = module->save();
+    if (options.preload && !experiment.past.modules.empty()) loaded = states();
+  }
+
+  std::vector<State> states() {
+    std::vector<State> all(loaded.size());
+    for (std::size_t number = 0; number < all.size(); ++number) {
+      if (Module* module = system.module(number)) all[number] = module->save();
     }
+    return all;
   }
 
   System system;
@@ -105,12 +110,6 @@ const Detecting* Simulation::detector() const { return parts_->system.detector()
 
 std::string Simulation::why_declined() const { return parts_->system.why_declined(); }
 
-std::vector<State> Simulation::states() const {
-  std::vector<State> states(experiment_.netlist.modules.size());
-  for (std::size_t number = 0; number < states.size(); ++number) {
-    if (Module* module = parts_->system.module(number)) states[number] = module->save();
-  }
-  return states;
-}
+std::vector<State> Simulation::states() const { return parts_->states(); }
 
 }  // namespace tapline

@@ -7,9 +7,9 @@
 #include "modules/core/limits.hpp"
 #include "sim/experiment/pixel_width.hpp"
 #include "sim/patterns/data_file.hpp"
-#include "sim/patterns/text_files.hpp"
 #include "sim/session/live.hpp"
 #include "sim/session/live_experiment.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>
-#include <utf8.h>
 
 #include <array>
 #include <charconv>
 #include <cmath>
+
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -97,8 +98,8 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 void JsonWriter::null() { state_->next().Null(); }
 
 void JsonWriter::value(std::string_view text) {
-  if (!utf8::is_valid(text)) {
-    value(utf8::replace_invalid(text));
+  if (!is_utf8(text)) {
+    value(as_utf8(text));
     return;
   }
   // RapidJSON refuses the null pointer of an empty view.

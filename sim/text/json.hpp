@@ -100,6 +100,13 @@ class JsonWriter {
     list(items, [this](const auto& item) { this->value(item); });
   }
 
+  /// A list of values of different types.
+  void tuple(const auto&... items) {
+    begin_list();
+    (this->value(items), ...);
+    end_list();
+  }
+
  private:
   struct State;
 

@@ -1,11 +1,12 @@
 #include "sim/text/printable.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 #include <clocale>
 #include <cwchar>
+
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -35,13 +36,13 @@ std::string printable(std::string_view text) {
     return std::string{text};
   }
   std::string result;
-  for (const char32_t code : utf8::utf8to32(utf8::replace_invalid(text))) {
+  for (const char32_t code : characters_of(text)) {
     if (is_control(code)) {
       result += fmt::format("\\x{:02x}", static_cast<std::uint32_t>(code));
     } else if (rearranges_text(code)) {
       result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
     } else {
-      utf8::append(code, result);
+      result += utf8_of(code);
     }
   }
   return result;
@@ -49,7 +50,7 @@ std::string printable(std::string_view text) {
 
 std::size_t width_of(std::string_view text) {
   std::size_t width = 0;
-  for (const auto* at = text.begin(); at != text.end();) width += columns_of(utf8::next(at, text.end()));
+  while (!text.empty()) width += columns_of(take_character(text));
   return width;
 }
 
@@ -57,11 +58,10 @@ std::string cut_to(std::string_view text, std::size_t columns) {
   if (width_of(text) <= columns) return std::string{text};
   std::string result;
   std::size_t width = 1;
-  for (const auto* at = text.begin(); at != text.end();) {
-    const char32_t code = utf8::next(at, text.end());
+  for (const char32_t code : characters_of(text)) {
     width += columns_of(code);
     if (width > columns) break;
-    utf8::append(code, result);
+    result += utf8_of(code);
   }
   return result + "…";
 }

@@ -196,9 +196,9 @@ TEST_F(Gestures, AnExplanationShowsEachEvent) {
   const std::size_t step =
       heard["detections"][0]["frame"].get<std::size_t>() - heard["stream"]["first"].get<std::size_t>();
   EXPECT_EQ(all["explanation"][step]["comparators"]["detector"]["name"], "right");
+  EXPECT_EQ(all["explanation"][step]["comparators"]["detector"]["best"], heard["detections"][0]["score"]);
   EXPECT_EQ(all["explanation"][step - 1]["comparators"]["detector"]["content"], "blank");
-  EXPECT_TRUE(
-      holds(run(text, {"--load", "m", "--explain", "--vcd", "w.vcd"}).out, {"right, votes", "right, score"}));
+  EXPECT_TRUE(holds(run(text, {"--load", "m", "--explain", "--vcd", "w.vcd"}).out, {"right, score 0."}));
 }
 
 TEST_F(Gestures, MistakesAreExplained) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <sys/stat.h>
-#include <utf8.h>
 #define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.
 #include <xxhash.h>
 
@@ -15,6 +14,7 @@
 #include "modules/core/heartbeat.hpp"
 #include "modules/core/limits.hpp"
 #include "modules/core/out_of_memory.hpp"
+#include "topologies/config/unicode.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
@@ -57,14 +57,18 @@ std::string decoded_text(std::string bytes, const std::string& path) {
   const auto byte = [&](std::size_t at) {
     return static_cast<unsigned char>(bytes[at ^ (big_endian ? 1 : 0)]);
   };
-  std::u16string units;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
-    units += static_cast<char16_t>(byte(at) | byte(at + 1) << 8U);
-  try {
-    return utf8::utf16to8(units);
-  } catch (const utf8::exception&) {
-    throw InputError(Location::in(path), "the file is marked as UTF-16, but is not; save it as UTF-8");
+  std::u32string codes;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    const auto unit = static_cast<char32_t>(byte(at) | byte(at + 1) << 8U);
+    const bool ends_pair = unit >> 10U == 0x37 && !codes.empty() && codes.back() >> 10U == 0x36;
+    if (ends_pair) {
+      codes.back() = 0x10000 + ((codes.back() & 0x3ffU) << 10U | (unit & 0x3ffU));
+    } else {
+      codes += unit;
+    }
   }
+  if (std::optional<std::string> text = utf8_of(codes)) return std::move(*text);
+  throw InputError(Location::in(path), "the file is marked as UTF-16, but is not; save it as UTF-8");
 }
 
 void Inputs::supply(const std::string& name, SuppliedArrays arrays) {

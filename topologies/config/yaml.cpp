@@ -3,7 +3,6 @@
 #include "topologies/config/yaml.hpp"
 
 #include <fmt/format.h>
-#include <utf8.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/emitterstyle.h>
 #include <yaml-cpp/eventhandler.h>
@@ -27,6 +26,7 @@
 #include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "topologies/config/node.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -254,8 +254,7 @@ class EventRecorder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     if (tag != "tag:yaml.org,2002:str"sv) refuse_tag(mark, tag);
-    if (!utf8::is_valid(value.begin(), value.end()))
-      refuse(mark, "this value is not UTF-8; save the file as UTF-8");
+    if (!is_utf8(value)) refuse(mark, "this value is not UTF-8; save the file as UTF-8");
     if (tag == "?"sv) check_plain(mark, value);
     // A lone `!` is a tag, which would leave an empty text.
     if (tag == "!"sv && source_.text()[mark.pos] == '!') refuse(mark, needs_quotes('!'));

@@ -1,49 +1,42 @@
 #include "sim/cost/calibration/attribution.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <deque>
 #include <set>
 #include <sstream>
 
+#include "modules/core/text.hpp"
 #include "sim/rtl/tools.hpp"
 #include "sim/rtl/top_level.hpp"
 
 namespace tapline {
 namespace {
 
-YosysBit bit_number(const nlohmann::json& bit) {
-  if (bit.is_number()) return bit.get<YosysBit>();
-  return bit == "1" ? 1 : 0;
-}
+/// A constant is a text: "0", "1" or "x".
+YosysBit bit_number(const Node& bit) { return number_from<YosysBit>(bit.text).value_or(0); }
 
-nlohmann::json top_module(const std::string& folder) {
-  return std::move(rtl::read_report(folder, "synth.json").at("modules").at("tapline_stream"));
-}
-
-std::vector<YosysCell> cells_in(const nlohmann::json& top) {
+std::vector<YosysCell> cells_in(const Node& top) {
   std::vector<YosysCell> cells;
-  for (const nlohmann::json& listed : top.at("cells")) {
-    YosysCell& cell = cells.emplace_back(YosysCell{listed.at("type")});
-    for (const auto& [pin, bits] : listed.at("connections").items()) {
-      const bool drives = listed.at("port_directions").at(pin) == "output";
-      for (const nlohmann::json& bit : bits) (drives ? cell.outputs : cell.inputs).push_back(bit_number(bit));
-      if (!bits.empty()) cell.pins[pin] = bit_number(bits.front());
+  for (const Node& listed : top.at("cells").children) {
+    YosysCell& cell = cells.emplace_back(YosysCell{listed.at("type").text});
+    for (const Node& pin : listed.at("connections").children) {
+      const bool drives = listed.at("port_directions").at(pin.key).text == "output";
+      for (const Node& bit : pin.children) (drives ? cell.outputs : cell.inputs).push_back(bit_number(bit));
+      if (!pin.children.empty()) cell.pins[pin.key] = bit_number(pin.children.front());
     }
   }
   return cells;
 }
 
 /// The module that declares each bit of a register or RAM.
-std::map<YosysBit, std::size_t> register_owners(const std::string& folder, const nlohmann::json& top,
+std::map<YosysBit, std::size_t> register_owners(const std::string& folder, const Node& top,
                                                 const Netlist& netlist) {
   std::set<std::string> names;
   std::istringstream list(rtl::read_text(folder, "synth_registers.txt"));
   for (std::string line; std::getline(list, line);) names.insert(line.substr(line.find('/') + 1));
   std::map<YosysBit, std::size_t> owners;
-  for (const auto& net : top.at("netnames").items()) {
-    const std::string& name = net.key();
+  for (const Node& net : top.at("netnames").children) {
+    const std::string& name = net.key;
     // A RAM that became flip-flops has a wire for each word.
     const std::string declared = name.ends_with(']') ? name.substr(0, name.rfind('[')) : name;
     if (name.starts_with('$') || !names.contains(declared)) continue;
@@ -51,8 +44,8 @@ std::map<YosysBit, std::size_t> register_owners(const std::string& folder, const
       return std::ranges::any_of(rtl::part_prefixes(module.name),
                                  [&](const std::string& prefix) { return name.starts_with(prefix); });
     });
-    for (const nlohmann::json& bit : net.value().at("bits")) {
-      if (bit.is_number()) owners.emplace(bit_number(bit), owner - netlist.modules.begin());
+    for (const Node& bit : net.at("bits").children) {
+      if (!bit.quoted) owners.emplace(bit_number(bit), owner - netlist.modules.begin());
     }
   }
   return owners;
@@ -96,10 +89,10 @@ std::map<std::string, double> liberty_areas(const std::string& folder) {
   return areas;
 }
 
-std::vector<Size> standard_cell_sizes(const std::string& folder, const nlohmann::json& top,
+std::vector<Size> standard_cell_sizes(const std::string& folder, const Node& top,
                                       const std::vector<YosysCell>& cells) {
   std::map<std::string, double> areas = liberty_areas(folder);
-  const YosysBit clock = bit_number(top.at("ports").at("clk").at("bits").front());
+  const YosysBit clock = bit_number(top.at("ports").at("clk").at("bits").children.at(0));
   std::vector<Size> sizes;
   for (const YosysCell& cell : cells) {
     const bool is_flip_flop = !cell.type.starts_with('$') && std::ranges::count(cell.inputs, clock) > 0;
@@ -111,7 +104,8 @@ std::vector<Size> standard_cell_sizes(const std::string& folder, const nlohmann:
 }  // namespace
 
 std::vector<Size> sizes_by_module(const std::string& folder, const Target& target, const Netlist& netlist) {
-  const nlohmann::json top = top_module(folder);
+  const Node report = rtl::read_report(folder, "synth.json");
+  const Node& top = report.at("modules").at("tapline_stream");
   const std::vector<YosysCell> cells = cells_in(top);
   std::vector<Size> sizes;
   if (target.is_fpga()) {
@@ -129,7 +123,8 @@ std::vector<Size> sizes_by_module(const std::string& folder, const Target& targe
 }
 
 double flip_flop_um2(const std::string& folder) {
-  const nlohmann::json top = top_module(folder);
+  const Node report = rtl::read_report(folder, "synth.json");
+  const Node& top = report.at("modules").at("tapline_stream");
   Size all;
   for (const Size& size : standard_cell_sizes(folder, top, cells_in(top)))
     all += size.flip_flops > 0 ? size : Size{};

@@ -1,10 +1,10 @@
 #include "sim/cost/calibration/samples.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <sstream>
 
@@ -17,23 +17,12 @@
 #include "sim/io/system_call.hpp"
 #include "sim/rtl/tools.hpp"
 #include "sim/rtl/top_level.hpp"
+#include "sim/text/json.hpp"
+#include "sim/text/json_reader.hpp"
 #include "sim/text/messages.hpp"
 #include "topologies/config/yaml.hpp"
 
 namespace tapline {
-
-// A sample comes back from its process as JSON.
-// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by the namespace of each type
-namespace rtl {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, period_ns, leakage_pw, clock_pj, flip_flop_switching_pj,
-                                   gate_switching_pj)
-}
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, name, amount)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Path, name, gates, carries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInputs, kind, terms, paths, rough_gates)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, logic_cells, flip_flops, logic_um2)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, model_inputs, sizes, timing, flip_flop_um2)
-// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
@@ -139,6 +128,48 @@ Sample sample_of(const Experiment& experiment, const Target& target, const Sampl
   return sample;
 }
 
+// A sample comes back from its process as JSON, in which a term, a path and a size are short lists.
+
+constexpr std::array timing_figures{&rtl::Timing::period_ns, &rtl::Timing::leakage_pw, &rtl::Timing::clock_pj,
+                                    &rtl::Timing::flip_flop_switching_pj, &rtl::Timing::gate_switching_pj};
+
+void write_sample(JsonWriter& json, const Sample& sample) {
+  json.begin_object();
+  json.key("modules").list(sample.model_inputs, [&](const ModelInputs& module) {
+    json.begin_object();
+    json.add("kind", module.kind);
+    json.key("terms").list(module.terms, [&](const Term& term) { json.tuple(term.name, term.amount); });
+    json.key("paths").list(module.paths,
+                           [&](const Path& path) { json.tuple(path.name, path.gates, path.carries); });
+    json.add("rough_gates", module.rough_gates);
+    json.end_object();
+  });
+  json.key("sizes").list(
+      sample.sizes, [&](const Size& size) { json.tuple(size.logic_cells, size.flip_flops, size.logic_um2); });
+  json.key("timing").list(timing_figures, [&](auto figure) { json.value(sample.timing.*figure); });
+  json.add("flip_flop_um2", sample.flip_flop_um2);
+  json.end_object();
+}
+
+Sample read_sample(const Node& json) {
+  const auto number = [](const Node& list, std::size_t at) { return any_real(list.children.at(at)); };
+  Sample sample{.flip_flop_um2 = any_real(json.at("flip_flop_um2"))};
+  for (const Node& module : json.at("modules").children) {
+    ModelInputs inputs{.kind = module.at("kind").text, .rough_gates = any_real(module.at("rough_gates"))};
+    for (const Node& term : module.at("terms").children)
+      inputs.terms.push_back({term.children.at(0).text, number(term, 1)});
+    for (const Node& path : module.at("paths").children)
+      inputs.paths.push_back({path.children.at(0).text, number(path, 1), number(path, 2)});
+    sample.model_inputs.push_back(std::move(inputs));
+  }
+  for (const Node& size : json.at("sizes").children)
+    sample.sizes.push_back(
+        {.logic_cells = number(size, 0), .flip_flops = number(size, 1), .logic_um2 = number(size, 2)});
+  for (std::size_t at = 0; const auto figure : timing_figures)
+    sample.timing.*figure = number(json.at("timing"), at++);
+  return sample;
+}
+
 /// In a new process, writes what `work` gives to a file, or else the message of what it throws.
 pid_t start_job(const std::string& path, const std::function<Sample()>& work) {
   const pid_t parent = ::getpid();
@@ -147,13 +178,13 @@ pid_t start_job(const std::string& path, const std::function<Sample()>& work) {
   if (child > 0) return child;
   start_as_child_of(parent);
   try {
-    nlohmann::json reply;
-    try {
-      reply = work();
-    } catch (const std::exception& error) {
-      reply = error.what();
-    }
-    write_file(path, reply.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    write_file(path, json_text([&](JsonWriter& json) {
+                 try {
+                   write_sample(json, work());
+                 } catch (const std::exception& error) {
+                   json.value(error.what());
+                 }
+               }));
   } catch (...) {
     ::_exit(1);
   }
@@ -196,14 +227,13 @@ std::vector<Sample> take_samples(const std::vector<Experiment>& designs, const T
     const auto job = running.extract(child);
     if (!job) continue;
     const std::size_t number = job.mapped();
-    const nlohmann::json reply = status == 0 ? rtl::read_report(replies.path(), std::to_string(number))
-                                             : nlohmann::json("its process failed");
-    if (reply.is_string()) {
+    const Node reply = status == 0 ? rtl::read_report(replies.path(), std::to_string(number))
+                                   : Node::scalar("its process failed");
+    if (reply.is_scalar()) {
       throw std::runtime_error(fmt::format("cannot measure the design {}\n{}",
-                                           trimmed(emit_yaml(designs[number].config, true)),
-                                           reply.get<std::string>()));
+                                           trimmed(emit_yaml(designs[number].config, true)), reply.text));
     }
-    samples[number] = reply.get<Sample>();
+    samples[number] = read_sample(reply);
     if (const std::size_t done = started - running.size(); done % 10 == 0)
       tell::note(fmt::format("{} of {} designs", done, designs.size()));
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <type_traits>
 
 #include "modules/core/text.hpp"
@@ -47,10 +46,7 @@ PointChecker::PointChecker(const Node& base, const std::vector<Setting>& fixed, 
   design_base_ = without_script(base_);
 }
 
-std::uint64_t PointChecker::seed() const {
-  const Node* seed = base_.find("seed");
-  return seed ? seed->as_whole(0, std::numeric_limits<std::uint64_t>::max()) : Workload{}.seed;
-}
+std::uint64_t PointChecker::seed() const { return seed_of(base_); }
 
 Experiment PointChecker::experiment(const std::vector<Setting>& settings,
                                     const std::vector<std::string>& texts) {

@@ -1,7 +1,6 @@
 #include "sim/sweep/results/publish.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 #include "sim/io/atomic_file.hpp"
 #include "sim/sweep/store/records.hpp"
 #include "sim/text/json.hpp"
+#include "sim/text/json_reader.hpp"
 #include "sim/text/messages.hpp"
 #include "sim/text/printable.hpp"
 
@@ -155,7 +155,7 @@ class ResultsJson {
         const std::string_view text = plan_.cell(at, axis);
         // Numbers and lists of numbers are already JSON.
         const bool is_json = text.find_first_not_of("0123456789.-[], ") == std::string_view::npos &&
-                             nlohmann::json::accept(text);
+                             parse_json(text).has_value();
         json_.key(plan_.axes[axis].key);
         is_json ? json_.verbatim(text) : json_.value(text);
       }

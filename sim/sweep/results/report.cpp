@@ -50,13 +50,6 @@ void write_choices(JsonWriter& json, const Choices& choices) {
   });
 }
 
-void write_pair(JsonWriter& json, std::string_view name, const auto& value) {
-  json.begin_list();
-  json.value(name);
-  json.value(value);
-  json.end_list();
-}
-
 /// `first` is the outcome of its first seed.
 void write_report_mean(JsonWriter& json, const Mean& mean, const PointOutcome& first) {
   json.object([&] {
@@ -65,9 +58,9 @@ void write_report_mean(JsonWriter& json, const Mean& mean, const PointOutcome& f
     json.key("points").list(mean.points);
     json.add("target", first.target);
     json.add("evaluatedOn", first.evaluated_on);
-    json.key("misses").list(mean.misses, [&](const Miss& miss) { write_pair(json, miss.name, miss.reason); });
-    if (mean.declines) write_pair(json.key("declines"), mean.declines->name, mean.declines->reason);
-    json.key("areas").list(first.areas, [&](const auto& area) { write_pair(json, area.first, area.second); });
+    json.key("misses").list(mean.misses, [&](const Miss& miss) { json.tuple(miss.name, miss.reason); });
+    if (mean.declines) json.key("declines").tuple(mean.declines->name, mean.declines->reason);
+    json.key("areas").list(first.areas, [&](const auto& area) { json.tuple(area.first, area.second); });
     if (mean.points.size() == 1) return;
     json.key("values").list(mean.values, [&](const Average& value) { json.shortest(value.mean); });
     json.key("margins").list(mean.values, [&](const Average& value) { json.shortest(value.margin); });

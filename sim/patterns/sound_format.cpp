@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -5,9 +7,13 @@
 #include <numeric>
 
 #include "modules/core/limits.hpp"
+#include "sim/patterns/ffmpeg.hpp"
+#include "sim/patterns/file_format.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/media.hpp"
 #include "sim/patterns/sound_bands.hpp"
 #include "sim/patterns/sound_samples.hpp"
+#include "sim/patterns/sound_stream.hpp"
 
 namespace tapline {
 namespace {
@@ -44,8 +50,6 @@ const sound::SpectrumPlan& kept_mel_plan(int rate, const MelOptions& options) {
   return plan;
 }
 
-}  // namespace
-
 MelOptions mel_options(const Node& options, const MelOptions& defaults) {
   MelOptions result = defaults;
   if (const Node* bands = options.find("bands")) result.bands = bands->as_whole(1, 256);
@@ -53,6 +57,66 @@ MelOptions mel_options(const Node& options, const MelOptions& defaults) {
   if (const Node* trim = options.find("trim")) result.trim = trim->as_switch();
   return result;
 }
+
+/// Only `trim` may differ from what was learned, since it does not change what a pixel means.
+const MelOptions& sound_settings(const FileRequest& request, DataFile& file) {
+  const Encoding& before = request.precedent.encoding;
+  MelOptions& own =
+      file.sound.emplace(mel_options(request.options, before.stream ? stream_mel : MelOptions{}));
+  const std::optional<MelOptions>& learned = before.sound;
+  if (!learned && before.legacy > 0) {
+    own.version = 1;
+    if (!request.options.find("top_frequency")) {
+      file.warnings.push_back(
+          fmt::format("the memory is too old to hold its 'top_frequency', so {} is assumed; state the one "
+                      "that it learned with, and save it again",
+                      own.top_frequency));
+    }
+    if (!request.options.find("bands") && before.pixels <= 256) own.bands = before.pixels;
+  }
+  if (!learned) return own;
+  own.version = learned->version;
+  const auto inherit = [&](const char* key, auto& value, auto inherited) {
+    if (const Node* stated = request.options.find(key); stated && value != inherited) {
+      stated->fail(
+          fmt::format("the learned sounds have {}; remove this, and it is inherited from them", inherited));
+    }
+    value = inherited;
+  };
+  inherit("bands", own.bands, learned->bands);
+  inherit("top_frequency", own.top_frequency, learned->top_frequency);
+  if (!request.options.find("trim")) own.trim = learned->trim;
+  return own;
+}
+
+void measure_sound(const FileRequest& request, DataFile& file) {
+  if (const Node* scale = request.options.find("scale"))
+    scale->fail("a stream of sound adapts to its loudness; remove this");
+  request.inputs.note(request.path, request.named_at(), limits::data_bytes);
+  const SoundFileFrames sound(request.path, sound_settings(request, file));
+  if (sound.frames() == 0) throw InputError(request.where(), "the sound is shorter than one frame of 20 ms");
+  file.layout.axes = {sound.frames(), sound.shape().pixels()};
+  file.frames.scales.implied = Scale{};
+  file.is_unread_sound = true;
+}
+
+void read_sound(const FileRequest& request, DataFile& file) {
+  if (request.precedent.encoding.stream) {
+    measure_sound(request, file);
+    return;
+  }
+  file.hold(mel_spectrogram(request.inputs.read(request.path, request.named_at(), limits::data_bytes),
+                            sound_settings(request, file), request.where()));
+  file.frames.scales.implied = Scale{-mel_decibels, 0};
+}
+
+bool is_sound_file(const std::string& path) {
+  return has_extension(path, {".wav", ".flac", ".ogg", ".opus", ".oga", ".mp3", ".m4a", ".aac", ".mka",
+                              ".weba", ".aif", ".aiff", ".au"}) ||
+         (is_named_as_video(path) && holds_only_sound(path));
+}
+
+}  // namespace
 
 DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, const Location& where) {
   const std::uint64_t most_frames =
@@ -75,6 +139,13 @@ DecodedArray mel_spectrogram(std::string_view file, const MelOptions& options, c
     power = std::max(10 / std::numbers::ln10 * std::log(power / peak), -mel_decibels);
   return {ArrayLayout{{'f', sizeof(double)}, {powers.size() / options.bands, options.bands}},
           std::string(reinterpret_cast<const char*>(powers.data()), powers.size() * sizeof(double))};
+}
+
+FileFormat sound_format() {
+  return {.holds = FileFormat::Holds::sound,
+          .claims = is_sound_file,
+          .keys = {"file", "scale", "bands", "top_frequency", "trim"},
+          .read = read_sound};
 }
 
 }  // namespace tapline

@@ -4,11 +4,15 @@
 #include <cmath>
 #include <map>
 
+#include "modules/core/limits.hpp"
 #include "modules/core/text.hpp"
 #include "sim/patterns/csv_reader.hpp"
+#include "sim/patterns/file_format.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/numbers.hpp"
 #include "sim/patterns/recordings.hpp"
 #include "sim/patterns/shapes.hpp"
+#include "sim/patterns/text_files.hpp"
 
 namespace tapline {
 namespace {
@@ -159,10 +163,18 @@ class SeriesReader {
   Recordings result_;
 };
 
+Recordings read_series_file(const FileRequest& request) {
+  return SeriesReader(request.path)
+      .read(read_characters(request.inputs, request.path, request.named_at(), limits::data_bytes));
+}
+
 }  // namespace
 
-Recordings read_series(std::string_view text, const std::string& path) {
-  return SeriesReader(path).read(text);
+/// The `.ts` of the UCR and UEA archives.
+FileFormat series_format() {
+  return {.claims = [](const std::string& path) { return has_extension(path, {".ts"}, true); },
+          .keys = {"file", "scale"},
+          .read_recordings = read_series_file};
 }
 
 }  // namespace tapline

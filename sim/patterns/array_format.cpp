@@ -1,13 +1,18 @@
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iomanip>
+#include <memory>
 #include <set>
 #include <sstream>
 
+#include "modules/core/limits.hpp"
 #include "sim/patterns/array.hpp"
+#include "sim/patterns/file_format.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/name_table.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -63,7 +68,7 @@ class NpyDictionary {
     };
     for (take('['); mark != ']'; take(']')) {
       if (!take('(')) return;
-      names.push_back(utf8::replace_invalid(take_text()));
+      names.push_back(as_utf8(take_text()));
       if (!take(',')) return;
       types.insert(take_text());
       if (!take(')')) return;
@@ -155,6 +160,19 @@ std::optional<NumberType> idx_type(char code) {
   }
 }
 
+void read_array(const FileRequest& request, DataFile& file) {
+  if (std::error_code unreadable; std::filesystem::is_regular_file(request.path, unreadable)) {
+    request.inputs.note(request.path, request.named_at(), limits::data_bytes);
+    file.numbers = ByteStream::of_file(request.path);
+  } else {
+    // Scaling reads the numbers twice, and a pipe can be read only once.
+    file.bytes = std::make_shared<const std::string>(
+        request.inputs.read(request.path, request.named_at(), limits::data_bytes));
+    file.numbers = ByteStream::of_bytes(*file.bytes, request.where());
+  }
+  file.layout = read_array_header(file.numbers, request.where());
+}
+
 }  // namespace
 
 ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool allow_text) {
@@ -174,6 +192,13 @@ ArrayLayout read_array_header(ByteStream& stream, const Location& where, bool al
   ArrayLayout layout{*type, std::vector<std::uint64_t>(static_cast<std::uint8_t>(magic[3]))};
   for (std::uint64_t& length : layout.axes) length = header_number(stream, 4, std::endian::big, where);
   return layout;
+}
+
+FileFormat array_format() {
+  return {.claims = [](const std::string& path) { return has_extension(path, {".npy", ".idx"}, true); },
+          .keys = {"file", "size", "scale"},
+          .data_keys = {"channels_first"},
+          .read = read_array};
 }
 
 }  // namespace tapline

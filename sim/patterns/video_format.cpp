@@ -6,7 +6,7 @@
 #include "modules/core/text.hpp"
 #include "sim/io/process.hpp"
 #include "sim/patterns/ffmpeg.hpp"
-#include "sim/patterns/media.hpp"
+#include "sim/patterns/file_format.hpp"
 
 namespace tapline {
 namespace {
@@ -20,8 +20,7 @@ std::string_view first_complaint(std::string_view log) {
   return log;
 }
 
-}  // namespace
-
+/// Every picture, in grey and at this size.
 DecodedArray video_frames(const std::string& path, Shape size) {
   const std::uint64_t most = std::min(limits::sequence_frames, limits::data_bytes / size.pixels());
   const Location file = Location::in(path);
@@ -68,6 +67,24 @@ DecodedArray video_frames(const std::string& path, Shape size) {
   const std::uint64_t frames = ran.out.size() / size.pixels();
   check_room(frames);
   return {ArrayLayout{.axes = {frames, size.height, size.width}}, std::move(ran.out)};
+}
+
+void read_video(const FileRequest& request, DataFile& file) {
+  if (!file.frames.size)
+    throw InputError(request.named_at(),
+                     "a video needs the `size` to which its frames shrink, such as `size: 64x48`");
+  request.inputs.note(request.path, request.named_at(), limits::data_bytes);
+  file.hold(video_frames(request.path, *file.frames.size));
+  file.frames.scales.implied = Scale{};
+}
+
+}  // namespace
+
+FileFormat video_format() {
+  return {.holds = FileFormat::Holds::video,
+          .claims = is_named_as_video,
+          .keys = {"file", "size", "scale"},
+          .read = read_video};
 }
 
 }  // namespace tapline

@@ -1,5 +1,3 @@
-#include "sim/patterns/png_reader.hpp"
-
 #include <fmt/format.h>
 #include <png.h>
 
@@ -7,10 +5,15 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
+#include <filesystem>
 #include <utility>
 
 #include "modules/core/limits.hpp"
+#include "sim/patterns/file_format.hpp"
+#include "sim/patterns/file_names.hpp"
 #include "sim/patterns/shapes.hpp"
+#include "sim/text/numbers.hpp"
+#include "topologies/config/unicode.hpp"
 
 namespace tapline {
 namespace {
@@ -129,45 +132,108 @@ std::vector<std::uint16_t> greys_of(const std::vector<png_byte>& samples, std::s
   return greys;
 }
 
+/// Pictures of one size, as grey values of 8 bits, or of 16 if any picture has that many.
+class PictureStack {
+ public:
+  /// `count` pictures will be added. `others` of the same size count towards the limit too.
+  PictureStack(std::size_t count, std::size_t others) : count_(count), others_(others) {}
+
+  void add(std::string_view png, const Location& where) {
+    PngDecoder decoder(png, where);
+    const Shape shape = decoder.read_header();
+    check_shape(shape, where);
+    const std::size_t bytes = decoder.sample_bytes();
+    if ((count_ + others_) * shape.pixels() * bytes > limits::data_bytes) {
+      throw InputError(where, fmt::format("{} pictures of {}x{} are past the limit of {} bytes",
+                                          count_ + others_, shape.width, shape.height, limits::data_bytes));
+    }
+    append(greys_of(decoder.read_samples(shape), bytes), bytes);
+  }
+
+  DecodedArray take() { return std::move(array_); }
+
+  /// The whole 16-bit range, if the pictures are 8-bit ones that were saved with 16.
+  std::optional<Scale> scale() const {
+    if (array_.layout.type.bytes == 2 && eight_bits_suffice_) return Scale{0, 255 * widening};
+    return std::nullopt;
+  }
+
+ private:
+  void check_shape(Shape shape, const Location& where) {
+    std::vector<std::uint64_t>& axes = array_.layout.axes;
+    if (axes.empty()) axes = {count_, shape.height, shape.width};
+    if (shape != Shape{axes[2], axes[1]}) {
+      throw InputError(where, fmt::format("this picture is {}x{}, but those before it are {}x{}", shape.width,
+                                          shape.height, axes[2], axes[1]));
+    }
+  }
+
+  void append(const std::vector<std::uint16_t>& greys, std::size_t bytes) {
+    if (bytes > array_.layout.type.bytes) {
+      array_.layout.type = {'u', 2, std::endian::big};
+      for (const char grey : std::exchange(array_.bytes, {})) array_.bytes.append(2, grey);
+    }
+    for (const std::uint16_t grey : greys) {
+      if (array_.layout.type.bytes == 2)
+        array_.bytes.push_back(static_cast<char>(bytes == 2 ? grey >> 8U : grey));
+      array_.bytes.push_back(static_cast<char>(grey));
+      if (bytes == 2 && grey % widening != 0) eight_bits_suffice_ = false;
+    }
+  }
+
+  std::size_t count_;
+  std::size_t others_;
+  DecodedArray array_;
+  bool eight_bits_suffice_ = true;
+};
+
+std::vector<std::string> list_pictures(const FileRequest& request, DataFile& file) {
+  std::vector<std::string> paths;
+  std::vector<std::string> others;
+  for (const std::string& path : list_folder(request.path, request.named_at())) {
+    if (extension_of(path) == ".png") {
+      paths.push_back(path);
+    } else {
+      others.push_back(as_utf8(std::filesystem::path(path).filename().string()));
+    }
+  }
+  if (paths.empty())
+    throw InputError(request.named_at(), fmt::format("the folder {} holds no .png files", request.path));
+  // Sorted again, since the other names may have changed whether a dot counts as a decimal point.
+  if (!others.empty()) sort_naturally(paths);
+  std::ranges::sort(others);
+  if (!others.empty())
+    file.warnings.push_back(
+        fmt::format("{}: only .png files are read, not {}", request.path, abridged(others)));
+  return paths;
+}
+
+void read_pictures(const FileRequest& request, DataFile& file) {
+  constexpr std::uint64_t most_picture_bytes = 64U << 20U;
+  const std::vector paths =
+      is_folder(request.path) ? list_pictures(request, file) : std::vector{request.path};
+  PictureStack pictures(paths.size(), request.precedent.other_pictures);
+  for (const std::string& path : paths)
+    pictures.add(request.inputs.read(path, request.named_at(), most_picture_bytes), Location::in(path));
+  file.frames.scales.implied = pictures.scale();
+  file.hold(pictures.take());
+  const Shape shape{file.layout.axes[2], file.layout.axes[1]};
+  if (file.frames.size && file.frames.size->pixels() != shape.pixels())
+    throw InputError(request.where(), "'size' must have as many pixels as a picture");
+  file.frames.place_of = [=](std::uint64_t position) {
+    return fmt::format("{}: the pixel at ({}, {})", paths[position / shape.pixels()], position % shape.width,
+                       position / shape.width % shape.height);
+  };
+  file.pictures = paths;
+  file.frames.are_pictures = true;
+}
+
 }  // namespace
 
-void PictureStack::add(std::string_view png, const Location& where) {
-  PngDecoder decoder(png, where);
-  const Shape shape = decoder.read_header();
-  check_shape(shape, where);
-  const std::size_t bytes = decoder.sample_bytes();
-  if ((count_ + others_) * shape.pixels() * bytes > limits::data_bytes) {
-    throw InputError(where, fmt::format("{} pictures of {}x{} are past the limit of {} bytes",
-                                        count_ + others_, shape.width, shape.height, limits::data_bytes));
-  }
-  append(greys_of(decoder.read_samples(shape), bytes), bytes);
-}
-
-void PictureStack::check_shape(Shape shape, const Location& where) {
-  std::vector<std::uint64_t>& axes = array_.layout.axes;
-  if (axes.empty()) axes = {count_, shape.height, shape.width};
-  if (shape != Shape{axes[2], axes[1]}) {
-    throw InputError(where, fmt::format("this picture is {}x{}, but those before it are {}x{}", shape.width,
-                                        shape.height, axes[2], axes[1]));
-  }
-}
-
-void PictureStack::append(const std::vector<std::uint16_t>& greys, std::size_t bytes) {
-  if (bytes > array_.layout.type.bytes) {
-    array_.layout.type = {'u', 2, std::endian::big};
-    for (const char grey : std::exchange(array_.bytes, {})) array_.bytes.append(2, grey);
-  }
-  for (const std::uint16_t grey : greys) {
-    if (array_.layout.type.bytes == 2)
-      array_.bytes.push_back(static_cast<char>(bytes == 2 ? grey >> 8U : grey));
-    array_.bytes.push_back(static_cast<char>(grey));
-    if (bytes == 2 && grey % widening != 0) eight_bits_suffice_ = false;
-  }
-}
-
-std::optional<Scale> PictureStack::scale() const {
-  if (array_.layout.type.bytes == 2 && eight_bits_suffice_) return Scale{0, 255 * widening};
-  return std::nullopt;
+FileFormat picture_format() {
+  return {.claims = [](const std::string& path) { return has_extension(path, {".png"}) || is_folder(path); },
+          .keys = {"file", "size", "scale"},
+          .read = read_pictures};
 }
 
 }  // namespace tapline
