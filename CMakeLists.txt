@@ -26,7 +26,10 @@ include(cmake/Embed.cmake)
 include(cmake/Folders.cmake)
 
 add_library(tapline_modules STATIC)
-tapline_add_folder(tapline_modules modules)
+tapline_add_unit(tapline_modules modules)
+tapline_add_unit(tapline_modules modules/core modules/kernel modules/frames modules/parts)
+tapline_add_unit(tapline_modules modules/comparators)
+tapline_add_unit(tapline_modules modules/tally modules/detectors modules/sound)
 tapline_embed(tapline_modules shipped_verilog modules/*/*.v modules/*/*.vh modules/*/*/*.v)
 target_include_directories(tapline_modules PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                   $<INSTALL_INTERFACE:include/tapline>)
@@ -42,13 +45,15 @@ set_source_files_properties(modules/core/version.cpp PROPERTIES SKIP_UNITY_BUILD
                             COMPILE_DEFINITIONS TAPLINE_VERSION="${PROJECT_VERSION}")
 
 add_library(tapline_topologies STATIC)
-tapline_add_folder(tapline_topologies topologies)
+tapline_add_unit(tapline_topologies topologies)
 tapline_embed(tapline_topologies shipped_topologies topologies/library/*.yaml)
 target_link_libraries(tapline_topologies PUBLIC tapline_modules PRIVATE PkgConfig::yaml PkgConfig::xxHash
                                                                 PkgConfig::utf8proc)
 
 add_library(tapline_sim STATIC)
-tapline_add_folder(tapline_sim sim)
+tapline_add_unit(tapline_sim sim/patterns sim/io sim/text)
+tapline_add_unit(tapline_sim sim/run sim/experiment sim/memory sim/targets sim/session sim/tlm sim/emulator)
+tapline_add_unit(tapline_sim sim/output sim/trace sim/analysis sim/report)
 tapline_embed(tapline_sim shipped_configs configs/*.yaml)
 tapline_embed(tapline_sim shipped_targets sim/targets/*.yaml)
 tapline_embed(tapline_sim shipped_boards sim/board/boards/*.yaml)
@@ -59,6 +64,15 @@ target_link_libraries(tapline_sim PUBLIC tapline_topologies
           ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>
           $<BUILD_INTERFACE:PkgConfig::RapidJSON>
           $<BUILD_INTERFACE:CLI11::CLI11>)
+
+# These spend their time in the simulation and in outside tools, so optimising them fully would only slow the build.
+add_library(tapline_commands OBJECT)
+tapline_add_unit(tapline_commands sim/rtl sim/board sim/cost)
+tapline_add_unit(tapline_commands sim/cli sim/sweep sim/inspect)
+target_compile_options(tapline_commands PRIVATE -Og)
+get_target_property(sim_libraries tapline_sim LINK_LIBRARIES)
+target_link_libraries(tapline_commands PRIVATE ${sim_libraries})
+target_sources(tapline_sim PRIVATE $<TARGET_OBJECTS:tapline_commands>)
 
 add_executable(tapline sim/cli/sc_main.cpp)
 target_link_libraries(tapline PRIVATE tapline_sim)

@@ -5,7 +5,7 @@ find_package(pybind11 2.10 CONFIG REQUIRED)
 
 set(package "${PROJECT_BINARY_DIR}/python/tapline")
 Python_add_library(tapline_python MODULE WITH_SOABI EXCLUDE_FROM_ALL)
-tapline_add_folder(tapline_python python/src)
+tapline_add_unit(tapline_python python/src)
 target_link_libraries(tapline_python PRIVATE tapline_sim pybind11::headers)
 # Another module in the same interpreter may have other versions of our header-only libraries.
 target_link_options(tapline_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -5,7 +5,22 @@ find_library(TAPLINE_RAPIDCHECK rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_executable(tapline_tests)
-tapline_add_folder(tapline_tests tests)
+file(GLOB test_folders RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS tests/*/*.cpp)
+list(TRANSFORM test_folders REPLACE "/[^/]*$" "")
+list(REMOVE_DUPLICATES test_folders)
+list(REMOVE_ITEM test_folders tests/fuzz)
+foreach(folder IN LISTS test_folders)
+  tapline_add_unit(tapline_tests ${folder})
+endforeach()
+# Larger units build and lint faster.
+tapline_add_unit(tapline_tests tests/aligner tests/detector tests/docs tests/frames tests/freeing)
+tapline_add_unit(tapline_tests tests/cost tests/exact tests/inspect)
+tapline_add_unit(tapline_tests tests/listening tests/memory tests/modules tests/tlm)
+tapline_add_unit(tapline_tests tests/netlist tests/networks tests/session)
+tapline_add_unit(tapline_tests tests/output tests/patterns tests/support)
+tapline_add_unit(tapline_tests tests/package tests/tally)
+tapline_add_unit(tapline_tests tests/recordings tests/rtl)
+tapline_add_unit(tapline_tests tests/script tests/sweep)
 # Tests spend their time in the libraries and the program; optimising them only slows the build.
 target_compile_options(tapline_tests PRIVATE -O0)
 target_link_libraries(tapline_tests PRIVATE tapline_sim GTest::gmock nlohmann_json::nlohmann_json hwy::hwy

@@ -15,8 +15,8 @@
 namespace tapline {
 namespace {
 
-constexpr std::size_t most_rows = 10;
-constexpr std::size_t most_names = 8;
+constexpr std::size_t most_rows_listed = 10;
+constexpr std::size_t most_names_listed = 8;
 constexpr std::size_t most_letters = 24;
 
 bool is_letter(const std::string& name) { return is_utf8(name) && characters_of(name).size() == 1; }
@@ -65,8 +65,8 @@ class ReportText {
   /// Writes names as a script would. `names` is the start of a run of `length` frames, or else its end.
   std::string spelling(std::span<const std::string> names, std::size_t length, bool is_start = true) const {
     const bool letters = is_text_ && std::ranges::all_of(names, is_letter);
-    if (!letters && names.size() > most_names)
-      names = is_start ? names.first(most_names) : names.last(most_names);
+    if (!letters && names.size() > most_names_listed)
+      names = is_start ? names.first(most_names_listed) : names.last(most_names_listed);
     std::string text = printable(letters ? fmt::format("\"{}\"", fmt::join(names, ""))
                                          : fmt::format("[{}]", fmt::join(names, ", ")));
     if (names.size() == length) return text;
@@ -157,7 +157,7 @@ class ReportText {
     TextRows rows{{"sequence", "position", "context", "right", "rivals"}};
     for (const AmbiguousStep& step : analysis_.ambiguity->first) {
       std::vector<std::string> rivals;
-      for (std::size_t at = 0; at < std::min(step.rivals.size(), most_names); ++at)
+      for (std::size_t at = 0; at < std::min(step.rivals.size(), most_names_listed); ++at)
         rivals.push_back(successor(step.rivals[at]));
       if (rivals.size() < step.rivals.size())
         rivals.push_back(fmt::format("and {} more", step.rivals.size() - rivals.size()));
@@ -170,7 +170,7 @@ class ReportText {
 
   std::string identities() const {
     TextRows rows{{"sequence", "begins", "shortest cue", "shortest fragment"}};
-    const std::size_t shown = std::min(analysis_.identities.size(), most_rows);
+    const std::size_t shown = std::min(analysis_.identities.size(), most_rows_listed);
     for (std::size_t sequence = 0; sequence < shown; ++sequence) {
       const auto& [cue, fragment] = analysis_.identities[sequence];
       rows.push_back({std::to_string(sequence), whole(sequence),

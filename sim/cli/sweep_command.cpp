@@ -18,7 +18,7 @@
 namespace tapline::sweeps {
 namespace {
 
-constexpr std::size_t most_warnings = 10;
+constexpr std::size_t most_warnings_printed = 10;
 
 /// The options that stand for keys of the sweep file.
 Node overrides_from(const Arguments& arguments) {
@@ -89,10 +89,10 @@ SlurmOptions slurm_options_from(const Arguments& arguments, std::vector<std::str
 }
 
 std::vector<std::string> first_warnings(std::vector<std::string> warnings) {
-  if (warnings.size() > most_warnings) {
-    warnings[most_warnings - 1] =
-        fmt::format("and {} more", with_commas(warnings.size() - most_warnings + 1));
-    warnings.resize(most_warnings);
+  if (warnings.size() > most_warnings_printed) {
+    warnings[most_warnings_printed - 1] =
+        fmt::format("and {} more", with_commas(warnings.size() - most_warnings_printed + 1));
+    warnings.resize(most_warnings_printed);
   }
   return warnings;
 }

@@ -108,7 +108,7 @@ void churn(std::size_t pixels, Metric metric, Random& random, const std::functio
   FrameStore store(pixels);
   std::vector<CheckedIndex> indexes;
   for (const Metric each : {metric, metric, metric, Metric::cosine}) indexes.push_back({&store, each});
-  for (int step = 0; step < 500 && !testing::Test::HasFailure(); ++step) {
+  for (int step = 0; step < 500 && !::testing::Test::HasFailure(); ++step) {
     const FrameId frame = store.intern(draw());
     const bool grows = step < 3 || random.below(step < 200 ? 3 : 30) == 0;
     const std::uint64_t slot = random.next();
