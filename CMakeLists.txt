@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tapline VERSION 0.1.0 DESCRIPTION "A simulator of sequence memories as hardware" LANGUAGES CXX)
+project(tapline VERSION 0.2.0 DESCRIPTION "A simulator of sequence memories as hardware" LANGUAGES CXX)
 
 option(TAPLINE_TESTS "Build the tests" ON)
 option(TAPLINE_PYTHON "Build the Python module" OFF)

@@ -12,7 +12,7 @@ target_compile_options(tapline_modules INTERFACE $<INSTALL_INTERFACE:-ffp-contra
 install(TARGETS tapline)
 install(TARGETS tapline_modules tapline_topologies tapline_sim EXPORT tapline)
 install(EXPORT tapline NAMESPACE tapline:: FILE taplineTargets.cmake DESTINATION "${package_folder}")
-write_basic_package_version_file(taplineConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(taplineConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/taplineConfig.cmake cmake/Embed.cmake cmake/SystemC.cmake cmake/resources.cpp.in
               "${PROJECT_BINARY_DIR}/taplineConfigVersion.cmake"
         DESTINATION "${package_folder}")

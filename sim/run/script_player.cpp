@@ -93,6 +93,7 @@ class ScriptPlayer {
     report.seen = seen_of(stream, experiment_.learned_streams(entry_), experiment_.inputs);
     report.right = heard.events.size() - heard.missed.size();
     report.unknown = heard.missed.size();
+    report.wrong = heard.counts ? heard.counts->false_alarms : 0;
     close(report, std::nullopt);
   }
 
