@@ -144,8 +144,8 @@ struct Kind {
   bool free_on_load = false;
   /// Steps of learning may come between the frames of a cue, and neither disturbs the other.
   bool learns_during_cues = false;
-  std::optional<DefaultLoop> default_loop{};
   bool detects = false;  ///< Its behaviour is `Detecting`.
+  std::optional<DefaultLoop> default_loop{};
 };
 
 /// For `Kind::keeps_binary`.
