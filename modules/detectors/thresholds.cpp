@@ -90,7 +90,8 @@ class ThresholdFit {
       const std::vector<std::int32_t>& own = peaks_[label].in_own_events;
       if (own.empty() || peaks_[label].elsewhere.size() < fewest_peaks) continue;
       const double half = usual_score(label) / 2;
-      thresholds[label] = std::max(thresholds[label], as_threshold(share ? std::min(half, *share * own.front()) : half));
+      thresholds[label] =
+          std::max(thresholds[label], as_threshold(share ? std::min(half, *share * own.front()) : half));
     }
     return thresholds;
   }
@@ -101,8 +102,8 @@ class ThresholdFit {
     // A tie goes to the shorter wait, and then to the longer rest, which guards against a second detection.
     for (const std::uint64_t patience_parts : {8U, 4U}) {
       for (const std::uint64_t rest_parts : {2U, 4U, 8U}) {
-        const Outcome outcome =
-            outcome_of({thresholds, steps_of(goal_.patience, patience_parts), steps_of(goal_.rest, rest_parts)});
+        const Outcome outcome = outcome_of(
+            {thresholds, steps_of(goal_.patience, patience_parts), steps_of(goal_.rest, rest_parts)});
         if (!best || outcome.hits - outcome.alarms > best->hits - best->alarms) best = outcome;
       }
     }
@@ -199,9 +200,9 @@ FittedDetector fit_detector(const Rehearsal& rehearsal, const DetectorGoal& goal
   if (const Outcome higher = fit.best_timing(fit.raised(lowest, std::nullopt)); higher.hits > best.hits)
     best = higher;
   FittedDetector fitted{best.settings};
-  for (LabelNumber label = 0; label < best.hits_by_label.size(); ++label) {
+  for (std::size_t label = 0; label < best.hits_by_label.size(); ++label) {
     if (2 * best.hits_by_label[label] < std::ranges::count(rehearsal.occurrences, label, &Occurrence::label))
-      fitted.mostly_missed.push_back(label);
+      fitted.mostly_missed.push_back(static_cast<LabelNumber>(label));
   }
   return fitted;
 }

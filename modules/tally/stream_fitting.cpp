@@ -123,9 +123,11 @@ class StreamFit {
   StreamModel model() {
     StreamModel model{chosen_groups()};
     std::vector<ExactVotes> exact;
+    exact.reserve(request_.classes);
     for (std::size_t label = 0; label < request_.classes; ++label)
       exact.push_back(exact_votes(separated(label, model.groups, mining_rounds), model.groups, window_));
     std::vector<Bits> bits;
+    bits.reserve(request_.networks.size());
     for (const NetworkRequest& network : request_.networks) bits.push_back(network.vote_bits);
     model.full_score = full_score_for(exact, std::ranges::max(bits));
     for (const ExactVotes& own : exact)

@@ -11,7 +11,7 @@
 namespace tapline::testing {
 namespace {
 
-using Names = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 /// A value that this build was configured with.
 std::string cached(const std::string& name) {
@@ -100,14 +100,14 @@ TEST_F(PackageTest, APlatformWithDmaGetsTheCommandsResultsAndCycles) {
   for (const std::string config : {"job.yaml", "long.yaml"}) {
     const auto result = nlohmann::json::parse(call(path("prefix/bin/tapline"), {"run", config, "--json"}));
     const std::string printed = call(path("build/platform"), {config});
-    Names lines{"step cycles: " + result["cycles"].dump()};
+    Texts lines{"step cycles: " + result["cycles"].dump()};
     for (const auto& recall : result["recalls"]) {
-      Names said = recall["output"];
+      Texts said = recall["output"];
       if (recall["stop"] != "steps") said.push_back(recall["stop"]);
       lines.push_back("recall: " + joined(said, " "));
     }
     const auto& prediction = result["predictions"][0];
-    Names said = prediction["answers"];
+    Texts said = prediction["answers"];
     for (std::size_t at = 0; at < said.size(); ++at) {
       if (said[at] == "frame") said[at] = prediction["output"][at];
     }
