@@ -42,7 +42,7 @@ def cut_up(trial: Trial, folder: Path, takes: int) -> Entry:
         form, sound = file.getparams(), file.readframes(file.getnframes())
 
     def offset(seconds: str) -> int:
-        return round(float(seconds) * form.framerate) * form.nchannels * form.sampwidth
+        return int(round(float(seconds) * form.framerate) * form.nchannels * form.sampwidth)
 
     def write(path: Path, samples: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -71,10 +71,10 @@ TEST(Search, PrintsACommandThatExportsADesignWithTheFiguresGiven) {
   const auto json_with = [&](const std::string& jobs) {
     return search(box, {"--target", "ice40-hx8k", "--rate", "500000", "--json", "-o", "out", "-j", jobs}).out;
   };
-  const std::string json = json_with("1");
-  EXPECT_EQ(json_with("3"), json);
-  EXPECT_EQ(box.tapline({"sweep", "-o", "out", "--collect", "--json"}).out, json);
-  const nlohmann::json winner = winner_of(json);
+  const std::string printed = json_with("1");
+  EXPECT_EQ(json_with("3"), printed);
+  EXPECT_EQ(box.tapline({"sweep", "-o", "out", "--collect", "--json"}).out, printed);
+  const nlohmann::json winner = winner_of(printed);
   const auto alone = nlohmann::json::parse(box.shell(winner["command"].get<std::string>() + " --json").out);
   EXPECT_EQ(alone["evaluations"][0]["right"], 12);
   EXPECT_EQ(alone["cycles"], winner["cycles"]);
