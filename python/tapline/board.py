@@ -63,7 +63,7 @@ class Board:
     ) -> None:
         self._link, export = connect(os.fspath(port), folder, timeout)
         encoding = export.encoding
-        self._design, self._detector = encoding["design"], encoding["detector"]
+        self._design, self._detector = encoding["design"], encoding["detection"]
         self._cs = _core.Codec(encoding["cs"], self._design["pixel_bits"])
         is_paired = encoding["us"] != encoding["cs"]
         self._us = _core.Codec(encoding["us"], self._design["pixel_bits"]) if is_paired else self._cs

@@ -108,7 +108,7 @@ std::string encoding_file(const HostView& design) {
     write_input(json.key("us"), design.us);
     json.key("labels").list(design.labels, write_label, lines);
     write_design(json.key("design"), design);
-    design.detector ? write_detector(json.key("detector"), *design.detector) : json.key("detector").null();
+    design.detector ? write_detector(json.key("detection"), *design.detector) : json.key("detection").null();
     json.end_object();
   });
 }

@@ -91,7 +91,7 @@ std::set<std::string> words_in(std::string text) {
 }
 
 // A sentence may advise a shipped topology, whose name may also be a kind's. Sweeps and searches name
-// neither.
+// neither. In a sentence, "detector" is the word for any kind that `detects`.
 TEST(Architecture, NothingInSimKnowsAKindByName) {
   ASSERT_EQ(literals_in(R"(if (name == "mcpn") say("a \"b\"");)"),
             (std::vector<std::string>{"mcpn", "a \"b\""}));
@@ -102,7 +102,7 @@ TEST(Architecture, NothingInSimKnowsAKindByName) {
     for (const std::string& literal : literals_in(read_file(file.path()))) {
       const bool is_sentence = literal.find(' ') != std::string::npos;
       for (const std::string& word : words_in(literal)) {
-        const bool is_kind = registry.find(word) != nullptr;
+        const bool is_kind = registry.find(word) != nullptr && (word != "detector" || !is_sentence);
         EXPECT_FALSE(is_shipped_topology(word) ? chooses || (is_kind && !is_sentence) : is_kind)
             << file.path() << ": " << literal;
       }

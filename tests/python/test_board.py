@@ -190,7 +190,7 @@ def test_a_bad_board_gets_a_message_that_says_what_is_wrong(letters):
 def test_a_lost_event_is_fetched_again_or_reported(letters):
     for name, change in [
         ("board", {"microphone": {"gain": 1}}),
-        ("encoding", {"detector": {"full_score": 4}, "labels": [{"name": "go", "pixels": []}]}),
+        ("encoding", {"detection": {"full_score": 4}, "labels": [{"name": "go", "pixels": []}]}),
     ]:
         file = Path(f"chip/{name}.json")
         file.write_text(json.dumps(json.loads(file.read_text()) | change))
