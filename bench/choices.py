@@ -1,7 +1,7 @@
 """Holds the choices of `tapline sweep` and `tapline search` against place and route.
 
 Every design of three small sweeps is routed, which takes about ten minutes. Run it from the repository:
-python3 -m bench.choices [--cache DIR]. A figure that misses its target is bold, and gives exit status 1.
+python3 -m bench.choices [--grid]. A figure that misses its target is bold, and gives exit status 1.
 """
 
 import argparse
@@ -164,26 +164,36 @@ def sweep_row(bench: Bench, synthesis: Synthesis, job: Job, config: str) -> tupl
     ], routes
 
 
-def search_row(
-    bench: Bench, synthesis: Synthesis, job: Job, config: str, routes: Sequence[Routed]
-) -> list[str]:
-    asked = ["search", config, f"--target={job.target}", f"--accuracy={job.accuracy}", f"--rate={job.rate}"]
-    command = [str(bench.program), *asked, "--json"]
-    done = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
-    require(" simulations, " in done.stderr, f"the search runs: {done.stderr}")
-    designs, runs, whole = (int(text.replace(",", "")) for text in re.findall(r"\d[\d,]*", done.stderr))
-    best = winner_of(json.loads(done.stdout))
+def against_grid(bench: Bench, job: Job, asked: Sequence[str], best: Json | None) -> str:
     grid = bench.write("grid.yaml", bench.tapline(*asked, "--grid", repeats=1).stdout)
     bench.tapline("sweep", grid, "-o", f"{job.name}-grid", repeats=1)
     with (bench.folder / f"{job.name}-grid/means.csv").open(encoding="utf-8") as means:
         least = next((float(row["area"]) for row in csv.DictReader(means) if row["cheapest"] == "1"), None)
     area = best["area"] if best else None
+    return marked(f"{area / least - 1:+.1%}" if area and least else "none", area == least)
+
+
+def search_row(
+    bench: Bench, synthesis: Synthesis, job: Job, routes: Sequence[Routed], *, sweeps_grid: bool
+) -> list[str]:
+    asked = [
+        "search",
+        f"{job.name}.yaml",
+        f"--target={job.target}",
+        f"--accuracy={job.accuracy}",
+        f"--rate={job.rate}",
+    ]
+    command = [str(bench.program), *asked, "--json"]
+    done = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
+    require(" simulations, " in done.stderr, f"the search runs: {done.stderr}")
+    designs, runs, whole = (int(text.replace(",", "")) for text in re.findall(r"\d[\d,]*", done.stderr))
+    best = winner_of(json.loads(done.stdout))
     return [
         job.name,
         f"{designs:,}",
         marked(f"{runs} ({runs / designs:.1%})", runs <= MOST_SIMULATED * designs),
         str(whole),
-        marked(f"{area / least - 1:+.1%}" if area and least else "none", area == least),
+        against_grid(bench, job, asked, best) if sweeps_grid else "-",
         judged(routed(synthesis, bench, job, best) if best else None, job, routes),
     ]
 
@@ -194,6 +204,7 @@ def main() -> int:
         "--cache", type=Path, default=ROOT / "build/cost-check", help="keeps the tools' results"
     )
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
+    parser.add_argument("--grid", action="store_true", help="also sweep all that each search chose from")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tapline-choices-") as folder:
         bench = Bench(arguments.program.resolve(), Path(folder))
@@ -204,7 +215,7 @@ def main() -> int:
             config = bench.write(f"{job.name}.yaml", {"topology": "mann", **job.config}).name
             row, routes = sweep_row(bench, synthesis, job, config)
             sweeps.append(row)
-            searches.append(search_row(bench, synthesis, job, config, routes))
+            searches.append(search_row(bench, synthesis, job, routes, sweeps_grid=arguments.grid))
     of_sweeps = ["job", "designs", "smallest, routed", "the choice, routed", f"at {OTHER_RATES} other rates"]
     of_searches = ["job", "grid", "simulations", "of the whole script", "against the grid's best", "routed"]
     text = f"{table(of_sweeps, sweeps)}\n\n{table(of_searches, searches)}"

@@ -24,7 +24,10 @@ class SetComparator final : public VotingComparator {
     parts.rams[0].spare_words = (rows - most_candidates_) * choice_.ram.pass().count;
     parts.rams[1].spare_words = rows - most_candidates_;
     parts += choice_.input_stage();
-    parts += choice_.ram.addressing(rows);
+    Hardware addressing = choice_.ram.addressing(rows);
+    // The row is chosen by the state, in the same cycle.
+    for (Path& path : addressing.paths) path = {"candidate address", path.gates + 2, path.carries};
+    parts += addressing;
     parts += {.registers = {{"candidates", 3 * link_bits(rows) + counter_bits(choice_.inputs)},
                             {"cast vote", choice_.wide_stages() *
                                               (link_bits(rows) + link_bits(choice_.inputs) + Bits{5})}},

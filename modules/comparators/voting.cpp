@@ -86,7 +86,9 @@ Hardware FrameChoice::input_stage() const {
           .parameters = {{"PIXELS", ram.pixels()},
                          {"PIXEL_BITS", ram.pixel_bits().count},
                          {"INPUTS", inputs}},
-          .paths = {{"inputs", 2 + std::log2(static_cast<double>(inputs))}}};
+          .paths = {{"inputs", 2 + std::log2(static_cast<double>(inputs))},
+                    // A word from the RAM is compared, and that decides whether the vote is cast.
+                    {"vote", 4 + std::log2(static_cast<double>(ram.word_bits().count * inputs)) / 2}}};
 }
 
 Hardware quorum_parameters(Fraction confidence) {

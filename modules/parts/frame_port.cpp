@@ -98,8 +98,9 @@ Hardware FramePort::distances(std::uint64_t engines, Cycles pipeline, std::uint6
                             2 * frames * pixels()},
                            {"widened distances", Operation::add, 2 * lanes, channel_bits_ - pixel_bits_}},
                  .paths = {{"word distance", 1 + 1.5 * doublings(pairs), real(word)}}};
-  if (!binary) parts.paths.push_back({"pair distance", 5, 3 * real(channel_bits_)});
-  return parts;
+  if (binary) return parts;
+  return parts += {.lanes = {{"lower and higher", Operation::select, 2 * lanes, channel_bits_}},
+                   .paths = {{"pair distance", 5, real(channel_bits_ + 2 * pixel_bits_)}}};
 }
 
 Hardware FramePort::ratios(Metric metric, std::uint64_t engines, Cycles pipeline,

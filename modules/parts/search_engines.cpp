@@ -72,8 +72,8 @@ Hardware SearchEngines::threshold(const FramePort& port, Metric metric, Score le
   return {.lanes = {{"threshold factors", Operation::add,
                      engines_ * (adders - std::min<std::uint64_t>(adders, 3)), width},
                     {"thresholds", Operation::compare, 2 * engines_, width + address_bits(3 * p + q)}},
-          .paths = {{"threshold", 1.5 * std::log2(static_cast<double>(adders)) + 1,
-                     static_cast<double>((width + address_bits(3 * p + q)).count)}}};
+          .paths = {{"threshold", std::log2(static_cast<double>(adders)) + 1,
+                     3 * static_cast<double>(width.count)}}};
 }
 
 Hardware SearchEngines::fetching(const FramePort& port, std::uint64_t slots) const {

@@ -9,7 +9,10 @@ namespace tapline {
 namespace {
 
 constexpr std::string_view xc7_commands =
-    R"(synth_xilinx -top {} -flatten -abc9 -noiopad -noclkbuf -run :check
+    R"(synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run :map_luts
+# Yosys 0.23 gives a large RAM block too narrow a port, on which abc9 crashes. This widens it.
+hierarchy -top {0}
+synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run map_luts:check
 delete t:$scopeinfo
 # This brings back the cells' delays.
 read_verilog -lib -specify -overwrite +/xilinx/cells_sim.v

@@ -26,7 +26,7 @@ TEST(PriceFit, GivesAPriceOfItsOwnOnlyToThePartThatDiffers) {
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
     Coefficients fitted;
     fit_prices(equations_priced_by(truth, seed), {}, fitted);
-    EXPECT_LE(fitted.size(), 6) << "of 42 possible";
+    EXPECT_LE(fitted.size(), 10) << "of 42 possible";
     for (const auto& [name, price] : truth) EXPECT_NEAR(fitted[name], price, 0.08 * price) << name;
   }
 }

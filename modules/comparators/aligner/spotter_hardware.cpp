@@ -14,18 +14,21 @@ Hardware Spotter::hardware(const Capacity& /*upstream*/) const {
   Hardware parts = shared_hardware();
   parts += slot_counter(track_.built_places(), lanes);
   parts += edge_hardware(places_renewed_);
-  return parts += {.rams = {{"ends", track_.built_rows(), lanes * label, places_renewed_ * label,
-                             places_.size() * label, 1, 0, lanes},
-                            {"takes", labels, takes}},
-                   .registers = {{"shortfalls", lanes * shortfall},
-                                 {"best take", lanes * (shortfall + label)},
-                                 {"score and label", shortfall + label},
-                                 {"take", 2 * label}},
-                   .lanes = {{"shortfalls", Operation::add, lanes + 1, cost_bits_, places_renewed_},
-                             {"best take", Operation::compare, lanes, shortfall, places_renewed_},
-                             {"best take", Operation::select, lanes, shortfall + label},
-                             {"takes", Operation::add, 1, takes}},
-                   .parameters = {{"TAKES", most_takes_}}};
+  return parts +=
+         {.rams = {{"ends", track_.built_rows(), lanes * label, places_renewed_ * label,
+                    places_.size() * label, 1, 0, lanes},
+                   {"takes", labels, takes}},
+          .registers = {{"shortfalls", lanes * shortfall},
+                        {"best take", lanes * (shortfall + label)},
+                        {"score and label", shortfall + label},
+                        {"take", 2 * label}},
+          .lanes = {{"shortfalls", Operation::add, lanes + 1, cost_bits_, places_renewed_},
+                    {"best take", Operation::compare, lanes, shortfall, places_renewed_},
+                    {"best take", Operation::select, lanes, shortfall + label},
+                    {"takes", Operation::add, 1, takes}},
+          .parameters = {{"TAKES", most_takes_}},
+          // The edges are added up, and then the cost is taken from them.
+          .paths = {{"shortfall", 3, static_cast<double>((settings_.edge > 0 ? 2 : 1) * cost_bits_.count)}}};
 }
 
 Preload Spotter::preload(const State& state, const Capacity& /*upstream*/) const {

@@ -104,6 +104,9 @@ Hardware Track::hardware(std::uint64_t patterns) const {
   const Bits place = pattern + Bits{2};
   const std::uint64_t swept = rows_swept_ * lanes_;
   const std::uint64_t built = built_places();
+  // More rows than one RAM block has need a multiplexer.
+  const double bank_levels =
+      std::log2(static_cast<double>(ceil_div(std::max<std::uint64_t>(built_rows(), 1), 256)));
   Hardware parts{
       .rams = {{"places", built_rows(), lanes_ * place, swept * place, places() * place, 1, 0, lanes_},
                {"candidates", 2 * built_rows(), Bits{lanes_}, Bits{swept}, Bits{swept}}},
@@ -119,7 +122,8 @@ Hardware Track::hardware(std::uint64_t patterns) const {
                      {"WINDOW", window_},
                      {"RECOVERS", recovers_ ? 1 : 0}},
       // The longest path carries the bit of a cyclic sequence's last place down through all the lanes.
-      .paths = {{"sweep", 5 + std::log2(static_cast<double>(lanes_)) / 2, static_cast<double>(lanes_)}}};
+      .paths = {
+          {"sweep", 4 + std::log2(static_cast<double>(lanes_)) + bank_levels, static_cast<double>(lanes_)}}};
   parts += quorum_parameters(confidence_);
   return parts += slot_counter(built, lanes_);
 }

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "modules/core/text.hpp"
@@ -91,14 +91,14 @@ void descend(const std::vector<TimedDesign>& designs, const TermNames& free, Coe
   std::erase_if(delay, [&](const auto& named) { return is_factor(named.first) && named.second == 1; });
 }
 
-/// The standard error to be expected on other designs, which is larger than that on those fitted (Akaike's
-/// final prediction error). None if there are too few designs to tell.
-std::optional<double> standard_error(const std::vector<TimedDesign>& designs, const Coefficients& delay,
-                                     std::size_t fitted) {
-  if (designs.size() < 2 * fitted) return std::nullopt;
+/// Sets the margin to the standard error to be expected on other designs, which is larger than that on those
+/// fitted (Akaike's final prediction error). With too few designs to tell, the margin stays.
+void fit_margin(const std::vector<TimedDesign>& designs, std::size_t fitted, Target& target) {
   const auto count = static_cast<double>(designs.size());
   const auto terms = static_cast<double>(fitted);
-  return std::sqrt(squared_errors(designs, delay) / count * (count + terms) / (count - terms));
+  if (count < 1.5 * terms) return;
+  const double variance = squared_errors(designs, target.delay) / count * (count + terms) / (count - terms);
+  target.clock_margin = std::min(0.5, 1 - std::exp(-std::sqrt(variance)));
 }
 
 std::vector<TimedDesign> designs_to_fit(std::span<const Sample> samples) {
@@ -130,9 +130,7 @@ void fit_delays(std::span<const Sample> samples, const TermNames& fixed, Target&
     }
   }
   descend(designs, free, target.delay);
-  if (is_fresh)
-    target.clock_margin =
-        standard_error(designs, target.delay, target.delay.size()).value_or(target.clock_margin);
+  if (is_fresh) fit_margin(designs, target.delay.size(), target);
 }
 
 /// No tool here gives an FPGA's power. These are Horowitz's 45 nm figures (ISSCC 2014): 0.1 pJ for a 32-bit
@@ -217,8 +215,7 @@ void fit_target(Target& target, std::span<const Sample> samples, const std::vect
 
 void fit_speed(Target& target, std::span<const Sample> samples) {
   const std::vector<TimedDesign> designs = designs_to_fit(samples);
-  const TermNames fitted = fit_shared_delays(designs, target.delay);
-  target.clock_margin = standard_error(designs, target.delay, fitted.size()).value_or(target.clock_margin);
+  fit_margin(designs, fit_shared_delays(designs, target.delay).size(), target);
 }
 
 TextRows residuals(const Target& target, std::span<const Sample> samples) {

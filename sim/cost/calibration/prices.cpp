@@ -10,8 +10,8 @@
 namespace tapline {
 namespace {
 
-/// Doubling a name's price must lower the sum of the squared errors by this much.
-constexpr double correction_penalty = 0.05;
+/// Doubling a name's price must lower the sum of the squared errors by this much. Cross-validation chose it.
+constexpr double correction_penalty = 0.03;
 /// No part is free: a correction leaves at least this share of the category's price.
 constexpr double least_share_of_category = 0.25;
 /// The weight of a first guess, which decides only what the equations leave open.
