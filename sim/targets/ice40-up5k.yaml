@@ -7,7 +7,7 @@ ram_blocks: 30
 dsp_blocks: 8
 pins: 39
 delay:
-  base: 4.923
-  carry: 0.3851
-  doubling: 2.587
-  gate: 3.487
+  base: 2.997
+  carry: 0.4548
+  doubling: 0.07893
+  gate: 3.601

@@ -1,247 +1,112 @@
 # Written by `tapline calibrate`.
 family: xc7
 description: Xilinx Artix-7 200T
-tools: Yosys 0.23 (git sha1 7ce5011c24b), nextpnr-ice40 (Version 0.4-1+b1)
+tools: Yosys 0.23 (git sha1 7ce5011c24b)
 logic_cells: 134600
 ram_blocks: 730
 dsp_blocks: 740
 pins: 0
+clock_margin: 0.28
 kinds:
+  - adding_comparator
   - aligner
   - code_tracker
+  - competitive_network
   - delay_line
+  - detector
   - dictionary
   - distance_network
+  - filter_bank
   - input_gate
   - mcpn
   - place_comparator
   - place_tracker
   - set_comparator
+  - spotter
   - stream
+  - tapped_line
+  - window_comparator
   - word_delay
 technology:
   clock_pj: 0.02188
   gate_switching_pj: 0.0875
   ram_access_pj: 0.009766
 delay:
-  base: 2.88
-  carry: 0.1541
-  doubling: 1.591
-  gate: 1.206
-  path.address: 0.8587
-  path.constant divider: 0.9784
-  path.control.aligner: 1
-  path.control.code_tracker: 1.021
-  path.control.delay_line: 0.9524
-  path.control.dictionary: 1.052
-  path.control.distance_network: 1
-  path.control.input_gate: 0.9532
-  path.control.mcpn: 0.9466
-  path.control.place_comparator: 0.9638
-  path.control.place_tracker: 0.957
-  path.control.set_comparator: 1.269
-  path.control.stream: 0.952
-  path.control.word_delay: 1
-  path.distance: 1.126
-  path.divider: 0.9862
-  path.division: 1.857
-  path.equality: 0.9665
-  path.multiply: 0.9825
-  path.pair distance: 0.9475
-  path.ram: 1.285
-  path.ranking: 0.7564
-  path.sum: 0.8769
-  path.sweep: 0.9473
-  path.threshold: 0.8867
-  path.way in: 1.04
-  path.word distance: 0.8205
+  base: 1.237
+  carry: 0.1476
+  doubling: 0.01933
+  gate: 0.5548
+  path.address: 1.027
+  path.candidate address: 1.92
+  path.divider: 0.9793
+  path.halving: 1.118
+  path.ranking: 1.06
+  path.shortfall: 0.9578
+  path.sweep: 0.7907
+  path.tally: 1.327
+  path.threshold: 1.29
+  path.total: 1.032
+  path.vote: 0.8815
 logic:
-  add: 1.51
-  add.addresses: 0
-  add.bit distances: 2.467
-  add.bit sums: 1.811
-  add.centring: 0
-  add.constant divider: 1.932
-  add.costs: 0.01533
-  add.differences: 1.059
-  add.distances: 1.693
-  add.division: 6.621
-  add.means: 2.377
-  add.pixel count: 1.18
-  add.slopes: 1.308
-  add.sums: 1.538
-  add.tallies: 2.326
-  add.terms: 0.2344
-  add.threshold factors: 0
-  add.votes: 1.442
-  add.widened distances: 1.749
-  compare: 1.387
-  compare.cheapest: 1.118
-  compare.equality: 0.155
-  compare.keys: 0.503
-  compare.nearest: 1.553
-  compare.ranking: 2.008
-  compare.ring: 2.964
-  compare.thresholds: 0.6468
-  compare.ties: 1.798
-  control: 43.35
-  control.aligner: 100.5
-  control.code_tracker: 30.8
-  control.delay_line: 4.249
-  control.dictionary: 76.48
-  control.distance_network: 37.33
-  control.input_gate: 17.11
-  control.mcpn: 36.2
-  control.place_comparator: 29.9
-  control.place_tracker: 83.88
-  control.set_comparator: 51.84
-  control.stream: 53.74
-  control.word_delay: 7.742
-  divider: 1.884
-  gate: 1.307
-  gate.candidates: 1.337
-  gate.lane: 0.996
-  gate.narrowing: 1.587
-  multiply: 0.1646
-  multiply.centres: 0.159
-  multiply.products: 0.1776
-  multiply.squared differences: 0
-  multiply.squares: 0.2028
-  ram_bank: 0.6051
-  ram_bit: 0.3039
-  ram_choice: 0.8204
-  ram_choice.blocks: 0.915
-  ram_choice.small: 0.7258
-  ram_output: 0.1847
-  ram_port: 0.7876
-  ram_word: 1.21
-  register: 0.6626
-  register.agreed: 0.6225
-  register.best: 0.7084
-  register.candidates: 0.1528
-  register.code: 0.5725
-  register.code links: 0.5725
-  register.codes: 0.7238
-  register.command: 1.051
-  register.constant remainders: 0.5394
-  register.costs: 0.7869
-  register.delayed: 0.4219
-  register.differences: 0.3936
-  register.distances: 0.543
-  register.engines: 0.8079
-  register.frame: 1.07
-  register.gate: 1.957
-  register.gearbox: 0.4952
-  register.key: 0.4863
-  register.links: 0.6605
-  register.mean: 0.07194
-  register.nearest: 0.7784
-  register.neurons: 0.5718
-  register.old row: 0.6639
-  register.pairs: 0.8193
-  register.patterns: 0.8022
-  register.phases: 0.04307
-  register.place count: 0.9706
-  register.place lists: 0.5198
-  register.places: 1.339
-  register.quotients: 0.0568
-  register.remainders: 0
-  register.reply: 0.6072
-  register.reply frame: 1.059
-  register.ring: 1.02
-  register.search rows: 0.5262
-  register.search states: 0.8769
-  register.slot: 0.7337
-  register.slots: 0.56
-  register.stages: 0.04644
-  register.stream words: 1.03
-  register.sums: 0.7232
-  register.sweep: 0.8742
-  register.terms: 0.6718
-  register.ties: 0.3264
-  register.voted place: 0.7357
-  register.votes: 0.7763
-  register.window: 0.4741
-  register.word: 1.419
-  select: 0.6982
-  select.agreement: 0.6698
-  select.chunks: 0.6188
-  select.counter: 0.3916
-  select.cs or us: 1.863
-  select.engines: 0.6797
-  select.fetched: 0.2327
-  select.frame: 0.3178
-  select.inputs: 0.6719
-  select.insertion: 0.6192
-  select.paths: 1.033
-  select.voting lane: 0.4393
+  add: 0.3649
+  add.threshold factors: 0.2229
+  compare: 0.6531
+  compare.equality: 0.9163
+  compare.score: 0.2193
+  control: 14.81
+  control.delay_line: 3.702
+  control.dictionary: 45.48
+  control.input_gate: 14.23
+  control.mcpn: 36.85
+  control.place_comparator: 20.87
+  control.set_comparator: 31.52
+  control.stream: 30.93
+  control.word_delay: 7.042
+  divider: 1.993
+  gate: 1.397
+  multiply: 0.6528
+  ram_bank: 0.0208
+  ram_choice: 0.8552
+  ram_output: 0.1756
+  ram_port: 0.6489
+  ram_word: 0.04558
+  register: 0.4588
+  register.command: 0.1456
+  register.frame: 0.1147
+  register.gate: 0.8203
+  register.group inputs: 0.1528
+  register.pairs: 1.299
+  register.place lists: 0.6527
+  register.reply frame: 0.9611
+  register.ring pointers: 0.413
+  register.slots: 1.222
+  select: 0.5738
+  select.brief reply: 0.4309
+  select.chunks: 0.3581
+  select.frame: 0.4114
+  select.insertion: 0.8366
+  select.state, addend and remainder: 0.6089
 flip_flops:
-  control: 22.72
-  control.aligner: 39.98
-  control.code_tracker: 25.06
-  control.delay_line: 13.11
-  control.dictionary: 38.19
-  control.distance_network: 40.68
-  control.input_gate: 11.22
-  control.mcpn: 19.18
-  control.place_comparator: 17.14
-  control.place_tracker: 35.39
-  control.set_comparator: 19.4
-  control.stream: 21.73
-  control.word_delay: 12.28
-  ram_bank: 0.006834
-  ram_bit: 1.207
-  ram_choice: 0
-  ram_choice.blocks: 0
-  ram_choice.small: 0
-  ram_output: 0.9973
-  ram_port: 0
-  ram_word: 0.09921
-  register: 1.014
-  register.agreed: 1.08
-  register.best: 0.7249
-  register.candidates: 0.8818
-  register.code: 0.7724
-  register.code links: 0.7724
-  register.codes: 1.244
-  register.command: 1.334
-  register.constant remainders: 1.365
-  register.costs: 1.299
-  register.delayed: 0.5705
-  register.differences: 0.902
-  register.distances: 1.101
-  register.engines: 1.131
-  register.frame: 1.197
-  register.gate: 0.991
-  register.gearbox: 0.9981
-  register.key: 0.8132
-  register.links: 0.7858
-  register.mean: 0
-  register.nearest: 1.042
-  register.neurons: 0.8752
-  register.old row: 1.165
-  register.pairs: 1.176
-  register.patterns: 1.355
-  register.phases: 0.9705
-  register.place count: 1.075
-  register.place lists: 1.159
-  register.places: 1.214
-  register.quotients: 1.532
-  register.remainders: 1.689
-  register.reply: 1.112
-  register.reply frame: 0.3262
-  register.ring: 1.011
-  register.search rows: 1.317
-  register.search states: 0.6881
-  register.slot: 1.541
-  register.slots: 1.029
-  register.stages: 0.03646
-  register.stream words: 0.953
-  register.sums: 1.416
-  register.sweep: 1.161
-  register.terms: 0.07405
-  register.ties: 0.416
-  register.voted place: 0.9416
-  register.votes: 1.277
-  register.window: 1.085
-  register.word: 1.298
+  control: 10.61
+  control.delay_line: 8.372
+  control.mcpn: 10.35
+  control.stream: 17.64
+  ram_bit: 0.7496
+  ram_output: 1.182
+  ram_word: 0.9827
+  register: 1.041
+  register.band's state: 0.7225
+  register.candidates: 1.163
+  register.codes: 2.132
+  register.command: 1.088
+  register.delayed: 0.6727
+  register.differences: 1.1
+  register.distances: 0.8166
+  register.group inputs: 0.2603
+  register.group scores: 0.7723
+  register.pairs: 0.9824
+  register.quotients: 1.048
+  register.remainders: 1.467
+  register.slots: 1.313
+  register.stages: 0.2603
+  register.sweep: 1.274

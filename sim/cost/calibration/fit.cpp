@@ -55,6 +55,8 @@ std::vector<TimedDesign> timed_designs(std::span<const Sample> samples) {
   return designs;
 }
 
+bool is_factor(const std::string& name) { return name.starts_with("path."); }
+
 double squared_errors(const std::vector<TimedDesign>& designs, const Coefficients& delay) {
   double sum = 0;
   for (const TimedDesign& design : designs) sum += std::pow(std::log(design.error(delay)), 2);
@@ -65,7 +67,6 @@ double squared_errors(const std::vector<TimedDesign>& designs, const Coefficient
 /// penalised by its distance from 1, and is dropped unless it pays for that.
 void descend(const std::vector<TimedDesign>& designs, const TermNames& free, Coefficients& delay) {
   constexpr double factor_penalty = 0.08;
-  const auto is_factor = [](const std::string& name) { return name.starts_with("path."); };
   const auto loss = [&] {
     double sum = squared_errors(designs, delay);
     for (const auto& [name, value] : delay)
@@ -93,9 +94,9 @@ void descend(const std::vector<TimedDesign>& designs, const TermNames& free, Coe
 
 /// Sets the margin to the standard error to be expected on other designs, which is larger than that on those
 /// fitted (Akaike's final prediction error). With too few designs to tell, the margin stays.
-void fit_margin(const std::vector<TimedDesign>& designs, std::size_t fitted, Target& target) {
+void fit_margin(const std::vector<TimedDesign>& designs, Target& target) {
   const auto count = static_cast<double>(designs.size());
-  const auto terms = static_cast<double>(fitted);
+  const auto terms = static_cast<double>(target.delay.size());
   if (count < 1.5 * terms) return;
   const double variance = squared_errors(designs, target.delay) / count * (count + terms) / (count - terms);
   target.clock_margin = std::min(0.5, 1 - std::exp(-std::sqrt(variance)));
@@ -130,7 +131,7 @@ void fit_delays(std::span<const Sample> samples, const TermNames& fixed, Target&
     }
   }
   descend(designs, free, target.delay);
-  if (is_fresh) fit_margin(designs, target.delay.size(), target);
+  if (is_fresh) fit_margin(designs, target);
 }
 
 /// No tool here gives an FPGA's power. These are Horowitz's 45 nm figures (ISSCC 2014): 0.1 pJ for a 32-bit
@@ -215,7 +216,11 @@ void fit_target(Target& target, std::span<const Sample> samples, const std::vect
 
 void fit_speed(Target& target, std::span<const Sample> samples) {
   const std::vector<TimedDesign> designs = designs_to_fit(samples);
-  fit_margin(designs, fit_shared_delays(designs, target.delay).size(), target);
+  double sum = 0;
+  for (const TimedDesign& design : designs) sum += std::log(design.error(target.delay));
+  for (auto& [name, delay] : target.delay) {
+    if (!is_factor(name)) delay /= std::exp(sum / static_cast<double>(designs.size()));
+  }
 }
 
 TextRows residuals(const Target& target, std::span<const Sample> samples) {

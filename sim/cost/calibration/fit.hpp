@@ -10,7 +10,7 @@ namespace tapline {
 /// Fits every coefficient of the target. If `kinds` are given, fits only those that no other kind uses.
 void fit_target(Target& target, std::span<const Sample> samples, const std::vector<std::string>& kinds);
 
-/// Fits only the delays that all paths share, for a part that is a faster or slower one of its family.
+/// Scales all delays by one factor, for a part that is a faster or slower one of its family.
 void fit_speed(Target& target, std::span<const Sample> samples);
 
 /// How far the target's estimates are from the samples: for each kind, for whole designs and for the clock.
