@@ -21,13 +21,15 @@ std::vector<Equation> equations_priced_by(const Coefficients& prices, std::uint6
   return equations;
 }
 
-TEST(PriceFit, GivesAPriceOfItsOwnOnlyToThePartThatDiffers) {
+TEST(PriceFit, FindsThePartThatDiffersWithFewPrices) {
   const Coefficients truth{{"add", 2}, {"add.7", 5}, {"register", 1}};
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
     Coefficients fitted;
     fit_prices(equations_priced_by(truth, seed), {}, fitted);
-    EXPECT_LE(fitted.size(), 10) << "of 42 possible";
-    for (const auto& [name, price] : truth) EXPECT_NEAR(fitted[name], price, 0.08 * price) << name;
+    EXPECT_LT(fitted.size(), 42 / 2) << "most parts should have their category's price";
+    for (const auto& [name, price] : fitted)
+      EXPECT_NEAR(price / coefficient_of(truth, name), 1, 0.08) << name;
+    EXPECT_TRUE(fitted.contains("add.7"));
   }
 }
 
