@@ -104,12 +104,11 @@ class StreamLesson:
     def _events(self, events: Any) -> object:
         if _is_path(events):
             return events
-        rows = [
-            tuple(row)
-            for row in (events.itertuples(index=False) if hasattr(events, "itertuples") else events)
-        ]
-        if any(len(row) != 3 for row in rows):
-            raise InputError("events: expected (first, last, label) for each")
+        rows = list(events.itertuples(index=False) if hasattr(events, "itertuples") else events)
+        if any(isinstance(row, str) or np.shape(row) != (3,) for row in rows):
+            raise InputError(
+                "events: expected (first, last, label) for each, or the path of a file of events"
+            )
         path = self._folder / "events.txt"
         with path.open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file)

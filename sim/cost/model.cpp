@@ -157,6 +157,7 @@ std::vector<ModelInputs> model_inputs_of(const rtl::Design& design, Bits word, c
   const Family& family = *target.family;
   std::uint64_t free_dsp = family.spills_multipliers ? target.dsp_blocks : UINT64_MAX;
   std::vector<ModelInputs> all;
+  all.reserve(design.run.modules.size());
   for (std::size_t number = 0; number < design.run.modules.size(); ++number) {
     all.push_back(module_inputs(design.netlist.modules[number].kind->name,
                                 design.run.modules[number].hardware, family, free_dsp));

@@ -43,8 +43,10 @@ Pixels FrameScaler::pixels_of(Numbers frame, std::size_t position) {
   decode_numbers(frame.type, frame.bytes, values_);
   scale_values(scales_, values_, pixels_);
   for (std::size_t at = 0; (at = next_clipped(scales_, values_, at)) < values_.size(); ++at) {
-    if (clipping_.count++ > 0) continue;
     const Scale scale = scale_of(scales_, at);
+    // Within half a level, it would have been rounded to the same pixel anyway.
+    if (std::max(scale.lowest() - values_[at], values_[at] - scale.highest()) < scale.step() / 2) continue;
+    if (clipping_.count++ > 0) continue;
     clipping_.first = fmt::format("{}: {}frame {} is {}, and is clipped to {}..{}", origin_,
                                   values_.size() > 1 ? fmt::format("value {} of ", at) : "", position,
                                   values_[at], scale.lowest(), scale.highest());

@@ -134,6 +134,11 @@ void note_stream_labels(Workload& workload, const Past& past) {
   std::set<std::string> learned(past.streams.labels.begin(), past.streams.labels.end());
   for (const Entry& entry : workload.script) {
     if (const auto* learn = std::get_if<Learn>(&entry.action)) {
+      if (learned.empty() && learn->stream->parts.empty()) {
+        throw InputError(entry.where,
+                         "examples alone do not show what to ignore, so the thresholds would give many false "
+                         "alarms; also `learn` an item with `background: true`, next to this entry");
+      }
       for (const std::string& label : learn->stream->labels()) {
         workload.us_patterns->frame_of(label, entry.where);
         learned.insert(label);

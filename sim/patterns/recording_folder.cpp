@@ -79,7 +79,7 @@ class FolderLister {
     std::vector<std::string> paths;
     for (std::size_t at = 0; at < all.size(); ++at) {
       // Here, a file of no known format is more likely a note than an array.
-      if (formats[at] && !is_about_folder(all[at]) &&
+      if (formats[at] != nullptr && !is_about_folder(all[at]) &&
           (formats[at]->holds != Holds::table || !media.contains(stem_of(all[at])))) {
         paths.push_back(all[at]);
       } else {

@@ -45,6 +45,8 @@ class RecordingReader {
   Recordings read() {
     const FileFormat& format = format_of(path_);
     const Node* labels = options_.find("labels");
+    if (labels != nullptr && precedent_.encoding.stream && format.holds == FileFormat::Holds::sound)
+      labels->fail("this gives each of several recordings a label; for a label track, write `events`");
     if (const SuppliedArrays* supplied = inputs_.supplied_arrays(path_); supplied && supplied->is_list) {
       read_list(*supplied);
     } else if (is_folder(path_)) {
@@ -101,6 +103,7 @@ class RecordingReader {
 
   void read_rate() {
     if (result_.times.values.size() != result_.frames()) result_.times = {};
+    result_.times.spread_repeats();
     const Node* stated = options_.find("rate");
     result_.rate = stated ? stated->as_real(1e-9, 1e9) : result_.times.rate();
     if (result_.is_unread_sound) result_.rate = sound::hops_per_second;

@@ -61,6 +61,30 @@ double distance_covered(const std::vector<double>& times) {
 
 }  // namespace
 
+void RowTimes::spread_repeats() {
+  std::vector<std::size_t> ticks;
+  for (std::size_t row = 1; row < values.size(); ++row) {
+    if (values[row] != values[row - 1]) ticks.push_back(row);
+  }
+  if (!are_seconds() || ticks.size() < 2 || 2 * ticks.size() > values.size() ||
+      !std::ranges::is_sorted(values))
+    return;
+  std::vector<double> steps(ticks.size() - 1);
+  for (std::size_t at = 0; at < steps.size(); ++at)
+    steps[at] = (values[ticks[at + 1]] - values[ticks[at]]) / static_cast<double>(ticks[at + 1] - ticks[at]);
+  std::vector<double> sorted = steps;
+  std::ranges::sort(sorted);
+  const double usual = sorted[(sorted.size() - 1) / 2];
+  // The stream began and ended between two ticks, and may have paused between any two.
+  for (std::size_t row = ticks.front(); row > 0; --row) values[row - 1] = values[row] - usual;
+  ticks.push_back(values.size());
+  steps.push_back(usual);
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const double step = steps[at] > 2 * usual ? usual : steps[at];
+    for (std::size_t row = ticks[at] + 1; row < ticks[at + 1]; ++row) values[row] = values[row - 1] + step;
+  }
+}
+
 double RowTimes::rate() const {
   if (!are_seconds() || values.size() < 2) return 0;
   std::vector<double> steps(values.size() - 1);

@@ -21,6 +21,9 @@ struct RowTimes {
   std::string heading{};
 
   bool are_seconds() const { return !values.empty() && unit != Unit::unknown; }
+  /// Where most rows repeat the time before them, as with a clock in whole minutes, gives each a time of its
+  /// own.
+  void spread_repeats();
   /// Rows per second, or 0 if that is not known.
   double rate() const;
   /// `2014-11-02 01:00:00`, `12.5 s` or `1250`.

@@ -125,6 +125,16 @@ TEST_F(EventFiles, DatesInAnyStyleGiveTheSameTimes) {
   }
 }
 
+TEST_F(EventFiles, AClockInWholeMinutesGivesEachRowItsOwnTime) {
+  std::string table = "when,v\n";
+  for (int second = 30; second < 200; second += 5)
+    table += "2024-01-31 10:0" + std::to_string(second / 60) + "," + std::to_string(second * 7 % 11) + "\n";
+  const RowTimes times = times_in(table);
+  EXPECT_DOUBLE_EQ(times.rate(), 0.2);
+  EXPECT_EQ(times.text(0), "2024-01-31 10:00:30");
+  EXPECT_EQ(times.text(33), "2024-01-31 10:03:15");
+}
+
 TEST_F(EventFiles, OtherClocksKeepTheirOwnUnits) {
   EXPECT_EQ(times_in("clock,v\n23:59:59.5,4\n00:00:00.0,9\n00:00:00.5,5\n").rate(), 2);
   EXPECT_EQ(times_in("Time (s),v\n0,4\n2,9\n4,5\n").text(2), "4 s");

@@ -107,6 +107,20 @@ def test_cut_examples_and_background_are_enough():
     assert [(event.label, event.seconds) for event in found] == [(label, None) for _, _, label in TEST_EVENTS]
 
 
+def test_examples_without_background_are_refused():
+    data = {"takes": {"file": [np.eye(4), np.eye(4)[::-1]], "labels": [7, 8]}}
+    data["idle"] = {"file": np.zeros((50, 4)), "background": True}
+    with pytest.raises(InputError, match="also `learn` an item with `background: true`"):
+        tapline.run({"topology": "tally", "data": data, "script": [{"learn": {"data": "takes"}}]})
+
+
+def test_a_value_that_rounds_to_the_end_of_the_scale_is_not_called_clipped():
+    system = System("aligner", scale=(0, 255)).learn(np.arange(20.0))
+    system.predict([255.4, -0.4])
+    with pytest.warns(tapline.TaplineWarning, match="values clipped in all: 2"):
+        system.predict([255.6, -0.6])
+
+
 def test_thresholds_change_on_the_running_design_and_are_saved(system):
     fitted = dict(system.thresholds)
     middle = TEST_EVENTS[4][0] - 50

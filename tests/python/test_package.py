@@ -27,7 +27,9 @@ def test_importing_prints_nothing():
 
 def test_the_stubs_match_the_module():
     # pybind11 gives its classes a metaclass and members of its own.
-    Path("allowed").write_text(r"tapline\._core\.(Reply|Session|SteadyColumn)(\.__(init|pybind11.*)__)?")
+    Path("allowed").write_text(
+        r"tapline\._core\.(Codec|Reply|Session|SteadyColumn)(\.__(init|pybind11.*)__)?"
+    )
     subprocess.run(
         [sys.executable, "-m", "mypy.stubtest", "tapline._core", "--allowlist=allowed"], check=True
     )

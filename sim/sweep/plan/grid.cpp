@@ -179,7 +179,10 @@ class GridReader {
   std::size_t axis_named(const std::string& key, const Location& where) {
     if (find_measure(key) || key == "status" || key == "message" || key == "command" ||
         key == "evaluated_on" || key == "ruled_out_by")
-      throw InputError(where, in_quotes(key) + " cannot be varied: it names a column of the results");
+      throw InputError(
+          where, in_quotes(key) +
+                     " cannot be varied: it names a column of the results; for a parameter, write MODULE." +
+                     key);
     const auto [axis, fresh] = axis_numbers_.try_emplace(key, grid_.axes.size());
     if (fresh) {
       constexpr std::size_t most_axes = 100;
