@@ -1,4 +1,4 @@
-// Turns a hop of 320 samples into a byte for each band, with one multiplier. docs/listener.md has the arithmetic.
+// Turns a hop of 320 samples into a byte for each band, with one multiplier. docs/listening.md has the arithmetic.
 // The bands take turns: each runs over the whole hop, while the states of the others are parked in a RAM.
 // A frame outside learning and recall is no sound, and its first byte is sent on in every band.
 `default_nettype none

@@ -1,4 +1,4 @@
-// Turns each command of the input stream into a step at the design's `cs` and `us`. docs/stream.md has the protocol.
+// Turns each command of the input stream into a step at the design's `cs` and `us`. docs/verilog.md has the protocol.
 // If the design takes frames as words, they wait in a RAM, and otherwise in a register.
 `default_nettype none
 module tapline_commands #(

@@ -1,4 +1,4 @@
-// Turns what the design gives in each step into replies on the output stream. docs/stream.md has the protocol.
+// Turns what the design gives in each step into replies on the output stream. docs/verilog.md has the protocol.
 `default_nettype none
 module tapline_replies #(
     parameter integer WORD_BITS = 8,
