@@ -15,6 +15,13 @@ double real(Bits bits) { return static_cast<double>(bits.count); }
 
 double doublings(std::uint64_t count) { return std::log2(static_cast<double>(count)); }
 
+/// A divisor's trailing zeros need no logic, and a short one is subtracted in LUTs, without a carry chain.
+Path constant_divider(std::uint64_t divisor, std::uint64_t stages) {
+  const auto rounds = static_cast<double>(ceil_div(25, stages));
+  const auto bits = static_cast<double>(std::bit_width(divisor >> std::countr_zero(divisor)));
+  return {"constant divider", rounds * std::min(bits / 4, 2.0), bits > 8 ? rounds * bits : 0};
+}
+
 }  // namespace
 
 FramePort::FramePort(std::uint64_t frame_pixels, std::uint64_t word_pixels, Bits pixel_bits)
@@ -99,8 +106,11 @@ Hardware FramePort::distances(std::uint64_t engines, Cycles pipeline, std::uint6
                            {"widened distances", Operation::add, 2 * lanes, channel_bits_ - pixel_bits_}},
                  .paths = {{"word distance", 1 + 1.5 * doublings(pairs), real(word)}}};
   if (binary) return parts;
+  // A lone lane has no pair to add. A lone engine rounds the query in the same cycle.
+  const bool rounds = engines == 1 && pixel_bits_ > Bits{1} && pixel_bits_ < channel_bits_;
+  const double gates = (word_pixels() > 1 ? 5 : 3) + (rounds ? 2 : 0);
   return parts += {.lanes = {{"lower and higher", Operation::select, 2 * lanes, channel_bits_}},
-                   .paths = {{"pair distance", 5, real(channel_bits_ + 2 * pixel_bits_)}}};
+                   .paths = {{"pair distance", gates, real(channel_bits_ + 2 * pixel_bits_)}}};
 }
 
 Hardware FramePort::ratios(Metric metric, std::uint64_t engines, Cycles pipeline,
@@ -124,13 +134,12 @@ Hardware FramePort::ratios(Metric metric, std::uint64_t engines, Cycles pipeline
 
   const std::uint64_t stages = pipeline.count - 3;
   if (metric == Metric::euclidean) {
-    // Its divisor is a constant.
-    const auto rounds = static_cast<double>(ceil_div(25, stages));
+    const std::uint64_t white = (1U << channel_bits_.count) - 1;
     return parts += {.registers = {{"terms", 2 * engines * term},
                                    {"constant remainders", engines * (stages - 1) * term},
                                    {"quotients", Bits{engines * (stages + 1) * 25 / 2}}},
                      .lanes = {{"constant divider", Operation::add, 25 * engines, term}},
-                     .paths = {{"constant divider", 2 * rounds, rounds * real(term)}}};
+                     .paths = {constant_divider(pixels() * white * white, stages)}};
   }
   if (metric == Metric::pearson) {
     const auto adders = static_cast<std::uint64_t>(std::popcount(pixels()));
