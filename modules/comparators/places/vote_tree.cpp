@@ -15,10 +15,21 @@ constexpr std::uint64_t scanned_per_look_up = 256;
 /// For each network, the look-ups that the trie may take even where a scan would be quicker.
 constexpr std::uint64_t least_look_ups = 16;
 constexpr std::uint32_t largest_byte = 255;
+/// A look-up takes about as long as counting this many votes for places that are newer than the tree.
+constexpr std::uint64_t counted_per_look_up = 8;
 
-void add_matches(std::span<std::uint8_t> votes, const std::uint8_t* keys, std::uint8_t key) {
+/// One network's key for each place, and a key that it offers.
+struct KeyColumn {
+  const std::uint8_t* keys;
+  std::uint8_t offered;
+};
+
+/// Several columns share each load and store of the votes.
+template <typename... Columns>
+void add_matches(std::span<std::uint8_t> votes, Columns... columns) {
   for (std::size_t place = 0; place < votes.size(); ++place)
-    votes[place] = static_cast<std::uint8_t>(votes[place] + (keys[place] == key ? 1 : 0));
+    votes[place] =
+        static_cast<std::uint8_t>((votes[place] + ... + (columns.keys[place] == columns.offered ? 1 : 0)));
 }
 
 }  // namespace
@@ -69,8 +80,11 @@ std::optional<std::uint32_t> VoteTree::search(std::uint64_t budget, PlaceVote& v
   if (!count_loose()) return std::nullopt;
   const std::uint64_t scan_work = keys * order_.size() / scanned_per_look_up;
   const bool can_scan = !byte_keys_.empty() && scan_work < budget;
-  if (can_scan) budget_ = std::min(budget, work_ + scan_work + least_look_ups * networks_.size());
-  if (!search_tree()) {
+  // A cue that was too far for the trie in the last step is likely to stay so.
+  if (can_scan)
+    budget_ = std::min(budget, work_ + (was_far_ ? 0 : scan_work) + least_look_ups * networks_.size());
+  was_far_ = !search_tree();
+  if (was_far_) {
     budget_ = budget;
     if (!can_scan || !scan()) return std::nullopt;
   }
@@ -80,17 +94,39 @@ std::optional<std::uint32_t> VoteTree::search(std::uint64_t budget, PlaceVote& v
 
 /// The tree would miss a vote for these places, so they are counted in full.
 bool VoteTree::count_loose() {
-  work_ = loose_work_ = 0;
-  for (const Offers::Division* offered : offered_) {
-    for (const std::span<const Place> loose : offered->loose) loose_work_ += loose.size() * networks_.size();
-  }
-  if (loose_work_ > budget_) return false;
+  const auto older_part = [this](std::span<const Place> loose) {
+    return loose.first(std::ranges::lower_bound(loose, order_.size()) - loose.begin());
+  };
+  std::uint64_t older = 0;
+  std::uint64_t all = 0;
   for (const Offers::Division* offered : offered_) {
     for (const std::span<const Place> loose : offered->loose) {
-      for (const Place place : loose) count(place, {});
+      older += older_part(loose).size();
+      all += loose.size();
     }
   }
+  loose_work_ = older * networks_.size() + (all - older) / counted_per_look_up;
+  if (loose_work_ > budget_) return false;
+  newer_votes_.clear();
+  for (std::uint32_t network = 0; network < networks_.size(); ++network) {
+    for (const std::span<const Place> loose : offered_[network]->loose) {
+      const std::span<const Place> in_tree = older_part(loose);
+      for (const Place place : in_tree) count(place, {});
+      count_newer(loose.subspan(in_tree.size()), network);
+    }
+  }
+  work_ = loose_work_;
   return true;
+}
+
+/// Every vote for a place that is newer than the tree is loose, so adding those up gives its votes.
+void VoteTree::count_newer(std::span<const Place> places, std::uint32_t network) {
+  if (places.empty()) return;
+  newer_votes_.resize(std::max(newer_votes_.size(), places.back() - order_.size() + 1));
+  for (const Place place : places) {
+    const std::uint32_t votes = ++newer_votes_[place - order_.size()];
+    if (votes >= best_) enter(place, {.votes = votes, .last_voter = network});
+  }
 }
 
 bool VoteTree::search_tree() {
@@ -102,11 +138,17 @@ bool VoteTree::search_tree() {
 }
 
 bool VoteTree::scan() {
-  byte_votes_.assign(order_.size(), 0);
+  std::vector<KeyColumn> columns;
+  columns.reserve(networks_.size());
   for (std::size_t level = 0; level < networks_.size(); ++level) {
     for (const Offers::Key key : offered_[level]->keys)
-      add_matches(byte_votes_, byte_keys_[level].data(), static_cast<std::uint8_t>(key));
+      columns.push_back({byte_keys_[level].data(), static_cast<std::uint8_t>(key)});
   }
+  byte_votes_.assign(order_.size(), 0);
+  std::span<const KeyColumn> left = columns;
+  for (; left.size() >= 4; left = left.subspan(4))
+    add_matches(byte_votes_, left[0], left[1], left[2], left[3]);
+  for (const KeyColumn column : left) add_matches(byte_votes_, column);
   std::uint8_t most = 0;
   for (const std::uint8_t votes : byte_votes_) most = most > votes ? most : votes;
   if (most == 0 || most < best_) return true;

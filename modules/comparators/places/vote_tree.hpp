@@ -52,6 +52,7 @@ class VoteTree {
 
   void split(std::uint32_t node, const std::vector<Offers::Key>& keys);
   bool count_loose();
+  void count_newer(std::span<const Place> places, std::uint32_t network);
   bool search_tree();
   bool descend();
   bool scan();
@@ -74,6 +75,8 @@ class VoteTree {
   std::vector<std::uint32_t> votes_left_;  ///< From each level on: the networks that offer something.
   std::vector<Branch> pending_;
   std::vector<Leader> leaders_;
+  std::vector<std::uint32_t> newer_votes_;  ///< For each place after those of the tree.
+  bool was_far_ = false;                    ///< The trie did not finish the last search.
   std::uint32_t best_ = 0;
   std::uint32_t wanted_ = 0;  ///< The search skips what cannot reach this many votes.
   std::uint64_t work_ = 0;
