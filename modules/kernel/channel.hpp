@@ -9,8 +9,8 @@ namespace tapline {
 
 /// The control wires of a valid/ready channel. Modules use it through `Input` and `Output`.
 ///
-/// As in an `sc_signal`, what is written becomes readable in the update phase. The wires are read only to
-/// see a transfer, so the channel asks for an update only before one.
+/// As in an `sc_signal`, what is written becomes readable only after an update. The wires are read only to
+/// see a transfer, so the clock updates a channel only before one.
 class ChannelBase : public sc_core::sc_prim_channel, public sc_core::sc_interface {
  public:
   ChannelBase(const char* name, Clock& clock)
@@ -46,8 +46,11 @@ class ChannelBase : public sc_core::sc_prim_channel, public sc_core::sc_interfac
     watched_ = crosses(next_);
     if (!watched_) return false;
     next_transfer_edge_ = clock_.now() + Cycles{1};
-    request_update();
     return true;
+  }
+  void update() override {
+    control_ = next_;
+    transfer_edge_ = next_transfer_edge_;
   }
   virtual void report_wires(Observer& observer, Cycles edge) const = 0;
   virtual void report_transfer(Observer& observer, Cycles edge) const = 0;
@@ -56,10 +59,6 @@ class ChannelBase : public sc_core::sc_prim_channel, public sc_core::sc_interfac
   bool is_due_to_cross() const { return next_transfer_edge_ == clock_.now(); }
   Handshake next() const {
     return {(next_ & valid_bit) != 0, (next_ & ready_bit) != 0, (next_ & fixate_bit) != 0};
-  }
-  void update() override {
-    control_ = next_;
-    transfer_edge_ = next_transfer_edge_;
   }
 
  private:
@@ -115,13 +114,12 @@ class Channel final : public ChannelBase {
   void report_transfer(Observer& observer, Cycles edge) const override {
     if (is_due_to_cross()) observer.transfer(edge, number_, written_);
   }
-
- private:
   void update() override {
     ChannelBase::update();
     data_ = written_;
   }
 
+ private:
   std::size_t number_;
   Data data_;
   Data written_;  ///< What the wires will hold after this edge.

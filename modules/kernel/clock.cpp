@@ -71,6 +71,7 @@ void Clock::after_writes() {
   guard([this] {
     if (held_) {
       check_channels();
+      request_updates();
       if (on_hold_) on_hold_();
     } else if (period_ == 0) {
       go_on(0);
@@ -94,12 +95,25 @@ void Clock::run_edge() {
     }
     due_.clear();
     check_channels();
-    // With no time to pass and no channel to update, the next edge need not wait either.
-    if (period_ > 0 || !watched_.empty() || alarms_.empty() || held_) break;
-    next_ = alarms_.top().edge;
+    if (!may_go_straight_on()) break;
+    for (ChannelBase* channel : watched_) channel->update();
+    next_ = watched_.empty() ? alarms_.top().edge : now_ + Cycles{1};
   }
+  request_updates();
   if (!held_) schedule(0);
   if (held_ && on_hold_) on_hold_();
+}
+
+/// With no time to pass, the next edge need not wait for SystemC's scheduler. Data may cross at once only
+/// if no other process could see the difference, and the clock will hold in the end, to let others run.
+inline bool Clock::may_go_straight_on() const {
+  if (period_ > 0 || held_) return false;
+  if (watched_.empty()) return !alarms_.empty();
+  return on_hold_ && !sc_core::sc_pending_activity_at_current_time(simcontext());
+}
+
+inline void Clock::request_updates() {
+  for (ChannelBase* channel : watched_) channel->request_update();
 }
 
 /// Modules must run in the same delta cycle as the listeners, which would otherwise see their writes a cycle
@@ -110,6 +124,7 @@ void Clock::toggle() {
   timer_.notify(sc_core::sc_time::from_value(rising ? period_ / 2 : period_ - period_ / 2));
   if (!rising) return;
   check_channels();
+  request_updates();
   rise();
   for (Sleeper* sleeper : due_) {
     sleeper->due = false;
@@ -150,6 +165,7 @@ void Clock::go_on(std::uint64_t late) {
     return;
   }
   check_channels();
+  request_updates();
   schedule(late);
 }
 

@@ -105,6 +105,8 @@ class Clock final : public sc_core::sc_module {
     if (sleeper.module != nullptr && !std::exchange(sleeper.due, true)) due_.push_back(&sleeper);
   }
   void check_channels();
+  bool may_go_straight_on() const;
+  void request_updates();
   // `late` is the time since the latest edge.
   void go_on(std::uint64_t late);
   void schedule(std::uint64_t late);
