@@ -162,6 +162,10 @@ FrameStores::FrameStores() : free_at_bytes_(least_bytes_to_free) {
   if (when == "never") freeing_ = Freeing::never;
 }
 
+void FrameStores::expect_at_most(Steps steps) {
+  for (auto& [pixels, store] : stores_) store.contents().steps_ahead = steps;
+}
+
 std::size_t FrameStores::temporary_bytes() {
   std::size_t bytes = 0;
   for (auto& [pixels, store] : stores_) bytes += store.contents().temporary_bytes();

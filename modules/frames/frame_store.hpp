@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "modules/core/frame.hpp"
+#include "modules/core/units.hpp"
 #include "modules/frames/similarity.hpp"
 
 namespace tapline {
@@ -70,6 +71,9 @@ class FrameStores {
 
   FrameStore& of_size(std::size_t pixels) { return stores_.try_emplace(pixels, pixels).first->second; }
   const std::map<std::size_t, FrameStore>& all() const { return stores_; }
+
+  /// Says how many steps may follow, so that no search prepares a shortcut which those could not repay.
+  void expect_at_most(Steps steps);
 
   /// Whether enough temporary frames have been made to pay for `free_unheld`.
   bool worth_freeing();

@@ -22,10 +22,9 @@ constexpr std::size_t fewest_rows_for_sketches = 256;
 constexpr std::size_t fewest_rows_to_learn_from = 512;
 constexpr std::size_t fewest_pixels_to_sketch = 48;
 
-// Sketches are made once this many rows have been read in full, per row sampled and per row sketched. That is
-// about a quarter of what they cost, since a table that has been searched so often is usually searched again.
-constexpr std::size_t reads_per_sampled_row = 100;
-constexpr std::size_t reads_per_sketched_row = 15;
+// Sketches cost about as much as reading this many rows in full, per row sampled and per row sketched.
+constexpr std::size_t reads_per_sampled_row = 400;
+constexpr std::size_t reads_per_sketched_row = 60;
 
 constexpr std::size_t fewest_rows_to_sort = 512;
 /// Sorting costs about as much as scanning every row this many times.
@@ -197,7 +196,10 @@ void Screen::consider_sketches(std::size_t rows_to_search) {
     return;
   const std::size_t count = std::min(size(), Sketches::sample_size(pixels_));
   searched_since_sketched_ += rows_to_search;
-  if (searched_since_sketched_ < count * reads_per_sampled_row + size() * reads_per_sketched_row) return;
+  const std::size_t cost = count * reads_per_sampled_row + size() * reads_per_sketched_row;
+  // A table that has been searched for a quarter of that is usually searched again, unless the run is ending.
+  const bool ends_soon = steps_ahead_.count < cost / size();
+  if (searched_since_sketched_ < (ends_soon ? 2 * cost : cost / 4)) return;
 
   std::vector<Row> sample(count);
   for (std::size_t at = 0; at < count; ++at) sample[at] = rows_[at * size() / count].frame;

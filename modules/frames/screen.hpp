@@ -38,6 +38,7 @@ class Screen {
   void append(Row row);
   /// Takes over the basis of a screen of similar rows, and its count of the work done without a better one.
   void inherit(const Screen& other);
+  void expect_at_most(Steps steps) { steps_ahead_ = steps; }
 
   /// Starts a search of the rows from `first` on; the calls below are about this query. Returns false if
   /// reading all those rows is cheaper than bounding them.
@@ -111,6 +112,7 @@ class Screen {
   std::unique_ptr<Sketches> sketches_;
   std::size_t size_when_sketched_ = 0;
   std::size_t searched_since_sketched_ = 0;
+  Steps steps_ahead_{UINT32_MAX};
 
   Form sorted_for_ = Form::pixels;
   std::size_t sorted_ = 0;

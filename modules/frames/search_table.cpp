@@ -229,6 +229,7 @@ std::span<const Hit> SearchTable::search(FrameId query, Score threshold, const K
 
   const auto first_hit = static_cast<std::uint32_t>(hits_.size());
   for (std::uint32_t at = 0; at < past.hits; ++at) hits_.push_back(hits_[past.first_hit + at]);
+  screen_.expect_at_most(store_->steps_ahead);
   Search fresh{store_->pixels, metric_, frames_, screen_, own, store_->row(query), bar, hits_};
   fresh.run(past.rows);
   if (screen_.worth_sorting()) sort();

@@ -45,6 +45,7 @@ struct FrameStore::Contents {
   std::size_t pixels;
   bool all_binary = true;
   std::vector<Row> rows;
+  Steps steps_ahead{UINT32_MAX};  ///< See `FrameStores::expect_at_most`.
   /// Tables that a FrameIndex may join, oldest first.
   std::vector<std::weak_ptr<SearchTable>> tables;
 

@@ -82,12 +82,6 @@ class Demand {
   double noisy_frames_ = 0;
 };
 
-Demand whole_demand(const Experiment& experiment) {
-  Demand demand(experiment);
-  for (const Entry& entry : experiment.workload->script) std::visit(demand, entry.action);
-  return demand;
-}
-
 /// The kinds of sequence stored so far. `evaluate` classifies the one and recalls the other.
 struct StoredKinds {
   bool labelled = false;
@@ -127,12 +121,20 @@ void require_output(const Netlist& netlist, OutputTerminal terminal, const Locat
                                       name, netlist.name, example, name));
 }
 
-Steps most_script_steps(const Experiment& experiment) {
-  return Steps{static_cast<std::uint64_t>(whole_demand(experiment).steps())};
+std::vector<Steps> most_steps_before_entries(const Experiment& experiment) {
+  Demand demand(experiment);
+  std::vector<Steps> steps(1);
+  for (const Entry& entry : experiment.workload->script) {
+    std::visit(demand, entry.action);
+    steps.push_back(Steps{static_cast<std::uint64_t>(demand.steps())});
+  }
+  return steps;
 }
 
 std::size_t most_output_frames(const Experiment& experiment) {
-  return static_cast<std::size_t>(whole_demand(experiment).outputs());
+  Demand demand(experiment);
+  for (const Entry& entry : experiment.workload->script) std::visit(demand, entry.action);
+  return static_cast<std::size_t>(demand.outputs());
 }
 
 void check_script(const Experiment& experiment) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "sim/experiment/data.hpp"
+#include "sim/experiment/script_checks.hpp"
 #include "sim/experiment/stream_reader.hpp"
 #include "sim/run/evaluation.hpp"
 #include "sim/run/listening.hpp"
@@ -28,11 +29,13 @@ class ScriptPlayer {
   }
 
   Result play() {
+    const std::vector<Steps> steps_before = most_steps_before_entries(experiment_);
     for (entry_ = 0; entry_ < script_.size(); ++entry_) {
       const auto& action = script_[entry_].action;
       const bool changes_memory =
           std::holds_alternative<Learn>(action) || std::holds_alternative<SetThresholds>(action);
       if (part_ == ScriptPart::lessons && !changes_memory) continue;
+      experiment_.workload->stores.expect_at_most(steps_before.back() - steps_before[entry_]);
       presenter_.begin_entry(entry_);
       driver_.begin_entry(entry_);
       entry_start_ = driver_.counts().cycles;

@@ -10,7 +10,7 @@ namespace tapline {
 namespace {
 
 Result build_and_play(const Experiment& experiment, const RunOptions& options) {
-  const Steps most = options.progress ? most_script_steps(experiment) : Steps{};
+  const Steps most = options.progress ? most_steps_before_entries(experiment).back() : Steps{};
   const auto report = [&](Steps done) {
     if (options.progress) options.progress(done, most);
   };
