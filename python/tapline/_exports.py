@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from tapline._board_changes import BoardChanges
 from tapline._link import BoardError, Link
 from tapline._messages import InputError
 
@@ -27,7 +28,10 @@ class Export(NamedTuple):
             raise InputError(f"{folder} is not as `tapline rtl --board` wrote it: {error}") from None
 
 
-def connect(port: str, folder: str | os.PathLike[str] | None, timeout: float) -> tuple[Link, Export]:
+def connect(
+    port: str, folder: str | os.PathLike[str] | None, timeout: float, changes: BoardChanges
+) -> tuple[Link, Export]:
+    """Forgets the `changes` if the board has restarted since they were made."""
     nearby = [*Path().glob("board.json"), *sorted(Path().glob("*/board.json"))]
     folders = [file.parent for file in nearby if (file.parent / "encoding.json").exists()]
     exports = [Export.read(each) for each in (folders if folder is None else [Path(folder)])]
@@ -37,11 +41,15 @@ def connect(port: str, folder: str | os.PathLike[str] | None, timeout: float) ->
     for baud in dict.fromkeys(export.board["baud"] for export in exports):
         link = Link(port, baud, timeout)
         try:
+            # A board that has had no hello since it started answers any request with its identity.
+            first_answer = link.commands(b"").hex() if changes.exist() else None
             identity = link.hello()
         except BoardError as error:
             link.close()
             failure = error
             continue
+        if first_answer == identity:
+            changes.forget()
         for export in exports:
             if export.board["identity"] == identity:
                 return link, export

@@ -63,6 +63,7 @@ class Link:
         self._timeout = timeout
         self.repeats = 0
         self.events: deque[bytes] = deque()
+        self._has_said_hello = False
         self._received = b""
         self._usual_silence = 0.0  # Needless repeats would make a slow board, or the emulator, slower still.
         self._number = self._answered_number = 0
@@ -73,6 +74,7 @@ class Link:
 
     def hello(self) -> str:
         """Returns the design's identity."""
+        self._has_said_hello = True
         return self._request(Kind.HELLO, b"").hex()
 
     def commands(self, commands: bytes) -> bytes:
@@ -111,7 +113,7 @@ class Link:
             answer = self._await_answer(min(now + silence, deadline))
             if answer is None:
                 silence *= 2  # The board may still be at work.
-            elif answer.kind == kind:
+            elif answer.kind == kind or (answer.kind == Kind.HELLO and not self._has_said_hello):
                 self._answered_number = self._number
                 self._usual_silence = min(2 * (time.monotonic() - start), self._timeout / 4)
                 return answer.payload

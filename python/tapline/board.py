@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tapline import _core
+from tapline._board_changes import BoardChanges
 from tapline._exports import connect
 from tapline._messages import InputError, warn
 from tapline._steps import Frame, Header, Reply, Stepper, command
@@ -47,7 +48,7 @@ class Board:
         timeout: The seconds for which a request is repeated, if the line loses it or its answer.
 
     Attributes:
-        labels: By the hardware's numbers. `learn` adds new ones; add those of an earlier connection yourself.
+        labels: By the hardware's numbers. `learn` adds new ones.
 
     Raises:
         BoardError: From any method, if the board is silent, holds another design, or has restarted.
@@ -61,7 +62,9 @@ class Board:
         *,
         timeout: float = 10,
     ) -> None:
-        self._link, export = connect(os.fspath(port), folder, timeout)
+        self._changes = BoardChanges(os.fspath(port))
+        self._link, export = connect(os.fspath(port), folder, timeout, self._changes)
+        self._identity: str = export.board["identity"]
         encoding = export.encoding
         self._design, self._detector = encoding["design"], encoding["detection"]
         self._cs = _core.Codec(encoding["cs"], self._design["pixel_bits"])
@@ -78,8 +81,11 @@ class Board:
         self._brief = Header.BRIEF if self._has_labels and self._design["scored"] else 0
         self.labels = list(labels_named(list(self._label_pixels)).values())[: self._design["labels_held"]]
         self._frames_learned: int = self._design["frames_learned"]
+        if changed := self._changes.read(self._identity):
+            self.labels, self._frames_learned = changed["labels"], changed["frames_learned"]
+            self._detector = changed["detector"]
         self._frames_heard = 0
-        self._is_settled = True
+        self._is_settled = not changed
         self._activity: Activity = None
 
     def learn(
@@ -130,6 +136,7 @@ class Board:
         self._frames_learned += len(shown)
         if label is not None and str(label) not in map(str, self.labels):
             self.labels.append(label)
+        self._keep_changes()
         if list(self._stepper.run(commands))[-1].is_full:
             warn("the design is full, and has not kept all of this; export it with larger capacities")
         return self
@@ -219,7 +226,7 @@ class Board:
 
     @property
     def thresholds(self) -> Thresholds:
-        """As for a `System`. They cannot be read from the board, so they begin as the export's."""
+        """As for a `System`."""
         self._need_detector()
         return Thresholds(
             {str(label): label for label in self.labels}, self._thresholds, self._set_thresholds
@@ -355,3 +362,9 @@ class Board:
         self._ask([*primes, command(Header.CLEAR)])
         self._activity = "chunks" if was_listening else None
         self._detector["thresholds"] = scores
+        self._keep_changes()
+
+    def _keep_changes(self) -> None:
+        self._changes.write(
+            self._identity, labels=self.labels, frames_learned=self._frames_learned, detector=self._detector
+        )

@@ -25,6 +25,7 @@ def flashed(command, monkeypatch):
     for tool in "yosys", "nextpnr-ice40":  # The folder is written before Yosys fails.
         Path("tools", tool).symlink_to(shutil.which("false" if tool == "yosys" else "true"))
     monkeypatch.setenv("PATH", f"{Path('tools').resolve()}:{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
     boards = []
 
     def flash(topology, settings, **config):
@@ -126,6 +127,8 @@ def test_labels_stay_text_and_new_ones_are_learned_on_the_chip(flashed, topology
         with pytest.raises(tapline.InputError, match="`label`"):
             board.learn(takes[3])
         assert board.repeats > 0
+    with tapline.Board(fake.port) as board:
+        assert board.classify(takes[2]).label == 7
     calls = ("learn", takes[3], 3), *(("classify", takes[at]) for at in (0, 1, 3))
     assert [answer.label for answer in c_host("chip")(fake.port, *calls)] == [*names, "#3"]
     with tapline.Board(fake.port) as board, pytest.warns(tapline.TaplineWarning, match="full"):
@@ -141,8 +144,9 @@ def test_a_stream_gives_the_simulators_events_in_any_chunks_and_with_new_thresho
         "first,last,label\n" + "".join("{},{},{}\n".format(*event) for event in events)
     )
     fake, system = flashed("tally", {"net.groups": 2}, **learning(rows, events="events.csv", rate=20))
+    exported = dict(system.thresholds)
     with tapline.Board(fake.port) as board:
-        assert board.thresholds == system.thresholds
+        assert board.thresholds == exported
         heard = board.listen(rows[:13]) + board.listen(rows[13]) + board.listen(rows[14:55])
         assert heard == system.listen(rows[:55])
         assert [event.label for event in heard] == ["up", "down"]
@@ -157,6 +161,14 @@ def test_a_stream_gives_the_simulators_events_in_any_chunks_and_with_new_thresho
                 refused(rows)
         with pytest.raises(tapline.InputError, match="no microphone"):
             next(board.hear())
+    with tapline.Board(fake.port) as board:
+        for each in board, system:
+            each.thresholds["down"] = 0.125
+        assert board.thresholds == system.thresholds
+        assert [event.label for event in board.listen(rows[:55])] == ["down"]
+    fake.is_greeted = False
+    with tapline.Board(fake.port) as board:
+        assert board.thresholds == exported
 
 
 @pytest.fixture
