@@ -98,6 +98,13 @@ std::string similar_labels_warning(const std::map<std::string, DataSet>& sets) {
   return "";
 }
 
+/// New takes nearly always have a few values beyond those learned, and only their label is asked for.
+std::uint64_t expected_clipping(const DataSet& set) {
+  const Recordings& recordings = set.recordings;
+  if (!set.stated.empty() || !(recordings.has_labels() || recordings.events)) return 0;
+  return recordings.frames() * recordings.shape.pixels() / 100;
+}
+
 }  // namespace
 
 Range part_of(const Node& range, std::size_t count, std::string_view things) {
@@ -305,7 +312,7 @@ std::vector<std::string> Data::warnings() const {
   std::vector<std::string> all;
   for (const auto& [name, set] : sets_) {
     std::ranges::copy(set.recordings.warnings, std::back_inserter(all));
-    if (set.clipping.count > 0)
+    if (set.clipping.count > expected_clipping(set))
       all.push_back(fmt::format("{}; values of {} clipped in all: {}", set.clipping.first, in_quotes(name),
                                 set.clipping.count));
   }

@@ -62,6 +62,17 @@ TEST_F(UnseenData, LabelledRecordingsGiveAccuracyAndConfusion) {
                                       "on stored data: 4 of 4 right", "true \\ answer", "align fitted "}));
 }
 
+TEST_F(UnseenData, OneClippedValueInAHundredIsUsualAmongLabelledRecordings) {
+  std::string usual;
+  for (int take = 0; take < 19; ++take) usual += "up,0,10,20,30,50\n";
+  const std::string config = labelled("[{learn: {data: train}}, {evaluate: {data: test}}]");
+  write("test.csv", usual + "up,0,10,20,30,60\n");
+  EXPECT_EQ(result(config)["data"]["test"]["clipped"], 1);
+  EXPECT_TRUE(result(config)["warnings"].empty());
+  write("test.csv", usual + "up,0,10,20,60,60\n");
+  EXPECT_TRUE(holds(run(config).err, {"clipped in all: 2"}));
+}
+
 TEST_F(UnseenData, LabelsThatDifferOnlyInSpellingDrawAWarning) {
   for (const std::string label : {"UP", "up.", "ｕｐ"}) {
     write("test.csv", "down,5,1\n" + label + ",1,5\n");
