@@ -35,4 +35,6 @@ if(TAPLINE_TESTS)
     add_test(NAME Python.${name} COMMAND "${PROJECT_SOURCE_DIR}/build/python/bin/python" -m pytest -q "${file}")
     set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600)
   endforeach()
+  # The longest test starts first, so that it does not run alone at the end.
+  set_tests_properties(Python.test_tutorial_boards PROPERTIES COST 1000)
 endif()
