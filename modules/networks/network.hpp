@@ -42,6 +42,13 @@ class Network : public Behaviour {
   virtual Cycles recall(FrameId cs, Response& response) = 0;
   /// Called for each association of the last response that is read out. The reader may stop early.
   virtual void count_fetch(const Association& /*association*/) {}
+  /// A network learns, so by default it refuses, where an empty state would lose that.
+  State save() const override {
+    throw InputError(
+        "a network has no `save()`, so what it learned cannot be saved or exported; override it, to return "
+        "an "
+        "empty `State` if there is nothing to keep");
+  }
 };
 
 using NetworkFactory = std::function<std::unique_ptr<Network>(const Setup&)>;

@@ -328,7 +328,7 @@ void build_for_board(const Arguments& arguments, const Board& board, const Exper
   const rtl::Routing routing = route(*experiment.target, design, tools.nextpnr.value(),
                                      rtl::Pins{design.folder + "/board.pcf"}, verdict.estimate(), output);
   output.add_check("routing", verdict.after(routing));
-  if (routing.has_bitstream())
+  if (routing.is_usable())
     output.add_flash_command(board.flash + " " +
                              sweeps::shell_path(std::filesystem::path{design.folder} / "tapline.bin"));
 }
@@ -365,10 +365,9 @@ ExitStatus export_verilog(const Arguments& arguments, const Registry& registry, 
     const rtl::Routing routing =
         route(target, design, *tools.nextpnr, pins, estimate_of(experiment, design.run), output);
     output.add_check("routing", rtl::report_of(routing, design));
-    if (folder && routing.has_bitstream()) {
-      fmt::print(
-          stderr, "wrote {}/tapline.bin{}\n", printable(*folder),
-          pins ? "" : ", on pins that nextpnr chose: give --board or --pins before you load it into a board");
+    if (folder && routing.is_usable()) {
+      tell::note(pins ? fmt::format("wrote {}/tapline.bin", printable(*folder))
+                      : "for a bitstream, give --pins FILE or --board NAME");
     }
   }
   output.finish(experiment, design, folder);
@@ -391,9 +390,9 @@ Command rtl_command() {
            {"--verify", "Run the test bench with Verilator, and report the first difference", flag},
            {"--all", "Put every cue and whole streams into the test bench, in place of a sample", flag},
            {"--synth", "Synthesise for the target with Yosys, and compare its size with the estimate", flag},
-           {"--route", "Place and route for an iCE40 with nextpnr, and write a bitstream", flag},
-           {"--pins", "With --route, a PCF file that gives each port its pin", Option::Takes::one_value,
-            "FILE"},
+           {"--route", "Place and route for an iCE40 with nextpnr", flag},
+           {"--pins", "With --route, write a bitstream with the pins of this PCF file",
+            Option::Takes::one_value, "FILE"},
            {"--load", "Start from a saved memory", Option::Takes::one_value, "FILE"},
            {"--json", "Print the result as JSON", flag},
            {"--keep-design", "Leave the design and your edits in DIR as they are, to check them", flag}}),

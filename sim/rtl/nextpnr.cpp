@@ -109,7 +109,8 @@ Routing Nextpnr::route(const Export& design, const Target& target, const std::op
   run(design.folder, target, arguments);
   Routing routing = read_routing(design.folder, target);
   routing.wanted_mhz = wanted;
-  if (!routing.has_bitstream()) return routing;
+  // On pins that nextpnr chose, a bitstream could drive against a board's other chips.
+  if (!routing.is_usable() || !pins) return routing;
   const ProcessResult packed = run_process(packer_, {"route.asc"}, {.folder = design.folder});
   if (packed.status != 0) throw std::runtime_error(fmt::format("{} failed:\n{}", packer_, packed.err));
   write_file(design.folder + "/tapline.bin", packed.out);

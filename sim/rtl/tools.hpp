@@ -80,7 +80,7 @@ struct Routing {
   std::optional<double> wanted_mhz{};  ///< What the config or the PCF file asks for.
 
   bool is_too_slow() const { return clock_mhz && wanted_mhz && *clock_mhz < *wanted_mhz; }
-  bool has_bitstream() const { return clock_mhz && !is_too_slow(); }
+  bool is_usable() const { return clock_mhz && !is_too_slow(); }
 };
 
 class Nextpnr {
@@ -94,8 +94,8 @@ class Nextpnr {
   /// Throws an InputError if nextpnr would refuse the file, as for a pin that the package lacks.
   void check(const Pins& pins, const Target& target, Bits word_bits) const;
 
-  /// Places and routes what Yosys has synthesised, and writes tapline.bin if it reaches its clock. Without
-  /// `pins`, nextpnr chooses them.
+  /// Places and routes what Yosys has synthesised, and writes tapline.bin if it has `pins` and reaches its
+  /// clock.
   Routing route(const Export& design, const Target& target, const std::optional<Pins>& pins = {}) const;
 
   /// Only places and routes, in any folder that has synth.json.

@@ -189,6 +189,8 @@ TEST(FreeingByDefault, AKindThatListsNoFramesLosesNone) {
   EXPECT_EQ(run.most_frames, 110U);
   // The first frame after the ten patterns is the first noisy one.
   EXPECT_EQ(run.result.lists.at(0).associations, Sequence{FrameId{10}});
+  // It has no `save` either, and a memory without its lessons would be a loss.
+  EXPECT_THROW(run_and_count(hundred_noisy_frames + topology, registry, {.keep_memory = true}), InputError);
 }
 
 TEST(FreeingByDefault, AnObserverThatListsNoFramesLosesNone) {

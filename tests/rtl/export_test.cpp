@@ -112,7 +112,8 @@ TEST_F(Exports, LeaveNothingOfTheOneBeforeAndAllOfTheUsersFiles) {
   for (const char* folder : {"b", "fresh"})
     sandbox.write(fmt::format("{}/preload/notes.txt", folder), "mine");
   ASSERT_EQ(rtl("coded.yaml", "b", {"--synth"}).status, 0);
-  ASSERT_EQ(rtl("coded.yaml", "b", {"--route", "--target", "ice40-hx1k"}).status, 0);
+  sandbox.write("board.pcf", pins_of_all_ports());
+  ASSERT_EQ(rtl("coded.yaml", "b", {"--route", "--target", "ice40-hx1k", "--pins", "board.pcf"}).status, 0);
   ASSERT_TRUE(sandbox.has("b/tapline.bin"));
   for (const char* folder : {"b", "fresh"}) ASSERT_EQ(rtl("line.yaml", folder).status, 0);
   EXPECT_EQ(contents("b"), contents("fresh"));
@@ -214,7 +215,8 @@ TEST_F(Exports, GetABitstreamOnlyAtTheClockThatWasAskedFor) {
   const ProcessResult met = route(pins, {"clock=20 MHz"});
   EXPECT_EQ(met.status, 0) << met.out << met.err;
   EXPECT_THAT(sandbox.read("b/route.log"), HasSubstr("PASS at 20.00 MHz"));
-  EXPECT_TRUE(sandbox.has("b/tapline.bin"));
+  // An HX1K's bitstream has a fixed length.
+  EXPECT_EQ(sandbox.read("b/tapline.bin").size(), 32220);
 
   // No iCE40 reaches this.
   for (const ProcessResult& missed :

@@ -235,8 +235,7 @@ TEST_F(Stream, The1999ExperimentFitsAnHx1k) {
   EXPECT_LE(number_after(run.out, "logic cells"), 1000);
   const double megahertz = number_after(run.out, "clock, MHz");
   EXPECT_GE(megahertz, 80);
-  // An HX1K's bitstream has a fixed length.
-  EXPECT_EQ(sandbox.read("design/tapline.bin").size(), 32220);
+  EXPECT_FALSE(sandbox.has("design/tapline.bin")) << "nobody chose its pins";
 
   // Noise changes no cycle, so clean cues time the paper's recalls.
   std::string text = read_file(config);

@@ -142,7 +142,7 @@ rtl::CheckResult BoardVerdict::before_synthesis() const {
 }
 
 rtl::CheckResult BoardVerdict::after(const rtl::Routing& routing) const {
-  if (routing.has_bitstream()) return {true, rates()};
+  if (routing.is_usable()) return {true, rates()};
   if (routing.clock_mhz) return misses_clock(*routing.clock_mhz);
   const Size size{.logic_cells = static_cast<double>(routing.logic_cells),
                   .ram_blocks = static_cast<double>(routing.ram_blocks),
