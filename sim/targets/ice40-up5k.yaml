@@ -7,7 +7,7 @@ ram_blocks: 30
 dsp_blocks: 8
 pins: 39
 delay:
-  base: 2.997
-  carry: 0.4548
-  doubling: 0.07893
-  gate: 3.601
+  base: 2.893
+  carry: 0.439
+  doubling: 0.07619
+  gate: 3.476
