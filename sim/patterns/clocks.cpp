@@ -68,13 +68,15 @@ bool are_unix_times(std::span<const double> values) {
          even_step(without_blanks(values)) != 0;
 }
 
-/// The numbers in a date, in their order. Seconds keep their fraction.
+/// The numbers in a date, in their order. Seconds keep their fraction, after a point or a comma.
 std::vector<double> numbers_in(std::string_view text) {
   std::vector<double> numbers;
   for (std::size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string_view::npos;) {
     const bool follows_colon = at > 0 && text[at - 1] == ':';
-    const std::size_t end = text.find_first_not_of(follows_colon ? "0123456789." : "0123456789", at);
-    numbers.push_back(number_from<double>(text.substr(at, end - at)).value_or(0));
+    const std::size_t end = text.find_first_not_of(follows_colon ? "0123456789.," : "0123456789", at);
+    std::string number{text.substr(at, end - at)};
+    std::ranges::replace(number, ',', '.');
+    numbers.push_back(number_from<double>(number).value_or(0));
     at = end;
   }
   return numbers;

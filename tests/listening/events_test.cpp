@@ -135,6 +135,13 @@ TEST_F(EventFiles, AClockInWholeMinutesGivesEachRowItsOwnTime) {
   EXPECT_EQ(times.text(33), "2024-01-31 10:03:15");
 }
 
+TEST_F(EventFiles, SecondsMayHaveADecimalComma) {
+  const RowTimes times =
+      times_in("when;v\n31.01.2024 10:00:00,250;4\n31.01.2024 10:00:00,500;9\n31.01.2024 10:00:00,750;5\n");
+  EXPECT_DOUBLE_EQ(times.rate(), 4);
+  EXPECT_TRUE(times.text(0).starts_with("2024-01-31 10:00:00.25"));
+}
+
 TEST_F(EventFiles, OtherClocksKeepTheirOwnUnits) {
   EXPECT_EQ(times_in("clock,v\n23:59:59.5,4\n00:00:00.0,9\n00:00:00.5,5\n").rate(), 2);
   EXPECT_EQ(times_in("Time (s),v\n0,4\n2,9\n4,5\n").text(2), "4 s");
