@@ -4,6 +4,7 @@ import csv
 import math
 import numbers
 import os
+import re
 import wave
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from pathlib import Path
@@ -87,6 +88,12 @@ class StreamLesson:
         elif examples is not None:
             data["examples"] = {"file": examples} | self._scale
         return {"data": data, "script": [{"learn": {"data": name}} for name in data]}
+
+    def in_arguments(self, message: str) -> str:
+        """Names the arguments in place of the files that stood for them."""
+        folder = re.escape(str(self._folder))
+        message = re.sub(rf"{folder}/events\.txt:(\d+)", lambda line: f"events[{int(line[1]) - 2}]", message)
+        return re.sub(rf"{folder}/([\w/]+)(\.txt|\.wav)?", r"\1", message)
 
     def _item(self, source: Any, sound_name: str) -> dict[str, Any]:
         if self._is_sound and not _is_path(source):

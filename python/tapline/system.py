@@ -289,7 +289,10 @@ class System:
             earlier, memory = (os.path.join(folder, name) for name in ("earlier memory", "memory"))
             if has_learned := not self._session.is_empty():
                 self.save(earlier)
-            run(config, settings, load=earlier if has_learned else None, save=memory)
+            try:
+                run(config, settings, load=earlier if has_learned else None, save=memory)
+            except InputError as error:
+                raise InputError(lesson.in_arguments(str(error))) from None
             known = self._labels | lesson.labels
             self.load(memory)
         self._labels = {name: known.get(name, label) for name, label in self._labels.items()}

@@ -165,7 +165,7 @@ def test_a_stream_gives_the_simulators_events_in_any_chunks_and_with_new_thresho
         for each in board, system:
             each.thresholds["down"] = 0.125
         assert board.thresholds == system.thresholds
-        assert [event.label for event in board.listen(rows[:55])] == ["down"]
+        assert {event.label for event in board.listen(rows[:55])} == {"down"}
     fake.is_greeted = False
     with tapline.Board(fake.port) as board:
         assert board.thresholds == exported

@@ -114,6 +114,11 @@ def test_examples_without_background_are_refused():
         tapline.run({"topology": "tally", "data": data, "script": [{"learn": {"data": "takes"}}]})
 
 
+def test_a_bad_event_is_named_as_an_item_of_the_argument():
+    with pytest.raises(InputError, match=r"^events\[1\]: "):
+        System("tally").learn_stream(TRAIN, [(10, 20, 7), (50, 40, 8)])
+
+
 def test_a_value_that_rounds_to_the_end_of_the_scale_is_not_called_clipped():
     system = System("aligner", scale=(0, 255)).learn(np.arange(20.0))
     system.predict([255.4, -0.4])
