@@ -49,6 +49,7 @@ class HeldFrames {
   }
   void add_everything() { everything_ = true; }
 
+  bool has_everything() const { return everything_; }
   bool contains(FrameId frame) const { return everything_ || is_held_[index_of(frame)]; }
   /// With repeats: a measure of the time that listing took.
   std::size_t additions() const { return additions_; }

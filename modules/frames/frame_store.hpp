@@ -75,6 +75,7 @@ class FrameStores {
   /// Says how many steps may follow, so that no search prepares a shortcut which those could not repay.
   void expect_at_most(Steps steps);
 
+  std::size_t temporary_bytes();
   /// Whether enough temporary frames have been made to pay for `free_unheld`.
   bool worth_freeing();
   /// Frees the temporary frames that no holder lists.
@@ -86,8 +87,6 @@ class FrameStores {
 
  private:
   enum class Freeing : std::uint8_t { when_worthwhile, always, never };
-
-  std::size_t temporary_bytes();
 
   std::map<std::size_t, FrameStore> stores_;
   Freeing freeing_ = Freeing::when_worthwhile;

@@ -1,5 +1,7 @@
 #include "sim/run/simulation.hpp"
 
+#include <fmt/format.h>
+
 #include "sim/run/test_bench.hpp"
 #include "sim/run/work_meter.hpp"
 #include "topologies/elaborate/system.hpp"
@@ -86,7 +88,23 @@ void Simulation::add_modules(Result& result) const {
   for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number)
     result.modules.push_back(result_of(number, result.cycles, upstream[number]));
   std::ranges::move(warnings(), std::back_inserter(result.warnings));
+  warn_if_nothing_was_freed(result);
   parts_->meter.add_shares(result);
+}
+
+void Simulation::warn_if_nothing_was_freed(Result& result) const {
+  constexpr std::size_t least_megabytes = 32;
+  const std::size_t megabytes = experiment_.workload->stores.temporary_bytes() / 1'000'000;
+  if (megabytes < least_megabytes) return;
+  for (std::size_t number = 0; number < experiment_.netlist.modules.size(); ++number) {
+    HeldFrames held(0);
+    parts_->system.list_frames_of(number, held);
+    if (!held.has_everything()) continue;
+    result.warnings.push_back(
+        fmt::format("{}: its kind has no `list_frames`, so {} MB of frames could not be freed; override it",
+                    experiment_.netlist.modules[number].name, megabytes));
+    return;
+  }
 }
 
 void Simulation::list_frames(HeldFrames& held) const { parts_->system.list_frames(held); }

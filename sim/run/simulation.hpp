@@ -41,6 +41,7 @@ class Simulation final : public Stepper, public FrameHolder {
  private:
   struct Parts;
 
+  void warn_if_nothing_was_freed(Result& result) const;
   ModuleResult result_of(std::size_t module, Cycles cycles, const Capacity& upstream) const;
 
   const Experiment& experiment_;

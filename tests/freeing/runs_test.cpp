@@ -191,6 +191,12 @@ TEST(FreeingByDefault, AKindThatListsNoFramesLosesNone) {
   EXPECT_EQ(run.result.lists.at(0).associations, Sequence{FrameId{10}});
   // It has no `save` either, and a memory without its lessons would be a loss.
   EXPECT_THROW(run_and_count(hundred_noisy_frames + topology, registry, {.keep_memory = true}), InputError);
+
+  EXPECT_TRUE(run.result.warnings.empty());
+  const std::string forty_megabytes =
+      "script: [{learn: ABCDEFGHIJ, noise: 0.05, presentations: 100}]\npatterns: {random: {size: 40000}}\n";
+  EXPECT_EQ(run_and_count(forty_megabytes + topology, registry).result.warnings.at(0),
+            "net: its kind has no `list_frames`, so 40 MB of frames could not be freed; override it");
 }
 
 TEST(FreeingByDefault, AnObserverThatListsNoFramesLosesNone) {

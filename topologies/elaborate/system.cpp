@@ -153,10 +153,12 @@ void System::forget() {
 void System::list_frames(HeldFrames& held) const {
   for (const auto& channel : channels_) channel->list_frames(held);
   for (const Observer* observer : clock_.observers()) observer->list_frames(held);
-  for (const auto& own : modules_) {
-    const auto* holder = dynamic_cast<const FrameHolder*>(own.get());
-    holder ? holder->list_frames(held) : held.add_everything();
-  }
+  for (std::size_t number = 0; number < modules_.size(); ++number) list_frames_of(number, held);
+}
+
+void System::list_frames_of(std::size_t number, HeldFrames& held) const {
+  const auto* holder = dynamic_cast<const FrameHolder*>(modules_[number].get());
+  holder ? holder->list_frames(held) : held.add_everything();
 }
 
 Wiring System::module_wiring(std::size_t number) {

@@ -55,8 +55,10 @@ class System final : public sc_core::sc_module, public FrameHolder {
   std::string why_declined() const;
   /// Drops all that the modules have learned. Call it between steps, after a clear.
   void forget();
-  /// Those of its channels, modules and observers. A module that is no FrameHolder holds everything.
+  /// Those of its channels, modules and observers.
   void list_frames(HeldFrames& held) const override;
+  /// A module that is no FrameHolder holds everything.
+  void list_frames_of(std::size_t number, HeldFrames& held) const;
 
  private:
   void connect();
