@@ -2,43 +2,18 @@
 
 #include "modules/core/kind.hpp"
 #include "modules/detectors/detector.hpp"
-#include "modules/kernel/module.hpp"
+#include "modules/kernel/stage.hpp"
 
 namespace tapline {
 namespace {
 
-class DetectorModule final : public Module, public FrameHolder {
+class DetectorModule final : public Stage<Detector, Token> {
  public:
-  explicit DetectorModule(const Wiring& wiring)
-      : Module(wiring),
-        detector_(std::make_unique<Detector>(wiring.setup)),
-        in_(wiring, "in"),
-        out_(wiring, "out") {}
-
-  Behaviour* behaviour() override { return detector_.get(); }
-  void forget(const Setup& setup) override { detector_ = std::make_unique<Detector>(setup); }
-  void list_frames(HeldFrames& held) const override { detector_->list_frames(held); }
+  using Stage::Stage;
 
  private:
-  void start() override {
-    in_.accept();
-    enter(Phase::idle);
-  }
-
-  void on_edge() override {
-    if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (phase() != Phase::idle) {
-      out_.offer(detector_->answer());
-      enter(Phase::stalled);
-    } else if (in_.received()) {
-      work(Phase::comparing, detector_->take(in_.value()));
-    }
-  }
-
-  std::unique_ptr<Detector> detector_;
-  Input<Token> in_;
-  Output<Token> out_;
+  void take(Detector& detector, const Token& input) override { work(Phase::comparing, detector.take(input)); }
+  Token output(Detector& detector, const Token& /*input*/) override { return detector.answer(); }
 };
 
 }  // namespace

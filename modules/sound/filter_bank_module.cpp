@@ -2,43 +2,19 @@
 
 #include "modules/core/error.hpp"
 #include "modules/core/kind.hpp"
-#include "modules/kernel/module.hpp"
+#include "modules/kernel/stage.hpp"
 #include "modules/sound/filter_bank.hpp"
 
 namespace tapline {
 namespace {
 
-class FilterBankModule final : public Module, public FrameHolder {
+class FilterBankModule final : public Stage<sound::FilterBank, Token> {
  public:
-  explicit FilterBankModule(const Wiring& wiring)
-      : Module(wiring),
-        bank_(std::make_unique<sound::FilterBank>(wiring.setup)),
-        in_(wiring, "in"),
-        out_(wiring, "out") {}
-
-  Behaviour* behaviour() override { return bank_.get(); }
-  void list_frames(HeldFrames& held) const override { bank_->list_frames(held); }
+  using Stage::Stage;
 
  private:
-  void start() override {
-    in_.accept();
-    enter(Phase::idle);
-  }
-
-  void on_edge() override {
-    if (phase() == Phase::moving) {
-      out_.offer(bank_->output());
-      enter(Phase::stalled);
-    } else if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (in_.received()) {
-      work(Phase::moving, bank_->take(in_.value()));
-    }
-  }
-
-  std::unique_ptr<sound::FilterBank> bank_;
-  Input<Token> in_;
-  Output<Token> out_;
+  void take(sound::FilterBank& bank, const Token& hop) override { work(Phase::moving, bank.take(hop)); }
+  Token output(sound::FilterBank& bank, const Token& /*hop*/) override { return bank.output(); }
 };
 
 Shape shape_of_bands(const Parameters& parameters, Shape input) {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "modules/kernel/module.hpp"
+#include "modules/kernel/stage.hpp"
 #include "modules/parts/frame_port.hpp"
 
 namespace tapline {
@@ -197,38 +197,17 @@ std::vector<ChannelWire> vote_wires() {
 
 namespace {
 
-class CompetitiveNetworkModule final : public Module, public FrameHolder {
+class CompetitiveNetworkModule final : public Stage<CompetitiveNetwork, Answer> {
  public:
-  explicit CompetitiveNetworkModule(const Wiring& wiring)
-      : Module(wiring),
-        network_(std::make_unique<CompetitiveNetwork>(wiring.setup)),
-        in_(wiring, "in"),
-        out_(wiring, "out") {}
-
-  Behaviour* behaviour() override { return network_.get(); }
-  void forget(const Setup& setup) override { network_ = std::make_unique<CompetitiveNetwork>(setup); }
-  void list_frames(HeldFrames& held) const override { network_->list_frames(held); }
+  using Stage::Stage;
 
  private:
-  void start() override {
-    in_.accept();
-    enter(Phase::idle);
+  void take(CompetitiveNetwork& network, const Token& window) override {
+    work(window.mode == Mode::recall ? Phase::searching : Phase::moving, network.step(window));
   }
-
-  void on_edge() override {
-    if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (phase() != Phase::idle) {
-      out_.offer({.mode = in_.value().mode});
-      enter(Phase::stalled);
-    } else if (in_.received()) {
-      work(in_.value().mode == Mode::recall ? Phase::searching : Phase::moving, network_->step(in_.value()));
-    }
+  Answer output(CompetitiveNetwork& /*network*/, const Token& window) override {
+    return {.mode = window.mode};
   }
-
-  std::unique_ptr<CompetitiveNetwork> network_;
-  Input<Token> in_;
-  Output<Answer> out_;
 };
 
 }  // namespace

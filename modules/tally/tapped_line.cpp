@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "modules/core/kind.hpp"
-#include "modules/kernel/module.hpp"
+#include "modules/kernel/stage.hpp"
 #include "modules/parts/frame_port.hpp"
 #include "modules/tally/fitting.hpp"
 
@@ -62,47 +62,22 @@ void TappedLine::list_frames(HeldFrames& held) const { held.add(ring_); }
 
 namespace {
 
-class TappedLineModule final : public Module, public FrameHolder {
+class TappedLineModule final : public Stage<TappedLine, Token> {
  public:
   explicit TappedLineModule(const Wiring& wiring)
-      : Module(wiring),
-        line_(std::make_unique<TappedLine>(wiring.setup)),
-        in_(wiring, "in"),
-        out_(wiring, "out"),
+      : Stage(wiring),
         windows_(wiring.channel<Token>("out", 0)),
         is_observed_(!wiring.clock.observers().empty()) {}
 
-  Behaviour* behaviour() override { return line_.get(); }
-  void forget(const Setup& setup) override { line_ = std::make_unique<TappedLine>(setup); }
-  void list_frames(HeldFrames& held) const override { line_->list_frames(held); }
-
  private:
-  void start() override {
-    in_.accept();
-    enter(Phase::idle);
-  }
+  void take(TappedLine& line, const Token& input) override { work(Phase::moving, line.shift(input)); }
 
-  void on_edge() override {
-    if (phase() == Phase::moving) {
-      out_.offer(output());
-      enter(Phase::stalled);
-    } else if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (in_.received()) {
-      work(Phase::moving, line_->shift(in_.value()));
-    }
-  }
-
-  Token output() {
-    const Token& input = in_.value();
+  Token output(TappedLine& line, const Token& input) override {
     if (input.mode == Mode::clear || !input.is_frame()) return {input.mode};
-    const bool is_read = is_observed_ || windows_.ends().size() > 1 + line_->networks();
-    return {input.mode, Content::frame, is_read ? line_->window() : no_frame};
+    const bool is_read = is_observed_ || windows_.ends().size() > 1 + line.networks();
+    return {input.mode, Content::frame, is_read ? line.window() : no_frame};
   }
 
-  std::unique_ptr<TappedLine> line_;
-  Input<Token> in_;
-  Output<Token> out_;
   const ChannelBase& windows_;
   bool is_observed_;
 };

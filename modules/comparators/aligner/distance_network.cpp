@@ -1,44 +1,20 @@
 #include "modules/comparators/aligner/distance_network.hpp"
 
 #include "modules/core/error.hpp"
-#include "modules/kernel/module.hpp"
+#include "modules/kernel/stage.hpp"
 
 namespace tapline {
 namespace {
 
-class DistanceModule final : public Module, public FrameHolder {
+class DistanceModule final : public Stage<DistanceNetwork, Answer> {
  public:
-  explicit DistanceModule(const Wiring& wiring)
-      : Module(wiring),
-        network_(std::make_unique<DistanceNetwork>(wiring.setup)),
-        cs_(wiring, "cs"),
-        out_(wiring, "out") {}
-
-  Behaviour* behaviour() override { return network_.get(); }
-  void forget(const Setup& setup) override { network_ = std::make_unique<DistanceNetwork>(setup); }
-  void list_frames(HeldFrames& /*held*/) const override {}
+  explicit DistanceModule(const Wiring& wiring) : Stage(wiring, "cs") {}
 
  private:
-  void start() override {
-    cs_.accept();
-    enter(Phase::idle);
+  void take(DistanceNetwork& network, const Token& cs) override {
+    work(cs.mode == Mode::recall ? Phase::searching : Phase::learning, network.step(cs));
   }
-
-  void on_edge() override {
-    if (phase() == Phase::stalled) {
-      if (out_.taken()) start();
-    } else if (phase() != Phase::idle) {
-      out_.offer({.mode = cs_.value().mode});
-      enter(Phase::stalled);
-    } else if (cs_.received()) {
-      work(cs_.value().mode == Mode::recall ? Phase::searching : Phase::learning,
-           network_->step(cs_.value()));
-    }
-  }
-
-  std::unique_ptr<DistanceNetwork> network_;
-  Input<Token> cs_;
-  Output<Answer> out_;
+  Answer output(DistanceNetwork& /*network*/, const Token& cs) override { return {.mode = cs.mode}; }
 };
 
 }  // namespace
