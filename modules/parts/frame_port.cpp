@@ -106,9 +106,10 @@ Hardware FramePort::distances(std::uint64_t engines, Cycles pipeline, std::uint6
                            {"widened distances", Operation::add, 2 * lanes, channel_bits_ - pixel_bits_}},
                  .paths = {{"word distance", 1 + 1.5 * doublings(pairs), real(word)}}};
   if (binary) return parts;
-  // A lone lane has no pair to add. A lone engine rounds the query in the same cycle.
-  const bool rounds = engines == 1 && pixel_bits_ > Bits{1} && pixel_bits_ < channel_bits_;
-  const double gates = (word_pixels() > 1 ? 5 : 3) + (rounds ? 2 : 0);
+  // A lone lane has no pair to add. A lone engine takes the query straight from a RAM, and may round it.
+  const bool rounds = pixel_bits_ > Bits{1} && pixel_bits_ < channel_bits_;
+  const double query_gates = rounds ? 2.5 : 0.5;
+  const double gates = (word_pixels() > 1 ? 5 : 3.5) + (engines == 1 ? query_gates : 0);
   return parts += {.lanes = {{"lower and higher", Operation::select, 2 * lanes, channel_bits_}},
                    .paths = {{"pair distance", gates, real(channel_bits_ + 2 * pixel_bits_)}}};
 }

@@ -53,14 +53,14 @@ Hardware DistanceNetwork::meter_hardware() const {
   const Bits history = (settings.slope > 0 ? 3 : 2) * lanes * value;
   const auto lane_levels = static_cast<double>(address_bits(features * lanes).count);
 
-  Hardware parts{
-      .rams = {{"cue", words, history, (rows_swept_ + 2 * sweeps_) * words * history,
-                sweeps_ * words * history}},
-      .registers = {{"differences", 2 * features * lanes * difference + 2 * sum}},
-      .lanes = {{"differences", Operation::add, 2 * features * lanes, difference,
-                 2 * features * pixels_swept},
-                {"terms", Operation::add, features * lanes + 1, term, features * pixels_swept}},
-      .paths = {{"distance", lane_levels + (settings.power == 2 ? 5 : 1), static_cast<double>(sum.count)}}};
+  Hardware parts{.rams = {{"cue", words, history, (rows_swept_ + 2 * sweeps_) * words * history,
+                           sweeps_ * words * history}},
+                 .registers = {{"differences", 2 * features * lanes * difference + 2 * sum}},
+                 .lanes = {{"differences", Operation::add, 2 * features * lanes, difference,
+                            2 * features * pixels_swept},
+                           {"terms", Operation::add, features * lanes + 1, term, features * pixels_swept}},
+                 .paths = {{"distance", lane_levels + (settings.power == 2 ? 4.5 : 1),
+                            static_cast<double>(term.count)}}};
   if (settings.power == 2)
     parts.lanes.push_back(
         {"squared differences", Operation::multiply, features * lanes, difference, features * pixels_swept});
