@@ -1,6 +1,6 @@
 """Checks the estimates against the tools, on random designs that no calibration has seen.
 
-python3 -m bench.cost [--designs 40] [--seed 12] [--targets NAME...] [--cache DIR] [--jobs N]
+python3 -m bench.cost [--designs 40] [--seed 13] [--targets NAME...] [--cache DIR] [--jobs N]
 """
 
 import argparse
@@ -73,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/bin/tapline")
     parser.add_argument("--designs", type=int, default=40)
-    parser.add_argument("--seed", type=int, default=12)
+    parser.add_argument("--seed", type=int, default=13)
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=TARGETS)
     parser.add_argument(
         "--cache", type=Path, default=ROOT / "build/cost-check", help="keeps the tools' results"

@@ -13,6 +13,13 @@
 
 namespace tapline {
 
+/// Yosys's commands that name the products of two signals `@products`.
+constexpr std::string_view select_products =
+    R"(select -set signal_a t:$mul %ci1:+[A] w:* %i %co1:+[A] t:$mul %i
+select -set signal_b t:$mul %ci1:+[B] w:* %i %co1:+[B] t:$mul %i
+select -set products @signal_a @signal_b %i
+)";
+
 struct Target;
 
 /// The resources that some hardware uses. Those that the target lacks are 0.

@@ -13,9 +13,7 @@ constexpr std::string_view ice40_multipliers =
 opt -nodffe -nosdff
 wreduce
 opt_clean
-select -set signal_a t:$mul %ci1:+[A] w:* %i %co1:+[A] t:$mul %i
-select -set signal_b t:$mul %ci1:+[B] w:* %i %co1:+[B] t:$mul %i
-select -set small @signal_a @signal_b %i r:A_WIDTH<=16 %i r:B_WIDTH<=16 %i r:Y_WIDTH>=11 %i
+{}select -set small @products r:A_WIDTH<=16 %i r:B_WIDTH<=16 %i r:Y_WIDTH>=11 %i
 alumacc t:$mul @small %R{} %d
 )";
 
@@ -49,7 +47,8 @@ std::string ice40_synthesis(const Target& target, std::string_view top) {
   const bool has_dsp = target.dsp_blocks > 0;
   return fmt::format(
       ice40_commands, fmt::arg("top", top), fmt::arg("dsp", has_dsp ? " -dsp" : ""),
-      fmt::arg("multipliers", has_dsp ? fmt::format(ice40_multipliers, target.dsp_blocks) : ""));
+      fmt::arg("multipliers",
+               has_dsp ? fmt::format(ice40_multipliers, select_products, target.dsp_blocks) : ""));
 }
 
 std::uint64_t ice40_dsp_blocks(Bits operand) { return operand >= Bits{6} && operand <= Bits{16} ? 1 : 0; }

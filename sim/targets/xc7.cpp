@@ -9,7 +9,10 @@ namespace tapline {
 namespace {
 
 constexpr std::string_view xc7_commands =
-    R"(synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run :map_luts
+    R"(synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run :map_dsp
+# A product with a constant, as in an address, is faster in a few adders than in a DSP block.
+{1}alumacc t:$mul @products %d
+synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run map_dsp:map_luts
 # Yosys 0.23 gives a large RAM block too narrow a port, on which abc9 crashes. This widens it.
 hierarchy -top {0}
 synth_xilinx -top {0} -flatten -abc9 -noiopad -noclkbuf -run map_luts:check
@@ -46,7 +49,8 @@ std::uint64_t xc7_dsp_blocks(Bits operand) {
 Family xc7_family() {
   return {.name = "xc7",
           .cell_title = "7-series cell",
-          .synthesis = [](const Target&, std::string_view top) { return fmt::format(xc7_commands, top); },
+          .synthesis = [](const Target&,
+                          std::string_view top) { return fmt::format(xc7_commands, top, select_products); },
           .primitives = {{"LUT", {.logic_cells = 1}},
                          {"SRL", {.logic_cells = 1}},
                          {"FD", {.flip_flops = 1}},
