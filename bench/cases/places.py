@@ -1,5 +1,6 @@
 """`tracker` and `tagged` on sequences in which each frame occurs at many places."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -19,8 +20,8 @@ DESIGNS: dict[str, Entry] = {
 TAGGED_24: Entry = {"topology": "tagged", "set": {"networks": 24}}
 
 
-def bases(length: int) -> str:
-    return "".join(np.random.default_rng(1).choice(list("ACGT"), length))
+def bases(length: int, seed: int = 1) -> str:
+    return "".join(np.random.default_rng(seed).choice(list("ACGT"), length))
 
 
 def substituted(text: str, share: float) -> str:
@@ -55,6 +56,15 @@ def replay(bench: Bench, length: int) -> float:
     return run(bench, TAGGED_24, {"learn": text}, {"recall": text[:24], "expect": text[24:]}).seconds
 
 
+def far_cue(bench: Bench, length: int) -> float:
+    return run(bench, TAGGED_24, {"learn": bases(length)}, {"predict": bases(length, 2)}).seconds
+
+
+def in_turn(bench: Bench, length: int) -> float:
+    parts = textwrap.wrap(bases(length), 300)
+    return run(bench, TAGGED_24, *({entry: part} for part in parts for entry in ("learn", "predict"))).seconds
+
+
 def prediction(bench: Bench, design: Entry, text: str, share: float) -> float:
     return run(bench, design, {"learn": text}, {"predict": substituted(text, share)}).seconds
 
@@ -69,8 +79,15 @@ def measure(bench: Bench) -> Iterator[Row]:
             ratio = evaluation(bench, design, sequence) / mann
             yield Limit(f"{name} evaluates {SIZE:,} {data}, against `mann`", ratio, "times", 5)
 
-    growth = replay(bench, SIZE) / replay(bench, SIZE // 10)
-    yield Limit(f"`tagged`, 24 networks, replays {SIZE:,} bases against {SIZE // 10:,}", growth, "times", 15)
+    for doing, job in (
+        ("replays", replay),
+        ("predicts unseen", far_cue),
+        ("learns and predicts in turn", in_turn),
+    ):
+        growth = job(bench, SIZE) / job(bench, SIZE // 10)
+        yield Limit(
+            f"`tagged`, 24 networks, {doing} {SIZE:,} bases against {SIZE // 10:,}", growth, "times", 12
+        )
 
     for name, design in DESIGNS.items():
         short, long = (prediction(bench, design, "ABACABD" * count, 0.01) for count in (1_000, 10_000))

@@ -24,13 +24,14 @@ class Job:
     noise: float = 0
     unseen: data.Frames | None = None  # Shown in place of the stored frames.
     networks: int = 1
+    small_target: float | None = None
 
     def work(self, detail: str = "") -> str:
         return f"predict, {self.name}{detail}; frames stored"
 
     def stated(self, target: float) -> float | None:
-        """The targets are for large memories. With a small one, most of the time is simulation."""
-        return target if len(self.stored) >= 10_000 else None
+        """With a small memory, most of the time is simulation."""
+        return target if len(self.stored) >= 10_000 else self.small_target
 
     def queries(self) -> data.Frames:
         """Like tapline's first queries, but with other noise."""
@@ -75,9 +76,9 @@ def answers_of(run: Run) -> list[str | None]:
 
 def measure_size(bench: Bench, size: int) -> Iterator[Row]:
     stored = data.fashion()[:size]
-    images = Job("grey images", stored, 0.05)
+    images = Job("grey images", stored, 0.05, small_target=1.5)
     patches = Job("grey patches", data.patches()[:size], 0.05)
-    binary = Job("binary images", data.binary(stored), 0.05)
+    binary = Job("binary images", data.binary(stored), 0.05, small_target=0.6)
     peers = {
         job.name: searches.strongest(bench, job.stored, job.queries()) for job in (images, patches, binary)
     }
@@ -95,7 +96,7 @@ def measure_size(bench: Bench, size: int) -> Iterator[Row]:
         yield job.against(peers[images.name], job.run(bench), 2)
 
     batch = searches.strongest(bench, stored, images.queries(), batch=SAMPLE)
-    yield images.against(batch, runs[images.name], 1, ", the peer in batches")
+    yield replace(images, small_target=None).against(batch, runs[images.name], 1, ", the peer in batches")
     if bench.other_build:
         for job in (images, patches):
             yield job.against_build(bench, bench.other_build, runs[job.name])

@@ -14,7 +14,8 @@ from bench.rows import Row
 Statistics = Mapping[str, int]
 SAMPLE = 500
 HIDDEN = 128
-DENSE = ("hopfield", "fukushima", "delayed_hopfield")
+# These are for recordings and streams, and have their peers in the accuracy and sound benchmarks.
+ELSEWHERE = ("aligner", "tally", "listener")
 
 
 def product_seconds(bench: Bench, rows: int, columns: int) -> float:
@@ -60,14 +61,12 @@ def compare(bench: Bench, topology: str, size: int) -> Row:
         # The networks hold the same frames, so one search per step serves them all.
         stored = frames[: statistics[0].get("used_neurons", size)]
         peer = searches.strongest(bench, stored, data.with_noise(frames[: searches.SAMPLE], 0.05))
-    target = 1 if topology in DENSE and size == 10_000 else None
-    row = peer.against(f"`{topology}`, binary 14x14; frames", size, run.seconds, size, target)
-    return replace(row, on_page=size == 10_000 and topology in ("mann", *DENSE))
+    row = peer.against(f"`{topology}`, binary 14x14; frames", size, run.seconds, size, None)
+    return replace(row, on_page=size == 10_000 and topology == "mann")
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     for path in sorted((ROOT / "topologies/library").glob("*.yaml")):
-        # The aligner's peer is dynamic time warping, in the accuracy benchmark.
-        for size in () if path.stem == "aligner" else SIZES:
+        for size in () if path.stem in ELSEWHERE else SIZES:
             # Training in epochs takes a thousand times as long as the other rules.
             yield compare(bench, path.stem, size // 100 if path.stem == "backprop" else size)

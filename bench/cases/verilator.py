@@ -25,7 +25,7 @@ def compare(bench: Bench, frames: int, lanes: int, target: float | None) -> Row:
     successors = [str(frame) for frame in range(1, frames)]
     require(result["predictions"][0]["output"][:-1] == successors, "every frame is predicted")
 
-    bench.tapline("rtl", config, "--untrained", "-o", ".", repeats=1)
+    bench.tapline("rtl", config, "--untrained", "--all", "-o", ".", repeats=1)
     bench.peer(*BUILD.split(), repeats=1)
     peer = bench.peer("obj_dir/Vtapline_bench", repeats=2)
     require(peer.stdout.endswith(f" {result['cycles']} cycles\n"), "Verilator takes the same cycles")
