@@ -1,6 +1,8 @@
 #include "modules/core/hardware.hpp"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
 namespace tapline {
 
@@ -31,17 +33,21 @@ Hardware& Hardware::operator+=(const Hardware& other) {
 }
 
 RamImage& RamImage::append(std::uint64_t value, Bits width) {
-  for (std::uint64_t bit = 0; bit < width.count; ++bit, value >>= 1U) word_.push_back((value & 1U) != 0);
+  for (std::uint64_t left = width.count; left > 0;) {
+    const std::uint64_t used = word_bits_ % 8;
+    const std::uint64_t bits = std::min(left, 8 - used);
+    if (used == 0) word_.push_back(0);
+    word_.back() |= static_cast<std::uint8_t>((value & ((1U << bits) - 1)) << used);
+    value >>= bits;
+    word_bits_ += bits;
+    left -= bits;
+  }
   return *this;
 }
 
 void RamImage::end_word() {
-  word_.resize(ceil_div(word_.size(), 4) * 4);
-  for (std::size_t end = word_.size(); end > 0; end -= 4) {
-    unsigned digit = 0;
-    for (std::size_t bit = end; bit > end - 4; --bit) digit = 2 * digit + (word_[bit - 1] ? 1 : 0);
-    text_ += std::string_view{"0123456789abcdef"}[digit];
-  }
+  for (std::uint64_t digit = ceil_div(std::exchange(word_bits_, 0), 4); digit-- > 0;)
+    text_ += std::string_view{"0123456789abcdef"}[word_[digit / 2] >> (digit % 2 * 4) & 0xfU];
   text_ += '\n';
   word_.clear();
   ++words_;

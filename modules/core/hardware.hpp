@@ -109,7 +109,8 @@ class RamImage {
   std::string text(const Ram& ram) &&;
 
  private:
-  std::vector<bool> word_;
+  std::vector<std::uint8_t> word_;  ///< The lowest byte first.
+  std::uint64_t word_bits_ = 0;
   std::string text_;
   std::uint64_t words_ = 0;
 };
