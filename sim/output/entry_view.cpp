@@ -131,9 +131,8 @@ class Viewer {
     const std::vector<Token>& answers = static_cast<const PredictionResult&>(*result_).answers;
     add_cue(predict.cue, compare(answers, predict.expect));
     const auto answered = static_cast<std::uint64_t>(std::ranges::count_if(answers, &Token::is_frame));
-    return close(
-        fmt::format("a frame after {} of {}", with_commas(answered), counted(answers.size(), "step")),
-        !has_data_ || predict.expect);
+    return close(fmt::format("answered {} of {}", with_commas(answered), counted(answers.size(), "step")),
+                 !has_data_ || predict.expect);
   }
 
   EntryView operator()(const Classify& classify) {
@@ -186,14 +185,15 @@ class Viewer {
     view_.subject = tested_words(evaluate.given);
     view_.confusion = confusion_of(result.labels, us_patterns_);
     view_.mistakes = mistake_rows(result.mistakes, evaluate.shows_whole);
-    std::string outcome = fmt::format(
-        "on {}: {} of {} right ({}), {} wrong, {} ambiguous, {} unknown; {} answered",
-        data_words(result.seen), with_commas(result.right), with_commas(result.trials()),
-        percent(result.right, result.trials()), with_commas(result.wrong), with_commas(result.ambiguous),
-        with_commas(result.unknown), percent(result.answered(), result.trials()));
+    std::string outcome = fmt::format("on {}: ", data_words(result.seen));
+    // A good forecast is seldom exactly right, so its error comes first.
     if (const auto error = result.error.mean(); error && !scales_.empty())
-      outcome +=
-          fmt::format(", with a mean absolute error of {} in the data's units", with_four_digits(*error));
+      outcome += fmt::format("a mean absolute error of {} in the data's units; ", with_four_digits(*error));
+    outcome += fmt::format("{} of {} right ({}), {} wrong, {} ambiguous, {} unknown; {} answered",
+                           with_commas(result.right), with_commas(result.trials()),
+                           percent(result.right, result.trials()), with_commas(result.wrong),
+                           with_commas(result.ambiguous), with_commas(result.unknown),
+                           percent(result.answered(), result.trials()));
     if (result.unlearned > 0) {
       outcome += fmt::format("; of {} whose label was never learned, {} got one",
                              with_commas(result.unlearned), with_commas(result.false_accepts));
