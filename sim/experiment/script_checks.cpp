@@ -126,7 +126,7 @@ std::vector<Steps> most_steps_before_entries(const Experiment& experiment) {
   std::vector<Steps> steps(1);
   for (const Entry& entry : experiment.workload->script) {
     std::visit(demand, entry.action);
-    steps.push_back(Steps{static_cast<std::uint64_t>(demand.steps())});
+    steps.emplace_back(static_cast<std::uint64_t>(demand.steps()));
   }
   return steps;
 }

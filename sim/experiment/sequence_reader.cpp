@@ -31,10 +31,10 @@ void move_past(char letter, Location& where) {
 void append_characters(Sequence& sequence, std::string_view text, Patterns& patterns, Location where,
                        bool follow) {
   while (!text.empty()) {
-    const char* first = text.data();
+    const std::string_view rest = text;
     take_character(text);
-    sequence.push_back(patterns.frame_of({first, text.data()}, where));
-    if (follow) move_past(*first, where);
+    sequence.push_back(patterns.frame_of(rest.substr(0, rest.size() - text.size()), where));
+    if (follow) move_past(rest.front(), where);
   }
 }
 

@@ -27,7 +27,7 @@ struct Simulation::Parts {
     if (options.preload && !experiment.past.modules.empty()) loaded = states();
   }
 
-  std::vector<State> states() {
+  std::vector<State> states() const {
     std::vector<State> all(loaded.size());
     for (std::size_t number = 0; number < all.size(); ++number) {
       if (Module* module = system.module(number)) all[number] = module->save();
