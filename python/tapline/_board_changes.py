@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from tapline._files import write_atomically
+
 
 class BoardChanges:
     """The labels and thresholds of the board on one port, from one connection to the next."""
@@ -23,10 +25,7 @@ class BoardChanges:
         return changes if changes.get("identity") == identity else {}
 
     def write(self, identity: str, **changes: object) -> None:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._file.with_suffix(".partial")
-        draft.write_text(json.dumps({"identity": identity, **changes}), encoding="utf-8")
-        draft.replace(self._file)
+        write_atomically(self._file, [json.dumps({"identity": identity, **changes}).encode()])
 
     def forget(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from tapline import _core
 from tapline._arrays import ArrayFinder
+from tapline._files import write_atomically
 from tapline._messages import InputError, ProgressLine, warn
 
 PROGRAM = Path(__file__).absolute().with_name("bin") / "tapline"
@@ -50,7 +51,7 @@ class InputFolder:
     def yaml(self, value: object, name: str) -> str:
         text, lines = _core.yaml_file(value, name)
         self._lines |= lines
-        _write(self._claimed() / _file_name(name), [text])
+        write_atomically(self._claimed() / _file_name(name), [text])
         return self._path_for(name)
 
     def settings(self, set: object) -> list[str]:
@@ -64,7 +65,7 @@ class InputFolder:
             if is_list:
                 path.unlink(missing_ok=True)
             for number, part in enumerate(parts):
-                _write(path / f"{number}.npy" if is_list else path, part)
+                write_atomically(path / f"{number}.npy" if is_list else path, part)
 
     def in_message(self, message: str) -> str:
         for path, place in self._places.items():
@@ -108,18 +109,6 @@ def _file_name(place: str) -> str:
     """Depends only on the place, so that a sweep finds its finished points again."""
     words = "-".join(re.findall(r"\w+", place, re.ASCII))[:100]
     return f"{words}-{zlib.crc32(os.fsencode(place)):08x}"
-
-
-def _write(path: Path, pieces: Any) -> None:
-    """Atomically, since the points of an earlier call may still be running on a cluster."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(4).hex()}.partial")
-    try:
-        with partial.open("xb") as file:
-            file.writelines(pieces)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def run_program(
