@@ -11,8 +11,6 @@ namespace {
 /// Counting this many votes, per step and per association, takes little time beside the handshakes.
 constexpr std::uint64_t free_step_votes = 64;
 constexpr std::uint64_t free_offer_votes = 16;
-/// A look-up in a `VoteTree` takes about as long as counting this many votes.
-constexpr std::uint64_t look_up_votes = 8;
 
 /// At first it counts each vote, as the hardware does. If long lists of places make that slow, it starts to
 /// record the networks' offers, and then searches a `VoteTree` of them. The verdicts are the same.
@@ -108,8 +106,8 @@ class PlaceComparator final : public VotingComparator {
   /// Nominates the places with the most votes, and returns those votes.
   std::uint32_t most_votes() {
     if (tree_ && step_votes_ > free_votes_) {
-      if (const auto votes = tree_->search(step_votes_ / look_up_votes, vote_)) {
-        excess_ += tree_->loose_work() * look_up_votes;
+      if (const auto votes = tree_->search(step_votes_ / VoteTree::look_up_votes, vote_)) {
+        excess_ += tree_->loose_work() * VoteTree::look_up_votes;
         return *votes;
       }
     }

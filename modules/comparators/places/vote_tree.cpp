@@ -15,8 +15,6 @@ constexpr std::uint64_t scanned_per_look_up = 256;
 /// For each network, the look-ups that the trie may take even where a scan would be quicker.
 constexpr std::uint64_t least_look_ups = 16;
 constexpr std::uint32_t largest_byte = 255;
-/// A look-up takes about as long as counting this many votes for places that are newer than the tree.
-constexpr std::uint64_t counted_per_look_up = 8;
 
 /// One network's key for each place, and a key that it offers.
 struct KeyColumn {
@@ -105,7 +103,7 @@ bool VoteTree::count_loose() {
       all += loose.size();
     }
   }
-  loose_work_ = older * networks_.size() + (all - older) / counted_per_look_up;
+  loose_work_ = older * networks_.size() + (all - older) / look_up_votes;
   if (loose_work_ > budget_) return false;
   newer_votes_.clear();
   for (std::uint32_t network = 0; network < networks_.size(); ++network) {

@@ -15,6 +15,9 @@ namespace tapline {
 /// It is the host's shortcut, and no part of the hardware.
 class VoteTree {
  public:
+  /// A look-up takes about as long as counting this many votes.
+  static constexpr std::uint64_t look_up_votes = 8;
+
   /// Assigns the keys of every network's offers.
   VoteTree(std::span<Offers> networks, std::size_t places);
 
