@@ -24,10 +24,8 @@ class SetComparator final : public VotingComparator {
     parts.rams[0].spare_words = (rows - most_candidates_) * choice_.ram.pass().count;
     parts.rams[1].spare_words = rows - most_candidates_;
     parts += choice_.input_stage();
-    Hardware addressing = choice_.ram.addressing(rows);
-    // The row is chosen by the state, in the same cycle.
-    for (Path& path : addressing.paths) path = {"candidate address", path.gates + 2, path.carries};
-    parts += addressing;
+    // The row is chosen by the state.
+    parts += choice_.ram.late_addressing(rows, "candidate address");
     parts += {.registers = {{"candidates", 3 * link_bits(rows) + counter_bits(choice_.inputs)},
                             {"cast vote", choice_.wide_stages() *
                                               (link_bits(rows) + link_bits(choice_.inputs) + Bits{5})}},

@@ -68,6 +68,12 @@ Hardware FramePort::addressing(std::uint64_t frames) const {
           .paths = {{"address", 3 + doublings(adders), real(address_bits(frames * pass_.count))}}};
 }
 
+Hardware FramePort::late_addressing(std::uint64_t frames, const std::string& path_name) const {
+  Hardware parts = addressing(frames);
+  for (Path& path : parts.paths) path = {path_name, path.gates + 2, path.carries};
+  return parts;
+}
+
 Hardware FramePort::shades(std::uint64_t words) const {
   if (pixel_bits_ == channel_bits_) return {};
   // Rounding to one bit just takes the top bit. A width that divides 8 is widened by repeating its bits.

@@ -39,6 +39,8 @@ class FramePort {
   Hardware frame_register() const;
   /// The logic that turns a row and a word into an address, in a RAM of `frames` frames.
   Hardware addressing(std::uint64_t frames) const;
+  /// The same where the row is chosen in that cycle, so that the path is longer and has a name of its own.
+  Hardware late_addressing(std::uint64_t frames, const std::string& path_name) const;
   /// The tables that round a word from the channel, and that widen `words` words of weights.
   Hardware shades(std::uint64_t words) const;
   /// The width of a score, or of a Manhattan distance.

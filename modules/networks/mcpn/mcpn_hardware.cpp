@@ -147,10 +147,8 @@ Hardware McpnHardware::association_hardware(std::uint64_t lists, std::uint64_t a
   if (evicts_) parts.rams.push_back({"free rows", associations, link, freed_ * link, freed_ * link});
   parts += us_means_.hardware("association sums", associations_, associations);
   parts += associations_.frame_register();
-  // An association's number comes out of one of two RAMs, in the cycle that addresses its frame.
-  Hardware addressing = associations_.addressing(associations);
-  for (Path& path : addressing.paths) path = {"link address", path.gates + 2, path.carries};
-  parts += addressing;
+  // An association's number comes out of one of two RAMs.
+  parts += associations_.late_addressing(associations, "link address");
   parts += associations_.shades(1);
   return parts += {.registers = {{cs_codes_ ? "code links" : "links", (evicts_ ? 4 : 2) * link}},
                    .lanes = {{"fetched", Operation::select, 1, associations_.word_pixels() * us_pixel_bits_}},
