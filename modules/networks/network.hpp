@@ -45,9 +45,8 @@ class Network : public Behaviour {
   /// A network learns, so by default it refuses, where an empty state would lose that.
   State save() const override {
     throw InputError(
-        "a network has no `save()`, so what it learned cannot be saved or exported; override it, to return "
-        "an "
-        "empty `State` if there is nothing to keep");
+        "a network has no `save()`, so what it learned cannot be saved or exported; override it, "
+        "to return an empty `State` if there is nothing to keep");
   }
 };
 
